@@ -1,0 +1,19 @@
+"""The entry point. Hooks take a short cut, because an agent waits for them."""
+
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and "--help" not in arguments:
+        from memcurator.hooks import run
+
+        run(arguments[1:])
+    else:
+        from memcurator import cli
+
+        cli.main(prog_name="memcurator")
+
+
+if __name__ == "__main__":
+    main()

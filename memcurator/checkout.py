@@ -1,0 +1,59 @@
+"""Recognise a git checkout from its files. Hooks use this, so it starts no git process."""
+
+import os
+import re
+from pathlib import Path
+
+_REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)', re.MULTILINE)
+_ADDRESS = re.compile(r"(?:\w[\w+]*://)?(?:[^/]*@)?([^/:]+)(?::\d+(?=/))?[:/]+(.+)")
+
+
+class Checkout:
+    """The work tree around a folder, or the folder itself when it is in none."""
+
+    def __init__(self, folder: Path) -> None:
+        self.root = folder = Path(os.path.realpath(folder))
+        self.git_dir: Path | None = None  # the one that all worktrees share
+        for parent in (folder, *folder.parents):
+            if git_dir := _common_git_dir(parent / ".git"):
+                self.root, self.git_dir = parent, git_dir
+                break
+
+    @property
+    def place(self) -> str:
+        """What all of a repository's subfolders and worktrees have in common."""
+        git_dir = self.git_dir
+        if git_dir is None:
+            return str(self.root)
+        return str(git_dir.parent if git_dir.name == ".git" else git_dir)
+
+    @property
+    def remote(self) -> str:
+        """`origin`, else the first remote, normalised; empty if there is none."""
+        remotes = dict(_REMOTE.findall(_read(self.git_dir / "config"))) if self.git_dir else {}
+        address = remotes.get("origin") or next(iter(remotes.values()), "")
+        if address.startswith("."):
+            address = os.path.normpath(os.path.join(self.place, address))
+        return normalise_remote(address)
+
+
+def normalise_remote(address: str) -> str:
+    """`host/owner/name` whatever the protocol, with no credentials."""
+    address = address.strip().removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
+    found = None if os.path.isabs(address) else _ADDRESS.fullmatch(address)
+    return f"{found[1]}/{found[2]}".lower() if found else address
+
+
+def _common_git_dir(marker: Path) -> Path | None:
+    link = _read(marker)
+    git_dir = marker.parent / link.removeprefix("gitdir:").strip() if link else marker
+    if not os.path.exists(git_dir / "HEAD"):
+        return None
+    return Path(os.path.realpath(git_dir / _read(git_dir / "commondir").strip()))
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8", errors="replace")
+    except (OSError, ValueError):
+        return ""

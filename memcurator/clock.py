@@ -1,0 +1,22 @@
+"""The one source of the time, so that tests and screenshots can fix it."""
+
+from datetime import UTC, datetime
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def stamp(moment: datetime | None = None) -> str:
+    """A moment as stored: ISO 8601 in UTC, which sorts as text."""
+    return (moment or now()).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def today() -> str:
+    """The user's calendar day, as YYYY-MM-DD."""
+    return now().astimezone().date().isoformat()
+
+
+def local(when: str) -> datetime:
+    """A stored moment or day, in the user's time zone."""
+    return datetime.fromisoformat(when).astimezone()

@@ -1,0 +1,111 @@
+"""Settings: a flag, then a MEMCURATOR_* variable, then the user's config.toml, then the default.
+
+No file inside a repository is ever read here, so a checkout cannot turn on a model.
+"""
+
+import os
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from memcurator.errors import MemcuratorError
+from memcurator.files import locked, read_text, write_atomically
+from memcurator.home import Home
+
+Provider = Literal["none", "gemini", "openai", "command"]
+Target = Literal[
+    "serena", "agents-md", "claude-rules", "gemini-md", "cursor", "copilot", "markdown", "json"
+]
+Count = Annotated[int, Meta(ge=0)]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """docs/settings.md explains each of these."""
+
+    llm: Provider | Literal["ask"] = "ask"
+    llm_timeout: Annotated[float, Meta(gt=0)] = 120
+    gemini_model: str = "gemini-3.8-flash"
+    gemini_api_version: str = "v1"
+    openai_base_url: str = ""
+    openai_model: str = ""
+    command: tuple[str, ...] = ()
+    min_messages: Count = 3
+    semantic: bool = False
+
+    folders: tuple[str, ...] = ()
+
+    context_max_chars: Count = 6000
+    context_summary_chars: Count = 2000
+    context_summaries: Count = 5
+    auto_export: tuple[Target, ...] = ()
+    background_drafts: bool = False
+    background_daily_requests: Count = 10
+    auto_approve_summaries: bool = False
+
+    theme: str = "dark"
+    keys: dict[str, str] = {}
+
+
+_TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+
+
+def load_settings(home: Home, **flags: object) -> Settings:
+    """A flag that is None was not given."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    return Settings(**_from_file(home) | _from_environment() | given)
+
+
+def save_setting(home: Home, name: str, value: object) -> None:
+    """Change one setting in config.toml, keeping the user's comments and layout."""
+    import tomlkit
+
+    path = home.settings_file
+    with locked(path):
+        _from_file(home)  # refuses a file that has become invalid
+        document = tomlkit.parse(read_text(path) if path.exists() else "")
+        document[name] = value
+        write_atomically(path, tomlkit.dumps(document).encode(), private=not path.exists())
+
+
+def _from_file(home: Home) -> dict[str, Any]:
+    path = home.settings_file
+    if not os.path.exists(path):
+        return {}
+    import tomllib
+
+    try:
+        values = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise MemcuratorError(f"{path} is not valid TOML: {error}") from error
+    return {name: _checked(name, value, str(path)) for name, value in values.items()}
+
+
+def _from_environment() -> dict[str, Any]:
+    values = {}
+    for name in _TYPES:
+        variable = f"MEMCURATOR_{name.upper()}"
+        if text := os.environ.get(variable):
+            values[name] = _checked(name, _parse_variable(name, text, variable), variable)
+    return values
+
+
+def _parse_variable(name: str, text: str, variable: str) -> object:
+    if not isinstance(getattr(Settings(), name), tuple | dict):
+        return text
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError as error:
+        raise MemcuratorError(f'{variable} must be JSON, such as ["a", "b"]') from error
+
+
+def _checked(name: str, value: object, origin: str) -> object:
+    if name not in _TYPES:
+        from difflib import get_close_matches
+
+        hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, _TYPES, 1))
+        raise MemcuratorError(f"{origin}: there is no setting named {name}{hint}")
+    try:
+        return msgspec.convert(value, _TYPES[name], strict=False)
+    except msgspec.ValidationError as error:
+        raise MemcuratorError(f"{origin}: bad value for {name}: {error}") from error

@@ -1,0 +1,1 @@
+"""From decisions to change sets: reviews, upkeep rules and health."""

@@ -1,0 +1,1 @@
+"""Approved memory on its way out: context, changelog, exports, imports and agent set-up."""

@@ -1,0 +1,1 @@
+"""From a transcript to a draft: candidates and a summary, by rules or with a model."""

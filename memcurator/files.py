@@ -1,0 +1,112 @@
+"""Reading text however it was saved, and writing so that a crash leaves the old file or the new."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from memcurator.errors import Blocked, MemcuratorError
+
+LOCK_WAIT_SECONDS = 60
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def encoding_of(head: bytes) -> str:
+    """The Unicode encoding that a file's first bytes suggest."""
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if head.startswith(mark):
+            return encoding
+    sample = head[:400]
+    even, odd = sample[0::2].count(0), sample[1::2].count(0)
+    if max(even, odd) > len(sample) / 4 and min(even, odd) <= len(sample) / 40:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return "utf-8"
+
+
+def decode(data: bytes, name: str) -> str:
+    """Text with LF line endings, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    encoding = encoding_of(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode(encoding, errors="replace")
+        if encoding == "utf-8" and text.replace("\ufffd", "").isascii():
+            text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise MemcuratorError(f"{name} is a binary file, not text")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    try:
+        return decode(path.read_bytes(), str(path))
+    except OSError as error:
+        raise MemcuratorError(f"cannot read {path}: {error.strerror}") from error
+
+
+def make_private_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def write_atomically(path: Path, data: bytes, *, private: bool = True, sync: bool = True) -> None:
+    """Replace a file in one step.
+
+    `private` is for our own files. The user's keep their permissions, and links to them hold.
+    `sync` can be turned off for a file that can be derived again.
+    """
+    if private:
+        make_private_folder(path.parent)
+    else:
+        path = path.resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    mode = 0o600 if private else 0o666
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if not private and path.exists():
+                temporary.chmod(path.stat().st_mode)
+            file.write(data)
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+    if sync:
+        _sync_folder(path.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    # Windows and some network file systems cannot sync a folder; the rename has happened anyway.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold one of our files against other writers. Any failure to write meanwhile is BLOCKED."""
+    from filelock import FileLock, Timeout
+
+    try:
+        make_private_folder(path.parent)
+        with FileLock(f"{path}.lock", mode=0o600).acquire(LOCK_WAIT_SECONDS, poll_interval=0.01):
+            yield
+    except Timeout as error:
+        raise Blocked(f"another process has held {path} for {LOCK_WAIT_SECONDS} s") from error
+    except OSError as error:
+        raise Blocked(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,85 @@
+"""What is proposed and not yet approved. All text here is already redacted."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from memcurator.model.changes import Change
+from memcurator.model.memory import Summary
+from memcurator.model.topics import Category
+from memcurator.model.transcript import Role, Session
+from memcurator.text import fingerprint
+
+SHORTLIST = 10
+
+# Opens and closes the memory that we hand to an agent, so that we never learn from it.
+CONTEXT_TAG = "memcurator-context"
+# Opens every request that we make of a model, so that a saved run never reaches the inbox.
+REQUEST_TAG = "memcurator-request"
+
+Relation = Literal["duplicate", "conflict", "related", "new"]
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    turn: int  # a Turn.index, or a line number in an imported file
+    quote: str
+    role: Role = "human"
+    anchor: str = ""
+    session: str = ""  # a Session.key
+    ref: str = ""  # a citation, where the session's own would not do
+
+    @property
+    def key(self) -> str:
+        return evidence_key(self.anchor, self.quote)
+
+
+class Candidate(Struct, frozen=True, omit_defaults=True):
+    text: str
+    category: Category
+    topic: str
+    evidence: tuple[Evidence, ...] = ()  # the best quote first
+    score: float = 0.5  # from 0 to 1
+    why: str = ""  # a few words on why it was proposed
+    origin: Literal["rules", "model", "agent", "import", "user"] = "rules"
+    files: tuple[str, ...] = ()
+    weak: bool = False  # kept a key away, below the shortlist
+    reword: bool = False  # the text does not stand alone yet
+    inferred: bool = False  # nobody put it into words
+    repeats: str = ""  # the id of an entry that a model says this repeats
+    contradicts: str = ""  # or contradicts
+    # What approving does, when it is not a plain addition: a teammate's edit or deletion, say.
+    change: Change | None = None
+
+    @property
+    def key(self) -> str:
+        return fingerprint(self.text, *(evidence.key for evidence in self.evidence[:1]))
+
+
+class Draft(Struct, frozen=True, omit_defaults=True):
+    session: Session
+    candidates: tuple[Candidate, ...] = ()  # best first
+    summary: Summary | None = None
+    warnings: tuple[str, ...] = ()
+    turns: int = 0
+    model: str = ""  # the model that helped, if one did
+    tokens: int = 0
+
+
+class Match(Struct, frozen=True):
+    id: str
+    text: str
+    score: float  # from 0 to 1
+    relation: Relation  # "new" marks a weak match, which screens hide
+    reason: str = ""
+
+
+class Verdict(Struct, frozen=True):
+    """How one text stands to the store, judged on the first of its nearest entries."""
+
+    text: str
+    relation: Relation
+    matches: tuple[Match, ...] = ()
+
+
+def evidence_key(anchor: str, quote: str) -> str:
+    return fingerprint(anchor, quote)

@@ -1,0 +1,19 @@
+"""Something wrong with stored memory, and the change that would mend it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from memcurator.model.changes import Change
+
+FindingKind = Literal[
+    "duplicate", "conflict", "stale", "transient", "broken-ref", "oversize", "secret", "ineffective"
+]
+
+
+class Finding(Struct, frozen=True):
+    kind: FindingKind
+    ids: tuple[str, ...]
+    reason: str
+    remedy: str = ""  # what the fix does, in a few words
+    fix: tuple[Change, ...] = ()

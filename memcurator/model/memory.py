@@ -1,0 +1,101 @@
+"""What the user has approved. These shapes are the store format: see docs/store.md."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from memcurator.model.topics import Category
+from memcurator.model.transcript import Session
+
+
+class Source(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Where an entry came from. It keeps the quote because agents delete old transcripts."""
+
+    ref: str
+    added: str = ""  # YYYY-MM-DD; filled in when it is first stored
+    quote: str = ""
+    session: str = ""  # a Session.key
+    anchor: str = ""
+    branch: str = ""
+    commit: str = ""
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One approved line of memory. It always has a source, and the earliest comes first."""
+
+    id: str
+    text: str
+    category: Category
+    topic: str
+    sources: tuple[Source, ...]
+    rev: int = 1
+    files: tuple[str, ...] = ()
+    pinned: bool = False
+    confirmed: str = ""  # when the user last said that it still holds
+    pruned: bool = False
+    merged_into: str = ""  # set on a pruned entry that lives on in another
+
+    @property
+    def added(self) -> str:
+        return self.sources[0].added
+
+    @property
+    def protected(self) -> bool:
+        """Whether a bulk prune must pass it over."""
+        return self.pinned or self.category == "preference"
+
+
+class Summary(Struct, frozen=True, omit_defaults=True):
+    title: str
+    # Lines that open with Goals:, Decisions:, Outcomes: or Open:, until the user edits them.
+    text: str
+    author: str = "user"  # "assembled", "agent", "user" or a model's name
+    automatic: bool = False  # approved by a setting, not by a person
+
+
+class SessionRecord(Struct, frozen=True, omit_defaults=True):
+    """What the user decided about one session."""
+
+    session: Session
+    summary: Summary | None = None
+    approved: str = ""  # when the summary was
+    state: Literal["", "reviewed", "dismissed"] = ""
+    turns: int = 0  # how long the session was when it reached that state
+    seen: tuple[str, ...] = ()  # keys of evidence that is not to be offered again
+
+
+class Rejection(Struct, frozen=True, omit_defaults=True):
+    id: str
+    text: str
+    category: Category
+    topic: str
+    at: str
+    sources: tuple[Source, ...] = ()
+
+
+class Memory(Struct, frozen=True):
+    """A project's store and the global one at one moment. Treat it as read-only."""
+
+    entries: dict[str, Entry] = {}  # pruned ones too
+    sessions: dict[str, SessionRecord] = {}  # by Session.key
+    rejections: dict[str, Rejection] = {}
+    aliases: dict[str, str] = {}  # a renamed global topic, and its present name
+
+    @property
+    def live(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if not entry.pruned]
+
+    @property
+    def topics(self) -> dict[str, list[Entry]]:
+        """The live entries of each topic, with the topics in order."""
+        topics: dict[str, list[Entry]] = {}
+        for entry in self.live:
+            topics.setdefault(entry.topic, []).append(entry)
+        return dict(sorted(topics.items()))
+
+    @property
+    def summaries(self) -> list[tuple[SessionRecord, Summary]]:
+        """The approved summaries, latest session first."""
+        found = [(record, record.summary) for record in self.sessions.values() if record.summary]
+        found.sort(key=lambda pair: pair[0].session.updated or pair[0].approved)
+        return found[::-1]

@@ -1,0 +1,70 @@
+"""One project's parts, wired together. Every write goes through here."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from memcurator import log
+from memcurator.checkout import Checkout
+from memcurator.config import load_settings
+from memcurator.curation.plan import Plan, plan
+from memcurator.curation.undo import plan_undo
+from memcurator.errors import MemcuratorError
+from memcurator.home import Home
+from memcurator.model.changes import Change
+from memcurator.model.history import ChangeSet, Route
+from memcurator.model.memory import Memory
+from memcurator.project import Registry
+from memcurator.store import Store
+
+
+class Written(Struct, frozen=True):
+    change_set: ChangeSet | None  # None when there was nothing to change
+    ids: tuple[str, ...]  # for each change, the entry that it concerned, or ""
+    notes: tuple[str, ...]  # what the user should be told: a redaction, a folded repeat
+
+
+class Workspace:
+    def __init__(self, folder: Path, home: Home | None = None, **flags: object) -> None:
+        self.home = home or Home()
+        self.settings = load_settings(self.home, **flags)
+        self.checkout = Checkout(folder)
+        self.root = self.checkout.root
+        self.project = Registry(self.home).open(self.checkout)
+        self.folder = self.home.project(self.project.id)
+        self.store = Store(self.home, self.project.id)
+
+    def memory(self) -> Memory:
+        return self.store.read()
+
+    def apply(self, changes: Sequence[Change], route: Route) -> Written:
+        """Store the changes as one change set, all or nothing."""
+        return self._write(lambda memory: plan(memory, changes, route), route)
+
+    def undo(self, wanted: str = "") -> Written:
+        """Revert a change set; by default the latest that has not been."""
+        target = self.store.change_set(wanted) if wanted else self.store.last_undoable()
+        return self._write(lambda memory: plan_undo(memory, target), "cli", undoes=target.id)
+
+    def _write(self, make: Callable[[Memory], Plan], route: Route, undoes: str = "") -> Written:
+        with self.store.transaction() as transaction:
+            planned = make(transaction.memory)
+            change_set = transaction.commit(planned.deltas, route, undoes=undoes)
+        notes = [*planned.notes, *(self._deliver() if change_set else ())]
+        return Written(change_set, planned.ids, tuple(notes))
+
+    def _deliver(self) -> list[str]:
+        """Bring what agents read up to date. The write stands even if this fails."""
+        from memcurator.workspace.context import refresh_context
+
+        try:
+            refresh_context(self)
+            if not self.settings.auto_export:
+                return []
+            from memcurator.workspace.exchange import auto_export
+
+            return auto_export(self)
+        except (MemcuratorError, OSError) as error:
+            log.record(self.home, "delivery", str(error))
+            return [f"Saved, but not yet delivered to agents: {error}"]

@@ -1,0 +1,88 @@
+"""Every test runs in a scratch home, with no agent folders, keys or settings of the machine's."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from memcurator.home import Home
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+KEPT_VARIABLES = {"PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "PATHEXT", "COMSPEC"}
+
+
+@pytest.fixture(autouse=True)
+def user_home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("user")
+    for name in list(os.environ):
+        if name not in KEPT_VARIABLES and not name.startswith(("PYTEST_", "TEXTUAL_SNAPSHOT")):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("MEMCURATOR_HOME", str(folder / "memcurator"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    return folder
+
+
+@pytest.fixture
+def home():
+    return Home()
+
+
+@pytest.fixture
+def git():
+    def run(folder, *arguments):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        command = ["git", *identity, "-C", str(folder), *map(str, arguments)]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    return run
+
+
+@pytest.fixture
+def repo(tmp_path, git, monkeypatch):
+    """An empty git project, which is also the current folder."""
+    folder = tmp_path / "shop"
+    folder.mkdir()
+    git(folder, "init", "-q", "-b", "main")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def cli(repo):
+    """Runs a command in this process. The result has stdout, stderr and exit_code."""
+    from click.testing import CliRunner
+
+    from memcurator.cli import main
+
+    def run(*arguments, stdin=None):
+        arguments = list(map(str, arguments))
+        return CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture
+def process(repo):
+    """Runs a command as a process of its own."""
+
+    def run(*arguments, stdin="", cwd=None):
+        command = [sys.executable, "-m", "memcurator", *map(str, arguments)]
+        return subprocess.run(
+            command, input=stdin, cwd=cwd, capture_output=True, encoding="utf-8", timeout=120
+        )
+
+    return run
