@@ -1,0 +1,1 @@
+"""Speed and memory, measured on generated data. Run `python -m benchmarks --help`."""
