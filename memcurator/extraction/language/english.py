@@ -1,0 +1,155 @@
+"""Broad classes of English phrases. See `cues` for the notation."""
+
+PHRASES = {
+    # Laying down a rule.
+    "remember": """
+        ^ remember, please remember, | remember, and/also/just remember, remember that/this/to,
+        keep/bear in mind, dont forget, do not forget, never forget, for future reference,
+        note for the future, note for next, make a note, note to self, to/in your memory,
+        ^ rule/convention/policy/reminder |, as a rule, the/our/house/golden/general rule is,
+        our/team/project/house convention/policy/rule, the convention is, by convention""",
+    "always": "always, never, ever, under no circumstances",
+    "standing": """
+        from now on, from here on, going/moving forward, in future, in the future, next time,
+        every/each/any time, whenever, everywhere, in general, in this repo/project/codebase/team,
+        in this repository/monorepo, across the codebase/project/repo, for all/any/every new,
+        we use/keep/prefer/follow, we dont/only use/support/allow/do, we do not use/support""",
+    "obligation": """
+        must, has/have to, need/needs to, make sure, be sure, ensure, required, requires, require,
+        mandatory, supposed/meant to, is/are expected to""",
+    "advice": "should, ought, better to, we want, we need, id/would expect, i expect",
+    "prohibition": """
+        ^ dont/avoid/stop, ^ do not, | dont/avoid/stop, | do not, please/but/and/so/just dont/stop,
+        please/but/and/so do not, shouldnt, mustnt, should/must not, we/i dont want, no more,
+        we/i do not want, not allowed, forbidden, no need""",
+    "preference": """
+        i/we/id prefer, would prefer/rather, id rather, i like/hate/dislike/love, i dont like,
+        i do not like, my preference, i want you to, ^ prefer""",
+    "choice": """
+        go/going/went with, lets use/keep/stick/stay/switch/drop/go, we decided/chose/agreed,
+        i decided/chose, weve/ive decided/chosen, decided/opted to/on/against/for, settled on,
+        decision, well use/keep/stick, we will use/keep, stick with/to, id go, by design,
+        on purpose, intentional, intentionally, deliberate, deliberately, tradeoff, trade off""",
+    "contrast": "instead, rather than, | not/never, and/but not, as opposed to, in favor/favour of",
+    "condition": "when, if, unless, until, before, after, once, without, as long as",
+    "universal": "all, any, every, each, only, both, anything, everything, nothing",
+    # Explaining.
+    "reason": """
+        because, since, otherwise, so that, or else, due to, thats/hence why, which/this is why,
+        the reason, to avoid/prevent""",
+    "consequence": """
+        | so, which/this/that means, meaning, therefore, as a result, causes, causing,
+        leads/leading to, results/resulting in, ends/end up""",
+    "diagnosis": """
+        root cause, the cause, culprit, caused by, turns/turned out, the catch, gotcha, caveat,
+        the problem/issue/bug/trouble/reason is/was, the problem/issue/bug here/|,
+        the real/actual/underlying/core/key problem/issue/bug/cause/reason/insight,
+        heres the problem/issue/bug, ^ problem/cause/why |, this/that/it happens/happened because,
+        fails/failed/failing/breaks/broke because, whats happening, what happened""",
+    "discovery": """
+        found it, found the problem/issue/bug, i see, now i understand, that explains, aha,
+        ^ interesting/confirmed, figured it out, the picture""",
+    "trap": """
+        silently, ignores, ignored, swallows, swallowed, overwrites, overwritten, overrides,
+        clobbers, shadows, strips, drops, truncates, rejects, refuses, skips, bypasses, leaks,
+        leak, hangs, deadlock, deadlocks, race, racy, flaky, stale, crashes, breaks, corrupts,
+        throws, panics, treats, assumes, implicitly, even if/when/though, regardless, despite,
+        only works/runs/applies/supports/accepts/checks/fires/reads/handles, no effect""",
+    "negation": """
+        doesnt, does not, cant, cannot, can not, wont, will not, isnt, arent, is/are not, dont,
+        do not, has/have no, there is no, theres no, no way, unsupported, no longer""",
+    "invariant": """
+        invariant, relies/rely/depends/depend on, in sync, source of truth, idempotent, immutable,
+        must stay/remain/match/hold, guarantee, guarantees, guaranteed, append only, assumes""",
+    "external": """
+        upstream, third party, library, sdk, vendor, rate limit/limits/limited, quota, deprecated,
+        known issue/bug/limitation, limitation, quirk, undocumented, their api/docs, the spec,
+        api returns/rejects/ignores/requires/only/caps/limits/allows, protocol, per second/minute,
+        macos, windows, linux, safari, chrome, firefox, ios, android, github, gitlab, aws, s3""",
+    "structure": """
+        lives/live/belongs/belong in/under, is/are responsible for, owns, owned by, entry point,
+        is/are handled by/in, goes/go through, is/are generated from/by, architecture, layer""",
+    "style": """
+        convention, conventions, naming, named, prefix, suffix, camelcase, snake_case, kebab,
+        pattern, style, format, formatting, layout, folder, directory, consistent, consistency""",
+    "manner": """
+        ask me/first/before, tell/show me, check with me, without asking, my approval/permission,
+        answers, replies, responses, reply/respond/answer in, explanations, summaries, concise,
+        terse, verbose, brief, emoji, emojis, apologise, apologize, apologising, apologizing""",
+    # Moves in a conversation.
+    "objection": """
+        ^ no/nope/nah/wait/stop/wrong |, ^ no no/dont/we/use/i/thats/it, thats/its not/wrong,
+        that/this is not/wrong/incorrect, not what i, i told you, i said/meant, i already said,
+        why did/are/would you, you forgot/missed/broke/keep/shouldnt/didnt, you should have,
+        i didnt ask/say/want, not like that, ^ again |""",
+    "concession": """
+        youre right/correct, you are right/correct, youre absolutely/totally right,
+        good/great/fair/nice catch/point/call, my mistake/bad/apologies, sorry, i apologize,
+        i should/shouldnt have, ^ agreed/understood/noted/right/exactly/fair, i agree""",
+    "reversal": """
+        ^ actually, | actually |, scratch/forget/ignore that, never mind, nevermind, after all,
+        on second thought/thoughts, changed my mind, change of plan/plans, i was wrong,
+        i take that back, ^ correction |, forget/ignore what i, red herring, i was mistaken""",
+    "refusal": """
+        ^ no/nope/nah/wrong |, thats not it/true/right, thats wrong, that is wrong/incorrect,
+        not the cause/problem/issue/reason, that/it didnt help/work/fix, still fails/failing/broken""",
+    "symptom": """
+        error, errors, fails, failed, failing, failure, broken, crash, bug, exception, traceback,
+        doesnt/didnt/not work/working, why is/does/do/isnt/doesnt, still, wrong, hangs, timeout""",
+    # What is not a lesson.
+    "narration": """
+        let me, ill, i will, im going, i am going, now i/lets, i need/want to, i should, i can,
+        ^ lets, ^ now/next/first, im checking/looking/running/reading, ^ looking/checking/running""",
+    "report": """
+        ^ done/added/updated/fixed/removed/created/changed/renamed/moved/replaced/implemented,
+        ^ committed/pushed/merged/ran/verified/wrote/perfect/great/excellent/summary, ive, i have,
+        i added/updated/fixed/removed/created/changed/ran/made/also, tests/checks pass/passed,
+        all green/passing, passes, successfully, has/have been, ^ heres, here is/are""",
+    "moment": """
+        now, currently, already, yet, so far, today, still, previously, at the moment""",
+    "one_off": """
+        for now, this time, this once, right now, just this, this pr/branch/commit/task/one,
+        temporarily, for the moment, for today, later, yet""",
+    "hedge": """
+        maybe, might, perhaps, probably, possibly, likely, could, may, seems, i think/guess/wonder,
+        not sure, i dont know/think/remember/understand/see, i do not know, looks like, i suspect""",
+    "offer": """
+        want me to, would you like, shall/should i, let me know, if you want/like/prefer, option,
+        options, alternatively, do you want, your call, we could, you could""",
+    "request": """
+        can/could/would/will you, ^ please, go ahead, take a look, have a look, help me,
+        ^ add/fix/implement/create/update/check/look/read/review/commit/push/show/explain/try""",
+    "personal": "i, im, me, my, you, your, youre, youll, youd, youve",
+    "we": "we, our, us, weve, wed",
+    # Phrases that would otherwise be taken for one of the above.
+    "idiom": """
+        dont worry/care/mind/bother, no problem/worries, as always, i/ive never/always, never seen,
+        do you remember, i remember, cant/not remember, remember me, should be fine/good/ok""",
+}
+
+STOP_WORDS = """
+    a about above actually after again all already also always am an and another any anything are
+    arent as at back be because been before being below best better between both but by can cannot
+    cant case could did didnt do does doesnt doing done dont down during each either else even ever
+    every everything first for forward from further get gets getting go goes going good got had has
+    have having here heres how i id if ill im in instead into is isnt it its itself ive just keep
+    know later let lets like ll made make makes many may maybe me mean means might more most much
+    must my need needed needs never new next no nor not note nothing now of off ok okay on once one
+    only onto or other otherwise our out over own per please prefer probably put rather really
+    remember right said same see seems shall should shouldnt since so some something still such
+    sure take than that thats the their them then there theres these they thing things think this
+    those though through time to too two under unless until up upon us use used uses using very via
+    want wants was way we well were weve what whatever when whenever where whether which while who
+    why will with within without wont would yes yet you your youre
+"""
+
+# Verbs that open an instruction.
+COMMANDS = """
+    add allow ask assume avoid base branch build bump call catch check clean close commit convert
+    create declare define delete deploy do document dont edit escape explain export favor favour
+    fetch follow format generate give go handle import include indent install keep leave let lint
+    load lock log make mark mention merge mock modify move name open pass pin place prefer prefix
+    push put quote raise read rebase regenerate release remove rename reply respond restart return
+    reuse review run save say send set show sign skip sort split squash start stay stick stop store
+    tag talk tell test throw touch treat trust update use validate verify wait wrap write
+"""

@@ -1,0 +1,71 @@
+"""Cut a turn's prose into sentences, leaving out code, tables, logs and quoted text."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+MAX_SENTENCE = 600
+
+_MARKER = re.compile(r"(?:#{1,6}|[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
+# Code spans and abbreviations come first, so that a full stop inside one is passed over.
+_BREAK = re.compile(
+    r"`[^`]{0,200}`|\b(?:e\.g|i\.e|vs|etc|cf|z\. ?B)\.|\.\.\."
+    r"|(?P<end>[.!?][*_\"”)]{0,3}(?=\s)|[。！？])"
+)
+_LOG_LINE = re.compile(
+    r"[$>|⎿│├└╭╰─✓✗✔✘❯{}<@]|//|at \S+ \(|File \"|\[?\d{2,4}[-/:]\d\d|\S+:\d+:"
+    r"|(?:\w*Error|error|ERROR|WARN\w*|warning|INFO|DEBUG|FAIL\w*|fatal|panic|npm \w+!?)[:\] \[]"
+)
+
+
+class Span(Struct, frozen=True):
+    """One sentence, exactly as the turn has it."""
+
+    text: str
+    start: int
+    line: int  # counts lines of prose, so that neighbours can be told
+    opens_line: bool
+    listed: bool
+    heading: str  # the heading or lead-in that it stands under
+
+
+def sentences(text: str) -> Iterator[Span]:
+    heading = ""
+    for number, (offset, line) in enumerate(_prose_lines(text)):
+        marker = _MARKER.match(line)
+        skipped = marker.end() if marker else 0
+        body = line[skipped:]
+        if line[0] == "#" or _is_title(body):
+            heading = body[:MAX_SENTENCE]
+            if len(body.split()) < 7:
+                continue
+        for start, end in _bounds(body):
+            if end - start <= MAX_SENTENCE:
+                at = offset + skipped + start
+                yield Span(body[start:end], at, number, start == 0, bool(marker), heading)
+
+
+def _prose_lines(text: str) -> Iterator[tuple[int, str]]:
+    offset, fenced = 0, False
+    for line in text.split("\n"):
+        bare = line.strip()
+        if bare.startswith(("```", "~~~")):
+            fenced ^= bare.count("```") < 2
+        elif bare and not fenced and not _LOG_LINE.match(bare) and bare[-1] not in "{};":
+            yield offset + len(line) - len(line.lstrip()), bare
+        offset += len(line) + 1
+
+
+def _is_title(line: str) -> bool:
+    return line.startswith("**") and line.rstrip(":").endswith("**") and line.count("**") == 2
+
+
+def _bounds(line: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    ends = [found.end() for found in _BREAK.finditer(line) if found["end"]]
+    for end in (*ends, len(line)):
+        piece = line[start:end]
+        if piece.strip():
+            yield end - len(piece.lstrip()), end
+        start = end
