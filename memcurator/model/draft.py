@@ -8,7 +8,7 @@ from memcurator.model.changes import Change
 from memcurator.model.memory import Summary
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Role, Session
-from memcurator.text import fingerprint
+from memcurator.text import fingerprint, wording
 
 SHORTLIST = 10
 
@@ -54,6 +54,11 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     def key(self) -> str:
         return fingerprint(self.text, *(evidence.key for evidence in self.evidence[:1]))
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """A candidate has been dealt with once any of these has."""
+        return (self.key, *(evidence.key for evidence in self.evidence))
+
 
 class Draft(Struct, frozen=True, omit_defaults=True):
     session: Session
@@ -82,4 +87,5 @@ class Verdict(Struct, frozen=True):
 
 
 def evidence_key(anchor: str, quote: str) -> str:
-    return fingerprint(anchor, quote)
+    """Names one place in a conversation, however its quote was later spaced or shortened."""
+    return fingerprint(anchor, wording(quote)[:80])

@@ -1,0 +1,70 @@
+"""What the store already says about a candidate: its nearest entries, and past rejections."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from memcurator.curation.item import Item
+from memcurator.matching import Matcher
+from memcurator.model.draft import Candidate, Match
+from memcurator.model.memory import Entry, Memory, Rejection
+
+if TYPE_CHECKING:
+    from memcurator.matching.semantic import Embedder
+
+_MODEL_SAYS = "so the model says"
+
+
+class Known:
+    def __init__(self, memory: Memory, embedder: "Embedder | None" = None) -> None:
+        self.memory = memory
+        self._entries = Matcher(memory.live, embedder)
+        self._rejections = Matcher(
+            [
+                Entry(each.id, each.text, each.category, each.topic, each.sources)
+                for each in memory.rejections.values()
+            ]
+        )
+        self._nearest: dict[str, list[Match]] = {}
+        self._rejected: dict[str, Rejection | None] = {}
+
+    def look_up(self, texts: Sequence[str]) -> None:
+        """Match many texts in one pass, ahead of the questions below."""
+        texts = [text for text in texts if text not in self._nearest]
+        if not texts:
+            return
+        verdicts = zip(self._entries.match(texts), self._rejections.match(texts), strict=True)
+        for text, (stored, rejected) in zip(texts, verdicts, strict=True):
+            self._nearest[text] = [match for match in stored.matches if match.relation != "new"]
+            repeats = rejected.relation == "duplicate"
+            self._rejected[text] = (
+                self.memory.rejections[rejected.matches[0].id] if repeats else None
+            )
+
+    def matches(self, item: Item) -> list[Match]:
+        """The entries worth showing beside an item, the likeliest first."""
+        self.look_up([item.text])
+        matches = self._nearest[item.text]
+        named = None if item.edited else self._named_by_model(item.proposed, matches)
+        return [named, *(each for each in matches if each.id != named.id)] if named else matches
+
+    def rejection(self, candidate: Candidate) -> Rejection | None:
+        self.look_up([candidate.text])
+        return self._rejected[candidate.text]
+
+    def rejected_here(self, candidate: Candidate) -> bool:
+        """Whether the same turn gave this lesson before, in other words, and it was rejected."""
+        rejection = self.rejection(candidate)
+        anchors = {source.anchor for source in rejection.sources} if rejection else set()
+        return any(each.anchor in anchors for each in candidate.evidence if each.anchor)
+
+    def _named_by_model(self, candidate: Candidate, matches: list[Match]) -> Match | None:
+        entry = self.memory.entries.get(candidate.contradicts or candidate.repeats)
+        if entry is None or entry.pruned:
+            return None
+        ours = next((match for match in matches if match.id == entry.id), None)
+        if ours and ours.relation == "conflict":
+            return ours
+        named = Match(entry.id, entry.text, ours.score if ours else 0, "duplicate", _MODEL_SAYS)
+        return replace(named, relation="conflict") if candidate.contradicts else named

@@ -1,0 +1,72 @@
+"""One ranked queue from many sessions, in which a lesson that recurs is a single candidate."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from memcurator.matching import pairs
+from memcurator.model.draft import Candidate
+from memcurator.model.topics import rescoped
+from memcurator.text import count, wording
+
+
+def rank(
+    ours: Sequence[Candidate],
+    elsewhere: Sequence[tuple[str, Candidate]],
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Candidate]:
+    """Fold and order this project's candidates.
+
+    `elsewhere` holds other projects' candidates, each with its project. They only suggest that a
+    lesson is global: none of their words is carried over.
+    """
+    groups = _groups([each.text for each in ours] + [each.text for _, each in elsewhere], progress)
+    ranked = []
+    for group in groups:
+        members = [ours[index] for index in group if index < len(ours)]
+        projects = {elsewhere[index - len(ours)][0] for index in group if index >= len(ours)}
+        if members:
+            lesson = _fold(members, len(projects))
+            ranked.append((not lesson.weak, _sessions(members) + len(projects), lesson))
+    ranked.sort(key=lambda row: (*row[:2], row[2].score), reverse=True)
+    return [lesson for *_, lesson in ranked]
+
+
+def _groups(texts: list[str], progress: Callable[[int, int], None] | None) -> list[list[int]]:
+    """Indexes of texts that say the same. Each joins a group's first, so groups cannot drift."""
+    exact: dict[str, list[int]] = {}
+    for index, text in enumerate(texts):
+        exact.setdefault(wording(text), []).append(index)
+    groups = list(exact.values())
+    leader_of: dict[int, int] = {}
+    found = pairs([texts[group[0]] for group in groups], progress)
+    for first, second in sorted(
+        sorted((pair.first, pair.second)) for pair in found if pair.relation == "duplicate"
+    ):
+        if first not in leader_of and second not in leader_of:
+            leader_of[second] = first
+            groups[first] += groups[second]
+    return [group for index, group in enumerate(groups) if index not in leader_of]
+
+
+def _fold(members: list[Candidate], other_projects: int) -> Candidate:
+    members = sorted(members, key=lambda each: (each.reword, each.weak, -each.score))
+    evidence = {quote.key: quote for each in members for quote in each.evidence}
+    files = dict.fromkeys(file for each in members for file in each.files)
+    lesson = replace(members[0], evidence=tuple(evidence.values()), files=tuple(files))
+    if (sessions := _sessions(members)) > 1:
+        agents = {quote.session.partition(":")[0] for quote in evidence.values()}
+        whom = f", to {len(agents)} agents" if len(agents) > 1 else ""
+        weak = all(each.weak for each in members) and lesson.evidence[0].role != "human"
+        lesson = replace(lesson, weak=weak, why=f"said in {sessions} sessions{whom}")
+    if other_projects and not lesson.weak:
+        also = f"also said in {count(other_projects, 'other project')}, so suggested as global"
+        topic = rescoped(lesson.topic, lesson.category, everywhere=True)
+        lesson = replace(lesson, topic=topic, why=f"{lesson.why}; {also}".removeprefix("; "))
+    return lesson
+
+
+def _sessions(members: list[Candidate]) -> int:
+    """A fork repeats its parent's evidence, which is not the lesson recurring."""
+    first_quotes = {each.evidence[0].key: each.evidence[0] for each in members if each.evidence}
+    return len({quote.session for quote in first_quotes.values()})

@@ -1,0 +1,249 @@
+"""A review in progress. Screens call it and redraw; nothing here touches the store."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from memcurator.curation.item import Choice, Item
+from memcurator.curation.known import Known
+from memcurator.curation.settled import Settled
+from memcurator.curation.timeline import Timeline
+from memcurator.errors import MemcuratorError
+from memcurator.matching import merged_text
+from memcurator.model.changes import Change, Mark, Summarize
+from memcurator.model.draft import Candidate, Draft, Match
+from memcurator.model.memory import Memory, Summary
+from memcurator.model.topics import Category, is_global, recategorised, rescoped, topic_path
+from memcurator.redact import is_redacted, redact
+from memcurator.text import clean, count, one_line, shorten
+
+
+class Decisions(Struct, frozen=True, omit_defaults=True):
+    """All that must be kept for a review to be resumed."""
+
+    items: tuple[Item, ...] = ()
+    summary: Summary | None = None
+    summary_approved: bool = False
+
+    @property
+    def summary_touched(self) -> bool:
+        return self.summary_approved or bool(self.summary and self.summary.author == "user")
+
+
+class Review:
+    """Methods that decide something return a few words on what they did."""
+
+    def __init__(self, drafts: Sequence[Draft], decisions: Decisions, known: Known) -> None:
+        self.drafts = list(drafts)
+        self.sessions = {draft.session.key: draft.session for draft in drafts}
+        self.known = known
+        self.timeline = Timeline(decisions)
+        known.look_up([item.text for item in decisions.items])
+
+    @property
+    def decisions(self) -> Decisions:
+        return self.timeline.state
+
+    def item(self, key: str) -> Item:
+        return next(item for item in self.decisions.items if item.key == key)
+
+    def shown(self, *, weak: bool = False) -> list[Item]:
+        """The items by category, led by the category of the strongest."""
+        items = self.decisions.items
+        items = tuple(item for item in items if weak or not (item.proposed.weak and item.untouched))
+        order = list(dict.fromkeys(item.category for item in items))
+        return sorted(items, key=lambda item: order.index(item.category))
+
+    def warnings(self, item: Item) -> list[str]:
+        """Reasons to look twice before approving, a word or two each."""
+        nearest = next(iter(self.known.matches(item)), None)
+        relation = nearest.relation if nearest and not item.proposed.change else "new"
+        flags = {
+            "conflict": relation == "conflict",
+            "duplicate": relation == "duplicate",
+            "similar": relation == "related",
+            "rejected before": self.known.rejection(item.proposed) is not None,
+            "secret": is_redacted(item.text),
+            "reword": item.proposed.reword and not item.edited,
+            "inferred": item.proposed.inferred,
+        }
+        return [flag for flag, raised in flags.items() if raised]
+
+    def approve(self, key: str, *, keep_both: bool = False) -> str:
+        """Approve an item, or take an approval back. A duplicate is cited, not stored again."""
+        item = self.item(key)
+        if item.choice not in ("undecided", "rejected") and not (keep_both and item.target):
+            return self._choose(item, "undecided", "Undecided")
+        approved = self._approved(item, keep_both=keep_both)
+        verb = "Cited the stored entry for" if approved.target else "Approved"
+        return self._put(_about(verb, item), approved)
+
+    def approve_category(self, items: Iterable[Item], category: Category) -> str:
+        rest = [item for item in items if item.category == category and item.undecided]
+        plain = [self._approved(item) for item in rest if not self.warnings(item)]
+        if not plain:
+            raise MemcuratorError(f"No unflagged {category} is left; flagged ones go one by one.")
+        return self._put(f"Approved {count(len(plain), category)}", *plain)
+
+    def reject(self, key: str) -> str:
+        item = self.item(key)
+        if item.choice == "rejected":
+            return self._choose(item, "undecided", "Undecided")
+        return self._choose(item, "rejected", "Rejected")
+
+    def edit(self, key: str, text: str, topic: str) -> str:
+        item = self.item(key)
+        item = replace(item, text=typed(text), topic=topic_path(topic, item.category))
+        if item.choice == "cited":
+            item = self._approved(item)
+        return self._put(_about("Edited", item), item)
+
+    def merge_offer(self, key: str, match: Match) -> str:
+        item = self.item(key)
+        if item.merged and item.target and item.target.id == match.id:
+            return item.merged
+        staged = (other.merged for other in self._merging_into(match.id))
+        stored = next(staged, match.text)
+        return item.text if match.relation == "conflict" else merged_text(stored, item.text)
+
+    def merge(self, key: str, match: Match, text: str) -> str:
+        """Have a stored entry say `text`. It keeps its id, its sources and its history."""
+        replacing = match.relation == "conflict"
+        item = replace(
+            self.item(key),
+            choice="replacing" if replacing else "merged",
+            target=self.known.memory.entries[match.id],
+            merged=typed(text),
+        )
+        earlier = [replace(other, merged=item.merged) for other in self._merging_into(match.id)]
+        label = _about("Replaced the stored entry with" if replacing else "Merged", item)
+        return self._put(label, *earlier, item)
+
+    def recategorise(self, key: str, category: Category) -> str:
+        item = self.item(key)
+        item = replace(item, category=category, topic=recategorised(item.topic, category))
+        return self._put(_about(f"Filed as {category}", item), item)
+
+    def toggle_pin(self, key: str) -> str:
+        item = self.item(key)
+        label = _about("Unpinned" if item.pinned else "Pinned", item)
+        return self._put(label, replace(item, pinned=not item.pinned))
+
+    def toggle_global(self, key: str) -> str:
+        item = self.item(key)
+        everywhere = not is_global(item.topic)
+        topic = rescoped(item.topic, item.category, everywhere=everywhere)
+        label = _about("For all projects" if everywhere else "For this project", item)
+        return self._put(label, replace(item, topic=topic))
+
+    def add(self, candidate: Candidate) -> str:
+        """The user's own entry, which needs no further approval."""
+        item = self._approved(Item.of(candidate))
+        others = (other for other in self.decisions.items if other.key != item.key)
+        decisions = replace(self.decisions, items=(*others, item))
+        return self.timeline.step(_about("Added", item), decisions)
+
+    def toggle_summary(self) -> str:
+        approved = not self.decisions.summary_approved
+        label = "Approved the summary" if approved else "Left the summary out"
+        return self.timeline.step(label, replace(self.decisions, summary_approved=approved))
+
+    def edit_summary(self, title: str, text: str) -> str:
+        decisions = replace(self.decisions, summary=typed_summary(title, text))
+        return self.timeline.step("Edited the summary", decisions)
+
+    def receive(self, candidates: Iterable[Candidate], summary: Summary | None) -> int:
+        """Take in late results without disturbing any decision; returns how many were new."""
+        present = {key for item in self.decisions.items for key in item.proposed.keys}
+        fresh = tuple(Item.of(each) for each in candidates if present.isdisjoint(each.keys))
+
+        def with_news(decisions: Decisions) -> Decisions:
+            decisions = replace(decisions, items=decisions.items + fresh)
+            keep = summary is None or decisions.summary_touched
+            return decisions if keep else replace(decisions, summary=summary)
+
+        self.known.look_up([item.text for item in fresh])
+        self.timeline.amend(with_news)
+        return len(fresh)
+
+    def reopen(self, key: str) -> str:
+        """Hand back an item whose target was changed by someone else."""
+        item = self.item(key)
+        item = replace(item, text=item.merged or item.text)
+        return self._choose(item, "undecided", "Handed back")
+
+    def changes(self, *, dismiss_rest: bool = False) -> list[tuple[str, Change]]:
+        """What a write would do, each change with the key of the item behind it, if any."""
+        items = self.decisions.items
+        changes = [(item.key, change) for item in items for change in item.changes(self.sessions)]
+        if self.decisions.summary and self.decisions.summary_approved:
+            changes.append(("", Summarize(self.drafts[0].session, self.decisions.summary)))
+        marks = self._marks(dismiss_rest)
+        return changes + [("", mark) for mark in marks]
+
+    def _marks(self, dismiss_rest: bool) -> Iterable[Mark]:
+        """A session is reviewed once none of its shortlist is left open."""
+        items = self.decisions.items
+        passed = [item for item in self.shown() if item.undecided] if dismiss_rest else []
+        kept = [item for item in items if item.choice not in ("undecided", "rejected")]
+        seen = {key for item in kept + passed for key in item.proposed.keys}
+        rejected = {
+            key for item in items if item.choice == "rejected" for key in item.proposed.keys
+        }
+        settled = Settled(self.known.memory)
+        for draft in self.drafts:
+            if draft.session.format == "import":
+                continue
+            rest = [each for each in settled.remaining(draft) if rejected.isdisjoint(each.keys)]
+            done = all(each.weak or not seen.isdisjoint(each.keys) for each in rest)
+            keys = tuple(key for each in rest for key in each.keys if done or key in seen)
+            if done or keys:
+                yield Mark(draft.session, "reviewed" if done else "", draft.turns, keys)
+
+    def _approved(self, item: Item, *, keep_both: bool = False) -> Item:
+        item = replace(item, choice="approved", target=None, merged="")
+        if keep_both or "duplicate" not in self.warnings(item):
+            return item
+        target = self.known.memory.entries[self.known.matches(item)[0].id]
+        return replace(item, choice="cited", target=target)
+
+    def _merging_into(self, entry_id: str) -> list[Item]:
+        merging = [item for item in self.decisions.items if item.merged]
+        return [item for item in merging if item.target and item.target.id == entry_id]
+
+    def _choose(self, item: Item, choice: Choice, verb: str) -> str:
+        return self._put(_about(verb, item), replace(item, choice=choice, target=None, merged=""))
+
+    def _put(self, label: str, *changed: Item) -> str:
+        by_key = {item.key: item for item in changed}
+        items = tuple(by_key.get(item.key, item) for item in self.decisions.items)
+        return self.timeline.step(label, replace(self.decisions, items=items))
+
+
+def unsettled(draft: Draft, memory: Memory) -> list[Candidate]:
+    """The candidates that have not been approved, rejected or dismissed."""
+    return Settled(memory).remaining(draft)
+
+
+def approve_all(draft: Draft) -> list[Change]:
+    sessions = {draft.session.key: draft.session}
+    items = (replace(Item.of(candidate), choice="approved") for candidate in draft.candidates)
+    return [change for item in items for change in item.changes(sessions)]
+
+
+def typed(text: str) -> str:
+    """What the user typed for an entry, as it can be kept."""
+    if not (line := redact(one_line(text))):
+        raise MemcuratorError("An entry needs some text.")
+    return line
+
+
+def typed_summary(title: str, text: str) -> Summary:
+    if not (title.strip() and text.strip()):
+        raise MemcuratorError("A summary needs a title and some text.")
+    return Summary(typed(title), redact(clean(text)).strip())
+
+
+def _about(verb: str, item: Item) -> str:
+    return f'{verb} "{shorten(item.text, 32)}"'

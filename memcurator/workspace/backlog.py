@@ -1,0 +1,54 @@
+"""All of a project's unreviewed sessions as one review, the best ten lessons at a time."""
+
+from memcurator.curation.recurrence import rank
+from memcurator.curation.review import Decisions
+from memcurator.curation.settled import Settled
+from memcurator.errors import MemcuratorError
+from memcurator.model.draft import SHORTLIST, Candidate, Draft
+from memcurator.workspace import sidecar
+from memcurator.workspace.core import Workspace
+from memcurator.workspace.drafts import Drafts
+from memcurator.workspace.inbox import Inbox
+from memcurator.workspace.index import Progress
+from memcurator.workspace.sitting import BACKLOG, Sitting, saved_path
+
+
+def open_backlog(workspace: Workspace, progress: Progress) -> tuple[Sitting, int]:
+    """The review, and how many more lessons wait behind it."""
+    drafts, elsewhere = _gather(workspace, progress)
+    settled = Settled(workspace.memory())
+    ours = [candidate for draft in drafts for candidate in settled.remaining(draft)]
+    queue = [lesson for lesson in rank(ours, elsewhere, progress) if not lesson.weak]
+    queue = [lesson for lesson in queue if not workspace.store.is_forgotten(lesson.text)]
+    if not queue:
+        raise MemcuratorError(f"No lesson is waiting in {workspace.project.name}.")
+
+    batch = queue[:SHORTLIST]
+    saved = sidecar.load(workspace.home, saved_path(workspace, BACKLOG), Decisions) or Decisions()
+    shown = batch + [item.proposed for item in saved.items]
+    keys = {key for lesson in shown for key in lesson.keys}
+    behind = [draft for draft in drafts if any(keys.intersection(c.keys) for c in draft.candidates)]
+    return Sitting(workspace, behind, queue=batch), len(queue) - len(batch)
+
+
+def _gather(
+    workspace: Workspace, progress: Progress
+) -> tuple[list[Draft], list[tuple[str, Candidate]]]:
+    """This project's unreviewed drafts, and the shortlists of every other project."""
+    inbox = Inbox(workspace)
+    inbox.index.catch_up()
+    rows = inbox.all_rows(others=False)
+    rows = [
+        row for row in rows if row.place and row.unreviewed and row.session.kind == "interactive"
+    ]
+    kept = Drafts(workspace.home)
+    drafts: list[Draft] = []
+    elsewhere: list[tuple[str, Candidate]] = []
+    for done, row in enumerate(rows):
+        progress(done, len(rows))
+        draft = kept.load(row.session.key)
+        if draft and row.mine:
+            drafts.append(draft)
+        elif draft:
+            elsewhere += [(row.place, each) for each in draft.candidates if not each.weak]
+    return drafts, elsewhere

@@ -1,0 +1,111 @@
+"""Changes to stored memory that are staged and not yet written. They survive a restart."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from memcurator.curation.plan import Plan, plan
+from memcurator.curation.timeline import Timeline
+from memcurator.errors import Clash, InvalidChange, MemcuratorError
+from memcurator.model.changes import Change
+from memcurator.model.memory import Memory
+from memcurator.workspace import sidecar
+from memcurator.workspace.core import Workspace, Written
+
+Changes = tuple[Change, ...]
+
+
+class Staging:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._path = workspace.folder / "staged.json"
+        saved = sidecar.load(workspace.home, self._path, tuple[Change, ...])
+        self._timeline = Timeline[Changes](saved or ())
+        self.stored = workspace.memory()
+        self.plan, self.obstacles = self._plan_around_obstacles()
+
+    @property
+    def changes(self) -> Changes:
+        return self._timeline.state
+
+    @property
+    def memory(self) -> Memory:
+        """The store as it would be once the staged changes were written."""
+        return self.plan.memory
+
+    def refresh(self) -> bool:
+        """Follow what others have written; says whether there was anything."""
+        if (stored := self.workspace.memory()) is self.stored:
+            return False
+        self.stored = stored
+        self.plan, self.obstacles = self._plan_around_obstacles()
+        return True
+
+    def stage(self, label: str, changes: Sequence[Change]) -> str:
+        try:
+            alone = plan(self.memory, changes, "app")
+        except InvalidChange as error:
+            raise MemcuratorError(error.reason) from error
+        if not alone.deltas:
+            raise MemcuratorError("That would change nothing.")
+        self._timeline.step(label, self.changes + tuple(map(self._against_store, changes)))
+        self._settle()
+        return " ".join((f"{label}.", *alone.notes)) if alone.notes else label
+
+    def undo(self) -> str:
+        """With no step left to undo, this unstages the last change from before a restart."""
+        try:
+            label = self._timeline.undo()
+        except MemcuratorError:
+            if not self.changes:
+                raise
+            self._timeline.amend(lambda changes: changes[:-1])
+            label = "Unstaged one change"
+        self._settle()
+        return label
+
+    def redo(self) -> str:
+        label = self._timeline.redo()
+        self._settle()
+        return label
+
+    def resolve(self, obstacle: InvalidChange, *, insist: bool) -> None:
+        """Make a change that no longer fits against the entry as it is now, or give it up."""
+        changes = list(self.changes)
+        if insist and isinstance(obstacle, Clash):
+            changes[obstacle.position] = self._against_store(changes[obstacle.position])
+        else:
+            del changes[obstacle.position]
+        self._timeline.step("Settled a clash", tuple(changes))
+        self._settle()
+
+    def write(self) -> Written:
+        written = self.workspace.apply(self.changes, "app")
+        self._timeline = Timeline(())
+        self.stored = self.workspace.memory()
+        self._settle()
+        return written
+
+    def _settle(self) -> None:
+        self.plan, self.obstacles = self._plan_around_obstacles()
+        if self.changes:
+            sidecar.save(self._path, self.changes)
+        else:
+            sidecar.remove(self._path)
+
+    def _against_store(self, change: Change) -> Change:
+        """A revision must be the stored one, not one that staged changes would give."""
+        if getattr(change, "rev", None) is None:
+            return change
+        entry_id = getattr(change, "id", None) or getattr(change, "ids", ("",))[0]
+        entry = self.stored.entries.get(entry_id)
+        return replace(change, rev=entry.rev if entry else None)
+
+    def _plan_around_obstacles(self) -> tuple[Plan, list[InvalidChange]]:
+        positions = list(range(len(self.changes)))
+        obstacles: list[InvalidChange] = []
+        while True:
+            try:
+                return plan(self.stored, [self.changes[at] for at in positions], "app"), obstacles
+            except InvalidChange as error:
+                obstacles.append(type(error)(positions.pop(error.position), error.reason))
