@@ -25,6 +25,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     llm: Provider | Literal["ask"] = "ask"
     llm_timeout: Annotated[float, Meta(gt=0)] = 120
+    llm_chunk_bytes: Count = 0  # of transcript in one request; 0 leaves it to the provider
     gemini_model: str = "gemini-3.8-flash"
     gemini_api_version: str = "v1"
     openai_base_url: str = ""
