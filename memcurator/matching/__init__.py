@@ -1,0 +1,10 @@
+"""Whether a text repeats, contradicts or only resembles another; search; word diffs."""
+
+from memcurator.matching.diff import merged_text, word_diff
+from memcurator.matching.matcher import Matcher
+from memcurator.matching.pairing import Pair, pairs
+from memcurator.matching.relation import compare
+from memcurator.matching.search import Search
+from memcurator.matching.semantic import Embedder
+
+__all__ = ["Embedder", "Matcher", "Pair", "Search", "compare", "merged_text", "pairs", "word_diff"]

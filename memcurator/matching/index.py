@@ -1,0 +1,83 @@
+"""Finding the few texts that share the most telling terms with another."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from heapq import nlargest
+from math import log, sqrt
+
+from rapidfuzz import process
+from rapidfuzz.distance import JaroWinkler
+
+from memcurator.matching.words import terms
+
+# As if this many other texts were stored, so that a store of two does not find every word common.
+_UNSEEN_TEXTS = 40
+# Once this many texts share a rare term with the query, a common term only ranks them.
+_ENOUGH_CANDIDATES = 400
+_SHORTLIST = 30
+_VARIANT_LIKENESS = 0.88
+_VARIANT_CREDIT = 0.6
+
+
+class Index:
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._terms = list(map(terms, texts))
+        postings = defaultdict(list)
+        for position, found in enumerate(self._terms):
+            for term in found:
+                postings[term].append(position)
+        self._postings = dict(postings)
+
+    def nearest(self, text: str) -> dict[int, float]:
+        """The positions of the likeliest texts, each with a similarity from 0 to 1."""
+        wanted = terms(text)
+        credits = self._credits(wanted)
+        shared: dict[int, float] = defaultdict(float)
+        for term in sorted(credits, key=lambda term: (len(self._postings[term]), term)):
+            holders = self._postings[term]
+            if len(holders) > len(shared) > _ENOUGH_CANDIDATES:
+                holders = [position for position in shared if term in self._terms[position]]
+            for position in holders:
+                shared[position] += credits[term]
+        size = self._size(wanted)
+        likeliest = nlargest(_SHORTLIST, shared, key=lambda at: shared[at] / self._length(at))
+        return {
+            at: min(shared[at] / sqrt(size * self._size(self._terms[at])), 1) for at in likeliest
+        }
+
+    def _credits(self, wanted: set[str]) -> dict[str, float]:
+        """What each stored term earns a text: in full if it is wanted, less if it is like one."""
+        credits = {
+            variant: min(self._weight(term), self._weight(variant)) * _VARIANT_CREDIT
+            for term in sorted(wanted)
+            for variant in self._variants(term)
+        }
+        return credits | {term: self._weight(term) for term in wanted if term in self._postings}
+
+    def _variants(self, term: str) -> list[str]:
+        """Stored terms that may be a misspelling of this one, or from the same root."""
+        found = process.extract(
+            term,
+            self._by_opening.get(term[:3], ()) if term.isalpha() else (),
+            scorer=JaroWinkler.similarity,
+            score_cutoff=_VARIANT_LIKENESS,
+            limit=3,
+        )
+        return [variant for variant, _, _ in found]
+
+    @cached_property
+    def _by_opening(self) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for term in sorted(self._postings):
+            groups[term[:3]].append(term)
+        return groups
+
+    def _weight(self, term: str) -> float:
+        return log((len(self._terms) + _UNSEEN_TEXTS) / (len(self._postings.get(term, ())) + 1))
+
+    def _size(self, found: set[str]) -> float:
+        return sum(map(self._weight, found))
+
+    def _length(self, position: int) -> float:
+        return sqrt(len(self._terms[position]))

@@ -1,0 +1,71 @@
+"""Holding new texts against the stored entries."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from heapq import nlargest
+
+from rapidfuzz import fuzz, process
+
+from memcurator.matching.index import Index
+from memcurator.matching.relation import RELATED, judge
+from memcurator.matching.semantic import Embedder
+from memcurator.model.draft import Match, Verdict
+from memcurator.model.memory import Entry
+
+NEAREST = 3
+_JUDGED = 6
+# How much of a score comes from meaning, when there is an embedder.
+_MEANING_SHARE = 0.7
+
+
+class Matcher:
+    def __init__(self, entries: Sequence[Entry], embedder: Embedder | None = None) -> None:
+        self._entries = entries
+        self._texts = [entry.text for entry in entries]
+        self._index = Index(self._texts)
+        self._embedder = embedder
+
+    def match(self, texts: Sequence[str]) -> list[Verdict]:
+        """For each text, its nearest three entries and how it stands to the first."""
+        scores = [self._index.nearest(text) for text in texts]
+        if self._embedder and texts and self._texts:
+            meanings = self._embedder.similarities(texts, self._texts)
+            scores = list(map(_blend, scores, meanings))
+        return list(map(self._verdict, texts, scores))
+
+    def _verdict(self, text: str, scores: dict[int, float]) -> Verdict:
+        if len(scores) < NEAREST:
+            scores = self._lookalikes(text) | scores
+        nearest = nlargest(_JUDGED, scores, key=lambda at: (scores[at], self._texts[at] == text))
+        judged = [_match(text, self._entries[at], scores[at]) for at in nearest]
+        matches = nlargest(NEAREST, judged, key=lambda match: match.score)
+        return Verdict(text, matches[0].relation if matches else "new", tuple(matches))
+
+    def _lookalikes(self, text: str) -> dict[int, float]:
+        """The nearest by spelling alone, for a text that shares next to no terms with any."""
+        found = process.extract(text.lower(), self._lowered, scorer=fuzz.ratio, limit=NEAREST)
+        return {at: likeness / 1000 for _, likeness, at in found}
+
+    @cached_property
+    def _lowered(self) -> list[str]:
+        return [text.lower() for text in self._texts]
+
+
+def _blend(by_words: dict[int, float], by_meaning: Sequence[float]) -> dict[int, float]:
+    nearest = nlargest(_JUDGED, range(len(by_meaning)), key=by_meaning.__getitem__)
+    return {
+        at: _MEANING_SHARE * max(by_meaning[at], 0) + (1 - _MEANING_SHARE) * by_words.get(at, 0)
+        for at in (*by_words, *nearest)
+    }
+
+
+def _match(text: str, entry: Entry, score: float) -> Match:
+    relation, reason = judge(text, entry.text)
+    if relation in ("duplicate", "conflict"):
+        # It outranks a slightly closer entry that only resembles the text.
+        score = 1 if reason == "the same wording" else (1 + score) / 2 - 0.01
+    elif score >= RELATED:
+        relation = "related"
+    else:
+        relation, reason = "new", ""
+    return Match(entry.id, entry.text, round(min(score, 1.0), 3), relation, reason)
