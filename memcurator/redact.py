@@ -65,7 +65,9 @@ _ORDINARY = (
     r"|(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|[hre]s|ed|v)-?\d+[a-z]{0,2}(?:-[a-z]+)*"
     r"|\d{1,4}-?[a-z]{1,10}|\d{1,3}\+?|v?\d+(?:[.-]\d+)+)"
 )
-_SERVICE_ACCOUNTS = "runner|node|ubuntu|vscode|app|appuser|linuxbrew|git|jovyan|Shared|Public|Default"
+_SERVICE_ACCOUNTS = (
+    "runner|node|ubuntu|vscode|app|appuser|linuxbrew|git|jovyan|Shared|Public|Default"
+)
 
 
 @cache
@@ -162,17 +164,50 @@ _RULES = (
     _Rule("private key", "-----begin", _PRIVATE_KEY),
     _Rule("token", "eyj", _START + r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++){0,3}"),
     *(_provider_rule(prefixes, body) for prefixes, body in _KEY_SHAPES.items()),
-    _Rule("password", "://", r"://[^\s:/]{0,100}:(?P<secret>(?!\d+/)[^\s\"'`]{1,200}?)@(?![^\s/]{0,200}@)", _is_literal),
-    _Rule("token", "bearer basic", r"(?i)\b(?:bearer|basic) +(?P<secret>[\w.~+/-]{8,}=*)(?<!\.)", _is_credential),
+    _Rule(
+        "password",
+        "://",
+        r"://[^\s:/]{0,100}:(?P<secret>(?!\d+/)[^\s\"'`]{1,200}?)@(?![^\s/]{0,200}@)",
+        _is_literal,
+    ),
+    _Rule(
+        "token",
+        "bearer basic",
+        r"(?i)\b(?:bearer|basic) +(?P<secret>[\w.~+/-]{8,}=*)(?<!\.)",
+        _is_credential,
+    ),
     _Rule("password", _PASSWORD_HINTS, f"(?i)(?:{_PASSWORD})(?:{_ASSIGNED}){_VALUE}", _is_password),
     _Rule("password", _PASSWORD_HINTS, f"(?i)(?:{_PASSWORD}){_SAID}{_VALUE}", _is_password),
     _Rule("key", _KEY_HINTS, f"(?i)(?:{_KEY}){_ASSIGNED}{_VALUE}", _is_key),
     _Rule("key", _KEY_HINTS, f"(?i)(?:{_KEY}){_SAID}{_VALUE}", _is_key),
-    _Rule("email", "@", r"(?<![\w.+/À-ɏ-])(?!(?:git|hg|no-?reply)@)[\w.+À-ɏ-]{1,64}@(?!v?\d+[.x])(?:[A-Za-z0-9-]{1,63}\.){1,8}(?!(?:service|png|svg|js|ts|json)\b)[A-Za-z]{2,24}\b(?!:[\w~/]|\.\w)", _is_address),
-    _Rule("card", _DIGITS, r"(?<![\w.-])(?:(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d\d([ -]?)\d{4}\1\d{4}\1\d{4}|3[47]\d\d([ -]?)\d{6}\2\d{5})(?![\w-]|\.\d)", _passes_luhn),
-    _Rule("phone", _DIGITS, r"(?<![\w.+/-])(?P<secret>\+[1-9]\d{0,14}(?:[ .-]?\(\d{1,4}\) ?\d{1,8})?(?:[ .-]\d{1,10}){0,5}|(?:1[ -])?\([2-9]\d\d\) ?\d{3}[ .-]\d{4}|(?:1-)?[2-9]\d\d([.-])\d{3}\2\d{4})(?!\w|[.:-]\d)", _is_phone),
-    _Rule(_HOME, "/home/ /users/", rf"(?:(?<![\w.~/\]}})>*-])|(?<=file://))(?P<secret>(?:/mnt/[a-z]|/[a-z]|/var|[A-Z]:)?/(?:home|Users)/(?!(?:{_SERVICE_ACCOUNTS})\b)[\wÀ-ɏ][\w.À-ɏ-]*(?<!\.))"),
-    _Rule(_HOME, "\\users\\", rf"(?i)\b[A-Z]:\\+Users\\+(?!(?:{_SERVICE_ACCOUNTS})\b)[\w.À-ɏ-]+(?: \w+(?=\\))?"),
+    _Rule(
+        "email",
+        "@",
+        r"(?<![\w.+/À-ɏ-])(?!(?:git|hg|no-?reply)@)[\w.+À-ɏ-]{1,64}@(?!v?\d+[.x])(?:[A-Za-z0-9-]{1,63}\.){1,8}(?!(?:service|png|svg|js|ts|json)\b)[A-Za-z]{2,24}\b(?!:[\w~/]|\.\w)",
+        _is_address,
+    ),
+    _Rule(
+        "card",
+        _DIGITS,
+        r"(?<![\w.-])(?:(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d\d([ -]?)\d{4}\1\d{4}\1\d{4}|3[47]\d\d([ -]?)\d{6}\2\d{5})(?![\w-]|\.\d)",
+        _passes_luhn,
+    ),
+    _Rule(
+        "phone",
+        _DIGITS,
+        r"(?<![\w.+/-])(?P<secret>\+[1-9]\d{0,14}(?:[ .-]?\(\d{1,4}\) ?\d{1,8})?(?:[ .-]\d{1,10}){0,5}|(?:1[ -])?\([2-9]\d\d\) ?\d{3}[ .-]\d{4}|(?:1-)?[2-9]\d\d([.-])\d{3}\2\d{4})(?!\w|[.:-]\d)",
+        _is_phone,
+    ),
+    _Rule(
+        _HOME,
+        "/home/ /users/",
+        rf"(?:(?<![\w.~/\]}})>*-])|(?<=file://))(?P<secret>(?:/mnt/[a-z]|/[a-z]|/var|[A-Z]:)?/(?:home|Users)/(?!(?:{_SERVICE_ACCOUNTS})\b)[\wÀ-ɏ][\w.À-ɏ-]*(?<!\.))",
+    ),
+    _Rule(
+        _HOME,
+        "\\users\\",
+        rf"(?i)\b[A-Z]:\\+Users\\+(?!(?:{_SERVICE_ACCOUNTS})\b)[\w.À-ɏ-]+(?: \w+(?=\\))?",
+    ),
 )
 
 

@@ -1,0 +1,75 @@
+"""`memcurator check`."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import click
+
+from memcurator.cli.common import (
+    json_option,
+    open_workspace,
+    print_json,
+    project_option,
+    remark,
+    say,
+)
+from memcurator.errors import MemcuratorError
+from memcurator.model.health import Finding
+from memcurator.model.memory import Entry
+from memcurator.text import count, shorten
+
+ENTRIES_SHOWN = 5
+TEXT_SHOWN = 160
+
+
+@click.command()
+@click.option("--strict", is_flag=True, help="Exit with 1 if anything is found.")
+@project_option
+@json_option
+def check(strict: bool, as_json: bool) -> None:
+    """Find entries that repeat, conflict, went stale or did not work.
+
+    It changes no entry. With --json, each finding's `fix` is a list of changes for `apply`.
+
+    \b
+    Example:
+      memcurator check --strict
+    """
+    from memcurator.workspace import health
+    from memcurator.workspace.inbox import Inbox
+
+    workspace = open_workspace()
+    memory = workspace.memory()
+    if memory.entries:
+        try:
+            Inbox(workspace).refresh()
+        except MemcuratorError as error:
+            remark(f"New sessions were not searched for repeated corrections: {error}")
+    findings = health.check(workspace, memory, warn=remark)
+
+    if as_json:
+        print_json({"findings": findings})
+    elif findings:
+        say("\n\n".join(_described(finding, memory.entries) for finding in findings))
+        kinds = Counter(finding.kind for finding in findings)
+        tally = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items())
+        remark(
+            f"\n{count(len(findings), 'finding')}: {tally}. Fix them on the app's Memory screen."
+        )
+    else:
+        remark(f"Nothing to fix in {count(len(memory.live), 'entry')}.")
+    if strict and findings:
+        click.get_current_context().exit(1)
+
+
+def _described(finding: Finding, entries: Mapping[str, Entry]) -> str:
+    from memcurator.redact import redact
+
+    ids = () if finding.kind == "oversize" else finding.ids
+    lines = [
+        f"{entry.id}  {entry.topic}  {shorten(redact(entry.text), TEXT_SHOWN)}"
+        for entry in (entries[key] for key in ids[:ENTRIES_SHOWN])
+    ]
+    if len(ids) > ENTRIES_SHOWN:
+        lines.append(f"and {len(ids) - ENTRIES_SHOWN:,} more")
+    return "\n  ".join([f"{finding.kind}: {finding.reason}", *lines, f"Fix: {finding.remedy}"])

@@ -1,0 +1,35 @@
+"""Which entries repeat or contradict each other, by their positions in a list."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from memcurator.matching import Matcher, pairs
+from memcurator.model.draft import Relation
+from memcurator.model.memory import Entry
+
+
+class Overlap(NamedTuple):
+    first: int
+    second: int
+    relation: Relation
+    reason: str
+
+
+def among(
+    entries: Sequence[Entry], progress: Callable[[int, int], None] | None = None
+) -> list[Overlap]:
+    found = pairs([entry.text for entry in entries], progress)
+    return [Overlap(pair.first, pair.second, pair.relation, pair.reason) for pair in found]
+
+
+def touching(entries: Sequence[Entry], chosen: Sequence[Entry]) -> list[Overlap]:
+    """Only the overlaps in which a chosen entry takes part."""
+    position = {entry.id: index for index, entry in enumerate(entries)}
+    verdicts = Matcher(entries).match([entry.text for entry in chosen])
+    found = {}
+    for entry, verdict in zip(chosen, verdicts, strict=True):
+        for match in verdict.matches:
+            if match.id != entry.id and match.relation in ("duplicate", "conflict"):
+                first, second = sorted((position[entry.id], position[match.id]))
+                found[first, second] = Overlap(first, second, match.relation, match.reason)
+    return list(found.values())

@@ -1,0 +1,83 @@
+"""Topics too long to read at once, and a split along the words that their entries share."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+
+from memcurator.model.changes import Split
+from memcurator.model.health import Finding
+from memcurator.model.memory import Entry
+from memcurator.model.topics import DEFAULT_SUBJECT, MAX_TOPIC_LENGTH, slug
+
+MAX_LINES = 100
+_COMFORTABLE = 70  # what a split leaves in a topic, so that it has room to grow
+_SMALLEST_GROUP = 5
+_NAMED_PARTS = 4
+
+_WORD = re.compile(r"\b[a-z]{3,24}\b")
+_EMPTY_WORDS = frozenset(
+    _WORD.findall("""
+    about add after all also always and any are avoid because been before being both but call can
+    cannot could does doesn don each else etc even every fail fails first for from get has have how
+    instead into its just keep like make may more must need needs never new non not now off once one
+    only other out over own per prefer put rather relies run runs same see set should since some
+    stay such than that the their them then there these they this those through two under unless
+    until use used uses using via was were what when where which while will with without would you
+    your
+    """)
+)
+
+
+def find(topics: dict[str, list[Entry]], judged: Iterable[str]) -> Iterator[Finding]:
+    taken = set(topics)
+    for topic in judged:
+        entries = topics[topic]
+        if len(entries) <= MAX_LINES:
+            continue
+        into = {_new_topic(topic, word, taken): ids for word, ids in _groups(topic, entries)}
+        parts = [f"{len(ids)} to {name}" for name, ids in into.items()]
+        if len(parts) > _NAMED_PARTS + 1:
+            parts[_NAMED_PARTS:] = [f"others to {len(parts) - _NAMED_PARTS} more topics"]
+        yield Finding(
+            "oversize",
+            tuple(entry.id for entry in entries),
+            f"{topic} has {len(entries):,} lines, and a topic reads well up to {MAX_LINES}",
+            f"move {', '.join(parts)}",
+            (Split(topic, into),),
+        )
+
+
+def _groups(topic: str, entries: Sequence[Entry]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The entries to move, by the commonest telling word; what shares none moves in parts."""
+    ignored = _EMPTY_WORDS.union(_WORD.findall(topic))
+    holders: defaultdict[str, list[str]] = defaultdict(list)
+    for entry in entries:
+        for word in set(_WORD.findall(entry.text.lower())) - ignored:
+            holders[word].append(entry.id)
+
+    staying = dict.fromkeys(entry.id for entry in entries)
+    for word in sorted(holders, key=lambda word: (-len(holders[word]), word)):
+        if len(staying) <= _COMFORTABLE:
+            return
+        group = tuple(filter(staying.__contains__, holders[word]))
+        if _SMALLEST_GROUP <= len(group) <= _COMFORTABLE:
+            yield word, group
+            for entry_id in group:
+                del staying[entry_id]
+    if len(staying) > MAX_LINES:
+        rest = tuple(staying)
+        for number, start in enumerate(range(_COMFORTABLE, len(rest), _COMFORTABLE), 2):
+            yield f"part-{number}", rest[start : start + _COMFORTABLE]
+
+
+def _new_topic(topic: str, word: str, taken: set[str]) -> str:
+    folder, _, subject = topic.rpartition("/")
+    stem = f"{folder}/" if subject == DEFAULT_SUBJECT else f"{topic}-"
+    room = MAX_TOPIC_LENGTH - len("-999")
+    name = wanted = (stem + slug(word))[:room].rstrip("-/")
+    numbers = count(2)
+    while name in taken:
+        name = f"{wanted}-{next(numbers)}"
+    taken.add(name)
+    return name
