@@ -9,8 +9,9 @@ class Home:
 
     def __init__(self, root: Path | None = None) -> None:
         chosen = root or os.environ.get("MEMCURATOR_HOME")
-        if chosen:
-            self.data = self.config = Path(chosen).expanduser().absolute()
+        self.root = Path(chosen).expanduser().absolute() if chosen else None
+        if self.root:
+            self.data = self.config = self.root
             self.cache = self.data / "cache"
         else:
             from platformdirs import PlatformDirs

@@ -8,12 +8,11 @@ from memcurator.model.changes import Change
 from memcurator.model.memory import Summary
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Role, Session
+from memcurator.tags import CONTEXT_TAG as CONTEXT_TAG
 from memcurator.text import fingerprint, wording
 
 SHORTLIST = 10
 
-# Opens and closes the memory that we hand to an agent, so that we never learn from it.
-CONTEXT_TAG = "memcurator-context"
 # Opens every request that we make of a model, so that a saved run never reaches the inbox.
 REQUEST_TAG = "memcurator-request"
 
