@@ -47,3 +47,5 @@ class ChangeSet(Struct, frozen=True, omit_defaults=True):
     project: str
     deltas: tuple[Delta, ...]
     undoes: str = ""
+    serial: int = 0  # orders change sets across stores, whatever the clock does
+    partial: bool = False  # its other half is in another store

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Session
+from memcurator.text import fingerprint, wording
 
 
 class Source(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -73,6 +74,17 @@ class Rejection(Struct, frozen=True, omit_defaults=True):
     sources: tuple[Source, ...] = ()
 
 
+class Tombstone(Struct, frozen=True):
+    """All that is kept of a forgotten text."""
+
+    salt: str
+    hash: str
+
+    @classmethod
+    def of(cls, text: str, salt: str) -> "Tombstone":
+        return cls(salt, fingerprint(salt, wording(text)))
+
+
 class Memory(Struct, frozen=True):
     """A project's store and the global one at one moment. Treat it as read-only."""
 
@@ -80,6 +92,10 @@ class Memory(Struct, frozen=True):
     sessions: dict[str, SessionRecord] = {}  # by Session.key
     rejections: dict[str, Rejection] = {}
     aliases: dict[str, str] = {}  # a renamed global topic, and its present name
+    forgotten: tuple[Tombstone, ...] = ()
+
+    def is_forgotten(self, text: str) -> bool:
+        return any(stone == Tombstone.of(text, stone.salt) for stone in self.forgotten)
 
     @property
     def live(self) -> list[Entry]:

@@ -1,0 +1,82 @@
+"""Work out what a batch of changes would do, without writing anything."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from memcurator.curation.upkeep import entries, records, topics
+from memcurator.curation.upkeep.intake import Intake
+from memcurator.curation.upkeep.ledger import Ledger, Plan
+from memcurator.errors import Clash, InvalidChange, MemcuratorError
+from memcurator.model import changes as op
+from memcurator.model.changes import Change
+from memcurator.model.history import Route
+from memcurator.model.ids import UnknownId
+from memcurator.model.memory import Memory
+from memcurator.model.topics import CATEGORIES
+
+__all__ = ["Plan", "parse_changes", "plan"]
+
+_RULES: dict[type[Change], Callable[[Ledger, Intake, Any], str | None]] = {
+    op.Add: entries.add,
+    op.Edit: entries.edit,
+    op.Merge: entries.merge,
+    op.Prune: entries.prune,
+    op.Restore: entries.restore,
+    op.Cite: entries.cite,
+    op.Pin: entries.pin,
+    op.Confirm: entries.confirm,
+    op.Rename: topics.rename,
+    op.Split: topics.split,
+    op.Reject: records.reject,
+    op.Unreject: records.unreject,
+    op.Summarize: records.summarize,
+    op.Unsummarize: records.unsummarize,
+    op.Mark: records.mark,
+}
+
+
+def plan(memory: Memory, changes: Sequence[Change], route: Route) -> Plan:
+    """Raises InvalidChange for the first change at fault, or Clash if memory has moved on."""
+    ledger = Ledger(memory)
+    intake = Intake(memory, route, ledger.note)
+    ids = []
+    for position, change in enumerate(changes):
+        try:
+            ids.append(_RULES[type(change)](ledger, intake, change) or "")
+        except (entries.MovedOn, UnknownId) as error:
+            raise Clash(position, str(error)) from error
+        except MemcuratorError as error:
+            raise InvalidChange(position, str(error)) from error
+    topics.mend_references(ledger)
+    return ledger.plan(tuple(ids))
+
+
+class _Batch(Struct):
+    changes: list[msgspec.Raw]
+
+
+def parse_changes(text: str) -> list[Change]:
+    """The JSON that `memcurator apply` reads."""
+    try:
+        batch = msgspec.json.decode(text, type=_Batch)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise MemcuratorError(f'expected JSON such as {{"changes": [...]}}: {error}') from error
+    decoder = msgspec.json.Decoder(Change)
+    changes = []
+    for position, raw in enumerate(batch.changes):
+        try:
+            changes.append(decoder.decode(raw))
+        except msgspec.DecodeError as error:
+            raise InvalidChange(position, _explained(str(error))) from error
+    return changes
+
+
+def _explained(problem: str) -> str:
+    if problem.endswith("`$.op`"):
+        return f"{problem}; use one of {', '.join(kind.__name__.lower() for kind in _RULES)}"
+    if problem.endswith("`$.category`"):
+        return f"{problem}; use one of {', '.join(CATEGORIES)}"
+    return problem

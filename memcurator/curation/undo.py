@@ -1,0 +1,119 @@
+"""Revert a change set, field by field, and keep whatever later ones built on it."""
+
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from memcurator.curation.upkeep import records
+from memcurator.curation.upkeep.intake import combined, origin
+from memcurator.curation.upkeep.ledger import Ledger, Plan, Table
+from memcurator.curation.upkeep.topics import mend_references
+from memcurator.errors import MemcuratorError
+from memcurator.model.history import ChangeSet, EntryDelta, RejectionDelta, SessionDelta
+from memcurator.model.memory import Entry, Memory, SessionRecord, Source
+
+Record = TypeVar("Record", bound=Struct)
+Value = TypeVar("Value")
+
+# What the user calls each group of fields that stands or falls together.
+_ENTRY_FIELDS = {
+    "text": ("text",),
+    "topic": ("topic",),
+    "category": ("category",),
+    "files": ("files",),
+    "pin": ("pinned",),
+    "confirmation": ("confirmed",),
+    "pruning": ("pruned", "merged_into"),
+}
+_SESSION_FIELDS = {"summary": ("summary", "approved"), "review state": ("state", "turns")}
+
+
+def plan_undo(memory: Memory, change_set: ChangeSet) -> Plan:
+    if change_set.partial:
+        raise MemcuratorError(
+            f"change set {change_set.id} also changed another project's memory; undo it there"
+        )
+    ledger = Ledger(memory)
+    for delta in change_set.deltas:
+        if isinstance(delta, EntryDelta):
+            _revert_entry(ledger, delta)
+        elif isinstance(delta, SessionDelta):
+            _revert_session(ledger, delta)
+        elif isinstance(delta, RejectionDelta):
+            if not _revert_whole(ledger.rejections, delta.key, delta.before, delta.after):
+                ledger.note(f"Kept rejection {delta.key} as a later change left it.")
+        else:
+            _revert_whole(ledger.aliases, delta.key, delta.before, delta.after)
+    mend_references(ledger)
+    return ledger.plan()
+
+
+def _revert_entry(ledger: Ledger, delta: EntryDelta) -> None:
+    before, after, now = delta.before, delta.after, ledger.entries.now.get(delta.key)
+    if after is None:
+        if before and now is None:
+            ledger.put(before)
+    elif now is None:
+        ledger.note(f"Entry {delta.key} is gone, so there was nothing of it to revert.")
+    elif before:
+        reverted, kept = _reverted(before, after, now, _ENTRY_FIELDS)
+        ledger.put(replace(reverted, sources=_reverted_sources(before, after, now)))
+        if kept:
+            ledger.note(f"A later change built on entry {now.id}: kept its {' and '.join(kept)}.")
+    elif replace(now, rev=after.rev) == after:
+        ledger.remove(now)
+    else:
+        ledger.note(f"A later change built on entry {now.id}, so it stays.")
+
+
+def _reverted_sources(before: Entry, after: Entry, now: Entry) -> tuple[Source, ...]:
+    if now.sources == after.sources:
+        return before.sources
+    if now.text != after.text and after.text != before.text:
+        return combined(before.sources, now.sources)  # the wording that stays rests on them all
+    brought = set(map(origin, after.sources)) - set(map(origin, before.sources))
+    taken = [source for source in before.sources if source not in after.sources]
+    return combined(taken, (s for s in now.sources if origin(s) not in brought)) or now.sources
+
+
+def _revert_session(ledger: Ledger, delta: SessionDelta) -> None:
+    if _revert_whole(ledger.sessions, delta.key, delta.before, delta.after):
+        return
+    now = ledger.sessions.now.get(delta.key)
+    if now is None:
+        return
+    blank = SessionRecord(now.session)
+    before, after = delta.before or blank, delta.after or blank
+    reverted, kept = _reverted(before, after, now, _SESSION_FIELDS)
+    brought = set(after.seen) - set(before.seen)
+    taken = [key for key in before.seen if key not in after.seen]
+    seen = dict.fromkeys(key for key in (*taken, *now.seen) if key not in brought)
+    records.keep(ledger, replace(reverted, seen=tuple(seen)))
+    if kept:
+        ledger.note(
+            f"A later change built on {now.session.citation}: kept its {' and '.join(kept)}."
+        )
+
+
+def _revert_whole(table: Table[Value], key: str, before: Value | None, after: Value | None) -> bool:
+    """Whether the record is now as it was before."""
+    if table.now.get(key) == after:
+        table.put(key, before)
+    return table.now.get(key) == before
+
+
+def _reverted(
+    before: Record, after: Record, now: Record, groups: dict[str, tuple[str, ...]]
+) -> tuple[Record, list[str]]:
+    """`now` with each group put back that is untouched since, and the names of those kept."""
+    kept = []
+    for name, fields in groups.items():
+        old, new, present = (
+            {f: getattr(state, f) for f in fields} for state in (before, after, now)
+        )
+        if present == new:
+            now = replace(now, **old)
+        elif old not in (new, present):
+            kept.append(name)
+    return now, kept

@@ -1,0 +1,112 @@
+"""The changes to topics, and keeping `mem:` references true when entries move."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from memcurator.curation.upkeep.entries import MovedOn, live
+from memcurator.curation.upkeep.intake import Intake
+from memcurator.curation.upkeep.ledger import Ledger
+from memcurator.errors import MemcuratorError
+from memcurator.model.changes import Rename, Split
+from memcurator.model.memory import Entry
+from memcurator.model.topics import REFERENCE, category_of, is_global, references
+from memcurator.text import count
+
+
+def rename(ledger: Ledger, intake: Intake, change: Rename) -> None:
+    old, members = _topic(ledger, change.old)
+    new = _destination(intake, change.new, members[0])
+    for entry in members:
+        # Pruned entries follow, so that restoring one finds the topic, but never change scope.
+        if not entry.pruned or is_global(old) == is_global(new):
+            ledger.put(replace(entry, topic=new))
+    _rewrite(ledger, {old: [new]})
+
+
+def split(ledger: Ledger, intake: Intake, change: Split) -> None:
+    old, members = _topic(ledger, change.topic)
+    if not any(change.into.values()):
+        raise MemcuratorError("a split needs entries to move")
+    parts = []
+    for name, ids in change.into.items():
+        new = _destination(intake, name, members[0])
+        for wanted in ids:
+            entry = live(ledger, wanted)
+            if entry.topic != old:
+                raise MovedOn(f"entry {entry.id} is in {entry.topic}, not {old}")
+            ledger.put(replace(entry, topic=new))
+            parts.append(new)
+    remains = [old] if len(parts) < sum(not entry.pruned for entry in members) else []
+    _rewrite(ledger, {old: list(dict.fromkeys(remains + parts))})
+
+
+def _topic(ledger: Ledger, name: str) -> tuple[str, list[Entry]]:
+    """A live topic by its path, an earlier path or the end of its path, with all its entries."""
+    name = name.strip().removeprefix("mem:").removesuffix(".md").lower()
+    entries = ledger.entries.now.values()
+    topics = {entry.topic for entry in entries if not entry.pruned}
+    found = {name} & topics or {ledger.aliases.now.get(name, "")} & topics
+    found = found or {topic for topic in topics if topic.endswith(f"/{name}")}
+    if not found:
+        raise MovedOn(f"there is no topic named {name[:120]!r}")
+    if len(found) > 1:
+        raise MemcuratorError(f"{name} could be any of {', '.join(sorted(found))}")
+    topic = found.pop()
+    return topic, [entry for entry in entries if entry.topic == topic]
+
+
+def _destination(intake: Intake, name: str, member: Entry) -> str:
+    if not name.strip():
+        raise MemcuratorError("the new topic has no name")
+    return intake.topic(name, category_of(member.topic) or member.category, member.topic)
+
+
+def mend_references(ledger: Ledger) -> None:
+    """Point references at wherever the entries of an emptied topic have gone."""
+    left = _departures(ledger)
+    if not left and not ledger.aliases.now:
+        return
+    topics = {entry.topic for entry in ledger.entries.now.values() if not entry.pruned}
+    targets = {old: new for old, new in left.items() if old not in topics}
+    _update_aliases(ledger, targets, topics)
+    if targets:
+        _rewrite(ledger, targets)
+
+
+def _departures(ledger: Ledger) -> dict[str, list[str]]:
+    """Each topic that lost a live entry, and the topics in which those entries now live."""
+    left: dict[str, dict[str, None]] = {}
+    for key, topic in ledger.departures:
+        entry = ledger.entries.now.get(key)
+        heir = ledger.survivor(entry) if entry else None
+        found = left.setdefault(topic, {})
+        if heir and not heir.pruned and heir.topic != topic:
+            found[heir.topic] = None
+    return {old: list(new) for old, new in left.items()}
+
+
+def _update_aliases(ledger: Ledger, targets: Mapping[str, Sequence[str]], topics: set[str]) -> None:
+    """Other projects' references cannot be rewritten from here, so a global name lives on."""
+    heirs = {
+        old: heir
+        for old, new in targets.items()
+        if is_global(old) and (heir := next(filter(is_global, new), None))
+    }
+    for old, new in (heirs | ledger.aliases.now).items():
+        ledger.aliases.put(old, None if old in topics else heirs.get(old) or heirs.get(new, new))
+
+
+def _rewrite(ledger: Ledger, targets: Mapping[str, Sequence[str]]) -> None:
+    def rewritten(found: re.Match[str]) -> str:
+        return ", ".join(f"mem:{topic}" for topic in targets.get(found[1]) or [found[1]])
+
+    stranded: dict[str, int] = {}
+    for entry in [entry for entry in ledger.entries.now.values() if "mem:" in entry.text]:
+        for topic in targets.keys() & references(entry.text):
+            if not targets[topic] and not entry.pruned:
+                stranded[topic] = stranded.get(topic, 0) + 1
+        ledger.put(replace(entry, text=REFERENCE.sub(rewritten, entry.text)))
+    for topic, number in sorted(stranded.items()):
+        ledger.note(f"mem:{topic} is now empty, and is still named by {count(number, 'entry')}.")

@@ -1,0 +1,5 @@
+"""Where approved memory is kept. This is the only package that knows TinyDB."""
+
+from memcurator.store.store import Store, Transaction
+
+__all__ = ["Store", "Transaction"]

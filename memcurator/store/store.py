@@ -1,0 +1,174 @@
+"""A project's store and the global one, read and written as one memory."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from msgspec.structs import replace
+
+from memcurator import clock
+from memcurator.errors import Blocked, MemcuratorError
+from memcurator.home import Home
+from memcurator.model.history import ChangeSet, Delta, Route
+from memcurator.model.ids import completed, new_id
+from memcurator.model.memory import Memory
+from memcurator.store import halves
+from memcurator.store.file import Snapshot, StoreFile
+
+
+class _State:
+    """Both files at one moment."""
+
+    def __init__(self, own: Snapshot, shared: Snapshot) -> None:
+        self.own, self.shared = own, shared
+        # A crash can leave a moved entry in both files. The project's copy is the one that counts.
+        entries = (*shared.tables.entries.values(), *own.tables.entries.values())
+        self.memory = Memory(
+            entries={entry.id: entry for entry in entries},
+            sessions={record.session.key: record for record in own.tables.sessions.values()},
+            rejections={record.id: record for record in own.tables.rejections.values()},
+            aliases={alias.old: alias.new for alias in shared.tables.aliases.values()},
+            forgotten=own.meta.forgotten + shared.meta.forgotten,
+        )
+
+
+class Store:
+    """Safe to share between threads and processes. Reading takes no lock and creates no file."""
+
+    def __init__(self, home: Home, project_id: str) -> None:
+        self.home = home
+        self.project_id = project_id
+        self.own = StoreFile(home.project(project_id))
+        self.shared = StoreFile(home.global_store)
+        self._state: _State | None = None
+        self._reading = threading.Lock()
+
+    def read(self) -> Memory:
+        """The same object for as long as nothing has changed."""
+        return self._current().memory
+
+    def _current(self) -> _State:
+        with self._reading:
+            # An entry that moves between the files could slip between two reads, so read
+            # until the first file is seen to have stood still.
+            own = self.own.snapshot()
+            while True:
+                shared = self.shared.snapshot()
+                if self._state and (self._state.own, self._state.shared) == (own, shared):
+                    return self._state
+                earlier, own = own, self.own.snapshot()
+                if own is earlier:
+                    self._state = _State(own, shared)
+                    return self._state
+
+    def is_forgotten(self, text: str) -> bool:
+        return self.read().is_forgotten(text)
+
+    @contextmanager
+    def transaction(self) -> Iterator["Transaction"]:
+        """Hold off other writers, so that what is planned against `.memory` is still true."""
+        with self.shared.lock(), self.own.lock():
+            yield Transaction(self, self._current())
+
+    def history(self) -> list[ChangeSet]:
+        """This project's change sets and the global ones, oldest first."""
+        state = self._current()
+        own, shared = self.own.change_sets(state.own), self.shared.change_sets(state.shared)
+        return halves.joined(own, shared, self.project_id)
+
+    def change_set(self, wanted: str) -> ChangeSet:
+        """By its id, or by the start of it."""
+        by_id = {change_set.id: change_set for change_set in self.history()}
+        return by_id[completed(wanted, by_id, "change set")]
+
+    def undone(self) -> set[str]:
+        """The ids of the change sets that have been undone and not redone."""
+        return _undone([change_set for change_set in self.history() if change_set.deltas])
+
+    def last_undoable(self) -> ChangeSet:
+        """This project's latest change set that stands, so that repeated undos walk back."""
+        history = self.history()
+        tried = _undone(history)
+        for change_set in reversed(history):
+            own = change_set.project == self.project_id
+            if own and change_set.deltas and not change_set.undoes and change_set.id not in tried:
+                return change_set
+        raise MemcuratorError("there is nothing to undo")
+
+
+def _undone(history: Sequence[ChangeSet]) -> set[str]:
+    undone: set[str] = set()
+    for change_set in reversed(history):
+        if change_set.undoes and change_set.id not in undone:
+            undone.add(change_set.undoes)
+    return undone
+
+
+class Transaction:
+    """One write, made under the locks that `Store.transaction` holds."""
+
+    def __init__(self, store: Store, state: _State) -> None:
+        self._store, self._state = store, state
+        self.memory = state.memory
+
+    def commit(self, deltas: Sequence[Delta], route: Route, undoes: str = "") -> ChangeSet | None:
+        """An undo is logged even if it could revert nothing, so that the next one moves on."""
+        if undoes and undoes in self._store.undone():
+            raise MemcuratorError(f"change set {undoes} has already been undone")
+        if not deltas and not undoes:
+            return None
+        now = clock.now()
+        latest = max(self._state.own.meta.serial, self._state.shared.meta.serial)
+        change_set = ChangeSet(
+            id=new_id(),
+            at=clock.stamp(now),
+            route=route,
+            project=self._store.project_id,
+            deltas=tuple(deltas),
+            undoes=undoes,
+            serial=max(int(now.timestamp() * 1_000_000), latest + 1),
+        )
+        for file in self._write(self._steps(change_set)):
+            self._back_up(file)
+        return change_set
+
+    def _steps(self, change_set: ChangeSet) -> list[tuple[StoreFile, Snapshot, ChangeSet]]:
+        """The writes in order: what the global store gains, the project's half, then the rest."""
+        own = halves.half(change_set.deltas, everywhere=False)
+        shared = halves.half(change_set.deltas, everywhere=True)
+        own_file = self._store.own, self._state.own
+        shared_file = self._store.shared, self._state.shared
+        if not shared:
+            return [(*own_file, change_set)]
+        if not own:
+            return [(*shared_file, change_set)]
+        gains = halves.gains(shared)
+        steps = [(shared_file, gains), (own_file, own), (shared_file, shared)]
+        return [
+            (*file, replace(change_set, deltas=deltas, partial=True))
+            for file, deltas in (steps[:2] if gains == shared else steps)
+            if deltas
+        ]
+
+    def _write(self, steps: list[tuple[StoreFile, Snapshot, ChangeSet]]) -> list[StoreFile]:
+        written: dict[StoreFile, Snapshot] = {}
+        for file, base, change_set in steps:
+            try:
+                file.sweep()
+                file.write(base, change_set)
+            except OSError as error:
+                # Stopping at the first failure to roll back leaves a duplicate at worst.
+                with suppress(OSError):
+                    for done, before in reversed(written.items()):
+                        done.roll_back(before)
+                raise Blocked(f"cannot write {file.path}: {error.strerror}") from error
+            written[file] = base
+        return list(written)
+
+    def _back_up(self, file: StoreFile) -> None:
+        try:
+            file.back_up()
+        except OSError as error:
+            from memcurator import log
+
+            log.record(self._store.home, "backup", f"cannot back up {file.path}: {error.strerror}")
