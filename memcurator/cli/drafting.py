@@ -1,0 +1,230 @@
+"""Commands that draft candidates and summaries from a transcript."""
+
+import sys
+from typing import TYPE_CHECKING, get_args
+
+import click
+
+from memcurator.cli.common import (
+    json_option,
+    open_workspace,
+    print_json,
+    project_option,
+    remark,
+    say,
+)
+from memcurator.cli.sessions import open_transcript, session_option
+from memcurator.config import Provider
+from memcurator.errors import MemcuratorError
+from memcurator.text import count, one_line, shorten
+
+if TYPE_CHECKING:
+    from memcurator.model.draft import Candidate, Draft, Verdict
+    from memcurator.model.memory import Summary
+    from memcurator.model.transcript import Transcript
+    from memcurator.workspace import Workspace
+
+QUOTE_WIDTH = 160
+
+llm_option = click.option(
+    "--llm",
+    type=click.Choice(get_args(Provider)),
+    help="Send a redacted digest to this model. Default: the llm setting, else none.",
+)
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Print the exact request to the model, and send nothing."
+)
+
+
+@click.command()
+@click.argument("name", metavar="TRANSCRIPT", default="")
+@session_option
+@llm_option
+@dry_run_option
+@click.option("--all", "weak", is_flag=True, help="Include the weaker candidates.")
+@project_option
+@json_option
+def extract(
+    name: str, session_id: str, llm: Provider | None, dry_run: bool, weak: bool, as_json: bool
+) -> None:
+    """Print a session's candidates, best first. Nothing is stored.
+
+    TRANSCRIPT is a path, - for stdin, a session id or its prefix, or `last`.
+
+    \b
+    Example:
+      memcurator extract last --llm gemini --dry-run
+    """
+    from memcurator.workspace.drafting import draft_by_rules
+    from memcurator.workspace.offers import offers
+
+    workspace, transcript = _open(name, session_id, llm)
+    if dry_run and _provider(workspace) != "none":
+        return _print_requests(workspace, transcript, as_json)
+    draft = draft_by_rules(transcript, workspace.settings)
+    failure = None
+    try:
+        draft = _assisted(workspace, transcript, draft)
+    except MemcuratorError as error:
+        failure = error
+    offered = offers(workspace, draft)
+    shown = [(candidate, verdict) for candidate, verdict in offered if weak or not candidate.weak]
+    if as_json:
+        print_json(
+            {
+                "candidates": [_candidate_json(*each) for each in shown],
+                **_draft_json(draft),
+                "warnings": [*draft.warnings, *([one_line(str(failure))] if failure else [])],
+            }
+        )
+    else:
+        _print_draft(draft, shown)
+    if failure:
+        raise failure
+    if dry_run:
+        remark("No model is chosen, so there is no request to show; --llm chooses one.")
+    if not shown:
+        remark(_nothing_to_show(draft, weaker=len(offered)))
+    return None
+
+
+@click.command()
+@click.argument("name", metavar="[TRANSCRIPT]", default="")
+@session_option
+@llm_option
+@dry_run_option
+@click.option("--approve", is_flag=True, help="Store the summary.")
+@project_option
+@json_option
+def summarize(
+    name: str, session_id: str, llm: Provider | None, dry_run: bool, approve: bool, as_json: bool
+) -> None:
+    """Draft a session's summary, and with --approve store it.
+
+    With no model, it is assembled from the transcript's own sentences.
+
+    \b
+    Example:
+      memcurator summarize --session-id 3f2a --llm gemini --approve
+    """
+    from memcurator.model.changes import Summarize
+    from memcurator.workspace.drafting import draft_by_rules
+
+    workspace, transcript = _open(name, session_id, llm)
+    if dry_run and _provider(workspace) != "none":
+        return _print_requests(workspace, transcript, as_json)
+    draft = draft_by_rules(transcript, workspace.settings)
+    notes: tuple[str, ...] = ()
+    if draft.summary is None:
+        least = count(max(workspace.settings.min_messages, 1), "message")
+        notes = (f"Not summarised: the session has fewer than {least} (min_messages).",)
+    else:
+        draft = _assisted(workspace, transcript, draft)
+    stored = False
+    if approve and draft.summary and not dry_run:
+        written = workspace.apply([Summarize(draft.session, draft.summary)], "cli")
+        stored = True
+        notes = (*written.notes, "Stored." if written.change_set else "It was stored already.")
+    if as_json:
+        print_json(_draft_json(draft) | {"approved": stored, "warnings": draft.warnings})
+    else:
+        _print_draft(draft, [])
+    for note in notes:
+        remark(note)
+    return None
+
+
+def _open(name: str, session_id: str, llm: Provider | None) -> tuple["Workspace", "Transcript"]:
+    if not (name or session_id):
+        raise click.UsageError("Give a TRANSCRIPT: a path, -, a session id or `last`.")
+    workspace = open_workspace(llm=llm)
+    return workspace, open_transcript(workspace, name, session_id)
+
+
+def _provider(workspace: "Workspace") -> Provider:
+    """A command cannot ask, and a key alone is not consent."""
+    return "none" if workspace.settings.llm == "ask" else workspace.settings.llm
+
+
+def _assisted(workspace: "Workspace", transcript: "Transcript", draft: "Draft") -> "Draft":
+    if _provider(workspace) == "none":
+        return draft
+    import asyncio
+
+    from memcurator.workspace.assist import Assistant, combine
+
+    assistant = Assistant(workspace, transcript, _provider(workspace))
+    cached = assistant.requests == 0
+    by_model = asyncio.run(assistant.run(remark if sys.stderr.isatty() else None))
+    if by_model.tokens:
+        remark(f"{by_model.model} used {count(by_model.tokens, 'token')}.")
+    elif by_model.model and cached:
+        remark(f"{by_model.model} answered this before; nothing was sent.")
+    return combine(draft, by_model)
+
+
+def _print_requests(workspace: "Workspace", transcript: "Transcript", as_json: bool) -> None:
+    from memcurator.workspace.assist import Assistant
+
+    assistant = Assistant(workspace, transcript, _provider(workspace))
+    if as_json:
+        print_json({"destination": assistant.destination, "requests": assistant.bodies()})
+    else:
+        say(assistant.preview())
+    remark(f"Nothing was sent. A real run makes {count(assistant.requests, 'request')}.")
+    remark(assistant.notice)
+
+
+def _nothing_to_show(draft: "Draft", weaker: int) -> str:
+    reviewed = any(not candidate.weak for candidate in draft.candidates)
+    verdict = "Nothing new cleared the bar" if reviewed else "Nothing cleared the bar"
+    return verdict + (f"; --all lists {count(weaker, 'weaker candidate')}." if weaker else ".")
+
+
+def _draft_json(draft: "Draft") -> dict[str, object]:
+    summary = draft.summary
+    return {
+        "session_id": draft.session.id,
+        "title": summary.title if summary else draft.session.title,
+        "summary": summary.text if summary else None,
+        "author": summary.author if summary else None,
+        "model": draft.model or None,
+        "tokens": draft.tokens,
+    }
+
+
+def _candidate_json(candidate: "Candidate", verdict: "Verdict") -> dict[str, object]:
+    fields = ("text", "category", "topic", "why", "origin", "files", "weak", "reword", "inferred")
+    return {name: getattr(candidate, name) for name in fields} | {
+        "score": round(candidate.score, 3),
+        "evidence": [
+            {"turn": each.turn, "quote": each.quote, "role": each.role}
+            for each in candidate.evidence
+        ],
+        "relation": verdict.relation,
+        "matches": verdict.matches,
+    }
+
+
+def _print_draft(draft: "Draft", shown: list[tuple["Candidate", "Verdict"]]) -> None:
+    for warning in draft.warnings:
+        remark(f"warning: {warning}")
+    for number, (candidate, verdict) in enumerate(shown, 1):
+        marks = [name for name in ("weak", "inferred", "reword") if getattr(candidate, name)]
+        say(f"{number:>2}. {candidate.text}")
+        say(f"    {'; '.join(filter(None, [candidate.topic, candidate.why, *marks]))}")
+        for each in candidate.evidence[:1]:
+            say(
+                f'    turn {each.turn}, {each.role}: "{shorten(one_line(each.quote), QUOTE_WIDTH)}"'
+            )
+        for match in verdict.matches[:1]:
+            say(f"    {match.relation}: {match.text} [{match.id}]")
+        say("")
+    if draft.summary:
+        say(f"{draft.summary.title}  [{_byline(draft.summary)}]\n{draft.summary.text}")
+
+
+def _byline(summary: "Summary") -> str:
+    if summary.author == "assembled":
+        return "assembled from the transcript, without a model"
+    return f"drafted by {summary.author}"

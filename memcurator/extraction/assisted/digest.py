@@ -1,0 +1,167 @@
+"""A transcript as a model sees it: all the prose, and as much of the rest as there is room for."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from memcurator.model.transcript import Transcript, Turn
+from memcurator.redact import redact
+from memcurator.text import count, one_line, shorten
+
+MIN_CHUNK_BYTES = 1000
+
+_MAX_BACKGROUND_BYTES = 60_000
+_MAX_PATHS = 30
+_MAX_PATH_LENGTH = 200
+_MARKUP_BYTES = 80  # the tags around a turn, and a note of what was left out before it
+# What is not prose, in order of claim to the room, and the characters kept of each such turn.
+_EXCERPT_LENGTHS = {"plan": 1500, "failed tool": 600, "thought": 400, "tool": 200}
+_OUR_TAG = re.compile(
+    r"<(?=[\s/]{0,20}(?:turn|transcript|omitted|stored|entry|files|memcurator)\b)", re.I
+)
+
+
+class Passage(Struct, frozen=True):
+    """A turn, or a piece of a long one. Its text is redacted."""
+
+    turn: Turn
+    text: str
+    omitted: int = 0  # how many turns before it were left out
+
+    def __str__(self) -> str:
+        gap = f"<omitted>{count(self.omitted, 'turn')}</omitted>\n" if self.omitted else ""
+        text = defused(self.text)
+        return f'{gap}<turn n="{self.turn.index}" role="{_label(self.turn)}">\n{text}\n</turn>'
+
+
+class Chunk(Struct, frozen=True):
+    """What one request holds of a session."""
+
+    passages: tuple[Passage, ...]
+    paths: tuple[str, ...]  # the files that tools touched meanwhile
+    omitted: int = 0  # how many turns at the end of the session were left out
+
+    def __str__(self) -> str:
+        gap = [f"<omitted>{count(self.omitted, 'turn')}</omitted>"] if self.omitted else []
+        return "\n".join([*map(str, self.passages), *gap])
+
+
+def digest(transcript: Transcript, chunk_bytes: int) -> list[Chunk]:
+    """The session in chunks of about this size. No word of its prose is lost."""
+    chunk_bytes = max(chunk_bytes, MIN_CHUNK_BYTES)
+    turns = transcript.turns
+    prose = sum(size(turn.text) + _MARKUP_BYTES for turn in transcript.messages)
+    room = min(max(chunk_bytes - prose, prose // 10), _MAX_BACKGROUND_BYTES)
+    groups = list(_packed(_passages(turns, _background(turns, room), chunk_bytes), chunk_bytes))
+    chunks = []
+    start = 0
+    for group in groups:
+        last = group[-1].turn.index
+        end = turns[-1].index if group is groups[-1] else last
+        span = (turn for turn in turns if start <= turn.index <= end)
+        paths = _paths(span, transcript.session.cwd, chunk_bytes // 20)
+        chunks.append(Chunk(tuple(group), paths, omitted=end - last))
+        start = end + 1
+    return chunks
+
+
+def defused(text: str) -> str:
+    """Text that can neither close one of the prompt's tags nor open a turn of its own."""
+    return _OUR_TAG.sub("‹", text)
+
+
+def size(text: str) -> int:
+    """Bytes follow tokens far better than characters do, across scripts."""
+    return len(text.encode(errors="replace"))
+
+
+def _label(turn: Turn) -> str:
+    """Who speaks. Of what a harness injects, only a plan and an interruption are ever sent."""
+    if turn.role == "injected":
+        return turn.kind if turn.kind in ("plan", "interruption") else "injected"
+    if turn.role == "tool" and turn.failed:
+        return "failed tool"
+    return "pasted by human" if turn.role == "human" and turn.kind == "pasted" else turn.role
+
+
+def _background(turns: Sequence[Turn], room: int) -> set[int]:
+    """The turns besides prose that there is room for, spread evenly over the session."""
+    chosen = set()
+    for label, length in _EXCERPT_LENGTHS.items():
+        costs = {
+            turn.index: size(turn.text[:length]) + _MARKUP_BYTES
+            for turn in turns
+            if _label(turn) == label and turn.text
+        }
+        share = room if label == "tool" else room * 2 // 3
+        rate = share / (sum(costs.values()) or 1)
+        credit = 0.0
+        for index, cost in costs.items():
+            credit += cost * rate
+            if credit >= cost:
+                chosen.add(index)
+                credit, room = credit - cost, room - cost
+    return chosen
+
+
+def _passages(turns: Sequence[Turn], background: set[int], chunk_bytes: int) -> Iterator[Passage]:
+    omitted = 0
+    for turn in turns:
+        if turn.role in ("human", "agent"):
+            texts = list(_pieces(redact(turn.text), chunk_bytes - _MARKUP_BYTES))
+        elif turn.index in background:
+            texts = [shorten(redact(turn.text), _EXCERPT_LENGTHS[_label(turn)])]
+        elif _label(turn) == "interruption":
+            texts = ["(The human stopped the agent here.)"]
+        else:
+            texts = []
+        if not texts:
+            omitted += 1
+        for text in texts:
+            yield Passage(turn, text, omitted)
+            omitted = 0
+
+
+def _pieces(text: str, limit: int) -> Iterator[str]:
+    """A turn whole, unless it alone overflows a request; then it is split between lines."""
+    start = 0
+    while start < len(text):
+        piece = text[start : start + limit].encode()[:limit].decode(errors="ignore")
+        if start + len(piece) < len(text):
+            breaks = (piece.rfind(mark, len(piece) // 2) + len(mark) for mark in ("\n", ". ", " "))
+            piece = piece[: next((end for end in breaks if end > 2), len(piece))]
+        yield piece
+        start += len(piece)
+
+
+def _packed(passages: Iterable[Passage], chunk_bytes: int) -> Iterator[list[Passage]]:
+    group: list[Passage] = []
+    used = 0
+    for passage in passages:
+        needed = size(str(passage))
+        if group and used + needed > chunk_bytes:
+            yield group
+            group, used = [], 0
+        group.append(passage)
+        used += needed
+    if group:
+        yield group
+
+
+def _paths(turns: Iterable[Turn], cwd: str, room: int) -> tuple[str, ...]:
+    """The most touched files, relative to the session's folder, and a count of the others."""
+    touches: dict[str, int] = {}
+    for turn in turns:
+        for path in turn.paths:
+            touches[path] = touches.get(path, 0) + 1
+    root = cwd.replace("\\", "/").rstrip("/") + "/" if cwd else ""
+    named = []
+    for path in sorted(touches, key=lambda path: -touches[path])[:_MAX_PATHS]:
+        name = redact(one_line(path).replace("\\", "/").removeprefix(root))
+        name = shorten(name, _MAX_PATH_LENGTH)
+        if (room := room - size(name)) < 0:
+            break
+        named.append(name)
+    others = len(touches) - len(named)
+    return (*named, f"(and {others:,} more)") if others else tuple(named)

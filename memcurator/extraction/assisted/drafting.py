@@ -1,0 +1,131 @@
+"""Turn a model's answers, one for each chunk, into one checked draft."""
+
+from collections.abc import Collection, Sequence
+from itertools import chain, zip_longest
+
+from msgspec.structs import replace
+
+from memcurator.errors import MemcuratorError
+from memcurator.extraction.assisted.answer import PARTS, Answer, Lesson
+from memcurator.extraction.assisted.digest import Chunk
+from memcurator.extraction.assisted.merging import merged
+from memcurator.extraction.assisted.quotes import verified
+from memcurator.extraction.summary import TITLE_LENGTH, summary_text
+from memcurator.extraction.topics import coin_topic, guess_category
+from memcurator.model.draft import Candidate, Draft
+from memcurator.model.memory import Summary
+from memcurator.model.topics import CATEGORIES, Category, recategorised, slug, topic_path
+from memcurator.redact import is_redacted
+from memcurator.text import count, shorten, wording
+
+_TEXT_LENGTH = 500
+_WHY_LENGTH = 80
+_MAX_QUOTES = 5
+_MAX_FILES = 5
+_SENTENCE_LENGTH = 400
+_PART_LENGTH = 600
+
+
+def drafted(
+    blank: Draft, answered: Sequence[tuple[Chunk, Answer]], entry_ids: Collection[str]
+) -> Draft:
+    """`blank` names the session and the model. Lessons with no real quote are only counted."""
+    answers = [answer for _, answer in answered]
+    checked = [
+        [_candidate(lesson, chunk, blank.session.key, entry_ids) for lesson in answer.lessons]
+        for chunk, answer in answered
+    ]
+    summary = _summary(answers, blank)
+    warnings = [warning for answer in answers for warning in answer.warnings]
+    if dropped := sum(candidates.count(None) for candidates in checked):
+        warnings.append(
+            f"dropped {count(dropped, 'candidate')} from {blank.model} that lacked a text or "
+            "a quote found in the transcript"
+        )
+    if summary is None:
+        warnings.append(f"{blank.model} gave no summary")
+    return replace(
+        blank,
+        candidates=merged([list(filter(None, candidates)) for candidates in checked]),
+        summary=summary,
+        warnings=tuple(dict.fromkeys(warnings)),
+    )
+
+
+def _candidate(
+    lesson: Lesson, chunk: Chunk, session: str, entry_ids: Collection[str]
+) -> Candidate | None:
+    found = (verified(quote, chunk.passages, session) for quote in lesson.evidence[:_MAX_QUOTES])
+    evidence = tuple(dict.fromkeys(filter(None, found)))
+    text = lesson.text.removeprefix("- ")
+    if not (text and evidence):
+        return None
+    category = _category(lesson)
+    files = tuple(path for path in dict.fromkeys(lesson.files) if _is_shown(path, chunk))
+    return Candidate(
+        shorten(text, _TEXT_LENGTH),
+        category,
+        _topic(lesson, category, files),
+        evidence,
+        why=shorten(lesson.why, _WHY_LENGTH) or "proposed by the model",
+        origin="model",
+        files=files[:_MAX_FILES],
+        reword=len(text) > _TEXT_LENGTH,
+        # Whatever the model says, a lesson that rests on tool output alone was nobody's words.
+        inferred=lesson.inferred or all(each.role == "tool" for each in evidence),
+        repeats=lesson.repeats if lesson.repeats in entry_ids else "",
+        contradicts=lesson.contradicts if lesson.contradicts in entry_ids else "",
+    )
+
+
+def _category(lesson: Lesson) -> Category:
+    named = lesson.category.lower()
+    known = (category for category in CATEGORIES if named.startswith(category))
+    return next(known, None) or guess_category(lesson.text)
+
+
+def _topic(lesson: Lesson, category: Category, files: Sequence[str]) -> str:
+    """Never a global one: only the user can make a lesson apply to other projects."""
+    parts = map(slug, lesson.topic.removeprefix("mem:").removesuffix(".md").split("/"))
+    name = "/".join(part for part in parts if part not in ("", "global", category))
+    try:
+        if name and not is_redacted(lesson.topic):
+            return recategorised(topic_path(name, category), category)
+    except MemcuratorError:
+        pass
+    return coin_topic(lesson.text, category, files)
+
+
+def _is_shown(path: str, chunk: Chunk) -> bool:
+    """Whether it is a path inside the project that the session really mentions."""
+    if path.startswith(("/", "~", "\\", "(")) or ".." in path or ":" in path:
+        return False
+    return path in chunk.paths or any(path in passage.text for passage in chunk.passages)
+
+
+def _summary(answers: Sequence[Answer], blank: Draft) -> Summary | None:
+    parts = {}
+    for name in ("summary", *PARTS):
+        # What an earlier chunk left open was mostly taken up by the next.
+        sources = answers[-1:] if name == "open" else answers
+        parts[name.capitalize()] = _interleaved([each.parts.get(name, ()) for each in sources])
+    if not (text := summary_text(parts).removeprefix("Summary: ")):
+        return None
+    title = next((answer.title for answer in answers if answer.title), blank.session.title)
+    return Summary(shorten(title, TITLE_LENGTH), text, blank.model)
+
+
+def _interleaved(lists: Sequence[Sequence[str]]) -> list[str]:
+    """The sentences that fit, in the session's order. Every chunk's first has first claim."""
+    numbered = [[(number, each) for each in sentences] for number, sentences in enumerate(lists)]
+    claims = filter(None, chain.from_iterable(zip_longest(*numbered[:1], *numbered[:0:-1])))
+    distinct: dict[str, tuple[int, str]] = {}
+    for number, sentence in claims:
+        distinct.setdefault(wording(sentence), (number, shorten(sentence, _SENTENCE_LENGTH)))
+    kept, room = [], _PART_LENGTH
+    for number, sentence in distinct.values():
+        if (room := room - len(sentence)) >= 0:
+            kept.append((number, sentence))
+    sentences = [sentence for _, sentence in sorted(kept, key=lambda pair: pair[0])]
+    left_out = len(distinct) - len(kept)
+    return [*sentences, f"({left_out} more left out)"] if left_out else sentences

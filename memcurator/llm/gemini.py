@@ -1,0 +1,143 @@
+"""Gemini, through Google's SDK: one unstreamed call with structured output."""
+
+import asyncio
+import os
+import warnings
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from memcurator.config import Settings
+from memcurator.llm import gemini_errors, web
+from memcurator.llm.protocol import ModelError, Reply, Request, quoted
+from memcurator.redact import redact
+
+if TYPE_CHECKING:
+    import httpx2
+    from google.genai.types import GenerateContentResponse
+
+KEY_VARIABLES = ("GOOGLE_API_KEY", "GEMINI_API_KEY")  # in the SDK's own order
+URL_VARIABLE = "GOOGLE_GEMINI_BASE_URL"
+
+_GOOGLE = "https://generativelanguage.googleapis.com"
+_MAX_OUTPUT_TOKENS = 16_384  # thinking is paid for out of these too
+_RETIRING = ("LEGACY", "DEPRECATED", "RETIRED")
+
+
+def key_variable() -> str:
+    """The name of the variable that holds a key, or ""."""
+    return next((name for name in KEY_VARIABLES if os.environ.get(name, "").strip()), "")
+
+
+class Gemini:
+    notice = (
+        "On the free tier, Google may use what is sent to improve its products, and people may "
+        "read it. Its terms say to keep confidential data out, and call for the paid tier in the "
+        "EEA, Switzerland and the UK. Secrets are redacted first, but prose and code are not."
+    )
+    chunk_bytes = 400_000  # well under the free tier's 250,000 tokens a minute
+
+    def __init__(self, settings: Settings) -> None:
+        self.name = settings.gemini_model.removeprefix("models/")
+        self._version = settings.gemini_api_version
+        base = os.environ.get(URL_VARIABLE, "").strip() or _GOOGLE
+        self._base = base.rstrip("/").removesuffix(f"/{self._version}")
+        self.destination = redact(
+            f"{self._base}/{self._version}/models/{self.name}:generateContent"
+        )
+
+    def body(self, request: Request) -> dict[str, Any]:
+        # The SDK writes the real one. A test holds the two equal.
+        return {
+            "systemInstruction": {"role": "user", "parts": [{"text": request.instructions}]},
+            "contents": [{"role": "user", "parts": [{"text": request.content}]}],
+            "store": False,
+            "generationConfig": {
+                "maxOutputTokens": _MAX_OUTPUT_TOKENS,
+                "responseMimeType": "application/json",
+                "responseJsonSchema": request.schema,
+                "thinkingConfig": {"thinking_level": "LOW"},
+            },
+        }
+
+    async def send(self, request: Request) -> Reply:
+        variable = key_variable()
+        if not variable:
+            raise ModelError(
+                f"Gemini needs a key: set GEMINI_API_KEY to one from {gemini_errors.KEY_PAGE}"
+            )
+        key = web.key_in(variable)
+        # The import takes long enough to freeze a screen that shares this event loop.
+        await asyncio.to_thread(import_module, "google.genai")
+        from google.genai.errors import APIError
+
+        async with web.connection(self._base, URL_VARIABLE, key) as http:
+            try:
+                return _reply(await self._generate(request, key, http), self.name, key)
+            except APIError as error:
+                raise gemini_errors.refusal(error, self.name, variable, key) from None
+            except (ValueError, TypeError, AttributeError):  # how the SDK meets a foreign shape
+                raise ModelError(
+                    f"the reply is not the Gemini API's; check gemini_model, {URL_VARIABLE} "
+                    "and any proxy or log-in page on the way"
+                ) from None
+
+    async def _generate(
+        self, request: Request, key: str, http: "httpx2.AsyncClient"
+    ) -> "GenerateContentResponse":
+        from google.genai import Client, types
+
+        options = types.HttpOptions(
+            base_url=self._base,
+            api_version=self._version,
+            httpx_async_client=http,
+            client_args={"trust_env": False},  # for the blocking client, which is never used
+        )
+        config = types.GenerateContentConfig(
+            store=False,
+            system_instruction=request.instructions,
+            response_mime_type="application/json",
+            response_json_schema=request.schema,
+            thinking_config=types.ThinkingConfig(thinking_level=types.ThinkingLevel.LOW),
+            max_output_tokens=_MAX_OUTPUT_TOKENS,
+            automatic_continuation=False,
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        )
+        # A finish reason that the SDK does not know is reported by us, in the error.
+        warnings.filterwarnings("ignore", category=UserWarning, module=r"google\.genai")
+        with Client(vertexai=False, api_key=key, http_options=options) as client:
+            return await client.aio.models.generate_content(
+                model=self.name, contents=request.content, config=config
+            )
+
+
+def _reply(response: "GenerateContentResponse", model: str, key: str) -> Reply:
+    """The SDK raises nothing for a reply that was blocked, cut short or empty."""
+    feedback = response.prompt_feedback
+    if feedback and feedback.block_reason:
+        raise gemini_errors.blocked(feedback.block_reason.value, key)
+    if not response.candidates:
+        raise gemini_errors.empty()
+    candidate = response.candidates[0]
+    if candidate.finish_reason and candidate.finish_reason.value != "STOP":
+        raise gemini_errors.stopped(candidate.finish_reason.value, key)
+    parts = (candidate.content and candidate.content.parts) or []
+    text = "".join(part.text or "" for part in parts if not part.thought)
+    if not text.strip():
+        raise gemini_errors.empty()
+    return Reply(text, _tokens(response), _retirement(response, model, key))
+
+
+def _tokens(response: "GenerateContentResponse") -> int:
+    usage = response.usage_metadata
+    if usage is None:
+        return 0
+    counts = (usage.prompt_token_count, usage.candidates_token_count, usage.thoughts_token_count)
+    return usage.total_token_count or sum(filter(None, counts))
+
+
+def _retirement(response: "GenerateContentResponse", model: str, key: str) -> tuple[str, ...]:
+    status = response.model_status
+    if status is None or not (status.retirement_time or status.model_stage in _RETIRING):
+        return ()
+    when = f" on {status.retirement_time.date()}" if status.retirement_time else ""
+    return (f"Google is retiring {model}{when}{quoted(status.message, key)}; set gemini_model",)

@@ -1,0 +1,109 @@
+"""Each way that Gemini says no, as a message that tells the user what to do."""
+
+import re
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from memcurator.llm import web
+from memcurator.llm.protocol import ModelError, TransientError, quoted
+
+if TYPE_CHECKING:
+    from google.genai.errors import APIError
+
+KEY_PAGE = "https://aistudio.google.com/apikey"
+
+_LIGHTER_MODEL = "gemini-3.5-flash-lite"
+_ELSEWHERE = "use another model, or --llm none"
+_FILTERS = ("SAFETY", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR")
+
+
+class _Violation(Struct, rename="camel"):
+    quota_id: str = ""
+
+
+class _Detail(Struct, rename="camel"):
+    reason: str = ""
+    retry_delay: str = ""
+    violations: list[_Violation] = []
+
+
+def blocked(reason: str, key: str) -> ModelError:
+    return ModelError(f"Gemini blocked the request{quoted(reason, key)}; {_ELSEWHERE}")
+
+
+def empty() -> ModelError:
+    return ModelError(f"Gemini sent an empty reply; try again, {_ELSEWHERE}")
+
+
+def stopped(reason: str, key: str) -> ModelError:
+    why = quoted(reason, key)
+    if reason in _FILTERS:
+        return ModelError(f"Gemini's safety filter withheld the reply{why}; {_ELSEWHERE}")
+    if reason == "RECITATION":
+        return ModelError(f"Gemini took its reply for published text{why}; try again, {_ELSEWHERE}")
+    if reason in ("MAX_TOKENS", "CONTINUATION"):
+        return ModelError(
+            f"Gemini's reply was cut off at its token limit{why}; try again, or set "
+            "llm_chunk_bytes to 100000 or less"
+        )
+    return ModelError(f"Gemini stopped before it finished{why}; try again, {_ELSEWHERE}")
+
+
+def refusal(error: "APIError", model: str, variable: str, key: str) -> ModelError:
+    """An HTTP error. `variable` is the one that held the key."""
+    details = _details(error)
+    reasons = {detail.reason for detail in details}
+    # Without an envelope, as on a proxy's error page, the message is a page of HTML.
+    message = str(error.message or "") if "error" in str(error.details)[:10] else ""
+    said = quoted(f"HTTP {error.code}: {message}" if message else f"HTTP {error.code}", key)
+    wait = max(
+        [web.retry_after(getattr(error.response, "headers", {}))]
+        + [web.seconds_in(detail.retry_delay) for detail in details]
+    )
+    if error.code == 429:
+        return _over_quota(details, message, model, wait)
+    if error.code in web.RETRIED_STATUSES:
+        return TransientError(f"Gemini is overloaded or failing{said}; try again later", wait)
+    if "ACCESS_TOKEN_TYPE_UNSUPPORTED" in reasons:
+        return ModelError(f"{variable} holds a retired kind of key; make a new one at {KEY_PAGE}")
+    if "API_KEY_INVALID" in reasons or error.code == 401:
+        return ModelError(f"the API key in {variable} is not valid; make a new one at {KEY_PAGE}")
+    if error.status == "FAILED_PRECONDITION":
+        return ModelError(
+            f"Gemini's free tier is not offered in this region{said}; turn on billing for the "
+            f"key's project, {_ELSEWHERE}"
+        )
+    explanations = {
+        400: f"Gemini rejected the request{said}; if it names an unknown field, set "
+        'gemini_api_version = "v1beta"',
+        402: f"the key's prepaid credit is used up{said}; add credit in Google AI Studio",
+        403: f"Gemini denied permission{said}; check the project and restrictions of {variable}",
+        404: f"the model {model} was not found{said}; set gemini_model to a current one",
+    }
+    fallback = f"Gemini refused the request{said}; try again later, {_ELSEWHERE}"
+    return ModelError(explanations.get(error.code, fallback))
+
+
+def _details(error: "APIError") -> list[_Detail]:
+    try:
+        return msgspec.convert(error.details["error"]["details"], list[_Detail])
+    except (KeyError, TypeError, msgspec.ValidationError):
+        return []
+
+
+def _over_quota(details: list[_Detail], message: str, model: str, wait: float) -> ModelError:
+    """Told apart by the quota's id: a daily limit can name a wait of a few seconds."""
+    other = "another model" if model == _LIGHTER_MODEL else f'"{_LIGHTER_MODEL}"'
+    if re.search(r"limit: 0\b", message):
+        return ModelError(
+            f"{model} has no free quota; turn on billing, or set gemini_model to {other}"
+        )
+    if any("PerDay" in each.quota_id for detail in details for each in detail.violations):
+        return ModelError(
+            f"the daily quota for {model} is used up; try tomorrow, or set gemini_model to "
+            f"{other}, which has a quota of its own"
+        )
+    when = f"{wait:,.0f} s" if wait >= 1 else "a minute"
+    return TransientError(f"the rate limit for {model} is reached; try again in {when}", wait)

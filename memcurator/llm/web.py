@@ -1,0 +1,75 @@
+"""What the HTTP clients share: keys from the environment, and a connection that explains itself."""
+
+import os
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from memcurator.llm.protocol import ModelError, TransientError, quoted
+from memcurator.redact import redact
+
+if TYPE_CHECKING:
+    import httpx2
+
+RETRIED_STATUSES = frozenset({408, 500, 502, 503, 504, 529})
+
+
+def key_in(variable: str) -> str:
+    """The key that a variable holds, or "". An HTTP library would quote a malformed one."""
+    key = os.environ.get(variable, "").strip()
+    if not all("!" <= character <= "~" for character in key):
+        raise ModelError(
+            f"{variable} holds a space, a line break or a non-ASCII letter; copy it again"
+        )
+    return key
+
+
+def is_loopback(url: str) -> bool:
+    from ipaddress import ip_address
+
+    try:
+        host = urlsplit(url).hostname or ""
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def retry_after(headers: Mapping[str, str]) -> float:
+    return seconds_in(headers.get("retry-after", ""))
+
+
+def seconds_in(text: str) -> float:
+    """The number in `12`, `12s` or `1.5s`; 0 for anything else."""
+    number = text.strip().removesuffix("s")
+    return float(number) if number.replace(".", "", 1).isdecimal() else 0
+
+
+@asynccontextmanager
+async def connection(url: str, setting: str, key: str) -> AsyncIterator["httpx2.AsyncClient"]:
+    """A client for `url`, which `setting` chose. It follows no redirect, so a key stays put."""
+    import httpx2
+
+    shown = redact(url)
+    try:
+        if httpx2.URL(url).scheme not in ("http", "https") or (httpx2.URL(url).port or 0) > 65535:
+            raise httpx2.InvalidURL(shown)
+        # A proxy has no business with a request that is meant to stay on this machine.
+        http = httpx2.AsyncClient(timeout=None, trust_env=not is_loopback(url))
+    except httpx2.InvalidURL:
+        raise ModelError(f"{setting} must be an http:// or https:// address, not {shown}") from None
+    except (ImportError, ValueError, OSError) as error:
+        raise ModelError(
+            f"cannot set up a connection{quoted(error, key)}; check the proxy and SSL variables"
+        ) from None
+    try:
+        async with http:
+            yield http
+    except (httpx2.ConnectError, httpx2.ProxyError, httpx2.UnsupportedProtocol) as error:
+        raise ModelError(
+            f"cannot reach {shown}{quoted(error, key)}; check the network, the server and {setting}"
+        ) from None
+    except httpx2.HTTPError as error:
+        raise TransientError(
+            f"the connection to {shown} broke{quoted(error, key)}; try again later"
+        ) from None
