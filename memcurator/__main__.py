@@ -5,7 +5,7 @@ import sys
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if arguments[:1] == ["hook"] and "--help" not in arguments:
+    if arguments[:1] == ["hook"] and {"-h", "--help"}.isdisjoint(arguments):
         from memcurator.hooks import run
 
         run(arguments[1:])

@@ -1,0 +1,122 @@
+"""The commands that connect agents: context, setup, hook and mcp."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from memcurator.cli.common import open_workspace, project_option, remark, say
+from memcurator.delivery.folders import AGENT_NAMES, announced_project
+from memcurator.errors import MemcuratorError
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command()
+@click.option("--query", default="", help="Put the entries that match this first.")
+@click.option(
+    "--max-chars",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="The cap, wrapper included, in place of the setting and the agents' own limits.",
+)
+@project_option
+def context(query: str, max_chars: int | None) -> None:
+    """Print the text that a new session is given.
+
+    \b
+    Example:
+      memcurator context --query "database migrations" --max-chars 2000
+    """
+    from memcurator.workspace.context import context as context_of
+
+    workspace = open_workspace()
+    text = context_of(workspace, query, max_chars)
+    click.echo(text, nl=False)
+    if not text and (workspace.memory().live or workspace.memory().summaries):
+        remark("Nothing fits in so few characters.")
+
+
+@click.command()
+@click.argument("agent", type=click.Choice(AGENT_NAMES))
+@click.option("--remove", is_flag=True, help="Take out what set-up put in.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option("--no-mcp", is_flag=True, help="Install only the hooks: no MCP server or skill.")
+@project_option
+def setup(agent: str, remove: bool, yes: bool, no_mcp: bool) -> None:
+    """Connect an agent: hooks, the MCP server and a skill.
+
+    It shows the changes to the agent's user-level files, and asks first.
+
+    \b
+    Example:
+      memcurator setup claude-code
+    """
+    from memcurator.workspace.agents import plan_setup
+
+    if remove and no_mcp:
+        raise click.UsageError("--remove takes out everything, so it does not go with --no-mcp")
+    planned = plan_setup(open_workspace(), agent, remove, mcp=not no_mcp)
+    label = planned.agent.label
+    if planned.diff:
+        for line in planned.diff.splitlines():
+            click.secho(line, fg=_DIFF_COLOURS.get(line[:1]))
+        if not yes:
+            _ask()
+        planned.apply()
+        say(f"Removed memcurator from {label}." if remove else f"{label} is set up.")
+    else:
+        say(f"{label} is not set up." if remove else f"{label} is already set up.")
+    for note in planned.notes:
+        remark(note)
+
+
+def _ask() -> None:
+    if not sys.stdin.isatty():
+        raise MemcuratorError("nothing was changed: there is no terminal to ask on, so pass --yes")
+    if not click.confirm("Make these changes?", err=True):
+        raise MemcuratorError("nothing was changed")
+
+
+@click.command(
+    context_settings={"ignore_unknown_options": True},
+    options_metavar="session-start|session-end [--agent AGENT] [--home DIR]",
+)
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="")
+def hook(arguments: tuple[str, ...]) -> None:
+    """What an agent runs when a session starts or ends.
+
+    It reads the agent's JSON on standard input, and always exits 0. `setup` installs it.
+
+    \b
+    Example:
+      echo '{"cwd": "."}' | memcurator hook session-start --agent codex
+    """
+    from memcurator.hooks import run
+
+    run(list(arguments))
+
+
+@click.command()
+@click.option(
+    "--home", metavar="DIR", help="Stands for MEMCURATOR_HOME, which agents may not pass on."
+)
+@project_option
+@click.pass_context
+def mcp(ctx: click.Context, home: str | None) -> None:
+    """Serve memory to an agent over MCP, on stdio.
+
+    The agent can read and propose. `setup` registers this command.
+
+    \b
+    Example:
+      memcurator mcp --project ~/work/shop
+    """
+    from memcurator.mcp import build_server
+    from memcurator.workspace import Workspace
+
+    if home:
+        os.environ["MEMCURATOR_HOME"] = home
+    folder = Path(ctx.meta.get("project") or announced_project() or Path.cwd())
+    build_server(lambda: Workspace(folder)).run()

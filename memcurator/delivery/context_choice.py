@@ -1,0 +1,107 @@
+"""Rank a store's entries and summaries by their value to a new session, and keep the best."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from memcurator.delivery.context import AGENT_MAX_CHARS
+from memcurator.delivery.context_brief import Brief, Item, Rank, Recap
+from memcurator.model.memory import Entry, Memory, SessionRecord, Summary
+from memcurator.model.topics import GLOBAL
+from memcurator.redact import redact
+from memcurator.text import one_line, shorten
+
+# An agent that lacks these repeats a mistake; the rest it can often find in the code.
+URGENT = frozenset({"correction", "preference", "pitfall"})
+NAMED_TOPICS = 200
+HEADING_CHARS = 160
+
+# The wrapper's own tags, and the one in which Claude Code wraps a hook's output.
+_TAG_OPENING = re.compile(r"<(?=[\s/]*(?:memcurator-|system-reminder))", re.IGNORECASE)
+
+
+def project_brief(
+    memory: Memory, reach: int = AGENT_MAX_CHARS, relevance: Mapping[str, int] | None = None
+) -> Brief:
+    """Enough to fill any context of up to `reach` characters.
+
+    `relevance` gives a positive number for each entry that a query found, more being better.
+    """
+    entries = [entry for entry in memory.live if not entry.topic.startswith(GLOBAL)]
+    return _brief(entries, memory.summaries, reach, relevance or {})
+
+
+def global_brief(
+    memory: Memory, reach: int = AGENT_MAX_CHARS, relevance: Mapping[str, int] | None = None
+) -> Brief:
+    entries = [entry for entry in memory.live if entry.topic.startswith(GLOBAL)]
+    return _brief(entries, [], reach, relevance or {})
+
+
+def _brief(
+    entries: list[Entry],
+    summaries: Sequence[tuple[SessionRecord, Summary]],
+    reach: int,
+    relevance: Mapping[str, int],
+) -> Brief:
+    topics = Counter([entry.topic for entry in entries])
+    return Brief(
+        items=sorted(_shortlist(entries, reach, relevance)),
+        topics={inert(topic): size for topic, size in topics.most_common(NAMED_TOPICS)},
+        topic_count=len(topics),
+        entry_count=len(entries),
+        recaps=list(_recaps(summaries, reach)),
+        recap_count=len(summaries),
+    )
+
+
+def _shortlist(entries: list[Entry], reach: int, relevance: Mapping[str, int]) -> Iterator[Item]:
+    """The best entries of each order of length, so that long ones cannot crowd out short ones."""
+    # Among equals the newest wins: a stable sort keeps the reversed order of writing.
+    numbered = [
+        (_value(entry, relevance), -age, entry) for age, entry in enumerate(reversed(entries))
+    ]
+    numbered.sort(reverse=True)
+    taken = [0] * (reach.bit_length() + 1)
+    for value, youth, entry in numbered:
+        length = len(entry.text)
+        if length <= reach and taken[length.bit_length()] < reach:
+            taken[length.bit_length()] += length
+            rank: Rank = [not entry.pinned, -value, -youth]
+            yield rank, entry.id, inert(entry.topic), inert(entry.text)
+
+
+def _value(entry: Entry, relevance: Mapping[str, int]) -> int:
+    """Pinned, then relevant, then urgent, then recurring, as one number that sorts quickly."""
+    value = entry.pinned << 48 | (entry.category in URGENT) << 20 | len(entry.sources)
+    return value | relevance.get(entry.id, 0) << 21 if relevance else value
+
+
+def _recaps(summaries: Sequence[tuple[SessionRecord, Summary]], reach: int) -> Iterator[Recap]:
+    """Headings until they alone would fill a context, and lines until those would."""
+    headings = bodies = 0
+    for record, summary in summaries:
+        if headings > reach:
+            return
+        title = heading(record, summary)
+        headings += len(title)
+        lines = []
+        for line in filter(str.strip, summary.text.splitlines()):
+            if len(line) > reach or bodies > 2 * reach:
+                lines.append("")  # stands for a line that can never fit
+            else:
+                lines.append(inert(line))
+                bodies += len(line)
+        yield title, lines
+
+
+def heading(record: SessionRecord, summary: Summary) -> str:
+    day = (record.session.updated or record.approved)[:10]
+    title = shorten(inert(summary.title), HEADING_CHARS)
+    unchecked = "(automatic summary, not reviewed)" if summary.automatic else ""
+    return " ".join(filter(None, (day, title, unchecked)))
+
+
+def inert(text: str) -> str:
+    """One line that cannot close the wrapper, nor carry a secret from a store edited by hand."""
+    return _TAG_OPENING.sub("&lt;", redact(one_line(text)))

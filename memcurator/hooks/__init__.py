@@ -1,0 +1,82 @@
+"""What agents run when a session starts or ends.
+
+An agent waits for these, so they import little, give up on anything slow, and always exit 0.
+"""
+
+import json
+import os
+import sys
+
+from memcurator.delivery.activity import HOOK_FAULT, Activity
+from memcurator.errors import MemcuratorError
+from memcurator.home import Home
+from memcurator.hooks.patience import within
+from memcurator.hooks.payload import Payload, read_payload
+from memcurator.tags import INTERNAL_RUN
+
+USAGE = "memcurator hook session-start|session-end [--agent AGENT] [--home DIR]"
+WORK_SECONDS = 4.0
+
+
+def run(arguments: list[str]) -> None:
+    event = "hook"
+    try:
+        event, options = _parse(arguments)
+        if "--home" in options:
+            os.environ["MEMCURATOR_HOME"] = options["--home"]
+        payload = read_payload(options.get("--agent", ""))
+        if not os.environ.get(INTERNAL_RUN) and not payload.is_second_call:
+            _answer(within(WORK_SECONDS, "the hook's work", lambda: _handle(event, payload)))
+    except BaseException as error:  # even Ctrl-C must not read as a failure to the agent
+        report(event, error)
+
+
+def report(area: str, error: BaseException) -> None:
+    """Log a fault, and say it on stderr, which agents show in their verbose modes."""
+    try:
+        from memcurator import log
+        from memcurator.redact import redact
+
+        home, message = Home(), redact(str(error))
+        if isinstance(error, MemcuratorError | OSError):
+            log.record(home, area, message)
+        else:
+            log.record_crash(home, area, error)
+        print(f"memcurator {area}: {message}", file=sys.stderr, flush=True)
+        Activity(home).save(HOOK_FAULT, message=f"{area}: {message}")
+    except Exception:
+        sys.stderr = None  # nowhere is left to say it, and a flush at exit would fail
+
+
+def _parse(arguments: list[str]) -> tuple[str, dict[str, str]]:
+    words = iter(arguments)
+    events, options = [], {}
+    for word in words:
+        name, _, value = word.partition("=")
+        if name in ("--agent", "--home"):
+            options[name] = value or next(words, "")
+        else:
+            events.append(word)
+    if events not in (["session-start"], ["session-end"]):
+        raise MemcuratorError(f"usage: {USAGE}")
+    return events[0], options
+
+
+def _handle(event: str, payload: Payload) -> dict[str, object]:
+    if event == "session-start":
+        from memcurator.hooks.start import session_start
+
+        return session_start(Home(), payload, lambda error: report(event, error))
+    from memcurator.hooks.end import session_end
+
+    session_end(Home(), payload)
+    return {}
+
+
+def _answer(reply: dict[str, object]) -> None:
+    try:
+        if reply:
+            print(json.dumps(reply), flush=True)
+    except OSError:
+        sys.stdout = None  # or Python would try again at exit, and exit 120
+        raise

@@ -1,0 +1,91 @@
+"""The tools' answers: bounded, and inside the tag that keeps them from being learned again."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from memcurator.delivery.context import CLOSING, OPENING, STALE_MARK, estimated_tokens
+from memcurator.delivery.context_choice import heading, inert
+from memcurator.errors import MemcuratorError
+from memcurator.matching import Search
+from memcurator.model.ids import completed
+from memcurator.model.memory import Entry
+from memcurator.model.topics import OVERVIEW
+from memcurator.text import count
+from memcurator.workspace import Workspace
+from memcurator.workspace.health import known_stale
+from memcurator.workspace.proposals import Outcome
+
+MAX_TOKENS = 8000  # Claude Code warns at 10,000
+
+
+def search(workspace: Workspace, query: str, limit: int) -> str:
+    entries, stale = workspace.memory().live, known_stale(workspace)
+    found = Search([f"{entry.text} {entry.topic}" for entry in entries]).find(query)
+    lines = [f"{_line(entries[at], stale)} (mem:{entries[at].topic})" for at in found[:limit]]
+    return _page(lines, len(found)) if found else "No approved entry matches."
+
+
+def topic(workspace: Workspace, name: str, offset: int) -> str:
+    memory = workspace.memory()
+    topics = memory.topics
+    name = name.strip().removeprefix("mem:").removesuffix(".md")
+    name = name if name in topics else memory.aliases.get(name, name)
+    if name in ("", OVERVIEW):
+        lines = [f"- mem:{path} ({count(len(held), 'entry')})" for path, held in topics.items()]
+    elif name in topics:
+        stale = known_stale(workspace)
+        lines = [_line(entry, stale) for entry in topics[name]]
+    else:
+        near = "".join(f"did you mean {path}? " for path in get_close_matches(name, topics, 1))
+        raise MemcuratorError(f"there is no such topic; {near}{OVERVIEW} lists them")
+    return _page(lines[offset:], len(lines), offset) if lines else "Nothing has been approved yet."
+
+
+def sessions(workspace: Workspace, query: str, limit: int, offset: int) -> str:
+    found = workspace.memory().summaries
+    if query.strip():
+        texts = [f"{summary.title} {summary.text}" for _, summary in found]
+        found = [found[at] for at in Search(texts).find(query)]
+    lines = [
+        f"- {record.session.id}: {heading(record, summary)}"
+        for record, summary in found[offset : offset + limit]
+    ]
+    return _page(lines, len(found), offset) if found else "No approved summary was found."
+
+
+def session(workspace: Workspace, wanted: str) -> str:
+    by_id = {pair[0].session.id: pair for pair in workspace.memory().summaries}
+    record, summary = by_id[completed(wanted, by_id, "session summary")]
+    lines = [heading(record, summary), *summary.text.splitlines()]
+    return _page(lines, len(lines))
+
+
+def outcomes(proposed: Sequence[Outcome]) -> str:
+    lines = [
+        f"- {'Waiting' if each.waiting else 'Not taken'}: {each.text}"
+        + (f" ({each.remark})" if each.remark else "")
+        for each in proposed
+    ]
+    waiting = sum(each.waiting for each in proposed)
+    total = f"{waiting} of {len(proposed)} now await the user's review in `memcurator`."
+    return f"{total}\n{_page(lines, len(lines))}"
+
+
+def _line(entry: Entry, stale: set[str]) -> str:
+    mark = STALE_MARK if entry.id in stale else ""
+    return f"- {mark}{entry.text} — [source: {entry.sources[0].ref}; added: {entry.added}]"
+
+
+def _page(lines: Sequence[str], total: int, offset: int | None = None) -> str:
+    """`offset` is where the lines start, for a tool that can go on from there."""
+    shown, tokens = [], 0
+    for line in map(inert, lines):
+        tokens += estimated_tokens(line) + 1
+        if tokens > MAX_TOKENS:
+            break
+        shown.append(line)
+    reached = (offset or 0) + len(shown)
+    if reached < total:
+        go_on = "" if offset is None else f"; pass offset={reached} for the next"
+        shown.append(f"[...] {total - reached} more{go_on}.")
+    return "\n".join([OPENING, *shown, CLOSING])
