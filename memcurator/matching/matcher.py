@@ -7,13 +7,14 @@ from heapq import nlargest
 from rapidfuzz import fuzz, process
 
 from memcurator.matching.index import Index
-from memcurator.matching.relation import RELATED, judge
+from memcurator.matching.relation import SAME_WORDING, judge
 from memcurator.matching.semantic import Embedder
 from memcurator.model.draft import Match, Verdict
 from memcurator.model.memory import Entry
 
 NEAREST = 3
 _JUDGED = 6
+_RELATED = 0.28
 # How much of a score comes from meaning, when there is an embedder.
 _MEANING_SHARE = 0.7
 
@@ -63,8 +64,8 @@ def _match(text: str, entry: Entry, score: float) -> Match:
     relation, reason = judge(text, entry.text)
     if relation in ("duplicate", "conflict"):
         # It outranks a slightly closer entry that only resembles the text.
-        score = 1 if reason == "the same wording" else (1 + score) / 2 - 0.01
-    elif score >= RELATED:
+        score = 1 if reason == SAME_WORDING else (1 + score) / 2 - 0.01
+    elif score >= _RELATED:
         relation = "related"
     else:
         relation, reason = "new", ""

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from memcurator.matching.relation import judge
+from memcurator.matching.relation import SAME_WORDING, judge
 from memcurator.matching.words import terms
 from memcurator.text import wording
 
@@ -39,7 +39,7 @@ def pairs(
     for position, text in enumerate(texts):
         first = originals.setdefault(wording(text), position)
         if first != position:
-            yield Pair(first, position, "duplicate", "the same wording")
+            yield Pair(first, position, "duplicate", SAME_WORDING)
 
     neighbours = _Neighbours({at: terms(texts[at]) for at in originals.values()})
     seen = set()

@@ -1,0 +1,95 @@
+"""Two claims side by side: which terms of each the other also has."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+
+from rapidfuzz import process
+from rapidfuzz.distance import Indel, OSA
+
+from memcurator.matching.claims import Claim, Clause, Term
+from memcurator.matching.words import stem
+
+_SHORTEST_MISSPELT = 5
+
+
+class Side:
+    """One claim, seen against another."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.terms = claim.terms
+        self.clauses = claim.clauses
+        self.twins: dict[Term, list[Term]] = {}  # the other's terms that say the same
+        self.own: list[Term] = []  # those with no twin
+
+    def share(self, terms: Iterable[Term]) -> float:
+        """How much of these terms, by weight, the other claim has."""
+        listed = list(terms)
+        return weight(term for term in listed if term in self.twins) / (weight(listed) or 1)
+
+    def sentence(self, clause: Clause) -> list[Term]:
+        """The terms of the clause's sentence, without reasons and examples."""
+        return [
+            term
+            for term in self.terms
+            if term.clause.sentence == clause.sentence and term.clause.kind != "aside"
+        ]
+
+    def beside(self, term: Term, step: int) -> Term | None:
+        position = term.position + step
+        return self.terms[position] if 0 <= position < len(self.terms) else None
+
+
+def weight(terms: Iterable[Term]) -> float:
+    return sum({term.word.key: term.word.weight for term in terms}.values())
+
+
+def telling(terms: Iterable[Term]) -> list[Term]:
+    """The terms without those that fit almost any rule."""
+    return [term for term in terms if not term.word.generic]
+
+
+def align(a: Claim, b: Claim) -> tuple[Side, Side]:
+    ours, theirs = Side(a), Side(b)
+    for side, other in ((ours, theirs), (theirs, ours)):
+        by_key = defaultdict(list)
+        for term in other.terms:
+            by_key[term.word.key].append(term)
+        side.twins = {term: by_key[term.word.key] for term in side.terms if term.word.key in by_key}
+    for side, other in ((ours, theirs), (theirs, ours)):
+        _join_respellings(side, other)
+    for side in (ours, theirs):
+        side.own = [term for term in side.terms if term not in side.twins]
+    return ours, theirs
+
+
+def _join_respellings(side: Side, other: Side) -> None:
+    """Pair terms that differ by a slip of the hand, by a space, or by how much of a path is given."""
+    loose = [term for term in other.terms if term not in other.twins and not term.word.number]
+    keys = [term.word.key for term in loose]
+    unpaired = [term for term in side.terms if term not in side.twins] if loose else []
+    found = [(term, loose[at]) for term in unpaired for at in _respellings(term, keys)]
+    for first, second in pairwise(side.terms if loose else ()):
+        if first not in side.twins or second not in side.twins:
+            joined = stem((first.word.text + second.word.text).lower())
+            if joined in keys:
+                found += [(term, loose[keys.index(joined)]) for term in (first, second)]
+    for term, twin in found:
+        side.twins.setdefault(term, [twin])
+        other.twins.setdefault(twin, [term])
+
+
+def _respellings(term: Term, keys: list[str]) -> list[int]:
+    key = term.word.key
+    if term.word.path:
+        return [at for at, other in enumerate(keys) if other.endswith(f"/{key}")]
+    if len(key) < _SHORTEST_MISSPELT or term.named or not key.isalpha():
+        return []
+    near = process.extract(key, keys, scorer=OSA.distance, score_cutoff=1)
+    return [at for other, _, at in near if _is_slip(key, other)]
+
+
+def _is_slip(key: str, other: str) -> bool:
+    """A letter missed or two exchanged. A changed letter or opening makes another word."""
+    exchanged = sorted(key) == sorted(other)
+    return key[0] == other[0] and other.isalpha() and (exchanged or Indel.distance(key, other) == 1)

@@ -1,0 +1,111 @@
+"""The words that give a rule its structure, and the tokens that `claims` reads.
+
+Other languages are first rewritten into the same few English signs, so one reader serves all.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from memcurator.matching.vocabulary import listed
+from memcurator.matching.words import HAN, HANGUL, KATAKANA, expand_contractions
+
+NEGATIONS = listed("""
+    not no never cannot nothing none nor neither ❌ 🚫 ⛔ ✗
+    nicht kein keine keinen nie niemals jamais pas nunca não
+""")
+# These negate too, but two of them cancel out: "never skip", "do not disable".
+REFUSALS = listed("""
+    avoid avoids avoided skip skips skipped omit omits omitted forget stop stopped disable disables
+    disabled forbid forbids forbidden ban bans banned prohibited disallow disallowed discouraged
+    deprecated dropped abandoned obsolete optional unnecessary unsupported
+    vermeide vermeiden verboten deaktiviert évite éviter évitez interdit evita evitar prohibido
+""")
+# Opens what was not chosen: "A instead of B".
+CONTRASTS = listed("instead_of statt anstatt")
+COMPARISONS = listed("prefer prefers preferred favor favour favors choose")
+EXCEPTIONS = listed("unless except until without ohne außer sans sauf sin")
+CONDITIONS = listed("if when whenever where while once wenn falls si quand cuando")
+# When the words that follow happen, next to the rest of the sentence.
+TIMES = {"before": 1, "vor": 1, "bevor": 1, "avant": 1, "antes": 1} | dict.fromkeys(
+    ("after", "nach", "après", "después"), -1
+)
+ASIDES = listed("because since so e.g i.e like such which otherwise weil damit parce porque")
+TURNS = listed("but however then aber sondern mais pero sino ; — – → ✅")
+SENTENCE_ENDS = listed(". ! ? 。")
+
+# What follows is the thing chosen: "use X", "built with X".
+CHOOSERS = COMPARISONS | listed("""
+    use uses using with via by follow follows =
+    verwende verwenden nutze mit utilise utilisez avec usa usar utiliza con
+""")
+# What follows is chosen, or else is where the rule holds: "deploy to X", "use tabs in X".
+PLACES = listed("in on to at from under into as inside auf im dans sur en")
+SCOPES = listed("for of during per within across against für bei pour para")
+# What came before is the subject.
+LINKS = listed("is are be was were ist sind est sont es son")
+AUXILIARIES = LINKS | listed("must should shall can may will do does has have need needs uses")
+# After a comma, these open a new statement and not the next item of a list.
+OPENERS = CHOOSERS | listed("always only just it they we you this that there instead run do")
+
+_PHRASES = {
+    r"instead of|rather than|in place of|as opposed to|in favou?r of|au lieu de"
+    r"|en (?:lugar|vez) de": "instead_of",
+    r"(?:mov|migrat|switch)\w+ (?:off(?: of)?|away from)|no longer|free (?:of|from)"
+    r"|refrain from|turn(?:ed|s)? off": "not",
+    r"not (?:only|just)|make sure|be sure|in order": "",
+    r"prior to|ahead of": "before",
+    r"at most|no more than|up to(?= \d)": "max",
+    r"at least|no (?:less|fewer) than": "min",
+    r"by hand": "manually",
+    r"for (?:example|instance)": "e.g",
+    r"(?<= )--?(?= )": "—",
+    r"->|=>": "→",
+}
+_REPLACEMENT = re.compile(
+    r"(?i)\b(?:(?:switch|mov|migrat)\w+ from (\S+) to|replaced? (\S+) (?:with|by)) ([^\s,;]*\w`?)"
+)
+_CJK_PHRASES = {
+    r"([^\s、。,;はでにを]+)\s*(?:ではなく|の代わりに|ではなくて|대신)、?": r" not \1 ; ",
+    r"([^\s、。,;はでにを]+)\s*を(?:使用|利用|使[ういっ])": r" use \1 ",
+    r"ないといけ(?:ない|ません)|なければな(?:らない|りません)": " ",
+    r"而不是|而非": " instead_of ",
+    r"(?:不要|不得|不能|不可以?|不应该?|不允许|不需要|不再|不必|禁止|严禁|避免|切勿|请勿|无需|不(?![同过断仅])"
+    r"|别(?=[用把在])|ない|ません|せず|않\w*|금지|마세요|말\s?것)": " not ",
+    r"使用|采用|改用|(?<=not )用": " use ",
+    r"必须|必須|应该|应当|需要|务必|一律|始终|总是|所有|必ず|常に|[的了请要和与]": " ",
+    r"、": ",",
+}
+_TOKEN = (
+    r"\d{1,3}(?:,\d{3})+(?!\d)|(?:#|[.~@*]*/|(?<![\w)`*])\.)?W+(?:(?:[./\\@*]+|::|-)W+)*(?:/|\+\+|#)?"
+    r"|[.!?](?=[\s\"')*]|$)|[`,;:()=—–→。❌🚫⛔✗✅]"
+)
+
+
+def tokens(text: str) -> list[str]:
+    """Words, names, paths and punctuation. A phrase that acts as one word is given as one."""
+    text = expand_contractions(unicodedata.normalize("NFKC", text))
+    text = _REPLACEMENT.sub(r"use \3 instead_of \1\2", text)
+    text = _phrases().sub(_sign, text)
+    unspaced = max(text, default="") >= "\u3000"
+    if unspaced:
+        for pattern, replacement in _CJK_PHRASES.items():
+            text = re.sub(pattern, replacement, text)
+    return _token(unspaced).findall(text)
+
+
+def _sign(found: re.Match[str]) -> str:
+    return f" {list(_PHRASES.values())[(found.lastindex or 1) - 1]} "
+
+
+@lru_cache
+def _phrases() -> re.Pattern[str]:
+    return re.compile(r"(?i)(?<!\w)(?:" + "|".join(f"({key})" for key in _PHRASES) + r")(?!\w)")
+
+
+@lru_cache
+def _token(unspaced: bool) -> re.Pattern[str]:
+    if not unspaced:
+        return re.compile(_TOKEN.replace("W", r"\w"))
+    spaced = _TOKEN.replace("W", r"[^\W\u3005-\U0010ffff]")
+    return re.compile(rf"{spaced}|[{HAN}]+|[{KATAKANA}]+|[{HANGUL}]+")

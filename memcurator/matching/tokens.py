@@ -1,0 +1,56 @@
+"""One token of a rule as the words that are compared: plain words, numbers, names and paths."""
+
+import re
+from functools import lru_cache
+
+from msgspec import Struct
+
+from memcurator.matching.vocabulary import GENERIC_WORDS
+from memcurator.matching.words import chunk_terms, is_unspaced, stem, word_terms
+
+_GENERIC = frozenset(map(stem, GENERIC_WORDS))
+_GENERIC_WEIGHT = 0.25
+_QUANTITY = re.compile(r"v?(\d[\d.,]*)([a-z]{0,4})")
+_PATH = re.compile(r".*[/\\].*[/\\.].*|[.~]*/.+|.+/|.*\.(?:json|ya?ml|toml|md|txt|ini|cfg|lock)")
+_CODE = re.compile(r"[._/\\@#+:\d]|[a-z][A-Z]")
+
+
+class Word(Struct, frozen=True):
+    text: str  # as written
+    key: str  # the same for every spelling of it
+    weight: float = 1
+    parts: frozenset[str] = frozenset()  # the words within a name such as afterEach
+    code: bool = False
+    number: bool = False
+    path: bool = False
+
+    @property
+    def generic(self) -> bool:
+        return self.weight == _GENERIC_WEIGHT
+
+
+@lru_cache(maxsize=1 << 15)
+def words_of(token: str, quoted: bool) -> tuple[Word, ...]:
+    """Nothing for punctuation and grammar words; several for a hyphenated word."""
+    lower = token.casefold()
+    if token.isalpha() and not is_unspaced(token) and not _CODE.search(token):
+        keys = word_terms(lower) or ((lower,) if quoted else ())
+        return tuple(Word(token, key, _GENERIC_WEIGHT if key in _GENERIC else 1) for key in keys)
+    if is_unspaced(token):
+        keys = chunk_terms(token)
+        return tuple(Word(token, key, 1 if len(keys) == 1 else 0.6) for key in keys)
+    if quantity := _QUANTITY.fullmatch(lower):
+        number = Word(quantity[1], quantity[1].replace(",", ""), number=True)
+        return (number, *words_of("second" if quantity[2] == "s" else quantity[2], quoted))
+    if _PATH.fullmatch(lower):
+        key = lower.replace("\\", "/").removeprefix("./").rstrip("/")
+        return (Word(token, key, 1.5, frozenset(chunk_terms(token)), code=True, path=True),)
+    if "-" in token or "/" in token:
+        return tuple(word for piece in re.split("[-/]", token) for word in words_of(piece, quoted))
+    return _name(token) if any(map(str.isalnum, token)) else ()
+
+
+def _name(token: str) -> tuple[Word, ...]:
+    keys = word_terms(token.casefold().lstrip("."))
+    parts = frozenset(chunk_terms(token)).difference(keys)
+    return tuple(Word(token, key, parts=parts, code=True) for key in keys)
