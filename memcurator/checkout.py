@@ -36,6 +36,19 @@ class Checkout:
             address = os.path.normpath(os.path.join(self.place, address))
         return normalise_remote(address)
 
+    @property
+    def birth(self) -> int:
+        """When git made this repository, going by a file that it writes only then; 0 if unknown."""
+        try:
+            return (self.git_dir / "description").stat().st_mtime_ns if self.git_dir else 0
+        except OSError:
+            return 0
+
+    def supplants(self, birth: int, remotes: list[str]) -> bool:
+        """Whether it is a clone of something else, made where a known repository used to be."""
+        reborn = bool(birth) and self.birth not in (0, birth)
+        return reborn and bool(remotes) and self.remote not in ("", *remotes)
+
 
 def normalise_remote(address: str) -> str:
     """`host/owner/name` whatever the protocol, with no credentials."""

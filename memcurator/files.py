@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from memcurator.errors import Blocked, MemcuratorError
 
 LOCK_WAIT_SECONDS = 60
+REPLACE_RETRIES = 40 if os.name == "nt" else 0
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -79,12 +81,22 @@ def write_atomically(path: Path, data: bytes, *, private: bool = True, sync: boo
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        temporary.replace(path)
+        _replace(temporary, path)
     finally:
         with suppress(OSError):
             temporary.unlink()
     if sync:
         _sync_folder(path.parent)
+
+
+def _replace(temporary: Path, path: Path) -> None:
+    # Windows refuses while a reader or a virus scanner has the file open, which is never for long.
+    for _ in range(REPLACE_RETRIES):
+        with suppress(PermissionError):
+            temporary.replace(path)
+            return
+        time.sleep(0.05)
+    temporary.replace(path)
 
 
 def _sync_folder(folder: Path) -> None:

@@ -19,6 +19,7 @@ class Project(Struct):
     name: str
     places: list[str] = []
     remotes: list[str] = []
+    births: dict[str, int] = {}  # Checkout.birth, for each place
 
 
 class _Contents(Struct):
@@ -29,6 +30,7 @@ class Registry:
     """The known projects, kept in projects.json."""
 
     def __init__(self, home: Home) -> None:
+        self._home = home
         self._path = home.registry
 
     def projects(self) -> list[Project]:
@@ -44,31 +46,47 @@ class Registry:
                 "to its store again with `memcurator project link`"
             ) from error
 
+    def unlisted(self) -> list[Project]:
+        """Stores that projects.json does not name, as after it was lost. `link` takes their ids."""
+        listed = {project.id for project in self.projects()}
+        ids = sorted(path.parent.name for path in self._home.projects.glob("*/store.json"))
+        return [Project(id, "unnamed") for id in ids if id not in listed]
+
+    def find(self, checkout: Checkout) -> Project | None:
+        """The checkout's project, without registering it."""
+        return _owner(self.projects(), checkout)
+
     def open(self, checkout: Checkout) -> Project:
         """The checkout's project, registered now if it is new or has moved."""
-        known = find(self.projects(), checkout.place, checkout.remote)
+        known = self.find(checkout)
         if known and checkout.place in known.places and checkout.remote in ("", *known.remotes):
             return known
         with self._editing() as projects:
-            project = find(projects, checkout.place, checkout.remote)
+            project = _owner(projects, checkout)
             if project is None:
                 project = Project(os.urandom(6).hex(), Path(checkout.place).name or checkout.place)
                 projects.append(project)
-            _tie(project, checkout)
+            _tie(projects, project, checkout)
         return project
 
     def link(self, checkout: Checkout, wanted: str) -> Project:
-        """Tie a checkout to the project with this id or name, and to no other."""
+        """Tie a checkout to the project with this id, name or former place, and to no other."""
         with self._editing() as projects:
             project = self._named(projects, wanted, checkout)
             for other in projects:
-                other.places = [place for place in other.places if place != checkout.place]
                 other.remotes = [remote for remote in other.remotes if remote != checkout.remote]
-            _tie(project, checkout)
+            _tie(projects, project, checkout)
+            projects[:] = filter(self._is_in_use, projects)
         return project
 
+    def _is_in_use(self, project: Project) -> bool:
+        has_store = (self._home.project(project.id) / "store.json").exists()
+        return bool(project.places or project.remotes or has_store)
+
     def _named(self, projects: list[Project], wanted: str, checkout: Checkout) -> Project:
+        place = os.path.realpath(wanted)
         found = [project for project in projects if wanted in (project.id, project.name)]
+        found = found or [project for project in projects if place in project.places]
         # A moved checkout has by now been registered afresh under the same name.
         found = [project for project in found if checkout.place not in project.places] or found
         if len(found) > 1:
@@ -76,7 +94,7 @@ class Registry:
             raise MemcuratorError(f"several projects are named {wanted}; give one id of {ids}")
         if found:
             return found[0]
-        if wanted.isalnum() and (self._path.parent / "projects" / wanted).is_dir():
+        if wanted.isalnum() and self._home.project(wanted).is_dir():
             projects.append(Project(wanted, checkout.root.name))
             return projects[-1]
         raise MemcuratorError(f"no project is named {wanted}; see `memcurator project list`")
@@ -96,8 +114,22 @@ def find(projects: list[Project], place: str, remote: str) -> Project | None:
     return next(by_place, None) or next(by_remote, None)
 
 
-def _tie(project: Project, checkout: Checkout) -> None:
-    if checkout.place not in project.places:
-        project.places.append(checkout.place)
+def _owner(projects: list[Project], checkout: Checkout) -> Project | None:
+    place = checkout.place
+    standing = [
+        project
+        for project in projects
+        if place not in project.places
+        or not checkout.supplants(project.births.get(place, 0), project.remotes)
+    ]
+    return find(standing, place, checkout.remote)
+
+
+def _tie(projects: list[Project], project: Project, checkout: Checkout) -> None:
+    for other in projects:
+        other.places = [place for place in other.places if place != checkout.place]
+        other.births.pop(checkout.place, None)
+    project.places.append(checkout.place)
+    project.births[checkout.place] = checkout.birth
     if checkout.remote not in ("", *project.remotes):
         project.remotes.append(checkout.remote)

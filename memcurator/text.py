@@ -10,18 +10,27 @@ _ESCAPE_SEQUENCE = re.compile(
     r"|\x1b[ -/]*[0-~]"
 )
 _INVISIBLE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u115f\u1160\u200b\u200e\u200f\u202a-\u202e"
-    r"\u2060-\u206f\u3164\ufeff\uffa0\ufff9-\ufffb]"
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u061c\u115f\u1160\u17b4\u17b5\u200b\u200e\u200f"
+    r"\u202a-\u202e\u2060-\u206f\u3164\ufeff\uffa0\ufff0-\ufffb"
+    r"\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e01f0-\U000e0fff]"
 )
 # These shape some scripts, emoji and flags. Anywhere else they can only hide text.
 _SHAPING = re.compile(
-    r"(?P<flag>\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f)"
-    r"|[\u200c\u200d\ufe00-\ufe0f\U000e0000-\U000e01ef]+"
+    r"(?P<flag>\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f)"
+    r"|[\u034f\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0000-\U000e01ef]+"
 )
-_LINE_BREAK = re.compile(r"\r\n?|[\x85\u2028\u2029]")
+_LINE_BREAK = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
-_FIRST_JOINING_SCRIPT = "\u0600"
+# Hebrew and Arabic, the scripts of South and South-East Asia, and Mongolian.
+_JOINING_SCRIPTS = (
+    ("\u0590", "\u1cff"),
+    ("\ua800", "\uabff"),
+    ("\ufb1d", "\ufdff"),
+    ("\ufe70", "\ufefc"),
+    ("\U00010a00", "\U00011fff"),
+    ("\U0001e900", "\U0001e95f"),
+)
 
 
 def clean(text: str) -> str:
@@ -38,11 +47,18 @@ def _needed_shaping(found: re.Match[str]) -> str:
         return found[0]
     before = found.string[found.start() - 1 : found.start()]
     after = found.string[found.end() : found.end() + 1]
-    shapes = before >= _FIRST_JOINING_SCRIPT or before in ("©", "®") or after == "\u20e3"
-    if not shapes:
-        return ""
     marks = [mark for mark in found[0] if not "\U000e0000" <= mark < "\U000e0100"]
-    return "".join(marks[:2] if marks[:2] == ["\ufe0f", "\u200d"] else marks[:1])
+    # Persian joins a suffix to a Latin word in the same way, so either neighbour will do.
+    if any(low <= side <= high for side in (before, after) for low, high in _JOINING_SCRIPTS):
+        return "".join(marks[:1])
+    has_variants = before >= "\u203c" or before in ("©", "®") or after == "\u20e3"
+    selectors = [mark for mark in marks if mark >= "\ufe00" and has_variants]
+    joins_emoji = "\u200d" in marks and _is_pictograph(before) and _is_pictograph(after)
+    return "".join(selectors[:1]) + "\u200d" * joins_emoji
+
+
+def _is_pictograph(character: str) -> bool:
+    return "\u2190" <= character <= "\u2bff" or "\U0001f000" <= character <= "\U0001faff"
 
 
 def one_line(text: str) -> str:
@@ -55,7 +71,7 @@ def shorten(text: str, limit: int) -> str:
         return text
     head = text[: max(limit - 3, 0)]
     whole_words = head.rpartition(" ")[0]
-    return (whole_words if len(whole_words) > limit * 0.7 else head).rstrip() + "..."
+    return (whole_words if len(whole_words) > limit * 0.7 else head).rstrip() + "..."[:limit]
 
 
 def wording(text: str) -> str:
@@ -66,6 +82,15 @@ def wording(text: str) -> str:
 def fingerprint(*parts: str) -> str:
     """A short, stable name for some content."""
     return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def key_like(text: str) -> list[str]:
+    """The long jumbles of letters and digits in a text, other than commit hashes."""
+    return [
+        run
+        for run in re.findall(r"[A-Za-z0-9]{12,}", text)
+        if len(re.findall(r"\d+", run)) >= 3 and not re.fullmatch(r"[0-9a-f]{12}|[0-9a-f]{40}", run)
+    ]
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

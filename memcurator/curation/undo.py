@@ -1,5 +1,6 @@
 """Revert a change set, field by field, and keep whatever later ones built on it."""
 
+from collections.abc import Mapping
 from typing import TypeVar
 
 from msgspec import Struct
@@ -104,7 +105,7 @@ def _revert_whole(table: Table[Value], key: str, before: Value | None, after: Va
 
 
 def _reverted(
-    before: Record, after: Record, now: Record, groups: dict[str, tuple[str, ...]]
+    before: Record, after: Record, now: Record, groups: Mapping[str, tuple[str, ...]]
 ) -> tuple[Record, list[str]]:
     """`now` with each group put back that is untouched since, and the names of those kept."""
     kept = []

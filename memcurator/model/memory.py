@@ -6,7 +6,10 @@ from msgspec import Struct
 
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Session
-from memcurator.text import fingerprint, wording
+from memcurator.text import fingerprint, key_like, wording
+
+# Stands wherever a forgotten text stood.
+FORGOTTEN = "[forgotten]"
 
 
 class Source(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -95,7 +98,12 @@ class Memory(Struct, frozen=True):
     forgotten: tuple[Tombstone, ...] = ()
 
     def is_forgotten(self, text: str) -> bool:
-        return any(stone == Tombstone.of(text, stone.salt) for stone in self.forgotten)
+        """Whether it is an erased text, or repeats a key that one of them held."""
+        return text == FORGOTTEN or any(
+            stone == Tombstone.of(part, stone.salt)
+            for stone in self.forgotten
+            for part in (text, *key_like(text))
+        )
 
     @property
     def live(self) -> list[Entry]:

@@ -22,6 +22,8 @@ class Backups:
         return sorted(found, key=lambda path: int(path.stem), reverse=True)
 
     def add(self, serial: int, data: bytes) -> None:
+        # After a restore, the store's serial can be behind those of its backups.
+        serial = max([serial, *(int(path.stem) + 1 for path in self.paths()[:1])])
         # Not synced: a power cut can cost this copy, but then the store itself is whole.
         write_atomically(self.folder / f"{serial}.json", data, sync=False)
         paths = self.paths()

@@ -81,6 +81,10 @@ class StoreFile:
         archived = [found for name in snapshot.meta.archives for found in self.archive.read(name)]
         return [*archived, *snapshot.tables.change_sets.values()]
 
+    def set_aside(self) -> list[Path]:
+        """The files that restoring has replaced."""
+        return sorted(self.folder.glob("store.damaged-*.json"))
+
     def lock(self) -> AbstractContextManager[None]:
         """Everything below needs it."""
         return locked(self.path)
@@ -111,7 +115,7 @@ class StoreFile:
         self._latest = Snapshot(*database.update(self.path, base.tables, updates))
 
     def back_up(self) -> None:
-        latest = self._latest
+        latest = self.load()
         if latest.data is not None:
             self.backups.add(latest.meta.serial, latest.data)
 

@@ -40,6 +40,7 @@ class Store:
         self.project_id = project_id
         self.own = StoreFile(home.project(project_id))
         self.shared = StoreFile(home.global_store)
+        self.files = {"project": self.own, "global": self.shared}
         self._state: _State | None = None
         self._reading = threading.Lock()
 
@@ -65,9 +66,15 @@ class Store:
         return self.read().is_forgotten(text)
 
     @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Always the global file first, so that no two writers wait for each other."""
+        with self.shared.lock(), self.own.lock():
+            yield
+
+    @contextmanager
     def transaction(self) -> Iterator["Transaction"]:
         """Hold off other writers, so that what is planned against `.memory` is still true."""
-        with self.shared.lock(), self.own.lock():
+        with self.lock():
             yield Transaction(self, self._current())
 
     def history(self) -> list[ChangeSet]:

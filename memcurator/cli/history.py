@@ -1,0 +1,108 @@
+"""The commands that show and revert change sets."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+import msgspec
+
+from memcurator import clock
+from memcurator.cli import views
+from memcurator.cli.common import (
+    json_option,
+    open_workspace,
+    print_json,
+    project_option,
+    remark,
+    say,
+)
+from memcurator.errors import MemcuratorError
+from memcurator.files import write_atomically
+from memcurator.model.history import ChangeSet
+
+
+@click.command()
+@project_option
+@json_option
+def history(as_json: bool) -> None:
+    """List the change sets, newest first.
+
+    \b
+    Example:
+      memcurator history | head
+    """
+    store = open_workspace().store
+    change_sets, undone = store.history()[::-1], store.undone()
+    if as_json:
+        print_json([views.change_set_json(c) | {"undone": c.id in undone} for c in change_sets])
+    elif change_sets:
+        say("\n".join(_row(change_set, change_set.id in undone) for change_set in change_sets))
+    else:
+        remark("Nothing has been written yet.")
+
+
+def _row(change_set: ChangeSet, undone: bool) -> str:
+    from memcurator.delivery.changelog import lines
+
+    verbs = Counter(line.verb for line in lines([change_set]))
+    what = ", ".join(f"{number:,} {verb}" for verb, number in verbs.items()) or "no entry changed"
+    what += f" (undoes {change_set.undoes})" * bool(change_set.undoes) + " (undone)" * undone
+    when = f"{clock.local(change_set.at):%Y-%m-%d %H:%M}"
+    return f"{change_set.id}  {when}  {change_set.route:<9}  {what}"
+
+
+@click.command()
+@click.option("--since", metavar="X", help="From this date (YYYY-MM-DD), or after this change set.")
+@click.option(
+    "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file."
+)
+@project_option
+@json_option
+def changelog(since: str | None, output: Path | None, as_json: bool) -> None:
+    """Print the approved changes as Markdown, oldest first.
+
+    \b
+    Example:
+      memcurator changelog --since 2026-01-31 --output MEMORY-CHANGES.md
+    """
+    from memcurator.delivery import changelog
+
+    change_sets = open_workspace().store.history()
+    if since is not None:
+        change_sets = changelog.since(change_sets, since)
+    if as_json:
+        data = msgspec.json.format(msgspec.json.encode(changelog.lines(change_sets))) + b"\n"
+    else:
+        data = changelog.markdown(change_sets).encode()
+    if output is None or str(output) == "-":
+        click.echo(data.decode(), nl=False)
+    else:
+        _save(output, data)
+
+
+def _save(path: Path, data: bytes) -> None:
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+            path.write_bytes(data)
+        else:
+            write_atomically(path, data, private=False)
+    except OSError as error:
+        raise MemcuratorError(f"cannot write {path}: {error.strerror}") from error
+    remark(f"Wrote {path}.")
+
+
+@click.command()
+@click.argument("changeset", default="")
+@project_option
+@json_option
+def undo(changeset: str, as_json: bool) -> None:
+    """Revert a change set, keeping whatever later ones built on it.
+
+    With no CHANGESET it reverts this project's latest, and repeating it walks further back.
+    To redo, undo the undo by its id.
+
+    \b
+    Example:
+      memcurator undo 8c41
+    """
+    views.print_written(open_workspace().undo(changeset), as_json)

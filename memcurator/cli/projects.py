@@ -1,0 +1,75 @@
+"""The commands that show projects and tie a folder to one."""
+
+import click
+
+from memcurator.checkout import Checkout
+from memcurator.cli.common import (
+    json_option,
+    print_json,
+    project_folder,
+    project_option,
+    remark,
+    say,
+)
+from memcurator.home import Home
+from memcurator.project import Registry
+
+
+@click.group()
+@project_option
+def project() -> None:
+    """List the known projects, or tie this folder to one.
+
+    \b
+    Example:
+      memcurator project list
+    """
+
+
+@project.command("list")
+@project_option
+@json_option
+def list_projects(as_json: bool) -> None:
+    """List the known projects. A star marks this folder's.
+
+    \b
+    Example:
+      memcurator project list --json
+    """
+    registry = Registry(Home())
+    current = registry.find(Checkout(project_folder()))
+    projects = [*registry.projects(), *registry.unlisted()]
+    if as_json:
+        fields = ("id", "name", "places", "remotes")
+        print_json(
+            [{f: getattr(p, f) for f in fields} | {"current": p == current} for p in projects]
+        )
+        return
+    for known in projects:
+        where = ", ".join([*known.places, *known.remotes]) or "tied to no folder"
+        say(f"{'*' if known == current else ' '} {known.id}  {known.name}  {where}")
+    if not projects:
+        remark("No projects yet.")
+
+
+@project.command()
+@click.argument("wanted", metavar="PROJECT")
+@project_option
+def link(wanted: str) -> None:
+    """Tie this folder to a project, given by its id, its name or a folder that it was in.
+
+    Use it after moving a checkout that has no remote. No memory is moved or deleted.
+
+    \b
+    Example:
+      memcurator project link shop
+    """
+    from memcurator.store import Store
+
+    home, checkout = Home(), Checkout(project_folder())
+    registry = Registry(home)
+    earlier = registry.find(checkout)
+    linked = registry.link(checkout, wanted)
+    say(f"{checkout.root} now belongs to {linked.name} ({linked.id}).")
+    if earlier and earlier.id != linked.id and Store(home, earlier.id).own.path.exists():
+        remark(f"Its earlier memory is kept: `memcurator project link {earlier.id}` goes back.")

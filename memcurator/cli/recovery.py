@@ -1,0 +1,99 @@
+"""The commands for when something has gone wrong: a leaked secret, or a damaged store."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from memcurator import clock
+from memcurator.cli import views
+from memcurator.cli.common import open_workspace, project_option, remark, say
+from memcurator.errors import MemcuratorError
+from memcurator.text import count, shorten
+
+if TYPE_CHECKING:
+    from memcurator.store import Store
+
+
+@click.command()
+@click.argument("entry_id", metavar="ID")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@project_option
+def forget(entry_id: str, yes: bool) -> None:
+    """Erase an entry and its history for good.
+
+    This is for a leaked secret, and cannot be undone. To remove an entry that is merely wrong,
+    prune it.
+
+    \b
+    Example:
+      memcurator forget 3f9a --yes
+    """
+    from memcurator.workspace import forget
+
+    workspace = open_workspace()
+    entry = forget.find(workspace, entry_id)
+    if not yes:
+        remark(f"{entry.id}  {entry.topic}  {shorten(entry.text, 200)}")
+        for other in forget.bystanders(workspace, entry.id):
+            remark(f"The same words would be erased from {other.id}: {shorten(other.text, 200)}")
+        if not _confirmed("Erase this entry, its history and every copy? There is no undo."):
+            raise MemcuratorError("nothing was erased; answer y, or pass --yes")
+    views.print_notes(forget.forget(workspace, entry.id))
+    say(f"Forgot {entry.id}.")
+
+
+def _confirmed(question: str) -> bool:
+    click.echo(f"{question} [y/N] ", nl=False, err=True)
+    answer = sys.stdin.readline()
+    if not sys.stdin.isatty():
+        remark("")
+    return answer.strip().lower() in ("y", "yes")
+
+
+@click.command()
+@click.argument("backup", default="")
+@click.option("--list", "listing", is_flag=True, help="Show the backups, and change nothing.")
+@click.option("--empty", is_flag=True, help="Start afresh where no backup can be read.")
+@project_option
+def restore(backup: str, listing: bool, empty: bool) -> None:
+    """Restore a damaged store from its newest sound backup.
+
+    The file that it replaces is kept beside it. Name a BACKUP from --list to go back to that one,
+    damaged or not. (To bring back a pruned entry, use `undo` or `apply`.)
+
+    \b
+    Example:
+      memcurator restore
+    """
+    from memcurator.store import recovery
+    from memcurator.workspace.context import refresh_context
+
+    workspace = open_workspace()
+    if listing:
+        _list_backups(workspace.store)
+        return
+    if backup:
+        done = [recovery.go_back(workspace.store, backup)]
+    else:
+        done = recovery.mend(workspace.store, or_empty=empty)
+    if not done:
+        remark("Both stores are sound, so nothing was restored.")
+        return
+    say("\n".join(done))
+    refresh_context(workspace)
+
+
+def _list_backups(store: "Store") -> None:
+    from memcurator.store import recovery
+
+    rows = [
+        f"{backup.name}  {scope:<7}  {clock.local(backup.at):%Y-%m-%d %H:%M:%S}  "
+        + count(backup.entries, "entry")
+        for scope, file in store.files.items()
+        for backup in recovery.sound_backups(file)
+    ]
+    if rows:
+        say("\n".join(rows))
+    else:
+        remark("There are no backups yet.")

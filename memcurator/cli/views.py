@@ -1,0 +1,74 @@
+"""How entries and change sets are printed, for people and as JSON."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from memcurator.cli.common import print_json, remark, say
+from memcurator.model.history import ChangeSet
+from memcurator.model.memory import Entry
+
+if TYPE_CHECKING:
+    from memcurator.workspace import Written
+
+
+def entry_json(entry: Entry) -> dict[str, object]:
+    leading = {
+        "id": entry.id,
+        "topic": entry.topic,
+        "category": entry.category,
+        "text": entry.text,
+        "sources": msgspec.to_builtins(entry.sources),
+    }
+    return leading | {
+        name: value for name, value in msgspec.structs.asdict(entry).items() if name not in leading
+    }
+
+
+def entry_line(entry: Entry) -> str:
+    marks = "(pruned) " * entry.pruned + "(pinned) " * entry.pinned
+    source = f"[source: {entry.sources[0].ref}; added: {entry.added}]"
+    return f"{entry.id}  {entry.topic}  {marks}{entry.text} — {source}"
+
+
+def print_entries(entries: Iterable[Entry], as_json: bool, otherwise: str) -> None:
+    if as_json:
+        print_json([entry_json(entry) for entry in entries])
+    elif text := "\n".join(map(entry_line, entries)):
+        say(text)
+    else:
+        remark(otherwise)
+
+
+def change_set_json(change_set: ChangeSet) -> dict[str, object]:
+    from memcurator.delivery import changelog
+
+    return {
+        "id": change_set.id,
+        "at": change_set.at,
+        "route": change_set.route,
+        "undoes": change_set.undoes or None,
+        "changes": changelog.lines([change_set]),
+    }
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    if text := "\n".join(notes):
+        remark(text)
+
+
+def print_written(written: "Written", as_json: bool) -> None:
+    from memcurator.delivery import changelog
+
+    print_notes(written.notes)
+    change_set = written.change_set
+    if as_json:
+        nothing: dict[str, object] = {"id": None, "at": None, "changes": []}
+        print_json((change_set_json(change_set) if change_set else nothing) | {"ids": written.ids})
+    elif change_set:
+        if lines := changelog.lines([change_set]):
+            say("\n".join(map(str, lines)))
+        remark(f"Wrote change set {change_set.id}; `memcurator undo {change_set.id}` reverts it.")
+    else:
+        remark("Nothing changed.")

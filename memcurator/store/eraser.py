@@ -1,0 +1,88 @@
+"""Find a forgotten text however a file spells it, and put a mark in its place."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from memcurator.files import write_atomically
+from memcurator.model.memory import FORGOTTEN
+from memcurator.text import wording
+
+# A shorter text is erased only where it stands alone, since it is part of too many others.
+MIN_PHRASE = 8
+
+# What these JSON fields hold is structure and not prose. Changing one would break its file.
+_STRUCTURE = re.compile(
+    "ids?|key|op|table|verb|route|role|kind|origin|category|topic|old|new|state|format"
+    "|project|undoes|merged_into|session|anchor|seen|at|added|archives|salt|hash"
+)
+_SPACE = r"(?:\s|\\+[nrt])+"
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
+
+
+class Eraser:
+    def __init__(self, texts: Iterable[str]) -> None:
+        phrases = {text.removesuffix("...").rstrip(".。") for text in texts} - {""}
+        self._wordings = set(map(wording, phrases))
+        long = sorted((p for p in phrases if len(p) >= MIN_PHRASE), key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(_pattern, long)) or "(?!)", re.IGNORECASE)
+        self._hints = [_hint(phrase) for phrase in phrases]
+
+    def mentions(self, text: str) -> bool:
+        return self.text(text) != text
+
+    def text(self, text: str) -> str:
+        if not self.may_hold(text):
+            return text
+        return FORGOTTEN if wording(text) in self._wordings else self._pattern.sub(FORGOTTEN, text)
+
+    def may_hold(self, text: str) -> bool:
+        lowered = text.lower()
+        return any(hint in lowered for hint in self._hints)
+
+    def value(self, value: Any, field: str = "") -> Any:
+        """Plain JSON data, with its shape intact."""
+        if isinstance(value, str):
+            return value if _STRUCTURE.fullmatch(field) else self.text(value)
+        if isinstance(value, list):
+            return [self.value(item, field) for item in value]
+        if isinstance(value, dict):
+            return {self._key(key): self.value(item, key) for key, item in value.items()}
+        return value
+
+    def _key(self, key: str) -> str:
+        return self.text(key) if " " in key else key
+
+    def file(self, path: Path) -> None:
+        """Any text file. JSON stays valid, and bytes that are not UTF-8 stay as they are."""
+        data = path.read_bytes()
+        is_binary = b"\0" in data[:8192] and path.suffix != ".json"
+        if is_binary or not self.may_hold(text := data.decode(errors="surrogateescape")):
+            return
+        try:
+            plain = json.loads(text)
+        except (ValueError, RecursionError):
+            erased = self.text(text)
+        else:
+            cleared = self.value(plain)
+            erased = text if cleared == plain else json.dumps(cleared)
+        if erased != text:
+            write_atomically(path, erased.encode(errors="surrogateescape"))
+
+
+def _pattern(phrase: str) -> str:
+    """Whatever its case and line breaks, and also as JSON writes it within a string."""
+    words = []
+    for word in phrase.split():
+        escaped = (json.dumps(word, ensure_ascii=only_ascii)[1:-1] for only_ascii in (False, True))
+        words.append(f"(?:{'|'.join(map(re.escape, dict.fromkeys((*escaped, word))))})")
+    start = _WORD_START if phrase[0].isascii() else ""
+    end = "(?![A-Za-z0-9])" if phrase[-1].isascii() else ""
+    return start + _SPACE.join(words) + end
+
+
+def _hint(phrase: str) -> str:
+    """Something that every spelling of the phrase contains, for passing over most text quickly."""
+    return max(re.findall("[a-z0-9]+", phrase.lower()), key=len, default="")
