@@ -70,7 +70,7 @@ class Command:
                     stdout=stdout,
                     stderr=stderr,
                     cwd=folder,
-                    env=os.environ | {"PWD": folder},
+                    env=os.environ | {"PWD": folder, "MEMCURATOR_INTERNAL_RUN": "1"},
                     start_new_session=True,
                 )
             except (OSError, ValueError) as error:
