@@ -1,0 +1,76 @@
+"""What identifies a person: e-mail addresses, phone and card numbers, and home folders."""
+
+from memcurator.redact.rule import AFTER_ESCAPE, Found, Rule, compiled, preceding
+
+_LETTER = r"\wÀ-ӿ"  # with accented Latin, Greek and Cyrillic
+
+_EMAIL = (
+    rf"(?<![{_LETTER}.+%-])(?!(?:git|hg|no-?reply)@)[{_LETTER}][{_LETTER}.+%-]{{0,63}}+"
+    r"@(?!v?\d+\.(?:\d|x\b)|\dx\.)"  # not pkg@1.2.3-beta or icon@2x.png
+    rf"(?:[{_LETTER}-]{{1,63}}+\.){{1,8}}(?!(?:service|timer|socket|js|ts|json|ya?ml)\b)"
+    r"[A-Za-z]{2,24}+(?![\d(]|:[\w~/]|\.\w)"
+)
+_LOGIN_TO_HOST = r"(?:://|\b(?:ssh|scp|sftp|mosh|ssh-copy-id)(?: -\w+(?: \S+)?)* )$"
+
+_PHONE = (
+    r"(?<![\w.+/-])(?:\+[1-9]\d{0,14}(?: ?\(\d{1,4}\) ?\d{1,8})?(?:[ .-]\d{1,10}){0,5}"
+    r"|(?:1[ -])?\([2-9]\d\d\) ?\d{3}[ .-]\d{4}"
+    r"|(?:1-)?[2-9]\d\d([.-])\d{3}\1\d{4}"
+    r"|0[1-9]\d{0,2}-\d{3,4}-\d{4})(?!\w|[.:-]\d)"
+)
+_PHONE_HINTS = "phone tel whatsapp mobile cell call 電話 电话 手机"
+_NAMED_PHONE = (
+    r"(?i)(?:\b(?:(?:tele)?phone|tel|telefon|whatsapp|(?:mobile|cell)(?=[ _]n|:)|call (?:me|us))"
+    r"(?:[ _]?(?:number|no\.?))?|電話(?:番号)?|电话|手机号?)"
+    r"(?: is| at| on)?[\"'.:=：は是 ]{0,5}(?P<secret>\(?\d(?:[ ().-]{0,2}\d){8,14})(?![\w:])"
+)
+_CARD = (
+    r"(?<![\w./-])(?:(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d\d([ -]?)\d{4}\1\d{4}\1\d{4}"
+    r"|3[47]\d\d([ -]?)\d{6}\2\d{5})(?![\w-]|\.\d)"
+)
+
+_NOBODY = r"runner|node|ubuntu|vscode|app|appuser|linuxbrew|git|jovyan|Shared|Public|Default"
+_USER = rf"(?!(?:{_NOBODY})(?![\w.-]*\w))[{_LETTER}][{_LETTER}.-]*(?<!\.)"
+_UNIX_HOME = (
+    rf"(?:(?<![\w.~/\]}})*-])|(?<=file://)|(?<=^-)|{AFTER_ESCAPE})"
+    rf"(?:/mnt/[a-z]|/[a-z]|/var|/export|/?[A-Za-z]:)?/(?:home|Users)/{_USER}"
+)
+_WINDOWS_HOME = rf"(?i)\b[A-Z]:\\{{1,4}}Users\\{{1,4}}{_USER}(?: [{_LETTER}]+(?=\\))?"
+# Some agents name a folder after a project's path: -Users-ann-code-shop.
+_FLATTENED_HOME = rf"(?<=[/\\])(?:[A-Z]-)?-{{1,2}}(?:Users|home)-(?P<secret>[{_LETTER}]+)(?=-)"
+
+
+def _is_mailbox(found: Found) -> bool:
+    return not compiled(_LOGIN_TO_HOST).search(preceding(found))
+
+
+def _is_phone(found: Found) -> bool:
+    """Not a signed decimal, a date or a round amount."""
+    digits = compiled(r"\D").sub("", found[0])
+    is_other = compiled(r"^\+\d+\.\d+$|\b(?:19|20)\d\d-[01]\d-[0-3]\d\b|0{6}$").search(found[0])
+    return 10 <= len(digits) <= 15 and not is_other
+
+
+def _is_card(found: Found) -> bool:
+    """One number in ten passes the Luhn check by chance, so one called an id is let be."""
+    digits = [int(digit) for digit in reversed(found[0]) if digit.isdigit()]
+    checksum = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
+    is_id = compiled(r"(?:(?i:(?:\b|_)(?:id|seed|inode))|Id)\W{1,4}$").search(preceding(found))
+    return checksum % 10 == 0 and not is_id
+
+
+def _is_folder(found: Found) -> bool:
+    """Not a web route, and not a file such as /home/index.html."""
+    is_route = compiled(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|URL) \W?$").search(preceding(found))
+    return not is_route and not compiled(r"\.(?:html?|php|[jt]sx?|vue)$").search(found[0])
+
+
+RULES = (
+    Rule("email", "@", _EMAIL, _is_mailbox),
+    Rule("phone", "+0 0-0000 0.0000 00)", _PHONE, _is_phone),
+    Rule("phone", _PHONE_HINTS, _NAMED_PHONE),
+    Rule("card", "0000", _CARD, _is_card),
+    Rule("home folder", "/home/ /Users/", _UNIX_HOME, _is_folder, mark="~"),
+    Rule("home folder", "\\Users\\", _WINDOWS_HOME, mark="~"),
+    Rule("home folder", "-Users- -home-", _FLATTENED_HOME, mark="~"),
+)
