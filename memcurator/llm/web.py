@@ -52,7 +52,8 @@ async def connection(url: str, setting: str, key: str) -> AsyncIterator["httpx2.
 
     shown = redact(url)
     try:
-        if httpx2.URL(url).scheme not in ("http", "https") or (httpx2.URL(url).port or 0) > 65535:
+        parts = httpx2.URL(url)
+        if parts.scheme not in ("http", "https") or not parts.host or (parts.port or 0) > 65535:
             raise httpx2.InvalidURL(shown)
         # A proxy has no business with a request that is meant to stay on this machine.
         http = httpx2.AsyncClient(timeout=None, trust_env=not is_loopback(url))

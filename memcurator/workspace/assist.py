@@ -23,7 +23,7 @@ from memcurator.llm.retry import ask
 from memcurator.model.draft import Draft
 from memcurator.model.transcript import Transcript
 from memcurator.redact import redact
-from memcurator.text import count, one_line
+from memcurator.text import one_line
 from memcurator.workspace.core import Workspace
 
 __all__ = ["Assistant", "available_provider", "combine"]

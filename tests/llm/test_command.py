@@ -1,0 +1,106 @@
+import asyncio
+import json
+import os
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from memcurator.llm.protocol import ModelError, Reply
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs #! lines and process groups")
+
+MANUAL = Path(__file__).parents[2] / "docs" / "models.md"
+REPORT = (
+    "import json, os, sys;"
+    "print(json.dumps([sys.argv[1:], sys.stdin.buffer.read().decode(), os.getcwd(), os.listdir()]))"
+)
+
+
+def python(code, *arguments):
+    return (sys.executable, "-S", "-c", code, *arguments)
+
+
+def prints(value):
+    return python("import sys; print(sys.argv[1])", json.dumps(value))
+
+
+async def test_it_pipes_the_request_with_no_shell_in_an_empty_folder(call, repo):
+    reply = await call("command", command=python(REPORT, "$HOME; *", ""))
+    arguments, stdin, folder, files = json.loads(reply.text)
+    assert arguments == ["$HOME; *", ""]
+    assert stdin == "Answer in JSON.\n\nWhat happened? 何が?\n"
+    assert not Path(folder).is_relative_to(repo)
+    assert (files, Path(folder).exists()) == ([], False)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("program", "needed"),
+    [
+        ("claude", {"-p", "--tools", "", "--no-session-persistence", '{"disableAllHooks": true}'}),
+        ("codex", {"exec", "--ephemeral", "features.hooks=false", "features.shell_tool=false"}),
+    ],
+)
+async def test_the_documented_recipes_reach_a_stand_in(
+    call, tmp_path, monkeypatch, program, needed
+):
+    blocks = re.findall(r"```toml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.S)
+    commands = [tomllib.loads(block).get("command", [""]) for block in blocks]
+    [recipe] = [command for command in commands if command[0] == program]
+    (tmp_path / program).write_text(f"#!{sys.executable} -S\n{REPORT}")
+    (tmp_path / program).chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    arguments = json.loads((await call("command", command=tuple(recipe))).text)[0]
+    assert arguments == recipe[1:]
+    assert needed <= set(arguments)
+
+
+@pytest.mark.parametrize("verbose", [False, True])
+async def test_claude_codes_envelope_is_opened(call, verbose):
+    usage = {"input_tokens": 5, "cache_read_input_tokens": 100, "output_tokens": 20, "tier": "x"}
+    result = {"type": "result", "result": "{}", "usage": usage}
+    printed = [{"type": "system"}, result] if verbose else result
+    assert await call("command", command=prints(printed)) == Reply("{}", 125)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ((), "needs the setting command"),
+        (("no-such-program-here",), "cannot find the program"),
+        (python("raise SystemExit('Please log in')"), r"exit status 1 \(Please log in\)"),
+        (prints({"result": "Limit reached", "is_error": True}), "Limit reached"),
+        (python("pass"), "printed nothing"),
+    ],
+)
+async def test_a_failure_is_explained(call, command, message):
+    with pytest.raises(ModelError, match=message):
+        await call("command", command=command)
+
+
+@posix_only
+async def test_a_repository_cannot_supply_the_program(call, repo):
+    (repo / "helper").write_text("#!/bin/sh\necho {}")
+    (repo / "helper").chmod(0o700)
+    with pytest.raises(ModelError, match="absolute path"):
+        await call("command", command=("./helper",))
+
+
+async def test_the_deadline_ends_the_program(call):
+    with pytest.raises(ModelError, match="did not answer within"):
+        await call("command", seconds=0.1, command=python("import time; time.sleep(600)"))
+
+
+@posix_only
+async def test_cancelling_ends_the_programs_children_too(call, tmp_path):
+    os.mkfifo(fifo := tmp_path / "held")
+    code = "import os, sys, time; os.fork() or (held := open(sys.argv[1], 'w')); time.sleep(600)"
+    task = asyncio.create_task(call("command", command=python(code, str(fifo))))
+    with await asyncio.to_thread(fifo.open) as held:
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+        assert held.read() == ""  # which returns only once the child has gone
