@@ -39,6 +39,14 @@ class Side:
         position = term.position + step
         return self.terms[position] if 0 <= position < len(self.terms) else None
 
+    def in_place_of(self, ours: Term, other: "Side", theirs: Term) -> bool:
+        """Whether the two terms have the same neighbour on one hand or the other."""
+        return any(
+            (near := self.beside(ours, step))
+            and other.beside(theirs, step) in self.twins.get(near, ())
+            for step in (-1, 1)
+        )
+
 
 def weight(terms: Iterable[Term]) -> float:
     return sum({term.word.key: term.word.weight for term in terms}.values())
@@ -74,6 +82,7 @@ def _join_respellings(side: Side, other: Side) -> None:
             joined = stem((first.word.text + second.word.text).lower())
             if joined in keys:
                 found += [(term, loose[keys.index(joined)]) for term in (first, second)]
+    found += [pair for term in unpaired for pair in _spelt_out(term, other)]
     for term, twin in found:
         side.twins.setdefault(term, [twin])
         other.twins.setdefault(twin, [term])
@@ -87,6 +96,17 @@ def _respellings(term: Term, keys: list[str]) -> list[int]:
         return []
     near = process.extract(key, keys, scorer=OSA.distance, score_cutoff=1)
     return [at for other, _, at in near if _is_slip(key, other)]
+
+
+def _spelt_out(term: Term, other: Side) -> list[tuple[Term, Term]]:
+    """An acronym with each of the words whose initials it is."""
+    letters = term.word.text.removesuffix("s")
+    if len(letters) < 2 or not letters.isupper():
+        return []
+    initials = "".join(" " if own in other.twins else own.word.key[0] for own in other.terms)
+    start = initials.find(letters.lower())
+    words = other.terms[start : start + len(letters)] if start >= 0 else []
+    return [(term, word) for word in words]
 
 
 def _is_slip(key: str, other: str) -> bool:

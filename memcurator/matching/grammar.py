@@ -1,4 +1,4 @@
-"""The words that give a rule its structure, and the tokens that `claims` reads.
+"""The words that give a rule its structure, and the tokens that the reader takes.
 
 Other languages are first rewritten into the same few English signs, so one reader serves all.
 """
@@ -41,10 +41,18 @@ CHOOSERS = COMPARISONS | listed("""
 """)
 # What follows is chosen, or else is where the rule holds: "deploy to X", "use tabs in X".
 PLACES = listed("in on to at from under into as inside auf im dans sur en")
-SCOPES = listed("for of during per within across against für bei pour para")
+SCOPES = listed("for of during per within outside across against für bei pour para")
 # What came before is the subject.
 LINKS = listed("is are be was were ist sind est sont es son")
 AUXILIARIES = LINKS | listed("must should shall can may will do does has have need needs uses")
+ALTERNATIVES = listed("or and / oder und ou et")
+# Each pair turns the word that follows the other way.
+OPPOSED = [
+    listed(pair)
+    for pair in ("to from", "into from", "over under", "all some", "in outside", "inside outside")
+]
+ARTICLES = listed("a an the der die das dem den le la les el los las")
+LIST_GLUE = ALTERNATIVES | {","}
 # After a comma, these open a new statement and not the next item of a list.
 OPENERS = CHOOSERS | listed("always only just it they we you this that there instead run do")
 
@@ -68,6 +76,8 @@ _REPLACEMENT = re.compile(
 _CJK_PHRASES = {
     r"([^\s、。,;はでにを]+)\s*(?:ではなく|の代わりに|ではなくて|대신)、?": r" not \1 ; ",
     r"([^\s、。,;はでにを]+)\s*を(?:使用|利用|使[ういっ])": r" use \1 ",
+    rf"([{HAN}{KATAKANA}]+)で(?![はきす])": r" with \1 ",
+    r"하세요|하십시오|합니다|한다|하지(?= *[않마말])": " ",
     r"ないといけ(?:ない|ません)|なければな(?:らない|りません)": " ",
     r"而不是|而非": " instead_of ",
     r"(?:不要|不得|不能|不可以?|不应该?|不允许|不需要|不再|不必|禁止|严禁|避免|切勿|请勿|无需|不(?![同过断仅])"
@@ -78,7 +88,7 @@ _CJK_PHRASES = {
 }
 _TOKEN = (
     r"\d{1,3}(?:,\d{3})+(?!\d)|(?:#|[.~@*]*/|(?<![\w)`*])\.)?W+(?:(?:[./\\@*]+|::|-)W+)*(?:/|\+\+|#)?"
-    r"|[.!?](?=[\s\"')*]|$)|[`,;:()=—–→。❌🚫⛔✗✅]"
+    r"|[.!?](?=[\s\"')*]|$)|[`,;:()/=—–→。❌🚫⛔✗✅]"
 )
 
 

@@ -1,10 +1,13 @@
 """How two texts stand to each other. The answer depends on nothing but the two."""
 
+from itertools import product
 from math import sqrt
 
-from memcurator.matching.alignment import Side, align, telling, weight
-from memcurator.matching.claims import read_claim
-from memcurator.matching.conflicts import contradiction
+from memcurator.matching import polarity, sequence, slots
+from memcurator.matching.alignment import Side, align, telling
+from memcurator.matching.claims import Term
+from memcurator.matching.grammar import OPPOSED
+from memcurator.matching.reader import read_claim
 from memcurator.model.draft import Relation
 from memcurator.text import wording
 
@@ -12,6 +15,19 @@ SAME_WORDING = "the same wording"
 _RELATED = 0.35
 _LEAST_OVERLAP = 0.2
 _REPEATED = 0.7  # how much of the longer text the shorter must have
+_REWORDED = 0.8  # and of both, when each has words of its own
+
+# The ways in which one rule contradicts another. Each yields its reasons.
+_CONTRADICTIONS = (
+    polarity.reversed_choices,
+    polarity.denials,
+    polarity.omissions,
+    sequence.reversed_steps,
+    slots.opposites,
+    slots.quantities,
+    slots.choices,
+    sequence.exchanges,
+)
 
 
 def compare(a: str, b: str) -> Relation:
@@ -26,8 +42,9 @@ def judge(a: str, b: str) -> tuple[Relation, str]:
     overlap = sqrt(ours.share(ours.terms) * theirs.share(theirs.terms))
     if overlap < _LEAST_OVERLAP:
         return "new", ""
-    if reason := contradiction(ours, theirs):
-        return "conflict", reason
+    for contradictions in _CONTRADICTIONS:
+        if reason := next(contradictions(ours, theirs), ""):
+            return "conflict", reason
     if _repeats(ours, theirs) or _repeats(theirs, ours):
         return "duplicate", "they say the same in nearly the same words"
     return "related" if overlap >= _RELATED else "new", ""
@@ -35,14 +52,36 @@ def judge(a: str, b: str) -> tuple[Relation, str]:
 
 def _repeats(short: Side, long: Side) -> bool:
     """Whether `long` says all that `short` does, in the same sense, and little more."""
-    if telling(short.own) or long.share(long.terms) < _REPEATED:
+    if long.share(long.terms) < _REPEATED or not short.twins:
         return False
-    narrowed = any(term.clause.kind == "exception" for term in long.own)
-    return not narrowed and _same_sense(short) and _same_sense(long) and weight(short.twins) >= 1
+    if telling(short.own) and not _differ_in_passing(short, long):
+        return False
+    return not any(map(_narrows, telling(long.own))) and _same_sense(short) and _same_sense(long)
+
+
+def _differ_in_passing(short: Side, long: Side) -> bool:
+    """Whether each has only an ordinary word or so of its own, and not in place of the other's."""
+    ours, theirs = telling(short.own), telling(long.own)
+    return (
+        min(short.share(short.terms), long.share(long.terms)) >= _REWORDED
+        and not any(term.named or _narrows(term) for term in (*ours, *theirs))
+        and not any(short.in_place_of(a, long, b) for a, b in product(ours, theirs))
+    )
+
+
+def _narrows(term: Term) -> bool:
+    """Whether a rule with this term is a different rule, and not just a fuller one."""
+    if term.clause.kind in ("label", "aside"):
+        return False
+    return term.word.number or term.word.path or term.role in ("subject", "scope")
+
+
+def _agree(term: Term, twin: Term) -> bool:
+    return term.sense == twin.sense and {term.after, twin.after} not in OPPOSED
 
 
 def _same_sense(side: Side) -> bool:
     return all(
-        any(term.sense == twin.sense for twin in twins) or term.clause.kind == "label"
+        any(_agree(term, twin) for twin in twins) or term.clause.kind == "label"
         for term, twins in side.twins.items()
     )

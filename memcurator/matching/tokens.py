@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memcurator.matching.vocabulary import GENERIC_WORDS
 from memcurator.matching.words import chunk_terms, is_unspaced, stem, word_terms
@@ -12,6 +13,7 @@ _GENERIC = frozenset(map(stem, GENERIC_WORDS))
 _GENERIC_WEIGHT = 0.25
 _QUANTITY = re.compile(r"v?(\d[\d.,]*)([a-z]{0,4})")
 _PATH = re.compile(r".*[/\\].*[/\\.].*|[.~]*/.+|.+/|.*\.(?:json|ya?ml|toml|md|txt|ini|cfg|lock)")
+_UNPRONOUNCEABLE = re.compile(r"^[b-df-hj-np-tv-xz]{2,}$|^[bdfgjlmnqrtvxz][bcdfgkmnpqtvx]|[jqv]$")
 _CODE = re.compile(r"[._/\\@#+:\d]|[a-z][A-Z]")
 
 
@@ -20,7 +22,8 @@ class Word(Struct, frozen=True):
     key: str  # the same for every spelling of it
     weight: float = 1
     parts: frozenset[str] = frozenset()  # the words within a name such as afterEach
-    code: bool = False
+    coined: bool = False  # no ordinary word looks like this
+    compound: str = ""  # the hyphenated word that it is a piece of
     number: bool = False
     path: bool = False
 
@@ -35,7 +38,9 @@ def words_of(token: str, quoted: bool) -> tuple[Word, ...]:
     lower = token.casefold()
     if token.isalpha() and not is_unspaced(token) and not _CODE.search(token):
         keys = word_terms(lower) or ((lower,) if quoted else ())
-        return tuple(Word(token, key, _GENERIC_WEIGHT if key in _GENERIC else 1) for key in keys)
+        coined = keys == (lower,) and bool(_UNPRONOUNCEABLE.search(lower))
+        weight = _GENERIC_WEIGHT if _GENERIC.issuperset(keys) else 1
+        return tuple(Word(token, key, weight, coined=coined, number=key.isdigit()) for key in keys)
     if is_unspaced(token):
         keys = chunk_terms(token)
         return tuple(Word(token, key, 1 if len(keys) == 1 else 0.6) for key in keys)
@@ -44,13 +49,15 @@ def words_of(token: str, quoted: bool) -> tuple[Word, ...]:
         return (number, *words_of("second" if quantity[2] == "s" else quantity[2], quoted))
     if _PATH.fullmatch(lower):
         key = lower.replace("\\", "/").removeprefix("./").rstrip("/")
-        return (Word(token, key, 1.5, frozenset(chunk_terms(token)), code=True, path=True),)
+        return (Word(token, key, 1.5, frozenset(chunk_terms(token)), coined=True, path=True),)
     if "-" in token or "/" in token:
-        return tuple(word for piece in re.split("[-/]", token) for word in words_of(piece, quoted))
+        first, *rest = re.split("[-/]", token)  # a grammar word tells here too: "in-memory"
+        words = [*words_of(first, True), *(w for piece in rest for w in words_of(piece, quoted))]
+        return tuple(replace(word, compound=token) for word in words)
     return _name(token) if any(map(str.isalnum, token)) else ()
 
 
 def _name(token: str) -> tuple[Word, ...]:
     keys = word_terms(token.casefold().lstrip("."))
     parts = frozenset(chunk_terms(token)).difference(keys)
-    return tuple(Word(token, key, parts=parts, code=True) for key in keys)
+    return tuple(Word(token, key, parts=parts, coined=True) for key in keys)

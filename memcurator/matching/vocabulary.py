@@ -15,7 +15,7 @@ FUNCTION_WORDS = listed("""
     because been before being both but by can cannot could did do does doing during each either
     else etc even ever every everything except for from had has have he her here his how i if in
     inside instead into is it its itself just like may me might must my neither never no none nor
-    not nothing now of on once ones only onto or other otherwise our out over own per please
+    not nothing now of on once ones only onto or other otherwise our out outside over own per please
     rather really shall she should simply since so some something still such than that the their
     them then there these they this those though through to too under unless until up us use used
     uses using very via was we were what whatever when whenever where wherever whether which while

@@ -6,7 +6,7 @@ from itertools import product
 from memcurator.matching.alignment import Side, telling, weight
 from memcurator.matching.claims import Term
 
-_LEAST_MUTUAL = 0.3
+_CONTEXT_IF_BOTH_DIFFER = 3
 
 
 class Clash:
@@ -15,23 +15,21 @@ class Clash:
     def __init__(self, a: Side, ours: Sequence[Term], b: Side, theirs: Sequence[Term]) -> None:
         self._ours, self._theirs = _Setting(a, ours), _Setting(b, theirs)
 
-    def is_real(self, agreement: float, context: float = 1) -> bool:
+    def is_real(self, agreement: float, mutual: float = 0.3, context: float = 1) -> bool:
         """Whether the sentences around the terms agree, and name no rival subjects.
 
         One sentence must have the share `agreement` of its other terms in the other text,
-        and those must weigh `context`.
+        both must have the share `mutual`, and those terms must weigh `context`.
         """
         less, more = sorted((self._ours.agreement(), self._theirs.agreement()))
-        if more < agreement or less < _LEAST_MUTUAL:
+        if more < agreement or less < mutual:
             return False
+        if self._ours.says_more() and self._theirs.says_more():
+            context = max(context, _CONTEXT_IF_BOTH_DIFFER)
         if min(self._ours.context(), self._theirs.context()) < context:
             return False
         rivals = product(self._ours.particulars(), self._theirs.particulars())
         return not any(self._are_rivals(ours, theirs) for ours, theirs in rivals)
-
-    def is_exact(self) -> bool:
-        """Whether the sentences differ in nothing else."""
-        return min(self._ours.agreement(), self._theirs.agreement()) >= 0.85 and self.is_real(0)
 
     def _are_rivals(self, ours: Term, theirs: Term) -> bool:
         """Whether two different terms have the same place in their rules."""
@@ -39,11 +37,7 @@ class Clash:
             return True
         if "contrast" in (ours.clause.kind, theirs.clause.kind):
             return ours.clause.kind == theirs.clause.kind
-        a, b = self._ours.side, self._theirs.side
-        return any(
-            (near := a.beside(ours, step)) and b.beside(theirs, step) in a.twins.get(near, ())
-            for step in (-1, 1)
-        )
+        return self._ours.side.in_place_of(ours, self._theirs.side, theirs)
 
 
 class _Setting:
@@ -63,6 +57,9 @@ class _Setting:
 
     def context(self) -> float:
         return weight(term for term in telling(self._terms) if term in self.side.twins)
+
+    def says_more(self) -> bool:
+        return any(term not in self.side.twins for term in telling(self._terms))
 
     def particulars(self) -> list[Term]:
         """The terms, not in the other text, that narrow down what the clash is said of."""
