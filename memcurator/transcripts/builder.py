@@ -1,0 +1,206 @@
+"""Collects what a reader finds, and gives every format's turns the same guarantees."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from msgspec.structs import force_setattr, replace
+
+from memcurator.model.draft import CONTEXT_TAG, REQUEST_TAG
+from memcurator.model.transcript import Role, Session, Transcript, Turn, TurnKind
+from memcurator.text import clean, fingerprint, one_line
+from memcurator.transcripts import authorship, tools
+from memcurator.transcripts.values import Json, stamp
+
+MESSAGE_CHARS = 200_000
+LONG_ASIDE_CHARS = 20_000  # thoughts, plans, summaries and pastes
+INJECTED_CHARS = 2_000
+FAILURE_CHARS = 1_200
+OUTPUT_CHARS = 450
+TITLE_CHARS = 100
+# Once a session holds this much text that is not conversation, the rest of it is cut to a stub.
+ASIDE_BUDGET_CHARS = 24_000_000
+STUB_CHARS = 90
+
+_QUESTION_TOOLS = {"AskUserQuestion", "AskQuestion", "ask_user", "question", "request_user_input"}
+_PLAN_TOOLS = {"ExitPlanMode", "exit_plan_mode", "CreatePlan"}
+_SUBAGENT_TOOLS = {"Task", "Agent", "task", "spawn_agent"}
+
+
+class Builder:
+    """One session. A reader names each record with `at`, then adds what the record holds."""
+
+    def __init__(self) -> None:
+        self.turns: list[Turn] = []
+        self.kind: Literal["interactive", "subagent", "headless"] = "interactive"
+        self.lineage = ""  # the first session of a line of forks, where records have no ids
+        self.warnings: list[str] = []
+        self.unknown: Counter[str] = Counter()
+        self._facts: dict[str, str] = {}
+        self._dropped: set[int] = set()
+        self._calls: dict[str, int] = {}
+        self._anchor = self._time = ""
+        self._record_start = 0
+        self._aside_room = ASIDE_BUDGET_CHARS
+        self._prompted = self._ours = False
+
+    def about(self, **facts: str) -> None:
+        """Fields of the Session. The first value given for each one stands."""
+        for name, value in facts.items():
+            if value and name not in self._facts:
+                self._facts[name] = clean(value).replace("\n", " ").strip()
+
+    def at(self, record_id: str = "", time: object = None) -> None:
+        self._anchor = record_id if record_id.isprintable() else fingerprint(record_id)
+        self._time = stamp(time)
+        self._record_start = len(self.turns)
+
+    def add(self, role: Role, text: str, kind: TurnKind = "") -> None:
+        if role == "human" or role == "agent":
+            if role == "agent" and f"<{CONTEXT_TAG}" in text:
+                text = self._without_our_context(text)
+            text = tools.excerpt(text, MESSAGE_CHARS)
+        else:
+            text = self._aside(
+                text, LONG_ASIDE_CHARS if kind or role == "thought" else INJECTED_CHARS
+            )
+        if text := clean(text).strip():
+            self._append(role, text, kind)
+
+    def extend_reply(self, text: str) -> None:
+        """Add to the agent's last words, if nothing has come since."""
+        last = self.turns[-1] if self.turns else None
+        self.add("agent", text)
+        if last and last.role == self.turns[-1].role == "agent" and last is not self.turns[-1]:
+            if not last.kind and len(last.text) < MESSAGE_CHARS:
+                added = self.turns.pop()
+                self.turns[-1] = replace(last, text=f"{last.text}\n\n{added.text}")
+
+    def prompt(self, *texts: str, kind: TurnKind = "") -> bool:
+        """Add the blocks of a user message. True if a human wrote any of it."""
+        parts = [part for text in texts for part in authorship.split_prompt(text)]
+        words = [part for part in parts if part.role == "human"]
+        if not self._prompted:
+            self._ours |= any(f"<{REQUEST_TAG}" in text for text in texts)
+            self._prompted = bool(words)
+        for part in parts:
+            if part.role != "human":
+                self.add(*part)
+        if words:
+            text = "\n\n".join(part.text for part in words)
+            if self.kind == "subagent" and not kind:
+                self.add("injected", text, "subagent")
+                return False
+            self.add("human", text, kind or words[-1].kind)
+        return bool(words)
+
+    def call(self, call_id: str, name: str, arguments: Any) -> None:
+        if name in _QUESTION_TOOLS:
+            self.add("agent", tools.questions(Json(arguments)), "question")
+        elif name in _PLAN_TOOLS:
+            self.add("agent", Json(arguments)["plan"].text, "plan")
+            arguments = None
+        if not name.isidentifier() or not name.isascii():
+            name = one_line(name[:TITLE_CHARS]) or "tool"
+        argument, paths = tools.describe(arguments)
+        self._calls[call_id] = len(self.turns)
+        text = clean(tools.headline(name, argument))
+        kind: TurnKind = "subagent" if name in _SUBAGENT_TOOLS else ""
+        self._append("tool", text, kind, name, paths and tuple(map(clean, paths)))
+
+    def result(self, call_id: str, output: str, failed: bool | None = None) -> None:
+        """Add a call's output to its turn. With no word on failure, the output is asked."""
+        if call_id not in self._calls:
+            self.call(call_id, "tool", None)
+        position = self._calls.pop(call_id)
+        turn = self.turns[position]
+        reason = None if failed is False else authorship.reason_for_refusal(output)
+        if reason is not None:
+            output, failed = "[refused by the user]", True
+        elif failed is None:
+            failed = tools.reports_failure(output)
+        shown = clean(self._aside(output, FAILURE_CHARS if failed else OUTPUT_CHARS))
+        self.turns[position] = replace(turn, text=f"{turn.text}\n{shown}".rstrip(), failed=failed)
+        if reason:
+            self.prompt(reason, kind="rejection")
+
+    def answer(self, answers: Iterable[str]) -> None:
+        self.add("human", "\n".join(filter(None, answers)), "answer")
+
+    def drop(self, positions: Iterable[int]) -> None:
+        """Leave turns out of the result. Positions stay valid."""
+        self._dropped.update(positions)
+
+    def live(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.index not in self._dropped]
+
+    def _append(
+        self, role: Role, text: str, kind: TurnKind, tool: str = "", paths: tuple[str, ...] = ()
+    ) -> None:
+        position, anchor = len(self.turns), self._anchor
+        if position > self._record_start and anchor:
+            anchor = f"{anchor}.{position - self._record_start}"
+        self.turns.append(Turn(position, role, text, anchor, kind, self._time, tool, False, paths))
+
+    def _aside(self, text: str, limit: int) -> str:
+        text = tools.excerpt(text, limit if self._aside_room > 0 else STUB_CHARS)
+        self._aside_room -= len(text)
+        return text
+
+    def _without_our_context(self, text: str) -> str:
+        for body in list(authorship.tagged(text, CONTEXT_TAG))[:10]:
+            self.add("injected", body)
+            before, _, rest = text.partition(f"<{CONTEXT_TAG}")
+            text = before + rest.partition(f"</{CONTEXT_TAG}>")[2]
+        return text
+
+    def finish(self, format_name: str, path: str) -> Transcript:
+        turns = self.live()
+        if self._ours:
+            self.kind = "headless"
+            turns = [replace(t, role="injected") if t.role == "human" else t for t in turns]
+        session = self._session(format_name, path, turns)
+        _number(turns, self.lineage or session.id)
+        if self._aside_room <= 0:
+            self.warnings.append("the session is very long, so later tool output is cut short")
+        return Transcript(session, tuple(turns), tuple(self.warnings))
+
+    def _session(self, format_name: str, path: str, turns: list[Turn]) -> Session:
+        times = [turn.at for turn in turns if turn.at]
+        self.about(started=min(times, default=""))
+        self._facts["updated"] = max(
+            *(self._facts.get(name, "") for name in ("started", "updated")), *times
+        )
+        said = [turn for turn in turns if turn.role in ("human", "agent")] or turns
+        # Only the opening goes into a derived id, so that it holds as the file grows.
+        started = self._facts.get("started", "")
+        self.about(id=fingerprint(started, *(turn.text for turn in said[: 1 if started else 2])))
+        first = next((turn for turn in said if turn.role == "human"), said[0] if said else None)
+        self.about(title=_title(first.text) if first else "")
+        self._facts["title"] = self._facts.get("title") or "Empty session"
+        return Session(format=format_name, path=path, kind=self.kind, **self._facts)
+
+
+def _title(text: str) -> str:
+    """Cut between words only, so that redaction still knows a secret when it sees one."""
+    words = text[: TITLE_CHARS * 10].split()
+    title = words[0]
+    for word in words[1:]:
+        if len(title) + len(word) >= TITLE_CHARS:
+            return title + "..."
+        title += " " + word
+    return title
+
+
+def _number(turns: list[Turn], lineage: str) -> None:
+    """Close the gaps that dropped turns left, and anchor by content the turns that have no id."""
+    repeats: Counter[str] = Counter()
+    for index, turn in enumerate(turns):
+        if turn.index != index:
+            force_setattr(turn, "index", index)
+        if not turn.anchor:
+            words = turn.text.partition("\n")[0] if turn.role == "tool" else turn.text
+            anchor = fingerprint(lineage, turn.role, words)
+            earlier = repeats[anchor]
+            repeats[anchor] += 1
+            force_setattr(turn, "anchor", f"{anchor}.{earlier}" if earlier else anchor)

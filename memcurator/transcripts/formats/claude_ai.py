@@ -1,0 +1,43 @@
+"""claude.ai's data export."""
+
+from collections.abc import Iterator
+
+from memcurator.transcripts.builder import Builder
+from memcurator.transcripts.formats.blocks import add_reply, add_user_message, blocks_of
+from memcurator.transcripts.formats.trees import path_to
+from memcurator.transcripts.records import records
+from memcurator.transcripts.source import Source
+from memcurator.transcripts.values import Json
+
+
+def read(source: Source) -> Iterator[Builder]:
+    for conversation in records(source):
+        session = Builder()
+        session.about(
+            id=conversation["uuid"].text,
+            title=conversation["name"].text,
+            started=conversation["created_at"].time,
+        )
+        for message in _live(conversation):
+            session.at(message["uuid"].text, message["created_at"].value)
+            # The flat text can have the reasoning mixed in, so it serves only without blocks.
+            blocks = blocks_of(message["content"] or message["text"])
+            if message["sender"].text != "human":
+                add_reply(session, blocks)
+                continue
+            for attachment in message["attachments"]:
+                session.add("injected", attachment["extracted_content"].text)
+            add_user_message(session, blocks)
+        yield session
+
+
+def _live(conversation: Json) -> list[Json]:
+    """Edits and retries sit side by side. Parent links, where there are any, tell them apart."""
+    messages = list(conversation["chat_messages"])
+    by_id = {message["uuid"].text: message for message in messages}
+    parents = {key: message["parent_message_uuid"].text for key, message in by_id.items()}
+    if not any(parent and parent in by_id for parent in parents.values()):
+        return messages
+    leaf = conversation["current_leaf_message_uuid"].text
+    leaf = leaf if leaf in by_id else messages[-1]["uuid"].text
+    return [by_id[key] for key in path_to(leaf, parents)]

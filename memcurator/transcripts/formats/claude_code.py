@@ -1,0 +1,234 @@
+"""Claude Code's JSONL. These files are the largest and most common, so records are typed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from memcurator.transcripts.builder import Builder
+from memcurator.transcripts.formats.blocks import Block
+from memcurator.transcripts.formats.claude_history import Branches, Queue
+from memcurator.transcripts.records import typed_records
+from memcurator.transcripts.source import Source
+from memcurator.transcripts.values import Json, prose
+
+# Several of these repeat the conversation's text. None adds to it.
+BOOKKEEPING = frozenset(
+    """progress system file-history-snapshot last-prompt permission-mode mode pr-link tools-used
+    atis-latch cost-state declined-call agent-name agent-color agent-setting tag result""".split()
+)
+TITLES = ("custom-title", "ai-title", "summary")  # best first
+
+
+class Message(Struct, gc=False):
+    id: str = ""
+    model: str = ""
+    content: str | list[Block | str] | Block = ""
+
+
+class Origin(Struct, gc=False):
+    kind: str = "human"
+
+
+class Outcome(Struct, gc=False):
+    answers: Any = None
+    annotations: Any = None
+
+
+class Attachment(Struct, gc=False, rename="camel"):
+    type: str = ""
+    prompt: Any = None
+    command_mode: str = "prompt"
+    is_meta: bool = False
+    origin: Origin | None = None
+
+
+class Record(Struct, gc=False, rename="camel"):
+    type: str = ""
+    uuid: str = ""
+    parent_uuid: str | None = None
+    session_id: str = ""
+    agent_id: str = ""
+    timestamp: str | float = ""
+    cwd: str = ""
+    git_branch: str = ""
+    message: Message | None = None
+    is_meta: bool = False
+    is_sidechain: bool = False
+    is_compact_summary: bool = False
+    origin: Origin | None = None
+    prompt_source: str = ""
+    entrypoint: str = ""
+    plan_content: str = ""
+    user_feedback: str = ""
+    tool_use_result: Outcome | str | list[Any] | None = None
+    attachment: Attachment | None = None
+    operation: str = ""
+    content: Any = None
+    summary: str = ""
+    custom_title: str = ""
+    ai_title: str = ""
+    leaf_uuid: str = ""
+
+
+def read(source: Source) -> Iterator[Builder]:
+    reader = _Reader(source.path.name.partition(".")[0] if source.path else "")
+    for record in typed_records(source, Record):
+        reader.take(record)
+    yield reader.finish()
+
+
+class _Reader:
+    def __init__(self, file_id: str) -> None:
+        self.session = Builder()
+        self.branches = Branches(self.session)
+        self.queue = Queue(self.session)
+        self.file_id = file_id
+        self.session_ids: dict[str, None] = {}
+        self.agent_id = self.git_branch = self.reply_id = ""
+        self.has_main_thread = False
+        self.titles: dict[str, str] = {}
+        self.summaries: dict[str, str] = {}
+        self.entrypoints: list[str] = []  # of each prompt
+
+    def take(self, record: Record) -> None:
+        kind = record.type
+        if record.uuid:
+            self.branches.follow(record.uuid, record.parent_uuid)
+        if (kind == "assistant" or kind == "user") and record.message:
+            self._message(record, record.message)
+        elif kind in BOOKKEEPING or kind.startswith("api-"):
+            pass
+        elif kind == "attachment":
+            self._attachment(record, record.attachment or Attachment())
+        elif kind == "queue-operation":
+            self.session.at(time=record.timestamp)
+            self.queue.apply(record.operation, prose(record.content))
+        elif kind == "summary":
+            self.summaries[record.leaf_uuid] = record.summary
+        elif kind in TITLES:
+            self.titles[kind] = record.custom_title or record.ai_title
+        else:
+            self.session.unknown[kind] += 1
+
+    def _message(self, record: Record, message: Message) -> None:
+        if record.session_id not in self.session_ids or record.git_branch != self.git_branch:
+            self.session_ids[record.session_id] = None
+            self.git_branch = record.git_branch
+            self.agent_id = self.agent_id or record.agent_id
+            self.session.about(cwd=record.cwd)
+        if not record.is_sidechain:
+            self.has_main_thread = True
+        self.session.at(record.uuid, record.timestamp)
+        content = message.content
+        blocks = content if isinstance(content, list) else [content]
+        if record.type == "assistant":
+            self._reply(record, message, blocks)
+            return
+        texts = []
+        for block in blocks:
+            if isinstance(block, str):
+                texts.append(block)
+            elif block.type == "tool_result":
+                self._result(record, block)
+            elif block.type == "text":
+                texts.append(block.text)
+        if texts:
+            self._user_text(record, texts)
+
+    def _reply(self, record: Record, message: Message, blocks: list[Block | str]) -> None:
+        for block in blocks:
+            if isinstance(block, str):
+                self._agent_text(record, message, block)
+            elif block.type == "tool_use":
+                self.session.call(block.id, block.name, block.input)
+            elif block.type == "thinking":
+                self.session.add("thought", block.thinking)
+            elif block.type == "text":
+                self._agent_text(record, message, block.text)
+
+    def _agent_text(self, record: Record, message: Message, text: str) -> None:
+        if message.model == "<synthetic>":  # an error or a stock phrase, shown as a reply
+            self.session.add("injected", text)
+        elif record.is_sidechain and self.has_main_thread:
+            self.session.add("injected", text, "subagent")
+        elif message.id and message.id == self.reply_id and not self.branches.replayed:
+            self.session.extend_reply(text)
+        else:
+            self.session.add("agent", text)
+        self.reply_id = message.id
+
+    def _result(self, record: Record, block: Block) -> None:
+        before = len(self.session.turns)
+        self.session.result(block.tool_use_id, prose(block.content), bool(block.is_error))
+        if record.user_feedback and all(t.role != "human" for t in self.session.turns[before:]):
+            self.session.prompt(record.user_feedback, kind="rejection")
+        outcome = record.tool_use_result
+        if isinstance(outcome, Outcome) and outcome.answers:
+            notes = Json(outcome.annotations)
+            self.session.answer(
+                words.prose
+                for question, answer in Json(outcome.answers).items()
+                for words in (answer, notes[question]["notes"])
+            )
+
+    def _user_text(self, record: Record, texts: list[str]) -> None:
+        text = "\n".join(texts)
+        self.queue.delivered(text, mid_turn=False)
+        if record.is_sidechain:
+            self.session.add("injected", text, "subagent")
+        elif record.is_compact_summary:
+            self.session.add("injected", text, "compaction")
+        elif record.plan_content:
+            self.session.add("injected", text, "plan")
+        elif record.is_meta or record.prompt_source == "system" or not _by_human(record.origin):
+            self.session.add("injected", text)
+        else:
+            start = len(self.session.turns)
+            by_human = self.session.prompt(*texts)
+            if by_human or "<command-name>" in text:
+                self.branches.fork(record.uuid, record.parent_uuid, start, by_human)
+            if by_human:
+                # A fork stamps its own entry point on the prompts that it copies.
+                scripted = (record.prompt_source or record.entrypoint).startswith("sdk")
+                self.entrypoints.append((record.entrypoint or "sdk-cli") if scripted else "")
+
+    def _attachment(self, record: Record, attachment: Attachment) -> None:
+        if attachment.type != "queued_command":
+            return
+        text = prose(attachment.prompt)
+        self.queue.delivered(text, mid_turn=True)
+        self.session.at(record.uuid, record.timestamp)
+        typed = attachment.command_mode == "prompt" and _by_human(attachment.origin)
+        if typed and not (attachment.is_meta or record.is_sidechain):
+            self.session.prompt(text)
+        else:
+            self.session.add("injected", text)
+
+    def finish(self) -> Builder:
+        session = self.session
+        self.branches.drop_abandoned()
+        # A resumed file can open with records, and summaries, of the sessions before it.
+        ids = [self.file_id] if self.file_id in self.session_ids else self.session_ids
+        session_id = next(filter(None, ids), "")
+        for leaf, summary in self.summaries.items():
+            if not leaf or leaf in self.branches:
+                self.titles["summary"] = summary
+        if self.session_ids and not self.has_main_thread:
+            session.kind = "subagent"
+            session_id = self.agent_id and f"agent-{self.agent_id}"
+        elif self._is_headless():
+            session.kind = "headless"
+        session.about(id=session_id, branch=self.git_branch)
+        for kind in TITLES:
+            session.about(title=self.titles.get(kind, ""))
+        return session
+
+    def _is_headless(self) -> bool:
+        """Desktop apps drive the SDK too, but with a person who goes on talking."""
+        prompts = self.entrypoints
+        return set(prompts) == {"sdk-cli"} or (len(prompts) == 1 and prompts[0].startswith("sdk"))
+
+
+def _by_human(origin: Origin | None) -> bool:
+    return origin is None or origin.kind == "human"

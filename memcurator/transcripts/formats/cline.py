@@ -1,0 +1,137 @@
+"""Cline and Roo Code: the SDK's messages file, and either file of an editor task."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from memcurator.transcripts.authorship import tagged
+from memcurator.transcripts.builder import Builder
+from memcurator.transcripts.formats.blocks import add_reply, blocks_of
+from memcurator.transcripts.locations import sidecar_json
+from memcurator.transcripts.records import records
+from memcurator.transcripts.source import Source
+from memcurator.transcripts.values import Json, prose
+
+HUMAN_TAGS = ("task", "feedback", "user_message", "answer")
+# Tools whose output is the workspace's text, where those tags could be anyone's.
+_READING = re.compile(r"\[(?:read_file|search_files|list_\w+|web_\w+)\b")
+_CWD = re.compile(r"# Current (?:Working|Workspace) Directory \((.+)\) Files")
+_TOOL_MARKUP = re.compile(r"^<([a-z]+(?:_[a-z]+)+)>\s*(?=<)", re.MULTILINE)
+
+
+def read(source: Source) -> Iterator[Builder]:
+    session = Builder()
+    for number, record in enumerate(records(source)):
+        if "messages" in record:
+            _add_sdk_session(session, record, source.path)
+            continue
+        session.at(time=record["ts"].value)
+        if "role" in record:
+            _add_api_message(session, record)
+        else:
+            _add_ui_message(session, record, is_first=number == 0)
+    if source.path and source.path.parent.parent.name == "tasks":
+        _describe_task(session, source.path.parent)
+    yield session
+
+
+def _describe_task(session: Builder, folder: Path) -> None:
+    session.about(id=folder.name, cwd=sidecar_json(folder / "history_item.json")["workspace"].text)
+    for task in sidecar_json(folder.parent.parent / "state/taskHistory.json"):
+        if task["id"].text == folder.name:
+            session.about(cwd=task["cwdOnTaskInitialization"].text)
+
+
+def _add_sdk_session(session: Builder, record: Json, path: Path | None) -> None:
+    session.about(id=record["sessionId"].text)
+    if record["agent"].text in ("subagent", "teammate"):
+        session.kind = "subagent"
+    if path:
+        manifest = sidecar_json(path.parent / f"{path.parent.name}.json")
+        session.about(cwd=(manifest["cwd"] or manifest["workspace_root"]).text)
+    for message in record["messages"]:
+        session.at(message["id"].text, message["ts"].value)
+        blocks = blocks_of(message["content"])
+        if message["role"].text != "user":
+            add_reply(session, blocks)
+            continue
+        add_reply(session, [block for block in blocks if block.type == "tool_result"])
+        texts = (block.text for block in blocks if block.type == "text")
+        session.prompt(*("\n".join(tagged(text, "user_input")) or text for text in texts))
+
+
+def _add_ui_message(session: Builder, message: Json, is_first: bool) -> None:
+    kind, text = (message["say"] or message["ask"]).text, message["text"].text
+    body = message["text"].parsed
+    if kind in ("task", "user_feedback") or (is_first and kind == "text"):
+        session.prompt(text)
+    elif kind in ("text", "completion_result"):
+        session.add("agent", text)
+    elif kind == "reasoning":
+        session.add("thought", text or message["reasoning"].text)
+    elif kind in ("followup", "plan_mode_respond"):
+        said = (body["question"] or body["response"]).text or text
+        session.add("agent", said, "question" if kind == "followup" else "plan")
+    elif kind in ("tool", "command", "use_mcp_server"):
+        session.call("", (body["tool"] or body["toolName"]).text or kind, body.value)
+    elif kind in ("command_output", "mcp_server_response", "error", "diff_error") and text:
+        session.result("", text, kind.endswith("error") or None)
+    elif kind == "api_req_started":
+        _note_folder(session, body["request"].text)
+
+
+def _add_api_message(session: Builder, message: Json) -> None:
+    blocks = blocks_of(message["content"])
+    if message["isSummary"] or message["isTruncationMarker"]:
+        session.add("injected", message["content"].prose, "compaction")
+    elif message["role"].text == "assistant":
+        for block in blocks:
+            if block.type == "text":
+                _add_marked_up_reply(session, block.text)
+            else:
+                add_reply(session, [block])
+    else:
+        words, is_reading = [], False
+        for block in blocks:
+            text = block.text or prose(block.content)
+            is_reading = bool(_READING.match(text)) or (
+                is_reading and "feedback:" not in text[:100]
+            )
+            _note_folder(session, text)
+            found = [] if is_reading else _human_words(text)
+            words += found
+            if block.type == "tool_result":
+                session.result(block.tool_use_id, "" if found else text, block.is_error)
+            elif not found:
+                session.add("injected", text)
+        session.prompt(*words)
+
+
+def _add_marked_up_reply(session: Builder, text: str) -> None:
+    """Before native tool calls, thoughts and calls were tags in the reply."""
+    for thought in list(tagged(text, "thinking")):
+        session.add("thought", thought)
+        before, _, rest = text.partition("<thinking>")
+        text = before + rest.partition("</thinking>")[2]
+    call = _TOOL_MARKUP.search(text)
+    session.add("agent", text[: call.start()] if call else text)
+    if call:
+        markup = text[call.end() :]
+        fields = ("command", "path", "result", "response", "question")
+        arguments = {name: value for name in fields for value in tagged(markup, name)}
+        if "command" in arguments or "path" in arguments or not arguments:
+            session.call("", call[1], arguments)
+        session.add("agent", "\n".join(arguments.get(name, "") for name in fields[2:]))
+
+
+def _human_words(text: str) -> list[str]:
+    text = text.partition("<environment_details>")[0].partition("<file_content")[0]
+    status = Json(text.partition("\n")[0]).parsed
+    if status["status"].text in ("denied", "approved") and status["feedback"].text:
+        return [status["feedback"].text]
+    return next(filter(None, (list(tagged(text, tag)) for tag in HUMAN_TAGS)), [])
+
+
+def _note_folder(session: Builder, text: str) -> None:
+    if found := _CWD.search(text):
+        session.about(cwd=found[1])

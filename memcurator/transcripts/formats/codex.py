@@ -1,0 +1,157 @@
+"""Codex rollouts, in all three shapes: bare items, legacy events and paginated items."""
+
+import re
+from collections.abc import Iterator
+
+from memcurator.checkout import normalise_remote
+from memcurator.model.transcript import Role
+from memcurator.transcripts.builder import Builder
+from memcurator.transcripts.formats.codex_history import with_history
+from memcurator.transcripts.source import Source
+from memcurator.transcripts.values import Json
+
+BOOKKEEPING = {"world_state", "token_usage_record", "ghost_snapshot", "compaction", "state"}
+CALLS = {
+    "function_call",
+    "custom_tool_call",
+    "local_shell_call",
+    "web_search_call",
+    "tool_search_call",
+}
+
+_CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
+_OUTPUT_HEADER = re.compile(r"^(?:Chunk ID|Wall time|Original token count): .*\n", re.MULTILINE)
+
+
+def read(source: Source) -> Iterator[Builder]:
+    reader = _Reader()
+    for record in with_history(source):
+        reader.take(record)
+    yield reader.session
+
+
+class _Reader:
+    """Most messages are stored twice. The human's are taken from events, which hold nothing that
+    was injected, and the agent's from items. The other copy serves only when that one is absent.
+    """
+
+    def __init__(self) -> None:
+        self.session = Builder()
+        self.described = False
+        self.trusted: set[Role] = set()
+        self.stand_ins: dict[Role, list[int]] = {"human": [], "agent": []}
+        self.prompts: list[int] = []  # where each turn that can be undone starts
+
+    def take(self, record: Json) -> None:
+        kind, payload = (record["type"] or record["record_type"]).text, record["payload"]
+        self.session.at(time=record["timestamp"].value)
+        if kind == "response_item":
+            self._item(payload, enveloped=True)
+        elif kind == "event_msg":
+            self._event(payload)
+        elif kind == "session_meta" or (not kind and "id" in record):
+            self._describe(payload or record)
+        elif kind == "turn_context":
+            self.session.about(cwd=payload["cwd"].text)
+        elif kind == "compacted":
+            self._compacted(payload["message"].text)
+        else:
+            self._item(record, enveloped=False, kind=kind)
+
+    def _describe(self, meta: Json) -> None:
+        session, git = self.session, meta["git"]
+        session.lineage = meta["id"].text  # a fork's ancestors follow it, the eldest last
+        if self.described:
+            return
+        self.described = True
+        session.about(id=meta["id"].text, cwd=meta["cwd"].text, branch=git["branch"].text)
+        session.about(commit=git["commit_hash"].text)
+        session.about(remote=normalise_remote(git["repository_url"].text))
+        if "subagent" in meta["source"]:
+            session.kind = "subagent"
+        elif meta["source"].text == "exec":
+            session.kind = "headless"
+
+    def _event(self, event: Json) -> None:
+        kind = event["type"].text
+        if kind == "item_completed":
+            event = event["item"]
+            kind = event["type"].text
+        if kind in ("user_message", "UserMessage"):
+            self._trust("human")
+            self.prompts.append(len(self.session.turns))
+            self.session.prompt((event["message"] or event["content"]).prose)
+        elif kind in ("agent_message", "AgentMessage") and "agent" not in self.trusted:
+            start = len(self.session.turns)
+            self.session.add("agent", (event["message"] or event["content"]).prose)
+            self.stand_ins["agent"] += range(start, len(self.session.turns))
+        elif kind == "thread_rolled_back":
+            self._roll_back(event["num_turns"].number)
+        elif kind == "thread_name_updated":
+            self.session.about(title=event["thread_name"].text)
+
+    def _item(self, item: Json, enveloped: bool, kind: str = "") -> None:
+        session, kind = self.session, kind or item["type"].text
+        if kind == "message" and item["role"].text == "assistant":
+            self._trust("agent")
+            text = item["content"].prose
+            session.add("agent", text, "plan" if "<proposed_plan>" in text else "")
+        elif kind == "message" and item["role"].text == "user":
+            self._user_item(item, enveloped)
+        elif kind == "reasoning":
+            session.add("thought", (item["summary"] or item["content"]).prose)
+        elif kind in CALLS:
+            arguments = item["arguments"].parsed or item["input"] or item["action"]
+            name = item["name"].text or kind.removesuffix("_call")
+            session.call(item["call_id"].text, name, arguments.value)
+        elif kind.endswith("_output"):
+            self._result(item["call_id"].text, item["output"])
+        elif kind not in BOOKKEEPING and kind != "message":
+            session.unknown[kind] += 1
+
+    def _user_item(self, item: Json, enveloped: bool) -> None:
+        session = self.session
+        labels = list(item["internal_chat_message_metadata_passthrough"]["content_item_kinds"])
+        typed = []
+        for number, block in enumerate(item["content"].one_or_many()):
+            text = block.prose
+            if text.startswith("<environment_context>") and (cwd := _CWD.search(text)):
+                session.about(cwd=cwd[1] or cwd[2])
+            label = labels[number].text if number < len(labels) else ""
+            if label in ("", "unknown") or label.startswith("user."):
+                typed.append(text)
+            else:
+                session.add("injected", text, "interruption" if "<turn_aborted>" in text else "")
+        start = len(session.turns)
+        by_human = session.prompt(*typed)
+        added = range(start, len(session.turns))
+        if enveloped and (by_human or (added and session.turns[-1].kind == "subagent")):
+            self.stand_ins["human"] += added[-1:]
+            if "human" in self.trusted:
+                self._trust("human")
+
+    def _result(self, call_id: str, output: Json) -> None:
+        body = output.parsed
+        code = body["metadata"]["exit_code"].value
+        failed = bool(code) if code is not None else body["success"].value is False or None
+        text = (body if "output" in body or "content" in body else output).prose
+        self.session.result(call_id, _OUTPUT_HEADER.sub("", text[:300]) + text[300:], failed)
+        if answers := [answer["answers"].prose for _, answer in body["answers"].items()]:
+            self.session.answer(answer.removeprefix("user_note: ") for answer in answers)
+
+    def _trust(self, role: Role) -> None:
+        self.trusted.add(role)
+        self.session.drop(self.stand_ins[role])
+        self.stand_ins[role].clear()
+
+    def _roll_back(self, turns: int) -> None:
+        starts = self.prompts or self.stand_ins["human"]
+        if turns > 0 and starts:
+            self.session.drop(range(starts[-turns:][0], len(self.session.turns)))
+            del starts[-turns:]
+
+    def _compacted(self, summary: str) -> None:
+        for turn in self.session.turns[-1:]:  # the summary is first written as a reply
+            if turn.role == "agent" and turn.text[:200] in summary:
+                self.session.drop([turn.index])
+        self.session.add("injected", summary, "compaction")

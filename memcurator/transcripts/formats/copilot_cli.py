@@ -1,0 +1,77 @@
+"""GitHub Copilot CLI's event log."""
+
+from collections.abc import Iterator
+
+from memcurator.transcripts.builder import Builder
+from memcurator.transcripts.records import records
+from memcurator.transcripts.source import Source
+from memcurator.transcripts.values import Json
+
+BOOKKEEPING = (
+    "session.",
+    "system.",
+    "hook.",
+    "assistant.",
+    "tool.",
+    "subagent.",
+    "skill.",
+    "permission.",
+)
+
+
+def read(source: Source) -> Iterator[Builder]:
+    session = Builder()
+    for record in records(source):
+        kind, data = record["type"].text, record["data"]
+        session.at(record["id"].text, record["timestamp"].value)
+        delegated = bool(data["parentToolCallId"] or record["agentId"])
+        if kind == "session.start":
+            _describe(session, data)
+        elif kind in ("user.message", "assistant.message") and delegated:
+            session.add("injected", data["content"].prose, "subagent")
+        elif kind == "user.message":
+            _add_prompt(session, data)
+        elif kind.startswith("tool.execution_"):
+            _add_tool(session, kind, data)
+        elif kind in ("assistant.message", "assistant.reasoning"):
+            session.add("thought", data["reasoningText"].text)
+            session.add(
+                "agent" if kind == "assistant.message" else "thought", data["content"].prose
+            )
+        elif kind == "abort":
+            session.add("injected", "Stopped by the user", "interruption")
+        elif not kind.startswith(BOOKKEEPING):
+            session.unknown[kind] += 1
+    yield session
+
+
+def _describe(session: Builder, data: Json) -> None:
+    context = data["context"]
+    session.about(
+        id=data["sessionId"].text,
+        cwd=(context["cwd"] or context["gitRoot"]).text,
+        branch=context["branch"].text,
+        commit=context["headCommit"].text,
+    )
+    if context["repository"].text and context["hostType"].text == "github":
+        host = context["repositoryHost"].text or "github.com"
+        session.about(remote=f"{host}/{context['repository'].text}".lower())
+
+
+def _add_prompt(session: Builder, data: Json) -> None:
+    by_program = data["source"].text.startswith(("skill-", "agent-", "system"))
+    if by_program or data["isAutopilotContinuation"]:
+        session.add("injected", data["content"].prose)
+    else:
+        session.prompt(data["content"].prose)
+
+
+def _add_tool(session: Builder, kind: str, data: Json) -> None:
+    call_id = data["toolCallId"].text
+    if kind == "tool.execution_start":
+        session.call(call_id, data["toolName"].text, data["arguments"].parsed.value)
+    elif kind == "tool.execution_complete":
+        output = (data["result"] or data["error"]).prose
+        session.result(call_id, output, data["success"].value is False or None)
+        if output.startswith(("User responded: ", "User selected: ")):
+            session.answer([output.partition(": ")[2]])

@@ -1,0 +1,113 @@
+"""VS Code's chat: one JSON object, or a JSONL log of changes to one."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from memcurator.transcripts.builder import Builder
+from memcurator.transcripts.locations import sidecar_json
+from memcurator.transcripts.records import records
+from memcurator.transcripts.source import Source
+from memcurator.transcripts.values import Json, path_of_uri
+
+SNAPSHOT, SET, APPEND, DELETE = range(4)
+
+_BUTTON = re.compile(r'@\w+ (?:Try Again$|(?:Continue|Pause|Accept|Dismiss|Enable): ")')
+
+
+def read(source: Source) -> Iterator[Builder]:
+    for chat in _chats(source):
+        session = Builder()
+        session.about(id=chat["sessionId"].text, title=chat["customTitle"].text)
+        if source.path:
+            workspace = sidecar_json(source.path.parent.parent / "workspace.json")
+            session.about(cwd=path_of_uri(workspace["folder"].text))
+        for request in chat["requests"]:
+            session.at(request["requestId"].text, request["timestamp"].value)
+            text = request["message"].prose
+            if request["confirmation"] or request["isSystemInitiated"] or _BUTTON.match(text):
+                session.add("injected", text)
+            else:
+                session.prompt(text)
+            _add_response(session, request["response"])
+        yield session
+
+
+def _chats(source: Source) -> Iterator[Json]:
+    state = Json()
+    for record in records(source):
+        if "requests" in record:
+            yield record
+        elif record["kind"].value == SNAPSHOT:
+            state = record["v"]
+        else:
+            try:
+                _change(state.value, record)
+            except (LookupError, TypeError, AttributeError, ValueError):
+                source.warn("skipped changes that do not fit the chat that they were made to")
+    if state:
+        yield state
+
+
+def _change(target: Any, change: Json) -> None:
+    *steps, last = change["k"].value
+    for step in steps:
+        target = target[step]
+    kind, value = change["kind"].value, change["v"].value
+    if kind == SET and isinstance(target, list) and last == len(target):
+        target.append(value)
+    elif kind == SET:
+        target[last] = value
+    elif kind == APPEND:
+        items = target.setdefault(last, []) if isinstance(target, dict) else target[last]
+        items[change["i"].number if "i" in change else len(items) :] = value or []
+    elif kind == DELETE:
+        with suppress(KeyError):
+            del target[last]
+
+
+def _add_response(session: Builder, response: Json) -> None:
+    prose: list[str] = []
+
+    def flush() -> None:
+        session.add("agent", _without_edit_fences(prose))
+        prose.clear()
+
+    for item in response:
+        kind = item["kind"].text
+        if kind in ("", "markdownContent", "markdownVuln"):
+            prose.append(item.prose)
+            session.about(cwd=path_of_uri(item["baseUri"]["path"].text).rstrip("/"))
+        elif kind == "inlineReference":
+            prose.append(_reference(item))
+        elif kind == "thinking":
+            flush()
+            session.add("thought", item["value"].prose)
+        elif kind == "toolInvocationSerialized":
+            flush()
+            _add_tool(session, item)
+    flush()
+
+
+def _without_edit_fences(pieces: list[str]) -> str:
+    """An edit is shown between two fences, which are stored as pieces of their own."""
+    bare = [piece for piece in pieces if piece.strip() in ("```", "````")]
+    in_code = sum(piece.count("```") for piece in pieces) > len(bare)
+    return "".join(piece for piece in pieces if in_code or piece not in bare)
+
+
+def _reference(item: Json) -> str:
+    target = item["inlineReference"]
+    path = (target["path"] or target["uri"]["path"]).text
+    name = (item["name"] or target["name"]).text or path.rpartition("/")[2]
+    return f"`{name}`" if name else ""
+
+
+def _add_tool(session: Builder, item: Json) -> None:
+    details = item["toolSpecificData"]
+    command = details["commandLine"]["original"] or details["command"]
+    session.call("", item["toolId"].text, (command or item["invocationMessage"]).prose)
+    failed = item["resultDetails"]["isError"] or details["terminalCommandState"]["exitCode"]
+    output = details["terminalCommandOutput"] or item["pastTenseMessage"]
+    session.result("", output.prose, bool(failed))

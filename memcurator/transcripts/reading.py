@@ -1,0 +1,123 @@
+"""From a file to its transcripts: open it, recognise it, run its reader, say what looks wrong."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from memcurator.errors import MemcuratorError
+from memcurator.model.transcript import Session, Transcript
+from memcurator.text import count, one_line, shorten
+from memcurator.transcripts.builder import Builder
+from memcurator.transcripts.errors import NotATranscript, SeveralSessions
+from memcurator.transcripts.formats import Format
+from memcurator.transcripts.recognition import recognise
+from memcurator.transcripts.source import Progress, Source
+
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+
+
+def read(path: Path, session_id: str = "", progress: Progress | None = None) -> Transcript:
+    """The session in a file, or the one whose id starts with `session_id`.
+
+    `progress` is told the bytes done and their total, and may raise Cancelled.
+    """
+    with _explained(str(path)):
+        return _choose(_open(path), session_id, progress)
+
+
+def read_bytes(data: bytes, name: str = "stdin", session_id: str = "") -> Transcript:
+    with _explained(name):
+        return _choose(Source.of_bytes(data, name), session_id, None)
+
+
+def read_all(path: Path, progress: Progress | None = None) -> Iterator[Transcript]:
+    """Every session in a file, in one pass."""
+    with _explained(str(path)):
+        yield from _transcripts(_open(path), progress)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise MemcuratorError(f"{name} does not exist") from error
+    except OSError as error:
+        raise MemcuratorError(f"cannot read {name}: {error.strerror or error}") from error
+
+
+def _open(path: Path) -> Source:
+    if path.is_dir():
+        raise MemcuratorError(f"{path} is a folder; name a transcript in it")
+    if path.is_fifo():  # as from a shell's <(command); it can be read only once
+        return Source.of_bytes(path.read_bytes(), str(path))
+    return Source.of_file(Path(os.path.abspath(path)))
+
+
+def _choose(source: Source, session_id: str, progress: Progress | None) -> Transcript:
+    source.wanted = session_id
+    chosen = None
+    matching: dict[str, Session] = {}
+    for transcript in _transcripts(source, progress):
+        if transcript.session.id == session_id:
+            return transcript
+        if transcript.session.id.removeprefix("ses_").startswith(session_id.removeprefix("ses_")):
+            chosen = transcript
+            matching[transcript.session.id] = transcript.session
+    if chosen is None:
+        raise MemcuratorError(f"{source.name} holds no session whose id starts with {session_id}")
+    if len(matching) > 1:
+        raise SeveralSessions(source.name, list(matching.values()))
+    return chosen
+
+
+def _transcripts(source: Source, progress: Progress | None) -> Iterator[Transcript]:
+    """Sessions in which nobody spoke are passed over, unless the file has no other."""
+    source.progress = progress
+    sessions = partial(_sessions, path=str(source.path or ""))
+    if source.head.startswith(ZIP):
+        from memcurator.transcripts.archives import read_members
+
+        transcripts = read_members(source, sessions)
+    else:
+        transcripts = sessions(source)
+    held = None  # until the next is read, so that damage after the last one is reported too
+    for transcript in transcripts:
+        if held is None or not held.messages:
+            held = transcript if held is None or transcript.turns else held
+        elif transcript.messages:
+            yield replace(held, warnings=source.warnings + held.warnings)
+            held = transcript
+    source.report(source.size)
+    if held:
+        yield replace(held, warnings=source.warnings + held.warnings)
+    elif not source.wanted:
+        raise NotATranscript("; ".join([f"{source.name} holds no conversation", *source.warnings]))
+
+
+def _sessions(source: Source, path: str) -> Iterator[Transcript]:
+    found = recognise(source)
+    for builder in found.read(source):
+        transcript = builder.finish(found.name, path)
+        doubts = _doubts(transcript, builder, found)
+        yield replace(transcript, warnings=(*transcript.warnings, *doubts))
+
+
+def _doubts(transcript: Transcript, builder: Builder, found: Format) -> Iterator[str]:
+    """When a format changes, its reader goes quiet. These make that heard."""
+    unknown = builder.unknown.total()
+    if unknown > len(builder.turns):
+        names = ", ".join(name or "untyped" for name, _ in builder.unknown.most_common(3))
+        yield (
+            f"{count(unknown, 'record')} of unknown kinds ({shorten(one_line(names), 100)}) went "
+            f"unread; the {found.label} format may have changed"
+        )
+    if not any(turn.role == "human" for turn in transcript.turns):
+        if transcript.session.kind == "interactive":
+            yield f"found no human turn in this {found.label} session"
+        else:
+            yield f"found no human turn: this is a {transcript.session.kind} session"

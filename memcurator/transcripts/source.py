@@ -1,0 +1,140 @@
+"""A file's content as a stream of UTF-8, however it was packed and encoded."""
+
+import codecs
+import io
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from functools import cached_property, partial
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+from memcurator.errors import MemcuratorError
+from memcurator.files import encoding_of
+from memcurator.text import count
+from memcurator.transcripts import packing
+
+Progress = Callable[[int, int], None]
+
+CHUNK_BYTES = 1 << 18
+MAX_RECORD_BYTES = 128 << 20
+LISTED_LINES = 5
+
+# Bytes that are not UTF-8 are most often a Windows editor's.
+LENIENT = "memcurator-cp1252"
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(LENIENT, _as_windows_text)
+
+
+class Source:
+    """Something to read, any number of times, and what was found wrong with it."""
+
+    def __init__(
+        self,
+        name: str,
+        opener: Callable[[], IO[bytes]],
+        size: int,
+        path: Path | None = None,
+        packed_size: int | None = None,
+    ) -> None:
+        self.name = name
+        self.open = opener
+        self.size = size
+        self.path = path
+        self.progress: Progress | None = None
+        # The start of the one session id asked for; None if all are. A reader may skip the rest.
+        self.wanted: str | None = None
+        self._packed_size = size if packed_size is None else packed_size
+        self._done = 0
+        self._notes: dict[str, None] = {}
+        self._lost: dict[str, set[int]] = {}
+
+    @classmethod
+    def of_file(cls, path: Path) -> "Source":
+        return cls(str(path), lambda: path.open("rb"), path.stat().st_size, path.absolute())
+
+    @classmethod
+    def of_bytes(cls, data: bytes, name: str) -> "Source":
+        return cls(name, partial(io.BytesIO, data), len(data))
+
+    def report(self, done: int) -> None:
+        """Progress never runs backwards, though the start of a file is read more than once."""
+        self._done = max(self._done, min(done, self.size))
+        if self.progress:
+            self.progress(self._done, self.size)
+
+    def warn(self, note: str) -> None:
+        self._notes[note] = None
+
+    def lose(self, line: int, reason: str) -> None:
+        self._lost.setdefault(reason, set()).add(line)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return (*(_lost_lines(lines, why) for why, lines in self._lost.items()), *self._notes)
+
+    @cached_property
+    def head(self) -> bytes:
+        with closing(self.chunks()) as chunks:
+            return next(chunks, b"")
+
+    def chunks(self) -> Generator[bytes, None, None]:
+        with self.open() as file:
+            chunks = packing.unpacked(file, self.name, self._packed_size, CHUNK_BYTES, self.warn)
+            for chunk in _as_utf8(chunks):
+                self.report(file.tell())
+                yield chunk
+
+    def lines(self) -> Iterator[bytes]:
+        """Split at LF alone, with their endings. A line past the limit is reported, and blank."""
+        return chain.from_iterable(self._batches_of_lines())
+
+    def _batches_of_lines(self) -> Iterator[list[bytes]]:
+        unfinished = bytearray()
+        number, too_long = 1, False
+        for chunk in self.chunks():
+            lines = io.BytesIO(chunk).readlines()
+            rest = lines.pop() if lines and not chunk.endswith(b"\n") else b""
+            if lines:
+                unfinished += lines[0]
+                lines[0] = b"\n" if too_long else bytes(unfinished)
+                unfinished, too_long = bytearray(), False
+                number += len(lines)
+                yield lines
+            if not too_long:
+                unfinished += rest
+            if len(unfinished) > MAX_RECORD_BYTES:
+                self.lose(number, f"over the limit of {MAX_RECORD_BYTES >> 20} MB")
+                unfinished, too_long = bytearray(), True
+        if unfinished:
+            yield [bytes(unfinished)]
+
+    def text_lines(self) -> Iterator[str]:
+        """Without their endings, which may be LF, CRLF or CR."""
+        for line in self.lines():
+            yield from line.decode(errors=LENIENT).rstrip("\r\n").split("\r")
+
+
+def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(chunks, b"")
+    encoding = encoding_of(first)
+    if encoding.startswith("utf-8"):
+        yield first.removeprefix(codecs.BOM_UTF8)
+        yield from chunks
+    else:
+        decoder = codecs.getincrementaldecoder(encoding)("replace")
+        yield from (decoder.decode(chunk).encode() for chunk in chain([first], chunks))
+
+
+def _lost_lines(lines: set[int], reason: str) -> str:
+    listed = ", ".join(map(str, sorted(lines)[:LISTED_LINES]))
+    if len(lines) == 1:
+        return f"skipped line {listed}: {reason}"
+    more = ", ..." if len(lines) > LISTED_LINES else ""
+    return f"skipped {count(len(lines), 'line')} ({listed}{more}): {reason}"

@@ -1,0 +1,93 @@
+"""A tool call in a line, and its output in a few."""
+
+import re
+from typing import Any
+
+from memcurator.transcripts.values import Json
+
+HEADLINE_CHARS = 300
+MAX_PATHS = 20
+
+_PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
+_MAIN_KEYS = (
+    *("command", "cmd", "commands", "pattern", "query"),
+    *_PATH_KEYS,
+    *("url", "description", "skill", "subject"),
+)
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
+_EXIT_CODE = re.compile(
+    r"^\(?(?:Error: )?(?:Exit code:?|<?(?:Process |Command )?exited with (?:exit )?code) (-?\d+)",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+def describe(arguments: Any) -> tuple[str, tuple[str, ...]]:
+    """A call's main argument, and the files that it names."""
+    if type(arguments) is not dict:
+        return _describe_text(_words(arguments))
+    paths: tuple[str, ...] = ()
+    for key in _PATH_KEYS:
+        if key in arguments and type(path := arguments[key]) is str and path:
+            paths = (path,)
+            break
+    for key in _MAIN_KEYS:
+        if key in arguments and (main := _words(arguments[key])):
+            return (main, paths) if paths else _describe_text(main)
+    if files := tuple(filter(None, (file["path"].text for file in Json(arguments)["files"]))):
+        return ", ".join(files), files[:MAX_PATHS]
+    return _describe_text(next(filter(None, map(_words, arguments.values())), ""))
+
+
+def _describe_text(text: str) -> tuple[str, tuple[str, ...]]:
+    if "*** Begin Patch" in text and (paths := tuple(_PATCHED_FILE.findall(text)[:MAX_PATHS])):
+        return ", ".join(paths), paths
+    return text, ()
+
+
+def _words(argument: object) -> str:
+    if type(argument) is str:
+        return argument
+    if type(argument) is not list:
+        return ""
+    words = [word for word in argument if type(word) is str]
+    return " ".join(words[2:] if words[1:2] in (["-lc"], ["-c"]) else words)
+
+
+def reports_failure(output: str) -> bool:
+    """Agents file a failed command as a call that worked, with its exit code at either end."""
+    found = _EXIT_CODE.search(output, 0, 300) or _EXIT_CODE.search(output[-300:])
+    return bool(found and found[1] != "0")
+
+
+def headline(name: str, argument: str) -> str:
+    if len(argument) > HEADLINE_CHARS:
+        argument = _whole_words(argument[:HEADLINE_CHARS]) + " ..."
+    if "\n" in argument:
+        argument = " ".join(argument.split())
+    return f"{name}: {argument}" if argument else name
+
+
+def excerpt(text: str, limit: int) -> str:
+    """The start and end of a long text. A secret is kept whole, for redaction, or not at all."""
+    if len(text) <= limit:
+        return text
+    head = _whole_words(text[: limit * 2 // 3])
+    tail = text[-limit // 3 :].partition("\n")[2]
+    if "PRIVATE KEY" in head or "PRIVATE KEY" in tail:
+        tail = ""
+    return f"{head}\n[... {len(text) - len(head) - len(tail)} characters cut ...]\n{tail}"
+
+
+def _whole_words(start: str) -> str:
+    return start[: max(start.rfind(" "), start.rfind("\n"), 0)]
+
+
+def questions(arguments: Json) -> str:
+    """What a question tool asks, with the options that it offers."""
+    lines = []
+    for question in list(arguments["questions"]) or [arguments]:
+        lines.append(question["question"].text)
+        for option in question["options"]:
+            described = filter(None, (option["label"].text, option["description"].text))
+            lines.append(f"- {option.text or ': '.join(described)}")
+    return "\n".join(lines)
