@@ -1,0 +1,171 @@
+"""`export` and `import`: agents' own memory files, out and in."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+import click
+
+from memcurator.cli.common import (
+    json_option,
+    open_workspace,
+    print_json,
+    project_option,
+    remark,
+    say,
+)
+from memcurator.config import Target
+from memcurator.errors import MemcuratorError
+from memcurator.text import count
+
+if TYPE_CHECKING:
+    from memcurator.model.draft import Candidate, Draft
+    from memcurator.workspace import Workspace
+
+
+@click.command()
+@click.option("--to", "target", required=True, type=click.Choice(get_args(Target)))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="Write here instead: a folder for serena and markdown, else a file.",
+)
+@click.option("--global", "everywhere", is_flag=True, help="Include your global entries.")
+@click.option("--quotes", is_flag=True, help="Include each entry's evidence quote.")
+@click.option("--force", is_flag=True, help="Discard changes that were made in the files.")
+@project_option
+@json_option
+def export(
+    target: str, output: Path | None, everywhere: bool, quotes: bool, force: bool, as_json: bool
+) -> None:
+    """Write approved entries to an agent's own files, or print a backup.
+
+    Only a marked block is written, and never over a change that waits to be imported.
+
+    \b
+    Example:
+      memcurator export --to agents-md
+      memcurator export --to json > backup.json
+    """
+    from memcurator.workspace.exchange import exporting
+
+    workspace = open_workspace()
+    if target == "json" and output in (None, Path("-")):
+        click.echo(exporting.backup_bytes(workspace), nl=False)
+        return
+    done = exporting.export(
+        workspace, target, output, everywhere=everywhere, quotes=quotes, force=force
+    )
+    place, entries = exporting.shown(Path(done.path)), count(done.entries, "entry")
+    if as_json:
+        print_json(done)
+    elif done.changed:
+        say(f"Exported {entries} to {place}; {count(len(done.changed), 'file')} changed.")
+    else:
+        say(f"{place} is up to date, with {entries}.")
+    for warning in done.warnings:
+        remark(f"Warning: {warning}")
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--approve", is_flag=True, help="Store it all, except what needs you to choose.")
+@project_option
+@json_option
+def import_files(paths: tuple[Path, ...], approve: bool, as_json: bool) -> None:
+    """Review the rules and memories in files or folders, or restore a backup.
+
+    With no path, it reads the project's files for agents. In exported files it finds what a
+    teammate has added, edited or deleted.
+
+    \b
+    Example:
+      memcurator import CLAUDE.md .cursor/rules
+      memcurator import docs/memory --approve
+    """
+    from memcurator.workspace import exchange
+
+    workspace = open_workspace()
+    chosen = [_existing(path, workspace) for path in paths] or exchange.importable(workspace)
+    if approve:
+        _approve(workspace, chosen, as_json)
+        return
+    draft = exchange.import_draft(workspace, chosen)
+    if draft.candidates and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
+        from memcurator.cli.app import open_app
+
+        open_app(workspace, draft=draft)
+    else:
+        _list(draft, as_json)
+
+
+def _existing(path: Path, workspace: "Workspace") -> Path:
+    """With --project, a path may also be given from that project's root."""
+    for found in (path, workspace.root / path):
+        if found.exists():
+            return found
+    raise MemcuratorError(f"cannot import {path}: there is no such file or folder")
+
+
+def _list(draft: "Draft", as_json: bool) -> None:
+    if as_json:
+        print_json(_draft_json(draft))
+    else:
+        for candidate in draft.candidates:
+            say(_row(candidate))
+    for warning in draft.warnings:
+        remark(warning)
+    if draft.candidates:
+        found = count(len(draft.candidates), "candidate")
+        remark(f"{found}; nothing was stored. Review in a terminal, or add --approve.")
+    else:
+        remark("Nothing new to import.")
+
+
+def _approve(workspace: "Workspace", paths: list[Path], as_json: bool) -> None:
+    from collections import Counter
+
+    from memcurator.model.history import EntryDelta
+    from memcurator.workspace.exchange import approve
+
+    writes, left = approve(workspace, paths)
+    change_sets = [written.change_set for written in writes if written.change_set]
+    deltas = [delta for change_set in change_sets for delta in change_set.deltas]
+    verbs = Counter(each.verb if isinstance(each, EntryDelta) else "other" for each in deltas)
+    if as_json:
+        ids = [change_set.id for change_set in change_sets]
+        print_json({"change_sets": ids, "changes": dict(verbs), **_draft_json(left)})
+    elif verbs:
+        say(f"Imported: {', '.join(f'{number:,} {verb}' for verb, number in verbs.items())}.")
+    elif not left.candidates:
+        say("Nothing new to import.")
+    for note in (*left.warnings, *(note for written in writes for note in written.notes)):
+        remark(note)
+    for candidate in left.candidates:
+        remark(_row(candidate))
+    if left.candidates:
+        raise MemcuratorError(
+            f"{count(len(left.candidates), 'change')} left for you to decide: "
+            "run the same import in a terminal, without --approve"
+        )
+
+
+def _row(candidate: "Candidate") -> str:
+    why = f"\n    {candidate.why}" if candidate.change else ""
+    return f"{candidate.evidence[0].ref}  {candidate.topic}  {candidate.text}{why}"
+
+
+def _draft_json(draft: "Draft") -> dict[str, object]:
+    candidates = [
+        {
+            "text": candidate.text,
+            "category": candidate.category,
+            "topic": candidate.topic,
+            "why": candidate.why,
+            "evidence": [{"ref": each.ref, "quote": each.quote} for each in candidate.evidence],
+            "change": candidate.change,
+        }
+        for candidate in draft.candidates
+    ]
+    return {"candidates": candidates, "warnings": draft.warnings}

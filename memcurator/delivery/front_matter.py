@@ -1,0 +1,50 @@
+"""The little YAML that agents' files hold. It is often invalid, so it is read leniently."""
+
+import re
+
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:.*\n){0,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_FIELD = re.compile(r"\s*([A-Za-z_][\w-]*)\s*:(?:\s+(.*)|$)")
+_ITEM = re.compile(r"\s*-\s+(.*)")
+_QUOTED = r'"(?:[^"\\]|\\.)*"|\'[^\']*\''
+_LISTED = re.compile(rf"\s*({_QUOTED}|(?:\{{[^}}]*\}}|[^,])+)")
+
+Fields = dict[str, list[str]]
+
+
+def split(text: str) -> tuple[Fields, str]:
+    """The front matter, and the text with blank lines in its place."""
+    found = _FRONT_MATTER.match(text)
+    rows = [row for row in found[1].split("\n") if row.strip()[:1] not in "#"] if found else []
+    if not found or (rows and not _FIELD.fullmatch(rows[0])):
+        return {}, text
+    return fields(found[1]), "\n" * found[0].count("\n") + text[found.end() :]
+
+
+def fields(text: str) -> Fields:
+    """Each key's values, nested keys included. A plain value is a list of one."""
+    found: Fields = {}
+    values: list[str] = []
+    for row in text.split("\n"):
+        if item := _ITEM.fullmatch(row):
+            values.append(_unquoted(item[1]))
+        elif field := _FIELD.fullmatch(row):
+            values = found.setdefault(field[1], [])
+            value = (field[2] or "").strip()
+            if listed := re.fullmatch(r"\[(.*)\](?:\s+#.*)?", value):
+                values += commas(listed[1])
+            elif value and not value.startswith(("#", ">", "|")):
+                values.append(_unquoted(value))
+    return found
+
+
+def commas(value: str) -> list[str]:
+    """`a, *.{ts,js}` as two values."""
+    return [_unquoted(part) for part in _LISTED.findall(value) if part.strip()]
+
+
+def _unquoted(value: str) -> str:
+    value = value.strip()
+    if quoted := re.fullmatch(rf"({_QUOTED})(?:\s+#.*)?", value):
+        inner = quoted[1][1:-1]
+        return re.sub(r'\\([\\"])', r"\1", inner) if value[0] == '"' else inner
+    return value.partition(" #")[0].rstrip()

@@ -1,0 +1,1 @@
+"""Turn the memory and rule files that people already have into candidates."""

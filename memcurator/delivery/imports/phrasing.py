@@ -1,0 +1,110 @@
+"""Judge whether some words can be understood alone, and join those that cannot."""
+
+import re
+from collections.abc import Sequence
+
+_VERBS = (
+    "add always ask avoid be break call check choose commit create declare define delete do "
+    "document don't dont edit ensure export extract favor favour fix follow format group handle "
+    "implement import include install keep let limit log maintain make minimize mock move must "
+    "name never no only open order organize pass place prefer provide push put read rebase remove "
+    "return reuse run separate set should split start store test treat try update use validate "
+    "verify wrap write"
+)
+_DIRECTIVE = re.compile(rf"\W*(?:{'|'.join(_VERBS.split())})\b(?![:：-])", re.IGNORECASE)
+_RULE = re.compile(r"\b(?:must|never|always|should|do not|don't|cannot|forbidden)\b", re.IGNORECASE)
+_POINTS_BACK = re.compile(
+    r"\W*(?:it|its|they|them|these|those|both|otherwise|also|then|instead|however|or|but"
+    r"|(?:this|that)(?! (?:project|repo|repository|codebase|package|file|document|guide)\b))\b"
+    r"|(?:これ|それ|そのため|这样|否则)",
+    re.IGNORECASE,
+)
+_EXPLAINS = re.compile(
+    r"\W*(?:why|how to apply|reason|rationale|because|solution|fix|cause|workaround|exception"
+    r"|examples?|e\.g\.|原因|理由|例)\s*[:：]",
+    re.IGNORECASE,
+)
+_NO_SUBJECT = re.compile(
+    r"(?:[A-Z][a-z]+ed (?:by|in|with|via|to|for|as|on)|Uses|Contains|Handles) "
+)
+_LABEL = re.compile(r"(?:`[^`]+`|[^\s:：]+(?: [^\s:：]+){0,2}?)(?: ?[:：]| [-—–→] )")
+_GENERIC = re.compile(
+    r"[\w.-]+\.mdc?|(?:(?:general|important|other|key|core|project|additional|critical)\s*)?"
+    r"(?:rules|notes?|overview|guidelines|instructions|principles|introduction|misc|tips|memory"
+    r"|details|summary|do|examples?)?",
+    re.IGNORECASE,
+)
+_DECORATION = re.compile(r"^(?:[^\w`@.(\[\"'<$/~]|\d+(?:\.\d+)*[.)] )+")
+_WORD = re.compile(r"`[^`]+`|[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]*\w[^\s\u3040-\u9fff]*")
+_SENTENCE_END = re.compile(r"(?<=[\w`)][.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z`])|(?<=。)")
+_ENDINGS = (".", "!", "?", "。", ":", "：", ";")
+
+
+def word_count(text: str) -> int:
+    return len(_WORD.findall(text))
+
+
+def is_rule(text: str) -> bool:
+    """An instruction, as against a name or a description."""
+    return bool(_DIRECTIVE.match(text) or _RULE.search(text))
+
+
+def stands_alone(text: str) -> bool:
+    words = word_count(text)
+    if points_back(text) or _NO_SUBJECT.match(text):
+        return False
+    if _LABEL.match(text):
+        return words >= 14 or (words >= 7 and is_rule(text))
+    return words >= (4 if is_rule(text) else 11) or (words >= 5 and text.endswith((".", "。")))
+
+
+def points_back(text: str) -> bool:
+    return bool(_POINTS_BACK.match(text))
+
+
+def explains(text: str) -> bool:
+    """A reason or a remedy for what came before it."""
+    return bool(_EXPLAINS.match(text))
+
+
+def unlabelled(text: str) -> str:
+    """Without an opening such as `Why:`, unless that is all."""
+    label = _EXPLAINS.match(text)
+    return (label and text[label.end() :].strip()) or text
+
+
+def leads_in(text: str) -> bool:
+    return text.endswith((":", "："))
+
+
+def title(heading: str) -> str:
+    """A heading without its number or emoji; empty if it says nothing about what is below."""
+    words = _DECORATION.sub("", heading).rstrip(":： ")
+    return "" if _GENERIC.fullmatch(words) else words
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
+
+
+def followed(first: str, second: str) -> str:
+    return f"{first}{'' if first.endswith(_ENDINGS) else '.'} {second}" if first else second
+
+
+def under(lead: str, text: str) -> str:
+    """`Lead: text`."""
+    if not lead:
+        return text
+    if lead.endswith((".", "!", "?", "。")):
+        return f"{lead} {text}"
+    lead = lead.rstrip(":： ")
+    return f"{lead} — {text}" if _LABEL.match(text) else f"{lead}: {text}"
+
+
+def listed(parts: Sequence[str]) -> str:
+    last = parts[-1]
+    return "; ".join([*(part.rstrip(".;,。") for part in parts[:-1]), last])
+
+
+def code(text: str) -> str:
+    return f"`` {text} ``" if "`" in text else f"`{text}`"

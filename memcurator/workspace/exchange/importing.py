@@ -1,0 +1,197 @@
+"""Read files as one draft: other people's rules, and changes to what we exported."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from memcurator.curation.review import approve_all
+from memcurator.delivery.imports import discovery
+from memcurator.delivery.imports.document import Document, citation
+from memcurator.delivery.sync.comparison import anchors_in
+from memcurator.delivery.sync.destination import INDEX, Destination, is_managed, real
+from memcurator.delivery.sync.incoming import Incoming, needs_a_person
+from memcurator.errors import MemcuratorError
+from memcurator.extraction.language.cues import cues_in
+from memcurator.extraction.topics import category_for, coin_topic, reuse_topic
+from memcurator.model.changes import Add, Edit, Prune
+from memcurator.model.draft import Candidate, Draft
+from memcurator.model.topics import Category
+from memcurator.model.transcript import Session
+from memcurator.text import count, fingerprint, wording
+from memcurator.workspace.core import Workspace, Written
+from memcurator.workspace.exchange import places, restoring
+
+_STRONG_CUES = {"diagnosis", "trap", "preference", "choice", "invariant", "external", "structure"}
+
+
+class Selection:
+    """The files that some paths stand for, and the destinations among them."""
+
+    def __init__(self, workspace: Workspace, paths: Sequence[Path]) -> None:
+        self.paths = [
+            Path(real(path.parent), path.name) if path.is_file() else real(path) for path in paths
+        ]
+        self._known = places.known_destinations(workspace) + places.global_destinations()
+        files = [file for path in self.paths for file in self._files_at(path)]
+        self.files = list({real(file): file for file in files}.values())
+        self.backups = [file for file in self.files if restoring.is_backup(file)]
+        self.files = [file for file in self.files if file not in self.backups]
+        self._covered = {*map(real, self.paths), *map(real, self.files)}
+        holding = (
+            places.destination_holding(each, self._known) for each in self.files if is_managed(each)
+        )
+        # Topic files come first, since they carry provenance.
+        self.destinations = sorted(dict.fromkeys(holding), key=lambda each: not each.per_topic)
+
+    def includes(self, change: Incoming, destination: Destination) -> bool:
+        path = change.line.path
+        if not change.version and not destination.per_topic and destination not in self._known:
+            return False  # a copy of one file need not hold every entry
+        if not path.exists():
+            path = destination.path / INDEX
+        return not self._covered.isdisjoint((path, *path.parents))
+
+    def _files_at(self, path: Path) -> list[Path]:
+        if not path.is_dir():
+            return [path]
+        within = (each for each in self._known if each.path.is_relative_to(path))
+        ours = [file for each in within for file in each.files() if is_managed(file)]
+        return [*discovery.files_in(path), *ours]
+
+
+def importable(workspace: Workspace) -> list[Path]:
+    """The project's files for agents, and those of our exports that hold something new."""
+    found = discovery.instruction_files(workspace.root)
+    found += discovery.auto_memory(Path(workspace.checkout.place))
+    found = [path for path in found if _has_its_own_text(workspace, path)]
+    listed = set(map(real, found))
+    exports = (each for each in places.known_destinations(workspace) if each.path not in listed)
+    return found + [each.path for each in exports if _has_news(workspace, each)]
+
+
+def import_draft(workspace: Workspace, paths: Sequence[Path]) -> Draft:
+    """What the files say that has been neither approved nor rejected. Nothing is stored."""
+    selection = Selection(workspace, paths)
+    warnings: list[str] = []
+    found = [*_shared_changes(workspace, selection)]
+    for file in selection.backups:
+        found += restoring.candidates(workspace, file)
+        warnings.append(f"{file.name} is a backup: only --approve restores all that it holds.")
+    found += _statements(workspace, selection, warnings)
+    names = [str(path) for path in selection.paths]
+    title = selection.paths[0].name if len(names) == 1 else count(len(names), "file")
+    session = Session(
+        "import",
+        fingerprint(*names),
+        os.pathsep.join(names),
+        f"Import of {title}",
+        cwd=str(workspace.root),
+    )
+    candidates = tuple(_filed(workspace, _folded(found)))
+    return Draft(session, candidates, warnings=tuple(warnings))
+
+
+def approve(workspace: Workspace, paths: Sequence[Path]) -> tuple[list[Written], Draft]:
+    """Store all that needs no person to choose. Returns the writes, and what is left."""
+    selection = Selection(workspace, paths)
+    writes = [restoring.restore(workspace, file) for file in selection.backups]
+    paths = [path for path in selection.paths if path not in selection.backups]
+    draft = import_draft(workspace, paths)
+    plain = tuple(each for each in draft.candidates if not needs_a_person(each))
+    writes.append(workspace.apply(approve_all(replace(draft, candidates=plain)), "import"))
+    mark_synced(workspace, paths)
+    return writes, replace(draft, candidates=tuple(filter(needs_a_person, draft.candidates)))
+
+
+def mark_synced(workspace: Workspace, paths: Sequence[Path]) -> None:
+    """Note what now agrees. A change that was left undecided is offered again."""
+    given = Selection(workspace, [path for path in paths if path.exists()]).destinations
+    # The same change has often reached the other exports as well.
+    for destination in dict.fromkeys([*given, *places.known_destinations(workspace)]):
+        with suppress(MemcuratorError), places.in_turn(workspace, destination) as states:
+            if any(destination.managed()):
+                states.save(places.compare(workspace, destination).agree_on_files())
+
+
+def _shared_changes(workspace: Workspace, selection: Selection) -> Iterator[Candidate]:
+    for destination in selection.destinations:
+        for change in places.compare(workspace, destination).incoming:
+            if selection.includes(change, destination):
+                name, number = citation(change.line.path, workspace.root), change.line.number
+                yield change.candidate(f"{name}:{number}" if number else name)
+
+
+def _statements(workspace: Workspace, selection: Selection, warnings: list[str]) -> list[Candidate]:
+    memory = workspace.memory()
+    found, code = [], 0
+    for file in selection.files:
+        try:
+            document = Document(file, workspace.root)
+        except MemcuratorError as error:
+            if file in selection.paths:
+                raise
+            warnings.append(f"Skipped: {error}")
+            continue
+        found += document.candidates(_guess_category)
+        code += document.outline.code_left_out
+    if code:
+        warnings.append(f"Left out {count(code, 'code block')} that no sentence introduces.")
+    anchors = anchors_in(memory)
+    decided = {wording(entry.text) for entry in memory.entries.values()}
+    decided |= {wording(rejection.text) for rejection in memory.rejections.values()}
+    return [
+        each
+        for each in found
+        if each.evidence[0].anchor not in anchors
+        and wording(each.text) not in decided
+        and not memory.is_forgotten(each.text)
+    ]
+
+
+def _folded(candidates: list[Candidate]) -> list[Candidate]:
+    """One candidate for each entry and each wording. Two files that disagree take turns."""
+    by_name: dict[str, Candidate] = {}
+    kept: dict[int, Candidate] = {}
+    for candidate in candidates:
+        change = candidate.change
+        entry_id = change.id if isinstance(change, Add | Edit | Prune) else ""
+        names = [entry_id] if entry_id else []
+        names += [] if isinstance(change, Edit | Prune) else [f" {wording(candidate.text)}"]
+        first = next((by_name[name] for name in names if name in by_name), candidate)
+        by_name |= dict.fromkeys(names, first)
+        so_far = kept.setdefault(id(first), candidate)
+        alike = type(first.change) is type(change) or not entry_id
+        if first is not candidate and alike and wording(first.text) == wording(candidate.text):
+            kept[id(first)] = replace(so_far, evidence=so_far.evidence + candidate.evidence)
+    return list(kept.values())
+
+
+def _filed(workspace: Workspace, candidates: list[Candidate]) -> Iterator[Candidate]:
+    topics = workspace.memory().topics
+    for each in candidates:
+        if not each.topic:
+            each = replace(each, topic=coin_topic(each.text, each.category))
+            each = replace(each, topic=reuse_topic(each, topics))
+        yield each
+
+
+def _guess_category(text: str) -> Category:
+    """In a file of rules every other line forbids something, so only strong cues count."""
+    return category_for(cues_in(text) & _STRONG_CUES)
+
+
+def _has_news(workspace: Workspace, destination: Destination) -> bool:
+    try:
+        return any(destination.managed()) and bool(places.compare(workspace, destination).incoming)
+    except MemcuratorError:
+        return True  # importing it says what is wrong
+
+
+def _has_its_own_text(workspace: Workspace, path: Path) -> bool:
+    try:
+        return not is_managed(path) or bool(Document(path, workspace.root).outline.statements)
+    except MemcuratorError:
+        return False
