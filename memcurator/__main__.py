@@ -1,5 +1,6 @@
 """The entry point. Hooks take a short cut, because an agent waits for them."""
 
+import os
 import sys
 
 
@@ -9,6 +10,7 @@ def main() -> None:
         from memcurator.hooks import run
 
         run(arguments[1:])
+        os._exit(0)  # all is flushed; tidying up takes time, and could fail on a closed pipe
     else:
         from memcurator import cli
 

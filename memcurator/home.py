@@ -1,7 +1,14 @@
 """Where memcurator keeps its own files."""
 
 import os
+import sys
 from pathlib import Path
+
+_XDG_VARIABLES = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME")
+_USUAL_FOLDERS = {
+    "linux": (".local/share", ".config", ".cache"),
+    "darwin": ("Library/Application Support", "Library/Application Support", "Library/Caches"),
+}
 
 
 class Home:
@@ -14,12 +21,7 @@ class Home:
             self.data = self.config = self.root
             self.cache = self.data / "cache"
         else:
-            from platformdirs import PlatformDirs
-
-            folders = PlatformDirs("memcurator", appauthor=False)
-            self.data = folders.user_data_path
-            self.config = folders.user_config_path
-            self.cache = folders.user_cache_path
+            self.data, self.config, self.cache = _platform_folders()
 
         self.settings_file = self.config / "config.toml"
         self.themes = self.config / "themes"
@@ -32,3 +34,17 @@ class Home:
     def project(self, project_id: str) -> Path:
         """The folder of one project's store and of everything derived from it."""
         return self.projects / project_id
+
+
+def _platform_folders() -> list[Path]:
+    """The answers of platformdirs, without it where they are simple: it slows a hook by a third."""
+    if usual := _USUAL_FOLDERS.get(sys.platform):
+        moved = (os.environ.get(variable, "") for variable in _XDG_VARIABLES)
+        return [
+            (Path(folder) if os.path.isabs(folder) else Path.home() / default) / "memcurator"
+            for folder, default in zip(moved, usual, strict=True)
+        ]
+    from platformdirs import PlatformDirs
+
+    folders = PlatformDirs("memcurator", appauthor=False)
+    return [folders.user_data_path, folders.user_config_path, folders.user_cache_path]

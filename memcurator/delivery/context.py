@@ -17,7 +17,8 @@ STALE_MARK = "(may be stale) "
 CUT_MARK = "  [...]"
 MORE_RECAPS = "[...] `memcurator sessions` has the summaries in full."
 HOW_TO_READ = "Read them with `memcurator list --topic TOPIC` or `memcurator search WORDS`."
-NOTE_CHARS = 700
+# The note on what was left out: a bare count, one that names a topic or two, and its cap.
+SHORTEST_NOTE, USEFUL_NOTE, LONGEST_NOTE = 32, 200, 700
 
 
 class Limits:
@@ -58,16 +59,18 @@ def _lay_out(
     recaps = [recap for brief in briefs for recap in brief.recaps][: limits.summaries]
     introduction = [INTRODUCTION] if chars >= 10 * len(INTRODUCTION) else []
     room = chars - _size([OPENING, *introduction, CLOSING])
+    if room < SHORTEST_NOTE:
+        return Context("", set())
 
     for_recaps = _size(_recap_lines(recaps, min(limits.summary_chars, chars // 3)))
-    chosen = _Chosen(items, stale, room, room - for_recaps)
-    note = _left_out(briefs, chosen, min(NOTE_CHARS, max(room // 2, _size([_count_left(briefs)]))))
-    if note:
-        for_note = max(min(_size(note), room // 4), min(_size(note), room // 2, 200))
-        for_note = max(for_note, _size([_count_left(briefs)]))
+    note_cap = min(LONGEST_NOTE, max(room // 4, min(room // 2, USEFUL_NOTE), SHORTEST_NOTE))
+    for_note = 0
+    while True:  # making room for the note can leave out more, which lengthens the note
         chosen = _Chosen(items, stale, room - for_note, room - for_note - for_recaps)
-        spare = max(for_note, room - chosen.size - for_recaps)
-        note = _left_out(briefs, chosen, min(spare, NOTE_CHARS, room - chosen.size))
+        note = _left_out(briefs, chosen, note_cap)
+        if _size(note) <= for_note:
+            break
+        for_note = _size(note)
 
     lines = [*chosen.lines(), *note]
     lines += _recap_lines(recaps, min(limits.summary_chars, room - _size(lines)))
@@ -99,28 +102,22 @@ class _Chosen:
 
 def _left_out(briefs: Sequence[Brief], chosen: _Chosen, room: int) -> list[str]:
     """One line on the entries that did not fit, naming as many of their topics as it can."""
-    if len(chosen.ids) >= sum(brief.entry_count for brief in briefs):
+    left = sum(brief.entry_count for brief in briefs) - len(chosen.ids)
+    if left <= 0:
         return []
     sizes = {topic: size for brief in briefs for topic, size in brief.topics.items()}
     missing = {topic: size - len(chosen.topics.get(topic, ())) for topic, size in sizes.items()}
-    topics = [topic for topic in sorted(missing, key=lambda name: -missing[name]) if missing[topic]]
-    unlisted = sum(brief.topic_count for brief in briefs) > len(sizes)
-    count = _count_left(briefs, len(chosen.ids))
-    best = [count] if _size([count]) <= room else []
-    for named in range(len(topics) + 1):
-        others = " and other topics" if unlisted or named < len(topics) else ""
-        where = f", in {', '.join(topics[:named])}{others}" if named else ""
-        line = f"{count[:-1]}{where}. {HOW_TO_READ}"
-        if _size([line]) <= room:
-            best = [line]
-        elif _size([line]) > room + len(others):
-            break
-    return best
-
-
-def _count_left(briefs: Sequence[Brief], shown: int = 0) -> str:
-    left = sum(brief.entry_count for brief in briefs) - shown
-    return f"Left out: {left} {'entry' if left == 1 else 'entries'}."
+    topics = sorted(filter(missing.get, missing), key=lambda topic: -missing[topic])
+    count = f"Left out: {left} {'entry' if left == 1 else 'entries'}"
+    line = f"{count}."
+    accounted = 0
+    for named, topic in enumerate(topics[: room // 10], start=1):
+        accounted += missing[topic]
+        others = " and other topics" if accounted < left else ""
+        longer = f"{count}, in {', '.join(topics[:named])}{others}. {HOW_TO_READ}"
+        if len(longer) < room:
+            line = longer
+    return [line]
 
 
 def _recap_lines(recaps: list[Recap], room: int) -> list[str]:

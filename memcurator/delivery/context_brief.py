@@ -28,17 +28,13 @@ class Brief:
         self,
         items: list[Item],
         topics: dict[str, int],
-        topic_count: int,
         entry_count: int,
         recaps: list[Recap],
-        recap_count: int,
     ) -> None:
         self.items = items  # best first
         self.topics = topics  # the largest ones, with how many entries each has
-        self.topic_count = topic_count
         self.entry_count = entry_count
         self.recaps = recaps  # latest first
-        self.recap_count = recap_count
 
 
 def version_of(folder: Path) -> Version:

@@ -47,34 +47,36 @@ def _brief(
     topics = Counter([entry.topic for entry in entries])
     return Brief(
         items=sorted(_shortlist(entries, reach, relevance)),
-        topics={inert(topic): size for topic, size in topics.most_common(NAMED_TOPICS)},
-        topic_count=len(topics),
+        topics={_enclosed(topic): size for topic, size in topics.most_common(NAMED_TOPICS)},
         entry_count=len(entries),
         recaps=list(_recaps(summaries, reach)),
-        recap_count=len(summaries),
     )
 
 
 def _shortlist(entries: list[Entry], reach: int, relevance: Mapping[str, int]) -> Iterator[Item]:
     """The best entries of each order of length, so that long ones cannot crowd out short ones."""
-    # Among equals the newest wins: a stable sort keeps the reversed order of writing.
-    numbered = [
-        (_value(entry, relevance), -age, entry) for age, entry in enumerate(reversed(entries))
-    ]
-    numbered.sort(reverse=True)
+    values = _values(entries, relevance)
+    newest_first = range(len(entries) - 1, -1, -1)
     taken = [0] * (reach.bit_length() + 1)
-    for value, youth, entry in numbered:
-        length = len(entry.text)
-        if length <= reach and taken[length.bit_length()] < reach:
-            taken[length.bit_length()] += length
-            rank: Rank = [not entry.pinned, -value, -youth]
-            yield rank, entry.id, inert(entry.topic), inert(entry.text)
+    for at in sorted(newest_first, key=values.__getitem__, reverse=True):
+        length = len(entries[at].text)
+        if length <= reach and taken[order := length.bit_length()] < reach:
+            taken[order] += length
+            entry = entries[at]
+            rank: Rank = [not entry.pinned, -values[at], len(entries) - at]
+            yield rank, entry.id, _enclosed(entry.topic), inert(entry.text)
 
 
-def _value(entry: Entry, relevance: Mapping[str, int]) -> int:
+def _values(entries: list[Entry], relevance: Mapping[str, int]) -> list[int]:
     """Pinned, then relevant, then urgent, then recurring, as one number that sorts quickly."""
-    value = entry.pinned << 48 | (entry.category in URGENT) << 20 | len(entry.sources)
-    return value | relevance.get(entry.id, 0) << 21 if relevance else value
+    values = [
+        entry.pinned << 48 | (entry.category in URGENT) << 20 | len(entry.sources)
+        for entry in entries
+    ]
+    if relevance:
+        for at, entry in enumerate(entries):
+            values[at] |= relevance.get(entry.id, 0) << 21
+    return values
 
 
 def _recaps(summaries: Sequence[tuple[SessionRecord, Summary]], reach: int) -> Iterator[Recap]:
@@ -104,4 +106,8 @@ def heading(record: SessionRecord, summary: Summary) -> str:
 
 def inert(text: str) -> str:
     """One line that cannot close the wrapper, nor carry a secret from a store edited by hand."""
-    return _TAG_OPENING.sub("&lt;", redact(one_line(text)))
+    return _enclosed(redact(one_line(text)))
+
+
+def _enclosed(text: str) -> str:
+    return _TAG_OPENING.sub("&lt;", one_line(text))

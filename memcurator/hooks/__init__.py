@@ -6,6 +6,7 @@ An agent waits for these, so they import little, give up on anything slow, and a
 import json
 import os
 import sys
+from contextlib import suppress
 
 from memcurator.delivery.activity import HOOK_FAULT, Activity
 from memcurator.errors import MemcuratorError
@@ -26,14 +27,16 @@ def run(arguments: list[str]) -> None:
             os.environ["MEMCURATOR_HOME"] = options["--home"]
         payload = read_payload(options.get("--agent", ""))
         if not os.environ.get(INTERNAL_RUN) and not payload.is_second_call:
-            _answer(within(WORK_SECONDS, "the hook's work", lambda: _handle(event, payload)))
+            reply = within(WORK_SECONDS, "the hook's work", lambda: _handle(event, payload))
+            if reply:
+                print(json.dumps(reply), flush=True)
     except BaseException as error:  # even Ctrl-C must not read as a failure to the agent
         report(event, error)
 
 
 def report(area: str, error: BaseException) -> None:
     """Log a fault, and say it on stderr, which agents show in their verbose modes."""
-    try:
+    with suppress(Exception):  # nowhere would be left to say it
         from memcurator import log
         from memcurator.redact import redact
 
@@ -44,8 +47,6 @@ def report(area: str, error: BaseException) -> None:
             log.record_crash(home, area, error)
         print(f"memcurator {area}: {message}", file=sys.stderr, flush=True)
         Activity(home).save(HOOK_FAULT, message=f"{area}: {message}")
-    except Exception:
-        sys.stderr = None  # nowhere is left to say it, and a flush at exit would fail
 
 
 def _parse(arguments: list[str]) -> tuple[str, dict[str, str]]:
@@ -71,12 +72,3 @@ def _handle(event: str, payload: Payload) -> dict[str, object]:
 
     session_end(Home(), payload)
     return {}
-
-
-def _answer(reply: dict[str, object]) -> None:
-    try:
-        if reply:
-            print(json.dumps(reply), flush=True)
-    except OSError:
-        sys.stdout = None  # or Python would try again at exit, and exit 120
-        raise

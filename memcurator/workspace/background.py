@@ -62,16 +62,18 @@ def _attempt(home: Home, note: Note) -> None:
 def _draft(home: Home, note: Note) -> None:
     transcript = _read(note)
     session = transcript.session
-    if transcript.session.kind != "interactive" or not transcript.messages:
+    if session.kind != "interactive" or not transcript.messages:
         return
     # An agent that has changed folder reports the last one, which may be another project.
     folder = session.cwd if session.cwd and Path(session.cwd).is_dir() else note["cwd"]
     workspace = Workspace(Path(folder), home)
+    if not workspace.settings.background_drafts:
+        return  # turned off since the session was queued
     inbox, drafts = Inbox(workspace), Drafts(home)
     inbox.index.keep(replace(transcript, session=replace(session, cwd=folder)))
     try:
         draft = drafts.load(session.key)
-        if draft is None or _is_dismissed(workspace, draft):
+        if draft is None or _is_dealt_with(workspace, draft):
             return
         if workspace.settings.llm not in ("ask", "none") and draft.summary and not draft.model:
             draft = _with_model(workspace, transcript, draft)
@@ -95,9 +97,11 @@ def _read(note: Note) -> Transcript:
         return read(path, note["session_id"])
 
 
-def _is_dismissed(workspace: Workspace, draft: Draft) -> bool:
+def _is_dealt_with(workspace: Workspace, draft: Draft) -> bool:
     record = workspace.memory().sessions.get(draft.session.key)
-    return record is not None and record.state == "dismissed"
+    if record is None or not record.state:
+        return False
+    return record.state == "dismissed" or draft.turns <= record.turns
 
 
 def _with_model(workspace: Workspace, transcript: Transcript, by_rules: Draft) -> Draft:
