@@ -49,7 +49,7 @@ def _clusters(overlaps: Sequence[Overlap]) -> Iterable[list[int]]:
 
 
 def _precedence(entry: Entry) -> tuple[bool, bool, str]:
-    """The oldest survives, unless that would cost other projects an entry, or one its protection."""
+    """The oldest survives, unless that would remove a global or a protected entry."""
     return not is_global(entry.topic), not entry.protected, entry.added
 
 

@@ -50,11 +50,13 @@ def find(topics: dict[str, list[Entry]], judged: Iterable[str]) -> Iterator[Find
 
 def _groups(topic: str, entries: Sequence[Entry]) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The entries to move, by the commonest telling word; what shares none moves in parts."""
-    ignored = _EMPTY_WORDS.union(_WORD.findall(topic))
+    ignored = _EMPTY_WORDS.union(_WORD.findall(f"{topic} {topic}s {topic.rstrip('s')}"))
     holders: defaultdict[str, list[str]] = defaultdict(list)
-    for entry in entries:
-        for word in set(_WORD.findall(entry.text.lower())) - ignored:
-            holders[word].append(entry.id)
+    words = {entry.id: set(_WORD.findall(entry.text.lower())) - ignored for entry in entries}
+    known = set().union(*words.values())
+    for entry_id, held in words.items():
+        for word in {f"{each}s" if f"{each}s" in known else each for each in held}:
+            holders[word].append(entry_id)
 
     staying = dict.fromkeys(entry.id for entry in entries)
     for word in sorted(holders, key=lambda word: (-len(holders[word]), word)):
@@ -68,12 +70,12 @@ def _groups(topic: str, entries: Sequence[Entry]) -> Iterator[tuple[str, tuple[s
     if len(staying) > MAX_LINES:
         rest = tuple(staying)
         for number, start in enumerate(range(_COMFORTABLE, len(rest), _COMFORTABLE), 2):
-            yield f"part-{number}", rest[start : start + _COMFORTABLE]
+            yield str(number), rest[start : start + _COMFORTABLE]
 
 
 def _new_topic(topic: str, word: str, taken: set[str]) -> str:
     folder, _, subject = topic.rpartition("/")
-    stem = f"{folder}/" if subject == DEFAULT_SUBJECT else f"{topic}-"
+    stem = f"{folder}/" if subject == DEFAULT_SUBJECT and word.isalpha() else f"{topic}-"
     room = MAX_TOPIC_LENGTH - len("-999")
     name = wanted = (stem + slug(word))[:room].rstrip("-/")
     numbers = count(2)

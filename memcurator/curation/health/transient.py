@@ -24,8 +24,8 @@ _OPENING = r"(?:^|(?<=[.;] ))"
 _SIGNS = {
     "the state of a pull request or issue": (
         rf"{_TICKET}(?: \([^)]{{0,60}}\)| (?:for|on|with)(?: \S+){{1,5}}?)?:? "
-        rf"(?:{_IS} {_PENDING}|(?:still |needs |awaits )(?:a )?(?:review|rebase|open)|{_PENDING}\b(?! \w)"
-        rf"|awaiting|waiting|ready for|pending)",
+        rf"(?:{_IS} {_PENDING}|(?:still |needs |awaits )(?:a )?(?:review|rebase|open)"
+        rf"|{_PENDING}\b(?! \w)|awaiting|waiting|ready for|pending)",
         rf"(?:blocked (?:on|by)|waiting (?:on|for)|{_OPENING}(?:opened|merged|created)) {_TICKET}",
         rf"{_OPENING}(?:the |my |our )?(?:pr|pull request) {_IS} {_PENDING}",
     ),
@@ -41,11 +41,14 @@ _SIGNS = {
         rf"{_OPENING}(?:todo|wip|in progress|next steps?|next up|up next|remaining(?: work| tasks)?"
         r"|current (?:task|status|focus)|progress|still to do) ?(?::|- |— )",
         rf"{_OPENING}(?:the )?next step is",
-        rf"(?:{_OPENING}(?:currently|still|now)|we are|we're|i am|i'm)(?: currently| still| now)? {_DOING}",
-        rf"{_OPENING}(?:working on|(?:i |we )?(?:just (?:finished|fixed|added)|still needs? to|left off))",
+        rf"(?:{_OPENING}(?:currently|still|now)|we are|we're|i am|i'm)"
+        rf"(?: currently| still| now)? {_DOING}",
+        rf"{_OPENING}(?:i |we )?(?:just (?:finished|fixed|added)|still needs? to|left off)",
+        rf"{_OPENING}working on (?![^.;:]* (?:is|are|needs|requires|means) )",
         r"(?:phase|step|task|milestone|sprint) \d+(?: of \d+)?(?: is|:)?(?: now)? "
         r"(?:complete|done|finished|in progress)",
-        r"\d+(?: of | out of |/)\d+ (?:\w+ ){0,2}(?:done|completed?|migrated|converted|passing|finished)",
+        r"\d+(?: of | out of |/)\d+ (?:\w+ ){0,2}"
+        r"(?:done|completed?|migrated|converted|passing|finished)",
         r"\d+ ?% (?:done|complete)|(?:half|halfway|almost|nearly) (?:done|finished)",
         r"(?:is|are) (?:still|currently) (?:in progress|failing|underway|being \w+ed)",
         rf"all \d+ tests (?:now |are )*pass|{_OPENING}all tests (?:now pass|are (?:now )?passing)",
@@ -66,7 +69,7 @@ _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|`[^` ]* [^`]*`")
 # After one of these, the same words belong to a rule: "When step 2 is done, ...".
 _RULE = re.compile(
     r"\b(?:when|whenever|if|unless|once|after|before|while|always|never|must|should|don't|do not"
-    r"|avoid|such as|like|e\.g)\b"
+    r"|avoid|such as|like|e\.g)\b|\b(?:that|which) (?:\w+ )?$|\b(?:that|which) \w+$"
 )
 
 

@@ -20,10 +20,11 @@ _SYMBOL = re.compile(r"(?:\w+\.)*[A-Za-z_]\w{3,}")
 _COMPOUND = re.compile(r"[A-Za-z]_+[A-Za-z]|[a-z][A-Z]|^_[a-z]")
 _CLAUSE_END = re.compile(r"[.;!?] ")
 _ON_ITS_ABSENCE = re.compile(
-    r"\b(?:(?:was|were|been|is|are|got|we|now) (?:\w+ )?(?:removed|deleted|dropped|retired|gone)"
+    r"\b(?:(?:was|were|been|we) (?:\w+ )?(?:removed|deleted|dropped|retired)|(?:is|are) gone"
     r"|(?:was|were|been|got|we) (?:renamed|replaced|moved)|no longer exists?|does(?: not|n't) exist"
-    r"|formerly|used to (?:be|live)|the (?:removed|deleted|former)|there is no|re-?introduce|re-?add"
-    r"|bring back|(?:not|n't|never) (?:re-?create|restore))\b|^(?:removed|deleted|renamed|replaced)\b",
+    r"|formerly|used to (?:be|live)|the (?:removed|deleted|former)|re-?introduce|re-?add"
+    r"|bring back|(?:not|n't|never) (?:re-?create|restore))\b"
+    r"|^(?:removed|deleted|renamed|replaced)\b",
     re.IGNORECASE,
 )
 # An imported rule outlives the file that it was imported from.

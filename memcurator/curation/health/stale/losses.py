@@ -15,7 +15,8 @@ _DEFINITION = re.compile(
     r"|abstract|final|sealed|partial|override|virtual|async|unsafe|data|open|inline) )*+"
     r"(?:(?:def(?: self\.)?|defp|class|function\*?|func(?: \([^)]*\))?|fn|fun|type|struct|enum"
     r"|interface|trait|module|record|object|#define) ?(?<=[ .])(\w+)"
-    r"|(?:(?<![ \t])|(?<=export )|(?<=pub ))(?:(?:const|let|var|val) )?(\w+)(?::[^=]+)? ?=(?!=| ?require)"
+    r"|(?:(?<![ \t])|(?<=export )|(?<=pub ))(?:(?:const|let|var|val) )?"
+    r"(\w+)(?::[^=]+)? ?=(?!=| ?require)"
     r"|(?!(?:if|for|while|switch|return|else|catch|new|await|go|defer)\b)"
     r"(?:[\w<>\[\],*&:?]+ ){0,3}\*?(\w+)\([^()]*\)(?:: [^={]+| throws [\w, ]+| const)? ?\{"
     r"|(?:(?<=public )|(?<=private )|(?<=static )|(?<=async ))[\w<>\[\],?]+ (\w+)\()",

@@ -29,12 +29,14 @@ class Repository:
         if not lost:
             return {}
         ignored = self._git.ignored([path + end for path, _ in lost.values() for end in ("", "/")])
+        dependencies = self._package_json()
         revived = _Additions(self._git.unmerged_additions())
         return {
             name: loss
             for name, (path, loss) in lost.items()
             if not {path, f"{path}/"} & ignored  # a build product, say, that a fresh clone lacks
-            and not os.path.lexists(self._root / path)
+            and not os.path.isfile(self._root / name)
+            and f'"{name}"' not in dependencies  # chart.js is a package now, no longer a file
             and not (loss.at and revived.latest(name) >= loss.at)
         }
 
@@ -54,6 +56,13 @@ class Repository:
                 if "" < lost[name].at <= commit.at:
                     del lost[name]
         return lost
+
+    def _package_json(self) -> str:
+        """From its first list of dependencies on."""
+        try:
+            return (self._root / "package.json").read_text("utf-8").partition('ependencies"')[2]
+        except (OSError, ValueError):
+            return ""
 
 
 def _definitions(commit: Commit, sign: str) -> set[str]:

@@ -1,0 +1,36 @@
+import json
+
+import pytest
+
+from memcurator.model.changes import Add
+from memcurator.workspace import Workspace
+
+
+@pytest.fixture
+def entry_id(repo):
+    return Workspace(repo).apply([Add("PR #4 is still open", "decision")], "api").ids[0]
+
+
+def test_a_healthy_store_passes_even_a_strict_check(cli):
+    result = cli("check", "--strict")
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert "Nothing to fix" in result.stderr
+    assert json.loads(cli("check", "--json").stdout) == {"findings": []}
+
+
+def test_a_finding_fails_only_a_strict_check(cli, entry_id):
+    result = cli("check")
+    assert result.exit_code == 0
+    assert result.stdout.splitlines() == [
+        "transient: it records the state of a pull request or issue, which is soon out of date",
+        f"  {entry_id}  decisions/general  PR #4 is still open",
+        "  Fix: prune it",
+    ]
+    assert cli("check", "--strict", "--json").exit_code == 1
+
+
+def test_a_fix_can_be_piped_to_apply(cli, entry_id):
+    [finding] = json.loads(cli("check", "--json").stdout)["findings"]
+    assert (finding["kind"], finding["ids"]) == ("transient", [entry_id])
+    assert cli("apply", "-", stdin=json.dumps({"changes": finding["fix"]})).exit_code == 0
+    assert cli("check", "--strict").exit_code == 0
