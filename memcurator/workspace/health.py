@@ -15,7 +15,7 @@ from memcurator.workspace.core import Workspace
 FILE_NAME = "health.json"
 # How long reading the project's files and history may take.
 FULL_SECONDS = 6.0
-PREVIEW_SECONDS = 1.0
+PREVIEW_SECONDS = 0.6
 
 
 class _Notes(Struct):

@@ -25,7 +25,7 @@ def among(
 def touching(entries: Sequence[Entry], chosen: Sequence[Entry]) -> list[Overlap]:
     """Only the overlaps in which a chosen entry takes part."""
     position = {entry.id: index for index, entry in enumerate(entries)}
-    verdicts = Matcher(entries).match([entry.text for entry in chosen])
+    verdicts = Matcher(entries).match([entry.text for entry in chosen]) if chosen else []
     found = {}
     for entry, verdict in zip(chosen, verdicts, strict=True):
         for match in verdict.matches:

@@ -1,9 +1,9 @@
 """Topics too long to read at once, and a split along the words that their entries share."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 
 from memcurator.model.changes import Split
 from memcurator.model.health import Finding
@@ -50,12 +50,13 @@ def find(topics: dict[str, list[Entry]], judged: Iterable[str]) -> Iterator[Find
 
 def _groups(topic: str, entries: Sequence[Entry]) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The entries to move, by the commonest telling word; what shares none moves in parts."""
-    ignored = _EMPTY_WORDS.union(_WORD.findall(f"{topic} {topic}s {topic.rstrip('s')}"))
+    named = {word.removesuffix("s") for word in _WORD.findall(topic)}
+    ignored = _EMPTY_WORDS | named | {f"{word}s" for word in named}
     holders: defaultdict[str, list[str]] = defaultdict(list)
     words = {entry.id: set(_WORD.findall(entry.text.lower())) - ignored for entry in entries}
-    known = set().union(*words.values())
+    uses = Counter(chain.from_iterable(words.values()))
     for entry_id, held in words.items():
-        for word in {f"{each}s" if f"{each}s" in known else each for each in held}:
+        for word in {_commoner_form(each, uses) for each in held}:
             holders[word].append(entry_id)
 
     staying = dict.fromkeys(entry.id for entry in entries)
@@ -71,6 +72,11 @@ def _groups(topic: str, entries: Sequence[Entry]) -> Iterator[tuple[str, tuple[s
         rest = tuple(staying)
         for number, start in enumerate(range(_COMFORTABLE, len(rest), _COMFORTABLE), 2):
             yield str(number), rest[start : start + _COMFORTABLE]
+
+
+def _commoner_form(word: str, uses: Counter[str]) -> str:
+    singular = word.removesuffix("s")
+    return max(singular, f"{singular}s", key=uses.__getitem__)
 
 
 def _new_topic(topic: str, word: str, taken: set[str]) -> str:

@@ -7,64 +7,76 @@ from memcurator.curation.health.remedies import pruning
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry
 
-_TICKET = r"(?:(?:pr|mr|pull request|merge request|issue|ticket) ?[#!]?\d+|#\d+)"
+_PULL = r"(?:pr|mr|pull request|merge request)"
+_TICKET = rf"(?:(?:{_PULL}|issue|ticket) ?[#!]?\d+|#\d+)"
 _BRANCH = r"(?:feat|feature|fix|bugfix|hotfix|chore|wip|refactor)/[\w./-]+"
 _IS = r"(?:is|are|was|were|has been|have been)(?: still| now| currently| not| yet| already| all)*"
 _PENDING = (
     r"(?:open|merged|closed|approved|ready|pending|blocked|draft|a draft|unmerged|in review"
-    r"|under review|awaiting|waiting|in progress|up for review|failing|green|red)"
+    r"|under review|awaiting|waiting|in progress|up for review|failing|green|red)\b"
 )
 _DOING = (
     r"(?:working|implementing|debugging|investigating|refactoring|migrating|fixing|rewriting"
-    r"|adding|writing|waiting|blocked)"
+    r"|adding|writing|waiting|blocked|on (?:step|phase|task))"
 )
-_OPENING = r"(?:^|(?<=[.;] ))"
+_DONE = r"(?:done|completed?|finished|migrated|converted|passing|fixed|implemented)"
+_WE = r"(?:we are|we're|i am|i'm)"
+_SHIPPED = r"(?:been )?(?:merged|pushed|committed|reviewed)"
 
-# What an entry records, and how that is worded.
+
+class _Signs:
+    """Patterns for one lower-case sentence. They are tried only on a text that holds a hint."""
+
+    def __init__(self, hints: str, *signs: str) -> None:
+        self.hints = hints.split("|")
+        self.pattern = re.compile("|".join(signs))
+
+
 _SIGNS = {
-    "the state of a pull request or issue": (
-        rf"{_TICKET}(?: \([^)]{{0,60}}\)| (?:for|on|with)(?: \S+){{1,5}}?)?:? "
-        rf"(?:{_IS} {_PENDING}|(?:still |needs |awaits )(?:a )?(?:review|rebase|open)"
-        rf"|{_PENDING}\b(?! \w)|awaiting|waiting|ready for|pending)",
-        rf"(?:blocked (?:on|by)|waiting (?:on|for)|{_OPENING}(?:opened|merged|created)) {_TICKET}",
-        rf"{_OPENING}(?:the |my |our )?(?:pr|pull request) {_IS} {_PENDING}",
+    "the state of a pull request or issue": _Signs(
+        "#|pr | pr|mr | request|issue|ticket|review",
+        rf"{_TICKET}(?: \([^)]{{0,60}}\)| (?:for|on|with)(?: \S+){{1,5}}?)?:? {_IS} {_PENDING}",
+        rf"{_TICKET}:? (?:{_PENDING}(?! \w)|(?:still )?needs (?:a )?(?:review|rebase)|still open)",
+        rf"{_TICKET}\b.{{0,80}}\b(?:awaiting|waiting (?:on|for)|ready (?:for|to)|pending review)",
+        rf"(?:blocked (?:on|by)|waiting (?:on|for)|^(?:opened|merged|created|draft)) {_TICKET}",
+        rf"^(?:the |my |our )?{_PULL} {_IS} {_PENDING}|^needs? to .{{0,60}}{_TICKET}",
+        r"^(?:waiting (?:on|for)|awaiting) .{0,40}review",
     ),
-    "the state of a branch": (
+    "the state of a branch": _Signs(
+        "branch|/|commit|yet",
         r"(?:current|active|working) branch(?: is|:) (?!always|never|read|taken|shown|the\b)",
-        rf"(?:currently|still|now|we are|we're|i am|i'm|working) on (?:the )?(?:branch |{_BRANCH})",
-        rf"{_BRANCH}(?: branch)? (?:{_IS} {_PENDING}|needs (?:a |to be )?(?:rebas|merg))",
-        r"\d+ commits? (?:ahead|behind)",
-        r"(?:not yet|n't yet|yet to be) (?:been )?(?:merged|pushed|committed|reviewed)",
-        r"(?:not|n't) (?:been )?(?:merged|pushed|committed|reviewed) yet",
+        rf"(?:currently|still|now|{_WE}|working) on (?:the )?(?:branch |{_BRANCH})",
+        rf"(?:{_BRANCH}(?: branch)?|^branch \S+) (?:{_IS} {_PENDING}|has the|needs (?:a )?rebas)",
+        r"^(?:the |our |my )?(?:fix|work|changes?) (?:is|are) on (?:the \S+ )?branch",
+        r"\d+ commits? (?:ahead|behind)|^committed as \w*\d|^uncommitted changes in \S+$",
+        rf"(?:not yet|n't yet|yet to be) {_SHIPPED}|(?:not|n't) {_SHIPPED} yet",
     ),
-    "task progress": (
-        rf"{_OPENING}(?:todo|wip|in progress|next steps?|next up|up next|remaining(?: work| tasks)?"
+    "task progress": _Signs(
+        "todo|wip|prog|next|remain|curr|still|status|so far|now|we|i |i'|just|left|work|all t",
+        r"^(?:todo|wip|(?:work )?in progress|next(?: steps?| up)?|remaining(?: work| tasks)?"
         r"|current (?:task|status|focus)|progress|still to do) ?(?::|- |— )",
-        rf"{_OPENING}(?:the )?next step is",
-        rf"(?:{_OPENING}(?:currently|still|now)|we are|we're|i am|i'm)"
-        rf"(?: currently| still| now)? {_DOING}",
-        rf"{_OPENING}(?:i |we )?(?:just (?:finished|fixed|added)|still needs? to|left off)",
-        rf"{_OPENING}working on (?![^.;:]* (?:is|are|needs|requires|means) )",
-        r"(?:phase|step|task|milestone|sprint) \d+(?: of \d+)?(?: is|:)?(?: now)? "
-        r"(?:complete|done|finished|in progress)",
-        r"\d+(?: of | out of |/)\d+ (?:\w+ ){0,2}"
-        r"(?:done|completed?|migrated|converted|passing|finished)",
-        r"\d+ ?% (?:done|complete)|(?:half|halfway|almost|nearly) (?:done|finished)",
-        r"(?:is|are) (?:still|currently) (?:in progress|failing|underway|being \w+ed)",
-        rf"all \d+ tests (?:now |are )*pass|{_OPENING}all tests (?:now pass|are (?:now )?passing)",
+        rf"^(?:the )?next step is|^status: (?:{_PENDING}|{_DONE})|^so far\b",
+        rf"^(?:(?:right )?now |currently |still )?(?:{_WE} )?(?<= )(?:currently |still )?{_DOING}",
+        rf"^(?:(?:i|we)(?: have|'ve)? |just )(?:just )?{_DONE}|^(?:i |we )?(?:still need|left off)",
+        r"^working on (?!.* (?:is|are|needs|requires|means) )",
+        rf"^all tests (?:now pass|{_IS} passing)",
     ),
-    "one day's work": (
-        r"(?:earlier today|later today|this (?:morning|afternoon|sprint)|for today|tonight)\b",
+    "how far some work has come": _Signs(
+        "done|complet|finished|migrated|converted|pass|progress|still|curr",
+        rf"(?:phase|step|task|milestone|sprint) \d+(?: of \d+)?(?: is|:)?(?: now)? {_DONE}",
+        rf"\d(?: of | out of |/)\d+ (?:\w+ ){{0,3}}{_DONE}|all \d+ tests (?:now |are )*pass",
+        rf"(?:\d ?%|half|halfway|almost|nearly) {_DONE}|{_IS} (?:in progress|underway)\.?$",
+        r"(?:is|are) (?:still|currently) (?:in progress|failing|underway|being \w+ed)",
+    ),
+    "one day's work": _Signs(
+        "day|morrow|night|this |moment",
+        r"(?:(?:earlier|later|for|as of) today|this (?:morning|afternoon|sprint)|tonight)\b(?!')",
         r"(?:ed|ue|ish|ume) (?:(?:it|this|that) )?(?:today|yesterday|tomorrow)\b(?!')",
-        rf"{_OPENING}(?:today|yesterday|tomorrow|(?:in )?this session),? (?:we|i)\b",
+        r"^(?:today|yesterday|tomorrow|(?:in )?this session),? (?:we|i|\w+ed)\b",
+        r"until (?:tomorrow|(?:mon|tues|wednes|thurs|fri)day)|(?:red|failing|down) at the moment",
     ),
 }
-_PATTERNS = {what: re.compile("|".join(signs)) for what, signs in _SIGNS.items()}
-# Every sign holds one of these, and looking for them first is several times quicker.
-_HINT = re.compile(
-    r"\d|/|branch|yet|todo|wip|progress|next|remaining|current|still|now|we\b|\bi\b|working|just"
-    r"|left off|day|morrow|night|this |done|finished|\bpr\b|pull request|all tests"
-)
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.;] ")
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|`[^` ]* [^`]*`")
 # After one of these, the same words belong to a rule: "When step 2 is done, ...".
 _RULE = re.compile(
@@ -81,12 +93,13 @@ def find(entries: Iterable[Entry]) -> Iterator[Finding]:
 
 def why_transient(text: str) -> str:
     """Empty for a text that will still hold next month."""
-    text = text.lower()
-    if not _HINT.search(text):
-        return ""
-    text = _QUOTED.sub("_", text).replace("`", "").replace("*", "").replace("’", "'")
-    for what, pattern in _PATTERNS.items():
-        for found in pattern.finditer(text):
-            if not _RULE.search(text[: found.start()].rpartition(". ")[2]):
+    text = _QUOTED.sub("_", text.lower()).replace("`", "").replace("*", "").replace("’", "'")
+    sentences = _SENTENCE_END.split(text)
+    for what, signs in _SIGNS.items():
+        if not any(map(text.__contains__, signs.hints)):
+            continue
+        for sentence in sentences:
+            found = signs.pattern.search(sentence)
+            if found and not _RULE.search(sentence[: found.start()]):
                 return f"it records {what}, which is soon out of date"
     return ""
