@@ -3,21 +3,27 @@
 PHRASES = {
     # Laying down a rule.
     "remember": """
-        ^ remember, please remember, | remember, and/also/just remember, remember that/this/to,
+        ^ remember, please remember, | remember, and/also/just remember, remember that/to,
         keep/bear in mind, dont forget, do not forget, never forget, for future reference,
-        note for the future, note for next, make a note, note to self, to/in your memory,
+        note for the future, note for next, make a note, note to self,
         ^ rule/convention/policy/reminder |, as a rule, the/our/house/golden/general rule is,
         our/team/project/house convention/policy/rule, the convention is, by convention""",
-    "always": "always, never, ever, under no circumstances",
+    "notice": "^ fyi/important/note/warning/careful/beware, ^ heads up, ^ be aware/careful",
+    "always": """
+        ^ always/never, | always/never, we/should/must/please/to/just/so always/never,
+        and/but never, dont ever, do not ever, under no circumstances""",
+    "habit": "always, never, every/each/any time, whenever, everywhere",
     "standing": """
         from now on, from here on, going/moving forward, in future, in the future, next time,
-        every/each/any time, whenever, everywhere, in general, in this repo/project/codebase/team,
+        every/each/any time you/we, whenever you/we, in general, in this repo/project/codebase/team,
         in this repository/monorepo, across the codebase/project/repo, for all/any/every new,
         we use/keep/prefer/follow, we dont/only use/support/allow/do, we do not use/support""",
     "obligation": """
         must, has/have to, need/needs to, make sure, be sure, ensure, required, requires, require,
         mandatory, supposed/meant to, is/are expected to""",
-    "advice": "should, ought, better to, we want, we need, id/would expect, i expect",
+    "advice": """
+        should, ought, better to, we want, we need, would be better, it better, not better,
+         id/would expect, i expect""",
     "prohibition": """
         ^ dont/avoid/stop, ^ do not, | dont/avoid/stop, | do not, please/but/and/so/just dont/stop,
         please/but/and/so do not, shouldnt, mustnt, should/must not, we/i dont want, no more,
@@ -32,7 +38,7 @@ PHRASES = {
         on purpose, intentional, intentionally, deliberate, deliberately, tradeoff, trade off""",
     "contrast": "instead, rather than, | not/never, and/but not, as opposed to, in favor/favour of",
     "condition": "when, if, unless, until, before, after, once, without, as long as",
-    "universal": "all, any, every, each, only, both, anything, everything, nothing",
+    "universal": "all, any, every, each, only, same, whole, anything, everything, nothing",
     # Explaining.
     "reason": """
         because, since, otherwise, so that, or else, due to, thats/hence why, which/this is why,
@@ -43,18 +49,30 @@ PHRASES = {
     "diagnosis": """
         root cause, the cause, culprit, caused by, turns/turned out, the catch, gotcha, caveat,
         the problem/issue/bug/trouble/reason is/was, the problem/issue/bug here/|,
-        the real/actual/underlying/core/key problem/issue/bug/cause/reason/insight,
+        the real/actual/underlying/core/key/root/fundamental problem/issue/bug/cause/reason/insight,
         heres the problem/issue/bug, ^ problem/cause/why |, this/that/it happens/happened because,
         fails/failed/failing/breaks/broke because, whats happening, what happened""",
     "discovery": """
         found it, found the problem/issue/bug, i see, now i understand, that explains, aha,
-        ^ interesting/confirmed, figured it out, the picture""",
+        ^ interesting/confirmed, figured it out, the/full picture, there it is, i can see,
+        the problem/issue is clear, i understand the, i found""",
     "trap": """
         silently, ignores, ignored, swallows, swallowed, overwrites, overwritten, overrides,
         clobbers, shadows, strips, drops, truncates, rejects, refuses, skips, bypasses, leaks,
         leak, hangs, deadlock, deadlocks, race, racy, flaky, stale, crashes, breaks, corrupts,
         throws, panics, treats, assumes, implicitly, even if/when/though, regardless, despite,
         only works/runs/applies/supports/accepts/checks/fires/reads/handles, no effect""",
+    "behaviour": """
+        returns, uses, stores, reads, writes, calls, runs, handles, expects, accepts, allows,
+        resolves, converts, normalizes, normalises, caches, loads, parses, matches, compares, sends,
+        emits, fires, triggers, creates, deletes, keeps, holds, enforces, limits, caps, blocks,
+        defaults to, falls back, depends, supports, sets, gets, makes, takes, fails, merges,
+        includes, contains, produces, generates, applies, filters, checks, retries, consumes,
+        requires, means, stays, becomes, comes, goes, sees, picks, maps, needs, works""",
+    "remedy": """
+        the fix/solution/workaround, the proper/right/real/correct fix/solution/way, workaround,
+        ^ fix/solution |""",
+    "past": "was, were, wasnt, werent, had, did, didnt",
     "negation": """
         doesnt, does not, cant, cannot, can not, wont, will not, isnt, arent, is/are not, dont,
         do not, has/have no, there is no, theres no, no way, unsupported, no longer""",
@@ -73,7 +91,7 @@ PHRASES = {
         convention, conventions, naming, named, prefix, suffix, camelcase, snake_case, kebab,
         pattern, style, format, formatting, layout, folder, directory, consistent, consistency""",
     "manner": """
-        ask me/first/before, tell/show me, check with me, without asking, my approval/permission,
+        ask me/first/before, check with me, without asking, my approval/permission,
         answers, replies, responses, reply/respond/answer in, explanations, summaries, concise,
         terse, verbose, brief, emoji, emojis, apologise, apologize, apologising, apologizing""",
     # Moves in a conversation.
@@ -82,20 +100,32 @@ PHRASES = {
         that/this is not/wrong/incorrect, not what i, i told you, i said/meant, i already said,
         why did/are/would you, you forgot/missed/broke/keep/shouldnt/didnt, you should have,
         i didnt ask/say/want, not like that, ^ again |""",
+    "disapproval": """
+        wrong, bad, no good, not/isnt good/ideal/right/ok/okay/acceptable, confusing, ugly,
+        is/its/thats/seems/way too, unnecessary, overkill, pointless, doesnt/wont make sense,
+        makes no sense, hacky, messy, annoying, dangerous, risky""",
     "concession": """
         youre right/correct, you are right/correct, youre absolutely/totally right,
-        good/great/fair/nice catch/point/call, my mistake/bad/apologies, sorry, i apologize,
-        i should/shouldnt have, ^ agreed/understood/noted/right/exactly/fair, i agree""",
+        good/great/excellent/fair/nice catch/point, my mistake/bad/apologies, sorry, i apologize,
+        i should/shouldnt have, ^ agreed/understood/noted/fair, i agree""",
+    "record": """
+        claude/agents/gemini md, to/in/into memory/memories, to/in/into your memory/memories,
+        remember this/that/it |, write this/that/it down""",
     "reversal": """
-        ^ actually, | actually |, scratch/forget/ignore that, never mind, nevermind, after all,
-        on second thought/thoughts, changed my mind, change of plan/plans, i was wrong,
-        i take that back, ^ correction |, forget/ignore what i, red herring, i was mistaken""",
+        ^ actually, | actually |, after all, on second thought/thoughts, changed my mind,
+        change of plan/plans, ^ correction |, the real/actual cause/culprit, the real/actual root""",
+    "retraction": """
+        scratch/forget/ignore/disregard that, never mind, nevermind, i was wrong/mistaken,
+        i take that back, forget/ignore what i, red herring""",
     "refusal": """
-        ^ no/nope/nah/wrong |, thats not it/true/right, thats wrong, that is wrong/incorrect,
-        not the cause/problem/issue/reason, that/it didnt help/work/fix, still fails/failing/broken""",
+        thats not it/true, not the cause/problem/issue/reason, that/it didnt help/work/fix,
+        still fails/failing/broken/crashes/happens""",
     "symptom": """
         error, errors, fails, failed, failing, failure, broken, crash, bug, exception, traceback,
         doesnt/didnt/not work/working, why is/does/do/isnt/doesnt, still, wrong, hangs, timeout""",
+    "complaint": """
+        always/never the/a/get/gets/see/saw/got/fails/works/worked, still fails/failing/broken/not,
+        doesnt/didnt/not work/working, same error/problem/issue""",
     # What is not a lesson.
     "narration": """
         let me, ill, i will, im going, i am going, now i/lets, i need/want to, i should, i can,
@@ -113,12 +143,17 @@ PHRASES = {
     "hedge": """
         maybe, might, perhaps, probably, possibly, likely, could, may, seems, i think/guess/wonder,
         not sure, i dont know/think/remember/understand/see, i do not know, looks like, i suspect""",
+    "supposition": "would, wouldnt, ^ if, whether",
     "offer": """
         want me to, would you like, shall/should i, let me know, if you want/like/prefer, option,
         options, alternatively, do you want, your call, we could, you could""",
     "request": """
         can/could/would/will you, ^ please, go ahead, take a look, have a look, help me,
         ^ add/fix/implement/create/update/check/look/read/review/commit/push/show/explain/try""",
+    "errand": """
+        ^ show/try/continue/revert/undo, show/tell me, have/take a look, the other/first/second one,
+        the first/second/third/last option, first |, thats fine/ok/okay/all, thanks, thank you""",
+    "slip": "typo, typos, misspelled, misspelt, missing comma/semicolon/bracket/import, syntax error",
     "personal": "i, im, me, my, you, your, youre, youll, youd, youve",
     "we": "we, our, us, weve, wed",
     # Phrases that would otherwise be taken for one of the above.
@@ -136,7 +171,7 @@ STOP_WORDS = """
     know later let lets like ll made make makes many may maybe me mean means might more most much
     must my need needed needs never new next no nor not note nothing now of off ok okay on once one
     only onto or other otherwise our out over own per please prefer probably put rather really
-    remember right said same see seems shall should shouldnt since so some something still such
+    redacted remember right said same see seems shall should shouldnt since so some something still such
     sure take than that thats the their them then there theres these they thing things think this
     those though through time to too two under unless until up upon us use used uses using very via
     want wants was way we well were weve what whatever when whenever where whether which while who

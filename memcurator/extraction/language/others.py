@@ -30,6 +30,9 @@ PHRASES = {
     "reversal": """
         ^ eigentlich/doch/finalement, vergiss das, doch lieber/nicht, ^ en fait, oublie ça,
         ^ en realidad, pensándolo bien, olvida eso/lo, ^ mejor""",
+    "complaint": """
+        fehl, funktioniert nicht, stürzt, bekomme, kommt immer, échoue, plante, marche/fonctionne pas,
+        falla, no funciona, sale/da error""",
     "one_off": """
         vorerst, erstmal, diesmal, pour linstant, pour le moment, cette fois, por ahora, esta vez""",
     "idiom": """
@@ -63,5 +66,5 @@ FRAGMENTS = {
     "objection": "いいえ いや、 違う 違います 不对 不對 不是这样 错了 不，",
     "reversal": "やっぱり やはり 撤回 算了 还是改 还是用 改主意",
     "one_off": "今回は 今回だけ とりあえず 一旦 暂时 这次 這次",
-    "symptom": "エラー 失敗 落ちる 动不了 报错 失败 错误",
+    "complaint": "エラーが エラーに 失敗し 失敗す 落ちる 動かない ありがとう 报错 失败 不工作",
 }

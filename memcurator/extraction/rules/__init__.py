@@ -1,32 +1,29 @@
-"""Propose lessons with no model: from cue phrases and the shape of the conversation."""
+"""Propose lessons with no model, from the shape of the conversation and its classes of phrase.
 
-from memcurator.extraction.language.cues import cues_in
-from memcurator.extraction.rules.sentences import sentences
-from memcurator.extraction.topics import coin_topic, guess_category
-from memcurator.model.draft import SHORTLIST, Candidate, Evidence
+turns → `dialogue` → `signs` and `explicit` → `scorer` → `reversals` → `selection` → `candidates`
+"""
+
+from memcurator.extraction.rules.candidates import Drafter
+from memcurator.extraction.rules.dialogue import read_dialogue
+from memcurator.extraction.rules.lessons import possible_lessons
+from memcurator.extraction.rules.scorer import Weights, fitted_weights
+from memcurator.extraction.rules.selection import select
+from memcurator.model.draft import Candidate
 from memcurator.model.transcript import Transcript
-from memcurator.redact import redact
-from memcurator.text import one_line
-
-from msgspec.structs import replace
 
 __all__ = ["from_line", "propose"]
 
 
-def propose(transcript: Transcript) -> list[Candidate]:
-    found = []
-    for turn in transcript.messages:
-        wanted = {"diagnosis"} if turn.role == "agent" else {"always", "remember", "objection"}
-        for span in sentences(turn.text):
-            if cues_in(span.text) & wanted and len(span.text) > 20:
-                found.append(replace(from_line(transcript, turn.index, span.text), origin="rules"))
-    return found[:SHORTLIST]
+def propose(transcript: Transcript, weights: Weights | None = None) -> list[Candidate]:
+    """The shortlist and then the weak candidates, each best first and all redacted."""
+    messages = read_dialogue(transcript)
+    lessons, echoes = possible_lessons(messages)
+    for lesson in lessons:
+        lesson.weigh(weights or fitted_weights())
+    drafted = map(Drafter(transcript).from_lesson, select(lessons, echoes, messages))
+    return [candidate for candidate in drafted if candidate]
 
 
 def from_line(transcript: Transcript, turn_index: int, line: str) -> Candidate:
-    turn = transcript.turns[turn_index]
-    quote = redact(line.strip())
-    category = guess_category(quote)
-    evidence = Evidence(turn.index, quote, turn.role, turn.anchor, transcript.session.key)
-    topic = coin_topic(quote, category)
-    return Candidate(one_line(quote), category, topic, (evidence,), origin="user")
+    """A candidate made of a line that the user picked in the transcript."""
+    return Drafter(transcript).from_line(transcript.turns[turn_index], line)

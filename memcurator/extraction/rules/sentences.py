@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-MAX_SENTENCE = 600
+MAX_SENTENCE = 600  # anything longer is data, or too tangled to store
+_HEADING_WORDS = 6
 
 _MARKER = re.compile(r"(?:#{1,6}|[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 # Code spans and abbreviations come first, so that a full stop inside one is passed over.
@@ -20,14 +21,12 @@ _LOG_LINE = re.compile(
 
 
 class Span(Struct, frozen=True):
-    """One sentence, exactly as the turn has it."""
+    """A stretch of one line, exactly as the turn has it."""
 
     text: str
     start: int
     line: int  # counts lines of prose, so that neighbours can be told
-    opens_line: bool
-    listed: bool
-    heading: str  # the heading or lead-in that it stands under
+    heading: str  # the heading directly above its line
 
 
 def sentences(text: str) -> Iterator[Span]:
@@ -36,14 +35,13 @@ def sentences(text: str) -> Iterator[Span]:
         marker = _MARKER.match(line)
         skipped = marker.end() if marker else 0
         body = line[skipped:]
-        if line[0] == "#" or _is_title(body):
+        if (line[0] == "#" or _is_title(body)) and body.count(" ") < _HEADING_WORDS:
             heading = body[:MAX_SENTENCE]
-            if len(body.split()) < 7:
-                continue
+            continue
         for start, end in _bounds(body):
             if end - start <= MAX_SENTENCE:
-                at = offset + skipped + start
-                yield Span(body[start:end], at, number, start == 0, bool(marker), heading)
+                yield Span(body[start:end], offset + skipped + start, number, heading)
+        heading = ""
 
 
 def _prose_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -1,0 +1,39 @@
+"""Score every statement of a session as a possible lesson."""
+
+from collections.abc import Sequence
+
+from memcurator.extraction.rules.dialogue import Message, Statement
+from memcurator.extraction.rules.echoes import Echoes
+from memcurator.extraction.rules.explicit import stated_plainly
+from memcurator.extraction.rules.scorer import Weights, log_odds
+from memcurator.extraction.rules.signs import Votes, votes_on
+
+_LEAST_TERMS = 3
+_PLAINLY_STATED = 0.3  # the least log odds of such a statement
+
+
+class Lesson:
+    def __init__(self, said: Statement, votes: Votes, plainly: str) -> None:
+        self.said, self.votes = said, votes
+        self.plainly = plainly  # why it is plainly a lesson, if it is
+        self.score = 0.0  # log odds
+        self.repeats: list[Statement] = []
+        self.overturned = False
+        self.weak = False
+
+    def weigh(self, weights: Weights) -> None:
+        self.score = log_odds(self.votes, weights)
+        if self.plainly:
+            self.score = max(self.score, _PLAINLY_STATED)
+
+
+def possible_lessons(messages: Sequence[Message]) -> tuple[list[Lesson], Echoes]:
+    statements = [said for message in messages for said in message.statements if said.terms]
+    size = sum(len(said.terms) >= _LEAST_TERMS for said in statements)
+    echoes = Echoes(statements)
+    lessons = [
+        Lesson(said, votes_on(said, echoes.of(said), size), plainly)
+        for said in statements
+        if (plainly := stated_plainly(said, size)) or len(said.terms) >= _LEAST_TERMS
+    ]
+    return lessons, echoes
