@@ -12,6 +12,7 @@ class Receipt(Struct, omit_defaults=True):
     blank: str | None = None  # the file as it was, if it existed and said nothing
     empty: dict[str, str] = {}  # containers that existed with nothing in them, as written
     defaults: list[str] = []  # required keys that were missing
+    hooks_lacked_them: bool = False  # the user had hooks even so
     folders: list[str] = []  # that had to be made, innermost first
 
 

@@ -102,6 +102,7 @@ class JsonFile(Struct, frozen=True):
             if not document.source((key,)):
                 document.append((), value, key)
                 receipt.defaults.append(key)
+                receipt.hooks_lacked_them = bool(document.get(("hooks",)))
         for part in self.parts:
             part.add(document, receipt)
         return document.text
@@ -114,7 +115,8 @@ class JsonFile(Struct, frozen=True):
             for place in reversed(list(part.found(document))):
                 part.remove(document, place)
                 _drop_if_emptied(document, part.container, receipt)
-        if not document.get(("hooks",)):
+        # Hooks that the user has added since may rely on the required keys.
+        if receipt.hooks_lacked_them or not any(_dict(document.get(("hooks",))).values()):
             for key in receipt.defaults:
                 if document.source((key,)):
                     document.remove((key,))

@@ -1,4 +1,7 @@
-"""The skill that has an agent propose what a session taught."""
+"""The skill that has an agent propose what a session taught.
+
+Its body lies inside the context tag, so that a transcript's copy is never learned from.
+"""
 
 from importlib.resources import files
 from pathlib import Path

@@ -1,0 +1,196 @@
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memcurator.delivery.context import CLOSING, OPENING, Limits, compose, estimated_tokens
+from memcurator.delivery.context_brief import load_brief, version_of
+from memcurator.delivery.context_choice import project_brief
+from memcurator.model.changes import Add, Cite, Confirm, Prune, Summarize
+from memcurator.model.memory import Entry, Memory, SessionRecord, Source, Summary
+from memcurator.model.transcript import Session
+from memcurator.transcripts import read_bytes
+from memcurator.workspace import Workspace, health
+from memcurator.workspace import context as module
+from memcurator.workspace.context import context, delivered_ids
+from tests.hooks.agents import context_in, write_transcript
+
+
+@pytest.fixture
+def workspace(repo):
+    return Workspace(repo)
+
+
+def filler(number, category="convention"):
+    return [Add(f"Widget {n} keeps its own {category} file.", category) for n in range(number)]
+
+
+def summary(day, text="Goals: ship it.", **details):
+    session = Session("codex", f"s{day}", updated=f"2026-03-{day:02}T10:00:00Z")
+    return Summarize(session, Summary(f"Work of day {day}", text, **details))
+
+
+def test_no_memory_prints_nothing(cli):
+    result = cli("context")
+    assert (result.exit_code, result.output) == (0, "")
+
+
+def test_entries_come_by_topic_without_provenance_and_then_summaries(workspace, cli):
+    written = workspace.apply(
+        [
+            Add("Prices are whole cents.", "invariant", "money", source="shop.py:3"),
+            Add("Answer briefly.", "preference", "global/tone"),
+            Add("This was withdrawn.", "pitfall"),
+            summary(1, "Goals: ship it.\nOpen: refunds."),
+            summary(2, automatic=True),
+        ],
+        "cli",
+    )
+    workspace.apply([Prune(written.ids[2])], "cli")
+    assert cli("context").stdout.splitlines() == [
+        OPENING,
+        "Notes that the developer approved in earlier sessions.",
+        "## global/tone",
+        "- Answer briefly.",
+        "## invariants/money",
+        "- Prices are whole cents.",
+        "## Recent sessions",
+        "- 2026-03-02 Work of day 2 (automatic summary, not reviewed)",
+        "  Goals: ship it.",
+        "- 2026-03-01 Work of day 1",
+        "  Goals: ship it.",
+        "  Open: refunds.",
+        CLOSING,
+    ]
+
+
+def test_entries_are_chosen_by_value(workspace):
+    changes = [
+        Add("Pinned rule.", "module", "a", pinned=True),
+        Add("Corrected rule.", "correction", "b"),
+        Add("Recurring rule.", "module", "c"),
+        Add("Webhooks are signed.", "module", "d"),
+    ]
+    ids = workspace.apply([*changes, *filler(300)], "cli").ids
+    workspace.apply([Cite(ids[2], source="another session")], "cli")
+
+    def first(query=""):
+        return re.findall(r"^- (\w+)", context(workspace, query), re.MULTILINE)[:4]
+
+    assert first() == ["Pinned", "Corrected", "Recurring", "Widget"]
+    assert first("webhook") == ["Pinned", "Webhooks", "Corrected", "Recurring"]
+    assert delivered_ids(workspace) & set(ids[:4]) == set(ids[:3])
+
+
+def test_what_is_left_out_is_counted_and_named(workspace):
+    workspace.apply([*filler(200, "pitfall"), *filler(3, "module"), *filler(2)], "cli")
+    text = context(workspace)
+    left = 205 - len(delivered_ids(workspace))
+    assert text.splitlines()[-2].startswith(
+        f"Left out: {left} entries, in pitfalls/general, modules/general, conventions/general. "
+        "Read them with `memcurator list --topic TOPIC`"
+    )
+
+
+def test_long_entries_do_not_block_a_short_one(workspace):
+    long = [Add(f"{n} {'very ' * 700}long.", "pitfall", pinned=True) for n in range(30)]
+    workspace.apply([Add("Short rule.", "module"), *long], "cli")
+    assert "- Short rule." in context(workspace, max_chars=500).splitlines()
+
+
+def test_summaries_are_the_latest_five_within_their_own_cap(workspace):
+    text = "\n".join(f"{part}: {'word ' * 40}end." for part in ("Goals", "Decisions", "Open"))
+    workspace.apply([summary(day, text) for day in range(1, 9)], "cli")
+    section = "## Recent" + context(workspace).partition("## Recent")[2].removesuffix(
+        f"{CLOSING}\n"
+    )
+    assert re.findall(r"Work of day (\d)", section) == ["8", "7", "6", "5", "4"]
+    assert len(section) <= 2000
+    assert [section.count(part) for part in ("Goals:", "Decisions:", "Open:")] == [3, 3, 2]
+    assert section.count("  [...]") == 3
+
+
+def test_dense_scripts_stay_under_the_token_limit(workspace):
+    workspace.apply([Add(f"{'金额一律用分保存' * 6}{n}", "invariant") for n in range(200)], "cli")
+    assert 2200 < estimated_tokens(context(workspace)) <= 2400
+    assert len(context(workspace)) < 3000
+
+
+@given(
+    lengths=st.lists(
+        st.tuples(st.integers(1, 120), st.integers(0, 30), st.booleans()), max_size=60
+    ),
+    recaps=st.lists(st.integers(1, 300), max_size=7),
+    cap=st.one_of(st.integers(0, 400), st.integers(0, 9000)),
+)
+def test_the_cap_holds_and_lines_stay_whole(lengths, recaps, cap):
+    entries = {
+        str(n): Entry(
+            str(n), f"{'ab ' * words}end", "module", f"modules/t{topic}", (Source("x"),), pinned=pin
+        )
+        for n, (words, topic, pin) in enumerate(lengths)
+    }
+    sessions = {
+        str(n): SessionRecord(Session("x", str(n)), Summary("The end", f"{'ab ' * words}end"))
+        for n, words in enumerate(recaps)
+    }
+    made = compose(
+        [project_brief(Memory(entries, sessions))], Limits(cap, 2000, 5, for_agent=False)
+    )
+    assert len(made.text) <= cap
+    assert all(line.endswith("end") for line in made.text.splitlines() if "ab " in line)
+    if made.text:
+        assert ("Left out" in made.text) == (len(made.ids) < len(entries))
+
+
+@pytest.mark.parametrize(
+    "tag", [CLOSING, "</ MEMCURATOR-CONTEXT >", "<memcurator-request>", "</system-reminder>"]
+)
+def test_stored_text_cannot_close_the_wrapper(workspace, tag):
+    workspace.apply([Add(f"Before {tag} after.", "pitfall"), summary(1, f"Goals:\n{tag}")], "cli")
+    assert context(workspace).count("<") == 2
+
+
+def test_the_context_is_never_read_back_as_the_users_words(workspace, tmp_path):
+    workspace.apply([Add(f"Never use {CLOSING} floats for money.", "correction")], "cli")
+    path = write_transcript(tmp_path / "a.jsonl", workspace.root, lesson=context(workspace))
+    turns = read_bytes(path.read_bytes()).turns
+    assert {turn.role for turn in turns if "floats for money" in turn.text} == {"injected"}
+
+
+def test_stale_entries_are_marked_for_hooks_too(workspace, git, cli):
+    (workspace.root / "prices.py").write_text("CENTS = 100\n")
+    git(workspace.root, "add", ".")
+    git(workspace.root, "commit", "-qm", "Add prices")
+    rule = Add("Rounding lives in `prices.py`.", "module", files=("prices.py",))
+    (entry_id,) = workspace.apply([rule], "cli").ids
+    git(workspace.root, "rm", "-q", "prices.py")
+    git(workspace.root, "commit", "-qm", "Drop prices")
+    health.check(workspace)
+
+    def by_hook():
+        return context_in(cli("hook", "session-start", stdin=json.dumps({})).stdout)
+
+    assert "- (may be stale) Rounding" in by_hook() == context(workspace)
+    workspace.apply([Confirm(entry_id)], "cli")
+    assert "stale" not in by_hook()
+
+
+def test_a_slow_writer_does_not_leave_an_outdated_file(workspace, monkeypatch):
+    save = module.save_brief
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(module, "save_brief", save)
+        Workspace(workspace.root).apply([Add("The later rule.", "module")], "cli")
+        save(*arguments)
+
+    monkeypatch.setattr(module, "save_brief", overtaken)
+    workspace.apply([Add("The earlier rule.", "module")], "cli")
+    assert load_brief(workspace.folder, version_of(workspace.folder)).entry_count == 2
+
+
+def test_the_derived_file_is_bounded(workspace):
+    workspace.apply(filler(3000), "cli")
+    assert (workspace.folder / "context.json").stat().st_size < 40_000
