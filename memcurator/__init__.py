@@ -1,3 +1,28 @@
-"""`git add -p` for what coding agents remember."""
+"""`git add -p` for what coding agents remember. docs/python.md shows the API."""
+
+TYPE_CHECKING = False  # importing `typing` for this would slow every hook
+if TYPE_CHECKING:
+    from memcurator.curator import Curator
+    from memcurator.errors import Blocked, MemcuratorError
+    from memcurator.model.draft import Candidate, Verdict
+    from memcurator.model.memory import Entry
 
 __version__ = "0.1.0"
+__all__ = ["Blocked", "Candidate", "Curator", "Entry", "MemcuratorError", "Verdict"]
+
+_MODULES = {
+    "Blocked": "errors",
+    "Candidate": "model.draft",
+    "Curator": "curator",
+    "Entry": "model.memory",
+    "MemcuratorError": "errors",
+    "Verdict": "model.draft",
+}
+
+
+def __getattr__(name: str) -> object:
+    from importlib import import_module
+
+    if name not in _MODULES:
+        raise AttributeError(f"module 'memcurator' has no attribute {name!r}")
+    return getattr(import_module(f"memcurator.{_MODULES[name]}"), name)

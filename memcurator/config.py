@@ -51,7 +51,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 
 
-def load_settings(home: Home, **flags: object) -> Settings:
+def load_settings(home: Home, **flags: Any) -> Settings:
     """A flag that is None was not given."""
     given = {name: value for name, value in flags.items() if value is not None}
     return Settings(**_from_file(home) | _from_environment() | given)

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -35,7 +35,7 @@ def project_folder() -> Path:
     return folder
 
 
-def open_workspace(**flags: object) -> "Workspace":
+def open_workspace(**flags: Any) -> "Workspace":
     """The chosen project. `flags` override the settings of the same names."""
     from memcurator.workspace import Workspace
 

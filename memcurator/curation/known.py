@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from memcurator.curation.item import Item
 from memcurator.matching import Matcher
 from memcurator.model.draft import Candidate, Match
-from memcurator.model.memory import Entry, Memory, Rejection
+from memcurator.model.memory import Memory, Rejection
 
 if TYPE_CHECKING:
     from memcurator.matching.semantic import Embedder
@@ -20,12 +20,7 @@ class Known:
     def __init__(self, memory: Memory, embedder: "Embedder | None" = None) -> None:
         self.memory = memory
         self._entries = Matcher(memory.live, embedder)
-        self._rejections = Matcher(
-            [
-                Entry(each.id, each.text, each.category, each.topic, each.sources)
-                for each in memory.rejections.values()
-            ]
-        )
+        self._rejections = Matcher([each.as_entry() for each in memory.rejections.values()])
         self._nearest: dict[str, list[Match]] = {}
         self._rejected: dict[str, Rejection | None] = {}
 

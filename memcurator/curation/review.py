@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from memcurator.curation.decisions import Decisions
 from memcurator.curation.item import Choice, Item
 from memcurator.curation.known import Known
 from memcurator.curation.settled import Settled
@@ -17,18 +17,6 @@ from memcurator.model.memory import Memory, Summary
 from memcurator.model.topics import Category, is_global, recategorised, rescoped, topic_path
 from memcurator.redact import is_redacted, redact
 from memcurator.text import clean, count, one_line, shorten
-
-
-class Decisions(Struct, frozen=True, omit_defaults=True):
-    """All that must be kept for a review to be resumed."""
-
-    items: tuple[Item, ...] = ()
-    summary: Summary | None = None
-    summary_approved: bool = False
-
-    @property
-    def summary_touched(self) -> bool:
-        return self.summary_approved or bool(self.summary and self.summary.author == "user")
 
 
 class Review:
@@ -137,9 +125,9 @@ class Review:
         label = _about("For all projects" if everywhere else "For this project", item)
         return self._put(label, replace(item, topic=topic))
 
-    def add(self, candidate: Candidate) -> str:
-        """The user's own entry, which needs no further approval."""
-        item = self._approved(Item.of(candidate))
+    def add(self, candidate: Candidate, *, approved: bool = True) -> str:
+        """An entry that the user typed, or a line that they picked and may want to reword."""
+        item = self._approved(Item.of(candidate)) if approved else Item.of(candidate)
         others = (other for other in self.decisions.items if other.key != item.key)
         decisions = replace(self.decisions, items=(*others, item))
         return self.timeline.step(_about("Added", item), decisions)
@@ -153,19 +141,28 @@ class Review:
         decisions = replace(self.decisions, summary=typed_summary(title, text))
         return self.timeline.step("Edited the summary", decisions)
 
-    def receive(self, candidates: Iterable[Candidate], summary: Summary | None) -> int:
-        """Take in late results without disturbing any decision; returns how many were new."""
-        present = {key for item in self.decisions.items for key in item.proposed.keys}
-        fresh = tuple(Item.of(each) for each in candidates if present.isdisjoint(each.keys))
+    def receive(self, news: Sequence[Candidate], summary: Summary | None, in_hand: str) -> int:
+        """Take in late results; returns how many candidates came.
 
-        def with_news(decisions: Decisions) -> Decisions:
-            decisions = replace(decisions, items=decisions.items + fresh)
-            keep = summary is None or decisions.summary_touched
-            return decisions if keep else replace(decisions, summary=summary)
-
+        They replace only what the user has not touched and is not looking at (`in_hand`).
+        """
+        items = self.decisions.items
+        held = [item for item in items if not item.untouched or item.key == in_hand]
+        decided = {key for item in held if not item.untouched for key in item.proposed.keys}
+        taken = decided | {item.key for item in items}
+        fresh = [Item.of(each) for each in news if taken.isdisjoint(each.keys)]
         self.known.look_up([item.text for item in fresh])
-        self.timeline.amend(with_news)
+        self.timeline.amend(
+            lambda then: then.with_news(fresh, summary, {each.key for each in held})
+        )
         return len(fresh)
+
+    def first_changed(self, since: Decisions) -> str:
+        """The key of the first item that differs from what it was, if any does."""
+        earlier = {item.key: item for item in since.items}
+        return next(
+            (each.key for each in self.decisions.items if each != earlier.get(each.key)), ""
+        )
 
     def reopen(self, key: str) -> str:
         """Hand back an item whose target was changed by someone else."""

@@ -1,7 +1,7 @@
 """What the user has dealt with already, so that the same evidence is never offered twice."""
 
 from memcurator.model.draft import Candidate, Draft, evidence_key
-from memcurator.model.memory import Memory, Source
+from memcurator.model.memory import Memory, Source, Summary
 
 
 class Settled:
@@ -27,3 +27,11 @@ class Settled:
 
     def remaining(self, draft: Draft) -> list[Candidate]:
         return [candidate for candidate in draft.candidates if not self.covers(candidate.keys)]
+
+
+def summary_due(draft: Draft, memory: Memory) -> Summary | None:
+    """The draft's summary, unless a person has approved one and the session has not grown."""
+    record = memory.sessions.get(draft.session.key)
+    if record and record.summary and not record.summary.automatic:
+        return draft.summary if 0 < record.turns < draft.turns else None
+    return draft.summary

@@ -76,6 +76,11 @@ class Rejection(Struct, frozen=True, omit_defaults=True):
     at: str
     sources: tuple[Source, ...] = ()
 
+    def as_entry(self) -> Entry:
+        """For matching and listing it like one."""
+        sources = self.sources or (Source("rejected", self.at[:10]),)
+        return Entry(self.id, self.text, self.category, self.topic, sources)
+
 
 class Tombstone(Struct, frozen=True):
     """All that is kept of a forgotten text."""

@@ -1,7 +1,7 @@
 """All of a project's unreviewed sessions as one review, the best ten lessons at a time."""
 
+from memcurator.curation.decisions import Decisions
 from memcurator.curation.recurrence import rank
-from memcurator.curation.review import Decisions
 from memcurator.curation.settled import Settled
 from memcurator.errors import MemcuratorError
 from memcurator.model.draft import SHORTLIST, Candidate, Draft

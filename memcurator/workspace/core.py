@@ -42,10 +42,13 @@ class Workspace:
         """Store the changes as one change set, all or nothing."""
         return self._write(lambda memory: plan(memory, changes, route), route)
 
-    def undo(self, wanted: str = "") -> Written:
+    def undo(self, wanted: str = "", route: Route = "cli") -> Written:
         """Revert a change set; by default the latest that has not been."""
         target = self.store.change_set(wanted) if wanted else self.store.last_undoable()
-        return self._write(lambda memory: plan_undo(memory, target), "cli", undoes=target.id)
+        return self._write(lambda memory: plan_undo(memory, target), route, undoes=target.id)
+
+    def plan_undo(self, wanted: str) -> Plan:
+        return plan_undo(self.memory(), self.store.change_set(wanted))
 
     def _write(self, make: Callable[[Memory], Plan], route: Route, undoes: str = "") -> Written:
         with self.store.transaction() as transaction:

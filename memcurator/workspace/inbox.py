@@ -11,7 +11,7 @@ from memcurator import log
 from memcurator.curation.settled import Settled
 from memcurator.errors import Blocked
 from memcurator.model.changes import Mark
-from memcurator.model.draft import Draft
+from memcurator.model.draft import Candidate, Draft
 from memcurator.model.memory import Memory, SessionRecord
 from memcurator.model.transcript import Session
 from memcurator.project import Project, Registry
@@ -32,13 +32,17 @@ UNASSIGNED = "Unassigned"
 class Row(Struct, frozen=True):
     session: Session
     state: State
-    candidates: int
+    waiting: tuple[str, ...]  # the keys of its shortlisted candidates that are not settled
     turns: int
     size: int  # of its file; 0 once the agent has deleted that
     project: str
     place: str  # where the project is; empty while the session is unassigned
     mine: bool
     folded: Literal["", "trivial", "subagent", "headless"]
+
+    @property
+    def candidates(self) -> int:
+        return len(self.waiting)
 
     @property
     def unreviewed(self) -> bool:
@@ -138,6 +142,20 @@ class Inbox:
         keys = [row.session.key for row in self.all_rows(others=False) if row.mine]
         return filter(None, map(self._drafts.load, keys))
 
+    def lessons(self, row: Row) -> list[Candidate]:
+        """The shortlist that opening a session would offer."""
+        draft = self._drafts.load(row.session.key)
+        candidates = [each for each in draft.candidates if not each.weak] if draft else []
+        return [each for each in candidates if each.key in row.waiting]
+
+    def project_places(self) -> list[str]:
+        """Where a session can be assigned; this project comes first."""
+        known = [project.places for project in Registry(self.workspace.home).projects()]
+        places = {place for places in known for place in places}
+        places.update(card.place for card in list(self.index.cards.values()))
+        here = self.workspace.checkout.place
+        return [here, *sorted(filter(os.path.isdir, places - {here}))]
+
     def assign(self, row: Row, place: str) -> None:
         with answering(self.workspace.home) as answers:
             answers.assigned[row.session.key] = place
@@ -168,8 +186,8 @@ class Inbox:
 
     def _row(self, card: Card, place: str, project: Project | None, ledger: _Ledger) -> Row:
         session = card.session
-        left = sum(not ledger.settled.covers(keys) for keys in card.lessons)
-        state = _state(card, ledger.records.get(session.key), left)
+        waiting = tuple(keys[0] for keys in card.lessons if not ledger.settled.covers(keys))
+        state = _state(card, ledger.records.get(session.key), len(waiting))
         trivial = card.short and not card.lessons
         file = self.index.files.get(session.path)
         return Row(
@@ -177,7 +195,7 @@ class Inbox:
             state="in progress"
             if ledger.has_begun(session.key) and state != "dismissed"
             else state,
-            candidates=0 if state == "reviewed" else left,
+            waiting=waiting,
             turns=card.turns,
             size=file.size if file else _size(session.path),
             project=project.name if project else os.path.basename(place) or UNASSIGNED,

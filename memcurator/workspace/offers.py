@@ -1,34 +1,49 @@
-"""A draft's candidates as a command shows them: those still open, held against the store."""
+"""Which of a draft's candidates are still to be offered, and how they stand to the store."""
+
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from memcurator.curation.item import Item
 from memcurator.curation.known import Known
 from memcurator.curation.review import unsettled
+from memcurator.curation.settled import Settled
 from memcurator.extraction.topics import reuse_topic
 from memcurator.model.draft import Candidate, Draft, Verdict
+from memcurator.model.topics import is_global
 from memcurator.workspace.core import Workspace
 
 
 def offers(workspace: Workspace, draft: Draft) -> list[tuple[Candidate, Verdict]]:
-    """Best first, in existing topics where those fit, each with the entries that are near it."""
-    memory, store = workspace.memory(), workspace.store
-    candidates = [each for each in unsettled(draft, memory) if not store.is_forgotten(each.text)]
-    known, topics = _known(workspace), memory.topics
-    known.look_up([candidate.text for candidate in candidates])
+    """For a command: best first, each with the entries that are near it."""
+    known = known_to(workspace, progress=True)
+    candidates = still_open(unsettled(draft, known.memory), known)
+    return [(candidate, _verdict(candidate, known)) for candidate in candidates]
+
+
+def still_open(candidates: Iterable[Candidate], known: Known) -> list[Candidate]:
+    """Those not yet decided, in existing topics where they fit. What was dismissed turns weak."""
+    memory = known.memory
+    settled, topics = Settled(memory), memory.topics
+    undecided = [each for each in candidates if not settled.decided(each.keys)]
+    known.look_up([each.text for each in undecided])
     return [
-        (replace(candidate, topic=reuse_topic(candidate, topics)), _verdict(candidate, known))
-        for candidate in candidates
-        if not known.rejected_here(candidate)
+        replace(
+            each,
+            topic=each.topic if is_global(each.topic) else reuse_topic(each, topics),
+            weak=each.weak or settled.covers(each.keys),
+        )
+        for each in undecided
+        if not (memory.is_forgotten(each.text) or known.rejected_here(each))
     ]
 
 
-def _known(workspace: Workspace) -> Known:
+def known_to(workspace: Workspace, *, progress: bool = False) -> Known:
     if not workspace.settings.semantic:
         return Known(workspace.memory())
     from memcurator.matching.semantic import load_embedder
 
-    return Known(workspace.memory(), load_embedder(workspace.home))
+    return Known(workspace.memory(), load_embedder(workspace.home, progress=progress))
 
 
 def _verdict(candidate: Candidate, known: Known) -> Verdict:

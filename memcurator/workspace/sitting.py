@@ -1,25 +1,33 @@
 """A review tied to a project: opened or resumed, saved after every decision, and written."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
+from memcurator.config import Provider
+from memcurator.curation.decisions import Decisions
+from memcurator.curation.excerpt import Excerpt, excerpt
 from memcurator.curation.item import Item
 from memcurator.curation.known import Known
-from memcurator.curation.review import Decisions, Review, typed
-from memcurator.curation.settled import Settled
-from memcurator.errors import Clash, MemcuratorError
-from memcurator.extraction.topics import coin_topic, reuse_topic
+from memcurator.curation.review import Review, typed
+from memcurator.curation.settled import summary_due
+from memcurator.errors import InvalidChange, MemcuratorError
+from memcurator.extraction.topics import coin_topic, guess_category
 from memcurator.model.changes import Change
-from memcurator.model.draft import Candidate, Draft
-from memcurator.model.topics import Category, is_global, topic_path
-from memcurator.model.transcript import Transcript
+from memcurator.model.draft import SHORTLIST, Candidate, Draft, Evidence
+from memcurator.model.topics import Category, category_of, topic_path
+from memcurator.model.transcript import Transcript, Turn
 from memcurator.workspace import sidecar
 from memcurator.workspace.core import Workspace, Written
 from memcurator.workspace.drafts import Drafts
 from memcurator.workspace.locate import recorded_elsewhere, transcript_of
+from memcurator.workspace.offers import known_to, still_open
 from memcurator.workspace.saved import SavedReviews
+
+if TYPE_CHECKING:
+    from memcurator.workspace.assist import Assistant
 
 BACKLOG = "backlog"
 
@@ -43,16 +51,16 @@ class Sitting:
         self._path = saved_path(workspace, BACKLOG if self.is_backlog else self.session.key)
         self._transcripts = {transcript.session.key: transcript} if transcript else {}
         self._stated: dict[str, str] = {}
+        self._excerpts: dict[Evidence, Excerpt | None] = {}
+        self._saved: Decisions | None = None
 
-        known = self._known()
+        known = known_to(workspace)
         saved = sidecar.load(workspace.home, self._path, Decisions)
         self.resumed = saved is not None
-        self.review = Review(drafts, _still_open(saved or Decisions(), known), known)
-        record = known.memory.sessions.get(self.session.key)
-        summarised = record and record.summary and not record.summary.automatic
-        up_to_date = summarised and record and record.turns >= drafts[0].turns
-        summary = None if self.is_backlog or up_to_date else drafts[0].summary
-        self.review.receive(self._offers(drafts[0].candidates if queue is None else queue), summary)
+        offers = self._offers(drafts[0].candidates if queue is None else queue, known)
+        summary = None if self.is_backlog else summary_due(drafts[0], known.memory)
+        fresh = Decisions(tuple(map(Item.of, offers)), summary)
+        self.review = Review(drafts, fresh.resuming(saved, known.memory) if saved else fresh, known)
 
     @property
     def title(self) -> str:
@@ -75,12 +83,44 @@ class Sitting:
     def transcript_at_hand(self, session_key: str) -> Transcript | None:
         return self._transcripts.get(session_key or self.session.key)
 
-    def add_by_hand(self, text: str, category: Category, topic: str) -> str:
+    def read_ahead(self) -> None:
+        """Read the transcripts behind the quotes. Without one, its quotes are shown alone."""
+        for key in list(self.review.sessions)[:SHORTLIST]:
+            with suppress(MemcuratorError):
+                self.transcript(key)
+
+    def excerpt(self, evidence: Evidence) -> Excerpt | None:
+        transcript = self.transcript_at_hand(evidence.session)
+        if transcript and evidence not in self._excerpts:
+            self._excerpts[evidence] = excerpt(transcript, evidence)
+        return self._excerpts.get(evidence)
+
+    @property
+    def wants_model(self) -> bool:
+        """Whether a model should be asked unbidden: one session, long enough, not yet drafted."""
+        draft = self.review.drafts[0]
+        at_hand = self.session.key in self._transcripts or os.path.isfile(self.session.path)
+        return at_hand and bool(draft.summary) and not (self.is_backlog or draft.model)
+
+    def assistants(self, provider: Provider) -> list["Assistant"]:
+        from memcurator.workspace.assist import Assistant
+
+        keys = list(self.review.sessions)
+        if self.is_backlog:
+            keys = [key for key in keys if os.path.isfile(self.review.sessions[key].path)] or keys
+        return [Assistant(self.workspace, self.transcript(key), provider) for key in keys]
+
+    def add_from_line(self, transcript: Transcript, turn: Turn, line: str) -> str:
+        from memcurator.extraction.rules import from_line
+
+        return self.review.add(from_line(transcript, turn.index, line), approved=False)
+
+    def add_by_hand(self, text: str, topic: str) -> str:
         text = typed(text)
-        topic = topic_path(topic or coin_topic(text, category), category)
+        category, topic = filing(text, topic)
         return self.review.add(Candidate(text, category, topic, why="you wrote it", origin="user"))
 
-    def receive(self, by_model: Draft) -> int:
+    def receive(self, by_model: Draft, in_hand: str) -> int:
         """Keep a model's draft and show what is new in it; returns how many candidates that is."""
         from memcurator.workspace.assist import combine
 
@@ -90,26 +130,32 @@ class Sitting:
         if drafts[at].session.path:
             Drafts(self.workspace.home).save(drafts[at])
         summary = None if self.is_backlog else by_model.summary
-        return self.review.receive(self._offers(by_model.candidates), summary)
+        news = [each for each in drafts[at].candidates if each.origin == "model"]
+        return self.review.receive(self._offers(news, self.review.known), summary, in_hand)
 
     def save(self) -> None:
         decisions = self.review.decisions
-        if decisions.summary_touched or not all(item.untouched for item in decisions.items):
+        if decisions is self._saved:
+            return
+        if decisions.touched:
             sidecar.save(self._path, decisions)
         else:
             sidecar.remove(self._path)
+        self._saved = decisions
 
     def refresh(self) -> None:
         """Match again if anything has been written to the store meanwhile."""
         if self.workspace.memory() is not self.review.known.memory:
-            self.review.known = self._known()
+            self.review.known = known_to(self.workspace)
 
     def changes(self, *, dismiss_rest: bool = False) -> list[Change]:
         return [change for _, change in self.review.changes(dismiss_rest=dismiss_rest)]
 
-    def hand_back(self, clash: Clash) -> MemcuratorError:
+    def hand_back(self, clash: InvalidChange) -> MemcuratorError:
         """Undecide the one item whose stored entry moved on; the other decisions stand."""
         key, _ = self.review.changes()[clash.position]
+        if not key:
+            return clash
         self.refresh()
         self.review.reopen(key)
         self.save()
@@ -119,50 +165,33 @@ class Sitting:
         changes = self.changes(dismiss_rest=dismiss_rest)
         written = self.workspace.apply(changes, "import" if self.is_import else "app")
         sidecar.remove(self._path)
-        left = tuple(item for item in self.review.decisions.items if item.undecided)
-        if not dismiss_rest and not all(item.untouched for item in left):
-            sidecar.save(self._path, Decisions(left))
+        left = Decisions(tuple(item for item in self.review.decisions.items if item.undecided))
+        if left.touched and not dismiss_rest:
+            sidecar.save(self._path, left)
         if self.is_import:
             self._mark_synced()
         return written
 
     def _mark_synced(self) -> None:
-        import os
-
         from memcurator.workspace.exchange import mark_synced
 
         mark_synced(self.workspace, [Path(path) for path in self.session.path.split(os.pathsep)])
 
-    def _known(self) -> Known:
-        embedder = None
-        if self.workspace.settings.semantic:
-            from memcurator.matching.semantic import load_embedder
-
-            embedder = load_embedder(self.workspace.home, progress=False)
-        return Known(self.workspace.memory(), embedder)
-
-    def _offers(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """What is left to decide, in existing topics. What was dismissed stays a key away."""
+    def _offers(self, candidates: Sequence[Candidate], known: Known) -> list[Candidate]:
         from memcurator.workspace.exchange import already_stated
 
-        known, store = self.review.known, self.workspace.store
-        settled, topics = Settled(known.memory), known.memory.topics
-        candidates = [each for each in candidates if not store.is_forgotten(each.text)]
-        known.look_up([each.text for each in candidates])
         if self.is_import:
-            return candidates
-        offers = []
-        for candidate in candidates:
-            if settled.decided(candidate.keys) or known.rejected_here(candidate):
-                continue
-            topic = (
-                candidate.topic if is_global(candidate.topic) else reuse_topic(candidate, topics)
-            )
-            weak = candidate.weak or settled.covers(candidate.keys)
-            offers.append(replace(candidate, topic=topic, weak=weak))
+            return list(candidates)
+        offers = still_open(candidates, known)
         texts = [offer.text for offer in offers]
         self._stated.update(zip(texts, already_stated(self.workspace, texts), strict=True))
         return offers
+
+
+def filing(text: str, topic: str) -> tuple[Category, str]:
+    """The category and topic for an entry typed by hand, guessed where the user gave none."""
+    category = category_of(topic.strip()) or guess_category(text)
+    return category, topic_path(topic.strip() or coin_topic(text, category), category)
 
 
 def saved_path(workspace: Workspace, key: str) -> Path:
@@ -186,11 +215,3 @@ def open_draft(workspace: Workspace, key: str) -> Sitting:
     if draft is None:
         raise MemcuratorError("Nothing was kept of that session. Rescan the inbox with r.")
     return Sitting(workspace, [draft])
-
-
-def _still_open(saved: Decisions, known: Known) -> Decisions:
-    """The saved decisions, less untouched items and whatever another review has written since."""
-    settled = Settled(known.memory)
-    touched = (item for item in saved.items if not item.untouched)
-    items = tuple(item for item in touched if not settled.decided(item.proposed.keys))
-    return replace(saved, items=items) if saved.summary_touched else Decisions(items)

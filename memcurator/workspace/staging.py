@@ -69,10 +69,15 @@ class Staging:
         self._settle()
         return label
 
+    def can_insist(self, obstacle: InvalidChange) -> bool:
+        """Whether all that stands in a change's way is a newer revision of its entry."""
+        change = self.changes[obstacle.position]
+        return isinstance(obstacle, Clash) and self._against_store(change) != change
+
     def resolve(self, obstacle: InvalidChange, *, insist: bool) -> None:
         """Make a change that no longer fits against the entry as it is now, or give it up."""
         changes = list(self.changes)
-        if insist and isinstance(obstacle, Clash):
+        if insist:
             changes[obstacle.position] = self._against_store(changes[obstacle.position])
         else:
             del changes[obstacle.position]

@@ -1,0 +1,104 @@
+"""Commands that open the terminal app."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memcurator.cli.common import open_workspace, project_option
+from memcurator.cli.sessions import read_transcript, session_option
+from memcurator.errors import MemcuratorError
+
+if TYPE_CHECKING:
+    from memcurator.model.draft import Draft
+    from memcurator.workspace import Workspace
+
+
+@click.command()
+@click.argument("name", metavar="[TRANSCRIPT]", default="")
+@session_option
+@click.option("--all", "everywhere", is_flag=True, help="Span all projects in the inbox.")
+@click.option(
+    "--llm",
+    type=click.Choice(["none", "gemini", "openai", "command"]),
+    help="Draft with this model, without asking.",
+)
+@project_option
+def review(name: str, session_id: str, everywhere: bool, llm: str | None) -> None:
+    """Open the app: the inbox, or one transcript's review.
+
+    The word `review` can be left out. TRANSCRIPT is a path, - for stdin, a session id or its
+    prefix, or `last`.
+
+    \b
+    Example:
+      memcurator last
+    """
+    workspace = open_workspace(llm=llm)
+    if not (name or session_id):
+        _run(workspace, everywhere=everywhere)
+        return
+
+    from memcurator.transcripts import SeveralSessions
+    from memcurator.workspace.sitting import open_session
+
+    try:
+        transcript = read_transcript(workspace, name, session_id)
+    except SeveralSessions as several:
+        if name == "-":
+            raise
+        _run(workspace, choices=list(several.sessions))
+    else:
+        _require_terminal(piped=name == "-")
+        _run(workspace, everywhere=everywhere, sitting=open_session(workspace, transcript))
+
+
+@click.command()
+def demo() -> None:
+    """Try the app on sample sessions and a throw-away store.
+
+    \b
+    Example:
+      memcurator demo
+    """
+    from memcurator.demo import demo_workspace
+
+    _require_terminal()
+    with demo_workspace() as workspace:
+        _run(workspace)
+
+
+def open_app(workspace: "Workspace", draft: "Draft") -> None:
+    from memcurator.workspace.sitting import Sitting
+
+    _run(workspace, sitting=Sitting(workspace, [draft]))
+
+
+def _run(workspace: "Workspace", **opening: Any) -> None:
+    _require_terminal()
+    workspace.memory()  # a store that is BLOCKED is reported on the command line
+    from memcurator.tui.app import CuratorApp
+
+    app = CuratorApp(workspace, **opening)
+    app.run()
+    if app.crash_log:
+        raise MemcuratorError(f"the app crashed. Your decisions are kept; see {app.crash_log}")
+
+
+def _require_terminal(*, piped: bool = False) -> None:
+    if piped and sys.stdout.isatty():
+        _take_keys_from_terminal()
+    if not (os.isatty(0) and sys.stdout.isatty()):
+        raise MemcuratorError(
+            "the app needs a terminal. Without one, use `memcurator inbox` or "
+            "`memcurator extract TRANSCRIPT`, and `memcurator apply` to store"
+        )
+
+
+def _take_keys_from_terminal() -> None:
+    """The transcript came down a pipe, which is now spent."""
+    try:
+        os.dup2(os.open("CONIN$" if os.name == "nt" else "/dev/tty", os.O_RDWR), 0)
+    except OSError as error:
+        raise MemcuratorError("cannot read keys after a pipe here; give a file's path") from error

@@ -1,0 +1,32 @@
+"""`doctor`: where everything is, and what is wrong."""
+
+import click
+
+from memcurator.cli.common import json_option, open_workspace, print_json, project_option, say
+from memcurator.errors import Blocked
+
+
+@click.command()
+@project_option
+@json_option
+def doctor(as_json: bool) -> None:
+    """Show paths, settings, stores, readers and hooks.
+
+    Exits 3 if a store is BLOCKED, after naming the way to restore it.
+
+    \b
+    Example:
+      memcurator doctor
+    """
+    from memcurator.workspace.doctor import examine
+
+    report, sound = examine(open_workspace())
+    if as_json:
+        print_json(report)
+    else:
+        for section, facts in report.items():
+            width = max(map(len, facts))
+            say(section.title())
+            say("".join(f"  {name:<{width}}  {value}\n" for name, value in facts.items()))
+    if not sound:
+        raise Blocked("a store cannot be used; the report names the way to restore it")

@@ -1,0 +1,1 @@
+"""Questions and previews that open over a screen."""

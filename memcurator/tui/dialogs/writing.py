@@ -1,0 +1,216 @@
+"""The one way from staged decisions to the store: a preview, then the changelog."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from textual.widget import Widget
+
+from memcurator.curation.plan import Plan, plan
+from memcurator.delivery import changelog
+from memcurator.errors import InvalidChange, MemcuratorError
+from memcurator.model.health import Finding
+from memcurator.model.history import ChangeSet, EntryDelta
+from memcurator.text import count
+from memcurator.tui import keys
+from memcurator.tui.dialogs.base import Dialog
+from memcurator.tui.dialogs.simple import Pager, Question
+from memcurator.tui.keyed import Keyed, Outcome
+from memcurator.tui.screens.common_view import delta_blocks
+from memcurator.tui.system import copy
+from memcurator.tui.text import MUTED, WARNING, Block, heading, remark
+from memcurator.tui.widgets.lines import Pane
+from memcurator.workspace import Workspace, Written, health
+from memcurator.workspace.sitting import Sitting
+
+
+class Preview(Dialog):
+    """`planned` and `write` are told whether the undecided candidates are to be dismissed."""
+
+    KEYS = keys.PREVIEW + keys.MOVING
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        planned: Callable[[bool], Plan],
+        write: Callable[[bool, int], Outcome],
+        *,
+        undecided: int = 0,
+        caution: str = "",
+    ) -> None:
+        super().__init__()
+        self._workspace, self._planned, self._write = workspace, planned, write
+        self._undecided, self._caution = undecided, caution
+        self._dismiss = False
+        self._plan = planned(False)
+        self._findings: list[Finding] = []
+        self.text = Pane().add_class("box")
+
+    @property
+    def moved(self) -> Pane:
+        return self.text
+
+    def body(self) -> Iterator[Widget]:
+        yield self.text
+
+    def on_mount(self) -> None:
+        memory = self._plan.memory
+        entries = [each.after for each in self._plan.deltas if isinstance(each, EntryDelta)]
+        if topics := {entry.topic for entry in entries if entry}:
+            self.in_background(
+                "Checking these topics",
+                lambda progress: health.check(self._workspace, memory, topics, progress),
+                self._findings.extend,
+            )
+
+    def applies(self, action: str) -> bool:
+        return action != "drop" or self._undecided > 0
+
+    def draw(self) -> None:
+        self.text.entitle(f"Write to {self._workspace.project.name}?")
+        blocks = [remark(self._caution, WARNING), Block()] * bool(self._caution)
+        blocks += delta_blocks(self._plan.deltas, marks=self.app.no_color)
+        blocks += [remark(note, WARNING) for note in self._plan.notes[:20]]
+        if not self._plan.deltas:
+            blocks.append(remark("Nothing is staged."))
+        if self._undecided:
+            fate = "dismissed, and not offered again" if self._dismiss else "left for later"
+            blocks += [Block(), remark(f"{count(self._undecided, 'undecided candidate')}: {fate}.")]
+        if self._findings:
+            blocks += [Block(), heading("Worth a look in these topics")]
+            blocks += [
+                Block(each.reason, (f"{each.kind:<11}", WARNING)) for each in self._findings[:20]
+            ]
+        self.text.show(blocks)
+
+    def do_drop(self) -> None:
+        if not self._undecided:
+            raise MemcuratorError("No candidate is undecided.")
+        self._dismiss = not self._dismiss
+        self._plan = self._planned(self._dismiss)
+
+    async def do_open(self) -> None:
+        await self.close(lambda: self._write(self._dismiss, len(self._findings)))
+
+
+class Changelog(Pager):
+    KEYS = keys.CHANGELOG + keys.MOVING
+
+    def __init__(
+        self,
+        change_sets: list[ChangeSet],
+        *,
+        notes: tuple[str, ...] = (),
+        findings: int = 0,
+        then: Callable[[], Outcome] = lambda: None,
+    ) -> None:
+        self._markdown = changelog.markdown(change_sets)
+        self._findings, self._then = findings, then
+        rows = changelog.lines(change_sets)
+        blocks = [Block(f"{row.topic} — {row.verb} — {row.source}", ("- ", MUTED)) for row in rows]
+        blocks = blocks or [remark("No entry or summary was changed.")]
+        super().__init__("Changelog", blocks + [remark(note, WARNING) for note in notes[:20]])
+
+    def applies(self, action: str) -> bool:
+        return action != "next" or self._findings > 0
+
+    async def do_back(self) -> None:
+        await self.close(self._then)
+
+    async def do_next(self) -> None:
+        await self.close(lambda: self.curator.go("memory"))
+
+    def do_copy(self) -> str:
+        return copy(self.app, self._markdown)
+
+    async def do_save(self) -> None:
+        from memcurator.tui.dialogs.form import Field, Form
+
+        field = Field("File; what it already holds is kept", "memory-changelog.md")
+        await self.app.push_screen(
+            Form("Save the changelog", [field], self._append, undoable=False)
+        )
+
+    def _append(self, name: str) -> str:
+        path = self.curator.workspace.root / Path(name.strip()).expanduser()
+        try:
+            with path.open("a", encoding="utf-8") as file:
+                file.write("\n" * (file.tell() > 0) + self._markdown)
+        except (OSError, ValueError) as error:
+            raise MemcuratorError(f"Cannot save there: {error}") from error
+        return f"Saved to {path}."
+
+
+async def preview_review(screen: Keyed, sitting: Sitting) -> None:
+    app, workspace = screen.curator, sitting.workspace
+
+    def planned(dismiss: bool) -> Plan:
+        try:
+            return plan(workspace.memory(), sitting.changes(dismiss_rest=dismiss), "app")
+        except InvalidChange as error:
+            raise sitting.hand_back(error) from error
+
+    async def write(dismiss: bool, findings: int) -> None:
+        try:
+            written = sitting.write(dismiss_rest=dismiss)
+        except InvalidChange as error:
+            raise sitting.hand_back(error) from error
+        app.sitting = None
+        await app.go("inbox")
+        await _report(app.main, workspace, written, findings)
+
+    sitting.refresh()
+    undecided = sum(item.undecided for item in sitting.review.shown())
+    preview = Preview(workspace, planned, write, undecided=undecided, caution=sitting.elsewhere)
+    await app.push_screen(preview)
+
+
+async def preview_staged(screen: Keyed) -> None:
+    app, staging = screen.curator, screen.curator.staging
+
+    async def write(dismiss: bool, findings: int) -> None:
+        try:
+            written = staging.write()
+        except InvalidChange:
+            return await preview_staged(screen)
+        await app.main.attempt(app.main.enter)
+        return await _report(screen, staging.workspace, written, 0)
+
+    staging.refresh()
+    if not staging.changes:
+        raise MemcuratorError("Nothing is staged.")
+    if staging.obstacles:
+        await _ask_about(screen, staging.obstacles[0])
+    else:
+        await app.push_screen(Preview(staging.workspace, lambda _: staging.plan, write))
+
+
+async def _ask_about(screen: Keyed, obstacle: InvalidChange) -> None:
+    staging = screen.curator.staging
+
+    async def resolve(insist: bool) -> None:
+        staging.resolve(obstacle, insist=insist)
+        await preview_staged(screen)
+
+    can_insist = staging.can_insist(obstacle)
+    question = "Make your change all the same?" if can_insist else "Give that one change up?"
+    blocks = [remark(obstacle.reason, WARNING), Block(), Block(f"{question} The others stand.")]
+    no = (lambda: resolve(False)) if can_insist else (lambda: None)
+    dialog = Question("The store has changed", blocks, lambda: resolve(can_insist), no)
+    await screen.app.push_screen(dialog)
+
+
+async def _report(screen: Keyed, workspace: Workspace, written: Written, findings: int) -> None:
+    from memcurator.tui.dialogs.onboarding import offer_once
+
+    change_set = written.change_set
+    if change_set is None or not changelog.lines([change_set]):
+        screen.call_later(screen.say, "Noted. No entry or summary was changed.")
+        return
+    dialog = Changelog(
+        [change_set],
+        notes=written.notes,
+        findings=findings if workspace is screen.curator.workspace else 0,
+        then=lambda: offer_once(screen, workspace),
+    )
+    await screen.app.push_screen(dialog)
+    dialog.say("Written. History (5) can undo it.", "$success")

@@ -1,0 +1,211 @@
+"""Every key, in one table that feeds the bindings, footer, help, palette and docs."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from memcurator.errors import MemcuratorError
+
+
+class Key(NamedTuple):
+    action: str  # also its name under [keys] in config.toml
+    keys: str  # Textual's names, joined by commas; the first is the one shown
+    help: str
+    label: str = ""  # in the footer; keys without one are left to the help
+
+
+Keys = tuple[Key, ...]
+
+MOVING = (
+    Key("down", "j,down", "Move down"),
+    Key("up", "k,up", "Move up"),
+    Key("first", "g,home", "Go to the top"),
+    Key("last", "G,end", "Go to the end"),
+    Key("page_down", "ctrl+d,pagedown", "Half a page down"),
+    Key("page_up", "ctrl+u,pageup", "Half a page up"),
+)
+EVERYWHERE = (
+    Key("inbox", "1", "Go to the Inbox"),
+    Key("review", "2", "Go to the Review"),
+    Key("memory", "3", "Go to Memory"),
+    Key("sessions", "4", "Go to Sessions"),
+    Key("history", "5", "Go to History"),
+    Key("details_down", "J", "Scroll the details down"),
+    Key("details_up", "K", "Scroll the details up"),
+    Key("filter", "/", "Filter the list as you type"),
+    Key("copy", "y", "Copy what is under the cursor"),
+    Key("back", "escape", "Clear the range or the filter, or go back"),
+    Key("theme", "T", "Choose a theme"),
+    Key("palette", ":,ctrl+p", "Open the command palette"),
+    Key("help", "?", "Show the keys", "help"),
+    Key("quit", "q,ctrl+c", "Quit; what is staged is kept", "quit"),
+)
+_WRITE = Key("write", "c,w", "Preview what is staged, then write it", "write")
+_UNDO = Key("undo", "u,z", "Undo the last step", "undo")
+_REDO = Key("redo", "ctrl+r,Z", "Redo it")
+_EDIT_OUTSIDE = Key("edit_outside", "E", "Edit in $EDITOR")
+_RANGE = Key("range", "v", "Start or end a range", "range")
+_ABOUT_AN_ENTRY = (
+    Key("category", "t", "Change the category", "category"),
+    Key("pin", "p", "Pin: always first in an agent's context"),
+    Key("scope", "*", "Make it global, or this project's again"),
+    Key("add", "o", "Add an entry by hand"),
+)
+
+INBOX = (
+    Key("open", "enter", "Review this session", "review"),
+    Key(
+        "backlog", "b", "Review all unreviewed sessions, the best ten lessons at a time", "best ten"
+    ),
+    Key("drop", "d", "Dismiss the session, or bring it back; its file is untouched", "dismiss"),
+    Key("add", "o", "Open a transcript by its path", "open file"),
+    Key("next_view", "]", "Next project", "project"),
+    Key("previous_view", "[", "Previous project"),
+    Key("more", ".", "Show or fold trivial, subagent and headless sessions", "folded"),
+    Key("assign", "P", "Assign the session to a project"),
+    Key("next", "n", "Next unreviewed session"),
+    Key("previous", "N", "Previous unreviewed session"),
+    Key("rescan", "r", "Look for sessions again", "rescan"),
+    Key("problems", "!", "Show the files that could not be read"),
+    Key("set_up", "S", "Set up an agent, or import existing rules"),
+)
+REVIEW = (
+    Key("approve", "space,a", "Approve and move on; a duplicate becomes a source", "approve"),
+    Key("drop", "d", "Reject and move on", "reject"),
+    Key("edit", "e", "Edit the text and the topic", "edit"),
+    Key("merge", "m", "Merge into the similar entry, or replace one that conflicts", "merge"),
+    _WRITE,
+    _UNDO,
+    Key("open", "enter", "Open the transcript at the evidence", "transcript"),
+    Key("summary", "s", "Go to the summary", "summary"),
+    *_ABOUT_AN_ENTRY,
+    _EDIT_OUTSIDE,
+    _REDO,
+    Key("approve_rest", "A", "Approve the category's unflagged rest"),
+    Key("keep_both", "b", "Approve a duplicate as an entry of its own"),
+    Key("other_match", "x", "Compare with the next similar entry"),
+    Key("more", ".", "Show or hide the weaker candidates"),
+    Key("next", "n", "Next undecided candidate"),
+    Key("previous", "N", "Previous undecided candidate"),
+    Key("next_view", "]", "Next category"),
+    Key("previous_view", "[", "Previous category"),
+    Key("pane", "tab,l,h", "Evidence, similar entries or summary, in a narrow window"),
+    Key("model", "M", "Ask the model, or cancel the request"),
+    Key("problems", "!", "Show warnings and the model's last error"),
+)
+MEMORY = (
+    Key("next", "n", "Next flagged entry", "next flagged"),
+    Key("fix", "f", "Stage the fix for the finding", "fix"),
+    Key("approve", "space,a", "Keep: confirm that it still holds, which clears its flag", "keep"),
+    Key("drop", "d", "Prune", "prune"),
+    Key("edit", "e", "Edit the text and the topic", "edit"),
+    _WRITE,
+    Key("merge", "m", "Merge the range, or this entry with its nearest", "merge"),
+    _UNDO,
+    _RANGE,
+    Key("next_view", "]", "Next view: all, flagged, duplicates, stale, pruned, rejected", "view"),
+    Key("previous_view", "[", "Previous view"),
+    Key("previous", "N", "Previous flagged entry"),
+    Key("open", "enter", "Show sources, references and history"),
+    *_ABOUT_AN_ENTRY,
+    _EDIT_OUTSIDE,
+    _REDO,
+    Key("move", "M", "Move to another topic"),
+    Key("rename", "R", "Rename the topic, or merge it into another"),
+    Key("restore", "r", "Restore a pruned entry, or take back a rejection"),
+    Key("pane", "tab,h,l,left,right", "Switch between topics and entries"),
+)
+SESSIONS = (
+    Key("open", "enter", "Go down to the session's turns", "turns"),
+    Key("edit", "e", "Edit the summary", "edit"),
+    Key("drop", "d", "Remove the summary", "remove"),
+    Key("reopen", "r", "Reopen the session in Review", "reopen"),
+    _WRITE,
+    _UNDO,
+    _EDIT_OUTSIDE,
+    _REDO,
+)
+HISTORY = (
+    Key("undo", "u,z", "Undo this change set", "undo this"),
+    Key("open", "enter", "Show the changelog of the range, to copy or save", "changelog"),
+    _RANGE,
+)
+
+_CLOSE = Key("back", "escape,q", "Close", "back")
+TRANSCRIPT = (
+    Key("add", "o,enter", "Turn this line into a candidate", "make a candidate"),
+    Key("filter", "/", "Search", "search"),
+    Key("next", "n", "Next match", "next"),
+    Key("previous", "N", "Previous match", "previous"),
+    Key("copy", "y", "Copy the line", "copy"),
+    _CLOSE,
+)
+PREVIEW = (
+    Key("open", "enter", "Write", "write"),
+    Key("drop", "d", "Dismiss all undecided candidates with this write", "dismiss the undecided"),
+    _CLOSE,
+)
+CHANGELOG = (
+    Key("back", "enter,escape,q", "Close", "done"),
+    Key("copy", "y", "Copy the changelog", "copy"),
+    Key("save", "s", "Save it to a file", "save"),
+    Key("next", "n", "Go to the findings in Memory", "fix findings"),
+)
+PAGER = (Key("back", "escape,q,enter", "Close", "back"), Key("copy", "y", "Copy the text", "copy"))
+PICKER = (Key("open", "enter", "Choose", "choose"), _CLOSE)
+QUESTION = (
+    Key("yes", "y", "Yes", "yes"),
+    Key("no", "n", "No", "no"),
+    Key("inspect", "p", "Show exactly what would be sent", "show what is sent"),
+    Key("back", "escape,q", "Not now", "not now"),
+)
+FORM = (
+    Key("submit", "enter", "Accept", "accept"),
+    Key("field", "tab,shift+tab", "Next field", "next field"),
+    Key("leave", "escape", "Leave", "leave"),
+)
+
+SECTIONS: dict[str, Keys] = {
+    "Moving": MOVING,
+    "Everywhere": EVERYWHERE,
+    "Inbox": INBOX,
+    "Review": REVIEW,
+    "Transcript": TRANSCRIPT,
+    "Write preview": PREVIEW,
+    "Changelog": CHANGELOG,
+    "Memory": MEMORY,
+    "Sessions": SESSIONS,
+    "History": HISTORY,
+    "Questions": QUESTION,
+    "Editors": FORM,
+}
+_SHORT_NAMES = {"escape": "esc", "pagedown": "pgdn", "pageup": "pgup"}
+
+
+def names(key: Key, remapped: Mapping[str, str]) -> list[str]:
+    """The keys of an action as the user knows them."""
+    keys = (name.strip() for name in remapped.get(key.action, key.keys).split(","))
+    return [_SHORT_NAMES.get(name, name) for name in keys]
+
+
+def check_remapping(remapped: Mapping[str, str], origin: str) -> None:
+    """Textual passes over a wrong name in silence, and lets one key shadow another."""
+    from textual.keys import Keys as Named
+
+    actions = {key.action for section in SECTIONS.values() for key in section}
+    known = {name.value for name in Named} | {"space", "comma"}
+    for action, keys in remapped.items():
+        if action not in actions:
+            raise MemcuratorError(
+                f"{origin}: [keys] has no action named {action}; see docs/keys.md"
+            )
+        for name in map(str.strip, keys.split(",")):
+            if name not in known and len(name.removeprefix("alt+")) != 1:
+                raise MemcuratorError(f"{origin}: [keys] {action}: {name!r} is not a key")
+    screens = [own + EVERYWHERE for own in (INBOX, REVIEW, MEMORY, SESSIONS, HISTORY)]
+    for screen in (*screens, TRANSCRIPT, PREVIEW, CHANGELOG, QUESTION):
+        taken: dict[str, str] = {}
+        for key in screen + MOVING:
+            for name in names(key, remapped):
+                if taken.setdefault(name, key.action) != key.action:
+                    both = f"{taken[name]} and {key.action}"
+                    raise MemcuratorError(f"{origin}: [keys] gives {name} to both {both}")

@@ -1,0 +1,124 @@
+"""What the five main screens share: the tabs, the help, and a list with details beside it."""
+
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+
+from memcurator.errors import MemcuratorError
+from memcurator.tui import keys
+from memcurator.tui.keyed import Keyed, Outcome
+from memcurator.tui.text import HEADING, KEY, MUTED, Block, heading, line, spread
+from memcurator.tui.widgets.bar import Bar, button
+from memcurator.tui.widgets.lines import Pane, Rows
+
+COMMON = keys.EVERYWHERE + keys.MOVING
+TABS = ("inbox", "review", "memory", "sessions", "history")
+
+
+class MainScreen(Keyed):
+    NAME: ClassVar[str]
+    rows: Rows[Any]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tabs = Bar("tabs")
+        self.details = Pane(id="details")
+
+    @property
+    def moved(self) -> Pane:
+        return self.rows
+
+    def enter(self) -> Outcome:
+        """The screen is about to be shown, perhaps again."""
+        return None
+
+    def whereabouts(self) -> str:
+        return self.curator.workspace.project.name
+
+    def copied(self) -> str:
+        """The text that the copy key takes."""
+        return self.details.plain
+
+    def compose(self) -> ComposeResult:
+        yield self.tabs
+        yield from super().compose()
+
+    def redraw(self) -> None:
+        tabs = []
+        for name in TABS:
+            label = f"{self.key_for(name)} {name.title()}"
+            shown = (f"[{label}]", HEADING) if name == self.NAME else (f" {label} ", MUTED)
+            tabs.append(button(name, shown))
+        left = line(*tabs)
+        room = self.app.size.width - 2
+        place = self.whereabouts()[: max(room - left.cell_length - 1, 0)]
+        self.tabs.show(spread(left, (place, "bold"), room))
+        super().redraw()
+
+    def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        self.redraw()
+        if event.twice:
+            self.app.call_later(self.action_perform, "open")
+
+    async def do_inbox(self) -> None:
+        await self.curator.go("inbox")
+
+    async def do_review(self) -> None:
+        await self.curator.go("review")
+
+    async def do_memory(self) -> None:
+        await self.curator.go("memory")
+
+    async def do_sessions(self) -> None:
+        await self.curator.go("sessions")
+
+    async def do_history(self) -> None:
+        await self.curator.go("history")
+
+    def do_details_down(self) -> None:
+        self.details.move(3)
+
+    def do_details_up(self) -> None:
+        self.details.move(-3)
+
+    def do_range(self) -> None:
+        self.rows.toggle_range()
+
+    def do_copy(self) -> str:
+        from memcurator.tui.system import copy
+
+        if self.rows.current is None:
+            raise MemcuratorError("There is nothing here to copy.")
+        return copy(self.app, self.copied())
+
+    async def do_back(self) -> None:
+        if self.rows.range_start is not None:
+            self.rows.toggle_range()
+        elif self.filter:
+            self.set_filter("")
+        elif self.NAME != "inbox":
+            await self.do_inbox()
+
+    async def do_theme(self) -> None:
+        from memcurator.tui.dialogs.simple import Picker
+
+        names = {name: name for name in self.curator.themes}
+        picker = Picker("Theme", names, self.curator.choose_theme, start=self.app.theme)
+        await self.app.push_screen(picker)
+
+    def do_palette(self) -> None:
+        self.app.action_command_palette()
+
+    async def do_help(self) -> None:
+        remapped = self.curator.workspace.settings.keys
+        blocks = []
+        for section in (self.NAME.title(), "Everywhere", "Moving"):
+            blocks.append(heading(section))
+            for key in keys.SECTIONS[section]:
+                names = " ".join(keys.names(key, remapped)[:3])
+                blocks.append(Block(key.help, (f"  {names:<13}", KEY)))
+            blocks.append(Block())
+        await self.show_text("Keys", blocks[:-1])
+
+    def do_quit(self) -> None:
+        self.app.exit()

@@ -1,0 +1,238 @@
+"""Stored memory: browse it by topic, walk the findings, and stage what should change."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+from textual.widget import Widget
+
+from memcurator.curation import filters, tidying
+from memcurator.curation.shelf import VIEWS, Branch, Shelf, View, branches, by_entry, under
+from memcurator.errors import MemcuratorError
+from memcurator.model.changes import Unreject
+from memcurator.model.health import Finding
+from memcurator.model.memory import Entry, Memory
+from memcurator.tui import keys
+from memcurator.tui.keyed import Progress
+from memcurator.tui.screens import memory_editing as editing
+from memcurator.tui.screens import memory_view as view
+from memcurator.tui.screens.base import COMMON
+from memcurator.tui.screens.staged import StagedScreen
+from memcurator.tui.text import Part, line
+from memcurator.tui.widgets.lines import Pane, Rows
+from memcurator.workspace import context, health
+
+
+class MemoryScreen(StagedScreen):
+    NAME = "memory"
+    KEYS = keys.MEMORY + COMMON
+    DEFAULT_CSS = """
+    MemoryScreen #shelves { layout: horizontal; height: 1fr; }
+    MemoryScreen #topics { width: 30; }
+    MemoryScreen .column { width: 1fr; }
+    MemoryScreen #details { height: 40%; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: Rows[Entry] = Rows(self._draw_entry)
+        self.topics = Rows(view.branch_row, id="topics")
+        self.view: View = "all"
+        self.shelf = Shelf(Memory(), Memory())
+        self._in_topics = False
+        self._checked: tuple[Memory, list[Finding]] | None = None
+        self._findings: list[Finding] = []
+        self._flags: dict[str, list[Finding]] = {}
+        self._delivered: set[str] | None = None
+        self._found: list[Entry] = []
+        self._listed: Branch | None = None
+
+    @property
+    def moved(self) -> Pane:
+        return self.topics if self._in_topics else self.rows
+
+    def body(self) -> Iterator[Widget]:
+        yield Widget(self.topics, Widget(self.rows, self.details, classes="column"), id="shelves")
+
+    def enter(self) -> None:
+        self.staging.refresh()
+        stored, workspace = self.staging.stored, self.curator.workspace
+        if self._checked and self._checked[0] is stored:
+            return
+
+        def check(progress: Progress) -> tuple[set[str], list[Finding]]:
+            self.shelf.filter("all").prepare()
+            findings = health.check(workspace, progress=progress)
+            return context.delivered_ids(workspace, stored), findings
+
+        def show(result: tuple[set[str], list[Finding]]) -> None:
+            self._delivered, self._checked = result[0], (stored, result[1])
+            self._find()
+
+        self.draw()
+        self.in_background("Checking health", check, show)
+
+    def filter_hint(self) -> str:
+        return filters.SYNTAX
+
+    def refilter(self) -> None:
+        self._find()
+        self.rows.go_to(0)
+
+    def standing(self) -> Part:
+        findings = view.tally(self._findings, self.key_for("next")) if self._checked else ""
+        return line(findings, self.staged())
+
+    def applies(self, action: str) -> bool:
+        if action in ("fix", "approve"):
+            return self.finding() is not None
+        return bool(self._findings) if action == "next" else True
+
+    def copied(self) -> str:
+        return "\n".join(entry.text for entry in self.rows.selected)
+
+    def draw(self) -> None:
+        staging = self.staging
+        if self.shelf.memory is not staging.memory or self.shelf.stored is not staging.stored:
+            self.shelf = Shelf(staging.stored, staging.memory)
+            self._find()
+        elif self.topics.current != self._listed:
+            self._list()
+            self.rows.go_to(0)
+        self.topics.display = self._in_topics or not self.curator.is_narrow
+        self.topics.set_class(not self._in_topics, "-idle")
+        self.rows.set_class(self._in_topics, "-idle")
+        self.topics.entitle("Topics")
+        self.rows.entitle(view.views(self.view), view.position(self.rows.cursor, self.rows.rows))
+        self.rows.show(view.empty(self.view, self.filter, self.key_for))
+        entry = self.rows.current
+        self.details.entitle(entry.topic if entry else "Details", self._budget(entry))
+        self.details.show(view.details(self, entry, self._flags.get(entry.id, [])) if entry else [])
+
+    def _find(self) -> None:
+        if self._checked:
+            checked, findings = self._checked
+            self._findings = tidying.open_findings(findings, checked, self.shelf.memory)
+            self._flags = by_entry(self._findings)
+        self._found = self.shelf.find(self.view, self.filter, self._flags)
+        self.topics.fill(branches(self._found), identify=lambda branch: branch.path)
+        self._list()
+
+    def _list(self) -> None:
+        self._listed = self.topics.current
+        entries = under(self._found, self._listed.path if self._listed else "")
+        self.rows.fill(entries, identify=lambda entry: entry.id)
+
+    def _draw_entry(self, entry: Entry, width: int) -> Content:
+        delivered = entry.id in (self._delivered or ())
+        return view.entry_row(self.shelf, entry, self._flags.get(entry.id, []), delivered, width)
+
+    def _budget(self, entry: Entry | None) -> str:
+        if entry is None or self._delivered is None or entry.pruned or self.view == "rejected":
+            return ""
+        return "* given to agents" if entry.id in self._delivered else "over the context budget"
+
+    def finding(self) -> Finding | None:
+        entry = self.rows.current
+        return next(iter(self._flags.get(entry.id, ())), None) if entry else None
+
+    def selection(self) -> list[Entry]:
+        """The live entries in the range."""
+        if not self.rows.selected:
+            raise MemcuratorError(f"There is no entry here. {self.key_for('add')} adds one.")
+        live = [entry for entry in self.rows.selected if not entry.pruned]
+        if not live or self.view == "rejected":
+            raise MemcuratorError(
+                f"That is not in memory now; {self.key_for('restore')} restores it."
+            )
+        return live
+
+    def settle(self, step: tidying.Step) -> str:
+        """Stage a step, then go on: to the next finding if it dealt with one, else down."""
+        was_flagged, entry = self.finding() is not None, self.rows.current
+        message = self.stage(step)
+        self.draw()
+        now = self.rows.current
+        if was_flagged and self.finding() is None:
+            self.rows.seek(lambda entry: entry.id in self._flags)
+        elif not was_flagged and entry and now and now.id == entry.id:
+            self.rows.move(1)
+        return message
+
+    def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        self._in_topics = event.rows is self.topics
+
+    def do_pane(self) -> None:
+        self._in_topics = not self._in_topics
+
+    def do_next(self, step: int = 1) -> None:
+        self._in_topics = False
+        if not self.rows.seek(lambda entry: entry.id in self._flags, step):
+            done = "Nothing here is flagged." if self._checked else "The check is still running."
+            raise MemcuratorError(done)
+
+    def do_previous(self) -> None:
+        self.do_next(-1)
+
+    def do_next_view(self, step: int = 1) -> None:
+        self.view = VIEWS[(VIEWS.index(self.view) + step) % len(VIEWS)]
+        self.topics.go_to(0)
+        self.refilter()
+
+    def do_previous_view(self) -> None:
+        self.do_next_view(-1)
+
+    def do_fix(self) -> str:
+        if (finding := self.finding()) is None:
+            raise MemcuratorError(f"This entry is not flagged; {self.key_for('next')} finds one.")
+        if not finding.fix:
+            raise MemcuratorError("This one needs your judgement: edit, prune or keep it.")
+        return self.settle((f"Staged: {finding.remedy}", finding.fix))
+
+    def do_approve(self) -> str:
+        return self.settle(tidying.confirm(self.selection(), self.finding()))
+
+    def do_drop(self) -> str:
+        selected = self.rows.selected
+        if self.view != "pruned" and selected and all(entry.pruned for entry in selected):
+            return self.do_restore()
+        return self.settle(tidying.prune(self.selection()))
+
+    def do_restore(self) -> str:
+        if self.view == "rejected" and self.rows.selected:
+            changes = [Unreject(entry.id) for entry in self.rows.selected]
+            return self.stage(("Took the rejection back; its session offers it again", changes))
+        return self.stage(tidying.restore(self.rows.selected))
+
+    def do_pin(self) -> str:
+        return self.stage(tidying.toggle_pin(self.selection()))
+
+    def do_scope(self) -> str:
+        return self.stage(tidying.toggle_global(self.selection()))
+
+    async def do_open(self) -> None:
+        if self._in_topics:
+            self._in_topics = False
+        else:
+            await editing.show_history(self)
+
+    async def do_edit(self) -> None:
+        await editing.edit(self)
+
+    def do_edit_outside(self) -> str:
+        return editing.edit_outside(self)
+
+    async def do_add(self) -> None:
+        await editing.add(self)
+
+    async def do_merge(self) -> None:
+        await editing.merge(self)
+
+    async def do_category(self) -> None:
+        await editing.recategorise(self)
+
+    async def do_move(self) -> None:
+        await editing.move(self)
+
+    async def do_rename(self) -> None:
+        branch = self.topics.current
+        await editing.rename(self, branch.path if self._in_topics and branch else "")

@@ -1,0 +1,111 @@
+"""A model's part in a review: asked for, run in the background, and cancellable."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from textual.worker import Worker
+
+from memcurator.config import Provider
+from memcurator.errors import MemcuratorError
+from memcurator.text import count
+from memcurator.tui.text import WARNING, Block, remark
+from memcurator.workspace.consent import consent, remember_consent
+from memcurator.workspace.sitting import Sitting
+
+if TYPE_CHECKING:
+    from memcurator.tui.screens.review import ReviewScreen
+    from memcurator.workspace.assist import Assistant
+
+
+class ModelRun:
+    def __init__(self, screen: "ReviewScreen", sitting: Sitting) -> None:
+        self.sitting = sitting
+        self.failure = ""
+        self._screen = screen
+        self._worker: Worker[None] | None = None
+
+    async def begin(self) -> str | None:
+        """As a review opens: run if the user has agreed, and ask if they never were."""
+        provider, answer = consent(self.sitting.workspace)
+        if provider != "none" and answer != "refused" and self.sitting.wants_model:
+            await self._start(provider, ask=answer == "unasked")
+        return "Resumed where you left off." if self.sitting.resumed else None
+
+    async def toggle(self) -> str | None:
+        if self._worker and not self._worker.is_finished:
+            self.cancel()
+            return "Cancelled the request. The review is as it was."
+        provider, answer = consent(self.sitting.workspace)
+        if provider == "none":
+            raise MemcuratorError("No model is set up: set GEMINI_API_KEY, or see docs/models.md.")
+        await self._start(provider, ask=answer != "given" or self.sitting.is_backlog)
+        return None
+
+    def cancel(self) -> None:
+        if self._worker:
+            self._worker.cancel()
+
+    async def _start(self, provider: Provider, *, ask: bool) -> None:
+        if not ask:
+            self._run(provider)
+            return
+        from memcurator.tui.dialogs.simple import Question
+
+        # Nothing is decided meanwhile: a key meant for the list must not answer the question.
+        assistants = await asyncio.to_thread(self.sitting.assistants, provider)
+        workspace, once = self.sitting.workspace, self.sitting.is_backlog
+
+        def answer(given: bool) -> str | None:
+            if not once:
+                remember_consent(workspace, given=given)
+            if given:
+                self._run(provider)
+                return None
+            return f"Nothing was sent. {self._screen.key_for('model')} asks again."
+
+        question = Question(
+            f"Draft with {assistants[0].name}?",
+            _terms(assistants, "" if once else workspace.project.name),
+            yes=lambda: answer(True),
+            no=lambda: answer(False),
+            sent=lambda: "\n\n".join(assistant.preview() for assistant in assistants),
+        )
+        await self._screen.app.push_screen(question)
+
+    def _run(self, provider: Provider) -> None:
+        self.failure = ""
+        self._worker = self._screen.run_worker(self._draft(provider), group="model")
+
+    async def _draft(self, provider: Provider) -> None:
+        screen, fresh, tokens = self._screen, 0, 0
+        cancels = f"({screen.key_for('model')} cancels)"
+        try:
+            screen.busy(f"Asking the model... {cancels}", "model")
+            for assistant in await asyncio.to_thread(self.sitting.assistants, provider):
+                draft = await assistant.run(lambda step: screen.busy(f"{step} {cancels}", "model"))
+                fresh += self.sitting.receive(draft, screen.in_hand)
+                tokens += draft.tokens
+            used = count(tokens, "token") if tokens else "no tokens counted"
+            screen.say(f"{draft.model} answered: {count(fresh, 'new candidate')}, {used}.")
+        except MemcuratorError as error:
+            self.failure = str(error)
+            screen.say(
+                f"The model failed ({screen.key_for('problems')} for more): {error}", WARNING
+            )
+        finally:
+            screen.busy("", "model")
+        screen.redraw()
+
+
+def _terms(assistants: list["Assistant"], project: str) -> list[Block]:
+    first, requests = assistants[0], sum(assistant.requests for assistant in assistants)
+    what = "this session" if len(assistants) == 1 else count(len(assistants), "session")
+    remembered = f"Your answer is remembered for {project}. " if project else ""
+    return [
+        Block(f"A redacted digest of {what} goes to {first.destination}, with related entries."),
+        Block((f"That takes {count(requests, 'request')}.", "bold")),
+        Block(),
+        remark(first.notice, WARNING),
+        Block(),
+        remark(f"{remembered}The review works without a model too."),
+    ]

@@ -1,0 +1,1 @@
+"""The few widgets from which every screen is made."""
