@@ -13,6 +13,7 @@ from memcurator.curation.upkeep.topics import mend_references
 from memcurator.errors import MemcuratorError
 from memcurator.model.history import ChangeSet, EntryDelta, RejectionDelta, SessionDelta
 from memcurator.model.memory import Entry, Memory, SessionRecord, Source
+from memcurator.text import count
 
 Record = TypeVar("Record", bound=Struct)
 Value = TypeVar("Value")
@@ -46,7 +47,8 @@ def plan_undo(memory: Memory, change_set: ChangeSet) -> Plan:
                 ledger.note(f"Kept rejection {delta.key} as a later change left it.")
         else:
             _revert_whole(ledger.aliases, delta.key, delta.before, delta.after)
-    mend_references(ledger)
+    if mended := mend_references(ledger):
+        ledger.note(f"References in {count(mended, 'other entry')} followed the topics that moved.")
     return ledger.plan()
 
 
@@ -69,10 +71,10 @@ def _revert_entry(ledger: Ledger, delta: EntryDelta) -> None:
 
 
 def _reverted_sources(before: Entry, after: Entry, now: Entry) -> tuple[Source, ...]:
-    if now.sources == after.sources:
-        return before.sources
     if now.text != after.text and after.text != before.text:
         return combined(before.sources, now.sources)  # the wording that stays rests on them all
+    if now.sources == after.sources:
+        return before.sources
     brought = set(map(origin, after.sources)) - set(map(origin, before.sources))
     taken = [source for source in before.sources if source not in after.sources]
     return combined(taken, (s for s in now.sources if origin(s) not in brought)) or now.sources

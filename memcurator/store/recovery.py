@@ -44,6 +44,9 @@ def conditions(store: Store) -> list[Condition]:
 def _condition(file: StoreFile) -> tuple[str, str]:
     try:
         snapshot = file.load()
+        file.change_sets(snapshot)
+    except Blocked as error:
+        return "sound, but some of its history is not", error.args[0]
     except NewerFormat as error:
         return str(error), "upgrade memcurator"
     except Unreadable as error:

@@ -25,8 +25,8 @@ def scrub(workspace: Workspace, erasure: Erasure) -> list[str]:
         if ids := _erase_unless_approved(file, erasure):
             passed_over.add(file.folder)
             notes.append(
-                f"Project {names.get(file.folder.name, file.folder.name)} has these words in its "
-                f"own entry {', '.join(ids)}, and was left alone. Run `memcurator forget` there too."
+                f"Project {names.get(file.folder.name, file.folder.name)} has these words in "
+                f"entry {', '.join(ids)}, and was left alone. Run `memcurator forget` there too."
             )
     for path in _files(home, passed_over):
         try:

@@ -1,7 +1,8 @@
 """The changes to topics, and keeping `mem:` references true when entries move."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence, Set
 
 from msgspec.structs import replace
 
@@ -63,16 +64,16 @@ def _destination(intake: Intake, name: str, member: Entry) -> str:
     return intake.topic(name, category_of(member.topic) or member.category, member.topic)
 
 
-def mend_references(ledger: Ledger) -> None:
-    """Point references at wherever the entries of an emptied topic have gone."""
+def mend_references(ledger: Ledger) -> int:
+    """Point references at wherever an emptied topic's entries went. Says how many texts changed."""
     left = _departures(ledger)
     if not left and not ledger.aliases.now:
-        return
+        return 0
     topics = {entry.topic for entry in ledger.entries.now.values() if not entry.pruned}
     targets = {old: new for old, new in left.items() if old not in topics}
     _update_aliases(ledger, targets, topics)
-    if targets:
-        _rewrite(ledger, targets)
+    _note_stranded(ledger, {old for old, new in targets.items() if not new})
+    return _rewrite(ledger, {old: new for old, new in targets.items() if new})
 
 
 def _departures(ledger: Ledger) -> dict[str, list[str]]:
@@ -98,15 +99,28 @@ def _update_aliases(ledger: Ledger, targets: Mapping[str, Sequence[str]], topics
         ledger.aliases.put(old, None if old in topics else heirs.get(old) or heirs.get(new, new))
 
 
-def _rewrite(ledger: Ledger, targets: Mapping[str, Sequence[str]]) -> None:
+def _rewrite(ledger: Ledger, targets: Mapping[str, Sequence[str]]) -> int:
     def rewritten(found: re.Match[str]) -> str:
-        return ", ".join(f"mem:{topic}" for topic in targets.get(found[1]) or [found[1]])
+        return ", ".join(f"mem:{topic}" for topic in targets.get(found[1], [found[1]]))
 
-    stranded: dict[str, int] = {}
-    for entry in [entry for entry in ledger.entries.now.values() if "mem:" in entry.text]:
-        for topic in targets.keys() & references(entry.text):
-            if not targets[topic] and not entry.pruned:
-                stranded[topic] = stranded.get(topic, 0) + 1
+    referrers = _referrers(ledger, targets.keys())
+    for entry in referrers:
         ledger.put(replace(entry, text=REFERENCE.sub(rewritten, entry.text)))
+    return len(referrers)
+
+
+def _note_stranded(ledger: Ledger, emptied: Set[str]) -> None:
+    """Pruning can be undone, so the words that name a pruned topic are left as they are."""
+    stranded = Counter(
+        topic
+        for entry in _referrers(ledger, emptied)
+        for topic in emptied & set(references(entry.text))
+        if not entry.pruned
+    )
     for topic, number in sorted(stranded.items()):
         ledger.note(f"mem:{topic} is now empty, and is still named by {count(number, 'entry')}.")
+
+
+def _referrers(ledger: Ledger, topics: Set[str]) -> list[Entry]:
+    entries = ledger.entries.now.values() if topics else ()
+    return [e for e in entries if "mem:" in e.text and not topics.isdisjoint(references(e.text))]

@@ -1,0 +1,65 @@
+"""The files in version_1/ were written by the first release. Never regenerate them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from memcurator.curation.undo import plan_undo
+from memcurator.store import Store, format
+
+
+@pytest.fixture
+def store(home):
+    store = Store(home, "shop")
+    for scope, file in store.files.items():
+        file.folder.mkdir(parents=True)
+        shutil.copy(Path(__file__).with_name("version_1") / f"{scope}.json", file.path)
+    return store
+
+
+def undo_latest(store):
+    latest = store.last_undoable()
+    with store.transaction() as transaction:
+        transaction.commit(plan_undo(transaction.memory, latest).deltas, "cli", latest.id)
+
+
+def test_version_1_opens(store):
+    memory = store.read()
+    assert {entry.text: entry.topic for entry in memory.live} == {
+        "Prices are whole cents, never floats": "invariants/money",
+        "Keep replies short": "global/tone",
+    }
+    assert [source.quote for source in memory.entries["cents"].sources] == [
+        "never floats for money",
+        "",
+    ]
+    assert memory.entries["floats"].merged_into == "cents"
+    assert memory.sessions["codex:7d1e"].summary.text == "Goals: stop rounding errors"
+    assert [rejection.text for rejection in memory.rejections.values()] == ["Ran the tests"]
+    assert memory.aliases == {"global/style": "global/tone"}
+    assert memory.is_forgotten("the door code is on the wall.")
+
+
+def test_version_1_history_can_be_undone(store):
+    undo_latest(store)
+    assert {topic: len(entries) for topic, entries in store.read().topics.items()} == {
+        "global/style": 1,
+        "invariants/money": 2,
+    }
+
+
+def test_an_older_store_is_migrated_as_it_is_read_and_saved_by_the_next_write(store, monkeypatch):
+    def unpin(plain):
+        for entry in plain["entries"].values():
+            entry.pop("pinned", None)
+
+    monkeypatch.setitem(format.MIGRATIONS, format.VERSION, unpin)
+    monkeypatch.setattr(format, "VERSION", format.VERSION + 1)
+    on_disk = store.own.path.read_bytes()
+    assert not store.read().entries["cents"].pinned
+    assert store.own.path.read_bytes() == on_disk
+
+    undo_latest(store)
+    assert json.loads(store.own.path.read_bytes())["meta"]["1"]["version"] == format.VERSION

@@ -1,0 +1,78 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from memcurator import files
+from memcurator.errors import Blocked, MemcuratorError
+
+posix = pytest.mark.skipif(os.name == "nt", reason="POSIX permissions and links")
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_text_is_read_however_it_was_saved(encoding):
+    assert files.decode("Größe\r\nzwei\rdrei".encode(encoding), "x") == "Größe\nzwei\ndrei"
+
+
+def test_one_bad_byte_costs_only_itself():
+    assert files.decode("大きさ ".encode() + b"\xff", "x") == "大きさ \ufffd"
+
+
+def test_what_cannot_be_read_is_named(tmp_path):
+    (tmp_path / "image").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
+    for name, reason in (("image", "binary"), ("absent", "cannot read"), ("", "cannot read")):
+        with pytest.raises(MemcuratorError, match=reason):
+            files.read_text(tmp_path / name)
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    def fail(_):
+        raise OSError(28, "No space left on device")
+
+    path = tmp_path / "file"
+    path.write_text("old")
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(Blocked, match="No space left"), files.locked(path):
+        files.write_atomically(path, b"new")
+    assert (path.read_text(), list(tmp_path.glob("*.tmp"))) == ("old", [])
+
+
+def test_a_file_that_is_briefly_in_use_is_waited_for(tmp_path, monkeypatch):
+    real, refusals = Path.replace, [PermissionError()]
+
+    def replace(path, target):
+        if refusals:
+            raise refusals.pop()
+        return real(path, target)
+
+    monkeypatch.setattr(files, "REPLACE_RETRIES", 2)
+    monkeypatch.setattr(Path, "replace", replace)
+    files.write_atomically(tmp_path / "file", b"new")
+    assert (tmp_path / "file").read_text() == "new"
+
+
+@posix
+def test_our_files_and_folders_are_private(tmp_path):
+    path = tmp_path / "a" / "b" / "file"
+    files.write_atomically(path, b"x")
+    assert [p.stat().st_mode & 0o777 for p in (path, *path.parents[:2])] == [0o600, 0o700, 0o700]
+
+
+@posix
+def test_the_users_file_keeps_its_mode_and_the_link_to_it(tmp_path):
+    target, link = tmp_path / "target", tmp_path / "link"
+    target.write_text("old")
+    target.chmod(0o640)
+    link.symlink_to(target)
+    files.write_atomically(link, b"new", private=False)
+    assert link.is_symlink()
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o640)
+
+
+def test_a_lock_that_is_never_released_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "LOCK_WAIT_SECONDS", 0.02)
+    path = tmp_path / "file"
+    with files.locked(path), pytest.raises(Blocked, match="has held"), files.locked(path):
+        pass

@@ -1,0 +1,86 @@
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from memcurator.checkout import Checkout
+from memcurator.errors import MemcuratorError
+from memcurator.project import Registry
+
+
+@pytest.fixture
+def id_of(home):
+    return lambda folder: Registry(home).open(Checkout(folder)).id
+
+
+@pytest.fixture
+def clone(tmp_path, git):
+    def make(name, remote=""):
+        git(tmp_path, "init", name)
+        if remote:
+            git(tmp_path / name, "remote", "add", "origin", remote)
+        return tmp_path / name
+
+    return make
+
+
+def test_subfolders_worktrees_and_links_are_one_project(repo, git, tmp_path, id_of):
+    git(repo, "commit", "--allow-empty", "-m", "First")
+    git(repo, "worktree", "add", tmp_path / "feature")
+    (repo / "src").mkdir()
+    (tmp_path / "link").symlink_to(repo)
+    assert len(set(map(id_of, (repo, repo / "src", tmp_path / "feature", tmp_path / "link")))) == 1
+
+
+def test_a_moved_or_recloned_checkout_is_found_by_its_remote(clone, tmp_path, id_of):
+    first = clone("one", "git@example.com:team/shop.git")
+    id = id_of(first)
+    assert id_of(first.rename(tmp_path / "moved")) == id
+    assert id_of(clone("two", "https://example.com/team/shop")) == id
+
+
+def test_a_shared_name_or_history_is_not_enough(repo, git, tmp_path, id_of):
+    git(repo, "commit", "--allow-empty", "-m", "First")
+    copy = shutil.copytree(repo, tmp_path / "elsewhere" / "shop")
+    assert id_of(copy) != id_of(repo)
+
+
+def test_a_repository_keeps_its_project_when_its_remote_changes(clone, git, id_of):
+    folder = clone("shop")
+    id = id_of(folder)
+    git(folder, "remote", "add", "origin", "https://example.com/team/shop")
+    assert id_of(folder) == id
+    git(folder, "remote", "set-url", "origin", "https://example.com/team/store")
+    assert id_of(folder) == id == id_of(clone("again", "https://example.com/team/store"))
+
+
+def test_a_clone_of_something_else_at_the_same_path_starts_afresh(clone, id_of):
+    folder = clone("work", "https://example.com/team/shop")
+    os.utime(folder / ".git" / "description", (1, 1))
+    shop = id_of(folder)
+    shutil.rmtree(folder)
+    blog = id_of(clone("work", "https://example.com/team/blog"))
+    assert blog not in (shop, "")
+    assert id_of(folder) == blog
+    assert id_of(clone("shop", "https://example.com/team/shop")) == shop
+
+
+def test_first_uses_at_once_agree_on_one_project(repo, id_of):
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(id_of, [repo] * 8))) == 1
+
+
+def test_link_takes_a_forks_clones_along(clone, home, id_of):
+    shop = clone("shop", "https://example.com/team/shop")
+    fork = clone("fork", "https://example.com/me/shop")
+    assert id_of(shop) != id_of(fork)
+    Registry(home).link(Checkout(fork), str(shop))
+    assert id_of(shop) == id_of(fork) == id_of(clone("again", "https://example.com/me/shop"))
+
+
+def test_link_refuses_a_name_that_is_unknown_or_shared(clone, home, id_of):
+    id_of(clone("a/shop")), id_of(clone("b/shop"))
+    for name, reason in (("blog", "no project"), ("shop", "several projects")):
+        with pytest.raises(MemcuratorError, match=reason):
+            Registry(home).link(Checkout(clone("c")), name)
