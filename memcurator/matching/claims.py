@@ -54,6 +54,7 @@ class Term(Struct, eq=False):
 class Claim(Struct, eq=False):
     terms: list[Term]
     clauses: list[Clause]
+    cut: bool  # the text was too long to be read to its end
 
 
 def phrase(terms: list[Term]) -> str:

@@ -59,7 +59,11 @@ class _Setting:
         return weight(term for term in telling(self._terms) if term in self.side.twins)
 
     def says_more(self) -> bool:
-        return any(term not in self.side.twins for term in telling(self._terms))
+        """Whether it has terms of its own, up to the end of the clashing clause."""
+        end = self._clause.terms[-1].position
+        return any(
+            term not in self.side.twins and term.position <= end for term in telling(self._terms)
+        )
 
     def particulars(self) -> list[Term]:
         """The terms, not in the other text, that narrow down what the clash is said of."""

@@ -6,18 +6,18 @@ from itertools import groupby
 from rapidfuzz.distance import LCSseq
 
 from memcurator.matching.relation import compare
-from memcurator.matching.words import terms
+from memcurator.matching.words import UNSPACED, terms
 
 Runs = list[tuple[str, bool]]
 
 # A word, a gap or one other character. Scripts without spaces go a character at a time.
-_TOKEN = re.compile(r"(?:(?=[\0-\u3004])\w)+|\s+|.", re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+|(?<=[。！？])\s*")
+_TOKEN = rf"[^\W{UNSPACED}]+|\s+|."
+_SENTENCE_END = r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+|(?<=[。！？])\s*"
 
 
 def word_diff(old: str, new: str) -> tuple[Runs, Runs]:
     """Each text as runs that join to it again, marked True where the other text differs."""
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    before, after = re.findall(_TOKEN, old), re.findall(_TOKEN, new)
     ours, theirs = _visible(before), _visible(after)
     blocks = LCSseq.editops(list(ours.values()), list(theirs.values())).as_matching_blocks()
     kept_before = {block.a + step for block in blocks for step in range(block.size)}
@@ -51,7 +51,7 @@ def merged_text(old: str, new: str) -> str:
 
 
 def _sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
+    return [sentence for sentence in re.split(_SENTENCE_END, text.strip()) if sentence]
 
 
 def _supersedes(new: str, old: str) -> bool:

@@ -4,11 +4,9 @@ Other languages are first rewritten into the same few English signs, so one read
 """
 
 import re
-import unicodedata
-from functools import lru_cache
 
 from memcurator.matching.vocabulary import listed
-from memcurator.matching.words import HAN, HANGUL, KATAKANA, expand_contractions
+from memcurator.matching.words import HAN, HANGUL, KATAKANA, has_unspaced, normalised
 
 NEGATIONS = listed("""
     not no never cannot nothing none nor neither ❌ 🚫 ⛔ ✗
@@ -18,7 +16,8 @@ NEGATIONS = listed("""
 REFUSALS = listed("""
     avoid avoids avoided skip skips skipped omit omits omitted forget stop stopped disable disables
     disabled forbid forbids forbidden ban bans banned prohibited disallow disallowed discouraged
-    deprecated dropped abandoned obsolete optional unnecessary unsupported
+    deprecated dropped abandoned obsolete optional unnecessary unsupported ignore ignores
+    refuse rarely seldom hardly
     vermeide vermeiden verboten deaktiviert évite éviter évitez interdit evita evitar prohibido
 """)
 # Opens what was not chosen: "A instead of B".
@@ -41,6 +40,8 @@ CHOOSERS = COMPARISONS | listed("""
 """)
 # What follows is chosen, or else is where the rule holds: "deploy to X", "use tabs in X".
 PLACES = listed("in on to at from under into as inside auf im dans sur en")
+# "On" brings in a choice only after one of these: "hosted on X", but "fails on X".
+FOOTINGS = listed("host run deploy release base rebase build listen live")
 SCOPES = listed("for of during per within outside across against für bei pour para")
 # What came before is the subject.
 LINKS = listed("is are be was were ist sind est sont es son")
@@ -51,6 +52,8 @@ OPPOSED = [
     listed(pair)
     for pair in ("to from", "into from", "over under", "all some", "in outside", "inside outside")
 ]
+# A number after one of these is a name, not an amount: "step 2".
+NUMBERED = listed("number step rule item entry note lesson fact issue ticket task phase part case")
 ARTICLES = listed("a an the der die das dem den le la les el los las")
 LIST_GLUE = ALTERNATIVES | {","}
 # After a comma, these open a new statement and not the next item of a list.
@@ -67,10 +70,11 @@ _PHRASES = {
     r"at least|no (?:less|fewer) than": "min",
     r"by hand": "manually",
     r"for (?:example|instance)": "e.g",
-    r"(?<= )--?(?= )": "—",
-    r"->|=>": "→",
 }
-_REPLACEMENT = re.compile(
+_SYMBOLS = {r" --? ": "—", r"->|=>": "→", r"(?:>=?|≥)(?= ?\d)": "min", r"(?:<=?|≤)(?= ?\d)": "max"}
+_SIGNS = [*_PHRASES.values(), *_SYMBOLS.values()]
+_ANY_PHRASE = rf"(?i)\b(?:({')|('.join(_PHRASES)}))\b|({')|('.join(_SYMBOLS)})"
+_REPLACEMENT = (
     r"(?i)\b(?:(?:switch|mov|migrat)\w+ from (\S+) to|replaced? (\S+) (?:with|by)) ([^\s,;]*\w`?)"
 )
 _CJK_PHRASES = {
@@ -85,37 +89,25 @@ _CJK_PHRASES = {
     r"使用|采用|改用|(?<=not )用": " use ",
     r"必须|必須|应该|应当|需要|务必|一律|始终|总是|所有|必ず|常に|[的了请要和与]": " ",
     r"、": ",",
+    r"[\u3041-\u3096]+": " ",  # what is left of hiragana is endings and particles
+    rf"[{HAN}]+|[{KATAKANA}]+|[{HANGUL}]+": r" \g<0> ",
 }
 _TOKEN = (
-    r"\d{1,3}(?:,\d{3})+(?!\d)|(?:#|[.~@*]*/|(?<![\w)`*])\.)?W+(?:(?:[./\\@*]+|::|-)W+)*(?:/|\+\+|#)?"
-    r"|[.!?](?=[\s\"')*]|$)|[`,;:()/=—–→。❌🚫⛔✗✅]"
+    r"\d{1,3}(?:,\d{3})+(?!\d)|(?:#|[.~@*]*/|(?<![\w)`*])\.)?"
+    r"\w+(?:(?:[./\\@*]+|::|-)\w+)*(?:/|\+\+|#)?"
+    r"|[=!]==?|&&|\|\||\?\?|[.!?](?=[\s\"')*]|$)|[`,;:()/=—–→。❌🚫⛔✗✅]"
 )
 
 
 def tokens(text: str) -> list[str]:
     """Words, names, paths and punctuation. A phrase that acts as one word is given as one."""
-    text = expand_contractions(unicodedata.normalize("NFKC", text))
-    text = _REPLACEMENT.sub(r"use \3 instead_of \1\2", text)
-    text = _phrases().sub(_sign, text)
-    unspaced = max(text, default="") >= "\u3000"
-    if unspaced:
+    text = re.sub(_REPLACEMENT, r"use \3 instead_of \1\2", normalised(text))
+    text = re.sub(_ANY_PHRASE, _sign, text)
+    if has_unspaced(text):
         for pattern, replacement in _CJK_PHRASES.items():
             text = re.sub(pattern, replacement, text)
-    return _token(unspaced).findall(text)
+    return re.findall(_TOKEN, text)
 
 
 def _sign(found: re.Match[str]) -> str:
-    return f" {list(_PHRASES.values())[(found.lastindex or 1) - 1]} "
-
-
-@lru_cache
-def _phrases() -> re.Pattern[str]:
-    return re.compile(r"(?i)(?<!\w)(?:" + "|".join(f"({key})" for key in _PHRASES) + r")(?!\w)")
-
-
-@lru_cache
-def _token(unspaced: bool) -> re.Pattern[str]:
-    if not unspaced:
-        return re.compile(_TOKEN.replace("W", r"\w"))
-    spaced = _TOKEN.replace("W", r"[^\W\u3005-\U0010ffff]")
-    return re.compile(rf"{spaced}|[{HAN}]+|[{KATAKANA}]+|[{HANGUL}]+")
+    return f" {_SIGNS[(found.lastindex or 1) - 1]} "

@@ -1,10 +1,10 @@
 """Finding the few texts that share the most telling terms with another."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from heapq import nlargest
-from math import log, sqrt
+from math import fsum, log, sqrt
 
 from rapidfuzz import process
 from rapidfuzz.distance import JaroWinkler
@@ -15,7 +15,7 @@ from memcurator.matching.words import terms
 _UNSEEN_TEXTS = 40
 # Once this many texts share a rare term with the query, a common term only ranks them.
 _ENOUGH_CANDIDATES = 400
-_SHORTLIST = 30
+_SHORTLIST = 16
 _VARIANT_LIKENESS = 0.88
 _VARIANT_CREDIT = 0.6
 
@@ -28,6 +28,7 @@ class Index:
             for term in found:
                 postings[term].append(position)
         self._postings = dict(postings)
+        self._vocabulary = sorted(postings)
 
     def nearest(self, text: str) -> dict[int, float]:
         """The positions of the likeliest texts, each with a similarity from 0 to 1."""
@@ -41,7 +42,8 @@ class Index:
             for position in holders:
                 shared[position] += credits[term]
         size = self._size(wanted)
-        likeliest = nlargest(_SHORTLIST, shared, key=lambda at: shared[at] / self._length(at))
+        rough = [(credit / sqrt(len(self._terms[at])), at) for at, credit in shared.items()]
+        likeliest = [at for _, at in nlargest(_SHORTLIST, rough)]
         return {
             at: min(shared[at] / sqrt(size * self._size(self._terms[at])), 1) for at in likeliest
         }
@@ -57,27 +59,21 @@ class Index:
 
     def _variants(self, term: str) -> list[str]:
         """Stored terms that may be a misspelling of this one, or from the same root."""
+        if not term.isalpha():
+            return []
+        start = bisect_left(self._vocabulary, term[:3])
+        end = bisect_left(self._vocabulary, term[:3] + "\uffff", start)
         found = process.extract(
             term,
-            self._by_opening.get(term[:3], ()) if term.isalpha() else (),
+            self._vocabulary[start:end],
             scorer=JaroWinkler.similarity,
             score_cutoff=_VARIANT_LIKENESS,
             limit=3,
         )
         return [variant for variant, _, _ in found]
 
-    @cached_property
-    def _by_opening(self) -> dict[str, list[str]]:
-        groups = defaultdict(list)
-        for term in sorted(self._postings):
-            groups[term[:3]].append(term)
-        return groups
-
     def _weight(self, term: str) -> float:
         return log((len(self._terms) + _UNSEEN_TEXTS) / (len(self._postings.get(term, ())) + 1))
 
     def _size(self, found: set[str]) -> float:
-        return sum(map(self._weight, found))
-
-    def _length(self, position: int) -> float:
-        return sqrt(len(self._terms[position]))
+        return fsum(map(self._weight, found))

@@ -14,9 +14,10 @@ from memcurator.model.memory import Entry
 
 NEAREST = 3
 _JUDGED = 6
+_WORTH_READING = 0.2
 _RELATED = 0.28
 # How much of a score comes from meaning, when there is an embedder.
-_MEANING_SHARE = 0.7
+_MEANING_SHARE = 0.65
 
 
 class Matcher:
@@ -38,14 +39,15 @@ class Matcher:
         if len(scores) < NEAREST:
             scores = self._lookalikes(text) | scores
         nearest = nlargest(_JUDGED, scores, key=lambda at: (scores[at], self._texts[at] == text))
-        judged = [_match(text, self._entries[at], scores[at]) for at in nearest]
+        judged = [_match(text, self._entries[at], scores[at], at == nearest[0]) for at in nearest]
         matches = nlargest(NEAREST, judged, key=lambda match: match.score)
         return Verdict(text, matches[0].relation if matches else "new", tuple(matches))
 
     def _lookalikes(self, text: str) -> dict[int, float]:
         """The nearest by spelling alone, for a text that shares next to no terms with any."""
         found = process.extract(text.lower(), self._lowered, scorer=fuzz.ratio, limit=NEAREST)
-        return {at: likeness / 1000 for _, likeness, at in found}
+        # Any two sentences are about half alike by this measure, so only the top end counts.
+        return {at: (likeness / 100) ** 4 / 2 for _, likeness, at in found}
 
     @cached_property
     def _lowered(self) -> list[str]:
@@ -60,8 +62,9 @@ def _blend(by_words: dict[int, float], by_meaning: Sequence[float]) -> dict[int,
     }
 
 
-def _match(text: str, entry: Entry, score: float) -> Match:
-    relation, reason = judge(text, entry.text)
+def _match(text: str, entry: Entry, score: float, is_nearest: bool) -> Match:
+    worth_reading = is_nearest or score >= _WORTH_READING
+    relation, reason = judge(text, entry.text) if worth_reading else ("new", "")
     if relation in ("duplicate", "conflict"):
         # It outranks a slightly closer entry that only resembles the text.
         score = 1 if reason == SAME_WORDING else (1 + score) / 2 - 0.01

@@ -6,6 +6,7 @@ from itertools import product
 from memcurator.matching.alignment import Side, telling, weight
 from memcurator.matching.claims import Clause, Term, phrase
 from memcurator.matching.clash import Clash
+from memcurator.matching.grammar import CHOOSERS
 
 
 def reversed_choices(a: Side, b: Side) -> Iterator[str]:
@@ -35,7 +36,7 @@ def omissions(a: Side, b: Side) -> Iterator[str]:
         return
     for side, other in ((a, b), (b, a)):
         for term, (twin, *_) in side.twins.items():
-            opposed = (term.after, twin.after) == ("without", "with")
+            opposed = term.after == "without" and twin.affirmed
             if opposed and Clash(side, [term], other, [twin]).is_real(0.8, context=2):
                 yield f"one is with {term.word.text}, the other without"
 
@@ -77,7 +78,7 @@ def _rejects(side: Side, term: Term, other: Side, twin: Term) -> bool:
         return False
     chosen = [own for own in side.own if own.affirmed and own.role == "value"]
     # A mere mention of the thing needs more in common than a choice of it.
-    context = min(2 if twin.role == "value" or twin.named else 3, len(other.terms))
+    context = 1 if twin.after in CHOOSERS else 2 if twin.role == "value" or twin.named else 3
     return Clash(side, [*term.clause.terms, *chosen], other, [twin]).is_real(0.5, context=context)
 
 

@@ -6,6 +6,7 @@ from itertools import takewhile
 from memcurator.matching import grammar
 from memcurator.matching.claims import Claim, Clause, Kind, Role, Term
 from memcurator.matching.tokens import words_of
+from memcurator.matching.words import stem
 
 _LONGEST_LABEL = 5
 _LONGEST_ITEM = 3  # of a list, in tokens
@@ -13,16 +14,20 @@ _MOST_TOKENS = 300  # an entry is one line; this bounds the work on a pasted pag
 _STOPS = grammar.TURNS | grammar.SENTENCE_ENDS | {":"}
 _BREAKS = _STOPS | {",", "(", ")"}
 _PREPOSITIONS = grammar.PLACES | grammar.SCOPES
+_FOOTINGS = frozenset(map(stem, grammar.FOOTINGS))
+_NUMBERED = frozenset(map(stem, grammar.NUMBERED))
 
 
 @lru_cache(maxsize=1 << 12)
 def read_claim(text: str) -> Claim:
-    reader = _Reader(grammar.tokens(text)[:_MOST_TOKENS])
+    tokens = grammar.tokens(text)
+    reader = _Reader(tokens[:_MOST_TOKENS])
     for clause in reader.clauses[1:]:
         # A name denied all by itself is one that was not chosen: "...; X is deprecated".
         if clause.kind == "statement" and clause.negated and len(clause.terms) == 1:
             clause.kind = "contrast"
-    return Claim(reader.terms, [clause for clause in reader.clauses if clause.terms])
+    clauses = [clause for clause in reader.clauses if clause.terms]
+    return Claim(reader.terms, clauses, cut=len(tokens) > _MOST_TOKENS)
 
 
 class _Reader:
@@ -150,24 +155,27 @@ class _Reader:
         elif sign in grammar.CHOOSERS:
             self._comparing |= sign in grammar.COMPARISONS
             self._role = "value"
-        elif sign in grammar.SCOPES:
+        elif sign in grammar.SCOPES or (sign == "on" and not self._follows(_FOOTINGS)):
             self._role = "scope"
         elif sign in grammar.PLACES:
             settled = any(term.named or term.after in grammar.CHOOSERS for term in chosen)
             self._role = "scope" if settled else "value"
 
     def _add(self, token: str) -> None:
-        words = words_of(token, self._quoted)
+        opening = not self._at or self._tokens[self._at - 1] in _STOPS
+        capital = token[0].isupper() and not opening
+        words = words_of(token, self._quoted, capital)
         if not words:
             self._previous = token.lower()
             return
         clause = self._clause
         role = "scope" if clause.kind in ("condition", "exception") else self._role
-        opening = not self._at or self._tokens[self._at - 1] in (*grammar.SENTENCE_ENDS, ":", "—")
-        capital = token[0].isupper() and not opening
         for word in words:
             named = self._quoted or capital or word.coined
-            term = Term(word, clause, role, named, len(self.terms), self._previous)
+            is_name = word.number and not self._previous and self._follows(_NUMBERED)
+            term = Term(
+                word, clause, "subject" if is_name else role, named, len(self.terms), self._previous
+            )
             clause.terms.append(term)
             self.terms.append(term)
             self._previous = ""
@@ -184,6 +192,9 @@ class _Reader:
         if not self._has_subject():
             for term in self._clause.terms:
                 term.role = "subject"
+
+    def _follows(self, keys: frozenset[str]) -> bool:
+        return bool(self.terms) and self.terms[-1].word.key in keys
 
     def _has_subject(self) -> bool:
         return any(term.role == "subject" for term in self._clause.terms)

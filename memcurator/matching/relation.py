@@ -3,6 +3,8 @@
 from itertools import product
 from math import sqrt
 
+from rapidfuzz import fuzz
+
 from memcurator.matching import polarity, sequence, slots
 from memcurator.matching.alignment import Side, align, telling
 from memcurator.matching.claims import Term
@@ -14,8 +16,8 @@ from memcurator.text import wording
 SAME_WORDING = "the same wording"
 _RELATED = 0.35
 _LEAST_OVERLAP = 0.2
-_REPEATED = 0.7  # how much of the longer text the shorter must have
-_REWORDED = 0.8  # and of both, when each has words of its own
+_LOOKALIKE = 85
+_REPEATED = 0.78  # how much of each text the other must have
 
 # The ways in which one rule contradicts another. Each yields its reasons.
 _CONTRADICTIONS = (
@@ -38,50 +40,46 @@ def judge(a: str, b: str) -> tuple[Relation, str]:
     """The relation, and the reason for it in a few words."""
     if wording(a) == wording(b):
         return "duplicate", SAME_WORDING
-    ours, theirs = align(read_claim(a), read_claim(b))
+    first, second = read_claim(a), read_claim(b)
+    ours, theirs = align(first, second)
     overlap = sqrt(ours.share(ours.terms) * theirs.share(theirs.terms))
     if overlap < _LEAST_OVERLAP:
-        return "new", ""
+        return "related" if fuzz.ratio(a, b) >= _LOOKALIKE else "new", ""
     for contradictions in _CONTRADICTIONS:
         if reason := next(contradictions(ours, theirs), ""):
             return "conflict", reason
-    if _repeats(ours, theirs) or _repeats(theirs, ours):
+    if not (first.cut or second.cut) and _repeats(ours, theirs):
         return "duplicate", "they say the same in nearly the same words"
     return "related" if overlap >= _RELATED else "new", ""
 
 
-def _repeats(short: Side, long: Side) -> bool:
-    """Whether `long` says all that `short` does, in the same sense, and little more."""
-    if long.share(long.terms) < _REPEATED or not short.twins:
+def _repeats(a: Side, b: Side) -> bool:
+    """Whether the two say the same in the same sense, but for an ordinary word or so."""
+    if min(a.share(a.terms), b.share(b.terms)) < _REPEATED:
         return False
-    if telling(short.own) and not _differ_in_passing(short, long):
-        return False
-    return not any(map(_narrows, telling(long.own))) and _same_sense(short) and _same_sense(long)
-
-
-def _differ_in_passing(short: Side, long: Side) -> bool:
-    """Whether each has only an ordinary word or so of its own, and not in place of the other's."""
-    ours, theirs = telling(short.own), telling(long.own)
-    return (
-        min(short.share(short.terms), long.share(long.terms)) >= _REWORDED
-        and not any(term.named or _narrows(term) for term in (*ours, *theirs))
-        and not any(short.in_place_of(a, long, b) for a, b in product(ours, theirs))
+    # One word in place of another may be a synonym, or an opposite that we do not know.
+    replaced = any(
+        a.in_place_of(ours, b, theirs)
+        for ours, theirs in product(a.own, b.own)
+        if telling([ours, theirs])
     )
+    narrowed = any(map(_narrows, telling(a.own + b.own)))
+    return not (replaced or narrowed) and _same_sense(a) and _same_sense(b)
 
 
 def _narrows(term: Term) -> bool:
     """Whether a rule with this term is a different rule, and not just a fuller one."""
     if term.clause.kind in ("label", "aside"):
         return False
-    return term.word.number or term.word.path or term.role in ("subject", "scope")
-
-
-def _agree(term: Term, twin: Term) -> bool:
-    return term.sense == twin.sense and {term.after, twin.after} not in OPPOSED
+    return term.named or term.word.number or term.role in ("subject", "scope") or not term.position
 
 
 def _same_sense(side: Side) -> bool:
     return all(
-        any(_agree(term, twin) for twin in twins) or term.clause.kind == "label"
+        term.clause.kind == "label" or any(_agree(term, twin) for twin in twins)
         for term, twins in side.twins.items()
     )
+
+
+def _agree(term: Term, twin: Term) -> bool:
+    return term.sense == twin.sense and {term.after, twin.after} not in OPPOSED

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 
 from memcurator.matching.semantic import Embedder
 from memcurator.matching.vocabulary import FUNCTION_WORDS, SYNONYMS
-from memcurator.matching.words import bigrams, fold, is_unspaced, stem
+from memcurator.matching.words import UNSPACED, bigrams, has_unspaced, normalised, stem
 
 # What a word of the text earns, by how it answers a word of the query.
 _EXACT, _SAME_STEM, _BEGINNING, _PART, _MISSPELT = 1.0, 0.9, 0.8, 0.6, 0.5
@@ -21,7 +21,7 @@ _LONG_WORD = 8  # from this length, a word may hold two slips
 _LEAST_MEANING = 0.3
 
 _WORD = re.compile(r"[^\W_]+")
-_SCRIPT_RUN = re.compile(r"[\0-\u3004]+|[^\0-\u3004]+")
+_SCRIPT_RUN = f"[{UNSPACED}]+|[^{UNSPACED}]+"
 _OTHER_NAMES = {stem(group[0]): group for group in SYNONYMS}
 
 
@@ -31,7 +31,7 @@ class Search:
         self._embedder = embedder
         self._postings: dict[str, list[int]] = defaultdict(list)
         for position, text in enumerate(texts):
-            for word in _words(text):
+            for word in searchable_words(text):
                 self._postings[word].append(position)
         self._vocabulary = list(self._postings)
 
@@ -80,7 +80,7 @@ class Search:
         return credits
 
     def _answers(self, word: str) -> dict[str, float]:
-        inside = len(word) >= _SHORTEST_PART or is_unspaced(word)
+        inside = len(word) >= _SHORTEST_PART or has_unspaced(word)
         answers = {
             known: _BEGINNING if known.startswith(word) else _PART
             for known in self._vocabulary
@@ -96,7 +96,9 @@ class Search:
         root = stem(word)
         openings = tuple(name[:4] for name in (root, *_OTHER_NAMES.get(root, ())))
         return [
-            known for known in self._vocabulary if known.startswith(openings) and stem(known) == root
+            known
+            for known in self._vocabulary
+            if known.startswith(openings) and stem(known) == root
         ]
 
     def _misspellings(self, word: str) -> list[str]:
@@ -116,13 +118,13 @@ class Search:
 
 # Cached, so that a search over much the same texts is cheap to build again.
 @lru_cache(maxsize=1 << 17)
-def _words(text: str) -> tuple[str, ...]:
-    words = _WORD.findall(fold(text))
-    if not text.isascii():
-        words = [run for word in words for run in _SCRIPT_RUN.findall(word)]
+def searchable_words(text: str) -> tuple[str, ...]:
+    words = _WORD.findall(normalised(text).casefold())
+    if has_unspaced(text):
+        words = [run for word in words for run in re.findall(_SCRIPT_RUN, word)]
     return tuple(dict.fromkeys(words))
 
 
 def _query_words(query: str) -> list[str]:
-    words = (bigrams(word) if is_unspaced(word) else [word] for word in _words(query))
+    words = (bigrams(word) if has_unspaced(word) else [word] for word in searchable_words(query))
     return [word for group in words for word in group]

@@ -6,11 +6,14 @@ from itertools import permutations, product
 from memcurator.matching.alignment import Side, weight
 from memcurator.matching.claims import Term, phrase
 from memcurator.matching.clash import Clash
-from memcurator.matching.vocabulary import NEGATIVE_PREFIXES, OPPOSITES
-from memcurator.matching.words import is_unspaced, stem
+from memcurator.matching.grammar import LINKS
+from memcurator.matching.vocabulary import ADJECTIVE_ENDINGS, NEGATIVE_PREFIXES, OPPOSITES
+from memcurator.matching.words import has_unspaced, stem
 
 _OPPOSITES = {pair for group in OPPOSITES for pair in permutations(map(stem, group), 2)}
+_OF_VERSIONS = frozenset(map(stem, ("version", "required", "supported", "minimum")))
 _LONGEST_VALUE = 3
+_MOST_TRIED = 6  # every one is held against every other
 
 
 def opposites(a: Side, b: Side) -> Iterator[str]:
@@ -45,12 +48,14 @@ def quantities(a: Side, b: Side) -> Iterator[str]:
 
 
 def _amounts(side: Side) -> list[Term]:
-    """Numbers that the other text lacks. One in the subject is a name: "step 2", "node 17"."""
+    """Numbers that the other text lacks. One in the subject is a name, unless it is a version."""
+    versioned = any(term.word.key in _OF_VERSIONS for term in side.terms)
     return [
         term
         for term in side.own
-        if term.word.number and term.role != "subject" and term.clause.kind != "aside"
-    ]
+        if term.word.number and term.clause.kind != "aside"
+        if term.role != "subject" or "." in term.word.key or (versioned and len(side.own) == 1)
+    ][:_MOST_TRIED]
 
 
 def _are_neighbours(side: Side, ours: Term, theirs: Term) -> bool:
@@ -99,7 +104,7 @@ def _values(side: Side) -> list[list[Term]]:
         for run in runs
         if 1 <= weight(run) <= _LONGEST_VALUE and not _is_one_of_many(side, run)
         if subject.isdisjoint(key for term in run for key in (term.word.key, *term.word.parts))
-    ]
+    ][:_MOST_TRIED]
 
 
 def _is_one_of_many(side: Side, run: list[Term]) -> bool:
@@ -113,8 +118,14 @@ def _is_one_of_many(side: Side, run: list[Term]) -> bool:
 
 def _fills_slot(side: Side, run: list[Term]) -> bool:
     """Whether it is one word with no other attached: "tabs", but not "clear" in "clear names"."""
+    first = run[0]
+    # A thing can have many qualities: "secrets are encrypted", "secrets are rotated".
+    if first.after in LINKS and (
+        first.after != "is" or first.word.text.endswith(ADJECTIVE_ENDINGS)
+    ):
+        return False
     following = side.beside(run[-1], 1)
-    attached = following and not following.after and not is_unspaced(following.word.key)
+    attached = following and not following.after and not has_unspaced(following.word.key)
     return len({term.word.text for term in run}) == 1 and not attached
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcurator.matching.vocabulary import GENERIC_WORDS
-from memcurator.matching.words import chunk_terms, is_unspaced, stem, word_terms
+from memcurator.matching.words import chunk_terms, has_unspaced, stem, word_terms
 
 _GENERIC = frozenset(map(stem, GENERIC_WORDS))
 _GENERIC_WEIGHT = 0.25
@@ -33,15 +33,15 @@ class Word(Struct, frozen=True):
 
 
 @lru_cache(maxsize=1 << 15)
-def words_of(token: str, quoted: bool) -> tuple[Word, ...]:
+def words_of(token: str, quoted: bool = False, capital: bool = False) -> tuple[Word, ...]:
     """Nothing for punctuation and grammar words; several for a hyphenated word."""
     lower = token.casefold()
-    if token.isalpha() and not is_unspaced(token) and not _CODE.search(token):
+    if token.isalpha() and not has_unspaced(token) and not _CODE.search(token):
         keys = word_terms(lower) or ((lower,) if quoted else ())
         coined = keys == (lower,) and bool(_UNPRONOUNCEABLE.search(lower))
-        weight = _GENERIC_WEIGHT if _GENERIC.issuperset(keys) else 1
+        weight = _GENERIC_WEIGHT if _GENERIC.issuperset(keys) and not (quoted or capital) else 1
         return tuple(Word(token, key, weight, coined=coined, number=key.isdigit()) for key in keys)
-    if is_unspaced(token):
+    if has_unspaced(token):
         keys = chunk_terms(token)
         return tuple(Word(token, key, 1 if len(keys) == 1 else 0.6) for key in keys)
     if quantity := _QUANTITY.fullmatch(lower):
@@ -52,9 +52,12 @@ def words_of(token: str, quoted: bool) -> tuple[Word, ...]:
         return (Word(token, key, 1.5, frozenset(chunk_terms(token)), coined=True, path=True),)
     if "-" in token or "/" in token:
         first, *rest = re.split("[-/]", token)  # a grammar word tells here too: "in-memory"
-        words = [*words_of(first, True), *(w for piece in rest for w in words_of(piece, quoted))]
+        words = [
+            *(words_of(first, quoted) or words_of(first, True)),
+            *(w for piece in rest for w in words_of(piece, quoted)),
+        ]
         return tuple(replace(word, compound=token) for word in words)
-    return _name(token) if any(map(str.isalnum, token)) else ()
+    return _name(token) if len(token) > 1 else ()
 
 
 def _name(token: str) -> tuple[Word, ...]:

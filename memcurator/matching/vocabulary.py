@@ -45,7 +45,7 @@ SYNONYMS = _groups("""
     implementation impl, information info, initialize init, library lib, maximum max, minimum min,
     message msg, number num, package pkg, parameter param, production prod, public pub,
     repository repo, specification spec, temporary temp tmp, utility util, variable var,
-    second sec, millisecond ms, minute mins, hour hr, character char, identifier id ids,
+    second sec, millisecond ms, hour hr, character char, identifier id ids,
     behavior behaviour, color colour, license licence, synchronous sync, asynchronous async,
     delete remove erase, change edit modify alter, start begin launch, run execute ran,
     complete finish done, check verify, fix repair, create generate, large big huge,
@@ -73,8 +73,10 @@ OPPOSITES = _groups("""
     formal casual, sequential parallel, serial parallel, sequential concurrent, together separate,
     squash rebase, inclusive exclusive, hourly daily nightly weekly monthly yearly,
     monday tuesday wednesday thursday friday saturday sunday, past present imperative,
-    millisecond second minute hour day week month year, oldest newest, left right
+    millisecond second minute hour day week month year, oldest newest, left right,
+    kb mb gb tb
 """)
+ADJECTIVE_ENDINGS = ("ed", "ing", "ble", "ive", "ent", "ant", "ful", "ous", "al", "ic", "y")
 NEGATIVE_PREFIXES = ("un", "non", "in", "im", "dis")
 
 NUMBER_WORDS = {

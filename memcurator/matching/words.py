@@ -7,67 +7,67 @@ from itertools import chain
 
 from memcurator.matching.vocabulary import ACRONYMS, FUNCTION_WORDS, NUMBER_WORDS, SYNONYMS
 
-# Scripts whose words are not set apart by spaces, as ranges for a character class.
+# Scripts whose words are not set apart by spaces, as ranges for a character class. Classes this
+# wide take milliseconds to compile, so patterns that hold them stay strings until they are needed.
 HAN = "\u3005\u3400-\u9fff"
-HIRAGANA = "\u3041-\u309f"
 KATAKANA = "\u30a1-\u30fa\u30fc"
 HANGUL = "\uac00-\ud7a3"
-_FIRST_UNSPACED = "\u3005"
+UNSPACED = f"\u3041-\u3096{KATAKANA}{HAN}{HANGUL}"
 
+_RUN = re.compile(r"\d+(?:\.\d+)+|[^\W_]+")
+_SCRIPT_RUN = rf"[{HAN}]+|[{KATAKANA}]+|[{HANGUL}]+|\d+(?:\.\d+)+|[0-9A-Za-z]+"  # no hiragana
 _PIECE = re.compile(r"\d+(?:\.\d+)*|[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+")
-_CONTRACTION = re.compile(r"(?i)\b(?:can['’]t|won['’]t)|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b")
-_STEM = re.compile(
-    r"(.{3,}?)(?:(?<=[^aeiou])(?:ies|ied|y)|(?<=...[ai]t)ions?|(?<=..[cp]t)ions?"
-    r"|(?<=.....)ments?|(?<=ic)ally|(?<=....)e?ly|ings?|(?<!e)ed|es|(?<![su])s|e)"
-)
-_VOWELS = frozenset("aeiouy")
+_CONTRACTION = r"(?i)\b(?:can't|won't)|n't\b|'(?:s|re|ve|ll|d|m)\b"
 _PUNCTUATION = ".,;:!?()[]{}\"'`*"
 
+# For each last letter, the endings to try in turn and the shortest root that each may leave.
+_ENDINGS = {
+    "s": (("ies", 3), ("ions", 5), ("ings", 3), ("es", 3), ("s", 3)),
+    "y": (("ally", 6), ("ely", 4), ("ly", 5), ("y", 3)),
+    "d": (("ied", 3), ("ed", 3)),
+    "g": (("ing", 3),),
+    "n": (("ion", 5),),
+    "e": (("e", 3),),
+}
+_NOT_ENDINGS = ("us", "ss", "eed")
+_VOWELS = frozenset("aeiouy")
 
-def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
 
-
-def _strip_suffix(word: str) -> str:
+def _root(word: str) -> str:
     """A light stemmer. Snowball's is too slow in Python, and in C lacks wheels for new Pythons."""
-    found = _STEM.fullmatch(word)
-    root = found[1] if found and not _VOWELS.isdisjoint(found[1]) else word
-    if len(root) > 3 and root[-1] == root[-2]:
-        return root[:-1]
-    return root[:-2] + "iz" if len(root) > 5 and root.endswith("is") else root
+    for ending, shortest in _ENDINGS.get(word[-1:], ()):
+        if word.endswith(ending) and not word.endswith(_NOT_ENDINGS):
+            root = word[: -len(ending)]
+            if len(root) >= shortest and not _VOWELS.isdisjoint(root):
+                word = root
+                break
+    if len(word) > 7:
+        word = word.removesuffix("at")
+        word = word.removesuffix("ment") if len(word) > 8 else word
+    if len(word) > 3 and word[-1] == word[-2] and word.isalpha():
+        return word[:-1]
+    return word[:-1] + "z" if word[4:].endswith("is") else word
 
 
-_CANONICAL = {_strip_suffix(word): _strip_suffix(group[0]) for group in SYNONYMS for word in group}
+_CANONICAL = {_root(word): _root(group[0]) for group in SYNONYMS for word in group}
 
 
 def stem(word: str) -> str:
     """The form that a lower-case word shares with its inflections and synonyms."""
-    root = _strip_suffix(word)
+    root = _root(word)
     return _CANONICAL.get(root, root)
 
 
-def is_unspaced(word: str) -> bool:
-    return word >= _FIRST_UNSPACED
-
-
-def bigrams(run: str) -> list[str]:
-    """Overlapping pairs of characters, which stand in for words where there are no spaces."""
-    return [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
-
-
-def expand_contractions(text: str) -> str:
-    if "'" not in text and "’" not in text:
-        return text
-    return _CONTRACTION.sub(lambda found: " not" if found[0][-1] in "tT" else "", text)
+_SPECIAL: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(FUNCTION_WORDS, ()),
+    **{word: (digits,) for word, digits in NUMBER_WORDS.items()},
+    **{word: tuple(map(stem, meaning.split())) for word, meaning in ACRONYMS.items()},
+}
 
 
 def word_terms(word: str) -> tuple[str, ...]:
     """The terms of one lower-case word."""
-    if word in ACRONYMS:
-        return tuple(map(stem, ACRONYMS[word].split()))
-    if word in FUNCTION_WORDS:
-        return ()
-    return (NUMBER_WORDS.get(word) or stem(word),)
+    return _SPECIAL[word] if word in _SPECIAL else (stem(word),)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -76,31 +76,39 @@ def chunk_terms(chunk: str) -> tuple[str, ...]:
     word = chunk.strip(_PUNCTUATION)
     if word.isascii() and word.isalpha() and (word.islower() or word.istitle()):
         return word_terms(word.lower())
-    word = expand_contractions(unicodedata.normalize("NFKC", word))
-    pattern = _ascii_runs() if word.isascii() else _runs()
-    return tuple(chain.from_iterable(map(_run_terms, pattern.findall(word))))
+    word = normalised(word)
+    runs = re.findall(_SCRIPT_RUN, word) if has_unspaced(word) else _RUN.findall(word)
+    return tuple(chain.from_iterable(map(_run_terms, runs)))
 
 
-def _run_terms(run: str) -> list[str]:
-    if is_unspaced(run):
-        return [run] if "\u30a1" <= run < "\u3100" else bigrams(run)
-    lower = run.casefold()
-    pieces = _PIECE.findall(run) if run.isascii() and lower not in ACRONYMS else []
-    words = [lower, *map(str.lower, pieces)] if len(pieces) > 1 else [lower]
-    return [term for word in words for term in word_terms(word)]
-
-
-@lru_cache
-def _ascii_runs() -> re.Pattern[str]:
-    return re.compile(r"\d+(?:\.\d+)+|[A-Za-z0-9]+")
-
-
-@lru_cache
-def _runs() -> re.Pattern[str]:
-    # Compiled on first use: classes this wide take milliseconds. Hiragana is mostly grammar.
-    other = rf"[^\W_{_FIRST_UNSPACED}-\U0010ffff]"
-    return re.compile(rf"\d+(?:\.\d+)+|{other}+|[{HAN}]+|[{KATAKANA}]+|[{HANGUL}]+")
+@lru_cache(maxsize=1 << 14)
+def _run_terms(run: str) -> tuple[str, ...]:
+    if has_unspaced(run):
+        is_katakana = "\u30a1" <= run < "\u3100"
+        return (run,) if is_katakana else bigrams(run)
+    whole = run.casefold()
+    pieces = _PIECE.findall(run) if run != whole or not run.isalpha() else []
+    if len(pieces) < 2 or whole in _SPECIAL or not run.isascii():
+        return word_terms(whole)
+    return tuple(chain(word_terms(whole), *(word_terms(piece.lower()) for piece in pieces)))
 
 
 def terms(text: str) -> set[str]:
     return set(chain.from_iterable(map(chunk_terms, text.split())))
+
+
+def normalised(text: str) -> str:
+    """With full-width letters made plain and contractions spelt out."""
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    if "'" not in text:
+        return text
+    return re.sub(_CONTRACTION, lambda found: " not" if found[0][-1] in "tT" else "", text)
+
+
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and any("\u3005" <= character <= "\ud7a3" for character in text)
+
+
+def bigrams(run: str) -> tuple[str, ...]:
+    """Overlapping pairs of characters, which stand in for words where there are no spaces."""
+    return tuple(run[start : start + 2] for start in range(max(len(run) - 1, 1)))
