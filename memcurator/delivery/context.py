@@ -16,7 +16,7 @@ RECAPS_HEADING = "## Recent sessions"
 STALE_MARK = "(may be stale) "
 CUT_MARK = "  [...]"
 MORE_RECAPS = "[...] `memcurator sessions` has the summaries in full."
-HOW_TO_READ = "Read them with `memcurator list --topic TOPIC` or `memcurator search WORDS`."
+HOW_TO_READ = "Read them with `memcurator list --topic TOPIC`."
 # The note on what was left out: a bare count, one that names a topic or two, and its cap.
 SHORTEST_NOTE, USEFUL_NOTE, LONGEST_NOTE = 32, 200, 700
 
@@ -55,7 +55,7 @@ def estimated_tokens(text: str) -> int:
 def _lay_out(
     briefs: Sequence[Brief], chars: int, limits: Limits, stale: Collection[str]
 ) -> Context:
-    items = sorted(item for brief in briefs for item in brief.items)
+    items = sorted((item for brief in briefs for item in brief.items), key=lambda item: item[0])
     recaps = [recap for brief in briefs for recap in brief.recaps][: limits.summaries]
     introduction = [INTRODUCTION] if chars >= 10 * len(INTRODUCTION) else []
     room = chars - _size([OPENING, *introduction, CLOSING])

@@ -46,7 +46,7 @@ def _brief(
 ) -> Brief:
     topics = Counter([entry.topic for entry in entries])
     return Brief(
-        items=sorted(_shortlist(entries, reach, relevance)),
+        items=list(_shortlist(entries, reach, relevance)),
         topics={_enclosed(topic): size for topic, size in topics.most_common(NAMED_TOPICS)},
         entry_count=len(entries),
         recaps=list(_recaps(summaries, reach)),

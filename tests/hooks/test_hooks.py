@@ -73,6 +73,7 @@ def test_global_entries_reach_a_folder_that_is_not_registered(workspace, hook, t
 
 @pytest.mark.parametrize("fault", ["missing", "damaged", "outdated"])
 def test_a_bad_derived_file_is_rebuilt(workspace, hook, fault):
+    workspace.apply([Add("Answer briefly.", "preference", "global/tone")], "cli")
     derived = workspace.folder / "context.json"
     earlier = derived.read_bytes()
     workspace.apply([Add("Dates are in UTC.", "invariant")], "cli")

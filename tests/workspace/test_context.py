@@ -90,7 +90,7 @@ def test_what_is_left_out_is_counted_and_named(workspace):
     left = 205 - len(delivered_ids(workspace))
     assert text.splitlines()[-2].startswith(
         f"Left out: {left} entries, in pitfalls/general, modules/general, conventions/general. "
-        "Read them with `memcurator list --topic TOPIC`"
+        "Read them with `memcurator list --topic TOPIC`."
     )
 
 
@@ -194,3 +194,10 @@ def test_a_slow_writer_does_not_leave_an_outdated_file(workspace, monkeypatch):
 def test_the_derived_file_is_bounded(workspace):
     workspace.apply(filler(3000), "cli")
     assert (workspace.folder / "context.json").stat().st_size < 40_000
+
+
+def test_a_small_cap_still_names_what_it_leaves_out(workspace):
+    workspace.apply(filler(50), "cli")
+    text = context(workspace, max_chars=300)
+    assert "- Widget 49" in text
+    assert "in conventions/general. Read them with" in text

@@ -39,17 +39,14 @@ class TomlFile(Struct, frozen=True):
             return text
         if text == _table(server):
             return receipt.blank
-        block = _block(server, text)
-        if text.endswith(block):
-            return text.removesuffix(block)
+        # Cutting the text keeps the comments below the table, which tomlkit would take with it.
+        before, table, after = text.partition(_block(server, text))
+        if table and server.keys() == self.entry.keys():
+            joins_lines = after and before[-1:] not in ("", "\n")
+            return before + (_newline(text) if joins_lines else "") + after
         document: Any = tomlkit.parse(text)
         del document[SERVERS][SERVER_NAME]
-        rest = tomlkit.dumps(document)
-        # tomlkit takes the comments below a table away with it; cutting the text keeps them.
-        before, _, after = text.partition(block)
-        cut = before + (_newline(text) if before[-1:] not in ("", "\n") else "") + after
-        untouched = block in text and server.keys() == self.entry.keys()
-        return cut if untouched else rest
+        return tomlkit.dumps(document)
 
     def remarks(self, text: str | None) -> list[str]:
         server = _server(text)
