@@ -59,8 +59,9 @@ def extract(
     from memcurator.workspace.offers import offers
 
     workspace, transcript = _open(name, session_id, llm)
-    if dry_run and _provider(workspace) != "none":
-        return _print_requests(workspace, transcript, as_json)
+    if dry_run and workspace.settings.llm != "none":
+        _print_requests(workspace, transcript, as_json)
+        return
     draft = draft_by_rules(transcript, workspace.settings)
     failure = None
     try:
@@ -82,10 +83,9 @@ def extract(
     if failure:
         raise failure
     if dry_run:
-        remark("No model is chosen, so there is no request to show; --llm chooses one.")
+        remark("No model is used, so there is no request to show.")
     if not shown:
         remark(_nothing_to_show(draft, weaker=len(offered)))
-    return None
 
 
 @click.command()
@@ -111,8 +111,9 @@ def summarize(
     from memcurator.workspace.drafting import draft_by_rules
 
     workspace, transcript = _open(name, session_id, llm)
-    if dry_run and _provider(workspace) != "none":
-        return _print_requests(workspace, transcript, as_json)
+    if dry_run and workspace.settings.llm != "none":
+        _print_requests(workspace, transcript, as_json)
+        return
     draft = draft_by_rules(transcript, workspace.settings)
     notes: tuple[str, ...] = ()
     if draft.summary is None:
@@ -131,7 +132,6 @@ def summarize(
         _print_draft(draft, [])
     for note in notes:
         remark(note)
-    return None
 
 
 def _open(name: str, session_id: str, llm: Provider | None) -> tuple["Workspace", "Transcript"]:
@@ -164,14 +164,18 @@ def _assisted(workspace: "Workspace", transcript: "Transcript", draft: "Draft") 
 
 
 def _print_requests(workspace: "Workspace", transcript: "Transcript", as_json: bool) -> None:
+    """With no model chosen, what Gemini would be sent: that is what the app would ask about."""
     from memcurator.workspace.assist import Assistant
 
-    assistant = Assistant(workspace, transcript, _provider(workspace))
+    chosen = workspace.settings.llm
+    assistant = Assistant(workspace, transcript, "gemini" if chosen == "ask" else chosen)
     if as_json:
         print_json({"destination": assistant.destination, "requests": assistant.bodies()})
     else:
         say(assistant.preview())
-    remark(f"Nothing was sent. A real run makes {count(assistant.requests, 'request')}.")
+    remark(
+        f"Nothing was sent. Asking {assistant.name} takes {count(assistant.requests, 'request')}."
+    )
     remark(assistant.notice)
 
 

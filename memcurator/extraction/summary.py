@@ -1,73 +1,83 @@
 """A summary with no model: the session's own sentences, picked by place and by wording."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import islice
 
+from memcurator.extraction.language.terms import Terms, is_unspaced, overlap, terms_of
 from memcurator.model.memory import Summary
 from memcurator.model.transcript import Transcript, Turn
 from memcurator.redact import redact
-from memcurator.text import one_line, shorten, wording
+from memcurator.text import one_line, shorten
 
 ASSEMBLED = "assembled"
 TITLE_LENGTH = 80
 
-_SENTENCE_LENGTH = 150
-_TURNS_READ = 12  # for each part, so that a session of any length costs about the same
+_SENTENCE_LENGTH = 170
+_TURNS_READ = 30  # for each part, so that a session of any length costs about the same
+_SENTENCES_READ = 40  # of each turn
+_TYPED_LENGTH = 1200  # a longer message was most likely pasted
 _FILES_NAMED = 3
 
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^[ \t]*(?:[|>$]|#+ |at |File \")[^\n]*", re.S | re.M)
 _MARKUP = re.compile(r"^[ \t]*(?:[-*+•] +|\d+[.)] +)?(?:\[[ x]\] )?|\*\*|[✅✓❌⚠️🎉]", re.M)
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,400}\)")
+_HEADING = re.compile(r"^# +(?:Plan ?: *)?(.+)", re.M)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[。！？])|\n")
+_PLAIN_WORD = re.compile(r"[a-z']+,?")
 _FILLER = re.compile(
-    r"(?i)(?:(?:ok(?:ay)?|yes|yeah|yep|great|perfect|excellent|good|done|sure|thanks|hi|hey|hello"
-    r"|so|also|and|now|alright|cool|nice|got it|you're right|good catch)\s*[,!.:—-]+\s*"
-    r"|(?:can|could|would) you |please |i(?:'d| would) like you to |i (?:want|need) you to )*"
+    r"(?i)(?:ok(?:ay)? |(?:ok(?:ay)?|yes|yeah|yep|great|perfect|excellent|good|done|sure|thanks|hi"
+    r"|hey|hello|hmm|so|also|now|alright|cool|understood|you're right|good catch) ?[,!.:—-]+ ?"
+    r"|(?P<asks>(?:can|could|would) you )|please |i(?:'d like| would like| want| need) you to )*"
 )
 _NARRATION = re.compile(r"(?i)(?:now,? )?(?:let me|i'll (?:now )?(?:check|look|read|start)|here)\b")
-_STEERING = re.compile(
-    r"(?i)(?:go ahead|go on|continue|proceed|keep going|commit|push|try again|looks good|thanks?"
-    r"|that|it|this|no|do it|still|same)\b"
+_REQUEST = re.compile(
+    r"(?i)(?:now |next |also |let'?s |(?:can|could) we |we (?:\w+ )?(?:need|want) to )*(?:add|build"
+    r"|change|create|delete|document|fix|implement|improve|investigate|make|migrate|move|refactor"
+    r"|remove|rename|replace|show|support|update|upgrade|write) (?!it\b|that\b|th[eo]se\b|sure)"
 )
-_DECISION = re.compile(
-    r"(?i)\b(?:decided|decision:|settled on|opted|chose|(?:go|going|went|stick|sticking) with"
-    r"|let'?s (?:use|keep|drop|switch)|we(?:'ll| will) (?:use|keep)|switched (?:to|from)"
-    r"|instead of|rather than|from now on)(?!\w)"
+_CHOICE = re.compile(
+    r"(?i)\b(?:decided|settled on|opted|chose|(?:go|going|went|stick|sticking) with"
+    r"|we(?:'ll| will) (?:use|keep))\b|^decision:"
+    r"|^(?:i(?:'ve|'ll)? )?(?:us|keep|kept|switch)\w* .*\b(?:instead of|rather than)\b"
 )
-_OUTCOME = re.compile(
+_HUMAN_CHOICE = re.compile(
+    rf"{_CHOICE.pattern}|\b(?:let'?s (?:use|keep|drop|switch|not)|i(?:'d)? prefer|i'd (?:go|rather)"
+    r"|we (?:don't |do not )?want|from now on)\b|^(?:and )?(?:never|always) "
+)
+_CAUSE = re.compile(r"(?i)\b(?:root cause|the (?:cause|bug|problem|issue) (?:is|was)|caused by)\b")
+_DONE = re.compile(
     r"(?i)^(?:i(?:'ve| have)? (?:also |now )?)?(?:(?:fix|add|implement|creat|updat|remov|renam|mov"
-    r"|replac|refactor|chang|merg|committ|push|releas|migrat|resolv|revert|delet|switch)ed"
-    r"|wrote|rewrote|built|made)\b|\b(?:root cause|the (?:cause|fix|bug|problem) (?:is|was)"
-    r"|now \w+s|(?:is|are) now|(?:tests?|checks?) (?:now )?pass\w*|(?:is|are) (?:done|fixed"
-    r"|complete|merged|in place))\b"
+    r"|replac|refactor|chang|merg|releas|migrat|resolv|revert|delet|switch)ed|wrote|rewrote|built"
+    r"|made)\b|\b(?:the fix (?:is|was)|\S+ now \w+s|(?:is|are) (?:now|done|fixed|complete))\b"
 )
+_CHORE = re.compile(r"(?i)\b(?:pass(?:es|ed|ing)?|lint|committed|pushed|amended)\b")
 _OPEN = re.compile(
     r"(?i)\b(?:still (?:needs?|fail\w*|open|to|missing|broken)|not yet|remaining:|remains? (?:to"
     r"|open)|todo|follow-up|next steps?|left to|(?:did not|didn't|could not|couldn't|have not"
     r"|haven't|wasn't able to) (?:run|test|verif|fix|commit|push)\w*|untested|you(?:'ll| will)"
-    r" need to|want me to|shall i|should i)(?!\w)"
+    r" need to|want me to|would you like me to|shall i|should i)(?!\w)"
 )
 _EDITING_TOOL = re.compile(r"(?i)edit|write|patch|replace|create")
 
 
 def assemble(transcript: Transcript) -> Summary:
     messages = transcript.messages
-    asked = [turn for turn in messages if turn.role == "human"]
-    replies = _final_replies(messages)
-    taken: set[str] = set()
-    goals = _fill(_goals(asked), 170, taken)
+    replies = [_statements(turn) for turn in _final_replies(messages)]
+    taken: list[Terms] = []
+    goals = _fill(_goals(transcript.turns), 170, taken)
+    title = _title(transcript, goals)
     left_open = _fill(_left_open(messages), 110, taken)
-    outcomes = _fill(_outcomes(replies), 200, taken)
-    decisions = _fill(_decisions(messages), 150, taken)
+    decisions = _fill(_decisions(messages, replies), 140, taken)
+    outcomes = _fill(_outcomes(replies, terms_of(" ".join([title, *goals]))), 260, taken)
     parts = {
         "Goals": goals,
         "Decisions": decisions,
         "Outcomes": outcomes + _files_changed(transcript.turns),
         "Open": left_open,
     }
-    title = redact(one_line(transcript.session.title)) or next(iter(goals), "Untitled session")
-    return Summary(shorten(title, TITLE_LENGTH), summary_text(parts) or title, ASSEMBLED)
+    return Summary(title, summary_text(parts) or title, ASSEMBLED)
 
 
 def summary_text(parts: Mapping[str, Sequence[str]]) -> str:
@@ -80,16 +90,27 @@ def summary_text(parts: Mapping[str, Sequence[str]]) -> str:
 
 
 def _with_full_stop(sentence: str) -> str:
-    return sentence if sentence.endswith(tuple(".!?。！？")) else sentence.rstrip(":;,") + "."
+    return sentence if sentence.endswith(tuple(".!?。！？")) else sentence.rstrip(":;, ") + "."
 
 
-def _fill(sentences: Iterable[str], room: int, taken: set[str]) -> list[str]:
-    """The first few sentences that fit, leaving out any that another part has."""
+def _title(transcript: Transcript, goals: Sequence[str]) -> str:
+    """The session's own, unless that is just its first words, which a goal puts better."""
+    title = redact(one_line(transcript.session.title))
+    opening = next((turn.text for turn in transcript.turns if turn.role == "human"), "")
+    if goals and one_line(redact(opening)).startswith(title.removesuffix("...")):
+        title = goals[0].rstrip(": ") if goals[0].endswith("...") else goals[0].rstrip(".: ")
+    return shorten(title, TITLE_LENGTH) or "Untitled session"
+
+
+def _fill(sentences: Iterable[str], room: int, taken: list[Terms]) -> list[str]:
+    """The first few sentences that fit, leaving out any that has been said in other words."""
     chosen: list[str] = []
-    for sentence in islice(sentences, _TURNS_READ):
+    for sentence in islice(sentences, 6):
         short = shorten(sentence, _SENTENCE_LENGTH)
-        if wording(short) not in taken and (len(short) <= room or not chosen):
-            taken.add(wording(short))
+        terms = terms_of(short) or frozenset([short])
+        is_new = all(len(terms & said) < 0.8 * len(terms) for said in taken)
+        if is_new and (len(short) <= room or not chosen):
+            taken.append(terms)
             chosen.append(short)
             room -= len(short)
     return chosen
@@ -97,82 +118,98 @@ def _fill(sentences: Iterable[str], room: int, taken: set[str]) -> list[str]:
 
 def _sentences(turn: Turn) -> list[str]:
     prose = _MARKUP.sub("", _LINK.sub(r"\1", _NOT_PROSE.sub("", redact(turn.text))))
-    bare = (_FILLER.sub("", one_line(each), count=1) for each in _SENTENCE_END.split(prose))
-    return [_capitalised(each) for each in bare if _says_something(each)]
+    sentences = (shorten(one_line(each), _TYPED_LENGTH) for each in _SENTENCE_END.split(prose))
+    return list(islice(filter(_says_something, map(_tidied, sentences)), _SENTENCES_READ))
 
 
-def _capitalised(sentence: str) -> str:
-    is_word = sentence.partition(" ")[0].isalpha() and sentence.partition(" ")[0].islower()
-    return sentence[0].upper() + sentence[1:] if is_word else sentence
+def _tidied(sentence: str) -> str:
+    """`ok, can you fix it?` becomes `Fix it`."""
+    if filler := _FILLER.match(sentence):
+        sentence = sentence[filler.end() :].removesuffix("?" if filler["asks"] else "")
+    word = sentence.partition(" ")[0]
+    return sentence[0].upper() + sentence[1:] if _PLAIN_WORD.fullmatch(word) else sentence
 
 
 def _says_something(sentence: str) -> bool:
-    # Chinese and Japanese put no spaces between words.
-    long_enough = sentence.count(" ") >= 2 or (len(sentence) >= 8 and not sentence.isascii())
+    long_enough = len(sentence) >= 8 if is_unspaced(sentence) else sentence.count(" ") >= 2
     return long_enough and sum(map(str.isalpha, sentence)) > len(sentence) / 2
 
 
-def _goals(asked: Sequence[Turn]) -> Iterator[str]:
-    """The opening request, then how each later request of some substance begins."""
-    requests = (_sentences(turn) for turn in asked[:_TURNS_READ] if turn.kind in ("", "pasted"))
-    said = filter(None, requests)
-    yield from next(said, [])[:2]
-    for first, *_ in said:
-        if len(first) > 30 and not (_STEERING.match(first) or _DECISION.search(first)):
-            yield first
+def _statements(turn: Turn) -> list[str]:
+    sentences = _sentences(turn)
+    return [each for each in sentences if not (each.endswith((":", "?")) or _NARRATION.match(each))]
 
 
-def _final_replies(messages: Sequence[Turn]) -> list[Turn]:
-    """The agent's last word on each request, latest first."""
-    following = chain((turn.role for turn in messages[1:]), ["human"])
-    pairs = zip(messages, following, strict=False)
-    return [turn for turn, then in pairs if turn.role == "agent" and then == "human"][::-1]
+def _both_ends(turns: Sequence[Turn]) -> Sequence[Turn]:
+    half = _TURNS_READ // 2
+    return turns if len(turns) <= _TURNS_READ else [*turns[:half], *turns[-half:]]
 
 
-def _outcomes(replies: Sequence[Turn]) -> Iterator[str]:
-    """What each reply reports as done; failing that, how the last ones begin."""
-    statements = [
-        [each for each in _sentences(turn) if _is_statement(each)] for turn in replies[:_TURNS_READ]
-    ]
-    reports = [list(filter(_OUTCOME.search, each)) for each in statements]
-    best = [each for each in (reports if any(reports) else statements) if each]
-    yield from (each[0] for each in best)
-    yield from (sentence for each in best for sentence in each[1:])
+def _goals(turns: Sequence[Turn]) -> Iterator[str]:
+    """The opening request or plan, then later messages that ask for new work."""
+    asked = (
+        turn
+        for turn in turns
+        if (turn.role, turn.kind) in (("human", ""), ("human", "pasted"), ("injected", "plan"))
+    )
+    said = filter(None, map(_requested, _both_ends(list(asked))))
+    opening = next(said, [])
+    yield from opening[:1]
+    yield from filter(_REQUEST.match, opening[1:])
+    yield from opening[1:2]
+    yield from (first for first, *_ in said if len(first) > 30 and _REQUEST.match(first))
 
 
-def _is_statement(sentence: str) -> bool:
-    return not (sentence.endswith((":", "?")) or _NARRATION.match(sentence))
+def _requested(turn: Turn) -> list[str]:
+    if turn.kind == "plan" and (heading := _HEADING.search(redact(turn.text))):
+        return [one_line(heading[1])]
+    return _sentences(turn)
 
 
-def _decisions(messages: Sequence[Turn]) -> Iterator[str]:
+def _decisions(messages: Sequence[Turn], replies: Sequence[Sequence[str]]) -> Iterator[str]:
     """The human's choices before the agent's, and the latest first, since they overrule."""
-    for role in ("human", "agent"):
-        spoken = (
-            turn for turn in reversed(messages) if turn.role == role and turn.kind != "pasted"
-        )
-        deciding = (turn for turn in islice(spoken, 200) if _DECISION.search(turn.text))
-        for turn in islice(deciding, _TURNS_READ):
-            yield from filter(_is_statement, filter(_DECISION.search, _sentences(turn)))
+    own = (turn for turn in reversed(messages) if turn.role == "human" and turn.kind != "pasted")
+    for turn in islice((turn for turn in own if len(turn.text) < _TYPED_LENGTH), 3 * _TURNS_READ):
+        yield from filter(_HUMAN_CHOICE.search, _statements(turn))
+    for reply in reversed(replies):
+        yield from filter(_CHOICE.search, reply)
+
+
+def _final_replies(messages: Sequence[Turn]) -> Sequence[Turn]:
+    """The agent's last word on each request."""
+    pairs = zip(messages, [*(turn.role for turn in messages[1:]), "human"], strict=False)
+    return _both_ends([turn for turn, then in pairs if (turn.role, then) == ("agent", "human")])
+
+
+def _outcomes(replies: Sequence[Sequence[str]], goal: Terms) -> list[str]:
+    """Causes found and work done, above all on the goal, and late in the session."""
+    scores = {}
+    for number, reply in enumerate(replies, 1):
+        for place, sentence in enumerate(reply):
+            cue = 1.2 if _CAUSE.search(sentence) else 1 if _DONE.search(sentence) else 0
+            if cue or place == 0:
+                terms = terms_of(sentence)
+                substance = min(len(terms), 8) / 8 - bool(_CHORE.search(sentence))
+                position = number / len(replies) / 2 + 0.5 / (place + 1)
+                scores[sentence] = 1.5 * cue + 1.5 * overlap(terms, goal) + substance + position
+    ranked = sorted(scores, key=lambda sentence: -scores[sentence])
+    return ranked[:1] + [each for each in ranked[1:] if scores[each] >= 0.6 * scores[ranked[0]]]
 
 
 def _left_open(messages: Sequence[Turn]) -> Iterator[str]:
-    if not messages:
+    if len(messages) < 2:
         return
-    last = messages[-1]
-    if last.role == "agent":
-        yield from (each for each in _sentences(last) if _OPEN.search(each) and each[-1] != ":")
-    elif len(messages) > 1:
-        requests = (each for each in _sentences(last)[:1] if not _STEERING.match(each))
-        yield from (f"No reply yet to: {each}" for each in requests)
+    sentences = _sentences(messages[-1])
+    if messages[-1].role == "agent":
+        yield from (each for each in sentences if _OPEN.search(each) and not each.endswith(":"))
+    else:
+        yield from (f"No reply yet to: {each}" for each in sentences[:1] if len(each) > 30)
 
 
 def _files_changed(turns: Sequence[Turn]) -> list[str]:
-    edits: dict[str, int] = {}
-    for turn in turns:
-        if turn.paths and not turn.failed and _EDITING_TOOL.search(turn.tool):
-            for path in turn.paths:
-                edits[path] = edits.get(path, 0) + 1
-    most_edited = sorted(edits, key=lambda path: -edits[path])[:_FILES_NAMED]
-    names = dict.fromkeys(re.split(r"[/\\]", redact(one_line(path)))[-1] for path in most_edited)
-    more = f" and {len(edits) - len(names)} more" if len(edits) > len(names) else ""
+    edits = (turn for turn in turns if turn.paths and _EDITING_TOOL.search(turn.tool))
+    counts = Counter(path for turn in edits if not turn.failed for path in turn.paths)
+    most_edited = (redact(one_line(path)) for path, _ in counts.most_common(_FILES_NAMED))
+    names = dict.fromkeys(shorten(re.split(r"[/\\]", path)[-1], 40) for path in most_edited)
+    more = f" and {len(counts) - len(names)} more" if len(counts) > len(names) else ""
     return [f"Changed {', '.join(names)}{more}"] if names else []

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import ssl
 import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -86,11 +87,14 @@ class Gemini:
     ) -> "GenerateContentResponse":
         from google.genai import Client, types
 
+        # Else the SDK loads certificates, on the event loop, for transports that we never use.
+        unused = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         options = types.HttpOptions(
             base_url=self._base,
             api_version=self._version,
             httpx_async_client=http,
-            client_args={"trust_env": False},  # for the blocking client, which is never used
+            client_args={"verify": unused, "trust_env": False},
+            async_client_args={"verify": unused, "ssl": unused},
         )
         config = types.GenerateContentConfig(
             store=False,

@@ -56,7 +56,8 @@ def refusal(error: "APIError", model: str, variable: str, key: str) -> ModelErro
     details = _details(error)
     reasons = {detail.reason for detail in details}
     # Without an envelope, as on a proxy's error page, the message is a page of HTML.
-    message = str(error.message or "") if "error" in str(error.details)[:10] else ""
+    enveloped = isinstance(error.details, dict) and "error" in error.details
+    message = str(error.message or "") if enveloped else ""
     said = quoted(f"HTTP {error.code}: {message}" if message else f"HTTP {error.code}", key)
     wait = max(
         [web.retry_after(getattr(error.response, "headers", {}))]
@@ -68,7 +69,7 @@ def refusal(error: "APIError", model: str, variable: str, key: str) -> ModelErro
         return TransientError(f"Gemini is overloaded or failing{said}; try again later", wait)
     if "ACCESS_TOKEN_TYPE_UNSUPPORTED" in reasons:
         return ModelError(f"{variable} holds a retired kind of key; make a new one at {KEY_PAGE}")
-    if "API_KEY_INVALID" in reasons or error.code == 401:
+    if "API_KEY_INVALID" in reasons or "API key not valid" in message or error.code == 401:
         return ModelError(f"the API key in {variable} is not valid; make a new one at {KEY_PAGE}")
     if error.status == "FAILED_PRECONDITION":
         return ModelError(

@@ -4,7 +4,7 @@ from memcurator.config import load_settings
 from memcurator.llm import CLIENTS
 from memcurator.llm.protocol import Request
 from memcurator.llm.retry import ask
-from tests.llm.server import server  # noqa: F401
+from tests.llm.server import server_fixture  # noqa: F401
 
 
 @pytest.fixture

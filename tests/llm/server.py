@@ -1,6 +1,6 @@
 """A loopback stand-in for Gemini and for OpenAI-compatible servers.
 
-Import the `server` fixture into a test module or a conftest. It points both clients at itself:
+Import `server_fixture` into a test module or a conftest, and ask for `server`. Both clients use it:
 
     server.will(answer(lesson("Use pnpm.", "we use pnpm here", turn=2)))
     server.will(google_error(503, "UNAVAILABLE"), answer())   # in order; the last one repeats
@@ -133,8 +133,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def server(user_home, monkeypatch):
+@pytest.fixture(name="server")
+def server_fixture(user_home, monkeypatch):
     with ModelServer() as running:
         threading.Thread(target=running.serve_forever, args=[0.005], daemon=True).start()
         monkeypatch.setenv("GEMINI_API_KEY", KEY)

@@ -1,6 +1,8 @@
 """A transcript as a model sees it: all the prose, and as much of the rest as there is room for."""
 
 import re
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
@@ -59,10 +61,10 @@ def digest(transcript: Transcript, chunk_bytes: int) -> list[Chunk]:
     for group in groups:
         last = group[-1].turn.index
         end = turns[-1].index if group is groups[-1] else last
-        span = (turn for turn in turns if start <= turn.index <= end)
-        paths = _paths(span, transcript.session.cwd, chunk_bytes // 20)
+        stop = bisect_right(turns, end, key=lambda turn: turn.index)
+        paths = _paths(turns[start:stop], transcript.session.cwd, chunk_bytes // 20)
         chunks.append(Chunk(tuple(group), paths, omitted=end - last))
-        start = end + 1
+        start = stop
     return chunks
 
 
@@ -151,13 +153,10 @@ def _packed(passages: Iterable[Passage], chunk_bytes: int) -> Iterator[list[Pass
 
 def _paths(turns: Iterable[Turn], cwd: str, room: int) -> tuple[str, ...]:
     """The most touched files, relative to the session's folder, and a count of the others."""
-    touches: dict[str, int] = {}
-    for turn in turns:
-        for path in turn.paths:
-            touches[path] = touches.get(path, 0) + 1
+    touches = Counter(path for turn in turns for path in turn.paths)
     root = cwd.replace("\\", "/").rstrip("/") + "/" if cwd else ""
     named = []
-    for path in sorted(touches, key=lambda path: -touches[path])[:_MAX_PATHS]:
+    for path, _ in touches.most_common(_MAX_PATHS):
         name = redact(one_line(path).replace("\\", "/").removeprefix(root))
         name = shorten(name, _MAX_PATH_LENGTH)
         if (room := room - size(name)) < 0:

@@ -122,21 +122,7 @@ def test_a_lesson_that_nobody_worded_is_inferred():
 
 
 def test_beyond_the_shortlist_candidates_are_weak():
-    subjects = [
-        "ant",
-        "bee",
-        "cat",
-        "dog",
-        "eel",
-        "fox",
-        "gnu",
-        "hen",
-        "ibis",
-        "jay",
-        "kiwi",
-        "lark",
-    ]
-    result = draft(answer(*(lesson(f"{each}.", SAID, 4) for each in subjects)))
+    result = draft(answer(*(lesson(f"{letter * 5}.", SAID, 4) for letter in "abcdefghijkl")))
     assert [each.weak for each in result.candidates] == [False] * 10 + [True] * 2
 
 
