@@ -56,7 +56,7 @@ def check(
         judged, overlapping = entries, overlaps.among(entries, progress)
     else:
         judged = [entry for entry in entries if entry.topic in topics]
-        overlapping = overlaps.touching(entries, judged)
+        overlapping = overlaps.touching(entries, judged, progress)
 
     notes = _load(workspace)
     stale = _stale(workspace, judged, notes, PREVIEW_SECONDS if topics else FULL_SECONDS, warn)

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 from memcurator import clock
 from memcurator.matching import Matcher
 from memcurator.model.changes import Pin
-from memcurator.model.draft import Candidate, Draft
+from memcurator.model.draft import Candidate, Draft, Verdict
 from memcurator.model.health import Finding
 from memcurator.model.history import ChangeSet, EntryDelta
 from memcurator.model.memory import Entry, Memory
@@ -15,6 +16,9 @@ from memcurator.model.transcript import Session
 
 # The categories in which a person tells the agent what to do.
 _INSTRUCTIONS = ("correction", "preference", "convention")
+# A correction comes wrapped in "no, I told you", so it is seldom an exact duplicate of its rule.
+_CLOSE_ENOUGH = 0.7
+_LATEST_CORRECTIONS = 500
 
 
 class Mention(NamedTuple):
@@ -69,16 +73,25 @@ def find(
 
 def _in_drafts(entries: Sequence[Entry], drafts: Sequence[Draft]) -> dict[str, list[Mention]]:
     said = [(d, c) for d in drafts for c in d.candidates if _is_correction(c, d.session)]
+    said = nlargest(_LATEST_CORRECTIONS, said, key=lambda pair: _began(pair[0].session))
     verdicts = Matcher(entries).match([candidate.text for _, candidate in said]) if said else []
     found = defaultdict(list)
     for (draft, candidate), verdict in zip(said, verdicts, strict=True):
-        repeated = verdict.matches[0].id if verdict.relation == "duplicate" else candidate.repeats
-        if repeated and verdict.relation != "conflict":
+        if repeated := _repeated_by(candidate, verdict):
             anchors = (evidence.anchor for each in draft.candidates for evidence in each.evidence)
             session = draft.session
             mention = Mention(session.key, _began(session), frozenset(filter(None, anchors)))
             found[repeated].append(mention)
     return found
+
+
+def _repeated_by(candidate: Candidate, verdict: Verdict) -> str:
+    """An entry's id, if any. A user who says the opposite has changed their mind."""
+    if not verdict.matches or verdict.relation == "conflict" or candidate.contradicts:
+        return ""
+    nearest = verdict.matches[0]
+    is_close = verdict.relation == "duplicate" or nearest.score >= _CLOSE_ENOUGH
+    return nearest.id if is_close else candidate.repeats
 
 
 def _is_correction(candidate: Candidate, session: Session) -> bool:
@@ -158,7 +171,7 @@ def _finding(entry: Entry, later: Sequence[Mention], delivery: Delivery) -> Find
         state, remedy = "it is not delivered, as it does not fit the context", "pin it to send it"
     elif not delivery.last:
         state = "it is not delivered, as no agent has received this project's context"
-        remedy = "pin it, and connect your agent with `memcurator setup`"
+        remedy = "run `memcurator setup` for your agent, then pin it"
     else:
         state = f"it is delivered, and an agent last got context on {_spoken(delivery.last)}"
         remedy = "pin it to send it first"

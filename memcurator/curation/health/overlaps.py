@@ -7,6 +7,11 @@ from memcurator.matching import Matcher, pairs
 from memcurator.model.draft import Relation
 from memcurator.model.memory import Entry
 
+Progress = Callable[[int, int], None]
+
+# Past this many, pairing the whole store is quicker than looking each one up.
+_MOST_LOOKUPS = 200
+
 
 class Overlap(NamedTuple):
     first: int
@@ -15,16 +20,19 @@ class Overlap(NamedTuple):
     reason: str
 
 
-def among(
-    entries: Sequence[Entry], progress: Callable[[int, int], None] | None = None
-) -> list[Overlap]:
+def among(entries: Sequence[Entry], progress: Progress | None = None) -> list[Overlap]:
     found = pairs([entry.text for entry in entries], progress)
     return [Overlap(pair.first, pair.second, pair.relation, pair.reason) for pair in found]
 
 
-def touching(entries: Sequence[Entry], chosen: Sequence[Entry]) -> list[Overlap]:
+def touching(
+    entries: Sequence[Entry], chosen: Sequence[Entry], progress: Progress | None = None
+) -> list[Overlap]:
     """Only the overlaps in which a chosen entry takes part."""
     position = {entry.id: index for index, entry in enumerate(entries)}
+    if len(chosen) > _MOST_LOOKUPS:
+        wanted = {position[entry.id] for entry in chosen}
+        return [each for each in among(entries, progress) if wanted & {each.first, each.second}]
     verdicts = Matcher(entries).match([entry.text for entry in chosen]) if chosen else []
     found = {}
     for entry, verdict in zip(chosen, verdicts, strict=True):

@@ -57,7 +57,7 @@ _SIGNS = {
         r"|current (?:task|status|focus)|progress|still to do) ?(?::|- |— )",
         rf"^(?:the )?next step is|^status: (?:{_PENDING}|{_DONE})|^so far\b",
         rf"^(?:(?:right )?now |currently |still )?(?:{_WE} )?(?<= )(?:currently |still )?{_DOING}",
-        rf"^(?:(?:i|we)(?: have|'ve)? |just )(?:just )?{_DONE}|^(?:i |we )?(?:still need|left off)",
+        rf"^(?:i(?: have|'ve)?|(?:i |we )?just) {_DONE}|^(?:i |we )?(?:still need|left off)",
         r"^working on (?!.* (?:is|are|needs|requires|means) )",
         rf"^all tests (?:now pass|{_IS} passing)",
     ),
@@ -81,7 +81,7 @@ _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|`[^` ]* [^`]*`")
 # After one of these, the same words belong to a rule: "When step 2 is done, ...".
 _RULE = re.compile(
     r"\b(?:when|whenever|if|unless|once|after|before|while|always|never|must|should|don't|do not"
-    r"|avoid|such as|like|e\.g)\b|\b(?:that|which) (?:\w+ )?$|\b(?:that|which) \w+$"
+    r"|avoid|such as|like|e\.g)\b|\b(?:that|which) (?:\w+ ?)?$"
 )
 
 
@@ -94,6 +94,8 @@ def find(entries: Iterable[Entry]) -> Iterator[Finding]:
 def why_transient(text: str) -> str:
     """Empty for a text that will still hold next month."""
     text = _QUOTED.sub("_", text.lower()).replace("`", "").replace("*", "").replace("’", "'")
+    if " because " in text:  # a reason makes it a lesson, whatever else it says
+        return ""
     sentences = _SENTENCE_END.split(text)
     for what, signs in _SIGNS.items():
         if not any(map(text.__contains__, signs.hints)):

@@ -36,7 +36,7 @@ def reasons(shop):
 
 def test_later_corrections_are_counted_and_pinning_starts_afresh(shop, entry_id):
     correct(shop, session(shop, "second"), "b1", "b2")
-    correct(shop, session(shop, "third"), "c1", text=f"Always {RULE.lower()}")
+    correct(shop, session(shop, "third"), "c1", text=f"I told you: {RULE.lower()}!")
     finding = shop.mend("ineffective")
     assert finding.reason.startswith("saved on 3 Nov, corrected again twice; it is not delivered")
     assert "memcurator setup" in finding.remedy

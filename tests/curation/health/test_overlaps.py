@@ -1,6 +1,8 @@
+import pytest
+
 from memcurator.curation.health import duplicates
 from memcurator.curation.health.overlaps import Overlap
-from memcurator.model.changes import Confirm
+from memcurator.model.changes import Add, Confirm
 from memcurator.model.memory import Entry, Source
 
 LINT = "Run the linter before every commit"
@@ -67,7 +69,9 @@ def test_a_flag_clears_once_every_entry_in_it_is_confirmed(shop):
         assert shop.findings(kind) == []
 
 
-def test_chosen_topics_are_held_against_all_the_others(shop):
+@pytest.mark.parametrize("size", [0, 250])
+def test_chosen_topics_are_held_against_all_the_others(shop, size):
+    shop.apply(*(Add(f"word{number}", "convention", "tools") for number in range(size)))
     ids = shop.add(NPM, topic="old"), shop.add(PNPM, topic="tools")
     shop.add(LINT, topic="git")
     shop.add(f"Always {LINT.lower()}", topic="git")

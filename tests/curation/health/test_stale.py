@@ -53,6 +53,15 @@ def test_renames_are_followed_to_the_present_path(coded):
     assert [source.ref for source in entry.sources] == ["src/db/pool.py:3", "lib/connections.py"]
 
 
+@pytest.mark.parametrize("name", ["docs/release notes.md", "docs/設計.md", "app/(shop)/[id].tsx"])
+def test_unusual_paths_are_followed(shop, name):
+    shop.commit({name: POOL})
+    entry_id = shop.add(f"Keep `{name}` short")
+    shop.commit({name: None, f"{name}.old": POOL})
+    shop.mend("stale")
+    assert shop.entry(entry_id).text == f"Keep `{name}.old` short"
+
+
 def test_a_renamed_folder_is_followed(coded):
     entry_id = coded.add("Queries live in src/db/ only")
     coded.commit({"src/db/pool.py": None, "src/storage/pool.py": POOL})

@@ -44,6 +44,8 @@ def test_the_state_of_some_work_is_transient(text):
         'Do not write "PR #3 is open" in the changelog',
         "The provider currently allows 10 requests a second",
         "Writes are refused while a backup is in progress",
+        "We migrated to Postgres for its row locks",
+        "We are writing new services in Go because it deploys as one file",
         "Adding a column locks the table",
         "Progress bars go to stderr",
         "Use today's date in UTC for file names",

@@ -66,7 +66,8 @@ def _in_prose(text: str, place: Place) -> Iterator[Citation]:
         text = _LINK.sub(lambda link: "`" * link[0].count("`"), text)
     for index, part in enumerate(text.split("`")):
         is_code = index % 2 == 1
-        if is_code and " " in part and "/" in part and _FILE.fullmatch(part):
+        is_unusual = " " in part or not part.isascii()  # only backticks show where it ends
+        if is_code and is_unusual and _FILE.fullmatch(part):
             yield Citation("path", _normalised(part), part, place)
         for token in _TOKEN.finditer(part):
             word = token[0].rstrip(".")
