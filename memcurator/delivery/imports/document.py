@@ -71,8 +71,7 @@ class Document:
         if told and not (told == "module" and phrasing.is_rule(statement.own_words)):
             return told
         guessed = guess(statement.own_words)
-        descriptive = guessed in ("module", "external")
-        return "convention" if descriptive and phrasing.is_rule(statement.text) else guessed
+        return "convention" if guessed == "module" and phrasing.is_rule(statement.text) else guessed
 
     def _topic(self, statement: Statement, category: Category) -> str:
         place = filing.subject_from([Path(self._folder).name])

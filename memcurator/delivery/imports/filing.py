@@ -13,7 +13,8 @@ _HEADING_CUES: tuple[tuple[Category, str], ...] = (
     ("pitfall", "pitfall|gotcha|troubleshoot|issues|problems|caveat|mistakes|traps|quirk|陷阱"),
     ("decision", "decision|rationale|trade-?off|决策"),
     ("invariant", "invariant|constraint|security|约束"),
-    ("preference", "preference|communication|tone|persona"),
+    ("external", "external|third.party|upstream|vendor"),
+    ("preference", "preference|communication|\\btone|persona"),
     ("convention", "convention|style|naming|workflow|commands|guideline|standard|規約|规范"),
     ("module", "architecture|structure|layout|stack|entry points|layer|purpose|架构|概要|構成"),
 )

@@ -21,7 +21,7 @@ _POINTS_BACK = re.compile(
 )
 _EXPLAINS = re.compile(
     r"\W*(?:why|how to apply|reason|rationale|because|solution|fix|cause|workaround|exception"
-    r"|examples?|e\.g\.|原因|理由|例)\s*[:：]",
+    r"|examples?|e\.g\.|原因|理由|修复|解决|例)\s*[:：]",
     re.IGNORECASE,
 )
 _NO_SUBJECT = re.compile(
@@ -34,7 +34,7 @@ _GENERIC = re.compile(
     r"|details|summary|do|examples?)?",
     re.IGNORECASE,
 )
-_DECORATION = re.compile(r"^(?:[^\w`@.(\[\"'<$/~]|\d+(?:\.\d+)*[.)] )+")
+_DECORATION = re.compile(r"^(?:[^\w`@.(\[\"'<$/~❌🚫⛔]|\d+(?:[.)]|(?:\.\d+)+\.?) )+")
 _WORD = re.compile(r"`[^`]+`|[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]*\w[^\s\u3040-\u9fff]*")
 _SENTENCE_END = re.compile(r"(?<=[\w`)][.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z`])|(?<=。)")
 _ENDINGS = (".", "!", "?", "。", ":", "：", ";")
@@ -44,9 +44,13 @@ def word_count(text: str) -> int:
     return len(_WORD.findall(text))
 
 
+def is_directive(text: str) -> bool:
+    return bool(_DIRECTIVE.match(text))
+
+
 def is_rule(text: str) -> bool:
     """An instruction, as against a name or a description."""
-    return bool(_DIRECTIVE.match(text) or _RULE.search(text))
+    return is_directive(text) or bool(_RULE.search(text))
 
 
 def stands_alone(text: str) -> bool:
@@ -55,7 +59,7 @@ def stands_alone(text: str) -> bool:
         return False
     if _LABEL.match(text):
         return words >= 14 or (words >= 7 and is_rule(text))
-    return words >= (4 if is_rule(text) else 11) or (words >= 5 and text.endswith((".", "。")))
+    return words >= (4 if is_rule(text) else 11) or (words >= 5 and is_complete(text))
 
 
 def points_back(text: str) -> bool:
@@ -71,6 +75,10 @@ def unlabelled(text: str) -> str:
     """Without an opening such as `Why:`, unless that is all."""
     label = _EXPLAINS.match(text)
     return (label and text[label.end() :].strip()) or text
+
+
+def is_complete(text: str) -> bool:
+    return text.endswith((".", "!", "?", "。"))
 
 
 def leads_in(text: str) -> bool:
@@ -95,7 +103,7 @@ def under(lead: str, text: str) -> str:
     """`Lead: text`."""
     if not lead:
         return text
-    if lead.endswith((".", "!", "?", "。")):
+    if is_complete(lead):
         return f"{lead} {text}"
     lead = lead.rstrip(":： ")
     return f"{lead} — {text}" if _LABEL.match(text) else f"{lead}: {text}"

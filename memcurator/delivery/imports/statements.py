@@ -20,7 +20,7 @@ INLINE_CODE_LENGTH = 160
 
 _SHELLS = ("sh", "bash", "shell", "zsh", "console", "powershell", "fish")
 _NEGATIVE = re.compile(
-    r"\W*(?:don'?ts?\W*$|do not|don't|never|avoid|forbidden|bad|wrong|禁止)"
+    r"[❌🚫⛔]|\W*(?:don'?ts?\W*$|do not|don't|never|avoid|forbidden|bad|wrong|禁止)"
     r"|.*(?:not to|anti-?patterns?|mistakes|to avoid|deprecated|out of scope|rejected)",
     re.IGNORECASE,
 )
@@ -29,6 +29,7 @@ _NOT_A_STATEMENT = re.compile(
     r"(?:\.\w[^.]*)*\.?$",
     re.IGNORECASE,
 )
+_PROHIBITION = re.compile(r"\W*(never|do not|don't)(?:s| do)?\W*", re.IGNORECASE)
 _CONDITION = re.compile(r"(?:what to \w+ )?(?:when|before|after|if|while|for)\b", re.IGNORECASE)
 _CONTENTS = re.compile(r"(?:table of )?contents|toc|目次|目录", re.IGNORECASE)
 
@@ -57,7 +58,7 @@ class Outline:
 
     def __init__(self, text: str, name: str, title: str = "") -> None:
         self.statements: list[Statement] = []
-        self.code_left_out = 0
+        self.code_left_out: list[str] = []  # the places of blocks that no sentence introduces
         self._name = name
         self._trail = {0: phrasing.title(title)}
         self._skipping = False
@@ -91,32 +92,37 @@ class Outline:
         statement.text = text if statement.ref else _with_heading(text, statement.headings)
         self.statements.append(statement)
 
-    def _flow(self, blocks: list[Block]) -> list[Statement]:
-        """Blocks that lie side by side."""
+    def _flow(self, blocks: list[Block], *, nested: bool = False) -> list[Statement]:
+        """Blocks that lie side by side, under a heading or within a bullet."""
         found: list[Statement] = []
-        open_text: Statement | None = None  # what the next block may continue
-        for kind, group in groupby(blocks, lambda block: block.kind):
-            run = list(group)
+        last: Statement | None = None  # what the next block may continue
+        for kind, run in groupby(blocks, lambda block: block.kind):
             if kind in ("text", "heading"):
                 for block in run:
-                    open_text = self._continued(open_text, block, found)
+                    last = _continued(last, block, found)
             elif kind == "code":
-                found += [each for block in run for each in self._with_code(open_text, block)]
+                found += [each for block in run for each in self._with_code(last, block)]
             else:
-                found += self._listing(run, open_text, found)
-                open_text = None
+                members = list(run)
+                statements = self._members(members)
+                if last and (nested or leads_in(last.text)):
+                    found[-1:] = _led(last, statements, steps=members[0].level > 0)
+                else:
+                    found += statements
+                last = None
         return found
 
-    def _continued(self, last: Statement | None, block: Block, found: list[Statement]) -> Statement:
-        text, ref, added = split_provenance(block.text)
-        depends = phrasing.explains(text) or phrasing.points_back(text)
-        if last and not last.ref and not ref and (depends or leads_in(last.text)):
-            if len(last.text) + len(text) <= EXPLAINED_LENGTH:
-                last.text = followed(last.text, text)
-                return last
-            text = followed(shorten(phrasing.sentences(last.text)[0], LEAD_LENGTH), text)
-        found.append(Statement(block.line, text, ref=ref, added=added))
-        return found[-1]
+    def _members(self, blocks: list[Block]) -> list[Statement]:
+        """The bullets of a list, or the rows of a table."""
+        found: list[Statement] = []
+        for block in blocks:
+            if block.kind == "row":
+                found.append(Statement(block.line, block.text))
+                continue
+            for statement in self._flow(block.children, nested=True):
+                if not (found and _depends(statement) and _joined(found[-1], statement)):
+                    found.append(statement)
+        return found
 
     def _with_code(self, last: Statement | None, block: Block) -> Iterator[Statement]:
         """A short snippet joins its sentence. A longer one is cited, never cut into lines."""
@@ -127,57 +133,65 @@ class Outline:
             len(rows) == 1 or (shell and len(rows) <= 3)
         )
         short = short and not any(row.startswith("#") for row in rows)
-        cited = f"see {self._name}:{block.line}"
-        if last and (leads_in(last.text) or (short and shell)):
+        place = f"{self._name}:{block.line}"
+        if last and (not phrasing.is_complete(last.text) or (short and shell)):
             last.own_words = last.own_words or last.text
             bare = last.text.rstrip(":： ")
-            last.text = under(last.text, snippet) if short else f"{bare} ({cited})"
+            last.text = under(last.text, snippet) if short else f"{bare} (see {place})"
         elif short and shell:
             yield Statement(block.line, snippet)
         else:
-            self.code_left_out += 1
+            self.code_left_out.append(place)
 
-    def _listing(
-        self, run: list[Block], last: Statement | None, found: list[Statement]
-    ) -> list[Statement]:
-        """A list or a table. If `last` leads into it, they may become one statement."""
-        if not (last and leads_in(last.text)):
-            return [statement for block in run for statement in self._member(block)]
-        members = [statement for block in run for statement in self._member(block)]
-        if not members or any(member.ref for member in members):
-            return members
-        texts = [member.text for member in members]
-        separate = sum(phrasing.is_rule(text) and phrasing.stands_alone(text) for text in texts)
-        steps = run[0].level > 0
-        whole = under(last.text, phrasing.listed(texts))
-        if len(whole) <= (STEPS_LENGTH if steps else JOINED_LENGTH) and (steps or separate < 2):
-            last.text, last.members = whole, texts
-            return []
-        *before, lead = phrasing.sentences(last.text)
-        if phrasing.word_count(lead) < 3 and before and len(last.text) <= LEAD_LENGTH:
-            before, lead = [], last.text
-        last.text = " ".join(before)
-        if not before and len(lead) <= LEAD_LENGTH:
-            found.remove(last)
-        elif len(lead) > LEAD_LENGTH:
-            last.text = followed(last.text, lead)
-        lead = phrasing.unlabelled(lead)
-        for member in members:
+
+def _continued(last: Statement | None, block: Block, found: list[Statement]) -> Statement:
+    """The statement that a paragraph belongs to: the one before it, or a new one."""
+    text, ref, added = split_provenance(block.text)
+    statement = Statement(block.line, text, ref=ref, added=added)
+    if last and (_depends(statement) or leads_in(last.text)):
+        if _joined(last, statement):
+            return last
+        if not ref:
+            subject = shorten("".join(phrasing.sentences(last.text)[:1]), LEAD_LENGTH)
+            statement.own_words, statement.text = text, followed(subject, text)
+    found.append(statement)
+    return statement
+
+
+def _depends(statement: Statement) -> bool:
+    return phrasing.explains(statement.text) or phrasing.points_back(statement.text)
+
+
+def _joined(first: Statement, second: Statement) -> bool:
+    """Add the second to the first, if it fits and neither has provenance of its own."""
+    fits = len(first.text) + len(second.text) <= EXPLAINED_LENGTH
+    if fits := fits and not first.ref and not second.ref:
+        first.text = followed(first.text, second.text)
+    return fits
+
+
+def _led(lead: Statement, members: list[Statement], *, steps: bool) -> list[Statement]:
+    """A list with what leads into it: one statement if short, else each member under the lead."""
+    if not members or not lead.text or lead.ref or any(member.ref for member in members):
+        return members if members and leads_in(lead.text) and not lead.ref else [lead, *members]
+    texts = [member.text for member in members]
+    rules = sum(phrasing.is_rule(text) and phrasing.stands_alone(text) for text in texts)
+    whole = under(lead.text, phrasing.listed(texts))
+    if len(whole) <= (STEPS_LENGTH if steps else JOINED_LENGTH) and (steps or rules < 2):
+        lead.text, lead.members = whole, texts
+        return [lead]
+    *before, opening = phrasing.sentences(lead.text)
+    if phrasing.word_count(opening) < 3 and len(lead.text) <= LEAD_LENGTH:
+        before, opening = [], lead.text
+    complete = phrasing.is_complete(lead.text)
+    carried = shorten(phrasing.unlabelled(opening).rstrip(":： "), LEAD_LENGTH)
+    for member in members:
+        if not (complete and phrasing.stands_alone(member.text)):
             member.own_words = member.own_words or member.text
-            member.text = under(shorten(lead.rstrip(":： "), LEAD_LENGTH), member.text)
-        return members
-
-    def _member(self, block: Block) -> list[Statement]:
-        if block.kind == "row":
-            return [Statement(block.line, block.text)]
-        children = block.children
-        if len(children) > 1 and children[0].kind == "text":
-            first = children[0]
-            # A bare label is there only for what is nested under it.
-            label = not first.text.endswith((".", "。")) and not split_provenance(first.text)[1]
-            if label and children[1].kind != "text" and not leads_in(first.text):
-                first.text += ":"
-        return self._flow(children)
+            member.text = under(carried, member.text)
+    if not complete and len(opening) <= LEAD_LENGTH:
+        lead.text = " ".join(before)  # the rest lives on in the members
+    return [lead, *members] if lead.text else members
 
 
 def _with_heading(text: str, headings: tuple[str, ...]) -> str:
@@ -187,10 +201,14 @@ def _with_heading(text: str, headings: tuple[str, ...]) -> str:
     heading = headings[-1]
     # Under "Never", a bullet means the opposite of what it says alone.
     inverted = _NEGATIVE.match(heading) and not _NEGATIVE.match(text)
+    word = _PROHIBITION.fullmatch(heading)
+    if inverted and word and phrasing.is_directive(text) and text.split()[0].istitle():
+        return f"{word[1].capitalize()} {text[0].lower()}{text[1:]}"
     conditional = _CONDITION.match(heading) and not _CONDITION.match(text)
     said = text.casefold().startswith(heading.casefold())
     if not (inverted or conditional) and (said or phrasing.stands_alone(text)):
         return text
-    if len(headings) > 1 and not inverted and phrasing.word_count(f"{heading} {text}") < 8:
-        heading = f"{headings[-2]} > {heading}" if phrasing.word_count(heading) < 2 else heading
+    terse = phrasing.word_count(heading) < 2 and phrasing.word_count(text) < 7
+    if terse and not inverted and len(headings) > 1 and phrasing.word_count(headings[-2]) <= 3:
+        heading = f"{headings[-2]} > {heading}"
     return under(shorten(heading, LEAD_LENGTH), text)

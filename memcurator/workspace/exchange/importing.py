@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.curation.review import approve_all
+from memcurator.delivery.exports import TARGETS
 from memcurator.delivery.imports import discovery
 from memcurator.delivery.imports.document import Document, citation
 from memcurator.delivery.sync.comparison import anchors_in
@@ -20,11 +21,11 @@ from memcurator.model.changes import Add, Edit, Prune
 from memcurator.model.draft import Candidate, Draft
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Session
-from memcurator.text import count, fingerprint, wording
+from memcurator.text import count, fingerprint, shorten, wording
 from memcurator.workspace.core import Workspace, Written
 from memcurator.workspace.exchange import places, restoring
 
-_STRONG_CUES = {"diagnosis", "trap", "preference", "choice", "invariant", "external", "structure"}
+_STRONG_CUES = {"diagnosis", "trap", "preference", "choice", "invariant", "structure"}
 
 
 class Selection:
@@ -57,7 +58,8 @@ class Selection:
     def _files_at(self, path: Path) -> list[Path]:
         if not path.is_dir():
             return [path]
-        within = (each for each in self._known if each.path.is_relative_to(path))
+        usual = [target.destination(path) for target in TARGETS.values()]  # in another checkout
+        within = (each for each in self._known + usual if each.path.is_relative_to(path))
         ours = [file for each in within for file in each.files() if is_managed(file)]
         return [*discovery.files_in(path), *ours]
 
@@ -126,7 +128,8 @@ def _shared_changes(workspace: Workspace, selection: Selection) -> Iterator[Cand
 
 def _statements(workspace: Workspace, selection: Selection, warnings: list[str]) -> list[Candidate]:
     memory = workspace.memory()
-    found, code = [], 0
+    found: list[Candidate] = []
+    code: list[str] = []
     for file in selection.files:
         try:
             document = Document(file, workspace.root)
@@ -138,7 +141,8 @@ def _statements(workspace: Workspace, selection: Selection, warnings: list[str])
         found += document.candidates(_guess_category)
         code += document.outline.code_left_out
     if code:
-        warnings.append(f"Left out {count(code, 'code block')} that no sentence introduces.")
+        blocks, where = count(len(code), "code block"), shorten(", ".join(code), 200)
+        warnings.append(f"Left out {blocks} that no sentence introduces: {where}")
     anchors = anchors_in(memory)
     decided = {wording(entry.text) for entry in memory.entries.values()}
     decided |= {wording(rejection.text) for rejection in memory.rejections.values()}
