@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memcurator.model.draft import CONTEXT_TAG
 from memcurator.model.transcript import Role, TurnKind
+from memcurator.tags import CONTEXT_TAG
 
 
 class Part(NamedTuple):
@@ -88,7 +88,9 @@ def split_prompt(text: str) -> list[Part]:
         text = text[marker.end() :]
     if "<" in text:
         text = _take_spans(text, parts)
-    text = _IMAGE_MARK.sub("", text).strip()
+    if "[Image" in text or "image" in text:
+        text = _IMAGE_MARK.sub("", text)
+    text = text.strip()
     if not text:
         return _lone_paste_as_human(parts)
     by_program = _OPENING.match(text) or _WHOLLY_TAGGED.fullmatch(text) or is_command(text)

@@ -6,10 +6,12 @@ from typing import Any, Literal
 
 from msgspec.structs import force_setattr, replace
 
-from memcurator.model.draft import CONTEXT_TAG, REQUEST_TAG
+from memcurator.model.draft import REQUEST_TAG
 from memcurator.model.transcript import Role, Session, Transcript, Turn, TurnKind
-from memcurator.text import clean, fingerprint, one_line
+from memcurator.tags import CONTEXT_TAG
+from memcurator.text import fingerprint, one_line
 from memcurator.transcripts import authorship, tools
+from memcurator.transcripts.excerpts import clean, excerpt, title
 from memcurator.transcripts.values import Json, stamp
 
 MESSAGE_CHARS = 200_000
@@ -39,7 +41,8 @@ class Builder:
         self._facts: dict[str, str] = {}
         self._dropped: set[int] = set()
         self._calls: dict[str, int] = {}
-        self._anchor = self._time = ""
+        self._anchor = ""
+        self._time: object = None
         self._record_start = 0
         self._aside_room = ASIDE_BUDGET_CHARS
         self._prompted = self._ours = False
@@ -47,19 +50,17 @@ class Builder:
     def about(self, **facts: str) -> None:
         """Fields of the Session. The first value given for each one stands."""
         for name, value in facts.items():
-            if value and name not in self._facts:
+            if value and not self._facts.get(name):
                 self._facts[name] = clean(value).replace("\n", " ").strip()
 
     def at(self, record_id: str = "", time: object = None) -> None:
-        self._anchor = record_id if record_id.isprintable() else fingerprint(record_id)
-        self._time = stamp(time)
-        self._record_start = len(self.turns)
+        self._anchor, self._time, self._record_start = record_id, time, len(self.turns)
 
     def add(self, role: Role, text: str, kind: TurnKind = "") -> None:
         if role == "human" or role == "agent":
             if role == "agent" and f"<{CONTEXT_TAG}" in text:
                 text = self._without_our_context(text)
-            text = tools.excerpt(text, MESSAGE_CHARS)
+            text = excerpt(text, MESSAGE_CHARS)
         else:
             text = self._aside(
                 text, LONG_ASIDE_CHARS if kind or role == "thought" else INJECTED_CHARS
@@ -69,12 +70,13 @@ class Builder:
 
     def extend_reply(self, text: str) -> None:
         """Add to the agent's last words, if nothing has come since."""
-        last = self.turns[-1] if self.turns else None
+        count = len(self.turns)
         self.add("agent", text)
-        if last and last.role == self.turns[-1].role == "agent" and last is not self.turns[-1]:
-            if not last.kind and len(last.text) < MESSAGE_CHARS:
-                added = self.turns.pop()
-                self.turns[-1] = replace(last, text=f"{last.text}\n\n{added.text}")
+        pair = self.turns[count - 1 :] if count else []
+        if [(turn.role, turn.kind) for turn in pair] == [("agent", "")] * 2:
+            joined = f"{pair[0].text}\n\n{pair[1].text}"
+            if len(joined) < MESSAGE_CHARS:
+                self.turns[-2:] = [replace(pair[0], text=joined)]
 
     def prompt(self, *texts: str, kind: TurnKind = "") -> bool:
         """Add the blocks of a user message. True if a human wrote any of it."""
@@ -104,23 +106,28 @@ class Builder:
             name = one_line(name[:TITLE_CHARS]) or "tool"
         argument, paths = tools.describe(arguments)
         self._calls[call_id] = len(self.turns)
-        text = clean(tools.headline(name, argument))
+        text = tools.headline(name, argument)
+        shown = text + "".join(paths)
+        if not (shown.isascii() and shown.isprintable()):
+            text, paths = clean(text), tuple(map(clean, paths))
         kind: TurnKind = "subagent" if name in _SUBAGENT_TOOLS else ""
-        self._append("tool", text, kind, name, paths and tuple(map(clean, paths)))
+        self._append("tool", text, kind, name, paths)
 
     def result(self, call_id: str, output: str, failed: bool | None = None) -> None:
         """Add a call's output to its turn. With no word on failure, the output is asked."""
         if call_id not in self._calls:
             self.call(call_id, "tool", None)
-        position = self._calls.pop(call_id)
-        turn = self.turns[position]
+        turn = self.turns[self._calls.pop(call_id)]
         reason = None if failed is False else authorship.reason_for_refusal(output)
         if reason is not None:
             output, failed = "[refused by the user]", True
         elif failed is None:
             failed = tools.reports_failure(output)
         shown = clean(self._aside(output, FAILURE_CHARS if failed else OUTPUT_CHARS))
-        self.turns[position] = replace(turn, text=f"{turn.text}\n{shown}".rstrip(), failed=failed)
+        # Nobody else has seen the turn yet, and a copy for every call would show in the timings.
+        force_setattr(turn, "text", f"{turn.text}\n{shown}".rstrip())
+        if failed:
+            force_setattr(turn, "failed", True)
         if reason:
             self.prompt(reason, kind="rejection")
 
@@ -138,12 +145,18 @@ class Builder:
         self, role: Role, text: str, kind: TurnKind, tool: str = "", paths: tuple[str, ...] = ()
     ) -> None:
         position, anchor = len(self.turns), self._anchor
+        if not anchor.isascii():
+            anchor = fingerprint(anchor)
         if position > self._record_start and anchor:
             anchor = f"{anchor}.{position - self._record_start}"
-        self.turns.append(Turn(position, role, text, anchor, kind, self._time, tool, False, paths))
+        at = stamp(self._time)
+        self.turns.append(Turn(position, role, text, anchor, kind, at, tool, False, paths))
 
     def _aside(self, text: str, limit: int) -> str:
-        text = tools.excerpt(text, limit if self._aside_room > 0 else STUB_CHARS)
+        if self._aside_room <= 0:
+            limit = STUB_CHARS
+        if len(text) > limit:
+            text = excerpt(text, limit)
         self._aside_room -= len(text)
         return text
 
@@ -176,20 +189,8 @@ class Builder:
         started = self._facts.get("started", "")
         self.about(id=fingerprint(started, *(turn.text for turn in said[: 1 if started else 2])))
         first = next((turn for turn in said if turn.role == "human"), said[0] if said else None)
-        self.about(title=_title(first.text) if first else "")
-        self._facts["title"] = self._facts.get("title") or "Empty session"
+        self.about(title=title(first.text, TITLE_CHARS) if first else "Empty session")
         return Session(format=format_name, path=path, kind=self.kind, **self._facts)
-
-
-def _title(text: str) -> str:
-    """Cut between words only, so that redaction still knows a secret when it sees one."""
-    words = text[: TITLE_CHARS * 10].split()
-    title = words[0]
-    for word in words[1:]:
-        if len(title) + len(word) >= TITLE_CHARS:
-            return title + "..."
-        title += " " + word
-    return title
 
 
 def _number(turns: list[Turn], lineage: str) -> None:

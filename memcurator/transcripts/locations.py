@@ -42,9 +42,9 @@ def _descend(folder: Path, wanted: str) -> Path | None:
         step = _slug(name)
         if step == wanted and os.path.isdir(folder / name):
             return folder / name
-        if step and wanted.startswith(f"{step}-"):
-            if found := _descend(folder / name, wanted[len(step) + 1 :]):
-                return found
+        leads_on = step and wanted.startswith(f"{step}-")
+        if leads_on and (found := _descend(folder / name, wanted[len(step) + 1 :])):
+            return found
     return None
 
 

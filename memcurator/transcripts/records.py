@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import msgspec
 
 from memcurator.errors import MemcuratorError
 from memcurator.transcripts.source import LENIENT, Source
-from memcurator.transcripts.values import Json, fit
+from memcurator.transcripts.values import Json, fit, prose
 
 Shape = TypeVar("Shape")
 
@@ -19,6 +19,8 @@ MAX_RESTARTS = 100
 MAX_BARREN_LINES = 10_000
 DAMAGED, TOO_DEEP = "not valid JSON", "nested too deeply"
 
+_UNDECODABLE = (msgspec.DecodeError, ValueError, OverflowError, RecursionError)
+_ANYTHING = msgspec.json.Decoder().decode
 _ARRAY_START = re.compile(rb"\s*\[\s*(?:[\[{\]]|$)")
 _BETWEEN_RECORDS = re.compile(r"[\s,\0\x1a\x1e\ufeff]*")
 _RECORD_START = re.compile(r'\{\s*"')
@@ -27,36 +29,64 @@ _FORGIVING = json.JSONDecoder(strict=False)
 
 
 def records(source: Source) -> Iterator[Json]:
-    return map(Json, _decoded(source, msgspec.json.Decoder(dict).decode, lambda value: value))
+    decode = msgspec.json.Decoder(dict).decode
+    return map(Json, chain.from_iterable(_batches(source, decode, lambda value: value)))
 
 
 def typed_records(source: Source, shape: type[Shape]) -> Iterator[Shape]:
     """Faster, since fields that the shape does not name are never built."""
-    return _decoded(source, msgspec.json.Decoder(shape).decode, lambda value: fit(value, shape))
+    decode = msgspec.json.Decoder(shape).decode
+
+    def adapt(value: object) -> Any:
+        try:
+            return decode(msgspec.json.encode(value))
+        except _UNDECODABLE:
+            return fit(value, shape)
+
+    return chain.from_iterable(_batches(source, decode, adapt))
 
 
-def _decoded(
+def prose_of_raw(raw: msgspec.Raw, ends: int | None = None) -> str:
+    """The text of a field left undecoded, or only the ends that an excerpt that long would keep."""
+    data = bytes(raw)
+    if ends and len(data) > ends * 7 and data.startswith(b'"'):
+        # A character takes six bytes at most, and no character or escape has a space in it.
+        head, tail = data.find(b" ", ends * 4), data.rfind(b" ", 0, -ends * 2)
+        if 0 < head < tail:
+            data = data[:head] + data[tail:]
+    try:
+        value = _ANYTHING(data)
+    except _UNDECODABLE:
+        return Json(f"[{data.decode(errors=LENIENT)}]").parsed.prose
+    return value if type(value) is str else prose(value)
+
+
+def _batches(
     source: Source, decode: Callable[[bytes], Any], adapt: Callable[[object], Any]
-) -> Iterator[Any]:
+) -> Iterator[Iterable[Any]]:
     if not _is_line_by_line(source):
         from memcurator.transcripts.documents import objects
 
-        yield from map(adapt, objects(source))
+        yield map(adapt, objects(source))
         return
-    last_good = 0
-    for number, line in enumerate(source.lines(), 1):
-        try:
-            yield decode(line)
-            last_good = number
-        except (msgspec.DecodeError, ValueError, RecursionError):
-            for value in _salvage(line.decode(errors=LENIENT), number, source):
-                yield adapt(value)
+    done = last_good = 0
+    for lines in source.batches_of_lines():
+        batch: list[Any] = []
+        for number, line in enumerate(lines, done + 1):
+            try:
+                batch.append(decode(line))
                 last_good = number
-            if number - last_good > MAX_BARREN_LINES:
-                raise MemcuratorError(
-                    f"{source.name} has no record in the {MAX_BARREN_LINES:,} lines after line "
-                    f"{last_good}; cut the file there to read what comes before"
-                ) from None
+            except _UNDECODABLE:
+                if saved := list(_salvage(line.decode(errors=LENIENT), number, source)):
+                    batch += map(adapt, saved)
+                    last_good = number
+                elif number - last_good > MAX_BARREN_LINES:
+                    raise MemcuratorError(
+                        f"{source.name} has no record in the {MAX_BARREN_LINES:,} lines after "
+                        f"line {last_good}; cut the file there to read what comes before"
+                    ) from None
+        done += len(lines)
+        yield batch
 
 
 def _is_line_by_line(source: Source) -> bool:

@@ -9,7 +9,6 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from memcurator.errors import MemcuratorError
 from memcurator.files import encoding_of
 from memcurator.text import count
 from memcurator.transcripts import packing
@@ -93,9 +92,9 @@ class Source:
 
     def lines(self) -> Iterator[bytes]:
         """Split at LF alone, with their endings. A line past the limit is reported, and blank."""
-        return chain.from_iterable(self._batches_of_lines())
+        return chain.from_iterable(self.batches_of_lines())
 
-    def _batches_of_lines(self) -> Iterator[list[bytes]]:
+    def batches_of_lines(self) -> Iterator[list[bytes]]:
         unfinished = bytearray()
         number, too_long = 1, False
         for chunk in self.chunks():

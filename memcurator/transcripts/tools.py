@@ -1,8 +1,9 @@
-"""A tool call in a line, and its output in a few."""
+"""A tool call in a line, and whether it failed."""
 
 import re
 from typing import Any
 
+from memcurator.transcripts.excerpts import opening
 from memcurator.transcripts.values import Json
 
 HEADLINE_CHARS = 300
@@ -25,9 +26,11 @@ def describe(arguments: Any) -> tuple[str, tuple[str, ...]]:
     """A call's main argument, and the files that it names."""
     if type(arguments) is not dict:
         return _describe_text(_words(arguments))
+    if type(command := arguments.get("command")) is str and "path" not in arguments:
+        return _describe_text(command)
     paths: tuple[str, ...] = ()
     for key in _PATH_KEYS:
-        if key in arguments and type(path := arguments[key]) is str and path:
+        if type(path := arguments.get(key)) is str and path:
             paths = (path,)
             break
     for key in _MAIN_KEYS:
@@ -61,25 +64,10 @@ def reports_failure(output: str) -> bool:
 
 def headline(name: str, argument: str) -> str:
     if len(argument) > HEADLINE_CHARS:
-        argument = _whole_words(argument[:HEADLINE_CHARS]) + " ..."
+        argument = opening(argument, HEADLINE_CHARS) + " ..."
     if "\n" in argument:
         argument = " ".join(argument.split())
     return f"{name}: {argument}" if argument else name
-
-
-def excerpt(text: str, limit: int) -> str:
-    """The start and end of a long text. A secret is kept whole, for redaction, or not at all."""
-    if len(text) <= limit:
-        return text
-    head = _whole_words(text[: limit * 2 // 3])
-    tail = text[-limit // 3 :].partition("\n")[2]
-    if "PRIVATE KEY" in head or "PRIVATE KEY" in tail:
-        tail = ""
-    return f"{head}\n[... {len(text) - len(head) - len(tail)} characters cut ...]\n{tail}"
-
-
-def _whole_words(start: str) -> str:
-    return start[: max(start.rfind(" "), start.rfind("\n"), 0)]
 
 
 def questions(arguments: Json) -> str:

@@ -15,10 +15,6 @@ from memcurator import clock
 _TEXT_KEYS = ("text", "output", "result", "content", "error", "message", "value")
 _MAX_TEXT_DEPTH = 8
 _LATEST_SECONDS = 1e11  # the year 5138; a larger count is of a smaller unit
-_JAVASCRIPT_TIME = re.compile(
-    r"20[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8]|(?<!02-)(?:29|30))"  # the 31st is slow
-    r"T(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]\.[0-9]{3}Z"
-).fullmatch
 _DRIVE = re.compile(r"/[A-Za-z]:")
 
 
@@ -89,8 +85,12 @@ def prose(content: object, depth: int = 0) -> str:
 
 def stamp(when: object) -> str:
     """A time as `clock.stamp` gives it; empty if this is none."""
-    if type(when) is str and _JAVASCRIPT_TIME(when):
-        return when[:19] + "Z"  # by far the most common, and ten times as quick
+    if type(when) is str and when[4:20:3] == "--T::." and when[-1] == "Z" and when[0] == "2":
+        try:  # by far the most common form, which needs only checking and cutting
+            datetime.fromisoformat(when)
+        except ValueError:
+            return ""
+        return when[:19] + "Z"
     parsed = moment(when)
     return clock.stamp(parsed) if parsed else ""
 
@@ -117,6 +117,8 @@ def path_of_uri(uri: str) -> str:
 
 def fit(value: object, shape: Any) -> Any:
     """Convert to a typed shape, leaving out each part that does not fit. None if nothing does."""
+    if shape is msgspec.Raw:
+        return msgspec.Raw(json.dumps(value).encode())
     try:
         return msgspec.convert(value, shape)
     except (msgspec.ValidationError, UnicodeError):

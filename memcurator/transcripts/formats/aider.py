@@ -11,6 +11,7 @@ from memcurator.transcripts.formats.markdown import sections
 from memcurator.transcripts.source import Source
 
 _LAUNCH = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)")
+_MARK = re.compile(r"(####|>)(?: |$)")
 _COMMAND = re.compile(r"(/[\w-]+(?=\s|$)|!)\s*(.*)", re.DOTALL)
 _THINKING = re.compile(r"</?thinking-content-\w+>")
 _EDITED = re.compile(r"^Applied edit to (.+)", re.MULTILINE)
@@ -54,23 +55,33 @@ def _voices(lines: list[str]) -> Iterator[tuple[str, str]]:
     The model's headings and quotations start as the user's and Aider's lines do, but those end in
     two spaces. Where an editor has trimmed them, a reply is taken to last until its cost is given.
     """
-    marked = [line for line in lines if line.startswith(("> ", "#### "))]
-    trimmed = not any(line.endswith("  ") for line in marked)
-    last_cost = max((n for n, line in enumerate(lines) if _COST.match(line)), default=0)
-    voice = spoke = "aider"
+    trimmed = not any(line.endswith("  ") for line in lines if _MARK.match(line))
+    last_cost = max((number for number, line in enumerate(lines) if _COST.match(line)), default=0)
+    spoke, output_end = "aider", 0
     for number, line in enumerate(lines):
-        replying = spoke == "model" and number < last_cost
-        if line.rstrip() == "####" or line.startswith("#### "):
+        mark = _MARK.match(line)
+        if mark and mark[1] == ">" and number >= output_end:
+            output_end = _end_of_output(lines, number, trimmed)
+        if number < output_end:
+            voice = "aider"
+        elif mark and mark[1] == "####":
+            replying = spoke == "model" and number < last_cost
             voice = "user" if (not replying if trimmed else line.endswith("  ")) else "model"
-        elif line.rstrip() == ">" or line.startswith("> "):
-            quoted = not trimmed and spoke == "model" and not line.endswith("  ")
-            voice = "model" if quoted and not _COST.match(line) else "aider"
-        elif voice != "aider" or not line.strip():  # long output runs on without its mark
+        else:
             voice = "model"
-        if line.strip():
-            spoke = voice
-        bare = line[5:] if voice == "user" else line.removeprefix(">").removeprefix(" ")
-        yield voice, line if voice == "model" else bare.rstrip()
+        spoke = voice if line.strip() else spoke
+        yield voice, line if voice == "model" else line[mark.end() if mark else 0 :].rstrip()
+
+
+def _end_of_output(lines: list[str], start: int, trimmed: bool) -> int:
+    """Output of many lines has a mark on its first only. A quotation ends where it starts."""
+    for number in range(start, len(lines)):
+        line = lines[number]
+        if number > start and (_MARK.match(line) or (trimmed and not line.strip())):
+            return number if trimmed else start
+        if line.endswith("  ") and not trimmed:
+            return number + 1
+    return len(lines) if trimmed else start
 
 
 def _add_input(session: Builder, text: str) -> str | None:

@@ -3,21 +3,34 @@
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats.blocks import Block
+from memcurator.transcripts.authorship import reason_for_refusal
+from memcurator.transcripts.builder import OUTPUT_CHARS, Builder
 from memcurator.transcripts.formats.claude_history import Branches, Queue
-from memcurator.transcripts.records import typed_records
+from memcurator.transcripts.records import prose_of_raw, typed_records
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json, prose
 
 # Several of these repeat the conversation's text. None adds to it.
-BOOKKEEPING = frozenset(
-    """progress system file-history-snapshot last-prompt permission-mode mode pr-link tools-used
-    atis-latch cost-state declined-call agent-name agent-color agent-setting tag result""".split()
-)
+BOOKKEEPING = {
+    *("progress", "system", "file-history-snapshot", "last-prompt", "permission-mode", "mode"),
+    *("pr-link", "tools-used", "atis-latch", "cost-state", "declined-call", "tag", "result"),
+    *("agent-name", "agent-color", "agent-setting"),
+}
 TITLES = ("custom-title", "ai-title", "summary")  # best first
+
+
+class Block(Struct, gc=False):
+    type: str = "text"
+    text: str = ""
+    thinking: str = ""
+    id: str = ""
+    name: str = ""
+    input: Any = None
+    tool_use_id: str = ""
+    content: Raw = Raw(b"null")
+    is_error: bool | None = None
 
 
 class Message(Struct, gc=False):
@@ -73,8 +86,14 @@ class Record(Struct, gc=False, rename="camel"):
 
 def read(source: Source) -> Iterator[Builder]:
     reader = _Reader(source.path.name.partition(".")[0] if source.path else "")
+    follow, add_message = reader.branches.follow, reader.add_message
     for record in typed_records(source, Record):
-        reader.take(record)
+        if record.uuid:
+            follow(record.uuid, record.parent_uuid)
+        if record.type in ("assistant", "user") and record.message is not None:
+            add_message(record, record.message)
+        elif record.type not in BOOKKEEPING:
+            reader.add_other(record)
     yield reader.finish()
 
 
@@ -91,27 +110,21 @@ class _Reader:
         self.summaries: dict[str, str] = {}
         self.entrypoints: list[str] = []  # of each prompt
 
-    def take(self, record: Record) -> None:
+    def add_other(self, record: Record) -> None:
         kind = record.type
-        if record.uuid:
-            self.branches.follow(record.uuid, record.parent_uuid)
-        if (kind == "assistant" or kind == "user") and record.message:
-            self._message(record, record.message)
-        elif kind in BOOKKEEPING or kind.startswith("api-"):
-            pass
-        elif kind == "attachment":
+        if kind == "attachment":
             self._attachment(record, record.attachment or Attachment())
         elif kind == "queue-operation":
-            self.session.at(time=record.timestamp)
+            self.session.at("", record.timestamp)
             self.queue.apply(record.operation, prose(record.content))
         elif kind == "summary":
             self.summaries[record.leaf_uuid] = record.summary
         elif kind in TITLES:
             self.titles[kind] = record.custom_title or record.ai_title
-        else:
+        elif not kind.startswith("api-"):  # these log the same messages again
             self.session.unknown[kind] += 1
 
-    def _message(self, record: Record, message: Message) -> None:
+    def add_message(self, record: Record, message: Message) -> None:
         if record.session_id not in self.session_ids or record.git_branch != self.git_branch:
             self.session_ids[record.session_id] = None
             self.git_branch = record.git_branch
@@ -119,33 +132,25 @@ class _Reader:
             self.session.about(cwd=record.cwd)
         if not record.is_sidechain:
             self.has_main_thread = True
-        self.session.at(record.uuid, record.timestamp)
+        session = self.session
+        session.at(record.uuid, record.timestamp)
         content = message.content
-        blocks = content if isinstance(content, list) else [content]
-        if record.type == "assistant":
-            self._reply(record, message, blocks)
-            return
         texts = []
-        for block in blocks:
+        for block in content if isinstance(content, list) else [content]:
             if isinstance(block, str):
-                texts.append(block)
+                block = Block(text=block)
+            if block.type == "tool_use":
+                session.call(block.id, block.name, block.input)
             elif block.type == "tool_result":
                 self._result(record, block)
+            elif block.type == "thinking":
+                session.add("thought", block.thinking)
+            elif block.type == "text" and record.type == "assistant":
+                self._agent_text(record, message, block.text)
             elif block.type == "text":
                 texts.append(block.text)
         if texts:
             self._user_text(record, texts)
-
-    def _reply(self, record: Record, message: Message, blocks: list[Block | str]) -> None:
-        for block in blocks:
-            if isinstance(block, str):
-                self._agent_text(record, message, block)
-            elif block.type == "tool_use":
-                self.session.call(block.id, block.name, block.input)
-            elif block.type == "thinking":
-                self.session.add("thought", block.thinking)
-            elif block.type == "text":
-                self._agent_text(record, message, block.text)
 
     def _agent_text(self, record: Record, message: Message, text: str) -> None:
         if message.model == "<synthetic>":  # an error or a stock phrase, shown as a reply
@@ -159,10 +164,13 @@ class _Reader:
         self.reply_id = message.id
 
     def _result(self, record: Record, block: Block) -> None:
-        before = len(self.session.turns)
-        self.session.result(block.tool_use_id, prose(block.content), bool(block.is_error))
-        if record.user_feedback and all(t.role != "human" for t in self.session.turns[before:]):
-            self.session.prompt(record.user_feedback, kind="rejection")
+        if block.is_error:  # read in full, since a refusal holds the human's words
+            output = prose_of_raw(block.content)
+            self.session.result(block.tool_use_id, output, True)
+            if record.user_feedback and not reason_for_refusal(output):
+                self.session.prompt(record.user_feedback, kind="rejection")
+            return
+        self.session.result(block.tool_use_id, prose_of_raw(block.content, OUTPUT_CHARS), False)
         outcome = record.tool_use_result
         if isinstance(outcome, Outcome) and outcome.answers:
             notes = Json(outcome.annotations)

@@ -1,12 +1,13 @@
 """The two ways in which Claude Code's file order differs from what was said: rewinds and queues."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from memcurator.transcripts.builder import Builder
 
-MAX_QUEUED = 100
+MAX_QUEUED = 20
 
 _COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
 
@@ -28,23 +29,22 @@ class Branches:
         self._abandoned: set[int] = set()
         self._runs = [(0, 0)]  # the turn from which each branch holds
         self._current = 0
+        self._latest = "none yet"
         self._linked = False
 
     def __contains__(self, uuid: str) -> bool:
         return uuid in self._branch_of
 
     def follow(self, uuid: str, parent: str | None) -> None:
-        branch = self._branch_of.get(parent or "")
-        if branch is None:
-            branch = self._current
-        elif branch != self._current:
-            self._enter(branch, len(self._session.turns))
-        else:
+        if parent == self._latest:  # nearly always
             self._linked = True
+        elif (branch := self._branch_of.get(parent or "", self._current)) != self._current:
+            self._enter(branch, len(self._session.turns))
         if uuid in self._branch_of:
             self.replayed = True
         if uuid != "REDACTED":  # what secret scanners leave of some ids
-            self._branch_of[uuid] = branch
+            self._branch_of[uuid] = self._current
+            self._latest = uuid
 
     def fork(self, uuid: str, parent: str | None, position: int, by_human: bool) -> None:
         if uuid not in self._branch_of:
@@ -91,8 +91,7 @@ class Branches:
                 self._session.drop([turn.index])
 
 
-@dataclass
-class _Queued:
+class _Queued(Struct):
     text: str
     positions: range
     absorbed: bool = False
@@ -129,11 +128,12 @@ class Queue:
                     queued.absorbed = operation == "remove"
 
     def delivered(self, text: str, mid_turn: bool) -> None:
+        """Several queued messages can arrive as the lines of one."""
+        lines = f"\n{text.strip()}\n"
         for queued in self._waiting[::-1]:
-            line = f"\n{queued.text}\n"
-            if (mid_turn or not queued.absorbed) and line in (lines := f"\n{text.strip()}\n"):
+            if (mid_turn or not queued.absorbed) and f"\n{queued.text}\n" in lines:
                 self._withdraw(queued)
-                text = lines.replace(line, "\n", 1)
+                lines = lines.replace(f"\n{queued.text}\n", "\n", 1)
 
     def _withdraw(self, queued: _Queued) -> None:
         self._session.drop(queued.positions)

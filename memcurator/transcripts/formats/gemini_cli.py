@@ -88,7 +88,7 @@ class _Log:
         elif "$patch" in record:
             self._patch(record["$patch"])
         elif "$set" in record or "sessionId" in record:
-            self._set(record["$set"] if "$set" in record else record)
+            self._set(record["$set"] or record)
         elif "id" in record:
             self._put(record)
         else:

@@ -12,7 +12,7 @@ from memcurator.transcripts.values import Json, moment
 def read(source: Source) -> Iterator[Builder]:
     sessions: defaultdict[str, list[tuple[str, Json]]] = defaultdict(list)
     for record in records(source):
-        for memory in record["memories"] if "memories" in record else [record]:
+        for memory in record["memories"] or [record]:
             turn = memory["metadata"] if "prompt" in memory["metadata"] else memory
             if "prompt" in turn or "response" in turn:
                 session_id = (turn["sessionId"] or record["sessionId"]).text

@@ -18,7 +18,7 @@ _TOOL_NAME = re.compile(r'data-tool-name="([^"]+)"|Tool use: \*\*([^*]+)\*\*')
 _SUMMARY = re.compile(r"<summary>(.{0,1000}?)</summary>", re.DOTALL)
 _WRAPPING = re.compile(r"</?details>")
 _CODE = re.compile(r"`([^`]+)`")
-_ANSWER = re.compile(r"^\*\*Answer:\*\* (.+)", re.MULTILINE)
+_ANSWER = re.compile(r'^\*\*Answer:\*\* (.+?)(?:" selected preview:)?$', re.MULTILINE)
 _SHELLS = {"bash", "shell", "run_terminal_cmd", "run_shell_command", "exec_command"}
 
 
@@ -86,7 +86,7 @@ def _add_tool(session: Builder, element: str) -> None:
     results = [block for block in blocks if lines[block.start].strip("` ") in ("", "text")]
     output = "\n".join(lines[results[-1].start + 1 : results[-1].stop - 1]) if results else ""
     if name == "AskUserQuestion":
-        session.call("", name, {"question": _ANSWER.sub("", above)})
+        session.call("", name, {"question": above.partition("**Answer:**")[0]})
     elif name.lower() in _SHELLS and blocks and blocks[0] not in results:
         session.call("", name, "\n".join(lines[blocks[0].start + 1 : blocks[0].stop - 1]))
     else:
