@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, product
 
 from rapidfuzz import process
-from rapidfuzz.distance import Indel, OSA
+from rapidfuzz.distance import OSA, Indel, LCSseq
 
 from memcurator.matching.claims import Claim, Clause, Term
+from memcurator.matching.grammar import CHOOSERS
 from memcurator.matching.words import stem
 
 _SHORTEST_MISSPELT = 5
+_LONGEST_SHORT_FORM = 6
 
 
 class Side:
@@ -38,6 +40,11 @@ class Side:
     def beside(self, term: Term, step: int) -> Term | None:
         position = term.position + step
         return self.terms[position] if 0 <= position < len(self.terms) else None
+
+    def attached(self, term: Term) -> Term | None:
+        """The next term, if nothing comes between the two."""
+        following = self.beside(term, 1)
+        return following if following and not following.after else None
 
     def in_place_of(self, ours: Term, other: "Side", theirs: Term) -> bool:
         """Whether the two terms have the same neighbour on one hand or the other."""
@@ -72,7 +79,7 @@ def align(a: Claim, b: Claim) -> tuple[Side, Side]:
 
 
 def _join_respellings(side: Side, other: Side) -> None:
-    """Pair terms that differ by a slip of the hand, by a space, or by how much of a path is given."""
+    """Pair terms that differ by a slip, a space, a short form or how much of a path is given."""
     loose = [term for term in other.terms if term not in other.twins and not term.word.number]
     keys = [term.word.key for term in loose]
     unpaired = [term for term in side.terms if term not in side.twins] if loose else []
@@ -80,9 +87,13 @@ def _join_respellings(side: Side, other: Side) -> None:
     for first, second in pairwise(side.terms if loose else ()):
         if first not in side.twins or second not in side.twins:
             joined = stem((first.word.text + second.word.text).lower())
-            if joined in keys:
-                found += [(term, loose[keys.index(joined)]) for term in (first, second)]
+            found += product((first, second), (term for term in loose if term.word.key == joined))
     found += [pair for term in unpaired for pair in _spelt_out(term, other)]
+    found += [
+        (short, long)
+        for short, long in product(unpaired, loose)
+        if _abbreviates(short, long) and side.in_place_of(short, other, long)
+    ]
     for term, twin in found:
         side.twins.setdefault(term, [twin])
         other.twins.setdefault(twin, [term])
@@ -107,6 +118,19 @@ def _spelt_out(term: Term, other: Side) -> list[tuple[Term, Term]]:
     start = initials.find(letters.lower())
     words = other.terms[start : start + len(letters)] if start >= 0 else []
     return [(term, word) for word in words]
+
+
+def _abbreviates(short: Term, long: Term) -> bool:
+    """As "ctx" does "context" and "k8s" "kubernetes". One name is no short form of another."""
+    letters, word = short.word.key, long.word.text.lower()
+    if letters[0] != word[0] or not word.isalpha():
+        return False
+    if letters == f"{word[0]}{len(word) - 2}{word[-1]}":
+        return True
+    is_name = long.named or (long.after in CHOOSERS and short.role == "value")
+    brief = 2 < len(letters) <= min(_LONGEST_SHORT_FORM, len(word) - 3)
+    clipped = word.startswith(letters) or not set(letters[1:]) & set("aeiou")
+    return brief and clipped and not is_name and LCSseq.similarity(letters, word) == len(letters)
 
 
 def _is_slip(key: str, other: str) -> bool:

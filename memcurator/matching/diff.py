@@ -5,8 +5,9 @@ from itertools import groupby
 
 from rapidfuzz.distance import LCSseq
 
+from memcurator.matching.reader import read_claim
 from memcurator.matching.relation import compare
-from memcurator.matching.words import UNSPACED, terms
+from memcurator.matching.words import UNSPACED
 
 Runs = list[tuple[str, bool]]
 
@@ -55,11 +56,15 @@ def _sentences(text: str) -> list[str]:
 
 
 def _supersedes(new: str, old: str) -> bool:
-    return terms(new) > terms(old) > set() or compare(new, old) == "conflict"
+    return _said(new) > _said(old) > set() or compare(new, old) == "conflict"
 
 
 def _repeats(new: str, old: str) -> bool:
-    return set() < terms(new) <= terms(old) or compare(new, old) == "duplicate"
+    return set() < _said(new) <= _said(old) or compare(new, old) == "duplicate"
+
+
+def _said(sentence: str) -> set[tuple[str, bool]]:
+    return {(term.word.key, term.clause.negated) for term in read_claim(sentence).terms}
 
 
 def _closed(sentence: str) -> str:

@@ -54,6 +54,7 @@ OPPOSED = [
 ]
 # A number after one of these is a name, not an amount: "step 2".
 NUMBERED = listed("number step rule item entry note lesson fact issue ticket task phase part case")
+QUOTES = {"`": "`", '"': '"', "“": "”"}
 ARTICLES = listed("a an the der die das dem den le la les el los las")
 LIST_GLUE = ALTERNATIVES | {","}
 # After a comma, these open a new statement and not the next item of a list.
@@ -68,6 +69,8 @@ _PHRASES = {
     r"prior to|ahead of": "before",
     r"at most|no more than|up to(?= \d)": "max",
     r"at least|no (?:less|fewer) than": "min",
+    r"due to|owing to": "because",
+    r"as well as|along with|together with|plus": "and",
     r"by hand": "manually",
     r"for (?:example|instance)": "e.g",
 }
@@ -95,7 +98,7 @@ _CJK_PHRASES = {
 _TOKEN = (
     r"\d{1,3}(?:,\d{3})+(?!\d)|(?:#|[.~@*]*/|(?<![\w)`*])\.)?"
     r"\w+(?:(?:[./\\@*]+|::|-)\w+)*(?:/|\+\+|#)?"
-    r"|[=!]==?|&&|\|\||\?\?|[.!?](?=[\s\"')*]|$)|[`,;:()/=—–→。❌🚫⛔✗✅]"
+    r"|[=!]==?|&&|\|\||\?\?|[.!?](?=[\s\"')*]|$)|[`\"“”,;:()/=—–→。❌🚫⛔✗✅]"
 )
 
 

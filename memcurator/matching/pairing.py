@@ -92,7 +92,7 @@ class _Neighbours:
         crowd = alike[_CROWD][0] if len(alike) > _CROWD else 0
         return [other for likeness, other in alike if likeness > crowd]
 
-    def _candidates(self, row: int) -> list[int]:
+    def _candidates(self, row: int) -> set[int]:
         ranks = self._ranks[row]
         probes = ranks[: bisect_left(ranks, self._first_unique)][-_PROBES:]
         votes: Counter[int] = Counter()
@@ -104,4 +104,7 @@ class _Neighbours:
         needed = 1 if len(ranks) <= 2 else 2
         found = [other for other, count in votes.items() if count >= needed]
         found.sort(key=lambda other: (-votes[other], abs(other - row)))
-        return found[:_CANDIDATES]
+        # Within a long list of one frame, it is the one rare term that points at a partner.
+        rarest = self._postings[probes[-1]] if probes else []
+        partners = rarest if len(rarest) <= _CROWD else []
+        return {*found[:_CANDIDATES], *partners} - {row}

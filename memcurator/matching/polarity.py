@@ -67,14 +67,21 @@ def _is_excused(side: Side, denial: Clause, other: Side, statement: Clause) -> b
                 return True
             if term.clause.kind == "condition" and term.sense != twin.sense:
                 return True
+    ours, theirs = _conditions(side), _conditions(other)
+    if ours and theirs and min(side.share(ours), other.share(theirs)) < 0.8:
+        return True
     reserved = any(term.after == "only" for term in statement.terms)
     return reserved and any(term.role == "subject" for term in other.own)
+
+
+def _conditions(side: Side) -> list[Term]:
+    return [term for term in side.terms if term.clause.kind == "condition"]
 
 
 def _rejects(side: Side, term: Term, other: Side, twin: Term) -> bool:
     """Whether the other text has what this one turns down, in place of what it takes."""
     stated = [stated for stated in side.sentence(term.clause) if stated.affirmed]
-    if side.share(term.clause.terms) < 0.6 or side.share(stated) == 1:
+    if side.share(term.clause.terms) < 0.75 or side.share(stated) == 1:
         return False
     chosen = [own for own in side.own if own.affirmed and own.role == "value"]
     # A mere mention of the thing needs more in common than a choice of it.
@@ -85,9 +92,14 @@ def _rejects(side: Side, term: Term, other: Side, twin: Term) -> bool:
 def _forbids(side: Side, term: Term, other: Side, twin: Term) -> bool:
     """Whether the denial and the statement are of one and the same act."""
     denial, statement = term.clause, twin.clause
-    denied = _echoed(side, denial, statement) / weight(denial.terms)
-    stated = _echoed(other, statement, denial) / weight(statement.terms)
-    same_act = (denied >= 0.75 and stated >= 0.4) or (stated >= 0.8 and denied >= 0.5)
+    echoed = _echoed(side, denial, statement)
+    denied = echoed / weight(denial.terms)
+    # What is ruled out everywhere is ruled out in any one place too.
+    act = [each for each in statement.terms if each.role != "scope" or each in other.twins]
+    stated = _echoed(other, statement, denial) / weight(act)
+    absolute = all(clause.kind != "exception" for clause in side.clauses)
+    broad = absolute and stated >= (0.4 if echoed >= 3 else 0.6)
+    same_act = (denied >= 0.75 and broad) or (denied >= 0.5 and stated >= 0.8)
     return same_act and Clash(side, [term], other, [twin]).is_real(0.5)
 
 

@@ -33,24 +33,31 @@ def read_claim(text: str) -> Claim:
 class _Reader:
     """One pass over the tokens, keeping track of the open clause and what governs the next word."""
 
+    _clause: Clause
+    _role: Role
+
     def __init__(self, tokens: list[str]) -> None:
         self.terms: list[Term] = []
         self.clauses: list[Clause] = []
         self._tokens = tokens
         self._sentence = 0
-        self._quoted = self._comparing = False
+        self._closing_quote = ""  # inside quotes, grammar words are only words
+        self._comparing = False
         self._outside: list[tuple[Clause, Role]] = []  # what an open bracket interrupted
-        self._previous = "."
+        self._previous = "."  # the last token, or nothing if it was a term
         self._main = self._open("statement")
-        for self._at, token in enumerate(tokens):
+        for position, token in enumerate(tokens):
+            self._at = position
             self._read(token)
 
     def _read(self, token: str) -> None:
         sign = token.lower()
-        if token == "`":
-            self._quoted = not self._quoted and "`" in self._tokens[self._at + 1 :]
-        elif self._quoted:
+        if token == self._closing_quote:
+            self._closing_quote = ""
+        elif self._closing_quote:
             self._add(token)
+        elif token in grammar.QUOTES and grammar.QUOTES[token] in self._tokens[self._at + 1 :]:
+            self._closing_quote = grammar.QUOTES[token]
         elif self._divide(sign) or self._negate(sign):
             self._previous = sign
         elif sign not in grammar.ARTICLES:
@@ -60,9 +67,10 @@ class _Reader:
 
     def _divide(self, sign: str) -> bool:
         """Start a new clause if this token does."""
+        prefers = self._comparing and self._has_chosen()
         if sign in _BREAKS:
             self._punctuate(sign)
-        elif sign in grammar.CONTRASTS or (sign in ("over", "to") and self._is_choosing()):
+        elif sign in grammar.CONTRASTS or (sign in ("over", "to") and prefers):
             self._open("contrast", negated=not self._main.negated)
         elif sign in grammar.TIMES:
             self._open("condition").time = grammar.TIMES[sign]
@@ -123,7 +131,7 @@ class _Reader:
             return False
         elif clause.terms and {"and", "or"} & set(self._tokens[self._at - 2 : self._at]):
             self._open(clause.kind, negated=True)
-        elif sign == "not" and not self._previous and clause.asserts and self._role == "value":
+        elif sign == "not" and clause.asserts and self._has_chosen() and self._item():
             self._open("contrast", negated=not clause.negated)
         else:
             clause.negated = True
@@ -164,18 +172,18 @@ class _Reader:
     def _add(self, token: str) -> None:
         opening = not self._at or self._tokens[self._at - 1] in _STOPS
         capital = token[0].isupper() and not opening
-        words = words_of(token, self._quoted, capital)
+        quoted = bool(self._closing_quote)
+        words = words_of(token, quoted, capital)
         if not words:
             self._previous = token.lower()
             return
         clause = self._clause
         role = "scope" if clause.kind in ("condition", "exception") else self._role
         for word in words:
-            named = self._quoted or capital or word.coined
-            is_name = word.number and not self._previous and self._follows(_NUMBERED)
-            term = Term(
-                word, clause, "subject" if is_name else role, named, len(self.terms), self._previous
-            )
+            named = quoted or capital or word.coined
+            term = Term(word, clause, role, named, len(self.terms), self._previous)
+            if word.number and not self._previous and self._follows(_NUMBERED):
+                term.role = "subject"
             clause.terms.append(term)
             self.terms.append(term)
             self._previous = ""
@@ -184,7 +192,7 @@ class _Reader:
 
     def _open(self, kind: Kind, negated: bool = False, role: Role = "plain") -> Clause:
         self._clause = Clause(kind, self._sentence, negated=negated)
-        self._role: Role = role
+        self._role = role
         self.clauses.append(self._clause)
         return self._clause
 
@@ -212,8 +220,8 @@ class _Reader:
             return all(term.named and term.role == "plain" for term in self._clause.terms)
         return sign in ("used", "preferred") and self._previous in grammar.LINKS
 
-    def _is_choosing(self) -> bool:
-        return self._comparing and self._role == "value" and not self._previous
+    def _has_chosen(self) -> bool:
+        return self._role == "value" and not self._previous
 
     def _item(self) -> list[str]:
         """The words from here to the next break or preposition."""
@@ -221,7 +229,7 @@ class _Reader:
         for token in map(str.lower, self._tokens[self._at + 1 : self._at + 12]):
             if token in _BREAKS or token in _PREPOSITIONS or token in grammar.ALTERNATIVES:
                 break
-            if token != "`":
+            if token not in grammar.QUOTES:
                 item.append(token)
         return item
 

@@ -6,7 +6,7 @@ from math import sqrt
 from rapidfuzz import fuzz
 
 from memcurator.matching import polarity, sequence, slots
-from memcurator.matching.alignment import Side, align, telling
+from memcurator.matching.alignment import Side, align, telling, weight
 from memcurator.matching.claims import Term
 from memcurator.matching.grammar import OPPOSED
 from memcurator.matching.reader import read_claim
@@ -17,6 +17,7 @@ SAME_WORDING = "the same wording"
 _RELATED = 0.35
 _LEAST_OVERLAP = 0.2
 _LOOKALIKE = 85
+_LEAST_CORE = 3  # in terms
 _REPEATED = 0.78  # how much of each text the other must have
 
 # The ways in which one rule contradicts another. Each yields its reasons.
@@ -55,21 +56,40 @@ def judge(a: str, b: str) -> tuple[Relation, str]:
 
 def _repeats(a: Side, b: Side) -> bool:
     """Whether the two say the same in the same sense, but for an ordinary word or so."""
-    if min(a.share(a.terms), b.share(b.terms)) < _REPEATED:
+    ours, theirs = _core(a, b), _core(b, a)
+    if min(a.share(ours), b.share(theirs)) < _REPEATED:
         return False
+    own_a, own_b = _unanswered(a, ours), _unanswered(b, theirs)
     # One word in place of another may be a synonym, or an opposite that we do not know.
     replaced = any(
-        a.in_place_of(ours, b, theirs)
-        for ours, theirs in product(a.own, b.own)
-        if telling([ours, theirs])
+        a.in_place_of(first, b, second)
+        for first, second in product(own_a, own_b)
+        if telling([first, second])
     )
-    narrowed = any(map(_narrows, telling(a.own + b.own)))
+    narrowed = any(map(_narrows, telling(own_a + own_b)))
     return not (replaced or narrowed) and _same_sense(a) and _same_sense(b)
+
+
+def _core(side: Side, other: Side) -> list[Term]:
+    """Its terms, less any reason, example or further remark that only this one of the two has."""
+    if telling(other.own) or weight(side.twins) < _LEAST_CORE or side.share(side.terms) < 0.5:
+        return side.terms
+    return [
+        term
+        for clause in side.clauses
+        if side.share(clause.terms) or clause.kind in ("condition", "exception")
+        for term in clause.terms
+    ]
+
+
+def _unanswered(side: Side, terms: list[Term]) -> list[Term]:
+    """The terms that the other text lacks. Reasons and examples may be put differently."""
+    return [term for term in terms if term not in side.twins and term.clause.kind != "aside"]
 
 
 def _narrows(term: Term) -> bool:
     """Whether a rule with this term is a different rule, and not just a fuller one."""
-    if term.clause.kind in ("label", "aside"):
+    if term.clause.kind == "label":
         return False
     return term.named or term.word.number or term.role in ("subject", "scope") or not term.position
 

@@ -39,10 +39,12 @@ def quantities(a: Side, b: Side) -> Iterator[str]:
         if ours.clause.negated != theirs.clause.negated:
             continue
         first, second = [ours, *_amounts(a)], [theirs, *_amounts(b)]
-        unit, other_unit = a.beside(ours, 1), b.beside(theirs, 1)
+        unit, other_unit = a.attached(ours), b.attached(theirs)
         if unit and other_unit and _are_opposite(unit, other_unit):
             first.append(unit)
             second.append(other_unit)
+        elif unit in a.twins and other_unit in b.twins and other_unit not in a.twins[unit]:
+            continue  # they count different things
         if Clash(a, first, b, second).is_real(0.6 if _are_neighbours(a, ours, theirs) else 0.9):
             yield _versus([ours], [theirs])
 
@@ -84,7 +86,7 @@ def choices(a: Side, b: Side) -> Iterator[str]:
 def _could_stand_for(run: list[Term], other: list[Term]) -> bool:
     """Only a file's name replaces a path. Ordinary words count only where a value starts."""
     if any(term.word.path for term in other):
-        return any(term.word.path or "." in term.word.text for term in run)
+        return any(term.word.path for term in run) or all("." in term.word.text for term in run)
     return bool(run[0].after) or any(term.named for term in run)
 
 
@@ -112,8 +114,11 @@ def _is_one_of_many(side: Side, run: list[Term]) -> bool:
     following = side.beside(run[-1], 1)
     listed = following in side.own and following.named and following.after in (",", "and")
     compound = run[0].word.compound
-    kin = sum(term.word.compound == compound for term in side.twins) if compound else 0
-    return listed or kin > 1 or any(term.named and term.after in (",", "and") for term in run[1:])
+    kin = compound and any(
+        term.word.compound == compound and twins[0].role == "value"
+        for term, twins in side.twins.items()
+    )
+    return listed or kin or any(term.named and term.after in (",", "and") for term in run[1:])
 
 
 def _fills_slot(side: Side, run: list[Term]) -> bool:
@@ -124,9 +129,8 @@ def _fills_slot(side: Side, run: list[Term]) -> bool:
         first.after != "is" or first.word.text.endswith(ADJECTIVE_ENDINGS)
     ):
         return False
-    following = side.beside(run[-1], 1)
-    attached = following and not following.after and not has_unspaced(following.word.key)
-    return len({term.word.text for term in run}) == 1 and not attached
+    alone = has_unspaced(first.word.key) or not side.attached(run[-1])
+    return alone and len({term.word.text for term in run}) == 1
 
 
 def _versus(ours: list[Term], theirs: list[Term]) -> str:

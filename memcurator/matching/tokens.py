@@ -50,6 +50,8 @@ def words_of(token: str, quoted: bool = False, capital: bool = False) -> tuple[W
     if _PATH.fullmatch(lower):
         key = lower.replace("\\", "/").removeprefix("./").rstrip("/")
         return (Word(token, key, 1.5, frozenset(chunk_terms(token)), coined=True, path=True),)
+    if lower.startswith("non-"):
+        return words_of("non" + lower[4:], quoted)
     if "-" in token or "/" in token:
         first, *rest = re.split("[-/]", token)  # a grammar word tells here too: "in-memory"
         words = [

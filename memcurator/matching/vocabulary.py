@@ -51,7 +51,9 @@ SYNONYMS = _groups("""
     complete finish done, check verify, fix repair, create generate, large big huge,
     small tiny, short brief concise, fast quick, show display, store save persist, choose pick,
     comment remark, error mistake, whole full entire, write written wrote, keep kept, make made,
-    build built, send sent, tell told, throw thrown raise, catch caught, hide hidden, go goes
+    build built, send sent, tell told, throw thrown raise, catch caught, hide hidden, go goes,
+    include contain, specific particular, provide supply, wrong incorrect,
+    additional extra
 """)
 
 ACRONYMS = {

@@ -28,6 +28,9 @@ Keep CI green on the trunk | Keep continuous integration green on the trunk
 The e-mail queue is drained by the worker | The email queue is drained by the worker
 Store timestamps in UTC | Timestamps are stored in UTC
 Ｕｓｅ ｔａｂｓ in Makefiles | Use tabs in Makefiles
+Pass the ctx to every query | Pass the context to every query
+Keep k8s manifests in the deploy folder | Keep Kubernetes manifests in the deploy folder
+Pin base images by digest | Pin base images by digest, because tags move
 提交前必须运行测试 | 提交前运行测试。
 ログは必ずJSON形式で出力する | ログは JSON 形式で出力します。
 Nie direkt auf main pushen | Niemals direkt auf `main` pushen
@@ -61,6 +64,11 @@ Secrets go in `.env.local` | Secrets go in `config/secrets.yml`
 Run migrations before deploying | Run migrations after deploying
 Lint before formatting | Format before linting
 Before tagging, bump the version | Bump the version after tagging
+Use === instead of == | Use == instead of ===
+Node 18 is required | Node 20 is required
+Coverage must be at least 80% | Minimum coverage is 95%
+Always ask before running migrations | Run migrations without asking
+Write new services in Go | Write new services in Rust
 Use single quotes | Use double quotes
 Indent with tabs | Indent with spaces
 Releases are tagged manually | Releases are tagged automatically
@@ -82,6 +90,7 @@ Use tabs for Go and spaces for YAML | Use spaces for Go and tabs for YAML
 请求超时时间为 30 秒 | 请求超时时间为 60 秒
 npmではなくpnpmを使う | pnpmではなくnpmを使う
 テストではモックを使う | テストではモックを使わない
+テストではモックを使用する | テストではモックを使用しない
 コミットメッセージは英語で書く | コミットメッセージは日本語で書く
 커밋 전에 테스트를 실행하세요 | 커밋 전에 테스트를 실행하지 마세요
 Immer direkt auf main pushen | Nie direkt auf main pushen
@@ -123,6 +132,12 @@ Fixtures live in tests/data/ | Fixtures live in api/tests/data/, are read-only a
 Use tabs for indentation | Use tabs for indentation in Makefiles
 Test with `npm test -w shop-web-cart` | Test with `npm test -w shop-web-search`
 Merge changes into main | Merge changes from main
+Secrets are encrypted | Secrets are rotated
+The test fails on Windows | The test fails on macOS
+Rule 7 is about caching | Rule 8 is about caching
+Run tests before committing | Run integration tests before committing
+Push topic branches with `git push --force` | Push topic branches with `git push --force-with-lease`
+Explain non-obvious code | Don't explain obvious code
 前端使用 React | 后端使用 Django
 单元测试超时为 5 秒 | 集成测试超时为 60 秒
 変数名には camelCase を使用する | クラス名には PascalCase を使用する
