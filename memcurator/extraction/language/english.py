@@ -52,6 +52,7 @@ PHRASES = {
         the real/actual/underlying/core/key/root/fundamental problem/issue/bug/cause/reason/insight,
         heres the problem/issue/bug, ^ problem/cause/why |, this/that/it happens/happened because,
         fails/failed/failing/breaks/broke because, whats happening, what happened""",
+    "verdict": "root cause, the cause, culprit, turns/turned out, gotcha",
     "discovery": """
         found it, found the problem/issue/bug, i see, now i understand, that explains, aha,
         ^ interesting/confirmed, figured it out, the/full picture, there it is, i can see,
@@ -80,7 +81,7 @@ PHRASES = {
         invariant, relies/rely/depends/depend on, in sync, source of truth, idempotent, immutable,
         must stay/remain/match/hold, guarantee, guarantees, guaranteed, append only, assumes""",
     "external": """
-        upstream, third party, library, sdk, vendor, rate limit/limits/limited, quota, deprecated,
+        upstream, third party, the/this library, sdk, vendor, rate limit/limits/limited, quota, deprecated,
         known issue/bug/limitation, limitation, quirk, undocumented, their api/docs, the spec,
         api returns/rejects/ignores/requires/only/caps/limits/allows, protocol, per second/minute,
         macos, windows, linux, safari, chrome, firefox, ios, android, github, gitlab, aws, s3""",
@@ -91,7 +92,7 @@ PHRASES = {
         convention, conventions, naming, named, prefix, suffix, camelcase, snake_case, kebab,
         pattern, style, format, formatting, layout, folder, directory, consistent, consistency""",
     "manner": """
-        ask me/first/before, check with me, without asking, my approval/permission,
+        ask/asking first/before, ask me first/before, check with me, without asking, my approval/permission,
         answers, replies, responses, reply/respond/answer in, explanations, summaries, concise,
         terse, verbose, brief, emoji, emojis, apologise, apologize, apologising, apologizing""",
     # Moves in a conversation.
@@ -108,6 +109,10 @@ PHRASES = {
         youre right/correct, you are right/correct, youre absolutely/totally right,
         good/great/excellent/fair/nice catch/point, my mistake/bad/apologies, sorry, i apologize,
         i should/shouldnt have, ^ agreed/understood/noted/fair, i agree""",
+    "recommendation": """
+        i/id/would recommend/suggest, my recommendation/pick/suggestion, recommended, ^ id, ^ i would,
+        | id, | i would, i/id lean, the best/cleanest/right approach/option/choice""",
+    "assent": "^ yes/yeah/yep/yup/sure/agreed/ok/okay, go ahead, do it/that/this, sounds good, proceed",
     "record": """
         claude/agents/gemini md, to/in/into memory/memories, to/in/into your memory/memories,
         remember this/that/it |, write this/that/it down""",
@@ -116,7 +121,7 @@ PHRASES = {
         change of plan/plans, ^ correction |, the real/actual cause/culprit, the real/actual root""",
     "retraction": """
         scratch/forget/ignore/disregard that, never mind, nevermind, i was wrong/mistaken,
-        i take that back, forget/ignore what i, red herring""",
+        ^ never mind, i take that back, forget/ignore what i, red herring""",
     "refusal": """
         thats not it/true, not the cause/problem/issue/reason, that/it didnt help/work/fix,
         still fails/failing/broken/crashes/happens""",
@@ -128,7 +133,7 @@ PHRASES = {
         doesnt/didnt/not work/working, same error/problem/issue""",
     # What is not a lesson.
     "narration": """
-        let me, ill, i will, im going, i am going, now i/lets, i need/want to, i should, i can,
+        let me, ill, i will, ^ im, so im, im going, i am going, now i/lets, i need/want to, i should, i can,
         ^ lets, ^ now/next/first, im checking/looking/running/reading, ^ looking/checking/running""",
     "report": """
         ^ done/added/updated/fixed/removed/created/changed/renamed/moved/replaced/implemented,
@@ -149,16 +154,26 @@ PHRASES = {
         options, alternatively, do you want, your call, we could, you could""",
     "request": """
         can/could/would/will you, ^ please, go ahead, take a look, have a look, help me,
-        ^ add/fix/implement/create/update/check/look/read/review/commit/push/show/explain/try""",
+        ^ add/fix/implement/create/update/check/look/read/review/commit/push/show/explain/try,
+        ^ generate/build/write/change/move/remove/delete/rename/hide/run/refactor/replace/make""",
     "errand": """
-        ^ show/try/continue/revert/undo, show/tell me, have/take a look, the other/first/second one,
+        ^ show/try/continue/revert/undo, discuss, me know, show/tell me, have/take a look, the other/first/second one,
         the first/second/third/last option, first |, thats fine/ok/okay/all, thanks, thank you""",
-    "slip": "typo, typos, misspelled, misspelt, missing comma/semicolon/bracket/import, syntax error",
+    "looks": """
+        button, buttons, click, clicks, clickable, screen, scroll, icon, color, colour, font, padding,
+        margin, spacing, aligned, align, centered, width, height, header, footer, sidebar, card,
+        cards, section, ui, ux, view, display, displayed, show, shows, shown, showing, hidden""",
+    "slip": "typo, typos, misspelled, misspelt, syntax error, missing comma/colon/semicolon/bracket/import",
+    "unnamed": """
+        the problem/issue/bug/fix/error/failure/change is/was/should, this/that case/change/one/way,
+        the/our current, this/that approach/fix/bug/issue, ^ both/same/either""",
     "personal": "i, im, me, my, you, your, youre, youll, youd, youve",
     "we": "we, our, us, weve, wed",
     # Phrases that would otherwise be taken for one of the above.
     "idiom": """
-        dont worry/care/mind/bother, no problem/worries, as always, i/ive never/always, never seen,
+        dont worry/care/mind/bother/think/know, ^ dont worry/mind/think/know, ^ never mind/seen,
+        no problem/worries, as always, i/ive never/always, not worry, if/when/since/because we never/always,
+        never seen,
         do you remember, i remember, cant/not remember, remember me, should be fine/good/ok""",
 }
 

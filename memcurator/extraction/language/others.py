@@ -26,10 +26,11 @@ PHRASES = {
     "diagnosis": """
         die ursache, das problem ist/war, liegt/lag daran, la cause, le problème est/vient/était,
         la causa, el problema es/era, se debe a""",
+    "verdict": "die ursache, la cause, la causa",
     "objection": "^ nein/falsch/non/faux |",
     "reversal": """
-        ^ eigentlich/doch/finalement, vergiss das, doch lieber/nicht, ^ en fait, oublie ça,
-        ^ en realidad, pensándolo bien, olvida eso/lo, ^ mejor""",
+        ^ eigentlich/doch/finalement/mejor, doch lieber/nicht, ^ en fait/realidad, pensándolo bien""",
+    "retraction": "vergiss das, oublie ça, olvida eso/lo",
     "complaint": """
         fehl, funktioniert nicht, stürzt, bekomme, kommt immer, échoue, plante, marche/fonctionne pas,
         falla, no funciona, sale/da error""",
@@ -63,8 +64,10 @@ FRAGMENTS = {
     "contrast": "ではなく じゃなく 代わりに 而不是 而非 改用",
     "reason": "なぜなら ので ため からです 因为 因為 由于 否则",
     "diagnosis": "原因は が原因 根本原因 原因是 问题在于 问题是",
+    "verdict": "原因は が原因 根本原因 原因是",
     "objection": "いいえ いや、 違う 違います 不对 不對 不是这样 错了 不，",
-    "reversal": "やっぱり やはり 撤回 算了 还是改 还是用 改主意",
+    "reversal": "やっぱり やはり 还是改 还是用 改主意",
+    "retraction": "撤回 忘れて 算了",
     "one_off": "今回は 今回だけ とりあえず 一旦 暂时 这次 這次",
     "complaint": "エラーが エラーに 失敗し 失敗す 落ちる 動かない ありがとう 报错 失败 不工作",
 }

@@ -30,7 +30,7 @@ _REASONS = {
     "demands": "you said how it should be",
     "diagnosis": "the agent named the cause",
     "announced": "the agent found it by investigating",
-    "pasted": "from text that you pasted",
+    "document": "from text that you pasted",
     "human": "you pointed it out",
     "trap": "it describes a trap",
     "limit": "it describes a limit",
@@ -48,14 +48,14 @@ class Drafter:
         said = lesson.said
         quotes = (
             self._evidence(each.message.turn, each.text)
-            for each in (said, *lesson.repeats[: _MAX_QUOTES - 1])
+            for each in list(dict.fromkeys(lesson.quotes))[:_MAX_QUOTES]
         )
         evidence = tuple(quotes)
         if evidence[0].quote == _PART_OF_A_SECRET:
             return None
         text = _worded(evidence[0].quote)
         category = _category(lesson)
-        files = self._files.named_in(said.text)
+        files = self._files.named_in(f"{text} {said.text}")
         if not files and category == "pitfall":
             files = self._files.edited_after(said.message.turn)
         return Candidate(

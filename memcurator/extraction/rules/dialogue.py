@@ -6,7 +6,7 @@ from functools import cached_property
 from memcurator.extraction.language.cues import Cues, cues_in, tokens
 from memcurator.extraction.language.terms import COMMANDS, terms_of
 from memcurator.extraction.rules.sentences import Span, sentences
-from memcurator.extraction.rules.wording import plain
+from memcurator.extraction.rules.wording import POINTERS, plain
 from memcurator.model.transcript import Transcript, Turn
 
 NORM = {"obligation", "advice", "prohibition"}
@@ -19,7 +19,7 @@ _CONTINUATIONS = {
     *("this", "that", "thats", "it", "its", "they", "theyre", "which"),
     *("so", "but", "otherwise", "because", "since", "however", "then", "instead", "as"),
 }
-_STANDS_APART = {"narration", "discovery", "concession", "offer", "record", "reversal"}
+_STANDS_APART = {"narration", "discovery", "concession", "record", "reversal"}
 
 
 class Message:
@@ -35,8 +35,18 @@ class Message:
         )
         self.exchange = 0  # how many times the human has spoken, this message included
         self.prompt: Message | None = None  # what the human last said before this
+        self.following: Message | None = None
         self.reply: Message | None = None  # the agent's first answer to a human's message
         self.interrupts = False  # whether the human stopped the agent to say it
+        self.answer: Message | None = None  # the human's next message, if it comes straight after
+
+    @property
+    def next_prompt(self):
+        return (self if self.turn.role == "human" else self.prompt or self).following
+
+    @property
+    def conceded(self) -> bool:
+        return self.reply is not None and "concession" in self.reply.opening
 
 
 class Statement:
@@ -76,6 +86,13 @@ class Statement:
     def instructs(self) -> bool:
         return bool(self.cues & NORM) or self.first_word in COMMANDS
 
+    @property
+    def marks_another(self) -> bool:
+        """Whether it only says "remember this" or "add that to AGENTS.md"."""
+        if "record" not in self.cues or "always" in self.cues or len(self.terms) > 5:
+            return False
+        return not POINTERS.isdisjoint(tokens(self.text))
+
     def neighbour(self, offset: int) -> "Statement | None":
         place = self.position + offset
         statements = self.message.statements
@@ -95,6 +112,10 @@ def read_dialogue(transcript: Transcript) -> list[Message]:
         message.prompt = prompt
         if turn.role == "human":
             message.interrupts = interrupted
+            if prompt:
+                prompt.following = message
+            if messages:
+                messages[-1].answer = message
             prompt, exchange, interrupted = message, exchange + 1, False
         elif message.agent and prompt and not prompt.reply:
             prompt.reply = message
@@ -130,5 +151,16 @@ def _continues(first: Statement, second: Statement) -> bool:
         and len(first.text) + len(second.text) < _LONGEST_PAIR
         and not (first.asks or second.asks or second.text.endswith(":"))
         and not (first.cues | second.cues) & _STANDS_APART
-        and not _CONTINUATIONS.isdisjoint(tokens(second.text[:20])[:1])
+        and (not _CONTINUATIONS.isdisjoint(tokens(second.text[:20])[:1]) or _adds_to(first, second))
     )
+
+
+def _adds_to(first: Statement, second: Statement) -> bool:
+    """Whether a person's next sentence is a remark on the same thing, and not a new demand."""
+    if (
+        not first.message.human
+        or second.instructs
+        or second.cues & {"request", "errand", "always", "standing", "remember"}
+    ):
+        return False
+    return bool(first.terms & second.terms) or len(second.terms) == 1

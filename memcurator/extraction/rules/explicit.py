@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 
-from memcurator.extraction.language.terms import terms_of
+from memcurator.extraction.language.terms import COMMANDS, terms_of
 from memcurator.extraction.rules.dialogue import Statement
-from memcurator.extraction.rules.signs import is_announced
+from memcurator.extraction.rules.moves import is_announced, is_marked
 from memcurator.extraction.rules.wording import POINTERS
 
 _PASSING = {"one_off", "complaint", "offer", "slip"}
 _UNSETTLED = {"hedge", "narration", "report", "supposition", "personal"}
 _BRIEF_MESSAGE = 3  # statements
 _BRIEF_SESSION = 30
+_PITHY = 200  # characters
 
 _Test = Callable[[Statement], object]
 
@@ -21,8 +22,10 @@ def stated_plainly(said: Statement, session_size: int) -> str:
     In a short session there is little for the weights to go by, so more wordings count as plain.
     """
     message = said.message
-    if message.document or said.cues & _PASSING:
+    if said.cues & _PASSING:
         return ""
+    if message.document:
+        return "from a plan" if message.turn.kind == "plan" and _decision(said) else ""
     tests = _HUMAN if message.human else {}
     if session_size <= _BRIEF_SESSION and not said.asks:
         tests = tests | (_HUMAN_IN_BRIEF if message.human else _AGENT_IN_BRIEF)
@@ -40,26 +43,32 @@ def _stands_out(said: Statement) -> bool:
 
 
 def _to_remember(said: Statement) -> bool:
-    """It says "remember", or stands beside a bare "Remember this."."""
-    beside = filter(None, (said.neighbour(-1), said.neighbour(1)))
-    marked = any(other.cues & {"remember", "record"} and len(other.terms) < 3 for other in beside)
-    return ("remember" in said.cues or marked) and not said.asks and _substance(said) > 1
+    return ("remember" in said.cues or is_marked(said)) and not said.asks and _substance(said) > 1
 
 
 def _standing_rule(said: Statement) -> bool:
-    if "always" in said.cues:
-        return not said.asks or said.first_word in ("always", "never")
-    return "standing" in said.cues and not said.asks and _substance(said) > 1
+    if said.first_word in ("always", "never"):
+        return "always" in said.cues or said.asks
+    musing = said.asks or said.cues & {"hedge", "supposition", "looks"} or len(said.text) > _PITHY
+    if "standing" in said.cues and not musing:
+        return _substance(said) > 1
+    return "always" in said.cues and not musing and _substance(said) > 1
+
+
+def _objection(said: Statement) -> bool:
+    message = said.message
+    objects = "objection" in message.opening and message.exchange > 1
+    if not (objects or message.turn.kind == "rejection") or said.cues & {
+        "hedge",
+        "errand",
+        "idiom",
+    }:
+        return False
+    return _stands_out(said) and (said.instructs or _substance(said) > 2)
 
 
 def _correction(said: Statement) -> bool:
-    message = said.message
-    if not _stands_out(said) or said.cues & {"hedge", "errand"}:
-        return False
-    if message.turn.kind == "rejection":
-        return said.instructs or _substance(said) > 2
-    objects = "objection" in message.opening and message.exchange > 1
-    return objects and (said.instructs or _substance(said) > 2)
+    return _objection(said) and (said.instructs or bool(said.cues & {"contrast", "reason"}))
 
 
 def _preference(said: Statement) -> bool:
@@ -73,20 +82,35 @@ def _decision(said: Statement) -> bool:
 
 
 def _rule(said: Statement) -> bool:
-    if not _stands_out(said) or said.cues & {"errand", "request"}:
+    if not _stands_out(said) or "errand" in said.cues:
         return False
     if "prohibition" in said.cues:
-        return True
+        return (
+            said.first_word in ("dont", "do", "stop", "avoid", "no")
+            or not said.first_word in COMMANDS
+        )
     if said.first_word == "use":
         return bool(said.cues & {"contrast", "reason", "universal"})
     scoped = said.cues & {"reason", "consequence", "universal", "condition", "invariant"}
-    return bool(scoped) and "obligation" in said.cues and "personal" not in said.cues
+    return (
+        bool(scoped)
+        and "obligation" in said.cues
+        and "personal" not in said.cues
+        and ("request" not in said.cues or said.first_word == "make")
+    )
 
 
 def _cause(said: Statement) -> bool:
-    explains = "diagnosis" in said.cues or is_announced(said)
-    explains |= {"symptom", "reason"} <= said.cues
-    return explains and not said.cues & _UNSETTLED and _substance(said) > 2
+    diagnoses = (
+        "diagnosis" in said.cues
+        or is_announced(said)
+        or "symptom" in said.cues
+        and "reason" in said.cues
+    )
+    explains = "verdict" in said.cues or (
+        diagnoses and said.cues & {"reason", "consequence", "trap"}
+    )
+    return bool(explains) and not said.cues & _UNSETTLED and _substance(said) > 3
 
 
 def _fact(said: Statement) -> bool:
@@ -108,6 +132,7 @@ _HUMAN: dict[str, _Test] = {
     "you made a choice and argued it": _decision,
 }
 _HUMAN_IN_BRIEF: dict[str, _Test] = {
+    "you objected": _objection,
     "you stated a rule": _rule,
     "you named the cause": _cause,
     "you stated a lasting fact": _fact,

@@ -16,15 +16,17 @@ class Lesson:
     def __init__(self, said: Statement, votes: Votes, plainly: str) -> None:
         self.said, self.votes = said, votes
         self.plainly = plainly  # why it is plainly a lesson, if it is
-        self.score = 0.0  # log odds
-        self.repeats: list[Statement] = []
+        self.odds = 0.0  # the logarithm of the odds that it is a lesson
+        self.score = 0.0  # the same, less a cost for resembling a better one
+        self.quotes = [said]  # the best worded first
         self.overturned = False
         self.weak = False
 
     def weigh(self, weights: Weights) -> None:
-        self.score = log_odds(self.votes, weights)
+        self.odds = log_odds(self.votes, weights)
         if self.plainly:
-            self.score = max(self.score, _PLAINLY_STATED)
+            self.odds = max(self.odds, _PLAINLY_STATED)
+        self.score = self.odds
 
 
 def possible_lessons(messages: Sequence[Message]) -> tuple[list[Lesson], Echoes]:
@@ -34,6 +36,7 @@ def possible_lessons(messages: Sequence[Message]) -> tuple[list[Lesson], Echoes]
     lessons = [
         Lesson(said, votes_on(said, echoes.of(said), size), plainly)
         for said in statements
-        if (plainly := stated_plainly(said, size)) or len(said.terms) >= _LEAST_TERMS
+        if not said.marks_another
+        and ((plainly := stated_plainly(said, size)) or len(said.terms) >= _LEAST_TERMS)
     ]
     return lessons, echoes

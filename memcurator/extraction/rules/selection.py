@@ -1,12 +1,13 @@
 """Choose the shortlist: the best statements, each lesson once, with its repeats folded in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from heapq import nlargest
 
 from memcurator.extraction.language.terms import overlap
 from memcurator.extraction.rules.dialogue import Message, Statement
 from memcurator.extraction.rules.echoes import Echoes
 from memcurator.extraction.rules.lessons import Lesson
+from memcurator.extraction.rules.phrasing import best_worded
 from memcurator.extraction.rules.reversals import mark_overturned
 from memcurator.model.draft import SHORTLIST
 
@@ -14,13 +15,12 @@ MAX_WEAK = 20
 
 # In log odds.
 BAR = -0.6
-_FIRST_BAR = -0.3  # unless one lesson clears this, the session was routine
+_FIRST_BAR = 0.0  # unless one lesson clears this, the session was routine
 _WEAK_BAR = -2.2
 _SAME_MESSAGE_COST = 1.0
 _LIKENESS_COST = 6.0
 
 _POOL = 100
-_CHANCE_LIKENESS = 0.1
 _REPEAT = 0.35
 
 
@@ -30,7 +30,8 @@ def select(lessons: Sequence[Lesson], echoes: Echoes, messages: Sequence[Message
     pool = nlargest(_POOL, lessons, key=lambda lesson: (lesson.score, lesson.said.order))
     pool = [lesson for lesson in pool if lesson.score >= _WEAK_BAR]
     mark_overturned(pool, messages)
-    chosen = _distinct([lesson for lesson in pool if not lesson.overturned], echoes)
+    scored = {lesson.said: lesson for lesson in lessons}
+    chosen = _distinct([lesson for lesson in pool if not lesson.overturned], scored, echoes)
     eventful = bool(chosen) and chosen[0].score >= _FIRST_BAR
     for rank, lesson in enumerate(chosen):
         lesson.weak = not eventful or rank >= SHORTLIST or lesson.score < BAR
@@ -41,28 +42,33 @@ def select(lessons: Sequence[Lesson], echoes: Echoes, messages: Sequence[Message
     return [lesson for lesson in chosen if not lesson.weak] + weak[:MAX_WEAK]
 
 
-def _distinct(pool: Sequence[Lesson], echoes: Echoes) -> list[Lesson]:
+def _distinct(
+    pool: Sequence[Lesson], scored: Mapping[Statement, Lesson], echoes: Echoes
+) -> list[Lesson]:
     """Take the best lesson, fold in its repeats, mark down what resembles it, and go again."""
     chosen: list[Lesson] = []
     costs = dict.fromkeys(pool, 0.0)
+    taken: set[Statement] = set()
     while costs and len(chosen) < SHORTLIST + MAX_WEAK:
         best = max(costs, key=lambda lesson: lesson.score - costs[lesson])
         best.score -= costs.pop(best)
         if best.score < _WEAK_BAR:
             break
+        lead = best_worded(best, scored, echoes).said
+        if lead in taken:
+            continue
         chosen.append(best)
+        best.quotes = list(dict.fromkeys([lead, best.said]))
         for other in list(costs):
-            likeness = echoes.likeness(best.said, other.said)
-            if _repeats(best, other, likeness):
-                best.repeats.append(other.said)
+            likeness = max(echoes.likeness(said, other.said) for said in (lead, best.said))
+            if other.said is lead or _repeats(best, other, likeness):
+                best.quotes.append(other.said)
                 del costs[other]
             elif not (other.plainly and other.said.message.human):
-                costs[other] = max(costs[other], _cost(best.said, other.said, likeness))
-        best.repeats += [
-            echo
-            for echo, likeness in echoes.of(best.said).items()
-            if likeness >= _REPEAT and echo not in best.repeats and echo.order > best.said.order
-        ]
+                cost = max(_cost(said, other.said, likeness) for said in (lead, best.said))
+                costs[other] = max(costs[other], cost)
+        taken.update(best.quotes)
+        best.quotes += [echo for echo, like in echoes.of(lead).items() if like >= _REPEAT]
     return chosen
 
 
@@ -77,4 +83,4 @@ def _repeats(best: Lesson, other: Lesson, likeness: float) -> bool:
 
 def _cost(best: Statement, other: Statement, likeness: float) -> float:
     same_message = best.message is other.message
-    return _SAME_MESSAGE_COST * same_message + _LIKENESS_COST * max(likeness - _CHANCE_LIKENESS, 0)
+    return _SAME_MESSAGE_COST * same_message + _LIKENESS_COST * likeness

@@ -12,7 +12,8 @@ _MARKER = re.compile(r"(?:#{1,6}|[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 # Code spans and abbreviations come first, so that a full stop inside one is passed over.
 _BREAK = re.compile(
     r"`[^`]{0,200}`|\b(?:e\.g|i\.e|vs|etc|cf|z\. ?B)\.|\.\.\."
-    r"|(?P<end>[.!?][*_\"”)]{0,3}(?=\s)|[。！？])"
+    r"|(?P<end>[.!?][*_\"”)]{0,3}(?=\s)|[。！？]"
+    r"|,(?= (?:so|and) (?:I['’](?:m|ll)|let me) ))"  # a finding, and then the agent's next step
 )
 _LOG_LINE = re.compile(
     r"[$>|⎿│├└╭╰─✓✗✔✘❯{}<@]|//|at \S+ \(|File \"|\[?\d{2,4}[-/:]\d\d|\S+:\d+:"
@@ -26,6 +27,7 @@ class Span(Struct, frozen=True):
     text: str
     start: int
     line: int  # counts lines of prose, so that neighbours can be told
+    marker: str  # the bullet or number before it, if it opens a list item
     heading: str  # the heading directly above its line
 
 
@@ -40,7 +42,13 @@ def sentences(text: str) -> Iterator[Span]:
             continue
         for start, end in _bounds(body):
             if end - start <= MAX_SENTENCE:
-                yield Span(body[start:end], offset + skipped + start, number, heading)
+                yield Span(
+                    body[start:end],
+                    offset + skipped + start,
+                    number,
+                    "" if start else line[:skipped],
+                    heading,
+                )
         heading = ""
 
 
