@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -18,9 +18,11 @@ from memcurator.model.changes import Add, Edit, Prune, Rename
 from memcurator.workspace import Workspace
 from tests.store import trials
 
+TARGET_SIZE = 10_000
+
 
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
-    for size in (10_000, 100_000) if full else (10_000,):
+    for size in (TARGET_SIZE, 100_000) if full else (TARGET_SIZE,):
         yield from _scale(new_project(scratch, f"scale-{size}"), size)
 
     whole = trials.write_at_once(new_project(scratch, "busy"), processes=8, writes=50)
@@ -32,44 +34,37 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
 
 
 def _scale(folder: Path, size: int) -> Iterator[Row]:
-    def row(work: str, taken: float, target: float = 0) -> Row:
-        shown = f"{work}, {size:,} entries", _duration(taken)
-        return (
-            Row(*shown, _duration(target), taken <= target)
-            if target and size == 10_000
-            else Row(*shown)
-        )
+    workspace, batch, numbers = Workspace(folder), _batch(size), count()
+
+    def timed(name: str, work: Callable[[], object], runs: int = 5, target: float = 0) -> Row:
+        taken = seconds(work, runs)
+        shown = f"{name}, {size:,} entries", _duration(taken)
+        if target and size == TARGET_SIZE:
+            return Row(*shown, _duration(target), taken <= target)
+        return Row(*shown)
 
     def run(*words: str, stdin: bytes = b"") -> None:
         subprocess.run([COMMAND, *words], input=stdin, cwd=folder, capture_output=True, check=True)
 
-    batch = _batch(size)
-    yield row(
-        "`apply` of as many additions", seconds(lambda: run("apply", "-", stdin=batch), runs=1), 10
-    )
-
-    workspace = Workspace(folder)
-    numbers = count()
-
     def write() -> None:
-        workspace.apply([Add(f"Rule number {next(numbers)}", "pitfall")], "app")
+        workspace.apply([Add(f"Rule {next(numbers)}", "pitfall")], "app")
+
+    def add() -> None:
+        run("add", f"Rule {next(numbers)}", "--category=pitfall")
+
+    yield timed("`apply` of additions", lambda: run("apply", "-", stdin=batch), runs=1, target=10)
 
     memory = workspace.memory()
     first, second = memory.live[:2]
     few = [Add("A new rule", "pitfall"), Edit(first.id, text="Reworded"), Prune(second.id)]
-    yield row("Opening the store", seconds(lambda: Workspace(folder).memory()))
-    yield row("Reading it again", seconds(workspace.memory, runs=21))
-    yield row("Previewing three changes", seconds(lambda: plan(memory, few, "app"), runs=21))
-    yield row(
-        "Previewing a rename", seconds(lambda: plan(memory, [Rename(first.topic, "x")], "app"))
-    )
-    yield row("One write, with the context refreshed", seconds(write, runs=21), 0.1)
-    yield row("One undo", seconds(workspace.undo))
-    yield row(
-        "`add` as a process",
-        seconds(lambda: run("add", f"Rule {next(numbers)}", "--category=pitfall")),
-    )
-    yield row("`list --json`", seconds(lambda: run("list", "--json")))
+    yield timed("Opening the store", lambda: Workspace(folder).memory())
+    yield timed("Reading it again", workspace.memory, runs=21)
+    yield timed("Previewing three changes", lambda: plan(memory, few, "app"), runs=21)
+    yield timed("Previewing a rename", lambda: plan(memory, [Rename(first.topic, "x")], "app"))
+    yield timed("One write, with the context refreshed", write, runs=21, target=0.1)
+    yield timed("One undo", workspace.undo)
+    yield timed("`add` as a process", add)
+    yield timed("`list --json`", lambda: run("list", "--json"))
 
 
 def _batch(size: int) -> bytes:

@@ -16,7 +16,7 @@ def scrub(workspace: Workspace, erasure: Erasure) -> list[str]:
     """Other projects' histories, then drafts, saved reviews, caches and logs. Returns notes."""
     home = workspace.home
     names = {project.id: project.name for project in Registry(home).projects()}
-    passed_over = {home.settings_file, home.themes, home.registry, home.cache / "models"}
+    passed_over = {home.settings_file, home.themes, home.registry}
     notes = []
     for file in [workspace.store.shared, *map(StoreFile, sorted(home.projects.glob("*/")))]:
         passed_over |= {file.path, file.backups.folder, file.archive.folder}
@@ -30,7 +30,10 @@ def scrub(workspace: Workspace, erasure: Erasure) -> list[str]:
             )
     for path in _files(home, passed_over):
         try:
-            erasure.eraser.file(path)
+            if path.parent == home.cache / "vectors":
+                path.unlink()  # an embedding gives its text away, and the rest are made again
+            else:
+                erasure.eraser.file(path)
         except FileNotFoundError:
             continue
         except OSError as error:

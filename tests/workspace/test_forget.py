@@ -4,6 +4,7 @@ import pytest
 
 from memcurator import log
 from memcurator.errors import MemcuratorError
+from memcurator.matching.vectors import VectorCache
 from memcurator.model.changes import Add, Edit, Merge, Reject, Summarize
 from memcurator.model.memory import Source, Summary
 from memcurator.model.transcript import Session
@@ -58,6 +59,12 @@ def test_no_copy_is_left_and_everything_else_still_works(shop, home, monkeypatch
     assert texts(shop) == ["And this", "Keep this"]
     shop.undo(), shop.undo(), shop.undo()
     assert texts(shop) == []
+
+
+def test_cached_embeddings_are_dropped(shop, home):
+    VectorCache(home, "model", 1).vectors([LEAK], lambda texts: [b"x"])
+    forget(shop, add(shop, LEAK))
+    assert VectorCache(home, "model", 1).vectors([LEAK], lambda texts: [b"y"]) == [b"y"]
 
 
 def test_it_is_never_stored_again_even_from_a_backup(shop):
