@@ -17,7 +17,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 wheel: .venv/.dev
-	$(BIN)/python scripts/check_install.py wheel
+	$(BIN)/python -m scripts.check_install wheel
 
 screenshots: .venv/.dev
 	$(BIN)/python -m scripts.screenshots

@@ -101,9 +101,8 @@ class CuratorApp(App[None]):
 
     async def go(self, name: str, message: str = "") -> None:
         await self.switch_mode(name)
+        self.main.say(message)
         await self.main.attempt(self.main.enter)
-        if message:
-            self.main.say(message)
 
     async def review(self, sitting: "Sitting", message: str = "") -> None:
         self.sitting = sitting

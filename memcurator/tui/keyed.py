@@ -110,6 +110,7 @@ class Keyed(Screen[None], inherit_bindings=False):
         return self._query is None or action != "perform" or parameters[0] in WHILE_TYPING
 
     async def action_perform(self, action: str) -> None:
+        self._message = ""
         if self._query and action not in ("up", "down"):
             await self.attempt(lambda: self._stop_typing(keep=action != "back"))
         else:
@@ -119,7 +120,6 @@ class Keyed(Screen[None], inherit_bindings=False):
         self.app.call_later(self.action_perform, event.action)
 
     async def attempt(self, step: Callable[[], Outcome]) -> None:
-        self._message = ""
         try:
             outcome = step()
             if message := (await outcome if isawaitable(outcome) else outcome):
@@ -152,9 +152,7 @@ class Keyed(Screen[None], inherit_bindings=False):
             except MemcuratorError as error:
                 self.say(str(error), WARNING)
             else:
-                message = self._message
                 await self.attempt(lambda: then(result))
-                self._message = self._message or message
             finally:
                 self.busy("", label)
 
@@ -198,6 +196,7 @@ class Keyed(Screen[None], inherit_bindings=False):
 
     async def on_input_changed(self, event: "Input.Changed") -> None:
         if event.input is self._query:
+            self._message = ""
             await self.attempt(lambda: self.set_filter(event.value))
 
     def set_filter(self, text: str) -> None:

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from memcurator import __version__, log
 from memcurator.config import Settings
 from memcurator.llm.gemini import key_variable
+from memcurator.llm.openai import KEY_VARIABLE
 from memcurator.redact import redact
 from memcurator.store.recovery import conditions
 from memcurator.text import count
@@ -54,7 +55,7 @@ def _settings(settings: Settings) -> Facts:
 
 
 def _keys() -> Facts:
-    gemini, other = key_variable(), "MEMCURATOR_OPENAI_API_KEY"
+    gemini, other = key_variable(), KEY_VARIABLE
     return {
         "gemini": f"present in {gemini}" if gemini else "none (GEMINI_API_KEY)",
         "openai": f"present in {other}" if os.environ.get(other) else f"none ({other})",

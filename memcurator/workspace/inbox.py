@@ -93,8 +93,10 @@ class Inbox:
         from memcurator.transcripts.discovery import Place, find
         from memcurator.workspace.agents import note_waiting, noted_sessions
 
-        noted = [Place("", Path(each.path)) for each in noted_sessions(self.workspace.home)]
-        self.index.update(list(find([*self.places(), *noted])), progress)
+        noted = noted_sessions(self.workspace.home)
+        self.index.folders = {str(each.path): str(each.cwd) for each in noted}
+        places = [*self.places(), *(Place("", each.path) for each in noted)]
+        self.index.update(list(find(places)), progress)
         note_waiting(self.workspace, self.waiting())
 
     def index_file(self, path: Path) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memcurator import __version__, log
 from memcurator.errors import Blocked, Cancelled, MemcuratorError
@@ -64,6 +65,7 @@ class Index:
             self._contents = _Contents(cards=self._contents.cards)
         self.files = self._contents.files
         self.cards = self._contents.cards
+        self.folders: dict[str, str] = {}  # where a hook says that a transcript was recorded
 
     def update(self, found: list["Found"], progress: Progress) -> None:
         """Read the files that are new or have changed. `progress` counts bytes, and may cancel."""
@@ -108,6 +110,8 @@ class Index:
         from memcurator.workspace.drafting import draft_by_rules, updated
 
         session = transcript.session
+        session = replace(session, cwd=session.cwd or self.folders.get(session.path, ""))
+        transcript = replace(transcript, session=session)
         if session.kind == "headless" and all(turn.role != "human" for turn in transcript.turns):
             return  # our own request to a model, saved by the program that answered it
         saved = self._drafts.load(session.key)

@@ -63,7 +63,7 @@ class TranscriptDialog(Dialog):
 
     def standing(self) -> Part:
         piece, total = self.rows.current, count(len(self._transcript.turns), "turn")
-        return (f"Turn {piece.turn.index} of {total}" if piece else "", MUTED)
+        return (f"Turn {piece.turn.index}; {total} in all" if piece else "", MUTED)
 
     def draw(self) -> None:
         self.rows.entitle(self._transcript.session.title, self._transcript.session.citation)

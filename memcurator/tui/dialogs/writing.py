@@ -204,7 +204,7 @@ async def _report(screen: Keyed, workspace: Workspace, written: Written, finding
 
     change_set = written.change_set
     if change_set is None or not changelog.lines([change_set]):
-        screen.call_later(screen.say, "Noted. No entry or summary was changed.")
+        screen.say("Noted. No entry or summary was changed.")
         return
     dialog = Changelog(
         [change_set],

@@ -22,10 +22,6 @@ FILL_EVERY_SECONDS = 0.7
 class InboxScreen(MainScreen):
     NAME = "inbox"
     KEYS = keys.INBOX + COMMON
-    DEFAULT_CSS = """
-    InboxScreen #details { height: 10; }
-    InboxScreen.-narrow #details { height: 7; }
-    """
 
     def __init__(self) -> None:
         super().__init__()

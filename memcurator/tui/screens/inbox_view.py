@@ -15,6 +15,7 @@ from memcurator.tui.text import (
     WARNING,
     Block,
     Part,
+    day,
     day_and_time,
     fit,
     line,
@@ -39,11 +40,12 @@ def session_row(row: Row, width: int, with_project: bool) -> Content:
         (session.title, quiet),
     )
     lessons = count(row.candidates, "lesson") if row.candidates else "-"
+    weight = size(row.size) if row.size else "no file"
+    brief = " ".join(day(session.updated).split()[-2:]).rjust(8)
     facts = line(
         (f"{lessons:>10} ", "bold" if row.candidates and row.unreviewed else MUTED),
         fit((session.format, MUTED), 12),
-        (f"{day_and_time(session.updated):>12}", MUTED),
-        (f"{size(row.size) if row.size else 'no file':>9}" * (width >= WIDE), MUTED),
+        (f"{day_and_time(session.updated):>12}{weight:>9}" if width >= WIDE else brief, MUTED),
     )
     state = fit((row.state, _STATE_STYLES.get(row.state, MUTED)), 12)
     return spread(state + title, facts, width)

@@ -25,12 +25,6 @@ from memcurator.workspace import context, health
 class MemoryScreen(StagedScreen):
     NAME = "memory"
     KEYS = keys.MEMORY + COMMON
-    DEFAULT_CSS = """
-    MemoryScreen #shelves { layout: horizontal; height: 1fr; }
-    MemoryScreen #topics { width: 30; }
-    MemoryScreen .column { width: 1fr; }
-    MemoryScreen #details { height: 40%; }
-    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,14 +53,17 @@ class MemoryScreen(StagedScreen):
         if self._checked and self._checked[0] is stored:
             return
 
+        warnings: list[str] = []
+
         def check(progress: Progress) -> tuple[set[str], list[Finding]]:
             self.shelf.filter("all").prepare()
-            findings = health.check(workspace, progress=progress)
+            findings = health.check(workspace, progress=progress, warn=warnings.append)
             return context.delivered_ids(workspace, stored), findings
 
-        def show(result: tuple[set[str], list[Finding]]) -> None:
+        def show(result: tuple[set[str], list[Finding]]) -> str:
             self._delivered, self._checked = result[0], (stored, result[1])
             self._find()
+            return " ".join(warnings)
 
         self.draw()
         self.in_background("Checking health", check, show)
@@ -80,7 +77,7 @@ class MemoryScreen(StagedScreen):
 
     def standing(self) -> Part:
         findings = view.tally(self._findings, self.key_for("next")) if self._checked else ""
-        return line(findings, self.staged())
+        return line(self.staged(), findings)
 
     def applies(self, action: str) -> bool:
         if action in ("fix", "approve"):

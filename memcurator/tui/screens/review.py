@@ -13,11 +13,12 @@ from memcurator.text import count
 from memcurator.tui import keys
 from memcurator.tui.keyed import Outcome
 from memcurator.tui.screens import review_editing as editing
+from memcurator.tui.screens import review_list
 from memcurator.tui.screens import review_view as view
 from memcurator.tui.screens.base import COMMON, MainScreen
+from memcurator.tui.screens.review_list import SUMMARY, Row
 from memcurator.tui.screens.review_model import ModelRun
 from memcurator.tui.screens.review_panes import DetailPanes
-from memcurator.tui.screens.review_view import SUMMARY, Row
 from memcurator.tui.text import Block, Part
 from memcurator.tui.widgets.lines import Rows
 from memcurator.workspace.sitting import Sitting
@@ -30,7 +31,9 @@ class ReviewScreen(MainScreen):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Rows[Row] = Rows(
-            lambda row, width: view.list_row(self.sitting, row, width), is_stop=view.is_stop
+            lambda row, width: review_list.draw(self.sitting, row, width),
+            is_stop=lambda row: row.is_stop,
+            continues=lambda row: row.number,
         )
         self.panes = DetailPanes(self.details)
         self.model: ModelRun | None = None
@@ -48,13 +51,21 @@ class ReviewScreen(MainScreen):
         return self.sitting.review
 
     @property
+    def subject(self) -> Item | str | None:
+        """What the cursor is on: a candidate, the summary or nothing."""
+        return self.rows.current.subject if self.rows.current else None
+
+    @property
     def in_hand(self) -> str:
         """The key of the item under the cursor."""
-        row = self.rows.current
+        row = self.subject
         return row.key if isinstance(row, Item) else ""
 
     def body(self) -> Iterator[Widget]:
         yield Widget(self.rows, self.panes, classes="split")
+
+    def on_rows_resized(self) -> None:
+        self.redraw()
 
     def enter(self) -> Outcome:
         sitting = self.curator.sitting
@@ -82,14 +93,14 @@ class ReviewScreen(MainScreen):
         return view.standing(sitting, self.problems(), self.key_for) if sitting else ""
 
     def applies(self, action: str) -> bool:
-        row = self.rows.current
+        row = self.subject
         if action == "merge":
             return isinstance(row, Item) and bool(self.review.known.matches(row))
         return action in ("help", "quit") or self.curator.sitting is not None
 
     def copied(self) -> str:
         summary = self.review.decisions.summary
-        return summary.text if summary and self.rows.current == SUMMARY else self.item().text
+        return summary.text if summary and self.subject == SUMMARY else self.item().text
 
     def problems(self) -> list[str]:
         failure = [self.model.failure] if self.model and self.model.failure else []
@@ -102,17 +113,20 @@ class ReviewScreen(MainScreen):
             self.rows.entitle("Review")
             self.rows.show([Block("No review is open. Pick a session in the Inbox (1).", " ")])
             return
-        rows = view.list_rows(sitting, weak=self._weak, query=self.filter)
-        self.rows.fill(rows, identify=view.identity)
-        self.rows.entitle(*view.list_titles(sitting, self._weak, self.key_for("more")))
-        self.rows.show(view.nothing_to_review(self.filter, self.key_for))
-        row = self.rows.current
+        width, height = self.rows.room - 2, self.rows.size.height
+        rows = review_list.rows(
+            sitting, weak=self._weak, query=self.filter, width=width, height=height
+        )
+        self.rows.fill(rows, identify=lambda row: row.key)
+        self.rows.entitle(*review_list.titles(sitting, self._weak, self.key_for("more")))
+        self.rows.show(review_list.nothing_to_review(self.filter, self.key_for))
+        row = self.subject
         match = self._match(row) if isinstance(row, Item) else None
         self.panes.draw(self, row, match)
         sitting.save()
 
     def item(self) -> Item:
-        row = self.rows.current
+        row = self.subject
         if not isinstance(row, Item):
             here = "the summary" if row else "an empty list"
             raise MemcuratorError(f"That key works on a candidate, not on {here}.")
@@ -120,7 +134,7 @@ class ReviewScreen(MainScreen):
 
     def show_item(self, key: str) -> None:
         self.draw()
-        self.rows.seek(lambda row: view.identity(row) == key)
+        self.rows.seek(lambda row: row.key == key)
 
     def _match(self, item: Item) -> Match | None:
         matches = self.review.known.matches(item)
@@ -129,17 +143,18 @@ class ReviewScreen(MainScreen):
     def move_on(self, message: str) -> str:
         """After a decision, go to the next thing that has none; after taking one back, stay."""
         self.draw()
-        if not self._is_open(self.rows.current) and not self.rows.seek(self._is_open):
+        here = self.rows.current
+        if not (here and self._is_open(here)) and not self.rows.seek(self._is_open):
             return f"{message}. All decided: {self.key_for('write')} previews the write."
         return message
 
-    def _is_open(self, row: Row | None) -> bool:
-        if isinstance(row, Item):
-            return row.undecided
-        return row == SUMMARY and not self.review.decisions.summary_approved
+    def _is_open(self, row: Row) -> bool:
+        if isinstance(row.subject, Item):
+            return row.subject.undecided
+        return not self.review.decisions.summary_approved
 
     def do_approve(self) -> str:
-        if self.rows.current == SUMMARY:
+        if self.subject == SUMMARY:
             return self.move_on(self.review.toggle_summary())
         return self.move_on(self.review.approve(self.item().key))
 
@@ -147,12 +162,14 @@ class ReviewScreen(MainScreen):
         return self.move_on(self.review.approve(self.item().key, keep_both=True))
 
     def do_approve_rest(self) -> str:
-        shown = [row for row in self.rows.rows if isinstance(row, Item)]
+        shown = [
+            row.subject for row in self.rows.rows if isinstance(row.subject, Item) and row.is_stop
+        ]
         plain = [item for item in shown if not self.sitting.stated_at(item)]
         return self.move_on(self.review.approve_category(plain, self.item().category))
 
     def do_drop(self) -> str:
-        if self.rows.current != SUMMARY:
+        if self.subject != SUMMARY:
             return self.move_on(self.review.reject(self.item().key))
         if self.review.decisions.summary_approved:
             return self.review.toggle_summary()
@@ -201,7 +218,7 @@ class ReviewScreen(MainScreen):
         return self.review.timeline.redo()
 
     def do_summary(self) -> None:
-        if not self.rows.seek(lambda row: row == SUMMARY):
+        if not self.rows.seek(lambda row: row.subject == SUMMARY):
             raise MemcuratorError(view.why_no_summary(self.sitting))
 
     def do_other_match(self) -> None:
@@ -226,7 +243,7 @@ class ReviewScreen(MainScreen):
 
     def do_next_view(self, step: int = 1) -> None:
         rows = self.rows.rows
-        firsts = [rows[at + 1] for at, row in enumerate(rows) if isinstance(row, view.Heading)]
+        firsts = [rows[at + 1] for at, row in enumerate(rows) if row.subject is None]
         self.rows.seek(lambda row: row in firsts, step)
 
     def do_previous_view(self) -> None:

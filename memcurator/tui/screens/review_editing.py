@@ -7,6 +7,7 @@ from memcurator.model.draft import Match
 from memcurator.model.transcript import Transcript, Turn
 from memcurator.redact import secrets_in
 from memcurator.tui.screens import review_view as view
+from memcurator.tui.screens.review_list import SUMMARY
 
 if TYPE_CHECKING:
     from memcurator.tui.screens.review import ReviewScreen
@@ -16,7 +17,7 @@ async def edit(screen: "ReviewScreen") -> None:
     from memcurator.tui.dialogs.form import entry_form, summary_form
 
     review, summary = screen.review, screen.review.decisions.summary
-    if summary and screen.rows.current == view.SUMMARY:
+    if summary and screen.subject == SUMMARY:
         await screen.app.push_screen(summary_form(summary, review.edit_summary))
         return
     item = screen.item()
@@ -34,7 +35,7 @@ def edit_outside(screen: "ReviewScreen") -> str:
     from memcurator.tui import system
 
     review, summary = screen.review, screen.review.decisions.summary
-    if summary and screen.rows.current == view.SUMMARY:
+    if summary and screen.subject == SUMMARY:
         title, text = system.edit_summary_outside(screen.app, summary)
         message = review.edit_summary(title, text)
     else:
@@ -72,7 +73,7 @@ async def add(screen: "ReviewScreen") -> None:
 async def open_transcript(screen: "ReviewScreen") -> None:
     from memcurator.tui.dialogs.transcript import TranscriptDialog
 
-    sitting, row = screen.sitting, screen.rows.current
+    sitting, row = screen.sitting, screen.subject
     evidence = next(iter(row.proposed.evidence), None) if isinstance(row, Item) else None
     key = evidence.session if evidence else ""
 

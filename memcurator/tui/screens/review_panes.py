@@ -18,13 +18,6 @@ TALL = 44
 
 
 class DetailPanes(Widget):
-    DEFAULT_CSS = """
-    DetailPanes { height: 1fr; }
-    DetailPanes #candidate { height: auto; min-height: 6; max-height: 11; }
-    DetailPanes #similar { height: auto; max-height: 11; }
-    DetailPanes #summary { height: 7; }
-    """
-
     def __init__(self, main: Pane) -> None:
         self._candidate, self._main = Pane(id="candidate"), main
         self._similar, self._summary = Pane(id="similar"), Pane(id="summary")
@@ -34,7 +27,7 @@ class DetailPanes(Widget):
     def next_tab(self) -> None:
         self._tab = (self._tab + 1) % len(TABS)
 
-    def draw(self, screen: "ReviewScreen", row: view.Row | None, match: Match | None) -> None:
+    def draw(self, screen: "ReviewScreen", row: Item | str | None, match: Match | None) -> None:
         sitting, beside = screen.sitting, isinstance(row, Item) and not screen.curator.is_narrow
         has_room = match is None or self.app.size.height >= TALL
         self._candidate.display = beside

@@ -1,23 +1,16 @@
-"""What the Review screen prints."""
+"""What the Review screen prints beside its list."""
 
 from collections import Counter
 from collections.abc import Callable
-from itertools import groupby
-from typing import NamedTuple
-
-from textual.content import Content
 
 from memcurator.curation.item import Item
 from memcurator.matching import word_diff
 from memcurator.model.draft import Evidence, Match
-from memcurator.model.topics import FOLDERS, is_global
 from memcurator.model.transcript import Turn
 from memcurator.text import count, one_line
 from memcurator.tui.screens.common_view import SPEAKERS, authorship, summary_blocks
 from memcurator.tui.text import (
     BAD,
-    GOOD,
-    HEADING,
     KEY,
     MUTED,
     WARNING,
@@ -29,93 +22,12 @@ from memcurator.tui.text import (
     labelled,
     line,
     remark,
-    spread,
 )
 from memcurator.workspace.sitting import Sitting
 
-
-class Heading(NamedTuple):
-    title: str
-    tally: str = ""
-
-
-Row = Heading | Item | str
 KeyFor = Callable[[str], str]
 
-SUMMARY = "summary"
 QUOTES_SHOWN = 12
-_MARKS = {
-    "undecided": ("[ ]", MUTED),
-    "approved": ("[+]", GOOD),
-    "cited": ("[=]", GOOD),
-    "merged": ("[~]", GOOD),
-    "replacing": ("[~]", GOOD),
-    "rejected": ("[-]", BAD),
-}
-
-
-def is_stop(row: Row) -> bool:
-    return not isinstance(row, Heading)
-
-
-def identity(row: Row) -> object:
-    return row.key if isinstance(row, Item) else row
-
-
-def list_rows(sitting: Sitting, *, weak: bool, query: str) -> list[Row]:
-    words = query.casefold().split()
-    items = [
-        item
-        for item in sitting.review.shown(weak=weak)
-        if all(word in f"{item.text} {item.topic}".casefold() for word in words)
-    ]
-    rows: list[Row] = []
-    for category, members in groupby(items, key=lambda item: item.category):
-        group = list(members)
-        decided = sum(not item.undecided for item in group)
-        rows += [Heading(FOLDERS[category].upper(), f"{decided}/{len(group)}"), *group]
-    if sitting.review.decisions.summary and not words:
-        rows += [Heading("SESSION" if rows else "NOTHING CLEARED THE BAR"), SUMMARY]
-    return rows
-
-
-def list_row(sitting: Sitting, row: Row, width: int) -> Content:
-    decisions = sitting.review.decisions
-    if isinstance(row, Heading):
-        return spread((row.title, HEADING), (row.tally, MUTED), width)
-    if not isinstance(row, Item):
-        mark = _MARKS["approved" if decisions.summary_approved else "undecided"]
-        title = decisions.summary.title if decisions.summary else ""
-        return spread(line(mark, " Summary: ", title), "", width)
-    own = {"pinned": row.pinned, "global": is_global(row.topic), "edited": row.edited}
-    marks = [(mark, MUTED) for mark, holds in own.items() if holds]
-    if row.undecided:
-        warnings = sitting.warnings(row)[:1] or ["weak"] * row.proposed.weak
-        marks += [(flag, BAD if flag == "conflict" else WARNING) for flag in warnings]
-    elif row.target:
-        marks.append((row.choice, GOOD))
-    flags = Content(" ").join(map(line, marks))
-    text = (row.merged or row.text, f"strike {MUTED}" if row.choice == "rejected" else "")
-    return spread(line(_MARKS[row.choice], " ", text), flags, width)
-
-
-def list_titles(sitting: Sitting, weak: bool, more_key: str) -> tuple[str, str]:
-    shown = sitting.review.shown(weak=weak)
-    hidden = len(sitting.review.decisions.items) - len(shown)
-    tally = f"{sum(not item.undecided for item in shown)} of {len(shown)} decided"
-    return sitting.title, tally + f" | {hidden} weaker ({more_key})" * bool(hidden)
-
-
-def nothing_to_review(query: str, key_for: KeyFor) -> list[Block]:
-    if query:
-        return [Block(f'No candidate matches "{query}". esc clears the filter.', " ")]
-    return [
-        Block(("Nothing cleared the bar.", "bold"), " "),
-        Block(),
-        Block("opens the transcript.", (f" {key_for('open')} ", KEY)),
-        Block("adds an entry by hand.", (f" {key_for('add')} ", KEY)),
-        Block("marks the session as reviewed.", (f" {key_for('write')} ", KEY)),
-    ]
 
 
 def whereabouts(sitting: Sitting, narrow: bool) -> str:
@@ -160,7 +72,10 @@ def quotes_counted(item: Item) -> str:
 
 
 def evidence(sitting: Sitting, item: Item) -> list[Block]:
-    quotes = item.proposed.evidence
+    turns: dict[object, Evidence] = {}
+    for each in item.proposed.evidence:
+        turns.setdefault((each.session, each.ref, each.turn), each)
+    quotes = list(turns.values())
     blocks = [
         block for each in quotes[:QUOTES_SHOWN] for block in (*_quote(sitting, each), Block())
     ]

@@ -17,10 +17,10 @@ class StagedScreen(MainScreen):
         if staging.obstacles:
             clashes = count(len(staging.obstacles), "staged change")
             return (
-                f"The store has moved on under {clashes}; {self.key_for('write')} asks.",
+                f"The store has moved on under {clashes}; {self.key_for('write')} asks. ",
                 WARNING,
             )
-        staged = f"Staged: {count(len(staging.changes), 'change')}. Nothing is written yet."
+        staged = f"Staged: {count(len(staging.changes), 'change')}. Nothing is written yet. "
         return (staged, MUTED) if staging.changes else ""
 
     def stage(self, step: Step) -> str:

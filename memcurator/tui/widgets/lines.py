@@ -73,6 +73,9 @@ class Pane(ScrollView, can_focus=False, inherit_bindings=False):
 class Rows(Pane, Generic[Row]):
     """A list with a cursor and a range. While it is empty it shows its paragraphs instead."""
 
+    class Resized(Message):
+        pass
+
     class Clicked(Message):
         def __init__(self, rows: Pane, twice: bool) -> None:
             super().__init__()
@@ -84,9 +87,11 @@ class Rows(Pane, Generic[Row]):
         draw: Callable[[Row, int], Content],
         *,
         is_stop: Callable[[Row], bool] = lambda row: True,
+        continues: Callable[[Row], int] = lambda row: 0,
         id: str | None = None,
     ) -> None:
         super().__init__(id=id)
+        self._continues = continues  # how many lines below its stop a wrapped row is
         self._draw = draw
         self._is_stop = is_stop  # headings are not
         self.rows: Sequence[Row] = ()
@@ -145,11 +150,12 @@ class Rows(Pane, Generic[Row]):
 
     def on_resize(self) -> None:
         self.call_later(self._keep_cursor_in_sight)
+        self.post_message(self.Resized())
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and offset.y + self.scroll_offset.y < len(self.rows):
-            self.go_to(offset.y + self.scroll_offset.y)
+        if offset and (at := offset.y + self.scroll_offset.y) < len(self.rows):
+            self.go_to(at - self._continues(self.rows[at]))
             self.post_message(self.Clicked(self, twice=event.chain > 1))
 
     def _range(self) -> range:
@@ -171,8 +177,11 @@ class Rows(Pane, Generic[Row]):
             return Content("")
         row = self.rows[number]
         drawn = self._draw(row, self.room - 2)
-        if number not in self._range() or not self._is_stop(row):
+        stop = number - self._continues(row)
+        if stop not in self._range() or not self._is_stop(self.rows[stop]):
             return line("  ", drawn)
-        marked = line(("> " if number == self.cursor else "| ", KEY), drawn)
+        marked = line(
+            ("> " if number == self.cursor else "| " if number == stop else "  ", KEY), drawn
+        )
         marked = marked.pad_right(max(self.room - marked.cell_length, 0))
         return marked if self.has_class("-idle") else marked.stylize_before("bold on $cursor")

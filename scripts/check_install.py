@@ -1,0 +1,42 @@
+"""Install memcurator outside the checkout, and see that its demo draws in a real terminal.
+
+Usage: python -m scripts.check_install [wheel] [sdist] [git]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+from benchmarks.terminal import Terminal
+
+
+def source(kind: str, scratch: Path) -> str:
+    if kind == "git":
+        return f"git+{ROOT.as_uri()}"
+    build = [sys.executable, "-m", "build", "--outdir", scratch / "dist", ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    return str(next((scratch / "dist").glob("*.whl" if kind == "wheel" else "*.tar.gz")))
+
+
+def check(kind: str, scratch: Path) -> None:
+    venv.create(scratch / "venv", with_pip=True)
+    programs = scratch / "venv" / "bin"
+    pins = ["--constraint", ROOT / "constraints.txt"]
+    subprocess.run([programs / "pip", "install", "-q", *pins, source(kind, scratch)], check=True)
+    variables = {"PATH": os.environ["PATH"], "HOME": str(scratch), "LANG": "C.UTF-8"}
+    with Terminal([programs / "memcurator", "demo"], scratch, variables) as terminal:
+        terminal.wait_for("lessons in 3 sessions")
+        terminal.send("T")
+        terminal.wait_for("high-contrast")
+    print(f"{kind}: installed, and the demo shows its samples and themes")
+
+
+if __name__ == "__main__":
+    for kind in sys.argv[1:] or ("wheel", "sdist", "git"):
+        with tempfile.TemporaryDirectory() as scratch:
+            check(kind, Path(scratch))

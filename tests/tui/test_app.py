@@ -1,0 +1,121 @@
+import pytest
+
+from memcurator.config import load_settings
+from memcurator.errors import MemcuratorError
+from memcurator.model.changes import Add
+from memcurator.tui import keys
+from memcurator.tui.app import CuratorApp
+from memcurator.workspace import Workspace
+from tests.sessions import PNPM, write_session
+
+NASTY = "Always keep [/bold] [@click=app.quit]x[/] list[str] \x1b[2J\u202e日本語 as is\\"
+
+
+def configure(workspace, text):
+    workspace.home.settings_file.write_text(text)
+
+
+async def test_text_stays_text_on_every_screen(launch, workspace, repo):
+    workspace.apply([Add(NASTY.replace("keep", "leave"), "convention")], "cli")
+    write_session(repo, NASTY, title=NASTY)
+    steps = [[], ["enter"], ["enter"], ["escape", "e"], ["escape", "b", "s", "space", "c"]]
+    async with launch(size=(200, 60)) as user:
+        for step in [*steps, ["enter", "enter", "3"], ["enter"], ["escape", "4"], ["5"]]:
+            await user.press(*step)
+            assert "[/bold] [@click=app.quit]x[/] list[str] 日本語" in user.sees
+            assert "\x1b" not in user.sees
+
+
+@pytest.mark.parametrize("tab", "12345")
+async def test_every_key_acts_or_says_why_on_an_empty_screen(launch, tab):
+    async with launch(size=(80, 24)) as user:
+        await user.press(tab)
+        screen = user.app.screen
+        for key in screen.KEYS:
+            if key.action not in ("quit", "palette", "filter"):
+                await user.app.screen.action_perform(key.action)
+                if user.app.screen is not user.app.main:
+                    await user.press("escape")
+                await user.app.go(screen.NAME)
+        await user.press("question_mark")
+        assert keys.SECTIONS[screen.NAME.title()][0].help[:40] in user.sees
+
+
+async def test_remapped_keys_act_and_are_the_ones_shown(launch, workspace, repo):
+    configure(workspace, '[keys]\napprove = "Y"\n')
+    async with launch(write_session(repo, PNPM)) as user:
+        assert "Y approve" in user.sees
+        await user.press("space")
+        assert "0 of 1 decided" in user.sees
+        await user.press("Y")
+        assert "1 of 1 decided" in user.sees
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ('aprove = "Y"', "no action named aprove"),
+        ('approve = "spacebar"', "is not a key"),
+        ('approve = "d"', "gives d to both"),
+    ],
+)
+def test_a_bad_key_setting_is_named_with_its_file(workspace, repo, line, complaint):
+    configure(workspace, f"[keys]\n{line}\n")
+    with pytest.raises(MemcuratorError, match=f"config.toml.*{complaint}"):
+        CuratorApp(Workspace(repo))
+
+
+async def test_a_theme_is_remembered_and_a_broken_one_skipped(launch, workspace):
+    workspace.home.themes.mkdir()
+    (workspace.home.themes / "broken.toml").write_text('background = "plaid"')
+    async with launch(size=(200, 60)) as user:
+        assert "broken.toml" in user.status
+        assert list(user.app.themes) == ["dark", "high-contrast", "light", "terminal"]
+        await user.press("T", "3")
+    assert load_settings(workspace.home).theme == "light"
+
+
+async def test_without_colour_differences_are_spelled_out(launch, workspace, repo, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    workspace.apply([Add(PNPM.replace("pnpm", "yarn"), "convention")], "cli")
+    async with launch(write_session(repo, PNPM)) as user:
+        assert "{-yarn-}" in user.sees
+        assert "{+pnpm+}" in user.sees
+
+
+async def test_the_mouse_and_the_palette_do_what_keys_do(launch, repo):
+    write_session(repo, PNPM)
+    async with launch() as user:
+        await user.pilot.double_click(offset=(20, 2))
+        await user.wait()
+        await user.pilot.click(offset=(3, 31))
+        await user.wait()
+        assert "1 of 1 decided" in user.sees
+        await user.pilot.press("colon", *"undo the")
+        await user.wait()
+        await user.press("enter")
+        assert "0 of 1 decided" in user.sees
+
+
+async def test_resizing_switches_the_layout(launch, repo):
+    async with launch(write_session(repo, PNPM)) as user:
+        await user.pilot.resize_terminal(80, 24)
+        await user.press("tab")
+        assert "[Similar]" in user.sees
+
+
+async def test_a_crash_is_logged_without_local_variables(launch, workspace, repo, monkeypatch):
+    def crash(review, key):
+        private = "words of the " + "transcript"
+        raise ZeroDivisionError(len(private))
+
+    monkeypatch.setattr("memcurator.curation.review.Review.toggle_pin", crash)
+    path = write_session(repo, PNPM)
+    with pytest.raises(ZeroDivisionError):
+        async with launch(path) as user:
+            await user.pilot.press("space", "k", "p")
+    log = (workspace.home.logs / "memcurator.log").read_text()
+    assert "ZeroDivisionError" in log
+    assert "words of the transcript" not in log
+    async with launch(path) as user:
+        assert "1 of 1 decided" in user.sees

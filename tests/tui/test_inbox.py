@@ -1,0 +1,115 @@
+import json
+
+from memcurator.model.changes import Add
+from memcurator.workspace.answers import answering
+from tests.sessions import CENTS, LINT, PNPM, write_session
+
+
+async def test_an_empty_inbox_says_where_it_looked(launch):
+    async with launch() as user:
+        assert "~/.claude/projects" in user.sees
+        assert "opens any transcript file" in user.sees
+
+
+async def test_sessions_are_folded_filtered_and_dismissed(launch, workspace, repo):
+    write_session(repo, PNPM, title="Packages")
+    write_session(repo, CENTS, id="bbbb2222", title="Prices", hours_ago=2)
+    write_session(repo, id="cccc3333", title="Chat", hours_ago=3)
+    async with launch() as user:
+        assert "Chat" not in user.sees
+        await user.press("full_stop")
+        assert "(trivial) Chat" in user.sees
+        await user.type("/pric\n")
+        assert "Packages" not in user.sees
+        await user.press("d")
+    assert workspace.memory().sessions["claude-code:bbbb2222"].state == "dismissed"
+
+
+async def test_a_recurring_lesson_is_one_candidate_with_every_source(launch, workspace, repo):
+    write_session(repo, LINT, PNPM)
+    write_session(repo, PNPM, id="bbbb2222", agent="codex")
+    async with launch() as user:
+        await user.press("b")
+        assert "said in 2 sessions, to 2 agents" in user.sees
+        await user.press("space", "c", "enter")
+    (entry,) = workspace.memory().live
+    states = {key: record.state for key, record in workspace.memory().sessions.items()}
+    assert (entry.text, len(entry.sources)) == (PNPM, 2)
+    assert states == {"claude-code:aaaa1111": "", "codex:bbbb2222": "reviewed"}
+
+
+async def test_an_unassigned_session_is_assigned_for_good(launch, tmp_path):
+    write_session(tmp_path / "gone", PNPM, title="Orphan")
+    async with launch() as user:
+        assert "Orphan" not in user.sees
+        await user.press("right_square_bracket")
+        assert "Unassigned: Orphan" in user.sees
+        await user.press("P", "enter")
+    async with launch() as user:
+        assert "Orphan" in user.sees
+
+
+async def test_another_projects_lessons_go_to_its_own_store(launch, workspace, tmp_path, git, cli):
+    git(tmp_path, "init", "-q", "blog")
+    write_session(tmp_path / "blog", PNPM)
+    async with launch(everywhere=True) as user:
+        await user.press("enter", "space", "c", "enter")
+    assert workspace.memory().live == []
+    assert PNPM in cli("list", "--project", tmp_path / "blog").stdout
+
+
+async def test_a_file_of_many_conversations_gives_a_picker(launch, repo):
+    records = [
+        {"sessionId": id, "prompt": rule, "thought": "", "response": "Noted.", "timestamp": 1}
+        for id, rule in (("one", PNPM), ("two", CENTS))
+    ]
+    (repo / "neo.json").write_text(json.dumps({"memories": records}))
+    async with launch() as user:
+        await user.type("oneo.json\n")
+        assert "This file holds 2 conversations" in user.sees
+        await user.press("2")
+        assert "0 of 1 decided" in user.sees
+
+
+async def test_a_missing_file_is_named(launch):
+    async with launch() as user:
+        await user.type("onowhere.jsonl\n")
+        assert "nowhere.jsonl" in user.status
+
+
+async def test_set_up_and_import_are_offered_once(launch, workspace, repo, user_home):
+    with answering(workspace.home) as answers:
+        answers.offered_setup = False
+    (repo / "AGENTS.md").write_text(f"# Rules\n\n- {LINT}\n")
+    write_session(repo, PNPM)
+    async with launch() as user:
+        await user.press("enter", "space", "c", "enter", "enter")
+        assert "Set up claude-code" in user.sees
+        await user.press("1", "y")
+        assert "session-start" in (user_home / ".claude/settings.json").read_text()
+
+        await user.press("S", "G", "k", "enter")
+        assert "AGENTS.md:3" in user.sees
+        await user.press("space", "c", "enter", "enter")
+        assert "Set up claude-code" not in user.sees
+    assert sorted(entry.text for entry in workspace.memory().live) == [LINT, PNPM]
+
+
+async def test_a_summary_is_searched_edited_and_outlives_its_transcript(launch, workspace, repo):
+    workspace.apply([Add(LINT, "convention")], "cli")
+    path = write_session(repo, PNPM, title="Packages")
+    async with launch(path) as user:
+        await user.press("space", "space", "c", "enter", "enter", "4", "enter")
+        assert "I have had a look." in user.sees
+        path.unlink()
+        await user.press("escape", "enter")
+        assert "has been deleted" in user.status
+        assert "Entries that it gave" in user.sees
+        await user.press("e", "tab")
+        await user.retype("Tooling\n")
+        await user.press("c", "enter", "enter")
+        assert workspace.memory().summaries[0][1].title == "Tooling"
+        await user.type("/zebra\n")
+        assert "Nothing matches" in user.sees
+        await user.press("escape", "d", "c", "enter")
+    assert workspace.memory().summaries == []

@@ -1,0 +1,125 @@
+from memcurator.model.changes import Add, Edit, Reject
+from tests.sessions import CENTS, LINT, PNPM, RETRIES
+
+
+def store(workspace, *rows):
+    return workspace.apply(
+        [Add(text, category, topic) for text, category, topic in rows], "cli"
+    ).ids
+
+
+def by_text(workspace):
+    return {entry.text: entry for entry in workspace.memory().live}
+
+
+async def test_the_findings_are_walked_and_fixed_in_one_write(launch, workspace):
+    oldest, *_ = store(
+        workspace,
+        (PNPM, "convention", "tools"),
+        (PNPM.replace("this", "the"), "convention", "tools"),
+        ("Currently working on the login page; the PR is waiting for review.", "module", "login"),
+        ("Locks are explained in mem:conventions/tols", "pitfall", "locks"),
+    )
+    async with launch() as user:
+        await user.press("3", "n", "f", "f", "f")
+        assert "No findings" in user.app.screen.standing().plain
+        assert len(workspace.memory().live) == 4
+        await user.press("c", "enter")
+    assert {text: entry.id == oldest for text, entry in by_text(workspace).items()} == {
+        PNPM: True,
+        "Locks are explained in mem:conventions/tools": False,
+    }
+
+
+async def test_a_range_spares_preferences_and_pins_and_pruning_is_reversible(launch, workspace):
+    store(
+        workspace, (PNPM, "convention", "a"), (CENTS, "convention", "a"), (LINT, "preference", "a")
+    )
+    async with launch(size=(80, 24)) as user:
+        await user.press("3", "p", "v", "G", "d")
+        assert "kept 2" in user.status
+        await user.press("c", "enter", "enter")
+        assert set(by_text(workspace)) == {PNPM, LINT}
+        await user.press("left_square_bracket", "left_square_bracket", "r", "c", "enter")
+    assert set(by_text(workspace)) == {PNPM, CENTS, LINT}
+
+
+async def test_filters_and_the_topic_tree_narrow_the_list(launch, workspace):
+    store(workspace, (PNPM, "convention", "tools"), (RETRIES, "decision", "hooks"))
+    async with launch() as user:
+        await user.press("3")
+        for query, found in (("webhoks", "retry"), ("cat:conv", "pnpm"), ("age:>1y", "Nothing")):
+            await user.type(f"/{query}\n")
+            assert [found] == [word for word in ("retry", "pnpm", "Nothing") if word in user.sees]
+            await user.press("escape")
+        await user.press("h", "G")
+        assert "pnpm" not in user.sees
+
+
+async def test_edit_move_rename_and_scope(launch, workspace):
+    store(workspace, (PNPM, "convention", "tools"), ("See mem:conventions/tools", "module", "x"))
+    async with launch() as user:
+        await user.press("3", "R")
+        await user.retype("conventions/packages\n")
+        await user.type("e Not yarn.\n")
+        await user.press("o")
+        await user.type(f"{CENTS}\n")
+        await user.type("/prices\n")
+        await user.press("M")
+        await user.retype("invariants/money\n")
+        await user.press("asterisk", "c", "enter")
+    topics = {text: entry.topic for text, entry in by_text(workspace).items()}
+    assert topics == {
+        f"{PNPM} Not yarn.": "conventions/packages",
+        "See mem:conventions/packages": "modules/x",
+        CENTS: "global/invariants/money",
+    }
+
+
+async def test_a_range_is_merged_with_every_source(launch, workspace):
+    workspace.apply(
+        [Add(PNPM, "convention", source="a"), Add(LINT, "convention", source="b")], "cli"
+    )
+    async with launch() as user:
+        await user.press("3", "v", "j", "m")
+        await user.retype("Use pnpm, and lint.\n")
+        await user.press("c", "enter", "enter", "enter")
+        assert "History" in user.sees
+    assert [source.ref for source in by_text(workspace)["Use pnpm, and lint."].sources] == [
+        "a",
+        "b",
+    ]
+
+
+async def test_staged_work_outlasts_a_restart_and_a_clash_is_put_to_the_user(launch, workspace):
+    first, _ = store(workspace, (PNPM, "convention", "a"), (LINT, "convention", "b"))
+    async with launch() as user:
+        await user.press("3")
+        await user.type("e Mine.\njd")
+    workspace.apply([Edit(first, "Theirs.")], "cli")
+    async with launch() as user:
+        await user.press("3", "c")
+        assert "The store has changed" in user.sees
+        await user.press("y", "enter")
+    assert set(by_text(workspace)) == {f"{PNPM} Mine."}
+
+
+async def test_a_rejection_is_found_and_taken_back(launch, workspace):
+    workspace.apply([Reject(PNPM)], "cli")
+    async with launch() as user:
+        await user.press("3", "left_square_bracket")
+        assert PNPM in user.sees
+        await user.press("r", "c", "enter")
+    assert not workspace.memory().rejections
+
+
+async def test_history_undoes_any_change_set_and_exports_a_range(launch, workspace):
+    store(workspace, (PNPM, "convention", "tools"))
+    store(workspace, (CENTS, "invariant", "money"))
+    async with launch() as user:
+        await user.press("5", "v", "j", "enter", "y")
+        assert user.app.clipboard.count("— written —") == 2
+        await user.press("escape", "escape", "u", "y")
+        assert "undone" in user.sees
+    assert set(by_text(workspace)) == {CENTS}
+    assert workspace.store.history()[-1].route == "app"

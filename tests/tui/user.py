@@ -1,0 +1,46 @@
+"""Drives the app as a person would: by keys, and by what is on the screen."""
+
+import asyncio
+
+from textual import events
+
+NAMES = {"\n": "enter", "/": "slash", " ": "space"}
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.wait()
+
+    async def type(self, text):
+        """All at once, as a fast typist does; a line break is the enter key."""
+        for letter in text:
+            self.app.post_message(events.Key(NAMES.get(letter, letter), letter))
+        await self.wait()
+
+    async def retype(self, text):
+        await self.press("f7" if hasattr(self.app.focused, "document") else "ctrl+u")
+        await self.type(text)
+
+    async def wait(self):
+        await self.pilot.pause()
+        while running := [each for each in self.app.workers if not each.is_finished]:
+            await asyncio.gather(*(each.wait() for each in running), return_exceptions=True)
+            await self.pilot.pause()
+
+    @property
+    def sees(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def reads(self):
+        """The screen's words in one line, for a sentence that a dialog has wrapped."""
+        return " ".join(self.sees.replace("│", " ").split())
+
+    @property
+    def status(self):
+        return self.app.screen.status.content.plain
