@@ -63,10 +63,18 @@ def _context(home: Home, checkout: Checkout, report: Report) -> Context:
 
 
 def _project_id(home: Home, checkout: Checkout) -> str:
-    """As `project.find` would answer; empty for a folder that is not registered."""
+    """As `Registry.find` would answer; empty for a folder that is not registered."""
     try:
         projects = json.loads(home.registry.read_bytes()).get("projects", [])
-        by_place = [each for each in projects if checkout.place in each.get("places", ())]
+        place = checkout.place
+        by_place = [
+            each
+            for each in projects
+            if place in each.get("places", ())
+            and not checkout.supplants(
+                each.get("births", {}).get(place, 0), each.get("remotes", [])
+            )
+        ]
         remote = "" if by_place else checkout.remote
         found = by_place or [each for each in projects if remote in each.get("remotes", ())]
         return str(found[0]["id"]) if found else ""
