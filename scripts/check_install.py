@@ -10,9 +10,9 @@ import tempfile
 import venv
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-
 from benchmarks.terminal import Terminal
+
+ROOT = Path(__file__).resolve().parent.parent
 
 
 def source(kind: str, scratch: Path) -> str:

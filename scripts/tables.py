@@ -38,16 +38,17 @@ Commands, their flags and their JSON fields keep working in later releases. Fiel
 |---|---|
 | `inbox` | `[{session_id, format, path, state, title, updated, candidates, project, folded}]` |
 | `show` | `{format, session_id, title, cwd, turns: [{index, role, text}], warnings}` |
-| `extract` | `{candidates: [{text, category, topic, evidence: [{turn, quote}]}], summary, warnings}` |
+| `extract` | `{candidates: [{text, category, topic, evidence}], summary, warnings}` |
 | `summarize`, `sessions` | `{session_id, title, summary}`, or a list of them |
-| `add`, `list`, `search` | `{id, topic, category, text, sources: [{ref, added}]}`, or a list of them |
+| `list`, `search` | `[{id, topic, category, text, sources: [{ref, added}]}]`; `add` prints one |
 | `apply`, `undo` | `{id, at, changes}`; see [the store](store.md) |
 | `match` | `[{text, relation, matches: [{id, text, score}]}]` |
 | `check` | `{findings: [{kind, ids, reason}]}` |
 | `changelog` | `[{topic, verb, source}]` |
 
 A `state` is `new`, `in progress`, `reviewed`, `dismissed` or `grown`. A `role` is `human`, `agent`,
-`thought`, `tool` or `injected`, and `evidence.turn` is an `index` from `show`.
+`thought`, `tool` or `injected`, and `evidence` is `[{turn, quote}]`, where `turn` is an `index`
+from `show` and the best quote comes first.
 """
 
 

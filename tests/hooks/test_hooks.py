@@ -60,6 +60,15 @@ def test_the_project_is_found_by_place_then_by_remote(repo, git, tmp_path, hook)
     assert RULE in hook(folder=clone)
 
 
+def test_a_clone_of_something_else_in_the_same_place_gets_nothing(repo, git, hook):
+    git(repo, "remote", "add", "origin", "git@example.com:team/shop.git")
+    Workspace(repo).apply([Add(RULE, "invariant")], "cli")
+    (repo / ".git").rename(repo.parent / "old.git")
+    git(repo, "init", "-q")
+    git(repo, "remote", "add", "origin", "git@example.com:team/blog.git")
+    assert hook() == ""
+
+
 def test_global_entries_reach_a_folder_that_is_not_registered(workspace, hook, tmp_path, home):
     workspace.apply([Add("Answer briefly.", "preference", "global/tone")], "cli")
     registry = home.registry.read_bytes()

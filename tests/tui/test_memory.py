@@ -123,3 +123,14 @@ async def test_history_undoes_any_change_set_and_exports_a_range(launch, workspa
         assert "undone" in user.sees
     assert set(by_text(workspace)) == {CENTS}
     assert workspace.store.history()[-1].route == "app"
+
+
+async def test_keeping_an_entry_clears_its_flag_until_it_is_reworded(launch, workspace):
+    progress = "Currently working on the login page; the PR is waiting for review."
+    (kept,) = store(workspace, (progress, "module", "login"))
+    async with launch() as user:
+        await user.press("3", "space", "c", "enter", "enter")
+        assert "transient" not in user.sees
+        workspace.apply([Edit(kept, progress.replace("login", "logout"))], "cli")
+        await user.press("1", "3")
+        assert "transient" in user.sees

@@ -60,13 +60,12 @@ def edit(ledger: Ledger, intake: Intake, change: Edit) -> str:
         topic = entry.topic
     edited = replace(
         entry,
-        text=entry.text if change.text is None else intake.text(change.text),
         category=category,
         topic=topic,
         sources=combined(entry.sources, intake.sources(change.source, change.sources)),
         files=entry.files if change.files is None else intake.files(change.files),
     )
-    return ledger.put(edited)
+    return ledger.put(edited if change.text is None else _saying(edited, intake.text(change.text)))
 
 
 def merge(ledger: Ledger, intake: Intake, change: Merge) -> str:
@@ -79,7 +78,12 @@ def merge(ledger: Ledger, intake: Intake, change: Merge) -> str:
         if is_global(other.topic) and not is_global(survivor.topic):
             ledger.note(f"Entry {other.id} was global, and now lives on in this project alone.")
     ledger.consolidated.add(survivor.id)
-    return ledger.put(replace(_absorbing(survivor, others), text=intake.text(change.text)))
+    return ledger.put(_saying(_absorbing(survivor, others), intake.text(change.text)))
+
+
+def _saying(entry: Entry, text: str) -> Entry:
+    """What the user confirmed was the earlier wording."""
+    return entry if text == entry.text else replace(entry, text=text, confirmed="")
 
 
 def prune(ledger: Ledger, _: Intake, change: Prune) -> str:
