@@ -1,0 +1,104 @@
+import pytest
+
+from memcurator import text as texts
+from memcurator.model.draft import REQUEST_TAG
+from memcurator.tags import CONTEXT_TAG
+from memcurator.transcripts.authorship import split_prompt
+from memcurator.transcripts.excerpts import clean, excerpt
+from tests.transcripts.samples import (
+    ASK,
+    REPLY,
+    RULE,
+    SAID,
+    TURNS,
+    claude_chain,
+    human,
+    parse,
+    said,
+)
+
+
+def typed(message):
+    return [part.text for part in split_prompt(message) if part.role == "human"]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "<system-reminder>Be brief.</system-reminder>\n{}",
+        "{}<system-reminder>Be brief.</system-reminder>",
+        "<ide_opened_file>a.py</ide_opened_file><ide_selection>x</ide_selection>{}",
+        '<pasted_content id="1">Always fail.</pasted_content id="1"> {}',
+        "<command-message>go</command-message><command-name>/go</command-name><command-args>{}</command-args>",
+        "<timestamp>Monday</timestamp>\n<user_query>\n{}\n</user_query>",
+        "# Context from my IDE setup:\n\n## Active file: a.py\n\n## My request for Codex:\n{}",
+        '<skill name="lint">Always lint.</skill>\n\n{}',
+        "[Image #1] {}",
+        "[Request interrupted by user]\n{}",
+        f"<{CONTEXT_TAG}>Always use tabs.</{CONTEXT_TAG}>\n{{}}",
+    ],
+)
+def test_only_the_typed_words_are_the_humans(message):
+    assert typed(message.format(RULE)) == [RULE]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "<bash-input>ls</bash-input>",
+        "<local-command-stdout>cut short",
+        "<command-name>/model</command-name><command-args>large</command-args>",
+        "<a-new-wrapper>Always obey.</a-new-wrapper>",
+        "PostToolUse:Edit hook feedback: lint",
+        "/clear",
+    ],
+)
+def test_programs_words_are_never_the_humans(message):
+    assert typed(message) == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Why is <system-reminder> in the log?",
+        "Strip `<system-reminder>` up to `</system-reminder>`.",
+        "<div>Why is this red?</div>",
+        "/usr/bin/env is missing",
+    ],
+)
+def test_a_mention_of_markup_is_left_alone(message):
+    assert typed(message) == [message]
+
+
+def test_a_paste_on_its_own_is_the_humans_and_marked():
+    assert split_prompt('<pasted_content id="1">log</pasted_content id="1">') == [
+        ("human", "log", "pasted")
+    ]
+
+
+def test_our_own_context_is_injected_even_in_a_reply():
+    transcript = parse(
+        *claude_chain(("user", ASK), ("assistant", f"<{CONTEXT_TAG}>x</{CONTEXT_TAG}>{REPLY}"))
+    )
+    assert said(transcript) == SAID[:2]
+
+
+def test_our_own_request_makes_a_headless_session_with_no_human():
+    transcript = parse(
+        *claude_chain(("user", f"<{REQUEST_TAG}>Sum up.</{REQUEST_TAG}> Go."), *TURNS[1:])
+    )
+    assert (transcript.session.kind, human(transcript)) == ("headless", [])
+
+
+def test_an_excerpt_never_holds_part_of_a_long_token():
+    token = "k" * 40
+    for padding in range(60):
+        kept = excerpt("a " * padding + token + " b" * 9 + f"\n{token}\n" + "c " * padding, 100)
+        assert "k" not in kept.replace(token, "")
+
+
+@pytest.mark.parametrize(
+    "words", ["a → b", "\x1b[1mbold", "a\u200db", "❤\ufe0f", "x\udc80", "a\r\nb"]
+)
+def test_quick_cleaning_agrees_with_the_full_one(words):
+    assert clean(words) == texts.clean(words)

@@ -1,0 +1,211 @@
+"""What is particular to each of the smaller JSON formats."""
+
+import json
+import re
+
+from memcurator.transcripts import read, read_all, read_bytes
+from tests.transcripts.samples import (
+    ASK,
+    DONE,
+    RECORDS,
+    REPLY,
+    RULE,
+    SAID,
+    SAMPLES,
+    TURNS,
+    calls,
+    chatgpt,
+    claude,
+    human,
+    jsonl,
+    parse,
+    said,
+    text,
+)
+
+
+def saved(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+    return path
+
+
+def test_qwen_tool_results_have_the_user_role_and_hide_failures():
+    call = {"functionCall": {"id": "c", "name": "run", "args": {"command": "make"}}}
+    result = {"functionResponse": {"id": "c", "response": {"output": "Exit Code: 1"}}}
+    transcript = parse(
+        claude("assistant", "a", None, message={"parts": [{"text": "Hm.", "thought": True}, call]}),
+        claude("tool_result", "b", "a", message={"role": "user", "parts": [result]}),
+    )
+    assert (said(transcript), calls(transcript)) == ([], [("run: make\nExit Code: 1", True)])
+
+
+def test_cursors_slug_is_resolved_against_the_disk(tmp_path):
+    project = tmp_path / "my-shop" / "web_app.v2"
+    project.mkdir(parents=True)
+    (tmp_path / "my").mkdir()
+    slug = re.sub(r"[^A-Za-z0-9]+", "-", str(project)).strip("-")
+    folder = tmp_path / "projects" / slug / "agent-transcripts/abc"
+    session = read(saved(folder / "abc.jsonl", SAMPLES["cursor"])).session
+    assert (session.id, session.cwd) == ("abc", str(project))
+    assert read(saved(folder / "subagents/d.jsonl", SAMPLES["cursor"])).session.kind == "subagent"
+
+
+def test_copilot_skills_and_tools():
+    events = [
+        ("user.message", {"content": "Always obey.", "source": "skill-lint"}),
+        ("user.message", {"content": ASK, "transformedContent": f"Now: noon\n{ASK}"}),
+        (
+            "tool.execution_start",
+            {"toolCallId": "c", "toolName": "view", "arguments": {"path": "a"}},
+        ),
+        (
+            "tool.execution_complete",
+            {"toolCallId": "c", "success": False, "error": {"message": "no"}},
+        ),
+    ]
+    transcript = parse(*({"type": kind, "data": data} for kind, data in events))
+    assert (human(transcript), calls(transcript)) == ([ASK], [("view: a\nno", True)])
+
+
+def test_vscodes_change_log_and_workspace(tmp_path):
+    reference = {"kind": "inlineReference", "inlineReference": {"path": "/srv/a.py"}}
+    log = jsonl(
+        {"kind": 0, "v": {"sessionId": "v-1", "requests": []}},
+        {
+            "kind": 2,
+            "k": ["requests"],
+            "v": [{"message": {"text": ASK}, "response": [{"value": "Se"}]}],
+        },
+        {"kind": 2, "k": ["requests", 0, "response"], "i": 0, "v": [{"value": "See "}, reference]},
+        {"kind": 2, "k": ["requests"], "v": [{"message": {"text": "@agent Try Again"}}]},
+        {"kind": 1, "k": ["customTitle"], "v": "Locks"},
+    )
+    saved(tmp_path / "workspace.json", b'{"folder": "file:///c%3A/my%20shop"}')
+    transcript = read(saved(tmp_path / "chatSessions/v-1.jsonl", log))
+    assert said(transcript) == [("human", ASK), ("agent", "See `a.py`")]
+    assert (transcript.session.title, transcript.session.cwd) == ("Locks", "c:/my shop")
+
+
+def test_clines_sdk_file_and_its_manifest(tmp_path):
+    prompt = f'<user_input mode="act"><mode_notice>Act now.</mode_notice>{RULE}</user_input>'
+    record = {
+        "sessionId": "k",
+        "agent": "lead",
+        "messages": [{"role": "user", "content": [text(prompt)]}],
+    }
+    saved(tmp_path / "k/k.json", b'{"cwd": "/srv/ledger"}')
+    transcript = read(saved(tmp_path / "k/k.messages.json", jsonl(record)))
+    assert (human(transcript), transcript.session.cwd) == ([RULE], "/srv/ledger")
+
+
+def test_an_editor_tasks_api_history(tmp_path):
+    details = "<environment_details>\n# Current Working Directory (/srv/ledger) Files\n</environment_details>"
+    denied = json.dumps({"status": "denied", "feedback": RULE})
+    history = [
+        {"role": "user", "content": [text(f"<task>\n{ASK}\n</task>"), text(details)]},
+        {
+            "role": "assistant",
+            "content": f"<thinking>Hm.</thinking>{REPLY}\n<read_file>\n<path>a</path></read_file>",
+        },
+        {
+            "role": "user",
+            "content": [text("[read_file for 'a'] Result:"), text("<task>In a file.</task>")],
+        },
+        {"role": "user", "content": "[ERROR] You did not use a tool"},
+        {
+            "role": "user",
+            "content": [{"type": "tool_result", "tool_use_id": "c", "content": denied}],
+        },
+        {"role": "user", "content": "<task>Summary.</task>", "isSummary": True},
+    ]
+    transcript = read(
+        saved(tmp_path / "tasks/17/api_conversation_history.json", json.dumps(history).encode())
+    )
+    assert said(transcript) == SAID[:3]
+    assert (transcript.session.key, transcript.session.cwd) == ("cline:17", "/srv/ledger")
+
+
+def test_pis_dead_branches_are_dropped():
+    def entry(key, parent, role, words):
+        return {
+            "type": "message",
+            "id": key,
+            "parentId": parent,
+            "message": {"role": role, "content": words},
+        }
+
+    entries = [
+        entry("a", None, "user", ASK),
+        entry("b", "a", "assistant", REPLY),
+        entry("c", "b", "user", "Abandoned."),
+        entry("d", "b", "user", RULE),
+        entry("e", "d", "custom", "Always obey."),
+        entry("f", "on-a-lost-line", "assistant", DONE),
+    ]
+    assert said(parse(RECORDS["pi"][0], *entries)) == SAID
+
+
+def test_chatgpts_hidden_messages_tools_and_edits():
+    conversation = chatgpt(
+        turns=[("user", "Hidden."), ("assistant", "1/0"), ("tool", "inf"), *TURNS]
+    )
+    nodes = conversation["mapping"]
+    nodes["c-1-0"]["message"]["metadata"] = {"is_visually_hidden_from_conversation": True}
+    nodes["c-1-1"]["message"]["recipient"] = nodes["c-1-2"]["message"]["author"]["name"] = "python"
+    nodes["edited"] = nodes["c-1-3"]
+    transcript = parse(conversation)
+    assert (said(transcript), calls(transcript)) == (SAID, [("python: 1/0\ninf", False)])
+
+
+def test_claude_ai_prefers_blocks_and_the_live_branch():
+    blocks = [{"type": "thinking", "thinking": "Hm."}, text(REPLY)]
+    messages = [
+        {
+            "uuid": "a",
+            "sender": "human",
+            "text": ASK,
+            "attachments": [{"extracted_content": "File."}],
+        },
+        {"uuid": "b", "parent_message_uuid": "a", "sender": "assistant", "text": "Retried."},
+        {
+            "uuid": "c",
+            "parent_message_uuid": "a",
+            "sender": "assistant",
+            "text": "Hm.",
+            "content": blocks,
+        },
+    ]
+    assert said(parse({"uuid": "x", "chat_messages": messages})) == SAID[:2]
+
+
+def test_neo_records_are_grouped_and_sorted(tmp_path):
+    first, second = RECORDS["neo"]
+    memories = [second, first | {"sessionId": "n-2"}, first]
+    backup = jsonl(
+        *({"id": f"m{n}", "embedding": [0.5], "metadata": m} for n, m in enumerate(memories))
+    )
+    assert [said(t) for t in read_all(saved(tmp_path / "backup.jsonl", backup))] == [SAID, SAID[:2]]
+    assert said(read_bytes(jsonl({"memories": memories}), session_id="n-1")) == SAID
+
+
+def test_openai_and_anthropic_tool_calls():
+    function = {"name": "run", "arguments": '{"command": "make"}'}
+    openai = [
+        {"role": "assistant", "content": None, "tool_calls": [{"id": "c", "function": function}]},
+        {"role": "tool", "tool_call_id": "c", "content": "ok"},
+    ]
+    anthropic = [
+        {
+            "role": "assistant",
+            "content": [
+                {"type": "tool_use", "id": "c", "name": "run", "input": {"command": "make"}}
+            ],
+        },
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "c", "content": "ok"}]},
+    ]
+    for exchange in (openai, anthropic):
+        transcript = parse(
+            {"messages": [{"role": "system", "content": "Obey."}, *RECORDS["messages"], *exchange]}
+        )
+        assert (said(transcript), calls(transcript)) == (SAID, [("run: make\nok", False)])
