@@ -23,7 +23,7 @@ from memcurator.extraction.rules.signs import Votes
 from memcurator.model.transcript import Transcript
 from memcurator.transcripts import read
 
-PULL = 30.0  # towards the usual weight; strong, because labels are few
+PULL = 20.0  # towards the usual weight; strong, because labels are few
 PASSES = 30
 QUOTE_OPENING = 200
 SHARED_RUN = 30

@@ -5,32 +5,42 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from memcurator.extraction.language.cues import Cues, cues_in
-from memcurator.extraction.language.terms import COMMANDS, Terms, content_words, stem, terms_of
+from memcurator.extraction.language.terms import (
+    COMMANDS,
+    GENERIC,
+    Terms,
+    content_words,
+    stem,
+    terms_of,
+)
 from memcurator.model.draft import Candidate
 from memcurator.model.memory import Entry
 from memcurator.model.topics import DEFAULT_SUBJECT, FOLDERS, Category, category_of, is_global, slug
 
-# The first of these whose cues a sentence holds is its category.
-_CATEGORY_CUES: tuple[tuple[Category, set[str]], ...] = (
-    ("pitfall", {"diagnosis"}),
-    ("correction", {"objection"}),
-    ("preference", {"preference", "manner"}),
-    ("decision", {"choice"}),
-    ("invariant", {"invariant"}),
-    ("external", {"external"}),
-    ("pitfall", {"trap", "symptom"}),
-    ("module", {"structure"}),
-    ("convention", {"always", "standing", "style", "prohibition", "remember"}),
-    ("invariant", {"obligation"}),
-    ("pitfall", {"negation", "consequence"}),
-    ("decision", {"reason"}),
+# A sentence takes the first category for which it holds a cue of every listed set.
+_CATEGORY_CUES: tuple[tuple[Category, list[set[str]]], ...] = (
+    ("pitfall", [{"diagnosis"}]),
+    ("correction", [{"objection"}]),
+    ("preference", [{"preference", "manner"}]),
+    ("decision", [{"choice"}]),
+    ("invariant", [{"invariant"}]),
+    ("convention", [{"always", "standing", "prohibition"}]),
+    ("external", [{"external", "product"}, {"trap", "negation", "cap", "behaviour"}]),
+    ("pitfall", [{"trap"}]),
+    ("module", [{"structure"}]),
+    ("convention", [{"style"}]),
+    ("invariant", [{"must"}]),
+    ("convention", [{"obligation", "advice", "remember"}]),
+    ("pitfall", [{"symptom", "negation", "consequence"}]),
+    ("decision", [{"reason"}]),
+    ("module", [{"behaviour"}]),
 )
 
 # Subjects that most projects have. Naming them alike keeps a store's topics few.
 _SUBJECTS = {
     "testing": "test pytest jest vitest fixture mock flaky e2e coverage snapshot playwright",
-    "git": "git commit branch rebase merge push pr worktree squash",
-    "dependencies": "dependency dependencies npm pnpm yarn pip uv poetry cargo lockfile install",
+    "git": "git commit branch rebase merge push pr squash",
+    "dependencies": "dependency dependencies npm pnpm yarn pip uv poetry cargo lockfile",
     "releases": "release publish changelog changeset semver",
     "deployment": "deploy deployment docker kubernetes terraform staging production helm",
     "ci": "ci pipeline workflow",
@@ -41,18 +51,21 @@ _SUBJECTS = {
     "config": "config configuration setting env environment",
     "errors": "exception throw panic retry",
     "logging": "log logging logger telemetry",
-    "caching": "cache redis ttl",
+    "caching": "cache ttl",
     "concurrency": "race deadlock mutex thread goroutine concurrent async",
-    "style": "lint linter formatter formatting naming indent indentation comment docstring tab",
+    "style": "lint linter formatter formatting naming indent indentation comment docstring tabs spaces",
     "docs": "doc documentation readme",
     "ui": "ui css layout button component tailwind modal screen",
     "time": "timezone utc timestamp datetime date",
     "communication": "answer reply explanation concise terse emoji summary summaries",
 }
 _SUBJECT_OF = {stem(word): name for name, words in _SUBJECTS.items() for word in words.split()}
-_PLAIN_NAMES = {"index", "main", "mod", "lib", "src", "__init__", "utils", "app"}
+_ORDINARY = set(map(stem, COMMANDS | GENERIC))
+_PLAIN_NAMES = {"index", "main", "mod", "lib", "src", "__init__", "utils", "app", "page"}
 _MAX_SUBJECT_LENGTH = 30
 _SHARED_TERMS = 3
+_TERSE = 10  # words of substance, among which one is enough to give the subject
+_RECURRING = 4  # mentions in a session
 
 
 def guess_category(text: str) -> Category:
@@ -60,15 +73,32 @@ def guess_category(text: str) -> Category:
 
 
 def category_for(cues: Cues) -> Category:
-    return next((category for category, signs in _CATEGORY_CUES if signs & cues), "convention")
+    for category, needed in _CATEGORY_CUES:
+        if all(cues & choices for choices in needed):
+            return category
+    return "convention"
 
 
-def coin_topic(text: str, category: Category, files: Sequence[str] = ()) -> str:
-    """A topic path named after a common subject, else the file concerned, else a leading word."""
-    subject, place = _common_subject(text), _place(files)
+def coin_topic(
+    text: str,
+    category: Category,
+    files: Sequence[str] = (),
+    mentions: Mapping[str, int] | None = None,
+) -> str:
+    """A topic path named after a common subject, else the file concerned, else a key word.
+
+    `mentions` counts the terms of the session, whose recurring words make the best names.
+    """
+    words = content_words(text)
+    subjects = Counter(_SUBJECT_OF[term] for term in map(stem, words) if term in _SUBJECT_OF)
+    subject, votes = next(iter(subjects.most_common(1)), ("", 0))
+    place, (keyword, recurs) = _place(files), _keyword(words, mentions or {})
     if category == "module":
-        return f"modules/{place or _leading_word(text) or DEFAULT_SUBJECT}/{subject or 'overview'}"
-    return f"{FOLDERS[category]}/{subject or place or _leading_word(text) or DEFAULT_SUBJECT}"
+        return f"modules/{place or keyword or DEFAULT_SUBJECT}/{subject or 'overview'}"
+    if votes < 2 and len(words) > _TERSE and (place or recurs):
+        subject = ""
+    name = subject or (keyword if recurs else place) or keyword or DEFAULT_SUBJECT
+    return f"{FOLDERS[category]}/{name}"
 
 
 def reuse_topic(candidate: Candidate, topics: Mapping[str, Sequence[Entry]]) -> str:
@@ -97,12 +127,6 @@ def _fit(terms: Terms, files: Sequence[str], topic: str, entries: Sequence[Entry
     return named + min(shared / _SHARED_TERMS, 1.5) * (shared > 1) + same_file
 
 
-def _common_subject(text: str) -> str:
-    stems = map(stem, content_words(text))
-    votes = Counter(_SUBJECT_OF[term] for term in stems if term in _SUBJECT_OF)
-    return votes.most_common(1)[0][0] if votes else ""
-
-
 def _place(files: Sequence[str]) -> str:
     """The first file's name, or its folder's where the name says nothing."""
     if not files:
@@ -112,12 +136,19 @@ def _place(files: Sequence[str]) -> str:
     return next((_short_slug(name) for name in names if name not in _PLAIN_NAMES), "")
 
 
-def _leading_word(text: str) -> str:
-    for word in content_words(text):
-        if word.isalpha() and len(word) > 2 and word not in COMMANDS and not cues_in(word):
-            if word not in ("redacted", "root", "cause") and (name := _short_slug(word)):
-                return name
-    return ""
+def _keyword(words: Sequence[str], mentions: Mapping[str, int]) -> tuple[str, bool]:
+    """The telling word that the session uses most, else the first, and whether it recurs."""
+    telling = [word for word in words if _can_name_a_topic(word)]
+    if not telling:
+        return "", False
+    best = max(telling, key=lambda word: mentions.get(stem(word), 0))
+    recurs = mentions.get(stem(best), 0) >= _RECURRING
+    return _short_slug(best if recurs else telling[0]), recurs
+
+
+def _can_name_a_topic(word: str) -> bool:
+    ordinary = stem(word) in _ORDINARY or word.endswith(("ed", "ly", "ing")) or cues_in(word)
+    return word.isalpha() and len(word) > 2 and not ordinary and bool(slug(word))
 
 
 def _short_slug(name: str) -> str:

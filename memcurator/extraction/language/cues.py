@@ -1,57 +1,71 @@
 """Find the classes of phrase that a sentence holds.
 
 A class lists its phrases between commas. `a/b` is either word, `^` the start of the sentence and
-`|` a pause or its end. The longest phrase wins, which keeps "never mind" from being a rule.
+`|` a pause or its end. An idiom hides the phrases that it overlaps: "never mind" is no rule.
 Phrases are looked up word by word, so the time is linear and there is little to compile.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
 
 from memcurator.extraction.language import english, others
+from memcurator.extraction.language.terms import spelled_plainly
 
 Cues = frozenset[str]
 
-CODE = "`"  # stands for a span of code, whose words say nothing about the sentence
 _TOKEN = re.compile(r"`[^`]*`|\w+|[,;:(!—–]| - ")
 _PAUSES = {*",;:(!—–", " - "}
+_CODE = "`"  # stands for a span of code, whose words say nothing about the sentence
 
 
 def tokens(sentence: str) -> list[str]:
     """Its words in lower case and without apostrophes, with `|` for each pause."""
-    found = _TOKEN.findall(sentence.lower().replace("'", "").replace("’", ""))
-    return ["|" if word in _PAUSES else CODE if word[0] == CODE else word for word in found]
+    found = _TOKEN.findall(spelled_plainly(sentence))
+    return ["|" if word in _PAUSES else _CODE if word[0] == _CODE else word for word in found]
 
 
 def cues_in(sentence: str) -> Cues:
-    found = set(_phrase_classes(["^", *tokens(sentence), "|"]))
+    phrases = list(_phrases_in(["^", *tokens(sentence), "|"]))
+    hidden = {place for places, classes in phrases if "idiom" in classes for place in places}
+    found = {
+        name
+        for places, classes in phrases
+        if not hidden or "idiom" in classes or hidden.isdisjoint(places)
+        for name in classes
+    }
     if not sentence.isascii():
         found.update(name for fragment, name in _fragments() if fragment in sentence)
     return frozenset(found)
 
 
-def _phrase_classes(words: list[str]) -> Iterator[str]:
-    phrases, longest = _phrases()
-    covered = 0
-    for start, word in enumerate(words):
-        for end in range(start + longest.get(word, 0), max(start, covered), -1):
-            if classes := phrases.get(tuple(words[start:end])):
-                yield from classes
-                covered = end
+def _phrases_in(words: list[str]) -> Iterator[tuple[range, list[str]]]:
+    phrases = _phrases()
+    for start, phrase in enumerate(words):
+        end = start + 1
+        while (classes := phrases.get(phrase)) is not None:
+            if classes:
+                yield range(start, end), classes
+            if end == len(words):
                 break
+            phrase, end = f"{phrase} {words[end]}", end + 1
 
 
 @cache
-def _phrases() -> tuple[dict[tuple[str, ...], list[str]], dict[str, int]]:
-    """The classes of each phrase, and the length of the longest phrase that each word opens."""
-    phrases: dict[tuple[str, ...], list[str]] = {}
+def _phrases() -> dict[str, list[str]]:
+    """The classes of each phrase. The opening words of a phrase are listed too, with none."""
+    phrases: dict[str, list[str]] = defaultdict(list)
     for name, listed in (*english.PHRASES.items(), *others.PHRASES.items()):
         for pattern in listed.split(","):
-            for phrase in product(*(word.split("/") for word in pattern.split())):
-                phrases.setdefault(phrase, []).append(name)
-    return phrases, {phrase[0]: len(phrase) for phrase in sorted(phrases, key=len)}
+            choices = [word.split("/") for word in pattern.split()]
+            for length in range(1, len(choices)):
+                for opening in product(*choices[:length]):
+                    phrases.setdefault(" ".join(opening), [])
+            for phrase in product(*choices):
+                phrases[" ".join(phrase)].append(name)
+    return phrases
 
 
 @cache

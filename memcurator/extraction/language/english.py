@@ -11,30 +11,34 @@ PHRASES = {
     "notice": "^ fyi/important/note/warning/careful/beware, ^ heads up, ^ be aware/careful",
     "always": """
         ^ always/never, | always/never, we/should/must/please/to/just/so always/never,
-        and/but never, dont ever, do not ever, under no circumstances""",
+        and/but never, i always want/use/prefer, dont ever, do not ever, under no circumstances""",
     "habit": "always, never, every/each/any time, whenever, everywhere",
     "standing": """
         from now on, from here on, going/moving forward, in future, in the future, next time,
-        every/each/any time you/we, whenever you/we, in general, in this repo/project/codebase/team,
-        in this repository/monorepo, across the codebase/project/repo, for all/any/every new,
+        every/each/any time you/we, whenever you/we, in general,
+        ^ in this repo/repository/monorepo/project/codebase, across the codebase/project/repo, for all/any/every new,
         we use/keep/prefer/follow, we dont/only use/support/allow/do, we do not use/support""",
+    "scope": "in this repo/repository/monorepo/project/codebase, on this project/team",
+    "routine": """
+        before/after committing/pushing/merging/deploying/releasing, before/after every/each/any""",
     "obligation": """
         must, has/have to, need/needs to, make sure, be sure, ensure, required, requires, require,
-        mandatory, supposed/meant to, is/are expected to""",
+        mandatory, supposed/meant to, is/are expected to, i want/need you to""",
+    "must": "must, mustnt, mandatory, may only, ^ only the",
     "advice": """
         should, ought, better to, we want, we need, would be better, it better, not better,
-         id/would expect, i expect""",
+         would expect, i expect""",
     "prohibition": """
         ^ dont/avoid/stop, ^ do not, | dont/avoid/stop, | do not, please/but/and/so/just dont/stop,
         please/but/and/so do not, shouldnt, mustnt, should/must not, we/i dont want, no more,
         we/i do not want, not allowed, forbidden, no need""",
     "preference": """
-        i/we/id prefer, would prefer/rather, id rather, i like/hate/dislike/love, i dont like,
-        i do not like, my preference, i want you to, ^ prefer""",
+        i/we prefer, would prefer/rather, i like/hate/dislike/love, i dont like,
+        i do not like, my preference, ^ prefer""",
     "choice": """
         go/going/went with, lets use/keep/stick/stay/switch/drop/go, we decided/chose/agreed,
-        i decided/chose, weve/ive decided/chosen, decided/opted to/on/against/for, settled on,
-        decision, well use/keep/stick, we will use/keep, stick with/to, id go, by design,
+        i decided/chose, weve/ive decided/chosen, were/im going/sticking with, decided/opted to/on/against/for, settled on,
+        decision, well use/keep/stick, we will use/keep, stick with/to, i would go, by design,
         on purpose, intentional, intentionally, deliberate, deliberately, tradeoff, trade off""",
     "contrast": "instead, rather than, | not/never, and/but not, as opposed to, in favor/favour of",
     "condition": "when, if, unless, until, before, after, once, without, as long as",
@@ -82,11 +86,15 @@ PHRASES = {
         must stay/remain/match/hold, guarantee, guarantees, guaranteed, append only, assumes""",
     "external": """
         upstream, third party, the/this library, sdk, vendor, rate limit/limits/limited, quota, deprecated,
-        known issue/bug/limitation, limitation, quirk, undocumented, their api/docs, the spec,
-        api returns/rejects/ignores/requires/only/caps/limits/allows, protocol, per second/minute,
-        macos, windows, linux, safari, chrome, firefox, ios, android, github, gitlab, aws, s3""",
+        known issue/bug/limitation, limitation, quirk, undocumented, their docs, the spec,
+        api returns/rejects/ignores/requires/only/caps/limits/allows, per second/minute""",
+    "product": """
+        macos, windows, linux, safari, in/on chrome, firefox, ios, android, github, gitlab, aws, s3, azure,
+        gcp, postgres, postgresql, mysql, sqlite, redis, mongodb, kafka, docker, kubernetes, nginx,
+        stripe, slack, terraform, django, react, the api, their api""",
+    "cap": "caps, capped, at most, at least, maximum, limit, limits, limited, longer/larger/more than",
     "structure": """
-        lives/live/belongs/belong in/under, is/are responsible for, owns, owned by, entry point,
+        lives/live/belongs/belong/go/goes in/under, is/are responsible for, owns, owned by, entry point,
         is/are handled by/in, goes/go through, is/are generated from/by, architecture, layer""",
     "style": """
         convention, conventions, naming, named, prefix, suffix, camelcase, snake_case, kebab,
@@ -99,7 +107,7 @@ PHRASES = {
     "objection": """
         ^ no/nope/nah/wait/stop/wrong |, ^ no no/dont/we/use/i/thats/it, thats/its not/wrong,
         that/this is not/wrong/incorrect, not what i, i told you, i said/meant, i already said,
-        why did/are/would you, you forgot/missed/broke/keep/shouldnt/didnt, you should have,
+        why did/are/would you, you forgot/missed/broke/keep/shouldnt, ^ you didnt, you should have,
         i didnt ask/say/want, not like that, ^ again |""",
     "disapproval": """
         wrong, bad, no good, not/isnt good/ideal/right/ok/okay/acceptable, confusing, ugly,
@@ -110,18 +118,18 @@ PHRASES = {
         good/great/excellent/fair/nice catch/point, my mistake/bad/apologies, sorry, i apologize,
         i should/shouldnt have, ^ agreed/understood/noted/fair, i agree""",
     "recommendation": """
-        i/id/would recommend/suggest, my recommendation/pick/suggestion, recommended, ^ id, ^ i would,
-        | id, | i would, i/id lean, the best/cleanest/right approach/option/choice""",
+        i/would recommend/suggest, my recommendation/pick/suggestion, recommended, ^ i would,
+        | i would, i/would lean, the best/cleanest/right approach/option/choice""",
     "assent": "^ yes/yeah/yep/yup/sure/agreed/ok/okay, go ahead, do it/that/this, sounds good, proceed",
     "record": """
         claude/agents/gemini md, to/in/into memory/memories, to/in/into your memory/memories,
         remember this/that/it |, write this/that/it down""",
     "reversal": """
         ^ actually, | actually |, after all, on second thought/thoughts, changed my mind,
-        change of plan/plans, ^ correction |, the real/actual cause/culprit, the real/actual root""",
+        change of plan/plans, ^ no wait, ^ wait no, instead |, ^ correction |, the real/actual cause/culprit, the real/actual root""",
     "retraction": """
         scratch/forget/ignore/disregard that, never mind, nevermind, i was wrong/mistaken,
-        ^ never mind, i take that back, forget/ignore what i, red herring""",
+        i take that back, forget/ignore what i, red herring""",
     "refusal": """
         thats not it/true, not the cause/problem/issue/reason, that/it didnt help/work/fix,
         still fails/failing/broken/crashes/happens""",
@@ -133,18 +141,18 @@ PHRASES = {
         doesnt/didnt/not work/working, same error/problem/issue""",
     # What is not a lesson.
     "narration": """
-        let me, ill, i will, ^ im, so im, im going, i am going, now i/lets, i need/want to, i should, i can,
+        let me, ill, i will, ^ im, so im, im going, i am going, now i/lets, i need/want to, i should check/look/also, i can,
         ^ lets, ^ now/next/first, im checking/looking/running/reading, ^ looking/checking/running""",
     "report": """
         ^ done/added/updated/fixed/removed/created/changed/renamed/moved/replaced/implemented,
-        ^ committed/pushed/merged/ran/verified/wrote/perfect/great/excellent/summary, ive, i have,
+        ^ committed/pushed/merged/ran/verified/wrote/perfect/great/excellent/summary, ive, i have been/added/made/updated/fixed,
         i added/updated/fixed/removed/created/changed/ran/made/also, tests/checks pass/passed,
         all green/passing, passes, successfully, has/have been, ^ heres, here is/are""",
     "moment": """
         now, currently, already, yet, so far, today, still, previously, at the moment""",
     "one_off": """
         for now, this time, this once, right now, just this, this pr/branch/commit/task/one,
-        temporarily, for the moment, for today, later, yet""",
+        temporarily, for the moment, for today, later |, yet |""",
     "hedge": """
         maybe, might, perhaps, probably, possibly, likely, could, may, seems, i think/guess/wonder,
         not sure, i dont know/think/remember/understand/see, i do not know, looks like, i suspect""",
@@ -155,25 +163,25 @@ PHRASES = {
     "request": """
         can/could/would/will you, ^ please, go ahead, take a look, have a look, help me,
         ^ add/fix/implement/create/update/check/look/read/review/commit/push/show/explain/try,
-        ^ generate/build/write/change/move/remove/delete/rename/hide/run/refactor/replace/make""",
+        ^ find/list/search, to fix/implement/finish, ^ generate/build/write/change/move/remove/delete/rename/hide/run/refactor/replace/make""",
     "errand": """
-        ^ show/try/continue/revert/undo, discuss, me know, show/tell me, have/take a look, the other/first/second one,
-        the first/second/third/last option, first |, thats fine/ok/okay/all, thanks, thank you""",
+        ^ show/try/continue/revert/undo, discuss, me know, show/tell me, have/take a look, the other, the first/second one,
+        the first/second/third/last option, option 1/2/3/4/a/b/c, thats fine/ok/okay/all, thanks, thank you""",
     "looks": """
         button, buttons, click, clicks, clickable, screen, scroll, icon, color, colour, font, padding,
         margin, spacing, aligned, align, centered, width, height, header, footer, sidebar, card,
         cards, section, ui, ux, view, display, displayed, show, shows, shown, showing, hidden""",
-    "slip": "typo, typos, misspelled, misspelt, syntax error, missing comma/colon/semicolon/bracket/import",
+    "slip": "i forgot, typo, typos, misspelled, misspelt, syntax error, missing comma/colon/semicolon/bracket/import",
     "unnamed": """
         the problem/issue/bug/fix/error/failure/change is/was/should, this/that case/change/one/way,
-        the/our current, this/that approach/fix/bug/issue, ^ both/same/either""",
+        the/our current, this/that approach/fix/bug/issue/file/function/problem/test, these,
+        ^ after/when/if it, wondering, this problem/time, ^ both/same/either, option 1/2/3/4/a/b/c""",
     "personal": "i, im, me, my, you, your, youre, youll, youd, youve",
     "we": "we, our, us, weve, wed",
     # Phrases that would otherwise be taken for one of the above.
     "idiom": """
-        dont worry/care/mind/bother/think/know, ^ dont worry/mind/think/know, ^ never mind/seen,
-        no problem/worries, as always, i/ive never/always, not worry, if/when/since/because we never/always,
-        never seen,
+        dont worry/care/mind/bother/think/know, never mind/seen,
+        no problem/worries, as always, ive never/always, i never, not worry, if/when/since/because we never/always,
         do you remember, i remember, cant/not remember, remember me, should be fine/good/ok""",
 }
 
@@ -182,7 +190,7 @@ STOP_WORDS = """
     arent as at back be because been before being below best better between both but by can cannot
     cant case could did didnt do does doesnt doing done dont down during each either else even ever
     every everything first for forward from further get gets getting go goes going good got had has
-    have having here heres how i id if ill im in instead into is isnt it its itself ive just keep
+    have having here heres how i if ill im in instead into is isnt it its itself ive just keep
     know later let lets like ll made make makes many may maybe me mean means might more most much
     must my need needed needs never new next no nor not note nothing now of off ok okay on once one
     only onto or other otherwise our out over own per please prefer probably put rather really
@@ -202,4 +210,13 @@ COMMANDS = """
     push put quote raise read rebase regenerate release remove rename reply respond restart return
     reuse review run save say send set show sign skip sort split squash start stay stick stop store
     tag talk tell test throw touch treat trust update use validate verify wait wrap write
+"""
+
+# Words of the trade that are too common to name a topic.
+GENERIC = """
+    across against approach block body bug case cause change check code codebase command content current data
+    default entire error file fix flag folder found function input instance issue item key level
+    line list logic method mode name need number object option order output part path point problem
+    process project reason repo result root script section source state step string support system
+    target tool type user value version work
 """

@@ -17,6 +17,9 @@ PHRASES = {
     "obligation": """
         muss, müssen, musst, darf, dürfen, doit, doivent, dois, il faut,
         debe, deben, debes, hay que, tiene/tienes/tienen que""",
+    "prohibition": """
+        verwende/benutze/nutze kein/keine/nicht, bitte kein/keine/nicht, nutilise/nutilisez pas,
+        ne pas, ^ évite/évitez/vermeide/evita, no uses/utilices/hagas/pongas/cambies""",
     "preference": "ich bevorzuge, lieber, je préfère, prefiero, preferimos",
     "choice": """
         wir nehmen, entschieden, on part sur, a/avons décidé/choisi, decidimos, hemos decidido""",
@@ -33,21 +36,21 @@ PHRASES = {
     "retraction": "vergiss das, oublie ça, olvida eso/lo",
     "complaint": """
         fehl, funktioniert nicht, stürzt, bekomme, kommt immer, échoue, plante, marche/fonctionne pas,
-        falla, no funciona, sale/da error""",
+        même erreur, mismo error/problema, gleiche fehler, falla, no funciona, sale/da error""",
     "one_off": """
         vorerst, erstmal, diesmal, pour linstant, pour le moment, cette fois, por ahora, esta vez""",
     "idiom": """
-        immer noch/wieder, noch immer/nie, wie immer, toujours pas/rien/le/la, est toujours,
+        immer noch/wieder, noch immer/nie, wie immer, toujours pas/rien, nest jamais, est toujours,
         jai toujours/jamais, comme toujours, si jamais, jamais vu, como siempre, nunca he/había""",
 }
 
 STOP_WORDS = """
     aber auch auf aus bei bitte das dass dem den der des die diese diesem dir ein eine einen für
     hier ich immer ist mit nach nein nicht nie niemals oder sich sie sind statt und verwende von
-    vor wir zum zur merk merke benutze nutze
+    denk daran vor wir zum zur merk merke benutze nutze
     aux avant avec ces cest dans des est ici jamais les mais non nous par pas pour que qui sont
-    sur toi toujours une utilise utiliser nutilise vous souviens
-    antes aquí como con del este esta las los nunca para pero por recuerda siempre sin una usa uses
+    noublie rappelle sur toi toujours une utilise utiliser nutilise vous souviens
+    antes aquí como con del este esta las los nunca olvides para pero por recuerda siempre sin una usa uses
 """
 
 # Japanese and Chinese put no spaces between words, so these are looked for anywhere.

@@ -9,22 +9,31 @@ Terms = frozenset[str]
 
 STOP_WORDS = frozenset((english.STOP_WORDS + others.STOP_WORDS).split())
 COMMANDS = frozenset(english.COMMANDS.split())
+GENERIC = frozenset(english.GENERIC.split())
 
 _WORD = re.compile(r"[^\W_\u3000-\U0010ffff]+")
+# With katakana but not hiragana, which mostly spells grammar.
+_IDEOGRAMS = r"[\u30a1-\u9fff]+"
 _ENDINGS = ("ing", "ed", "es", "s", "e")
+
+
+def spelled_plainly(text: str) -> str:
+    """In lower case and without apostrophes, which people often leave out. "I'd" is not "id"."""
+    return text.lower().replace("’", "'").replace("i'd ", "i would ").replace("'", "")
 
 
 def content_words(text: str) -> list[str]:
     """Its words of substance, in order and in lower case."""
-    words = _WORD.findall(text.lower().replace("'", "").replace("’", ""))
-    return [word for word in words if len(word) > 1 and word not in STOP_WORDS]
+    words = _WORD.findall(spelled_plainly(text))
+    return [word for word in words if (len(word) > 1 or word.isdigit()) and word not in STOP_WORDS]
 
 
 def terms_of(text: str) -> Terms:
     """Stems of its content words; for Japanese and Chinese, pairs of characters."""
     found = set(map(stem, content_words(text)))
-    if is_unspaced(text):
-        found.update(a + b for a, b in zip(text, text[1:]) if _is_ideogram(a) and _is_ideogram(b))
+    if not text.isascii():
+        for run in re.findall(_IDEOGRAMS, text):
+            found.update(run[at : at + 2] for at in range(max(len(run) - 1, 1)))
     return frozenset(found)
 
 
@@ -43,9 +52,4 @@ def overlap(first: Terms, second: Terms) -> float:
 
 def is_unspaced(text: str) -> bool:
     """Whether it holds Japanese or Chinese."""
-    return not text.isascii() and any(map(_is_ideogram, text))
-
-
-def _is_ideogram(character: str) -> bool:
-    """Katakana counts and hiragana does not, since hiragana mostly spells grammar."""
-    return "\u30a1" <= character <= "\u9fff"
+    return not text.isascii() and any("\u3041" <= character <= "\u9fff" for character in text)

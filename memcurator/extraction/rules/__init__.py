@@ -20,7 +20,9 @@ def propose(transcript: Transcript, weights: Weights | None = None) -> list[Cand
     lessons, echoes = possible_lessons(messages)
     for lesson in lessons:
         lesson.weigh(weights or fitted_weights())
-    drafted = map(Drafter(transcript).from_lesson, select(lessons, echoes, messages))
+    drafted = map(
+        Drafter(transcript, echoes.mentions).from_lesson, select(lessons, echoes, messages)
+    )
     return [candidate for candidate in drafted if candidate]
 
 

@@ -1,15 +1,17 @@
 """Word a lesson, file it, and attach its evidence. Nothing leaves here unredacted."""
 
+from collections.abc import Mapping
 from functools import cache
 from math import exp
 
-from memcurator.extraction.language.cues import cues_in
+from msgspec.structs import replace
+
 from memcurator.extraction.rules.dialogue import Statement
 from memcurator.extraction.rules.lessons import Lesson
 from memcurator.extraction.rules.paths import ProjectFiles
 from memcurator.extraction.rules.sentences import MAX_SENTENCE
 from memcurator.extraction.rules.wording import finished, needs_rewording, plain
-from memcurator.extraction.topics import category_for, coin_topic
+from memcurator.extraction.topics import category_for, coin_topic, guess_category
 from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Transcript, Turn
@@ -27,6 +29,7 @@ _REASONS = {
     "concedes": "the agent conceded it",
     "objects": "you objected",
     "chooses": "you made a choice",
+    "chosen": "you chose it",
     "demands": "you said how it should be",
     "diagnosis": "the agent named the cause",
     "announced": "the agent found it by investigating",
@@ -39,97 +42,86 @@ _REASONS = {
 
 
 class Drafter:
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, transcript: Transcript, mentions: Mapping[str, int] | None = None) -> None:
         self._session = transcript.session.key
         self._files = ProjectFiles(transcript)
+        self._mentions = mentions
         self._redacted = cache(redact)
 
     def from_lesson(self, lesson: Lesson) -> Candidate | None:
-        said = lesson.said
-        quotes = (
-            self._evidence(each.message.turn, each.text)
-            for each in list(dict.fromkeys(lesson.quotes))[:_MAX_QUOTES]
-        )
-        evidence = tuple(quotes)
+        quotes = list(dict.fromkeys(lesson.quotes))[:_MAX_QUOTES]
+        evidence = [self._evidence(said.message.turn, said.text) for said in quotes]
         if evidence[0].quote == _PART_OF_A_SECRET:
             return None
-        text = _worded(evidence[0].quote)
         category = _category(lesson)
-        files = self._files.named_in(f"{text} {said.text}")
+        files = self._files.named_in(" ".join(said.text for said in lesson.quotes[:2]))
         if not files and category == "pitfall":
-            files = self._files.edited_after(said.message.turn)
-        return Candidate(
-            text=text,
-            category=category,
-            topic=coin_topic(text, category, files),
-            evidence=evidence,
-            score=round(1 / (1 + exp(-lesson.score)), 2),
-            why=_why(lesson),
-            files=files,
-            weak=lesson.weak,
-            reword=needs_rewording(text),
-        )
+            files = self._files.edited_after(lesson.said.message.turn)
+        candidate = self._candidate(evidence, category, files)
+        chance = round(1 / (1 + exp(-lesson.score)), 2)
+        return replace(candidate, score=chance, why=_why(lesson), weak=lesson.weak)
 
     def from_line(self, turn: Turn, line: str) -> Candidate:
         evidence = self._evidence(turn, line.strip())
-        text = _worded(evidence.quote)
-        category = category_for(cues_in(evidence.quote))
         files = self._files.named_in(evidence.quote)
-        return Candidate(
-            text=text,
-            category=category,
-            topic=coin_topic(text, category, files),
-            evidence=(evidence,),
-            score=1.0,
-            why="you picked it",
-            origin="user",
-            files=files,
-            reword=needs_rewording(text),
-        )
+        candidate = self._candidate([evidence], guess_category(evidence.quote), files)
+        return replace(candidate, score=1.0, why="you picked it", origin="user")
+
+    def _candidate(
+        self, evidence: list[Evidence], category: Category, files: tuple[str, ...]
+    ) -> Candidate:
+        # Without its Markdown a secret can be easier to recognise.
+        text = redact(finished(plain(evidence[0].quote)))
+        topic = coin_topic(text, category, files, self._mentions)
+        reword = needs_rewording(text)
+        return Candidate(text, category, topic, tuple(evidence), files=files, reword=reword)
 
     def _evidence(self, turn: Turn, words: str) -> Evidence:
         quote = redact(words)
-        # Some secrets, such as a line of a private key, show only in the whole turn.
-        if words in turn.text and quote == words and quote not in self._redacted(turn.text):
-            quote = _PART_OF_A_SECRET
-        return Evidence(
-            turn.index, shorten(quote, MAX_SENTENCE), turn.role, turn.anchor, self._session
-        )
-
-
-def _worded(quote: str) -> str:
-    return redact(finished(plain(quote)))
+        if words in turn.text:
+            # Some secrets, such as a line of a private key, show only in the whole turn.
+            whole = self._redacted(turn.text)
+            quote = quote if quote in whole else _PART_OF_A_SECRET
+        quote = shorten(quote, MAX_SENTENCE)
+        return Evidence(turn.index, quote, turn.role, turn.anchor, self._session)
 
 
 def _category(lesson: Lesson) -> Category:
-    said, votes = lesson.said, lesson.votes
-    message = said.message
-    if message.human and _corrects(said):
+    said = lesson.said
+    if (
+        said.message.human
+        and _corrects(said)
+        and (lesson.lead.message.human or lesson.lead.instructs)
+    ):
         return "correction"
-    cues = said.cues - {"objection"}
-    if not message.human:
-        cues -= {"preference", "manner", "style"}
-    if "announced" in votes:
+    if "chosen" in lesson.votes or said.message.turn.role == "injected":
+        return "decision"
+    cues = (said.cues | lesson.lead.cues) - {"objection"}
+    if "repeated" in lesson.votes:
+        cues |= {"preference"}
+    if not said.message.human:
+        cues -= {"preference", "manner", "style", "always", "prohibition"}
+    if "announced" in lesson.votes:
         cues |= {"diagnosis"}
     return category_for(cues)
 
 
 def _corrects(said: Statement) -> bool:
     message = said.message
+    if message.turn.kind == "rejection":
+        return True
     if said.cues & {"diagnosis", "choice"}:
         return False
-    conceded = message.reply is not None and "concession" in message.reply.opening
-    return (
-        message.interrupts
-        or "objection" in message.opening
-        or (conceded and said.instructs and "remember" not in said.cues)
-    )
+    reproach = message.conceded and bool(said.cues & {"prohibition", "disapproval", "contrast"})
+    return message.interrupts or "objection" in message.opening or reproach
 
 
 def _why(lesson: Lesson) -> str:
     if lesson.overturned:
         return "taken back later in the session"
+    if lesson.plainly:
+        return lesson.plainly
     if lesson.said.message.turn.kind == "plan":
         return "from a plan"
     reasons = (reason for sign, reason in _REASONS.items() if sign in lesson.votes)
-    return lesson.plainly or next(reasons, "it explains how something works")
+    return next(reasons, "it explains how something works")

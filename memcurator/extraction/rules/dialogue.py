@@ -1,6 +1,6 @@
 """The conversation as statements, each in a message that knows what came before and after it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from memcurator.extraction.language.cues import Cues, cues_in, tokens
@@ -12,37 +12,36 @@ from memcurator.model.transcript import Transcript, Turn
 NORM = {"obligation", "advice", "prohibition"}
 
 _OPENING_STATEMENTS = 2
+# In characters of prose.
 _LONGEST_TYPED = 1500
 _LONGEST_TYPED_MARKDOWN = 500
 _LONGEST_PAIR = 260
-_CONTINUATIONS = {
-    *("this", "that", "thats", "it", "its", "they", "theyre", "which"),
-    *("so", "but", "otherwise", "because", "since", "however", "then", "instead", "as"),
-}
-_STANDS_APART = {"narration", "discovery", "concession", "record", "reversal"}
+
+_CONTINUATIONS = POINTERS | {"so", "but", "otherwise", "because", "since", "however", "instead"}
+_STANDS_APART = {"narration", "discovery", "concession", "record", "reversal", "retraction"}
+_NEW_DEMAND = {"request", "always", "standing", "remember"}
+_CHATTER = {"unnamed", "errand"}
 
 
 class Message:
-    def __init__(self, turn: Turn) -> None:
+    """A turn of prose: the human's own words, the agent's, or a document from either."""
+
+    def __init__(self, turn: Turn, prompt: "Message | None", interrupts: bool) -> None:
+        spans = list(sentences(turn.text))
         self.turn = turn
-        self.document = _is_document(turn)
+        self.document = _is_document(turn, spans)
         self.human = turn.role == "human" and not self.document
         self.agent = turn.role == "agent" and not self.document
-        self.statements = list(_statements(self))
-        self.cues: Cues = frozenset().union(*(said.cues for said in self.statements))
-        self.opening: Cues = frozenset().union(
-            *(said.cues for said in self.statements[:_OPENING_STATEMENTS])
-        )
-        self.exchange = 0  # how many times the human has spoken, this message included
-        self.prompt: Message | None = None  # what the human last said before this
-        self.following: Message | None = None
+        self.statements = list(_statements(self, spans))
+        self.cues = _cues_of(self.statements)
+        self.opening = _cues_of(self.statements[:_OPENING_STATEMENTS])
+        self.interrupts = interrupts  # whether the human stopped the agent to say it
+        self.prompt = prompt  # what the human last said before this
+        # How many times the human has spoken, this message included.
+        self.exchange: int = (prompt.exchange if prompt else 0) + (turn.role == "human")
         self.reply: Message | None = None  # the agent's first answer to a human's message
-        self.interrupts = False  # whether the human stopped the agent to say it
-        self.answer: Message | None = None  # the human's next message, if it comes straight after
-
-    @property
-    def next_prompt(self):
-        return (self if self.turn.role == "human" else self.prompt or self).following
+        self.next_prompt: Message | None = None  # what the human said next
+        self.closes = False  # whether the human spoke straight after it
 
     @property
     def conceded(self) -> bool:
@@ -58,6 +57,8 @@ class Statement:
         self.cues = cues_in(span.text)
         self.terms = terms_of(span.text)
         self.sentences = 1
+        if message.human:  # "ok so don't..." opens as "don't..." does
+            self.cues |= cues_in(plain(span.text))
 
     def absorb(self, following: "Statement") -> None:
         end = following.span.start + len(following.text)
@@ -80,7 +81,7 @@ class Statement:
 
     @cached_property
     def first_word(self) -> str:
-        return next(iter(tokens(self.gist[:40])), "")
+        return _first_word(self.gist)
 
     @property
     def instructs(self) -> bool:
@@ -89,9 +90,9 @@ class Statement:
     @property
     def marks_another(self) -> bool:
         """Whether it only says "remember this" or "add that to AGENTS.md"."""
-        if "record" not in self.cues or "always" in self.cues or len(self.terms) > 5:
+        if "record" not in self.cues or "always" in self.cues or ": " in self.text:
             return False
-        return not POINTERS.isdisjoint(tokens(self.text))
+        return len(self.terms) <= 5 and not POINTERS.isdisjoint(tokens(self.text))
 
     def neighbour(self, offset: int) -> "Statement | None":
         place = self.position + offset
@@ -101,49 +102,54 @@ class Statement:
 
 def read_dialogue(transcript: Transcript) -> list[Message]:
     """What the human and the agent said, and any plan. Nothing else can teach a lesson."""
-    messages = []
+    messages: list[Message] = []
+    exchange: list[Message] = []
     prompt: Message | None = None
-    exchange, interrupted = 0, False
+    interrupted = False
     for turn in transcript.turns:
         interrupted |= turn.kind in ("interruption", "rejection")
         if turn.role not in ("human", "agent") and turn.kind != "plan":
             continue
-        message = Message(turn)
-        message.prompt = prompt
+        message = Message(turn, prompt, interrupts=interrupted and turn.role == "human")
         if turn.role == "human":
-            message.interrupts = interrupted
-            if prompt:
-                prompt.following = message
-            if messages:
-                messages[-1].answer = message
-            prompt, exchange, interrupted = message, exchange + 1, False
+            for earlier in exchange:
+                earlier.next_prompt, earlier.closes = message, earlier is exchange[-1]
+            prompt, exchange, interrupted = message, [], False
         elif message.agent and prompt and not prompt.reply:
             prompt.reply = message
-        message.exchange = exchange
+        exchange.append(message)
         messages.append(message)
     return messages
 
 
-def _is_document(turn: Turn) -> bool:
+def _is_document(turn: Turn, spans: Sequence[Span]) -> bool:
     """Whether it is a plan or something pasted, and so not what a person would type."""
     if turn.kind in ("plan", "pasted"):
         return True
-    formatted = "**" in turn.text or "\n#" in turn.text
+    formatted = any(span.heading or "**" in span.text or "](" in span.text for span in spans)
     limit = _LONGEST_TYPED_MARKDOWN if formatted else _LONGEST_TYPED
-    return turn.role == "human" and len(turn.text) > limit
+    return turn.role == "human" and sum(len(span.text) for span in spans) > limit
 
 
-def _statements(message: Message) -> Iterator[Statement]:
+def _cues_of(statements: Iterable[Statement]) -> Cues:
+    return frozenset().union(*(said.cues for said in statements))
+
+
+def _first_word(text: str) -> str:
+    return next(iter(tokens(text[:30])), "")
+
+
+def _statements(message: Message, spans: Iterable[Span]) -> Iterator[Statement]:
     last: Statement | None = None
-    for span in sentences(message.turn.text):
+    for span in spans:
         said = Statement(message, last.position + 1 if last else 0, span)
-        if last and _continues(last, said):
+        if last and _can_join(last, said) and _continues(last, said):
             last.absorb(said)
         else:
             yield (last := said)
 
 
-def _continues(first: Statement, second: Statement) -> bool:
+def _can_join(first: Statement, second: Statement) -> bool:
     return (
         first.span.line == second.span.line
         and first.sentences == 1
@@ -151,16 +157,14 @@ def _continues(first: Statement, second: Statement) -> bool:
         and len(first.text) + len(second.text) < _LONGEST_PAIR
         and not (first.asks or second.asks or second.text.endswith(":"))
         and not (first.cues | second.cues) & _STANDS_APART
-        and (not _CONTINUATIONS.isdisjoint(tokens(second.text[:20])[:1]) or _adds_to(first, second))
+        and not second.cues & _CHATTER
     )
 
 
-def _adds_to(first: Statement, second: Statement) -> bool:
-    """Whether a person's next sentence is a remark on the same thing, and not a new demand."""
-    if (
-        not first.message.human
-        or second.instructs
-        or second.cues & {"request", "errand", "always", "standing", "remember"}
-    ):
+def _continues(first: Statement, second: Statement) -> bool:
+    """Whether the second leans on the first, or is a person's remark on the same thing."""
+    if first.message.human and second.cues & _NEW_DEMAND:
         return False
-    return bool(first.terms & second.terms) or len(second.terms) == 1
+    if _first_word(second.text) in _CONTINUATIONS:
+        return first.message.human or len(second.terms) > 2
+    return first.message.human and not second.instructs and bool(first.terms & second.terms)

@@ -13,9 +13,9 @@ _ECHO = 0.25
 
 class Echoes:
     def __init__(self, statements: Sequence[Statement]) -> None:
-        counts = Counter(term for said in statements for term in said.terms)
+        self.mentions = Counter(term for said in statements for term in said.terms)
         total = len(statements) + _SMOOTHING
-        self._weights = {term: log(total / count) ** 2 for term, count in counts.items()}
+        self._weights = {term: log(total / count) for term, count in self.mentions.items()}
         self._sizes = {
             said: sqrt(sum(map(self._weights.__getitem__, said.terms))) for said in statements
         }
@@ -29,7 +29,7 @@ class Echoes:
     def likeness(self, first: Statement, second: Statement) -> float:
         """From 0 to 1: the cosine of their weighted terms."""
         shared = sum(map(self._weights.__getitem__, first.terms & second.terms))
-        return shared / (self._sizes[first] * self._sizes[second])
+        return shared and shared / (self._sizes[first] * self._sizes[second])
 
     def _link(self, statements: Sequence[Statement]) -> None:
         recent: dict[str, deque[Statement]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))

@@ -20,7 +20,16 @@ class Lesson:
         self.score = 0.0  # the same, less a cost for resembling a better one
         self.quotes = [said]  # the best worded first
         self.overturned = False
-        self.weak = False
+        self.weak = True
+
+    @property
+    def lead(self) -> Statement:
+        return self.quotes[0]
+
+    @property
+    def is_a_rule(self) -> bool:
+        """Whether the human laid it down in so many words."""
+        return bool(self.plainly) and self.said.message.human
 
     def weigh(self, weights: Weights) -> None:
         self.odds = log_odds(self.votes, weights)
@@ -36,7 +45,14 @@ def possible_lessons(messages: Sequence[Message]) -> tuple[list[Lesson], Echoes]
     lessons = [
         Lesson(said, votes_on(said, echoes.of(said), size), plainly)
         for said in statements
-        if not said.marks_another
+        if _may_teach(said)
         and ((plainly := stated_plainly(said, size)) or len(said.terms) >= _LEAST_TERMS)
     ]
     return lessons, echoes
+
+
+def _may_teach(said: Statement) -> bool:
+    """A plan that neither speaker wrote in this session can hold a decision, and nothing else."""
+    if said.message.turn.role == "injected":
+        return bool(said.cues & {"choice", "contrast", "reason"})
+    return not said.marks_another

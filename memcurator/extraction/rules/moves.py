@@ -44,17 +44,20 @@ def is_challenged(said: Statement) -> bool:
 
 def is_chosen(said: Statement) -> bool:
     """Whether it is the option that the human picked, or advice that they took."""
-    answer = said.message.answer
-    if answer is None:
+    answer = said.message.next_prompt
+    if answer is None or not said.message.closes:
         return False
     if pick := _pick(answer):
         return _option(said) == pick
+    if answer.turn.kind == "answer":
+        picks = (other.terms for other in answer.statements[:_OPENING_STATEMENTS])
+        return bool(said.span.marker) and any(pick and pick <= said.terms for pick in picks)
     return "recommendation" in said.cues and "assent" in answer.opening
 
 
 def is_passed_over(said: Statement) -> bool:
-    answer = said.message.answer
-    pick = _pick(answer) if answer else ""
+    answer = said.message.next_prompt
+    pick = _pick(answer) if answer and said.message.closes else ""
     return bool(pick) and _option(said) not in ("", pick)
 
 

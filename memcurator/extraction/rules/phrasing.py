@@ -12,60 +12,66 @@ from memcurator.extraction.rules.wording import finished, needs_rewording
 
 # What makes a statement read badly outside its conversation, in log odds.
 _FLAWS = {
-    "one_instance": 0.8,
-    "past": 0.5,
-    "leads_in": 1.0,
-    "rambles": 0.6,
-    "short": 0.4,
     "narrates": 1.5,
+    "leads_in": 1.0,
+    "one_instance": 0.8,
     "reports_progress": 0.7,
-    "tentative": 0.5,
+    "rambles": 0.6,
     "fragment": 0.6,
+    "tentative": 0.5,
+    "past": 0.5,
     "human": 0.5,
+    "short": 0.4,
 }
+_HURRY = 0.5
+
+# In likeness, from 0 to 1.
+_RELATED = 0.2
+_SAME_POINT = 0.45  # more than this is no better
+_AFTER_CONCESSION = 0.25  # what follows "You're right" need share few words
+_LIKENESS_WORTH = 4.0
+
 _REPLY_OPENING = 8  # statements
-_SAME_POINT = 0.45  # likeness beyond which more is no better
 
 
 def best_worded(lesson: Lesson, scored: Mapping[Statement, Lesson], echoes: Echoes) -> Lesson:
-    if lesson.plainly and not _reads_badly(lesson.said):
-        return lesson
     said = lesson.said
-    closeness = {said: _SAME_POINT, **echoes.of(said), **_restatements(said, echoes)}
-    rivals = [
-        scored[other] for other in closeness if other in scored and not scored[other].overturned
-    ]
+    if lesson.plainly and not _leans_on_context(said):
+        return lesson
+    rivals = _restatements(said, echoes) if said.message.turn.role == "human" else echoes.of(said)
+    closeness = {said: _SAME_POINT, **rivals}
 
     def merit(rival: Lesson) -> float:
-        relevance = 4 * min(closeness[rival.said], _SAME_POINT) + min(rival.odds, lesson.odds) / 2
-        return relevance - _roughness(rival)
+        likeness = min(closeness[rival.said], _SAME_POINT)
+        return _LIKENESS_WORTH * likeness + min(rival.odds, lesson.odds) / 3 - _roughness(rival)
 
-    return max(rivals, key=merit)
-
-
-def _restatements(said: Statement, echoes: Echoes) -> dict[Statement, float]:
-    """The opening of the agent's reply. After "You're right" it need not share many words."""
-    reply = said.message.reply
-    if reply is None:
-        return {}
-    concedes = "concession" in reply.opening
-    found = {}
-    for other in reply.statements[:_REPLY_OPENING]:
-        if other.terms:
-            likeness = echoes.likeness(said, other) + (
-                0.25 if concedes and other.position < 3 else 0
-            )
-            if likeness > 0.2:
-                found[other] = likeness
-    return found
+    known = (scored[other] for other in closeness if other in scored)
+    return max((rival for rival in known if rival is lesson or not rival.overturned), key=merit)
 
 
 def _roughness(lesson: Lesson) -> float:
     said = lesson.said
     flaws = sum(cost for sign, cost in _FLAWS.items() if sign in lesson.votes)
     hurried = said.message.human and (said.asks or said.text[0].islower())
-    return flaws + _reads_badly(said) + 0.5 * hurried
+    return flaws + _leans_on_context(said) + _HURRY * hurried
 
 
-def _reads_badly(said: Statement) -> bool:
+def _restatements(said: Statement, echoes: Echoes) -> dict[Statement, float]:
+    """How the agent put it in reply. What it said before may be the very thing objected to."""
+    message = said.message
+    found = {
+        echo: likeness
+        for echo, likeness in echoes.of(said).items()
+        if echo.message.prompt is message
+    }
+    for other in message.reply.statements[:_REPLY_OPENING] if message.reply else ():
+        likeness = echoes.likeness(said, other)
+        if message.conceded and other.position < 3:
+            likeness += _AFTER_CONCESSION
+        if likeness > _RELATED:
+            found[other] = likeness
+    return found
+
+
+def _leans_on_context(said: Statement) -> bool:
     return needs_rewording(finished(said.gist))

@@ -12,7 +12,7 @@ Weights = Mapping[str, float]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 BIAS = "bias"
-USUAL_WEIGHT = 0.5  # what a vote weighs until labelled sessions say otherwise
+USUAL_WEIGHT = 0.55  # what a vote weighs until labelled sessions say otherwise
 
 
 @cache

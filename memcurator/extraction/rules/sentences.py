@@ -7,6 +7,7 @@ from msgspec import Struct
 
 MAX_SENTENCE = 600  # anything longer is data, or too tangled to store
 _HEADING_WORDS = 6
+_HEADING_LENGTH = 80
 
 _MARKER = re.compile(r"(?:#{1,6}|[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 # Code spans and abbreviations come first, so that a full stop inside one is passed over.
@@ -16,8 +17,8 @@ _BREAK = re.compile(
     r"|,(?= (?:so|and) (?:I['’](?:m|ll)|let me) ))"  # a finding, and then the agent's next step
 )
 _LOG_LINE = re.compile(
-    r"[$>|⎿│├└╭╰─✓✗✔✘❯{}<@]|//|at \S+ \(|File \"|\[?\d{2,4}[-/:]\d\d|\S+:\d+:"
-    r"|(?:\w*Error|error|ERROR|WARN\w*|warning|INFO|DEBUG|FAIL\w*|fatal|panic|npm \w+!?)[:\] \[]"
+    r"[$>|⎿│├└╭╰─✓✗✔✘❯{}<]|//|at \S+ \(|File \"|\[?\d{2,4}[-/:]\d\d|\S+:\d+:"
+    r"|(?:\w*Error|error|warning|fatal|panic)[:\[]|\[?(?:ERROR|WARN|INFO|DEBUG|FAIL|npm ERR)"
 )
 
 
@@ -37,18 +38,17 @@ def sentences(text: str) -> Iterator[Span]:
         marker = _MARKER.match(line)
         skipped = marker.end() if marker else 0
         body = line[skipped:]
-        if (line[0] == "#" or _is_title(body)) and body.count(" ") < _HEADING_WORDS:
-            heading = body[:MAX_SENTENCE]
+        if (
+            (line[0] == "#" or _is_title(body))
+            and body.count(" ") < _HEADING_WORDS
+            and len(body) < _HEADING_LENGTH
+        ):
+            heading = body
             continue
         for start, end in _bounds(body):
-            if end - start <= MAX_SENTENCE:
-                yield Span(
-                    body[start:end],
-                    offset + skipped + start,
-                    number,
-                    "" if start else line[:skipped],
-                    heading,
-                )
+            if end - start <= MAX_SENTENCE and not _is_name(body[start:end]):
+                bullet = "" if start else line[:skipped]
+                yield Span(body[start:end], offset + skipped + start, number, bullet, heading)
         heading = ""
 
 
@@ -61,6 +61,11 @@ def _prose_lines(text: str) -> Iterator[tuple[int, str]]:
         elif bare and not fenced and not _LOG_LINE.match(bare) and bare[-1] not in "{};":
             yield offset + len(line) - len(line.lstrip()), bare
         offset += len(line) + 1
+
+
+def _is_name(text: str) -> bool:
+    """Whether it is a lone path, address or identifier."""
+    return text.isascii() and " " not in text and not text.strip("*.!?,").isalpha()
 
 
 def _is_title(line: str) -> bool:

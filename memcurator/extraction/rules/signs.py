@@ -17,6 +17,7 @@ _Signs = dict[str, object]  # present when true; a float gives the strength
 _Echoes = Mapping[Statement, float]
 
 _OBJECTING = {"objection", "disapproval"}
+_STANCE = {"always", "standing", "choice", "preference", "contrast", "reason", "negation"}
 _SMALL_TALK = {"narration", "report", "offer"}
 _USUAL_STATEMENTS = 90
 
@@ -25,7 +26,8 @@ _ONE_INSTANCE = re.compile(r"https?://|/Users/|/home/|\b[0-9a-f]{7,40}\b|#\d|\bP
 
 def votes_on(said: Statement, echoes: _Echoes, session_size: int) -> Votes:
     message = said.message
-    ayes, noes = _in_any_voice(said, echoes, session_size)
+    ayes: _Signs = {"document": message.document}
+    noes = _against_any(said, session_size)
     if message.human:
         ayes |= _for_human(said, echoes)
         noes |= _against_human(said)
@@ -45,25 +47,20 @@ def _counted(signs: _Signs, side: int) -> Votes:
     }
 
 
-def _in_any_voice(said: Statement, echoes: _Echoes, session_size: int) -> tuple[_Signs, _Signs]:
-    message = said.message
-    ayes: _Signs = {
-        "document": message.document,
-    }
-    noes: _Signs = {
+def _against_any(said: Statement, session_size: int) -> _Signs:
+    return {
         "one_instance": _ONE_INSTANCE.search(said.text),
         "about_looks": "looks" in said.cues,
         "past": "past" in said.cues,
-        "one_off": said.cues & {"one_off", "slip", "errand"},
+        "one_off": said.cues & {"one_off", "slip", "errand", "complaint"},
         "leads_in": said.text.rstrip("* ").endswith(":"),
         "points_back": said.first_word in POINTERS,
-        "far_down": not message.human and log(1 + said.position) / 2,
+        "far_down": not said.message.human and log(1 + said.position) / 2,
         "short": len(said.terms) < 5,
         "rambles": len(said.text) > 260,
         # A session ten times as long does not hold ten times the lessons.
         "long_session": min(log(max(session_size / _USUAL_STATEMENTS, 1)), 2.0),
     }
-    return ayes, noes
 
 
 def _for_human(said: Statement, echoes: _Echoes) -> _Signs:
@@ -77,7 +74,7 @@ def _for_human(said: Statement, echoes: _Echoes) -> _Signs:
         "in_objection": message.interrupts or message.opening & _OBJECTING,
         "conceded": message.conceded,
         "argues": cues & {"contrast", "reason"},
-        "generalises": cues & {"universal", "habit", "always", "standing", "style"},
+        "generalises": cues & {"universal", "habit", "always", "standing", "scope", "style"},
         "for_the_team": "we" in cues,
         "repeated": repeats >= 2,
         "to_be_recorded": moves.is_marked(said),
@@ -88,6 +85,7 @@ def _against_human(said: Statement) -> _Signs:
     return {
         "inquires": said.asks and said.first_word in QUESTION_WORDS and not said.cues & NORM,
         "requests": said.cues & {"request", "record"},
+        "takes_no_side": not (said.instructs or said.cues & _STANCE),
         "sets_the_task": said.message.exchange == 1,
     }
 
@@ -100,8 +98,8 @@ def _for_explanation(said: Statement) -> _Signs:
         "trap": "trap" in cues,
         "contrast": "contrast" in cues or " but " in said.text,
         "reason": cues & {"reason", "consequence"},
-        "requirement": cues & {"obligation", "advice", "invariant", "choice"},
-        "external": "external" in cues,
+        "requirement": cues & {"obligation", "advice", "invariant", "choice", "cap"},
+        "external": cues & {"external", "product"},
         "general": cues & {"universal", "condition"},
         "failure": "symptom" in cues,
     }

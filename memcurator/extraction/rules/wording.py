@@ -21,24 +21,24 @@ _ASIDE = re.compile(
 )
 _FILLER = (
     r"well|m*k|ok(?:ay)?|so|and|but|also|then|yes|yeah|yep|actually|hm+|ah|oh|please|btw|fyi|basically"
-    r"|however|similarly|maybe|perhaps|(?:i think|i believe|i guess|i feel like|seems)(?: that)?"
+    r"|in theory|however|similarly|maybe|perhaps|(?:i think|i believe|i guess|i feel like|seems)(?: that)?"
     r"|from now on|going forward|in (?:the )?future|for future reference|on second thoughts?"
     r"|you(?:'re| are) (?:\w+ly )?right(?: that)?|(?:it )?turns out(?: that)?"
     r"|(?:remember|keep in mind|bear in mind|(?:don't|do not) forget)(?: this| that| to)?"
 )
 _INTERJECTION = (
-    r"no(?:pe| no)?|wait|stop|right|exactly|agreed|understood|got it|sorry|wrong|again|now"
+    r"no(?:pe| no| wait)?|wait no|i changed my mind|wait|stop|right|exactly|agreed|understood|got it|sorry|wrong|again|now"
     r"|(?:good|great|fair) \w+|makes sense|found it|confirmed|interesting|as expected|heads up"
     r"|scratch that|never ?mind|change of plans?|that's (?:wrong|not right)|i told you"
     r"|i was wrong|my mistake|(?:now )?i (?:can )?(?:see|found|understand)(?: the \w+(?: \w+)?)?"
 )
 _ANNOUNCEMENT = (
     r"(?:here's |one |the )?(?:\w+ )?(?:cause|problem|issue|bug|catch|reason|insight|gotcha|caveat"
-    r"|constraint)(?: here| \d)?|note|important|reminder|rule|why|fix|decision"
+    r"|constraint)(?: here| \d)?|note|important|reminder|rule|why|fix|decision|high|medium|low"
 )
 _POLITENESS = (
     r"(?:can|could|shouldn't|why don't|what if) we|(?:can|could) you|let's|you should"
-    r"|you (?:need|have) to|i(?: want|'d like| need| told) you to|i(?:'d| would)?(?= prefer)|i(?:'d| would)(?= (?:add|keep|use|make|put|go|define|store) )"
+    r"|you must|you (?:need|have) to|i(?: want|'d like| need| told) you to|i(?:'d| would)?(?= prefer)|i(?:'d| would)(?= (?:add|keep|use|make|put|go|define|store) )"
 )
 _LEAD_IN = re.compile(
     rf"[^\w`\"'“(\[$@.~/<¿「-]+|(?:{_FILLER})(?:{_PAUSE}| )|(?:{_INTERJECTION}){_PAUSE}"
@@ -51,9 +51,12 @@ _REFUSAL = re.compile(
     r"(?:you (?:should|must) not|you shouldn't|let's not|i would not|i wouldn't|i told you not to|i don't want you to) ",
     re.IGNORECASE,
 )
-_TAG = re.compile(r", (?:right|ok|okay|yes|yeah|no|or|please|thanks)$| please$", re.IGNORECASE)
+_TAG = re.compile(
+    r", (?:right|ok|okay|yes|yeah|no|or|please|thanks|(?:is|does) (?:it|that) \w+)$| please$",
+    re.IGNORECASE,
+)
 _NO_APOSTROPHE = re.compile(r"(?<!\S)([Dd]o|does|did|is|are|should|would|ca|wo)nt\b")
-_FIRST_PERSON = {"i", "im", "ill", "ive", "id", "above", "below", "option"}
+_FIRST_PERSON = {"i", "im", "ill", "ive", "above", "below"}
 _SECOND_PERSON = {"you", "youre", "your", "me", "my"}
 
 
@@ -96,8 +99,10 @@ def needs_rewording(text: str) -> bool:
     if not words or words[0] in POINTERS or text.endswith(("?", "？")) or "..." in text:
         return True
     commands = words[0] in COMMANDS or words[0] in ("always", "never")
+    if commands and not {"it", "them"}.isdisjoint(words[:3]):
+        return True
     personal = _FIRST_PERSON if commands else _FIRST_PERSON | _SECOND_PERSON
-    return not personal.isdisjoint(words) or "unnamed" in cues_in(text)
+    return not personal.isdisjoint(words) or "unnamed" in cues_in(text.partition(". ")[0])
 
 
 def _inner_text(found: re.Match[str]) -> str:
