@@ -48,16 +48,16 @@ def export(
       memcurator export --to agents-md
       memcurator export --to json > backup.json
     """
-    from memcurator.workspace.exchange import exporting
+    from memcurator.workspace.exchange import backups, exporting, places
 
     workspace = open_workspace()
     if target == "json" and output in (None, Path("-")):
-        click.echo(exporting.backup_bytes(workspace), nl=False)
+        click.echo(backups.backup_bytes(workspace), nl=False)
         return
     done = exporting.export(
         workspace, target, output, everywhere=everywhere, quotes=quotes, force=force
     )
-    place, entries = exporting.shown(Path(done.path)), count(done.entries, "entry")
+    place, entries = places.shown(Path(done.path)), count(done.entries, "entry")
     if as_json:
         print_json(done)
     elif done.changed:

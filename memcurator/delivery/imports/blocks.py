@@ -9,7 +9,8 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from msgspec import Struct
 
-from memcurator.delivery.imports.phrasing import is_rule, stands_alone
+from memcurator.delivery.imports.phrasing import is_directive, is_rule, stands_alone
+from memcurator.redact import redact
 from memcurator.text import one_line
 
 Kind = Literal["heading", "text", "code", "item", "row"]
@@ -17,12 +18,16 @@ Kind = Literal["heading", "text", "code", "item", "row"]
 _CODE_SPAN = re.compile(r"((?<!`)(`+)(?!`).+?(?<!`)\2(?!`))")
 _HIDDEN = re.compile("\ue000(\\d+)\ue001")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_TAG_LINE = re.compile(r"^\s*</?[A-Za-z][^<>\n]*>\s*$", re.MULTILINE)
+_TAG_LINE = re.compile(
+    r"^(?P<code>[ \t]*```.*\n(?s:.*?)(?:^[ \t]*```|\Z))"
+    r"|^[ \t]*</?[A-Za-z][\w-]*(?:[ /][^<>\n]*)?>[ \t]*$",
+    re.MULTILINE,
+)
 _LAYOUT_TAG = re.compile(r"</?(?:br|p|b|i|em|strong|sub|sup|kbd|details|summary|div)\b[^<>]*>")
 _IMAGE = re.compile(r"\[?!\[[^\[\]]*\]\([^()]*\)(?:\]\([^()]*\))?")
 _LINK = re.compile(r"\[([^\[\]]+)\]\((?:mdc:)?([^()\s]+)[^()]*\)")
 _EMPHASIS = re.compile(
-    r"\*\*(?=[^\s/.*])(.+?)(?<=[^\s/*])\*\*|(?<![\w*/])\*(\w[^*]*?\w)\*(?![\w*])"
+    r"\*\*(?=[^\s/.*])(.{1,400}?)(?<=[^\s/*])\*\*|(?<![\w*/])\*(\w[^*]*?\w)\*(?![\w*])"
 )
 _CHECKBOX_OR_ALERT = re.compile(r"^\[(?:[ xX]|![A-Z]+)\]\s+")
 _ODD_BULLET = re.compile(r"^([ \t]*)[•◦▪‣●·–—][ \t]+", re.MULTILINE)
@@ -43,13 +48,13 @@ class Block(Struct):
 
 def parse(text: str) -> list[Block]:
     # Tags such as <rules> would make one opaque block of the Markdown inside them.
-    text = _TAG_LINE.sub(lambda found: "\n" * found[0].count("\n"), text)
+    text = _TAG_LINE.sub(lambda found: found["code"] or "", text)
     tokens = _parser().parse(_ODD_BULLET.sub(r"\1- ", text))
     return list(_blocks(SyntaxTreeNode(tokens)))
 
 
 def plain(markdown: str) -> str:
-    """One line without emphasis, images or comments. Code spans are left exactly as they are."""
+    """One redacted line without emphasis, images or comments. Code spans keep their markup."""
     spans: list[str] = []
 
     def hide(found: re.Match[str]) -> str:
@@ -57,7 +62,7 @@ def plain(markdown: str) -> str:
         return f"\ue000{len(spans) - 1}\ue001"
 
     text = one_line(_WRAPPED_CJK.sub("", markdown.replace("\ue000", "").replace("\\\n", "\n")))
-    text = _CODE_SPAN.sub(hide, text)
+    text = _CODE_SPAN.sub(hide, redact(text))  # before anything is shortened
     text = _LAYOUT_TAG.sub(" ", _IMAGE.sub("", _COMMENT.sub("", text)))
     text = _EMPHASIS.sub(lambda found: found[1] or found[2], text)
     text = _LINK.sub(lambda found: _link(found, spans), _CHECKBOX_OR_ALERT.sub("", text))
@@ -94,13 +99,16 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
 
 
 def _paragraphs(content: str, line: int) -> Iterator[Block]:
-    """A line that opens with a bold label starts a paragraph of its own."""
+    """A bold label starts a new paragraph, and so does each line of a list without bullets."""
     bold = _BOLD_LINE.fullmatch(content)
     if bold and len(bold[1].split()) <= 3:
         yield Block("heading", line, plain(bold[1]), level=7)
         return
     rows = content.split("\n")
-    starts = [at for at, row in enumerate(rows) if at == 0 or _LABELLED.match(row.lstrip())]
+    listed = all(is_directive(row) and row.lstrip()[0].isupper() for row in rows)
+    starts = [
+        at for at, row in enumerate(rows) if not at or listed or _LABELLED.match(row.lstrip())
+    ]
     for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
         if text := plain("\n".join(rows[start:end])):
             yield Block("text", line + start, text)

@@ -21,23 +21,27 @@ from memcurator.text import shorten
 MAX_LENGTH = 1500
 MAX_QUOTE = 300
 
+_PRIVATE_KEY = re.compile(r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\n\n|\Z)")
 _EVERYTHING = {"*", "**", "**/*", "**/*.*"}
 _SIBLING_LINK = re.compile(r"^\s*[-*+] +\[[^\]]*\]\((?:\./)?([^/()]+\.md)\).*|^\s*[-*+] +\[\[.*")
 
 
 class Document:
-    def __init__(self, path: Path, root: Path, text: str | None = None) -> None:
+    def __init__(self, path: Path, root: Path) -> None:
         """Text that we manage ourselves is passed over."""
         self.path, self.name = path, citation(path, root)
-        rows = block.split_lines(read_text(path) if text is None else text)
-        rows = [row or "\n" for row in block.outside(block.side(rows, "ours"), path)]
-        rows = ["\n" if self._is_elsewhere(row) else row for row in rows]
-        # A secret such as a private key is known by its lines, so this comes before joining them.
-        self.fields, self._body = front_matter.split(_redacted("".join(rows)))
+        rows = block.outside(block.side(block.split_lines(read_text(path)), "ours"), path)
+        text = "".join(row if row and not self._is_pointer(row) else "\n" for row in rows)
+        self.fields, body = front_matter.split(_without_private_keys(text))
+        description = self._field("description")
+        if self._field("type") and not body.strip():
+            body = description  # a note that is all front matter
+        elif description:
+            body = body.replace(f"\ndescription: {description}\n", "\n\n")  # Cursor repeats it
         self._folder = _subfolder(path, root)
         self._stem = "" if path.name in INSTRUCTION_NAMES else path.name.partition(".")[0]
         title = re.sub(r"^\d+|[-_]", " ", self._field("name") or self._stem).strip()
-        self.outline = Outline(self._body, self.name, title)
+        self.outline = Outline(body, self.name, "" if filing.own_topic(Path(self.name)) else title)
 
     def candidates(self, guess: Callable[[str], Category]) -> list[Candidate]:
         """Where neither the file nor a heading names a topic, it is left empty."""
@@ -75,7 +79,7 @@ class Document:
 
     def _topic(self, statement: Statement, category: Category) -> str:
         place = filing.subject_from([Path(self._folder).name])
-        subject = filing.subject_from([self._stem, statement.section])
+        subject = filing.subject_from([redact(self._stem), statement.section])
         if category == "module" and place:
             return f"modules/{place}/{subject or 'overview'}"
         return f"{FOLDERS[category]}/{place or subject}" if place or subject else ""
@@ -92,7 +96,7 @@ class Document:
             return statement.text
         return f"{statement.text.rstrip('.')} (in {', '.join(map(phrasing.code, scopes))})"
 
-    def _is_elsewhere(self, row: str) -> bool:
+    def _is_pointer(self, row: str) -> bool:
         """Whether a line only points to another note."""
         link = _SIBLING_LINK.match(row) if self.path.name == "MEMORY.md" else None
         pointer = link and (not link[1] or (self.path.parent / link[1]).exists())
@@ -123,12 +127,9 @@ def _subfolder(path: Path, root: Path) -> str:
     return "/".join(parts[:hidden])
 
 
-def _redacted(text: str) -> str:
-    """With the lines of a private key blanked, so that the others keep their numbers."""
-    key = re.compile(
-        r"-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\n\n|\Z)", re.DOTALL
-    )
-    return key.sub(lambda found: redact(found[0]).strip() + "\n" * found[0].count("\n"), text)
+def _without_private_keys(text: str) -> str:
+    """A key is known by its lines, so it goes before they are joined. Other lines keep numbers."""
+    return _PRIVATE_KEY.sub(lambda key: redact(key[0]).strip() + "\n" * key[0].count("\n"), text)
 
 
 def _without_citations(text: str) -> str:

@@ -25,7 +25,7 @@ _NEGATIVE = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_STATEMENT = re.compile(
-    r"(?:@\S+\s*)+$|description: |this (?:file|document) (?:provides|contains|describes)[^.]*"
+    r"(?:@\S+\s*)+$|this (?:file|document) (?:provides|contains|describes)[^.]*"
     r"(?:\.\w[^.]*)*\.?$",
     re.IGNORECASE,
 )
@@ -50,7 +50,8 @@ class Statement(Struct):
         parts = [self.text, *phrasing.sentences(self.text)]
         if not _NEGATIVE.match(self.text) or self.text == self.own_words:
             parts += [self.own_words, *phrasing.sentences(self.own_words), *self.members]
-        return parts
+        rules = (part.partition(" — ")[0] for part in parts)  # without their reasons
+        return [*parts, *filter(phrasing.is_directive, rules)]
 
 
 class Outline:

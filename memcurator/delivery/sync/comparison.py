@@ -20,7 +20,7 @@ from memcurator.text import fingerprint, wording
 
 
 class Comparison:
-    """Ids here are those in the files."""
+    """An entry goes by the id that it has in the files."""
 
     def __init__(
         self, destination: Destination, memory: Memory, states: Sequence[SyncState]
@@ -31,7 +31,7 @@ class Comparison:
         self.state = next(known, SyncState(path, destination.per_topic))
         self._memory = memory
         self._lineage = Lineage(destination)
-        self._files = read(destination, self._lineage)
+        self._files = read(destination, self._lineage, self.state.resolved)
         aliases = dict(pair for state in (*states, self.state) for pair in state.aliases.items())
         self.state.aliases = aliases = identify(memory, self._files, aliases)
         self._entries = {aliases.get(key, key): entry for key, entry in memory.entries.items()}
@@ -40,8 +40,7 @@ class Comparison:
             for key, entry in self._entries.items()
             if not entry.pruned
         }
-        now = {line.id: line.version for line in self._files.lines}
-        self._direction = Direction(self.state, states, self._lineage, now)
+        self._direction = Direction(self.state, states, self._lineage, self._files.lines)
 
     @cached_property
     def incoming(self) -> list[Incoming]:
@@ -84,6 +83,7 @@ class Comparison:
         written = {line.id: line.version for line in lines}
         for key in written.keys() | self.state.trails.keys():
             self.state.agree(key, written.get(key, ABSENT))
+        self.state.resolved = self._lineage.merge.theirs if self._lineage.merge else ""
         self.state.commit = self._lineage.head
         return self.state
 
@@ -127,7 +127,11 @@ class Comparison:
             # An entry that we wrote and then undid may go. Someone else's is offered again.
             written_here = key in self.state.trails and key not in self.state.received
             return not (written_here and self._direction.seen(key, version))
-        return self._direction.is_news(key, version)
+        beside_ours = ours and ours.version in self._versions(key) and not self._lineage.merge
+        if beside_ours and self._direction.seen(key, version):
+            return False  # an older copy, left by keeping both sides of a conflict
+        file = line.path if line else self.destination.file_of(self._entries[key].topic)
+        return self._direction.is_news(key, version, file)
 
     def _change(self, key: str, theirs: Line | None) -> Incoming:
         entry, ours, version = self._entries.get(key), self._ours.get(key), version_of(theirs)

@@ -17,6 +17,8 @@ from memcurator.text import wording
 
 INDEX = f"{OVERVIEW}.md"
 
+_MARKER = re.compile(rb"<!--\s*memcurator:(?:begin|end)")
+
 
 class Destination(Struct, frozen=True):
     path: Path
@@ -113,7 +115,7 @@ class Destination(Struct, frozen=True):
 
 def is_managed(path: Path) -> bool:
     # Without its zero bytes, ASCII reads the same in every Unicode encoding.
-    return b"memcurator:" in read_bytes(path).replace(b"\0", b"")
+    return bool(_MARKER.search(read_bytes(path).replace(b"\0", b"")))
 
 
 def read_bytes(path: Path) -> bytes:

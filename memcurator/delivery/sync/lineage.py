@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from memcurator.checkout import Checkout
 from memcurator.delivery.sync import block
@@ -18,6 +19,14 @@ TIMEOUT_SECONDS = 30
 
 Blob = tuple[str, Path]  # an object name, and the file that it was
 
+_APPLIED = ("CHERRY_PICK_HEAD", "REBASE_HEAD", "refs/stash")
+
+
+class Merge(NamedTuple):
+    base: str
+    theirs: str
+    unmarked: bool  # a file was removed or renamed on one side, which leaves no markers
+
 
 class Lineage:
     """Git is asked only when an answer is needed. Without it, every answer is empty."""
@@ -29,15 +38,14 @@ class Lineage:
 
     @cached_property
     def head(self) -> str:
-        return self._git("rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
+        return self._commit("HEAD")
 
-    def versions_at(self, commit: str) -> dict[str, str] | None:
-        """Each entry's version in a commit; None if that has no managed file."""
-        rows = self._listing("ls-tree", "-r", commit) if commit else []
-        blobs = [(fields[2], path) for fields, path in rows]
+    def lines_at(self, commit: str) -> dict[str, Line] | None:
+        """A commit's entries by id; None if it has no managed file."""
+        blobs = self._tree(commit)
         self._load(blobs)
         managed = any(self._parsed[blob] is not None for blob in blobs)
-        return self._versions(blobs) if managed else None
+        return self._lines(blobs) if managed else None
 
     def arrivals(self, since: str = "") -> set[tuple[str, str]]:
         """Each id and version that a commit of this branch brought, a removal included."""
@@ -51,20 +59,39 @@ class Lineage:
         self._load(blob for old, new in steps for blob in old + new)
         found = set()
         for old, new in steps:
-            before, after = self._versions(old), self._versions(new)
+            before, after = (
+                {key: line.version for key, line in self._lines(blobs).items()}
+                for blobs in (old, new)
+            )
             found |= after.items() - before.items()
             found |= {(entry_id, ABSENT) for entry_id in before.keys() - after.keys()}
         return found
 
     @cached_property
-    def unmerged(self) -> dict[Path, dict[str, list[Line]]]:
-        """During a merge, the lines of each stage of each file in conflict. Stage 1 is the base."""
-        rows = self._listing("ls-files", "--unmerged")
-        self._load((fields[1], path) for fields, path in rows)
-        stages: dict[Path, dict[str, list[Line]]] = {}
-        for (_, name, stage), path in rows:
-            stages.setdefault(path, {})[stage] = self._parsed[name, path] or []
-        return stages
+    def merge(self) -> Merge | None:
+        """The merge, rebase or unstashing that has stopped at a conflict in these files."""
+        stages: dict[Path, dict[str, str]] = {}
+        for (_, name, stage), path in self._listing("ls-files", "--unmerged"):
+            stages.setdefault(path, {})[stage] = name
+        if not stages:
+            return None
+        unmarked = any({"2", "3"} - each.keys() for each in stages.values())
+        if theirs := self._commit("MERGE_HEAD"):
+            base = self._git("merge-base", self.head, theirs).decode().strip()
+            return Merge(base, theirs, unmarked)
+        incoming = {each["3"] for each in stages.values() if "3" in each}
+        for theirs in filter(None, map(self._commit, _APPLIED)):
+            # These names can outlive their use, so the commit must hold what git is merging.
+            if not incoming or incoming & {name for name, _ in self._tree(theirs)}:
+                return Merge(self._commit(f"{theirs}^"), theirs, unmarked)
+        return None
+
+    def _commit(self, name: str) -> str:
+        return self._git("rev-parse", "--verify", "--quiet", name).decode().strip()
+
+    def _tree(self, commit: str) -> list[Blob]:
+        rows = self._listing("ls-tree", "-r", commit) if commit else []
+        return [(fields[2], path) for fields, path in rows]
 
     @property
     def _scope(self) -> str:
@@ -85,9 +112,9 @@ class Lineage:
         rows = (row.partition("\t") for row in output.decode(errors="surrogateescape").split("\0"))
         return [(fields.split(), self._checkout.root / name) for fields, _, name in rows if name]
 
-    def _versions(self, blobs: list[Blob]) -> dict[str, str]:
+    def _lines(self, blobs: list[Blob]) -> dict[str, Line]:
         lines = (line for blob in blobs for line in self._parsed[blob] or ())
-        return {line.id: line.version for line in lines if line.id}
+        return {line.id: line for line in lines if line.id}
 
     def _load(self, blobs: Iterable[Blob]) -> None:
         new = [blob for blob in dict.fromkeys(blobs) if blob not in self._parsed]

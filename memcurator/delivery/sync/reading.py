@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memcurator.delivery.sync import block
 from memcurator.delivery.sync.destination import Destination
+from memcurator.delivery.sync.incoming import joined
 from memcurator.delivery.sync.line import Line, version_of
-from memcurator.delivery.sync.lineage import Lineage
+from memcurator.delivery.sync.lineage import Lineage, Merge
 
 
 class Reading(Struct):
@@ -21,38 +23,50 @@ class Reading(Struct):
         return [line for lines in self.entries.values() for line in lines if line]
 
 
-def read(destination: Destination, lineage: Lineage) -> Reading:
-    reading = Reading()
+def read(destination: Destination, lineage: Lineage, resolved: str) -> Reading:
+    """`resolved` is a commit whose conflicts with this branch an export has already settled."""
+    reading, marked = Reading(), False
+    found: dict[tuple[str, str], Line] = {}
     for path, rows in destination.managed():
-        ours_rows, theirs_rows = block.side(rows, "ours"), block.side(rows, "theirs")
-        ours = destination.parse(ours_rows, path)
-        theirs = ours if ours_rows == theirs_rows else destination.parse(theirs_rows, path)
-        if ours is None and theirs is None:
-            continue
-        reading.managed = True
-        stages = lineage.unmerged.get(path, {})
-        if "1" in stages and len(stages) == 2:  # one side removed the file, and git kept the other
-            theirs = []
-        for entry_id, line in _merged(ours or [], theirs or [], stages.get("1")):
-            if entry_id:
-                reading.entries.setdefault(entry_id, []).append(line)
-            elif line:
-                reading.typed.append(line)
+        sides = dict.fromkeys(tuple(block.side(rows, side)) for side in ("ours", "theirs"))
+        marked |= len(sides) > 1
+        for side in sides:
+            lines = destination.parse(list(side), path)
+            reading.managed |= lines is not None
+            found |= {(line.id, line.version): line for line in lines or ()}
+    reading.typed = [line for line in found.values() if not line.id]
+    tagged = [line for line in found.values() if line.id]
+    merge = lineage.merge if reading.managed else None
+    if merge and (marked or (merge.unmarked and merge.theirs != resolved)):
+        reading.entries = dict(_merged(merge, lineage, tagged))
+    else:  # markers that were committed have no base, so whatever either side has is kept
+        for line in tagged:
+            reading.entries.setdefault(line.id, []).append(line)
     return reading
 
 
 def _merged(
-    ours: list[Line], theirs: list[Line], base: list[Line] | None
-) -> Iterator[tuple[str, Line | None]]:
-    """Without git's base, whatever either side has is kept."""
-    lines = {(line.id, line.version): line for line in ours + theirs}
-    before = {line.id: line for line in base or ()}
-    left, right = ({line.id: line for line in side} for side in (ours, theirs))
-    for (entry_id, version), line in lines.items():
-        sides = (left.get(entry_id), right.get(entry_id))
-        if not entry_id or entry_id not in before or len(set(map(version_of, sides))) == 1:
-            yield entry_id, line
-        elif version != before[entry_id].version:
-            yield entry_id, line
-            if None in sides:
-                yield entry_id, None
+    merge: Merge, lineage: Lineage, working: list[Line]
+) -> Iterator[tuple[str, list[Line | None]]]:
+    """Merge the commits themselves: git's text can leave an entry under the wrong topic."""
+    commits = [lineage.lines_at(each) or {} for each in (merge.base, lineage.head, merge.theirs)]
+    known = {(line.id, line.text) for lines in commits for line in lines.values()}
+    retyped = {line.id: line for line in working if (line.id, line.text) not in known}
+    numbers = {(line.id, line.text, line.path): line.number for line in working}
+    for key in commits[1] | commits[2] | retyped:
+        chosen = [retyped[key]] if key in retyped else _chosen(*(each.get(key) for each in commits))
+        placed = [
+            line and replace(line, number=numbers.get((key, line.text, line.path), 0))
+            for line in chosen
+        ]
+        if any(placed):
+            yield key, placed
+
+
+def _chosen(base: Line | None, ours: Line | None, theirs: Line | None) -> list[Line | None]:
+    if version_of(theirs) in (version_of(base), version_of(ours)):
+        return [ours]
+    if version_of(ours) == version_of(base):
+        return [theirs]
+    both = ours and theirs and joined(ours, theirs, version_of(base))
+    return [both] if both else [ours, theirs]

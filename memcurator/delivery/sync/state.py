@@ -22,6 +22,7 @@ class SyncState(Struct, omit_defaults=True):
     target: str = ""  # set once we have exported there
     options: Options = Options()
     commit: str = ""  # HEAD when nothing was last waiting
+    resolved: str = ""  # the commit being merged, if the last export settled a conflict with it
     trails: dict[str, list[str]] = {}  # each entry's agreed versions, the latest last
     received: set[str] = set()  # ids that were in the files before we wrote them
     aliases: dict[str, str] = {}  # a stored entry's id, and the one that it has in the files

@@ -8,12 +8,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.curation.review import approve_all
-from memcurator.delivery.exports import TARGETS
 from memcurator.delivery.imports import discovery
 from memcurator.delivery.imports.document import Document, citation
 from memcurator.delivery.sync.comparison import anchors_in
-from memcurator.delivery.sync.destination import INDEX, Destination, is_managed, real
-from memcurator.delivery.sync.incoming import Incoming, needs_a_person
+from memcurator.delivery.sync.destination import Destination, is_managed, real
+from memcurator.delivery.sync.incoming import needs_a_person
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.language.cues import cues_in
 from memcurator.extraction.topics import category_for, coin_topic, reuse_topic
@@ -24,44 +23,9 @@ from memcurator.model.transcript import Session
 from memcurator.text import count, fingerprint, shorten, wording
 from memcurator.workspace.core import Workspace, Written
 from memcurator.workspace.exchange import places, restoring
+from memcurator.workspace.exchange.selection import Selection
 
 _STRONG_CUES = {"diagnosis", "trap", "preference", "choice", "invariant", "structure"}
-
-
-class Selection:
-    """The files that some paths stand for, and the destinations among them."""
-
-    def __init__(self, workspace: Workspace, paths: Sequence[Path]) -> None:
-        self.paths = [
-            Path(real(path.parent), path.name) if path.is_file() else real(path) for path in paths
-        ]
-        self._known = places.known_destinations(workspace) + places.global_destinations()
-        files = [file for path in self.paths for file in self._files_at(path)]
-        self.files = list({real(file): file for file in files}.values())
-        self.backups = [file for file in self.files if restoring.is_backup(file)]
-        self.files = [file for file in self.files if file not in self.backups]
-        self._covered = {*map(real, self.paths), *map(real, self.files)}
-        holding = (
-            places.destination_holding(each, self._known) for each in self.files if is_managed(each)
-        )
-        # Topic files come first, since they carry provenance.
-        self.destinations = sorted(dict.fromkeys(holding), key=lambda each: not each.per_topic)
-
-    def includes(self, change: Incoming, destination: Destination) -> bool:
-        path = change.line.path
-        if not change.version and not destination.per_topic and destination not in self._known:
-            return False  # a copy of one file need not hold every entry
-        if not path.exists():
-            path = destination.path / INDEX
-        return not self._covered.isdisjoint((path, *path.parents))
-
-    def _files_at(self, path: Path) -> list[Path]:
-        if not path.is_dir():
-            return [path]
-        usual = [target.destination(path) for target in TARGETS.values()]  # in another checkout
-        within = (each for each in self._known + usual if each.path.is_relative_to(path))
-        ours = [file for each in within for file in each.files() if is_managed(file)]
-        return [*discovery.files_in(path), *ours]
 
 
 def importable(workspace: Workspace) -> list[Path]:
@@ -156,21 +120,30 @@ def _statements(workspace: Workspace, selection: Selection, warnings: list[str])
 
 
 def _folded(candidates: list[Candidate]) -> list[Candidate]:
-    """One candidate for each entry and each wording. Two files that disagree take turns."""
-    by_name: dict[str, Candidate] = {}
-    kept: dict[int, Candidate] = {}
+    """One candidate for each entry and each wording. Of two that disagree, the second waits."""
+    kept: list[Candidate] = []
+    positions: dict[tuple[str, str], int] = {}
     for candidate in candidates:
-        change = candidate.change
-        entry_id = change.id if isinstance(change, Add | Edit | Prune) else ""
-        names = [entry_id] if entry_id else []
-        names += [] if isinstance(change, Edit | Prune) else [f" {wording(candidate.text)}"]
-        first = next((by_name[name] for name in names if name in by_name), candidate)
-        by_name |= dict.fromkeys(names, first)
-        so_far = kept.setdefault(id(first), candidate)
-        alike = type(first.change) is type(change) or not entry_id
-        if first is not candidate and alike and wording(first.text) == wording(candidate.text):
-            kept[id(first)] = replace(so_far, evidence=so_far.evidence + candidate.evidence)
-    return list(kept.values())
+        names = _names(candidate)
+        at = next((positions[name] for name in names if name in positions), len(kept))
+        positions |= dict.fromkeys(names, at)
+        if at == len(kept):
+            kept.append(candidate)
+        elif _agree(kept[at], candidate):
+            kept[at] = replace(kept[at], evidence=kept[at].evidence + candidate.evidence)
+    return kept
+
+
+def _names(candidate: Candidate) -> list[tuple[str, str]]:
+    change, words = candidate.change, ("words", wording(candidate.text))
+    if isinstance(change, Edit | Prune):
+        return [("id", change.id)]
+    return [("id", change.id), words] if isinstance(change, Add) and change.id else [words]
+
+
+def _agree(first: Candidate, second: Candidate) -> bool:
+    same_fate = isinstance(first.change, Prune) == isinstance(second.change, Prune)
+    return same_fate and wording(first.text) == wording(second.text)
 
 
 def _filed(workspace: Workspace, candidates: list[Candidate]) -> Iterator[Candidate]:

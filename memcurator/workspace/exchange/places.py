@@ -32,9 +32,15 @@ def known_destinations(workspace: Workspace) -> list[Destination]:
     return list({destination.path: destination for destination in found}.values())
 
 
+def global_destination(target: str) -> Destination | None:
+    """Where a target keeps global entries, if that is outside any project."""
+    find = TARGETS[target].global_destination
+    found = find() if find else None
+    return found and replace(found, path=real(found.path))
+
+
 def global_destinations() -> list[Destination]:
-    apart = (each.global_destination() for each in TARGETS.values() if each.global_destination)
-    return [replace(destination, path=real(destination.path)) for destination in apart]
+    return [found for target in TARGETS if (found := global_destination(target))]
 
 
 def destination_holding(file: Path, known: list[Destination]) -> Destination:
@@ -63,3 +69,9 @@ def in_turn(workspace: Workspace, destination: Destination) -> Iterator[SyncStat
     states = states_of(workspace, destination)
     with locked(states.folder / "export"):
         yield states
+
+
+def shown(path: Path) -> str:
+    """As the user would type it."""
+    here = real(Path.cwd())
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)

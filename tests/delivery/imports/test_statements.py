@@ -36,6 +36,10 @@ CASES = {
         "- Keep the ledger append-only.\n- It is audited yearly.",
         ["Keep the ledger append-only. It is audited yearly."],
     ),
+    "rules without bullets are parted": (
+        "Use tabs in every Makefile\nNever commit the lock file",
+        ["Use tabs in every Makefile", "Never commit the lock file"],
+    ),
     "a row names its columns": (
         "| Task | Command |\n|-|-|\n| Lint | `make lint` |",
         ["Task: Lint; Command: `make lint`"],

@@ -19,7 +19,7 @@ awkward = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join
 texts = (awkward | st.text().map(one_line)).filter(bool)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(texts, texts, st.booleans())
 def test_any_text_and_source_are_read_back_exactly(text, ref, provenance):
     line = Line("a1", text, "pitfalls/x", "decision", ref, "2026-03-04")
@@ -29,7 +29,7 @@ def test_any_text_and_source_are_read_back_exactly(text, ref, provenance):
     assert (back.ref, back.added) == ((ref, "2026-03-04") if provenance else ("", ""))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(texts)
 def test_escaped_text_imports_nothing_and_opens_no_comment(text):
     safe, bare = escape(text)

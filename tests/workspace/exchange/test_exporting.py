@@ -84,6 +84,26 @@ def test_hand_edits_are_offered_and_never_overwritten(me, committed):
     assert everything(me).count("Cheese") == 1
 
 
+def test_a_line_added_below_the_block_moves_into_it(me):
+    me.add("Apples bruise")
+    me.export()
+    me.retype(TESTS, END, f"{END}\n- Bread burns")
+    me.approve()
+    me.export()
+    assert me.texts == ["Apples bruise", "Bread burns"]
+    assert everything(me).count("Bread burns") == 1
+
+
+def test_an_older_copy_beside_an_entry_is_no_change(me):
+    me.add("Apples bruise", id="a")
+    me.export()
+    me.do(Edit("a", "Apples roll"))
+    me.export()
+    me.retype(TESTS, END, f"- Apples bruise <!-- id: a -->\n{END}")
+    me.export()
+    assert "bruise" not in everything(me)
+
+
 def test_force_discards_a_hand_edit(me):
     me.add("Apples bruise")
     me.export()
@@ -123,8 +143,14 @@ def test_links_hold_but_cannot_aim_at_any_file(me, user_home):
     assert (me.root / "AGENTS.md").is_symlink()
     assert b"Apples" in me.files["CLAUDE.md"]
     (me.root / "GEMINI.md").symlink_to(user_home / ".profile")
-    with pytest.raises(MemcuratorError, match="outside this project"):
+    with pytest.raises(MemcuratorError, match="not Markdown"):
         me.export("gemini-md")
+
+
+def test_an_export_cannot_swallow_another(me):
+    me.export("agents-md")
+    with pytest.raises(MemcuratorError, match="overlaps"):
+        me.export(output=me.root)
 
 
 @pytest.mark.parametrize(

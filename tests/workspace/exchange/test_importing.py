@@ -64,8 +64,12 @@ def test_what_was_reworded_or_rejected_is_not_offered_again(me):
 
 def test_secrets_reach_no_candidate(me):
     key = "ghp_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF1hJ3"
-    me.write("CLAUDE.md", f"- Always deploy with the token {key}\n")
-    assert key not in repr(me.draft())
+    kind, body = "RSA PRIVATE " + "KEY-----", "MIIEow" + "q7Lm2Xv9" * 7
+    pem = f"-----BEGIN {kind}\n{body}\n{body}\n-----END {kind}"
+    me.write("CLAUDE.md", f"## Token {key}\n- Deploy\n\n{pem}\n\n- {RULE}\n")
+    draft = me.draft()
+    assert key[4:].lower() not in repr(draft).lower() and body not in repr(draft)
+    assert draft.candidates[-1].evidence[0].ref == "CLAUDE.md:9"
 
 
 def test_an_unreadable_file_is_an_error_if_named_and_a_warning_if_found(me):

@@ -1,5 +1,8 @@
 """Two people, two homes and real git."""
 
+from contextlib import suppress
+from subprocess import CalledProcessError
+
 import pytest
 
 from memcurator.errors import MemcuratorError
@@ -106,6 +109,39 @@ def test_an_export_that_was_discarded_before_a_pull_still_clashes(team):
     second.pull()
     assert [each.text for each in second.approve()] == ["Bread freezes"]
     assert {"Bread burns", "Eggs crack"} < set(second.texts)
+
+
+@pytest.mark.parametrize("target", ["agents-md"])
+@pytest.mark.parametrize("way", ["--no-rebase", "--rebase", "--autostash"])
+def test_a_conflict_among_headings_moves_no_entry(team, way):
+    first, second = team
+    first.do(Edit("b", topic="pitfalls/zoo"), Prune("c"))
+    first.publish()
+    second.do(Edit("a", topic="pitfalls/orchard"))
+    second.add("Eggs crack", "food", id="e")
+    second.export()
+    if way != "--autostash":
+        second.commit()
+    with suppress(CalledProcessError):
+        second.git("pull", way, "origin", "main")
+    assert b"<<<<<<<" in second.files["AGENTS.md"]
+    assert not second.approve()
+    second.export()
+    assert b"<<<<<<<" not in second.files["AGENTS.md"]
+    assert second.memory == [
+        ("pitfalls/food", "Eggs crack"),
+        ("pitfalls/orchard", APPLES),
+        ("pitfalls/zoo", "Bread goes stale"),
+    ]
+
+
+def test_a_stash_that_leaves_new_files_behind_deletes_nothing(team):
+    first, _ = team
+    first.do(Edit("a", topic="pitfalls/orchard"), Edit("b", "Bread burns"), Prune("c"))
+    first.add("Eggs crack", "food")
+    first.export()
+    first.git("stash", "-q")
+    assert not first.offered()
 
 
 def test_an_edit_and_a_move_are_both_kept(team):
