@@ -4,6 +4,8 @@ import random
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
@@ -69,9 +71,7 @@ def _search(texts: list[str]) -> Iterator[Row]:
     yield _timed("Build it again with 10 changed", seconds(lambda: Search(changed)))
     search = Search(texts)
     query = "the modlue fails becuase " + texts[0].split()[-1]
-    slowest = max(
-        seconds(lambda end=end: search.find(query[:end]), 3) for end in range(1, len(query))
-    )
+    slowest = max(seconds(partial(search.find, typed), 1) for typed in accumulate(query))
     yield _timed("Slowest key of a misspelt search of 10,000 texts", slowest, 0.05)
 
 

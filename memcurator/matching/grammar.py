@@ -81,9 +81,9 @@ _REPLACEMENT = (
     r"(?i)\b(?:(?:switch|mov|migrat)\w+ from (\S+) to|replaced? (\S+) (?:with|by)) ([^\s,;]*\w`?)"
 )
 _CJK_PHRASES = {
-    r"([^\s、。,;はでにを]+)\s*(?:ではなく|の代わりに|ではなくて|대신)、?": r" not \1 ; ",
-    r"([^\s、。,;はでにを]+)\s*を(?:使用|利用|使[ういっ])": r" use \1 ",
-    rf"([{HAN}{KATAKANA}]+)で(?![はきす])": r" with \1 ",
+    r"([^\s、。,;はでにを]{1,40})\s*(?:ではなく|の代わりに|ではなくて|대신)、?": r" not \1 ; ",
+    r"([^\s、。,;はでにを]{1,40})\s*を(?:使用|利用|使[ういっ])": r" use \1 ",
+    rf"([{HAN}{KATAKANA}]{{1,20}})で(?![はきす])": r" with \1 ",
     r"하세요|하십시오|합니다|한다|하지(?= *[않마말])": " ",
     r"ないといけ(?:ない|ません)|なければな(?:らない|りません)": " ",
     r"而不是|而非": " instead_of ",
@@ -104,7 +104,9 @@ _TOKEN = (
 
 def tokens(text: str) -> list[str]:
     """Words, names, paths and punctuation. A phrase that acts as one word is given as one."""
-    text = re.sub(_REPLACEMENT, r"use \3 instead_of \1\2", normalised(text))
+    text = normalised(text)
+    if " from " in text or "replace" in text.lower():  # most texts need not pay for the pattern
+        text = re.sub(_REPLACEMENT, r"use \3 instead_of \1\2", text)
     text = re.sub(_ANY_PHRASE, _sign, text)
     if has_unspaced(text):
         for pattern, replacement in _CJK_PHRASES.items():

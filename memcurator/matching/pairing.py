@@ -48,11 +48,14 @@ def pairs(
             progress(done, len(originals))
         for other in others:
             first, second = sorted((position, other))
-            if (first, second) not in seen:
-                seen.add((first, second))
-                relation, reason = judge(texts[first], texts[second])
-                if relation == "duplicate" or relation == "conflict":
-                    yield Pair(first, second, relation, reason)
+            if (first, second) in seen:
+                continue
+            seen.add((first, second))
+            relation, reason = judge(texts[first], texts[second])
+            if relation == "duplicate" or relation == "conflict":
+                yield Pair(first, second, relation, reason)
+            if relation == "duplicate" and other < position:
+                break  # the earlier text speaks for both
 
 
 class _Neighbours:

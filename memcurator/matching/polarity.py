@@ -99,7 +99,7 @@ def _forbids(side: Side, term: Term, other: Side, twin: Term) -> bool:
     stated = _echoed(other, statement, denial) / weight(act)
     absolute = all(clause.kind != "exception" for clause in side.clauses)
     broad = absolute and stated >= (0.4 if echoed >= 3 else 0.6)
-    same_act = (denied >= 0.75 and broad) or (denied >= 0.5 and stated >= 0.8)
+    same_act = (denied >= 0.75 and broad) or (denied >= 0.5 and stated >= 0.8 and echoed > 1)
     return same_act and Clash(side, [term], other, [twin]).is_real(0.5)
 
 

@@ -10,7 +10,7 @@ from memcurator.matching.words import stem
 
 _LONGEST_LABEL = 5
 _LONGEST_ITEM = 3  # of a list, in tokens
-_MOST_TOKENS = 300  # an entry is one line; this bounds the work on a pasted page
+_LONGEST_TEXT = 1500  # an entry is one line; this bounds the work on a pasted page
 _STOPS = grammar.TURNS | grammar.SENTENCE_ENDS | {":"}
 _BREAKS = _STOPS | {",", "(", ")"}
 _PREPOSITIONS = grammar.PLACES | grammar.SCOPES
@@ -20,14 +20,13 @@ _NUMBERED = frozenset(map(stem, grammar.NUMBERED))
 
 @lru_cache(maxsize=1 << 12)
 def read_claim(text: str) -> Claim:
-    tokens = grammar.tokens(text)
-    reader = _Reader(tokens[:_MOST_TOKENS])
+    reader = _Reader(grammar.tokens(text[:_LONGEST_TEXT]))
     for clause in reader.clauses[1:]:
         # A name denied all by itself is one that was not chosen: "...; X is deprecated".
         if clause.kind == "statement" and clause.negated and len(clause.terms) == 1:
             clause.kind = "contrast"
     clauses = [clause for clause in reader.clauses if clause.terms]
-    return Claim(reader.terms, clauses, cut=len(tokens) > _MOST_TOKENS)
+    return Claim(reader.terms, clauses, cut=len(text) > _LONGEST_TEXT)
 
 
 class _Reader:

@@ -34,6 +34,8 @@ class Search:
             for word in searchable_words(text):
                 self._postings[word].append(position)
         self._vocabulary = list(self._postings)
+        # While a query is typed, only its last word is new.
+        self._credits = lru_cache(maxsize=64)(self._look_up)
 
     def find(self, query: str, limit: int | None = None) -> list[int]:
         """Positions, best first: the texts with every word of the query, or else with the most.
@@ -70,7 +72,7 @@ class Search:
         least = 0 if complete else best / 2
         return {at: score / best for at, score in scores.items() if score >= least}
 
-    def _credits(self, word: str) -> dict[int, float]:
+    def _look_up(self, word: str) -> dict[int, float]:
         """The texts that answer one word of the query, and how well."""
         answers = self._answers(word)
         credits: dict[int, float] = {}

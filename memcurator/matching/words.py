@@ -46,7 +46,7 @@ def _root(word: str) -> str:
         word = word.removesuffix("ment") if len(word) > 8 else word
     if len(word) > 3 and word[-1] == word[-2] and word.isalpha():
         return word[:-1]
-    return word[:-1] + "z" if word[4:].endswith("is") else word
+    return word[:-1] + "z" if len(word) > 5 and word[-2:] == "is" else word
 
 
 _CANONICAL = {_root(word): _root(group[0]) for group in SYNONYMS for word in group}

@@ -46,7 +46,7 @@ def test_many_rewordings_form_one_cluster_at_a_bounded_cost(monkeypatch):
     judge = pairing.judge
     monkeypatch.setattr(pairing, "judge", lambda a, b: judged.append(a) or judge(a, b))
     assert {second for first, second, _ in found(texts) if first == 0} == set(range(1, 200))
-    assert len(judged) <= 5 * len(texts)
+    assert len(judged) < len(texts)
 
 
 def test_progress_can_cancel():
