@@ -12,7 +12,7 @@ _CODE_SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
 _MENTION = r"(?<![^\s(\[{\"'*,;:])@[^\s`]*[\w/](?![^\s`]*`)"
 _TOKEN = re.compile(rf"(?P<span>{_CODE_SPAN})|(?P<mention>{_MENTION})|`|(?<![^\W_])@(?=\S)")
 _SPAN = re.compile(_CODE_SPAN)
-_MARKUP = re.compile(r"&(?=#\d\d+;)|<(?=!--)|\[(?=source:)|^~(?=~~)", re.IGNORECASE)
+_MARKUP = re.compile(r"&(?=#\d\d+;)|<(?=!--)|\[(?=source:)|~(?=~~)", re.IGNORECASE)
 _ENTITY = re.compile("&#({});".format("|".join(str(ord(mark)) for mark in "&<[~`@")))
 _UNSAFE_IN_VALUE = re.compile(r"[;\[\]<`]|%(?=[0-9A-Fa-f]{2})|(?<![^\W_])@")
 
