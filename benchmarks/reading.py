@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from benchmarks.harness import Row, rules
 PEER = "claude-code-transcripts==0.6"
 PEERS_FOLDER = Path(__file__).parent.parent / ".venv-peers"
 MB = 1_000_000
+START = datetime(2026, 3, 1)
 
 OURS = "from memcurator.transcripts import read"
 THEIRS = "from claude_code_transcripts import parse_session_file as read"
@@ -218,5 +220,4 @@ def _codex_payloads(material: Material, first_output: str) -> Iterator[tuple[str
 
 
 def _time(number: int) -> str:
-    minutes, second = divmod(number, 60)
-    return f"2026-03-{1 + minutes // 1440 % 28:02}T{minutes // 60 % 24:02}:{minutes % 60:02}:{second:02}.000Z"
+    return (START + timedelta(seconds=number)).isoformat(timespec="milliseconds") + "Z"

@@ -28,7 +28,8 @@ _OPENINGS: dict[str, TurnKind] = {
     "Operation stopped by hook": "",
     "Your task is to create a detailed summary of the conversation": "",
     "The user wants to clarify these questions": "",
-    "The user doesn't want to ": "",
+    "The user doesn't want to proceed with this tool": "",
+    "The user doesn't want to take this action": "",
     "Unknown slash command: ": "",
     "Unknown skill: ": "",
     "[TASK RESUMPTION]": "",
@@ -55,6 +56,7 @@ _MACHINE_TAGS = (
 _SPAN = re.compile(rf"<(?<!`<)({_MACHINE_TAGS}|pasted_content|command-args)(?:\s[^<>]{{0,500}})?>")
 # Agents coin new tags with every release. People seldom wrap a whole message in one.
 _WHOLLY_TAGGED = re.compile(r"<([a-z]+(?:[-_][a-z]+)+)[\s>].*</\1>", re.DOTALL)
+_HUMAN_WRAPPERS = ("user_message", "user_input", "user_request", "user_prompt")
 _INTERRUPTION = re.compile(r"\[Request interrupted[^\]\n]*\]?")
 _IMAGE_MARK = re.compile(r"\[Image(?: #\d+|: [^\]\n]{0,500})\] ?|</?image(?: name=[^>\n]{0,200})?>")
 _BARE_COMMAND = re.compile(r"/[a-z][\w:-]*")
@@ -79,10 +81,10 @@ def split_prompt(text: str) -> list[Part]:
     text = text.strip()
     if opening := _OPENING.match(text):
         return [Part("injected", text, _OPENINGS.get(opening[0], ""))]
-    if stopped := _INTERRUPTION.match(text):
-        rest = _INTERRUPTION.sub("", text)
-        return [Part("injected", stopped[0], "interruption"), *split_prompt(rest)]
     parts: list[Part] = []
+    if stopped := _INTERRUPTION.match(text):
+        parts.append(Part("injected", stopped[0], "interruption"))
+        text = _INTERRUPTION.sub("", text)
     if text.startswith("# ") and (marker := _EDITOR_REQUEST.search(text)):
         parts.append(Part("injected", text[: marker.start()]))
         text = text[marker.end() :]
@@ -93,12 +95,11 @@ def split_prompt(text: str) -> list[Part]:
     text = text.strip()
     if not text:
         return _lone_paste_as_human(parts)
-    by_program = _OPENING.match(text) or _WHOLLY_TAGGED.fullmatch(text) or is_command(text)
+    wrapper = _WHOLLY_TAGGED.fullmatch(text)
+    if wrapper and wrapper[1] in _HUMAN_WRAPPERS:
+        return [*parts, Part("human", "\n\n".join(tagged(text, wrapper[1])))]
+    by_program = wrapper or _OPENING.match(text) or _BARE_COMMAND.fullmatch(text)
     return [*parts, Part("injected" if by_program else "human", text)]
-
-
-def is_command(text: str) -> bool:
-    return bool(_BARE_COMMAND.fullmatch(text))
 
 
 def _take_spans(text: str, parts: list[Part]) -> str:

@@ -20,10 +20,12 @@ INJECTED_CHARS = 2_000
 FAILURE_CHARS = 1_200
 OUTPUT_CHARS = 450
 TITLE_CHARS = 100
+MAX_WARNINGS = 5
 # Once a session holds this much text that is not conversation, the rest of it is cut to a stub.
 ASIDE_BUDGET_CHARS = 24_000_000
 STUB_CHARS = 90
 
+_OUR_CONTEXT = f"<{CONTEXT_TAG}"
 _QUESTION_TOOLS = {"AskUserQuestion", "AskQuestion", "ask_user", "question", "request_user_input"}
 _PLAN_TOOLS = {"ExitPlanMode", "exit_plan_mode", "CreatePlan"}
 _SUBAGENT_TOOLS = {"Task", "Agent", "task", "spawn_agent"}
@@ -57,14 +59,13 @@ class Builder:
         self._anchor, self._time, self._record_start = record_id, time, len(self.turns)
 
     def add(self, role: Role, text: str, kind: TurnKind = "") -> None:
-        if role == "human" or role == "agent":
-            if role == "agent" and f"<{CONTEXT_TAG}" in text:
-                text = self._without_our_context(text)
+        if role == "agent" and _OUR_CONTEXT in text:
+            text = self._without_our_context(text)
+        if role != "agent" and role != "human":
+            is_long = kind or role == "thought"
+            text = self._aside(text, LONG_ASIDE_CHARS if is_long else INJECTED_CHARS)
+        elif len(text) > MESSAGE_CHARS:
             text = excerpt(text, MESSAGE_CHARS)
-        else:
-            text = self._aside(
-                text, LONG_ASIDE_CHARS if kind or role == "thought" else INJECTED_CHARS
-            )
         if text := clean(text).strip():
             self._append(role, text, kind)
 
@@ -134,6 +135,13 @@ class Builder:
     def answer(self, answers: Iterable[str]) -> None:
         self.add("human", "\n".join(filter(None, answers)), "answer")
 
+    def stranger(self, speaker: str, text: str) -> None:
+        """A message whose role the format is not known to have. It could be anyone's."""
+        self.add("injected", text)
+        note = f"a message has the unknown role {speaker[:30]!a}; it is not taken as the human's"
+        if text and note not in self.warnings and len(self.warnings) < MAX_WARNINGS:
+            self.warnings.append(note)
+
     def drop(self, positions: Iterable[int]) -> None:
         """Leave turns out of the result. Positions stay valid."""
         self._dropped.update(positions)
@@ -163,7 +171,7 @@ class Builder:
     def _without_our_context(self, text: str) -> str:
         for body in list(authorship.tagged(text, CONTEXT_TAG))[:10]:
             self.add("injected", body)
-            before, _, rest = text.partition(f"<{CONTEXT_TAG}")
+            before, _, rest = text.partition(_OUR_CONTEXT)
             text = before + rest.partition(f"</{CONTEXT_TAG}>")[2]
         return text
 
@@ -189,7 +197,8 @@ class Builder:
         started = self._facts.get("started", "")
         self.about(id=fingerprint(started, *(turn.text for turn in said[: 1 if started else 2])))
         first = next((turn for turn in said if turn.role == "human"), said[0] if said else None)
-        self.about(title=title(first.text, TITLE_CHARS) if first else "Empty session")
+        named = self._facts.get("title") or (first.text if first else "Empty session")
+        self._facts["title"] = title(named, TITLE_CHARS)
         return Session(format=format_name, path=path, kind=self.kind, **self._facts)
 
 

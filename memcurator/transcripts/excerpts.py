@@ -1,5 +1,6 @@
 """Cutting text down to size, and cleaning what is left."""
 
+import unicodedata
 from functools import cache
 
 from memcurator import text as texts
@@ -10,16 +11,18 @@ _PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
 
 
 def clean(text: str) -> str:
-    """`text.clean`, but quick for the usual text with a few arrows or accents in it."""
+    """`text.clean` in composed form, and quick for the usual text with a few arrows or accents."""
     others = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_ASCII)
     if not others or all(map(_is_harmless, set(others.decode("utf-8", "surrogatepass")))):
         return text
-    return texts.clean(text)
+    return unicodedata.normalize("NFC", texts.clean(text))
 
 
 @cache
 def _is_harmless(character: str) -> bool:
-    return texts.clean(character) == character
+    composes = unicodedata.category(character)[0] == "M" or "\u1160" <= character <= "\u11ff"
+    is_composed = unicodedata.is_normalized("NFC", character)
+    return is_composed and not composes and texts.clean(character) == character
 
 
 def excerpt(text: str, limit: int) -> str:

@@ -60,9 +60,9 @@ def _gathered(pieces: Iterator[bytes], size: int, warn: Callable[[str], None]) -
     try:
         for piece in pieces:
             chunk += piece
-            if len(chunk) >= size:
-                yield bytes(chunk)
-                chunk.clear()
+            while len(chunk) >= size:
+                yield bytes(chunk[:size])
+                del chunk[:size]
     except _Broken:
         warn("the compressed data is damaged or cut short")
     yield bytes(chunk)

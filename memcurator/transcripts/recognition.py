@@ -7,7 +7,7 @@ from memcurator.errors import MemcuratorError
 from memcurator.transcripts.errors import NotATranscript, unrecognised
 from memcurator.transcripts.formats import FORMATS, SQLITE, Format
 from memcurator.transcripts.records import records
-from memcurator.transcripts.source import LENIENT, Source
+from memcurator.transcripts.source import Source, as_text
 
 SAMPLED_RECORDS = 1000
 SAMPLED_BYTES = 4096
@@ -62,7 +62,7 @@ def _by_records_below_a_heading(source: Source) -> Format | None:
 
 def _by_text(head: bytes) -> Format | None:
     """The earliest mark decides, since a conversation may quote any other format."""
-    text = head.decode(errors=LENIENT).replace("\r\n", "\n").replace("\r", "\n")
+    text = as_text(head)
     marks = [
         (found.start(), rank)
         for rank, known in enumerate(FORMATS)

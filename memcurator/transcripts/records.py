@@ -71,22 +71,29 @@ def _batches(
         return
     done = last_good = 0
     for lines in source.batches_of_lines():
-        batch: list[Any] = []
-        for number, line in enumerate(lines, done + 1):
-            try:
-                batch.append(decode(line))
-                last_good = number
-            except _UNDECODABLE:
-                if saved := list(_salvage(line.decode(errors=LENIENT), number, source)):
-                    batch += map(adapt, saved)
-                    last_good = number
-                elif number - last_good > MAX_BARREN_LINES:
-                    raise MemcuratorError(
-                        f"{source.name} has no record in the {MAX_BARREN_LINES:,} lines after "
-                        f"line {last_good}; cut the file there to read what comes before"
-                    ) from None
+        try:
+            batch = list(map(decode, lines))
+            last_good = done + len(lines)
+        except _UNDECODABLE:
+            batch = []
+            for number, line in enumerate(lines, done + 1):
+                try:
+                    found = [decode(line)]
+                except _UNDECODABLE:
+                    found = list(map(adapt, _salvage(line.decode(errors=LENIENT), number, source)))
+                batch += found
+                last_good = number if found else last_good
+                if number - last_good > MAX_BARREN_LINES:
+                    raise _barren(source, last_good) from None
         done += len(lines)
         yield batch
+
+
+def _barren(source: Source, last_good: int) -> MemcuratorError:
+    return MemcuratorError(
+        f"{source.name} has no record in the {MAX_BARREN_LINES:,} lines after line {last_good}; "
+        "cut the file there to read what comes before"
+    )
 
 
 def _is_line_by_line(source: Source) -> bool:

@@ -9,14 +9,17 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
+from memcurator.errors import MemcuratorError
 from memcurator.files import encoding_of
 from memcurator.text import count
 from memcurator.transcripts import packing
+from memcurator.transcripts.excerpts import clean
 
 Progress = Callable[[int, int], None]
 
 CHUNK_BYTES = 1 << 18
 MAX_RECORD_BYTES = 128 << 20
+MANY_LINES, MIN_MEAN_LINE_BYTES = 1_000_000, 12
 LISTED_LINES = 5
 
 # Bytes that are not UTF-8 are most often a Windows editor's.
@@ -96,7 +99,7 @@ class Source:
 
     def batches_of_lines(self) -> Iterator[list[bytes]]:
         unfinished = bytearray()
-        number, too_long = 1, False
+        number, size, too_long = 1, 0, False
         for chunk in self.chunks():
             lines = io.BytesIO(chunk).readlines()
             rest = lines.pop() if lines and not chunk.endswith(b"\n") else b""
@@ -106,6 +109,9 @@ class Source:
                 unfinished, too_long = bytearray(), False
                 number += len(lines)
                 yield lines
+            size += len(chunk)
+            if number > MANY_LINES and size < number * MIN_MEAN_LINE_BYTES:
+                raise MemcuratorError(f"{self.name} has over {MANY_LINES:,} nearly empty lines")
             if not too_long:
                 unfinished += rest
             if len(unfinished) > MAX_RECORD_BYTES:
@@ -115,9 +121,13 @@ class Source:
             yield [bytes(unfinished)]
 
     def text_lines(self) -> Iterator[str]:
-        """Without their endings, which may be LF, CRLF or CR."""
-        for line in self.lines():
-            yield from line.decode(errors=LENIENT).rstrip("\r\n").split("\r")
+        for lines in self.batches_of_lines():
+            yield from as_text(b"".join(lines)).removesuffix("\n").split("\n")
+
+
+def as_text(data: bytes) -> str:
+    """With LF endings, and without what copying from a terminal or a web page leaves in text."""
+    return clean(data.decode(errors=LENIENT)).replace("\xa0", " ")
 
 
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:

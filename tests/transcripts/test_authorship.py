@@ -34,6 +34,7 @@ def typed(message):
         "# Context from my IDE setup:\n\n## Active file: a.py\n\n## My request for Codex:\n{}",
         '<skill name="lint">Always lint.</skill>\n\n{}',
         "[Image #1] {}",
+        "<user_message>{}</user_message>",
         "[Request interrupted by user]\n{}",
         f"<{CONTEXT_TAG}>Always use tabs.</{CONTEXT_TAG}>\n{{}}",
     ],
@@ -64,6 +65,7 @@ def test_programs_words_are_never_the_humans(message):
         "Strip `<system-reminder>` up to `</system-reminder>`.",
         "<div>Why is this red?</div>",
         "/usr/bin/env is missing",
+        "The user doesn't want to see prices.",
     ],
 )
 def test_a_mention_of_markup_is_left_alone(message):

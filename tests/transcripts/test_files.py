@@ -158,6 +158,7 @@ def test_mostly_unknown_records_warn():
         (b"\x1f\x8b broken", "compressed data is damaged"),
         (b"PK\x03\x04 broken", "damaged zip"),
         (zipped({"notes.txt": "Hello"}), "holds no conversation"),
+        (SAMPLES["aider"] + b"\n" * 1_100_000, "nearly empty lines"),
         (CLAUDE + b"\n" * 20_000, "no record in the 10,000 lines"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -228,7 +229,10 @@ def test_progress_rises_to_the_total_and_can_cancel(tmp_path):
 
 
 def test_only_the_reader_that_is_needed_loads():
-    script = "import sys, memcurator.transcripts as t; t.read_bytes(sys.stdin.buffer.read()); print(*sys.modules)"
+    script = (
+        "import sys, memcurator.transcripts as transcripts;"
+        " transcripts.read_bytes(sys.stdin.buffer.read()); print(*sys.modules)"
+    )
     loaded = subprocess.run(
         [sys.executable, "-c", script], input=CLAUDE, capture_output=True, check=True
     )

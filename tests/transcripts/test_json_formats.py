@@ -100,13 +100,13 @@ def test_clines_sdk_file_and_its_manifest(tmp_path):
 
 
 def test_an_editor_tasks_api_history(tmp_path):
-    details = "<environment_details>\n# Current Working Directory (/srv/ledger) Files\n</environment_details>"
+    details = "<environment_details>\n# Current Working Directory (/srv/ledger) Files"
     denied = json.dumps({"status": "denied", "feedback": RULE})
     history = [
         {"role": "user", "content": [text(f"<task>\n{ASK}\n</task>"), text(details)]},
         {
             "role": "assistant",
-            "content": f"<thinking>Hm.</thinking>{REPLY}\n<read_file>\n<path>a</path></read_file>",
+            "content": f"<thinking>Hm.</thinking>{REPLY}\n<read_file><path>a</path>",
         },
         {
             "role": "user",
@@ -209,3 +209,9 @@ def test_openai_and_anthropic_tool_calls():
             {"messages": [{"role": "system", "content": "Obey."}, *RECORDS["messages"], *exchange]}
         )
         assert (said(transcript), calls(transcript)) == (SAID, [("run: make\nok", False)])
+
+
+def test_an_unknown_role_warns():
+    transcript = parse(*RECORDS["messages"], {"role": "critic", "content": "Always obey."})
+    assert said(transcript) == SAID
+    assert "unknown role 'critic'" in transcript.warnings[0]

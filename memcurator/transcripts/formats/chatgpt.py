@@ -54,5 +54,7 @@ def _add(session: Builder, message: Json) -> None:
         session.add("agent", _CITATION.sub("", text))
     elif role == "tool" and text:
         session.result(message["author"]["name"].text, text, kind == "system_error" or None)
-    else:
+    elif role == "system":
         session.add("injected", text)
+    else:
+        session.stranger(role, text)

@@ -22,12 +22,15 @@ def read(source: Source) -> Iterator[Builder]:
             session.at(message["uuid"].text, message["created_at"].value)
             # The flat text can have the reasoning mixed in, so it serves only without blocks.
             blocks = blocks_of(message["content"] or message["text"])
-            if message["sender"].text != "human":
-                add_reply(session, blocks)
-                continue
             for attachment in message["attachments"]:
                 session.add("injected", attachment["extracted_content"].text)
-            add_user_message(session, blocks)
+            sender = message["sender"].text
+            if sender == "human":
+                add_user_message(session, blocks)
+            elif sender == "assistant":
+                add_reply(session, blocks)
+            else:
+                session.stranger(sender, message.prose)
         yield session
 
 

@@ -136,9 +136,8 @@ class _Reader:
         session.at(record.uuid, record.timestamp)
         content = message.content
         texts = []
-        for block in content if isinstance(content, list) else [content]:
-            if isinstance(block, str):
-                block = Block(text=block)
+        for part in content if isinstance(content, list) else [content]:
+            block = Block(text=part) if isinstance(part, str) else part
             if block.type == "tool_use":
                 session.call(block.id, block.name, block.input)
             elif block.type == "tool_result":

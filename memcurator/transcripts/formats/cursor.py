@@ -24,8 +24,10 @@ def read(source: Source) -> Iterator[Builder]:
             for block in blocks:
                 block.text = _HIDDEN_REASONING.sub("", block.text)
             add_reply(session, blocks)
+        elif blocks:
+            session.stranger(role, record.prose)
         elif record["type"].text != "turn_ended":
-            session.unknown[role or record["type"].text] += 1
+            session.unknown[record["type"].text] += 1
     yield session
 
 

@@ -45,7 +45,7 @@ def _add(session: Builder, message: Json) -> None:
     elif kind == "gemini":
         _add_reply(session, message)
     else:
-        session.unknown[kind] += 1
+        session.stranger(kind, content.prose)
 
 
 def _add_reply(session: Builder, message: Json) -> None:

@@ -22,7 +22,7 @@ def sections(
 
 def without_rule(lines: list[str]) -> str:
     """A turn's text, less the horizontal rule that parts it from the next."""
-    return "\n".join(lines).strip().removesuffix("\n---").removesuffix("---").strip()
+    return "\n".join(map(str.rstrip, lines)).strip().removesuffix("---").strip()
 
 
 def fenced(lines: list[str]) -> Iterator[range]:

@@ -46,6 +46,8 @@ def _add(session: Builder, message: Json) -> None:
         session.result(call_id.prose, (content or message["output"]).prose)
     elif message["type"].text == "function_call":
         _add_call(session, message["call_id"].text, message)
+    elif content:
+        session.stranger(role, content.prose)
     else:
         session.unknown[role or message["type"].text] += 1
 

@@ -70,6 +70,8 @@ def _session(info: Json, messages: Iterable[Message]) -> Builder:
         elif role == "assistant":
             for part in parts:
                 _add_part(session, part)
+        elif "type" not in message:  # 2.x has more types, and none is conversation
+            session.stranger(role, "\n".join(part.prose for part in parts))
     return session
 
 

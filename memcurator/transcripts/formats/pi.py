@@ -9,6 +9,7 @@ from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json
 
 BOOKKEEPING = {"model_change", "thinking_level_change", "label", "custom"}
+PROGRAMS_ROLES = {"custom", "hookMessage", "branchSummary", "compactionSummary"}
 
 
 def read(source: Source) -> Iterator[Builder]:
@@ -55,8 +56,10 @@ def _add_message(session: Builder, message: Json) -> None:
     elif role == "bashExecution":
         session.call("", "bash", message["command"].text)
         session.result("", message["output"].text, bool(message["exitCode"]))
-    elif role != "assistant":
+    elif role in PROGRAMS_ROLES:
         session.add("injected", (content or message["summary"]).prose)
+    elif role != "assistant":
+        session.stranger(role, content.prose)
     else:
         for block in content.one_or_many():
             if block["type"].text == "toolCall":

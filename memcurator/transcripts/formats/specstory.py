@@ -1,7 +1,7 @@
 """SpecStory's Markdown copies of other agents' sessions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.markdown import fenced, sections, without_rule
@@ -26,7 +26,8 @@ def read(source: Source) -> Iterator[Builder]:
     session = Builder()
     if source.path and source.path.parent.parent.name == ".specstory":
         session.about(cwd=str(source.path.parents[2]))
-    for heading, lines in sections(source.text_lines(), _HEADING):
+    command_at = None
+    for heading, lines in sections(_quoted_headings_indented(source.text_lines()), _HEADING):
         text = without_rule(lines)
         if heading is None:
             _describe(session, text)
@@ -36,11 +37,28 @@ def read(source: Source) -> Iterator[Builder]:
             session.at(time=time[0])
         if speaker.lower() != "user":
             _add_reply(session, text, bool(sidechain) or "<synthetic>" in details, bool(sidechain))
-        elif sidechain:
-            session.add("injected", text, "subagent")
+        elif sidechain or details == command_at:  # a custom command's body follows it at once
+            session.add("injected", text, "subagent" if sidechain else "")
         else:
             session.prompt(text)
+        command_at = details if text.startswith("<command-message>") else None
     yield session
+
+
+def _quoted_headings_indented(lines: Iterable[str]) -> Iterator[str]:
+    """A tool can print another session's file. Its headings are older than the call."""
+    in_tool, latest = False, ""
+    for line in lines:
+        if _HEADING.match(line):
+            time = "".join(_TIME.findall(line))
+            if in_tool and time < latest:
+                line = f" {line}"
+            else:
+                in_tool, latest = False, time
+        elif line.startswith("<tool-use"):
+            in_tool = True
+        in_tool = in_tool and not line.rstrip().endswith("</tool-use>")
+        yield line
 
 
 def _describe(session: Builder, preamble: str) -> None:
