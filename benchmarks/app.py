@@ -106,6 +106,7 @@ def _keys(project: Path, entries: int) -> Iterator[Row]:
         yield row("Move the cursor", [timed("j", f"{at} of ") for at in range(2, 23)], 50)
         yield row("Stage a prune", [timed("d", "Pruned") for _ in range(11)], 50)
         timed("/", "cat:pitfall")
-        words = [text.split()[-2] for text in rules(entries)[100:111]]
-        times = [(timed(word, " of "), timed("\x15", f" of {entries:,}"))[0] for word in words]
-        yield row("Filter by a word", times, 100)
+        times = []
+        for text in rules(entries)[100:111]:
+            times += [timed(text.split()[-2][:4], " of "), timed("\x15", f" of {entries:,}")]
+        yield row("Filter by four letters, or clear the filter", times, 100)

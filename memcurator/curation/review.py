@@ -11,7 +11,7 @@ from memcurator.curation.settled import Settled
 from memcurator.curation.timeline import Timeline
 from memcurator.errors import MemcuratorError
 from memcurator.matching import merged_text
-from memcurator.model.changes import Change, Mark, Summarize
+from memcurator.model.changes import Change, Mark, Prune, Summarize
 from memcurator.model.draft import Candidate, Draft, Match
 from memcurator.model.memory import Memory, Summary
 from memcurator.model.topics import Category, is_global, recategorised, rescoped, topic_path
@@ -48,6 +48,8 @@ class Review:
         nearest = next(iter(self.known.matches(item)), None)
         relation = nearest.relation if nearest and not item.proposed.change else "new"
         flags = {
+            "deletion": isinstance(item.proposed.change, Prune),
+            "check": item.proposed.delicate,
             "conflict": relation == "conflict",
             "duplicate": relation == "duplicate",
             "similar": relation == "related",

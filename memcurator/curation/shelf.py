@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
 from memcurator.curation.filters import EntryFilter
@@ -12,6 +13,7 @@ from memcurator.model.topics import references
 
 View = Literal["all", "flagged", "duplicates", "stale", "pruned", "rejected"]
 VIEWS: tuple[View, ...] = get_args(View)
+_topic = attrgetter("topic")
 _FILTERS = {"flagged": "is:flagged", "duplicates": "is:duplicate", "stale": "is:stale"}
 
 
@@ -47,7 +49,7 @@ class Shelf:
     @cached_property
     def _referrers(self) -> dict[str, list[Entry]]:
         referrers: dict[str, list[Entry]] = {}
-        for entry in self.memory.live:
+        for entry in [each for each in self.memory.live if "mem:" in each.text]:
             for topic in references(entry.text):
                 referrers.setdefault(self.memory.aliases.get(topic, topic), []).append(entry)
         return referrers
@@ -86,7 +88,3 @@ def by_entry(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
         for entry_id in finding.ids[: 1 if finding.kind == "oversize" else None]:
             found.setdefault(entry_id, []).append(finding)
     return found
-
-
-def _topic(entry: Entry) -> str:
-    return entry.topic

@@ -48,6 +48,7 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     contradicts: str = ""  # or contradicts
     # What approving does, when it is not a plain addition: a teammate's edit or deletion, say.
     change: Change | None = None
+    delicate: bool = False  # approving in bulk passes it over
 
     @property
     def key(self) -> str:

@@ -54,6 +54,7 @@ class CuratorApp(App[None]):
     ) -> None:
         """Opens on the inbox, on a `sitting`, or on the `choices` in a file of many."""
         colourless = "NO_COLOR" in os.environ
+        self.DEFAULT_MODE = "review" if sitting else "inbox"  # type: ignore[misc]
         super().__init__(ansi_color=colourless or None)
         self.workspace = workspace
         self.everywhere = everywhere
@@ -91,7 +92,7 @@ class CuratorApp(App[None]):
     async def on_mount(self) -> None:
         if self.workspace.settings.keys:
             self.set_keymap(self.workspace.settings.keys)
-        await self.go("review" if self.sitting else "inbox")
+        await self.go(self.current_mode)
         if self._choices:
             from memcurator.tui.screens.opening import pick_session
 

@@ -156,7 +156,7 @@ class Keyed(Screen[None], inherit_bindings=False):
             finally:
                 self.busy("", label)
 
-        self.run_worker(run(), group=label, exclusive=True)
+        self.run_worker(run, group=label, exclusive=True)
 
     async def show_text(self, title: str, blocks: list[Block]) -> None:
         from memcurator.tui.dialogs.simple import Pager
@@ -195,7 +195,7 @@ class Keyed(Screen[None], inherit_bindings=False):
         """The filter's text has changed."""
 
     async def on_input_changed(self, event: "Input.Changed") -> None:
-        if event.input is self._query:
+        if event.input is self._query and event.value == event.input.value:
             self._message = ""
             await self.attempt(lambda: self.set_filter(event.value))
 

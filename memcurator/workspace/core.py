@@ -40,17 +40,18 @@ class Workspace:
 
     def apply(self, changes: Sequence[Change], route: Route) -> Written:
         """Store the changes as one change set, all or nothing."""
-        return self._write(lambda memory: plan(memory, changes, route), route)
+        return self.write(lambda memory: plan(memory, changes, route), route)
 
     def undo(self, wanted: str = "", route: Route = "cli") -> Written:
         """Revert a change set; by default the latest that has not been."""
         target = self.store.change_set(wanted) if wanted else self.store.last_undoable()
-        return self._write(lambda memory: plan_undo(memory, target), route, undoes=target.id)
+        return self.write(lambda memory: plan_undo(memory, target), route, undoes=target.id)
 
     def plan_undo(self, wanted: str) -> Plan:
         return plan_undo(self.memory(), self.store.change_set(wanted))
 
-    def _write(self, make: Callable[[Memory], Plan], route: Route, undoes: str = "") -> Written:
+    def write(self, make: Callable[[Memory], Plan], route: Route, undoes: str = "") -> Written:
+        """Plan against the store as it is under the lock, and commit that."""
         with self.store.transaction() as transaction:
             planned = make(transaction.memory)
             change_set = transaction.commit(planned.deltas, route, undoes=undoes)

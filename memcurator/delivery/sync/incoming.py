@@ -31,7 +31,15 @@ class Incoming(Struct, frozen=True):
         elif is_global(line.topic):
             why = f"{EVERYWHERE}: {why}"
         return Candidate(
-            line.text, line.category, line.topic, (evidence,), 0.9, why, "import", change=change
+            line.text,
+            line.category,
+            line.topic,
+            (evidence,),
+            0.9,
+            why,
+            "import",
+            change=change,
+            delicate=why.startswith((CLASH, EVERYWHERE)),
         )
 
     def _change(self, line: Line, source: Source) -> tuple[Change | None, str]:
@@ -52,11 +60,6 @@ class Incoming(Struct, frozen=True):
         entry_id = entry.id if entry else line.id
         add = Add(line.text, line.category, line.topic, sources=(source,), id=entry_id)
         return add, "in the file, but pruned here" if entry else "added in the file"
-
-
-def needs_a_person(candidate: Candidate) -> bool:
-    """Whether approving everything must pass this one over."""
-    return candidate.why.startswith((CLASH, EVERYWHERE))
 
 
 def joined(ours: Line, theirs: Line, base: str | None) -> Line | None:

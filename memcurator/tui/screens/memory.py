@@ -68,6 +68,10 @@ class MemoryScreen(StagedScreen):
         self.draw()
         self.in_background("Checking health", check, show)
 
+    async def do_filter(self) -> None:
+        await super().do_filter()
+        self.call_after_refresh(self.shelf.filter(self.view).prepare)
+
     def filter_hint(self) -> str:
         return filters.SYNTAX
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from memcurator.curation.item import Item
+from memcurator.model.changes import Prune
 from memcurator.model.topics import FOLDERS, is_global
 from memcurator.tui.text import BAD, GOOD, HEADING, KEY, MUTED, WARNING, Block, line, spread
 from memcurator.workspace.sitting import Sitting
@@ -79,7 +80,8 @@ def _lines(sitting: Sitting, subject: Item | str | None, width: int, most: int) 
     if isinstance(subject, Item):
         mark, flags = _MARKS[subject.choice], _flags(sitting, subject)
         style = f"strike {MUTED}" if subject.choice == "rejected" else ""
-        text = line((subject.merged or subject.text, style))
+        deletes = ("Delete: " * isinstance(subject.proposed.change, Prune), BAD)
+        text = line(deletes, (subject.merged or subject.text, style))
     elif subject and (summary := sitting.review.decisions.summary):
         mark = _MARKS["approved" if sitting.review.decisions.summary_approved else "undecided"]
         text, flags = line("Summary: ", summary.title), line()

@@ -12,7 +12,6 @@ from memcurator.delivery.imports import discovery
 from memcurator.delivery.imports.document import Document, citation
 from memcurator.delivery.sync.comparison import anchors_in
 from memcurator.delivery.sync.destination import Destination, is_managed, real
-from memcurator.delivery.sync.incoming import needs_a_person
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.language.cues import cues_in
 from memcurator.extraction.topics import category_for, coin_topic, reuse_topic
@@ -66,10 +65,12 @@ def approve(workspace: Workspace, paths: Sequence[Path]) -> tuple[list[Written],
     writes = [restoring.restore(workspace, file) for file in selection.backups]
     paths = [path for path in selection.paths if path not in selection.backups]
     draft = import_draft(workspace, paths)
-    plain = tuple(each for each in draft.candidates if not needs_a_person(each))
+    plain = tuple(each for each in draft.candidates if not each.delicate)
     writes.append(workspace.apply(approve_all(replace(draft, candidates=plain)), "import"))
     mark_synced(workspace, paths)
-    return writes, replace(draft, candidates=tuple(filter(needs_a_person, draft.candidates)))
+    return writes, replace(
+        draft, candidates=tuple(each for each in draft.candidates if each.delicate)
+    )
 
 
 def mark_synced(workspace: Workspace, paths: Sequence[Path]) -> None:

@@ -17,9 +17,7 @@ from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.topics import topic_path
 from memcurator.text import count
-from memcurator.workspace.context import refresh_context
 from memcurator.workspace.core import Workspace, Written
-from memcurator.workspace.exchange.exporting import auto_export
 
 
 def is_backup(path: Path) -> bool:
@@ -38,11 +36,7 @@ def candidates(workspace: Workspace, path: Path) -> list[Candidate]:
 
 def restore(workspace: Workspace, path: Path) -> Written:
     """As one change set, with ids, revisions and dates as they were."""
-    with workspace.store.transaction() as transaction:
-        plan = _plan(transaction.memory, path)
-        change_set = transaction.commit(plan.deltas, "import")
-    refresh_context(workspace)
-    return Written(change_set, (), (*plan.notes, *auto_export(workspace)))
+    return workspace.write(lambda memory: _plan(memory, path), "import")
 
 
 def _candidate(entry: Entry, path: Path) -> Candidate:
