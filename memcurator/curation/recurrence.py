@@ -28,7 +28,7 @@ def rank(
         if members:
             lesson = _fold(members, len(projects))
             ranked.append((not lesson.weak, _sessions(members) + len(projects), lesson))
-    ranked.sort(key=lambda row: (*row[:2], row[2].score), reverse=True)
+    ranked.sort(key=lambda row: (*row[:2], not row[2].reword, row[2].score), reverse=True)
     return [lesson for *_, lesson in ranked]
 
 

@@ -60,7 +60,9 @@ class InboxScreen(MainScreen):
         if self._problems:
             more = f"{self.key_for('problems')} shows {count(len(self._problems), 'problem')}"
             return (f"{more}: {self._problems[0]}", WARNING)
-        return view.waiting(self.rows.rows, self.key_for("backlog"))
+        return view.waiting(
+            self.rows.rows, self.rows.current if self._spans else None, self.key_for("backlog")
+        )
 
     def applies(self, action: str) -> bool:
         return bool(self.rows.rows) or action not in ("open", "backlog", "drop")
@@ -153,7 +155,13 @@ class InboxScreen(MainScreen):
     def do_backlog(self) -> None:
         from memcurator.tui.screens.opening import open_backlog
 
-        open_backlog(self, self.inbox.workspace_for(self._row()))
+        row = self._row()
+        if not row.place:
+            assign = self.key_for("assign")
+            raise MemcuratorError(
+                f"A queue is one project's. {assign} assigns this session to one."
+            )
+        open_backlog(self, self.inbox.workspace_for(row))
 
     def do_drop(self) -> str:
         message = self.inbox.toggle_dismissed(self._row())

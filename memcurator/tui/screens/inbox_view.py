@@ -69,13 +69,17 @@ def lessons(row: Row, waiting: Sequence[Candidate]) -> list[Block]:
     return [Block(each.text, (f"{each.category:<11}", MUTED), most=1) for each in waiting]
 
 
-def waiting(rows: Sequence[Row], backlog_key: str) -> Part:
+def waiting(rows: Sequence[Row], among: Row | None, backlog_key: str) -> Part:
+    """`among` is the current row where several projects are listed: the queue is its project's."""
     open_rows = [row for row in rows if row.unreviewed and row.candidates]
     if not open_rows:
         return ("No lesson is waiting.", MUTED) if rows else ""
     total = sum(row.candidates for row in open_rows)
     text = f"{count(total, 'lesson')} in {count(len(open_rows), 'session')}. "
-    return line((text, MUTED), (backlog_key, KEY), (" reviews the best ten together.", MUTED))
+    if among and not among.place:
+        return (text, MUTED)
+    which = f"{among.project}'s" if among else "the"
+    return line((text, MUTED), (backlog_key, KEY), (f" reviews {which} best ten together.", MUTED))
 
 
 def all_hidden(query: str, unfold_key: str) -> list[Block]:

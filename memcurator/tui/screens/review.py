@@ -96,6 +96,8 @@ class ReviewScreen(MainScreen):
         row = self.subject
         if action == "merge":
             return isinstance(row, Item) and bool(self.review.known.matches(row))
+        if action == "summary":
+            return any(row.subject == SUMMARY for row in self.rows.rows)
         return action in ("help", "quit") or self.curator.sitting is not None
 
     def copied(self) -> str:
