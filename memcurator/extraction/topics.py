@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from memcurator.extraction.language.cues import Cues, cues_in
@@ -53,7 +54,7 @@ _SUBJECTS = {
     "logging": "log logging logger telemetry",
     "caching": "cache ttl",
     "concurrency": "race deadlock mutex thread goroutine concurrent async",
-    "style": "lint linter formatter formatting naming indent indentation comment docstring tabs spaces",
+    "style": "lint linter formatter naming indent indentation comment docstring tabs spaces",
     "docs": "doc documentation readme",
     "ui": "ui css layout button component tailwind modal screen",
     "time": "timezone utc timestamp datetime date",
@@ -66,6 +67,9 @@ _MAX_SUBJECT_LENGTH = 30
 _SHARED_TERMS = 3
 _TERSE = 10  # words of substance, among which one is enough to give the subject
 _RECURRING = 4  # mentions in a session
+
+# Every candidate of a review is held against the same entries.
+_stored_terms = lru_cache(maxsize=20_000)(terms_of)
 
 
 def guess_category(text: str) -> Category:
@@ -85,7 +89,7 @@ def coin_topic(
     files: Sequence[str] = (),
     mentions: Mapping[str, int] | None = None,
 ) -> str:
-    """A topic path named after a common subject, else the file concerned, else a key word.
+    """A topic path named after a common subject, a key word or the file concerned.
 
     `mentions` counts the terms of the session, whose recurring words make the best names.
     """
@@ -122,7 +126,7 @@ def _fit(terms: Terms, files: Sequence[str], topic: str, entries: Sequence[Entry
     """At least 1 when the lesson names the topic, or shares a file or several terms with it."""
     name = terms_of(topic.partition("/")[2])
     named = len(name & terms) / (len(name) or 1)
-    shared = max((len(terms & terms_of(entry.text)) for entry in entries), default=0)
+    shared = max((len(terms & _stored_terms(entry.text)) for entry in entries), default=0)
     same_file = any(file in entry.files for entry in entries for file in files)
     return named + min(shared / _SHARED_TERMS, 1.5) * (shared > 1) + same_file
 

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import product
 
 from memcurator.extraction.language import english, others
-from memcurator.extraction.language.terms import spelled_plainly
+from memcurator.extraction.language.terms import is_unspaced, spelled_plainly
 
 Cues = frozenset[str]
 
@@ -36,7 +36,7 @@ def cues_in(sentence: str) -> Cues:
         if not hidden or "idiom" in classes or hidden.isdisjoint(places)
         for name in classes
     }
-    if not sentence.isascii():
+    if is_unspaced(sentence):
         found.update(name for fragment, name in _fragments() if fragment in sentence)
     return frozenset(found)
 

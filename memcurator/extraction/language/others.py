@@ -3,64 +3,71 @@
 # In the notation of `cues`. Apostrophes are dropped, so "n'oublie" is "noublie".
 PHRASES = {
     "remember": """
-        merk/merke dir, merken sie sich, denk/denke daran/dran, vergiss nicht/nie, nicht vergessen,
-        ^ merke/beachte, bitte merken/beachten,
-        souviens/rappelle toi, souvenez/rappelez vous, retiens, retenez, noublie/noubliez pas/jamais,
-        à retenir, garde/gardez en tête,
-        ^ recuerda/recuerde/recordá, recuerda/recuerde que, acuérdate, no olvides/olvide,
-        ten/tenga en cuenta""",
-    "always": "immer, stets, nie, niemals, auf keinen fall, toujours, jamais, siempre, nunca, jamás",
+        merk/merke dir, merken sie sich, denk/denke daran/dran, vergiss nicht/nie,
+        nicht vergessen, ^ merke/beachte, bitte merken/beachten, souviens/rappelle toi,
+        souvenez/rappelez vous, retiens, retenez, noublie/noubliez pas/jamais, à retenir,
+        garde/gardez en tête, ^ recuerda/recuerde/recordá, recuerda/recuerde que, acuérdate,
+        no olvides/olvide, ten/tenga en cuenta""",
+    "always": """
+        immer, stets, nie, niemals, auf keinen fall, toujours, jamais, siempre, nunca, jamás""",
     "standing": """
-        ab jetzt/sofort, von nun/jetzt an, in zukunft, künftig, zukünftig, in diesem projekt/repo,
-        désormais, dorénavant, à partir de maintenant, à lavenir, dans ce projet/dépôt,
-        a partir de ahora, de ahora en adelante, en el futuro, en este proyecto/repositorio""",
+        ab jetzt/sofort, von nun/jetzt an, in zukunft, künftig, zukünftig,
+        in diesem projekt/repo, désormais, dorénavant, à partir de maintenant, à lavenir,
+        dans ce projet/dépôt, a partir de ahora, de ahora en adelante, en el futuro,
+        en este proyecto/repositorio""",
     "obligation": """
-        muss, müssen, musst, darf, dürfen, doit, doivent, dois, il faut,
-        debe, deben, debes, hay que, tiene/tienes/tienen que""",
+        muss, müssen, musst, darf, dürfen, doit, doivent, dois, il faut, debe, deben, debes,
+        hay que, tiene/tienes/tienen que""",
+    "must": "muss, müssen, doit, doivent, debe, deben",
     "prohibition": """
         verwende/benutze/nutze kein/keine/nicht, bitte kein/keine/nicht, nutilise/nutilisez pas,
         ne pas, ^ évite/évitez/vermeide/evita, no uses/utilices/hagas/pongas/cambies""",
     "preference": "ich bevorzuge, lieber, je préfère, prefiero, preferimos",
     "choice": """
         wir nehmen, entschieden, on part sur, a/avons décidé/choisi, decidimos, hemos decidido""",
-    "contrast": """
-        statt, anstatt, sondern, | nicht, au lieu, plutôt, | pas, en vez/lugar de, sino""",
+    "contrast": "statt, anstatt, sondern, | nicht, au lieu, plutôt, | pas, en vez/lugar de, sino",
     "reason": "weil, sonst, denn, parce, sinon, puisque, porque, ya que, debido a",
     "diagnosis": """
-        die ursache, das problem ist/war, liegt/lag daran, la cause, le problème est/vient/était,
-        la causa, el problema es/era, se debe a""",
+        die ursache, das problem ist/war, liegt/lag daran, la cause,
+        le problème est/vient/était, la causa, el problema es/era, se debe a""",
     "verdict": "die ursache, la cause, la causa",
     "objection": "^ nein/falsch/non/faux |",
     "reversal": """
-        ^ eigentlich/doch/finalement/mejor, doch lieber/nicht, ^ en fait/realidad, pensándolo bien""",
+        ^ eigentlich/doch/finalement/mejor, doch lieber/nicht, ^ en fait/realidad,
+        pensándolo bien""",
     "retraction": "vergiss das, oublie ça, olvida eso/lo",
     "complaint": """
-        fehl, funktioniert nicht, stürzt, bekomme, kommt immer, échoue, plante, marche/fonctionne pas,
-        même erreur, mismo error/problema, gleiche fehler, falla, no funciona, sale/da error""",
+        fehl, funktioniert nicht, stürzt, bekomme, kommt immer, échoue, plante,
+        marche/fonctionne pas, même erreur, mismo error/problema, gleiche fehler, falla,
+        no funciona, sale/da error""",
     "one_off": """
-        vorerst, erstmal, diesmal, pour linstant, pour le moment, cette fois, por ahora, esta vez""",
+        vorerst, erstmal, diesmal, pour linstant, pour le moment, cette fois, por ahora,
+        esta vez""",
     "idiom": """
-        immer noch/wieder, noch immer/nie, wie immer, toujours pas/rien, nest jamais, est toujours,
-        jai toujours/jamais, comme toujours, si jamais, jamais vu, como siempre, nunca he/había""",
+        immer noch/wieder, noch immer/nie, wie immer, toujours pas/rien, nest jamais,
+        est toujours, jai toujours/jamais, comme toujours, si jamais, jamais vu, como siempre,
+        nunca he/había""",
 }
 
 STOP_WORDS = """
-    aber auch auf aus bei bitte das dass dem den der des die diese diesem dir ein eine einen für
-    hier ich immer ist mit nach nein nicht nie niemals oder sich sie sind statt und verwende von
-    denk daran vor wir zum zur merk merke benutze nutze
-    aux avant avec ces cest dans des est ici jamais les mais non nous par pas pour que qui sont
-    noublie rappelle sur toi toujours une utilise utiliser nutilise vous souviens
-    antes aquí como con del este esta las los nunca olvides para pero por recuerda siempre sin una usa uses
+    aber antes aquí auch auf aus aux avant avec bei benutze bitte ces cest como con dans daran das
+    dass del dem den denk der des die diese diesem dir ein eine einen est esta este für hier ich ici
+    immer ist jamais las les los mais merk merke mit nach nein nicht nie niemals non noublie nous
+    nunca nutilise nutze oder olvides par para pas pero por pour que qui rappelle recuerda sich sie
+    siempre sin sind sont souviens statt sur toi toujours una und une usa uses utilise utiliser
+    verwende von vor vous wir zum zur
 """
 
 # Japanese and Chinese put no spaces between words, so these are looked for anywhere.
 FRAGMENTS = {
     "remember": "覚えて 憶えて 忘れないで 忘れずに 记住 記住 牢记 记得要 请记得 别忘 不要忘 別忘",
     "always": """
-        必ず 常に 絶対 決して 毎回 禁止 いつも 总是 總是 始终 始終 永远 永遠 一律 务必 務必 一定要
-        绝不 絕不 绝对不 千万 每次都 严禁""",
-    "standing": "今後 これからは 以降は このプロジェクトでは 以后 以後都 今后 从现在 这个项目 本项目",
+        必ず 常に 絶対 決して 毎回 禁止 いつも 总是 總是 始终 始終 永远 永遠 一律 务必 務必
+        一定要 绝不 絕不 绝对不 千万 每次都 严禁""",
+    "standing": """
+        今後 これからは 以降は このプロジェクトでは 以后 以後都 今后 从现在 这个项目 本项目""",
     "obligation": "なければ 必要があ べき こと。 必须 必須 应该 應該",
+    "must": "なければ 必须 必須",
     "prohibition": "ないで ないこと いけない いけません 不要 不能 不许 别用",
     "preference": "が好き 好みです 我喜欢 我更喜欢 我偏好",
     "choice": "ことにし に決め 採用 决定 決定 采用",

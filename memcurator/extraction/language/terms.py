@@ -11,9 +11,10 @@ STOP_WORDS = frozenset((english.STOP_WORDS + others.STOP_WORDS).split())
 COMMANDS = frozenset(english.COMMANDS.split())
 GENERIC = frozenset(english.GENERIC.split())
 
-_WORD = re.compile(r"[^\W_\u3000-\U0010ffff]+")
-# With katakana but not hiragana, which mostly spells grammar.
-_IDEOGRAMS = r"[\u30a1-\u9fff]+"
+_WORD = re.compile(r"[^\W_]+")
+# These take long to compile, and few sessions need them.
+_UNSPACED = r"[\u3041-\u9fff]+"
+_IDEOGRAMS = r"[\u30a1-\u9fff]+"  # without hiragana, which mostly spells grammar
 _ENDINGS = ("ing", "ed", "es", "s", "e")
 
 
@@ -24,14 +25,15 @@ def spelled_plainly(text: str) -> str:
 
 def content_words(text: str) -> list[str]:
     """Its words of substance, in order and in lower case."""
-    words = _WORD.findall(spelled_plainly(text))
+    spaced = re.sub(_UNSPACED, " ", text) if is_unspaced(text) else text
+    words = _WORD.findall(spelled_plainly(spaced))
     return [word for word in words if (len(word) > 1 or word.isdigit()) and word not in STOP_WORDS]
 
 
 def terms_of(text: str) -> Terms:
     """Stems of its content words; for Japanese and Chinese, pairs of characters."""
     found = set(map(stem, content_words(text)))
-    if not text.isascii():
+    if is_unspaced(text):
         for run in re.findall(_IDEOGRAMS, text):
             found.update(run[at : at + 2] for at in range(max(len(run) - 1, 1)))
     return frozenset(found)
@@ -52,4 +54,4 @@ def overlap(first: Terms, second: Terms) -> float:
 
 def is_unspaced(text: str) -> bool:
     """Whether it holds Japanese or Chinese."""
-    return not text.isascii() and any("\u3041" <= character <= "\u9fff" for character in text)
+    return not text.isascii() and max(text) >= "\u3041" and bool(re.search(_UNSPACED, text))

@@ -1,7 +1,6 @@
 """Word a lesson, file it, and attach its evidence. Nothing leaves here unredacted."""
 
 from collections.abc import Mapping
-from functools import cache
 from math import exp
 
 from msgspec.structs import replace
@@ -19,6 +18,7 @@ from memcurator.redact import redact
 from memcurator.text import shorten
 
 _MAX_QUOTES = 4
+_CONTEXT = 120  # characters
 _PART_OF_A_SECRET = "[redacted secret]"
 
 # The first of these that voted for a lesson says why it was proposed.
@@ -46,15 +46,14 @@ class Drafter:
         self._session = transcript.session.key
         self._files = ProjectFiles(transcript)
         self._mentions = mentions
-        self._redacted = cache(redact)
 
     def from_lesson(self, lesson: Lesson) -> Candidate | None:
         quotes = list(dict.fromkeys(lesson.quotes))[:_MAX_QUOTES]
-        evidence = [self._evidence(said.message.turn, said.text) for said in quotes]
+        evidence = [self._evidence(said.message.turn, said.text, _around(said)) for said in quotes]
         if evidence[0].quote == _PART_OF_A_SECRET:
             return None
         category = _category(lesson)
-        files = self._files.named_in(" ".join(said.text for said in lesson.quotes[:2]))
+        files = self._files.named_in(" ".join(said.gist for said in lesson.quotes[:2]))
         if not files and category == "pitfall":
             files = self._files.edited_after(lesson.said.message.turn)
         candidate = self._candidate(evidence, category, files)
@@ -62,8 +61,8 @@ class Drafter:
         return replace(candidate, score=chance, why=_why(lesson), weak=lesson.weak)
 
     def from_line(self, turn: Turn, line: str) -> Candidate:
-        evidence = self._evidence(turn, line.strip())
-        files = self._files.named_in(evidence.quote)
+        evidence = self._evidence(turn, line.strip(), turn.text)
+        files = self._files.named_in(plain(evidence.quote))
         candidate = self._candidate([evidence], guess_category(evidence.quote), files)
         return replace(candidate, score=1.0, why="you picked it", origin="user")
 
@@ -76,14 +75,18 @@ class Drafter:
         reword = needs_rewording(text)
         return Candidate(text, category, topic, tuple(evidence), files=files, reword=reword)
 
-    def _evidence(self, turn: Turn, words: str) -> Evidence:
+    def _evidence(self, turn: Turn, words: str, context: str) -> Evidence:
         quote = redact(words)
-        if words in turn.text:
-            # Some secrets, such as a line of a private key, show only in the whole turn.
-            whole = self._redacted(turn.text)
-            quote = quote if quote in whole else _PART_OF_A_SECRET
+        # Some secrets, such as a line of a private key, show only in their context.
+        if words in context and quote not in redact(context):
+            quote = _PART_OF_A_SECRET
         quote = shorten(quote, MAX_SENTENCE)
         return Evidence(turn.index, quote, turn.role, turn.anchor, self._session)
+
+
+def _around(said: Statement) -> str:
+    start = said.span.start
+    return said.message.turn.text[max(start - _CONTEXT, 0) : start + len(said.text) + _CONTEXT]
 
 
 def _category(lesson: Lesson) -> Category:

@@ -6,7 +6,7 @@ from functools import cached_property
 from memcurator.extraction.language.cues import Cues, cues_in, tokens
 from memcurator.extraction.language.terms import COMMANDS, terms_of
 from memcurator.extraction.rules.sentences import Span, sentences
-from memcurator.extraction.rules.wording import POINTERS, plain
+from memcurator.extraction.rules.wording import POINTERS, finished, needs_rewording, plain
 from memcurator.model.transcript import Transcript, Turn
 
 NORM = {"obligation", "advice", "prohibition"}
@@ -53,12 +53,14 @@ class Statement:
 
     def __init__(self, message: Message, position: int, span: Span) -> None:
         self.message, self.position, self.span = message, position, span
+        self.order = message.turn.index, position
         self.text = span.text
         self.cues = cues_in(span.text)
         self.terms = terms_of(span.text)
         self.sentences = 1
-        if message.human:  # "ok so don't..." opens as "don't..." does
-            self.cues |= cues_in(plain(span.text))
+        # "ok so don't..." opens as "don't..." does.
+        if message.human and (gist := plain(span.text)) != span.text:
+            self.cues |= cues_in(gist)
 
     def absorb(self, following: "Statement") -> None:
         end = following.span.start + len(following.text)
@@ -66,10 +68,6 @@ class Statement:
         self.cues |= following.cues
         self.terms |= following.terms
         self.sentences += 1
-
-    @property
-    def order(self) -> tuple[int, int]:
-        return self.message.turn.index, self.position
 
     @property
     def asks(self) -> bool:
@@ -82,6 +80,10 @@ class Statement:
     @cached_property
     def first_word(self) -> str:
         return _first_word(self.gist)
+
+    @cached_property
+    def leans_on_context(self) -> bool:
+        return needs_rewording(finished(self.gist))
 
     @property
     def instructs(self) -> bool:

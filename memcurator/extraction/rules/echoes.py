@@ -1,44 +1,56 @@
 """Find where the same thing is said again. A word that is rare in the session counts for more."""
 
-from collections import Counter, defaultdict, deque
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from math import log, sqrt
 
+from memcurator.extraction.language.terms import Terms
 from memcurator.extraction.rules.dialogue import Statement
 
-_REMEMBERED = 12  # statements for each term, which keeps a huge session linear
+_REACH = 12  # uses of a term looked at on either side, which keeps a huge session linear
 _SMOOTHING = 20  # statements, so that a short chat has no common words
 _ECHO = 0.25
 
 
 class Echoes:
     def __init__(self, statements: Sequence[Statement]) -> None:
-        self.mentions = Counter(term for said in statements for term in said.terms)
+        self._uses: dict[str, list[Statement]] = defaultdict(list)
+        for said in statements:
+            for term in said.terms:
+                self._uses[term].append(said)
+        self.mentions = {term: len(uses) for term, uses in self._uses.items()}
         total = len(statements) + _SMOOTHING
         self._weights = {term: log(total / count) for term, count in self.mentions.items()}
-        self._sizes = {
-            said: sqrt(sum(map(self._weights.__getitem__, said.terms))) for said in statements
-        }
-        self._echoes: dict[Statement, dict[Statement, float]] = {said: {} for said in statements}
-        self._link(statements)
+        self._size = cache(lambda terms: sqrt(self._weigh(terms)))
 
     def of(self, said: Statement) -> dict[Statement, float]:
-        """The statements of other messages that resemble this one, and how closely."""
-        return self._echoes[said]
+        """The statements of other messages that resemble this one, in order, and how closely."""
+        shared: Counter[Statement] = Counter()
+        for term in said.terms:
+            uses = self._uses[term]
+            place = bisect_left(uses, said.order, key=_order)
+            shared.update(uses[max(place - _REACH, 0) : place + _REACH])
+        near = (other for other, terms in shared.items() if terms > 1)
+        return {
+            other: likeness
+            for other in sorted(near, key=_order)
+            if other.message is not said.message
+            and (likeness := self.likeness(said, other)) > _ECHO
+        }
 
     def likeness(self, first: Statement, second: Statement) -> float:
         """From 0 to 1: the cosine of their weighted terms."""
-        shared = sum(map(self._weights.__getitem__, first.terms & second.terms))
-        return shared and shared / (self._sizes[first] * self._sizes[second])
+        shared = first.terms & second.terms
+        if not shared:
+            return 0.0
+        # Rounding hides the order in which a set was summed, which differs from run to run.
+        return round(self._weigh(shared) / (self._size(first.terms) * self._size(second.terms)), 6)
 
-    def _link(self, statements: Sequence[Statement]) -> None:
-        recent: dict[str, deque[Statement]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
-        for said in statements:
-            shared = Counter(earlier for term in said.terms for earlier in recent[term])
-            for earlier, terms in shared.items():
-                if terms > 1 and earlier.message is not said.message:
-                    likeness = self.likeness(said, earlier)
-                    if likeness > _ECHO:
-                        self._echoes[said][earlier] = self._echoes[earlier][said] = likeness
-            for term in said.terms:
-                recent[term].append(said)
+    def _weigh(self, terms: Terms) -> float:
+        return sum(map(self._weights.__getitem__, terms))
+
+
+def _order(said: Statement) -> tuple[int, int]:
+    return said.order

@@ -76,10 +76,11 @@ def _objection(said: Statement) -> bool:
     message = said.message
     if message.turn.kind != "rejection" and "objection" not in message.opening:
         changes_mind = message.opening & {"reversal", "retraction"} and message.exchange > 1
-        if not changes_mind or said.cues & {"request", "moment"}:
+        if not changes_mind or message.turn.kind or said.cues & {"request", "moment"}:
             return False
     reproach = said.first_word == "you" and said.neighbour(1) is not None
-    pointed = said.instructs or "standing" in said.cues or _substance(said) > 2
+    precise = _substance(said) > 2 or any(map(str.isdigit, said.terms))
+    pointed = precise or said.instructs or "standing" in said.cues
     return pointed and not reproach and _stands_out(said)
 
 
@@ -107,10 +108,13 @@ def _decision(said: Statement) -> bool:
 def _requirement(said: Statement) -> bool:
     cues = said.cues
     if "request" in cues and said.first_word != "make":
-        lasting = bool(cues & {"must", "routine"}) or {"obligation", "condition"} <= cues
+        lasting = bool(cues & {"must", "routine"}) or (
+            {"obligation", "condition"} <= cues and "we" not in cues
+        )
     else:
         scoped = bool(cues & _SCOPED) and ("obligation" in cues or said.first_word == "use")
         lasting = scoped or bool(cues & {"must", "routine", "prohibition", "choice"})
+        lasting |= {"we", "negation", "reason"} <= cues
     return lasting and "looks" not in cues and _stands_out(said)
 
 

@@ -9,6 +9,7 @@ from memcurator.extraction.rules.scorer import Weights, log_odds
 from memcurator.extraction.rules.signs import Votes, votes_on
 
 _LEAST_TERMS = 3
+_EARLY = 3  # statements; further into a message, one with no cue at all is passed over
 _PLAINLY_STATED = 0.3  # the least log odds of such a statement
 
 
@@ -27,9 +28,22 @@ class Lesson:
         return self.quotes[0]
 
     @property
+    def voices(self) -> set[Statement]:
+        """The statement that was scored, and the one that words it."""
+        return {self.said, self.lead}
+
+    @property
     def is_a_rule(self) -> bool:
         """Whether the human laid it down in so many words."""
         return bool(self.plainly) and self.said.message.human
+
+    def fold_in(self, repeat: "Lesson") -> None:
+        """A rule in the human's own words takes over from the agent's account of it."""
+        if repeat.is_a_rule and not self.said.message.human:
+            self.said, self.votes, self.plainly = repeat.said, repeat.votes, repeat.plainly
+            self.quotes = repeat.quotes + self.quotes
+        else:
+            self.quotes.append(repeat.said)
 
     def weigh(self, weights: Weights) -> None:
         self.odds = log_odds(self.votes, weights)
@@ -43,7 +57,7 @@ def possible_lessons(messages: Sequence[Message]) -> tuple[list[Lesson], Echoes]
     size = sum(len(said.terms) >= _LEAST_TERMS for said in statements)
     echoes = Echoes(statements)
     lessons = [
-        Lesson(said, votes_on(said, echoes.of(said), size), plainly)
+        Lesson(said, votes_on(said, echoes, size), plainly)
         for said in statements
         if _may_teach(said)
         and ((plainly := stated_plainly(said, size)) or len(said.terms) >= _LEAST_TERMS)
@@ -52,7 +66,11 @@ def possible_lessons(messages: Sequence[Message]) -> tuple[list[Lesson], Echoes]
 
 
 def _may_teach(said: Statement) -> bool:
-    """A plan that neither speaker wrote in this session can hold a decision, and nothing else."""
-    if said.message.turn.role == "injected":
+    message = said.message
+    if message.human:
+        return not said.marks_another
+    if message.turn.role == "injected":  # a plan from elsewhere can hold a decision, and no more
         return bool(said.cues & {"choice", "contrast", "reason"})
-    return not said.marks_another
+    if "narration" in said.cues:
+        return bool(said.cues & {"diagnosis", "choice", "recommendation"})
+    return bool(said.cues or said.position < _EARLY)

@@ -1,13 +1,15 @@
-"""How a statement stands to its neighbours: announced, challenged, chosen, marked for memory."""
+"""How a statement stands to its neighbours: announced, marked, repeated, challenged or chosen."""
 
 import re
 
 from memcurator.extraction.language.cues import cues_in
 from memcurator.extraction.rules.dialogue import Message, Statement
+from memcurator.extraction.rules.echoes import Echoes
 
 EXPLAINING = {"diagnosis", "discovery"}
 
 _BARE_TERMS = 6
+_MUCH_THE_SAME = 0.6
 _OPENING_STATEMENTS = 5
 _OPTION = re.compile(r"[#*\s-]*(?:option (\w)\b|\(?([a-d1-4])[.)])", re.IGNORECASE)
 _PICK = re.compile(
@@ -31,6 +33,12 @@ def is_marked(said: Statement) -> bool:
     if after is None and (following := said.message.next_prompt):
         return [other.marks_another for other in following.statements] == [True]
     return after is not None and after.marks_another
+
+
+def is_repeated(said: Statement, echoes: Echoes) -> bool:
+    """Whether the human said much the same in at least two other messages."""
+    alike = (echo for echo, likeness in echoes.of(said).items() if likeness > _MUCH_THE_SAME)
+    return sum(echo.message.human for echo in alike) >= 2
 
 
 def is_challenged(said: Statement) -> bool:

@@ -18,7 +18,8 @@ class ProjectFiles:
 
     def __init__(self, transcript: Transcript) -> None:
         self._turns = transcript.turns
-        self._root = transcript.session.cwd.replace("\\", "/").rstrip("/") + "/"
+        folder = transcript.session.cwd.replace("\\", "/").rstrip("/")
+        self._root = folder and f"{folder}/"
         self._by_name: dict[str, list[str]] = {}
         for path in self._inside({path: None for turn in self._turns for path in turn.paths}):
             self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
@@ -26,17 +27,9 @@ class ProjectFiles:
     def named_in(self, text: str) -> tuple[str, ...]:
         found: dict[str, None] = {}
         for name in _FILE_NAME.findall(text.replace("\\", "/")):
-            name = name.removeprefix("./")
-            touched = self._by_name.get(name.rpartition("/")[2], [])
-            fitting = [
-                path
-                for path in touched
-                if f"/{path}".endswith(f"/{name}") or name.endswith(f"/{path}")
-            ]
+            fitting = self._fitting(name.removeprefix("./"))
             if len(fitting) == 1:
                 found[fitting[0]] = None
-            elif not fitting and "/" in name and "." not in name.partition("/")[0][1:]:
-                found.update(dict.fromkeys(self._inside([name])))
         return tuple(map(redact, found))[:_MAX_FILES]
 
     def edited_after(self, turn: Turn) -> tuple[str, ...]:
@@ -49,9 +42,13 @@ class ProjectFiles:
                 edited.update(dict.fromkeys(self._inside(later.paths)))
         return tuple(map(redact, edited)) if len(edited) <= _MAX_EDITED else ()
 
+    def _fitting(self, name: str) -> list[str]:
+        """The touched files that a name could mean; else itself, if it is a path and no address."""
+        touched = self._by_name.get(name.rpartition("/")[2], [])
+        fitting = [p for p in touched if f"/{p}".endswith(f"/{name}") or name.endswith(f"/{p}")]
+        folder, slash, _ = name.partition("/")
+        return fitting or (self._inside([name]) if slash and "." not in folder[1:] else [])
+
     def _inside(self, paths: Iterable[str]) -> list[str]:
-        portable = (path.replace("\\", "/") for path in paths)
-        relative = (
-            path.removeprefix(self._root) if self._root != "/" else path for path in portable
-        )
+        relative = (path.replace("\\", "/").removeprefix(self._root) for path in paths)
         return [path.removeprefix("./") for path in relative if not _ABSOLUTE.match(path)]

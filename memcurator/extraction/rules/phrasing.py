@@ -4,11 +4,11 @@ People put rules as hurried questions, and the agent's reply often words them be
 """
 
 from collections.abc import Mapping
+from heapq import nlargest
 
 from memcurator.extraction.rules.dialogue import Statement
 from memcurator.extraction.rules.echoes import Echoes
 from memcurator.extraction.rules.lessons import Lesson
-from memcurator.extraction.rules.wording import finished, needs_rewording
 
 # What makes a statement read badly outside its conversation, in log odds.
 _FLAWS = {
@@ -32,28 +32,32 @@ _AFTER_CONCESSION = 0.25  # what follows "You're right" need share few words
 _LIKENESS_WORTH = 4.0
 
 _REPLY_OPENING = 8  # statements
+_RIVALS = 5
 
 
 def best_worded(lesson: Lesson, scored: Mapping[Statement, Lesson], echoes: Echoes) -> Lesson:
     said = lesson.said
-    if lesson.plainly and not _leans_on_context(said):
+    if lesson.plainly and not said.leans_on_context:
         return lesson
     rivals = _restatements(said, echoes) if said.message.turn.role == "human" else echoes.of(said)
+    if not rivals:
+        return lesson
     closeness = {said: _SAME_POINT, **rivals}
 
     def merit(rival: Lesson) -> float:
         likeness = min(closeness[rival.said], _SAME_POINT)
         return _LIKENESS_WORTH * likeness + min(rival.odds, lesson.odds) / 3 - _roughness(rival)
 
-    known = (scored[other] for other in closeness if other in scored)
-    return max((rival for rival in known if rival is lesson or not rival.overturned), key=merit)
+    closest = nlargest(_RIVALS, closeness, key=closeness.__getitem__)
+    known = (scored[other] for other in closest if other in scored)
+    return max([lesson, *(rival for rival in known if not rival.overturned)], key=merit)
 
 
 def _roughness(lesson: Lesson) -> float:
     said = lesson.said
     flaws = sum(cost for sign, cost in _FLAWS.items() if sign in lesson.votes)
     hurried = said.message.human and (said.asks or said.text[0].islower())
-    return flaws + _leans_on_context(said) + _HURRY * hurried
+    return flaws + said.leans_on_context + _HURRY * hurried
 
 
 def _restatements(said: Statement, echoes: Echoes) -> dict[Statement, float]:
@@ -71,7 +75,3 @@ def _restatements(said: Statement, echoes: Echoes) -> dict[Statement, float]:
         if likeness > _RELATED:
             found[other] = likeness
     return found
-
-
-def _leans_on_context(said: Statement) -> bool:
-    return needs_rewording(finished(said.gist))

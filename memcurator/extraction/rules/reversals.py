@@ -18,9 +18,9 @@ def mark_overturned(lessons: Sequence[Lesson], messages: Sequence[Message]) -> N
     rules = [lesson.said for lesson in lessons if lesson.is_a_rule]
     for lesson in lessons:
         said = lesson.said
-        lesson.overturned = any(
-            later.order > said.order and _takes_back(later, said) for later in changes
-        ) or (bool(lesson.plainly) and _is_contradicted(said, rules))
+        taken_back = any(later.order > said.order and _takes_back(later, said) for later in changes)
+        firm = said.message.human or bool(lesson.plainly)
+        lesson.overturned = taken_back or (firm and _is_contradicted(said, rules))
     withdrawn = [lesson.said for lesson in lessons if lesson.overturned]
     for lesson in lessons:
         lesson.overturned |= any(_answers(lesson.said, said) for said in withdrawn)

@@ -64,7 +64,9 @@ def _prose_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _is_name(text: str) -> bool:
-    """Whether it is a lone path, address or identifier."""
+    """Whether it is a lone path, address, identifier or span of code."""
+    if text[0] == "`" == text[-1] and text.count("`") == 2:
+        return True
     return text.isascii() and " " not in text and not text.strip("*.!?,").isalpha()
 
 

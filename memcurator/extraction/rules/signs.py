@@ -4,17 +4,16 @@ Each sign is a vote, for or against. Fitting decides only how much a vote weighs
 """
 
 import re
-from collections.abc import Mapping
 from math import log
 
 from memcurator.extraction.language.terms import COMMANDS
 from memcurator.extraction.rules import moves
 from memcurator.extraction.rules.dialogue import NORM, Statement
+from memcurator.extraction.rules.echoes import Echoes
 from memcurator.extraction.rules.wording import POINTERS, QUESTION_WORDS
 
 Votes = dict[str, float]
 _Signs = dict[str, object]  # present when true; a float gives the strength
-_Echoes = Mapping[Statement, float]
 
 _OBJECTING = {"objection", "disapproval"}
 _STANCE = {"always", "standing", "choice", "preference", "contrast", "reason", "negation"}
@@ -24,7 +23,7 @@ _USUAL_STATEMENTS = 90
 _ONE_INSTANCE = re.compile(r"https?://|/Users/|/home/|\b[0-9a-f]{7,40}\b|#\d|\bPR\b")
 
 
-def votes_on(said: Statement, echoes: _Echoes, session_size: int) -> Votes:
+def votes_on(said: Statement, echoes: Echoes, session_size: int) -> Votes:
     message = said.message
     ayes: _Signs = {"document": message.document}
     noes = _against_any(said, session_size)
@@ -63,9 +62,8 @@ def _against_any(said: Statement, session_size: int) -> _Signs:
     }
 
 
-def _for_human(said: Statement, echoes: _Echoes) -> _Signs:
+def _for_human(said: Statement, echoes: Echoes) -> _Signs:
     cues, message = said.cues, said.message
-    repeats = sum(echo.message.human and likeness > 0.6 for echo, likeness in echoes.items())
     return {
         "human": True,
         "demands": cues & NORM,
@@ -76,7 +74,7 @@ def _for_human(said: Statement, echoes: _Echoes) -> _Signs:
         "argues": cues & {"contrast", "reason"},
         "generalises": cues & {"universal", "habit", "always", "standing", "scope", "style"},
         "for_the_team": "we" in cues,
-        "repeated": repeats >= 2,
+        "repeated": moves.is_repeated(said, echoes),
         "to_be_recorded": moves.is_marked(said),
     }
 

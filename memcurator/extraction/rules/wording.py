@@ -16,46 +16,57 @@ _MARKDOWN = re.compile(
 _LABEL = re.compile(r"\*\*[^*`]{1,50}(?:\*\*(?: \([^()]{1,40}\))?(?::| [—–-])|:\*\*) (?=[A-Z`])")
 # Where something stood on the day: line numbers, process ids, hashes.
 _ASIDE = re.compile(
-    r" \((?:(?:see |at |around |~)?lines? \d|PID |`?[0-9a-f]{7,40}\b)(?:`[^`]{0,80}`|[^()`]){0,80}\)"
+    r" \((?:(?:see |at |around |~)?lines? \d|PID |`?[0-9a-f]{7,40}\b)"
+    r"(?:`[^`]{0,80}`|[^()`]){0,80}\)"
     r"| (?:at|on|around) lines? \d[\d–-]*"
 )
+_ORNAMENT = (
+    r"(?:[^\w\s\x21-\x7e«„“¿¡「（]{1,4}|[-*+>]|#{1,6}|\d{1,2}[.)]) |\.{3} ?"  # emoji, bullets
+)
 _FILLER = (
-    r"well|m*k|ok(?:ay)?|so|and|but|also|then|yes|yeah|yep|actually|hm+|ah|oh|please|btw|fyi|basically"
-    r"|in theory|however|similarly|maybe|perhaps|(?:i think|i believe|i guess|i feel like|seems)(?: that)?"
-    r"|from now on|going forward|in (?:the )?future|for future reference|on second thoughts?"
-    r"|you(?:'re| are) (?:\w+ly )?right(?: that)?|(?:it )?turns out(?: that)?"
+    r"m*k|ok(?:ay)?|well(?! known)|so(?! many| much| far)|and|but|also|then|yes|yeah|yep"
+    r"|actually|hm+|ah|oh|please|btw|fyi"
+    r"|basically|in theory|however|similarly|maybe|perhaps|[a-d]\)|on second thoughts?"
+    r"|(?:i think|i believe|i guess|i feel like|seems|(?:it )?turns out)(?: that)?"
+    r"|from now on|going forward|in (?:the )?future|for future reference"
+    r"|you(?:'re| are) (?:\w+ly )?right(?: that)?"
     r"|(?:remember|keep in mind|bear in mind|(?:don't|do not) forget)(?: this| that| to)?"
 )
+# These lead in only when a pause follows: "Stop, use tabs", but "Stop using tabs".
 _INTERJECTION = (
-    r"no(?:pe| no| wait)?|wait no|i changed my mind|wait|stop|right|exactly|agreed|understood|got it|sorry|wrong|again|now"
-    r"|(?:good|great|fair) \w+|makes sense|found it|confirmed|interesting|as expected|heads up"
-    r"|scratch that|never ?mind|change of plans?|that's (?:wrong|not right)|i told you"
-    r"|i was wrong|my mistake|(?:now )?i (?:can )?(?:see|found|understand)(?: the \w+(?: \w+)?)?"
+    r"no(?:pe| no| wait)?|wait(?: no)?|stop|right|exactly|agreed|understood|got it|sorry|wrong"
+    r"|again|now|instead|(?:good|great|fair) \w+|makes sense|found it|confirmed|interesting"
+    r"|as expected|heads up|scratch that|never ?mind|change of plans?|i changed my mind"
+    r"|that's (?:wrong|not right)|i told you|i was wrong|my mistake"
+    r"|(?:now )?i (?:can )?(?:see|found|understand)(?: the \w+(?: \w+)?)?"
 )
 _ANNOUNCEMENT = (
     r"(?:here's |one |the )?(?:\w+ )?(?:cause|problem|issue|bug|catch|reason|insight|gotcha|caveat"
     r"|constraint)(?: here| \d)?|note|important|reminder|rule|why|fix|decision|high|medium|low"
 )
 _POLITENESS = (
-    r"(?:can|could|shouldn't|why don't|what if) we|(?:can|could) you|let's|you should"
-    r"|you must|you (?:need|have) to|i(?: want|'d like| need| told) you to|i(?:'d| would)?(?= prefer)|i(?:'d| would)(?= (?:add|keep|use|make|put|go|define|store) )"
+    r"(?:can|could|shouldn't|why don't|what if) we|(?:can|could) you|let's|you (?:should|must)"
+    r"|you (?:need|have) to|i(?: want|'d like| need| told) you to"
+    r"|i(?= prefer)|i(?:'d| would)(?= (?:prefer|add|keep|use|make|put|go|define|store) )"
 )
 _LEAD_IN = re.compile(
-    rf"[^\w`\"'“(\[$@.~/<¿「-]+|(?:{_FILLER})(?:{_PAUSE}| )|(?:{_INTERJECTION}){_PAUSE}"
+    rf"{_ORNAMENT}|(?:{_FILLER})(?:{_PAUSE}| )|(?:{_INTERJECTION}){_PAUSE}"
     rf"|(?:{_ANNOUNCEMENT})(?: (?:is|was):? that|(?: is| was)?(?::| [—–-])) "
     r"|(?:note that|(?:this|that) means(?: that)?|(?:this|that|it) (?:is|happens) because) "
     rf"|no (?=use |we )|(?:{_POLITENESS})(?: just| also| please| maybe)* (?!be |have |not )",
     re.IGNORECASE,
 )
 _REFUSAL = re.compile(
-    r"(?:you (?:should|must) not|you shouldn't|let's not|i would not|i wouldn't|i told you not to|i don't want you to) ",
+    r"(?:you (?:should not|shouldn't|must not)|let's not|i would(?: not|n't)|i told you not to"
+    r"|i don't want you to|i(?:'d| would) rather you (?:didn't|not)) ",
     re.IGNORECASE,
 )
 _TAG = re.compile(
-    r", (?:right|ok|okay|yes|yeah|no|or|please|thanks|(?:is|does) (?:it|that) \w+)$| please$",
+    r"(?:, (?:right|ok|okay|yes|yeah|no|or|thanks|(?:is|does) (?:it|that) \w+)|,? please)$",
     re.IGNORECASE,
 )
-_NO_APOSTROPHE = re.compile(r"(?<!\S)([Dd]o|does|did|is|are|should|would|ca|wo)nt\b")
+_NO_APOSTROPHE = re.compile(r"nt(?:(?<=\b[Dd]ont)|(?<=\b(?:ca|is|wo)nt)|(?<=doesnt)|(?<=ouldnt))\b")
+_ORDERS = COMMANDS | {"always", "never"}
 _FIRST_PERSON = {"i", "im", "ill", "ive", "above", "below"}
 _SECOND_PERSON = {"you", "youre", "your", "me", "my"}
 
@@ -65,7 +76,9 @@ def plain(sentence: str) -> str:
     text = " ".join(sentence.split()).replace("’", "'")
     if label := _LABEL.match(text):
         text = text[label.end() :]
-    text = _NO_APOSTROPHE.sub(r"\1n't", _ASIDE.sub("", _MARKDOWN.sub(_inner_text, text)))
+    if "*" in text or "_" in text or "](" in text:
+        text = _MARKDOWN.sub(_inner_text, text)
+    text = _NO_APOSTROPHE.sub("n't", _ASIDE.sub("", text))
     while (found := _LEAD_IN.match(text)) and terms_of(text[found.end() :]):
         text = text[found.end() :]
     if refusal := _REFUSAL.match(text):
@@ -77,19 +90,16 @@ def finished(text: str) -> str:
     """With a capital and a full stop, where the script has them. A real question stays one."""
     if is_unspaced(text) or not text:
         return text
-    first = text.partition(" ")[0].rstrip(",").replace("'", "")
+    first = text.partition(" ")[0].rstrip(",").replace("'", "").lower()
     # A short unknown word is more likely a tool's name, such as npm, than English.
-    if (
-        first.isalpha()
-        and first.islower()
-        and (len(first) > 4 or first in STOP_WORDS or first in COMMANDS)
-    ):
+    ordinary = len(first) > 4 or first in STOP_WORDS or first in COMMANDS
+    if ordinary and first.isalpha() and text[: len(first)].islower():
         text = text[0].upper() + text[1:]
-    if text.endswith(('."', ".)")):
+    if text.endswith(('."', ".)", "...")):
         return text
     bare = text.rstrip(" .:!?,")
     untagged = _TAG.sub("", bare)
-    proposes = first.lower() in {*COMMANDS, "always", "never"} - QUESTION_WORDS or untagged != bare
+    proposes = untagged != bare or (first in _ORDERS and first not in QUESTION_WORDS)
     return untagged + ("?" if text.endswith("?") and not proposes else ".")
 
 
@@ -98,7 +108,7 @@ def needs_rewording(text: str) -> bool:
     words = tokens(text)
     if not words or words[0] in POINTERS or text.endswith(("?", "？")) or "..." in text:
         return True
-    commands = words[0] in COMMANDS or words[0] in ("always", "never")
+    commands = words[0] in _ORDERS
     if commands and not {"it", "them"}.isdisjoint(words[:3]):
         return True
     personal = _FIRST_PERSON if commands else _FIRST_PERSON | _SECOND_PERSON

@@ -1,0 +1,63 @@
+import pytest
+
+from memcurator.extraction.rules.sentences import sentences
+from memcurator.extraction.rules.wording import finished, needs_rewording, plain
+
+
+@pytest.mark.parametrize(
+    ("said", "worded"),
+    [
+        ("You're absolutely right — the queue is **not** ordered", "The queue is not ordered."),
+        ("✅ **Issue 2**: The lock is per process.", "The lock is per process."),
+        ("`load` (line 40) skips [hidden files](docs/a.md).", "`load` skips hidden files."),
+        ("I think you should not mock the clock, right?", "Don't mock the clock."),
+        ("dont pass `**kwargs` to `a*b*c`", "Don't pass `**kwargs` to `a*b*c`."),
+        ("*.log files are rotated nightly", "*.log files are rotated nightly."),
+        ("npm hoists peer packages", "npm hoists peer packages."),
+        ("iPhone builds need a profile", "iPhone builds need a profile."),
+        ("Stop using globals", "Stop using globals."),
+        ("does the cache expire?", "Does the cache expire?"),
+    ],
+)
+def test_wording(said, worded):
+    assert finished(plain(said)) == worded
+
+
+@pytest.mark.parametrize(
+    ("text", "leans"),
+    [
+        ("It drops the last row.", True),
+        ("Always update it afterwards.", True),
+        ("I skipped your review.", True),
+        ("The problem is in the parser.", True),
+        ("Does the cache expire?", True),
+        ("Keep your answers short.", False),
+        ("The user id must never be logged.", False),
+        ("The parser drops the last row. It needs a final newline.", False),
+    ],
+)
+def test_text_that_leans_on_the_conversation_is_flagged(text, leans):
+    assert needs_rewording(text) is leans
+
+
+def test_sentences_leave_out_what_is_not_prose():
+    text = (
+        "## Notes\n"
+        "Error handling uses `a. b`, e.g. in v1.2. Second one!\n"
+        "```\nAlways in code.\n```\n"
+        "| a table | row |\n"
+        "> someone else's words\n"
+        "TypeError: never mind this\n"
+        "  1. The pool is shared, so I'll add a lock.\n"
+        "最初の文。次の文。"
+    )
+    spans = list(sentences(text))
+    assert [span.text for span in spans] == [
+        "Error handling uses `a. b`, e.g. in v1.2.",
+        "Second one!",
+        "The pool is shared,",
+        "so I'll add a lock.",
+        "最初の文。",
+        "次の文。",
+    ]
+    assert all(text.startswith(span.text, span.start) for span in spans)
