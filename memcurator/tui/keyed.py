@@ -215,10 +215,12 @@ class Keyed(Screen[None], inherit_bindings=False):
     def _draw_foot(self) -> None:
         width = self.app.size.width - 2
         message = line(self._message)
-        left = message if message.plain else line(self.standing())
+        # News may take several lines, so that the end of an error can be read.
+        *lines, last = Block(message, most=4).lines(width) if message.plain else [self.standing()]
         filtered = f"/{self.filter}" if self.filter and not self._query else ""
         aside = next(filter(None, self._activities.values()), filtered)
-        self.status.show(spread(left, (aside, MUTED), width) if aside else left)
+        last = spread(last, (aside, MUTED), width).rstrip()
+        self.status.show(Content("\n").join([*map(line, lines), last]))
         self.footer.show(self._offered_keys(width))
 
     def _offered_keys(self, width: int) -> Content:

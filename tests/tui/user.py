@@ -43,4 +43,4 @@ class User:
 
     @property
     def status(self):
-        return self.app.screen.status.content.plain
+        return " ".join(self.app.screen.status.content.plain.split())

@@ -28,6 +28,7 @@ class Bar(Widget):
     def show(self, content: Content) -> None:
         if not content.is_same(self.content):
             self.content = content
+            self.styles.height = content.plain.count("\n") + 1
             self.refresh()
 
     def render(self) -> Content:
