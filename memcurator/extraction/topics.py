@@ -150,6 +150,7 @@ def _keyword(words: Sequence[str], mentions: Mapping[str, int]) -> tuple[str, bo
     return _short_slug(best if recurs else telling[0]), recurs
 
 
+@lru_cache(maxsize=4096)
 def _can_name_a_topic(word: str) -> bool:
     ordinary = stem(word) in _ORDINARY or word.endswith(("ed", "ly", "ing")) or cues_in(word)
     return word.isalpha() and len(word) > 2 and not ordinary and bool(slug(word))

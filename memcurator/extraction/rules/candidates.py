@@ -115,8 +115,11 @@ def _corrects(said: Statement) -> bool:
         return True
     if said.cues & {"diagnosis", "choice"}:
         return False
-    reproach = message.conceded and bool(said.cues & {"prohibition", "disapproval", "contrast"})
-    return message.interrupts or "objection" in message.opening or reproach
+    if message.interrupts or "objection" in message.opening:
+        return True
+    lays_down = said.cues & {"always", "standing", "remember", "preference"}
+    finds_fault = said.cues & {"prohibition", "disapproval", "contrast"}
+    return message.conceded and bool(finds_fault) and not lays_down
 
 
 def _why(lesson: Lesson) -> str:

@@ -53,6 +53,7 @@ _LEAD_IN = re.compile(
     rf"{_ORNAMENT}|(?:{_FILLER})(?:{_PAUSE}| )|(?:{_INTERJECTION}){_PAUSE}"
     rf"|(?:{_ANNOUNCEMENT})(?: (?:is|was):? that|(?: is| was)?(?::| [—–-])) "
     r"|(?:note that|(?:this|that) means(?: that)?|(?:this|that|it) (?:is|happens) because) "
+    r"|the (?:tests?|logs?|output|error(?: message)?) (?:reveal|suggest|confirm)s?(?: that)? "
     rf"|no (?=use |we )|(?:{_POLITENESS})(?: just| also| please| maybe)* (?!be |have |not )",
     re.IGNORECASE,
 )
@@ -61,6 +62,7 @@ _REFUSAL = re.compile(
     r"|i don't want you to|i(?:'d| would) rather you (?:didn't|not)) ",
     re.IGNORECASE,
 )
+_PROPOSAL = re.compile(r", (?:can|could) (?:we|you) (?:just |please )?(?!not |be |have )")
 _TAG = re.compile(
     r"(?:, (?:right|ok|okay|yes|yeah|no|or|thanks|(?:is|does) (?:it|that) \w+)|,? please)$",
     re.IGNORECASE,
@@ -81,6 +83,8 @@ def plain(sentence: str) -> str:
     text = _NO_APOSTROPHE.sub("n't", _ASIDE.sub("", text))
     while (found := _LEAD_IN.match(text)) and terms_of(text[found.end() :]):
         text = text[found.end() :]
+    if text.endswith("?") and (proposal := _PROPOSAL.search(text)):
+        return f"{text[: proposal.start()]}; {text[proposal.end() : -1]}"
     if refusal := _REFUSAL.match(text):
         return f"Don't {text[refusal.end() :]}"
     return text
@@ -109,7 +113,7 @@ def needs_rewording(text: str) -> bool:
     if not words or words[0] in POINTERS or text.endswith(("?", "？")) or "..." in text:
         return True
     commands = words[0] in _ORDERS
-    if commands and not {"it", "them"}.isdisjoint(words[:3]):
+    if commands and not {"it", "them", "this", "that", "those"}.isdisjoint(words[1:3]):
         return True
     personal = _FIRST_PERSON if commands else _FIRST_PERSON | _SECOND_PERSON
     return not personal.isdisjoint(words) or "unnamed" in cues_in(text.partition(". ")[0])

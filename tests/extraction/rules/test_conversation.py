@@ -33,6 +33,11 @@ def test_a_rule_keeps_the_humans_words_when_the_agent_elaborates():
     assert (found.text, found.category) == ("Store prices in cents.", "correction")
 
 
+def test_a_standing_rule_is_no_correction_just_because_the_agent_agrees():
+    [found] = shortlist(human("Always use pnpm, never npm."), agent("Understood."))
+    assert found.category == "convention"
+
+
 def test_repeats_fold_into_one_candidate_with_several_quotes():
     [found] = shortlist(
         human("Always use pnpm, never npm."), OKAY, human("No, use pnpm, never npm!"), OKAY

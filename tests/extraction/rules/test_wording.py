@@ -15,6 +15,8 @@ from memcurator.extraction.rules.wording import finished, needs_rewording, plain
         ("*.log files are rotated nightly", "*.log files are rotated nightly."),
         ("npm hoists peer packages", "npm hoists peer packages."),
         ("iPhone builds need a profile", "iPhone builds need a profile."),
+        ("The logs confirm that the pool leaks.", "The pool leaks."),
+        ("floats drift, can we store cents?", "Floats drift; store cents."),
         ("Stop using globals", "Stop using globals."),
         ("does the cache expire?", "Does the cache expire?"),
     ],
