@@ -121,6 +121,7 @@ def summarize(
         notes = (f"Not summarised: the session has fewer than {least} (min_messages).",)
     else:
         draft = _assisted(workspace, transcript, draft)
+        _require_models_summary(workspace, draft)
     stored = False
     if approve and draft.summary and not dry_run:
         written = workspace.apply([Summarize(draft.session, draft.summary)], "cli")
@@ -161,6 +162,16 @@ def _assisted(workspace: "Workspace", transcript: "Transcript", draft: "Draft") 
     elif by_model.model and cached:
         remark(f"{by_model.model} answered this before; nothing was sent.")
     return combine(draft, by_model)
+
+
+def _require_models_summary(workspace: "Workspace", draft: "Draft") -> None:
+    """The assembled summary must not be stored in place of the one that was asked for."""
+    from memcurator import log
+
+    if draft.model and draft.summary and draft.summary.author != draft.model:
+        message = f"{draft.model} gave no summary; try again, or use another model or --llm none"
+        log.record(workspace.home, "model", message)
+        raise MemcuratorError(message)
 
 
 def _print_requests(workspace: "Workspace", transcript: "Transcript", as_json: bool) -> None:

@@ -16,7 +16,8 @@ TITLE_LENGTH = 80
 
 _SENTENCE_LENGTH = 170
 _TURNS_READ = 30  # for each part, so that a session of any length costs about the same
-_SENTENCES_READ = 40  # of each turn
+_CHARACTERS_READ = 20_000  # of each turn
+_SENTENCES_READ = 40
 _TYPED_LENGTH = 1200  # a longer message was most likely pasted
 _FILES_NAMED = 3
 
@@ -117,7 +118,8 @@ def _fill(sentences: Iterable[str], room: int, taken: list[Terms]) -> list[str]:
 
 
 def _sentences(turn: Turn) -> list[str]:
-    prose = _MARKUP.sub("", _LINK.sub(r"\1", _NOT_PROSE.sub("", redact(turn.text))))
+    text = redact(turn.text)[:_CHARACTERS_READ]
+    prose = _MARKUP.sub("", _LINK.sub(r"\1", _NOT_PROSE.sub("", text)))
     sentences = (shorten(one_line(each), _TYPED_LENGTH) for each in _SENTENCE_END.split(prose))
     return list(islice(filter(_says_something, map(_tidied, sentences)), _SENTENCES_READ))
 

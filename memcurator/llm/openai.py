@@ -107,7 +107,9 @@ class OpenAI:
         choice = next(iter(completion.choices), _Choice())
         message = choice.message or _Message()
         if choice.finish_reason == "length":
-            raise ModelError(f"the reply of {self.name} was cut off; {_MAKE_ROOM}")
+            raise ModelError(
+                f"the reply of {self.name} was cut off; {_MAKE_ROOM}, or use a more capable one"
+            )
         if message.refusal or choice.finish_reason == "content_filter":
             raise ModelError(
                 f"{self.name} declined{quoted(message.refusal, key)}; use another model"

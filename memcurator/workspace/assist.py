@@ -107,7 +107,7 @@ class Assistant:
                 f"the reply of {self.name} is not the JSON that was asked for; try again, "
                 "or use another model"
             )
-        if reply.warnings:  # the user may mend what they warn of, and must then get a new answer
+        if reply.warnings or not answer.parts:  # asking again may well do better
             return replace(answer, warnings=reply.warnings), reply.tokens
         try:
             self._cache.put(request, answer)

@@ -120,6 +120,14 @@ def test_a_failure_is_one_line_and_stores_nothing(run, cli, chat, server, respon
     assert run("sessions") == []
 
 
+def test_a_missing_summary_is_neither_replaced_nor_cached(run, cli, chat, server):
+    server.will('{"candidates": []}', answer())
+    result = cli("summarize", chat, "--llm", "openai", "--approve")
+    assert (result.exit_code, run("sessions")) == (1, [])
+    assert "gave no summary" in result.stderr
+    assert run("summarize", chat, "--llm", "openai")["author"] == "small-model"
+
+
 def test_a_dry_run_prints_the_exact_request_and_needs_no_key(run, cli, chat, server, monkeypatch):
     with monkeypatch.context() as keyless:
         keyless.delenv("GEMINI_API_KEY")
