@@ -81,6 +81,8 @@ def split_prompt(text: str) -> list[Part]:
     text = text.strip()
     if opening := _OPENING.match(text):
         return [Part("injected", text, _OPENINGS.get(opening[0], ""))]
+    if text[:1].isalnum() and "<" not in text and "[Image" not in text:
+        return [Part("human", text)]  # as most are
     parts: list[Part] = []
     if stopped := _INTERRUPTION.match(text):
         parts.append(Part("injected", stopped[0], "interruption"))
@@ -90,9 +92,7 @@ def split_prompt(text: str) -> list[Part]:
         text = text[marker.end() :]
     if "<" in text:
         text = _take_spans(text, parts)
-    if "[Image" in text or "image" in text:
-        text = _IMAGE_MARK.sub("", text)
-    text = text.strip()
+    text = _IMAGE_MARK.sub("", text).strip()
     if not text:
         return _lone_paste_as_human(parts)
     wrapper = _WHOLLY_TAGGED.fullmatch(text)

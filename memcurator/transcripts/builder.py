@@ -25,7 +25,7 @@ MAX_WARNINGS = 5
 ASIDE_BUDGET_CHARS = 24_000_000
 STUB_CHARS = 90
 
-_OUR_CONTEXT = f"<{CONTEXT_TAG}"
+_OUR_CONTEXT, _OUR_REQUEST = f"<{CONTEXT_TAG}", f"<{REQUEST_TAG}"
 _QUESTION_TOOLS = {"AskUserQuestion", "AskQuestion", "ask_user", "question", "request_user_input"}
 _PLAN_TOOLS = {"ExitPlanMode", "exit_plan_mode", "CreatePlan"}
 _SUBAGENT_TOOLS = {"Task", "Agent", "task", "spawn_agent"}
@@ -81,21 +81,23 @@ class Builder:
 
     def prompt(self, *texts: str, kind: TurnKind = "") -> bool:
         """Add the blocks of a user message. True if a human wrote any of it."""
-        parts = [part for text in texts for part in authorship.split_prompt(text)]
-        words = [part for part in parts if part.role == "human"]
-        if not self._prompted:
-            self._ours |= any(f"<{REQUEST_TAG}" in text for text in texts)
-            self._prompted = bool(words)
-        for part in parts:
-            if part.role != "human":
-                self.add(*part)
-        if words:
-            text = "\n\n".join(part.text for part in words)
-            if self.kind == "subagent" and not kind:
-                self.add("injected", text, "subagent")
-                return False
-            self.add("human", text, kind or words[-1].kind)
-        return bool(words)
+        words, marked = [], kind
+        for text in texts:
+            self._ours |= not self._prompted and _OUR_REQUEST in text
+            for part in authorship.split_prompt(text):
+                if part.role == "human":
+                    words.append(part.text)
+                    marked = kind or part.kind
+                else:
+                    self.add(*part)
+        if not words:
+            return False
+        self._prompted = True
+        if self.kind == "subagent" and not kind:
+            self.add("injected", "\n\n".join(words), "subagent")
+            return False
+        self.add("human", "\n\n".join(words), marked)
+        return True
 
     def call(self, call_id: str, name: str, arguments: Any) -> None:
         if name in _QUESTION_TOOLS:

@@ -15,7 +15,15 @@ def clean(text: str) -> str:
     others = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_ASCII)
     if not others or all(map(_is_harmless, set(others.decode("utf-8", "surrogatepass")))):
         return text
-    return unicodedata.normalize("NFC", texts.clean(text))
+    # No escape sequence spans two lines, and most lines need nothing done.
+    lines = text.replace("\r\n", "\n").split("\n")
+    return "\n".join(map(_clean_line, lines))
+
+
+def _clean_line(line: str) -> str:
+    if line.isascii() and line.isprintable():
+        return line
+    return unicodedata.normalize("NFC", texts.clean(line))
 
 
 @cache

@@ -35,10 +35,10 @@ def add_reply(session: Builder, blocks: list[Block]) -> None:
             session.result(block.tool_use_id, prose(block.content), block.is_error)
         elif block.type in ("thinking", "reasoning"):
             session.add("thought", block.thinking or block.text)
-        elif block.type in ("text", "output_text"):
+        else:
             session.add("agent", block.text)
 
 
 def add_user_message(session: Builder, blocks: list[Block]) -> None:
     add_reply(session, [block for block in blocks if block.type == "tool_result"])
-    session.prompt(*(block.text for block in blocks if block.type in ("text", "input_text")))
+    session.prompt(*(block.text for block in blocks if block.type != "tool_result"))

@@ -144,9 +144,9 @@ class _Reader:
                 self._result(record, block)
             elif block.type == "thinking":
                 session.add("thought", block.thinking)
-            elif block.type == "text" and record.type == "assistant":
+            elif block.text and record.type == "assistant":
                 self._agent_text(record, message, block.text)
-            elif block.type == "text":
+            elif block.text:
                 texts.append(block.text)
         if texts:
             self._user_text(record, texts)
@@ -196,6 +196,7 @@ class _Reader:
             if by_human or "<command-name>" in text:
                 self.branches.fork(record.uuid, record.parent_uuid, start, by_human)
             if by_human:
+                self.queue.end_turn()
                 # A fork stamps its own entry point on the prompts that it copies.
                 scripted = (record.prompt_source or record.entrypoint).startswith("sdk")
                 self.entrypoints.append((record.entrypoint or "sdk-cli") if scripted else "")

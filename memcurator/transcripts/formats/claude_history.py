@@ -129,11 +129,18 @@ class Queue:
 
     def delivered(self, text: str, mid_turn: bool) -> None:
         """Several queued messages can arrive as the lines of one."""
+        if not self._waiting:
+            return
         lines = f"\n{text.strip()}\n"
         for queued in self._waiting[::-1]:
             if (mid_turn or not queued.absorbed) and f"\n{queued.text}\n" in lines:
                 self._withdraw(queued)
                 lines = lines.replace(f"\n{queued.text}\n", "\n", 1)
+
+    def end_turn(self) -> None:
+        """What the last turn absorbed can no longer arrive again."""
+        if self._waiting:
+            self._waiting = [queued for queued in self._waiting if not queued.absorbed]
 
     def _withdraw(self, queued: _Queued) -> None:
         self._session.drop(queued.positions)

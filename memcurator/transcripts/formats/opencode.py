@@ -63,7 +63,7 @@ def _session(info: Json, messages: Iterable[Message]) -> Builder:
         )
         role = (message["role"] or message["type"]).text
         if role == "user":
-            _add_prompt(session, [part for part in parts if part["type"].text == "text"])
+            _add_prompt(session, parts)
         elif role == "compaction" or message["summary"].value is True:
             texts = (part["text"].text for part in parts if part["type"].text == "text")
             session.add("injected", "\n".join(texts), "compaction")

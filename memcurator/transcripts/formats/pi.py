@@ -43,6 +43,8 @@ def _add(session: Builder, record: Json) -> None:
         session.add("injected", record["summary"].text, "compaction")
     elif kind == "custom_message":
         session.add("injected", record["content"].prose)
+    elif "message" in record:
+        session.stranger(kind, record.prose)
     elif kind not in BOOKKEEPING:
         session.unknown[kind] += 1
 
