@@ -22,9 +22,8 @@ from memcurator.llm.protocol import ModelError, Request
 from memcurator.llm.retry import ask
 from memcurator.model.draft import Draft
 from memcurator.model.transcript import Transcript
-from memcurator.redact import redact
-from memcurator.text import one_line
 from memcurator.workspace.core import Workspace
+from memcurator.workspace.drafting import redacted
 
 __all__ = ["Assistant", "available_provider", "combine"]
 
@@ -77,10 +76,7 @@ class Assistant:
 
     async def run(self, progress: Progress | None = None) -> Draft:
         """The model's draft. Chunks that were answered before a failure are not asked again."""
-        session = self._transcript.session
-        title, remote = one_line(redact(session.title)), redact(session.remote)
-        session = replace(session, title=title, remote=remote)
-        blank = Draft(session, turns=len(self._transcript.turns))
+        blank = Draft(redacted(self._transcript.session), turns=len(self._transcript.turns))
         plan = await asyncio.to_thread(lambda: self._plan)
         if not plan:
             return replace(blank, warnings=(_TOO_SHORT,))

@@ -6,7 +6,7 @@ from memcurator.config import Settings
 from memcurator.extraction.rules import propose
 from memcurator.extraction.summary import assemble
 from memcurator.model.draft import Draft
-from memcurator.model.transcript import Transcript
+from memcurator.model.transcript import Session, Transcript
 from memcurator.redact import redact
 from memcurator.text import one_line, shorten
 
@@ -14,19 +14,19 @@ TITLE_LENGTH = 120
 
 
 def draft_by_rules(transcript: Transcript, settings: Settings) -> Draft:
-    session = transcript.session
     long_enough = len(transcript.messages) >= max(settings.min_messages, 1)
     return Draft(
-        session=replace(
-            session,
-            title=shorten(redact(one_line(session.title)), TITLE_LENGTH),
-            remote=redact(session.remote),
-        ),
+        session=redacted(transcript.session),
         candidates=tuple(propose(transcript)),
         summary=assemble(transcript) if long_enough else None,
         warnings=tuple(map(redact, transcript.warnings)),
         turns=len(transcript.turns),
     )
+
+
+def redacted(session: Session) -> Session:
+    title = shorten(redact(one_line(session.title)), TITLE_LENGTH)
+    return replace(session, title=title, remote=redact(session.remote))
 
 
 def updated(saved: Draft | None, fresh: Draft) -> Draft:
