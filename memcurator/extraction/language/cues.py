@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import product
+from itertools import chain, product
 
 from memcurator.extraction.language import english, others
 from memcurator.extraction.language.terms import is_unspaced, spelled_plainly
@@ -29,16 +29,18 @@ def tokens(sentence: str) -> list[str]:
 
 def cues_in(sentence: str) -> Cues:
     phrases = list(_phrases_in(["^", *tokens(sentence), "|"]))
-    hidden = {place for places, classes in phrases if "idiom" in classes for place in places}
-    found = {
-        name
-        for places, classes in phrases
-        if not hidden or "idiom" in classes or hidden.isdisjoint(places)
-        for name in classes
-    }
+    found = {name for _, classes in phrases for name in classes}
+    if "idiom" in found:
+        found = _beside_idioms(phrases)
     if is_unspaced(sentence):
         found.update(name for fragment, name in _fragments() if fragment in sentence)
     return frozenset(found)
+
+
+def _beside_idioms(phrases: list[tuple[range, list[str]]]) -> set[str]:
+    hidden = {place for places, classes in phrases if "idiom" in classes for place in places}
+    kept = (found for places, found in phrases if "idiom" in found or hidden.isdisjoint(places))
+    return set(chain.from_iterable(kept))
 
 
 def _phrases_in(words: list[str]) -> Iterator[tuple[range, list[str]]]:

@@ -23,7 +23,7 @@ _SAME_MESSAGE_COST = 1.0
 _LIKENESS_COST = 6.0
 
 _BRIEF = 20  # possible lessons in the session
-_POOL = 60
+_POOL = 45
 _REPEAT = 0.35  # the likeness at which two statements are one lesson
 
 

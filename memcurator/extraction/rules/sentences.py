@@ -12,9 +12,9 @@ _HEADING_LENGTH = 80
 _MARKER = re.compile(r"(?:#{1,6}|[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 # Code spans and abbreviations come first, so that a full stop inside one is passed over.
 _BREAK = re.compile(
-    r"`[^`]{0,200}`|\b(?:e\.g|i\.e|vs|etc|cf|z\. ?B)\.|\.\.\."
+    r"(?=[`.!?,。！？])(?:`[^`]{0,200}`|\.\.\.|(?:(?<=e\.g|i\.e|etc|z\.B)|(?<=\bvs|\bcf))\."
     r"|(?P<end>[.!?][*_\"”)]{0,3}(?=\s)|[。！？]"
-    r"|,(?= (?:so|and) (?:I['’](?:m|ll)|let me) ))"  # a finding, and then the agent's next step
+    r"|,(?= (?:so|and) (?:I['’](?:m|ll)|let me) )))"  # a finding, and then the agent's next step
 )
 _LOG_LINE = re.compile(
     r"[$>|⎿│├└╭╰─✓✗✔✘❯{}<]|//|at \S+ \(|File \"|\[?\d{2,4}[-/:]\d\d|\S+:\d+:"

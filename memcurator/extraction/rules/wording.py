@@ -3,7 +3,7 @@
 import re
 
 from memcurator.extraction.language.cues import cues_in, tokens
-from memcurator.extraction.language.terms import COMMANDS, STOP_WORDS, is_unspaced, terms_of
+from memcurator.extraction.language.terms import COMMANDS, STOP_WORDS, is_unspaced
 
 POINTERS = {"this", "that", "these", "those", "it", "its", "they", "thats", "theyre", "which"}
 QUESTION_WORDS = {"what", "whats", "why", "how", "where", "who", "is", "are", "do", "does", "did"}
@@ -80,8 +80,10 @@ def plain(sentence: str) -> str:
         text = text[label.end() :]
     if "*" in text or "_" in text or "](" in text:
         text = _MARKDOWN.sub(_inner_text, text)
-    text = _NO_APOSTROPHE.sub("n't", _ASIDE.sub("", text))
-    while (found := _LEAD_IN.match(text)) and terms_of(text[found.end() :]):
+    if "(" in text or " line" in text:
+        text = _ASIDE.sub("", text)
+    text = _NO_APOSTROPHE.sub("n't", text)
+    while (found := _LEAD_IN.match(text)) and text[found.end() :].strip(" .!?"):
         text = text[found.end() :]
     if text.endswith("?") and (proposal := _PROPOSAL.search(text)):
         return f"{text[: proposal.start()]}; {text[proposal.end() : -1]}"
