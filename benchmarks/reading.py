@@ -21,10 +21,12 @@ START = datetime(2026, 3, 1)
 
 OURS = "from memcurator.transcripts import read"
 THEIRS = "from claude_code_transcripts import parse_session_file as read"
-# Each reader runs in a process of its own, and only the call is timed.
+# Each reader runs in a process of its own. A first call on a small file takes the lazy imports
+# out of the timing, as the eager ones are.
 TIMED = """
 import pathlib, sys, time
 {load}
+read(pathlib.Path(sys.argv[2]))
 start = time.process_time()
 result = read(pathlib.Path(sys.argv[1]))
 print(time.process_time() - start)
@@ -50,7 +52,7 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
     ours, theirs = (min(side).seconds for side in zip(*rounds, strict=True))
     yield Row(
         "Read 50 MB of Claude Code JSONL",
-        f"{ours:.2f} s; {PEER}, {theirs:.2f} s ({theirs / ours:.1f}×)",
+        f"{ours:.2f} s; {PEER}, {theirs:.2f} s ({theirs / ours:.2f}×)",
         "≥ 2× faster",
         theirs / ours >= 2,
     )
@@ -66,7 +68,10 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
 
 
 def run(python: str | Path, load: str, path: Path) -> Run:
-    command = [python, "-c", TIMED.format(load=load), path]
+    small = path.with_name("small.jsonl")
+    with path.open("rb") as file:
+        small.write_bytes(file.readline() + file.readline())
+    command = [python, "-c", TIMED.format(load=load), path, small]
     printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     return Run(*map(float, printed.split()))
 
