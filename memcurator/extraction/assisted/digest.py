@@ -18,7 +18,13 @@ _MAX_PATHS = 30
 _MAX_PATH_LENGTH = 200
 _MARKUP_BYTES = 80  # the tags around a turn, and a note of what was left out before it
 # What is not prose, in order of claim to the room, and the characters kept of each such turn.
-_EXCERPT_LENGTHS = {"plan": 1500, "failed tool": 600, "thought": 400, "tool": 200}
+_EXCERPT_LENGTHS = {
+    "pasted by human": 4000,
+    "plan": 1500,
+    "failed tool": 600,
+    "thought": 400,
+    "tool": 200,
+}
 _OUR_TAG = re.compile(
     r"<(?=[\s/]{0,20}(?:turn|transcript|omitted|stored|entry|files|memcurator)\b)", re.I
 )
@@ -80,11 +86,13 @@ def size(text: str) -> int:
 
 def _label(turn: Turn) -> str:
     """Who speaks. Of what a harness injects, only a plan and an interruption are ever sent."""
+    if turn.kind == "pasted":
+        return "pasted by human"
     if turn.role == "injected":
         return turn.kind if turn.kind in ("plan", "interruption") else "injected"
     if turn.role == "tool" and turn.failed:
         return "failed tool"
-    return "pasted by human" if turn.role == "human" and turn.kind == "pasted" else turn.role
+    return turn.role
 
 
 def _background(turns: Sequence[Turn], room: int) -> set[int]:
@@ -94,7 +102,7 @@ def _background(turns: Sequence[Turn], room: int) -> set[int]:
         costs = {
             turn.index: size(turn.text[:length]) + _MARKUP_BYTES
             for turn in turns
-            if _label(turn) == label and turn.text
+            if _label(turn) == label and turn.text and turn.role != "human"
         }
         share = room if label == "tool" else room * 2 // 3
         rate = share / (sum(costs.values()) or 1)
