@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from memcurator.curation.item import Item
 from memcurator.curation.settled import Settled
+from memcurator.model.changes import Change, Mark
 from memcurator.model.memory import Memory, Summary
 
 
@@ -35,6 +36,13 @@ class Decisions(Struct, frozen=True, omit_defaults=True):
         )
         items = {item.key: item for item in (*in_place, *kept)}
         return replace(saved if saved.summary_touched else self, items=tuple(items.values()))
+
+    def left_after(self, written: Sequence[Change]) -> "Decisions":
+        """The work that a write leaves open: what was reworded, say, but not yet decided."""
+        seen = {key for change in written if isinstance(change, Mark) for key in change.seen}
+        items = (item for item in self.items if item.undecided and item.key not in seen)
+        done = any(isinstance(change, Mark) and change.state for change in written)
+        return Decisions(tuple(items), None if done or self.summary_approved else self.summary)
 
     def with_news(
         self, fresh: Sequence[Item], summary: Summary | None, held: Collection[str]

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memcurator.model.changes import Add, Change, Cite, Edit, Pin, Reject
+from memcurator.model.changes import Add, Change, Cite, Edit, Pin, Prune, Reject
 from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.memory import Entry, Source
 from memcurator.model.topics import Category, is_global, rescoped
@@ -43,6 +43,17 @@ class Item(Struct, frozen=True, omit_defaults=True):
     @property
     def edited(self) -> bool:
         return self.text != self.proposed.text
+
+    @property
+    def outcome(self) -> str:
+        """What memory will say."""
+        return self.merged or self.text
+
+    @property
+    def revises(self) -> str:
+        """The id of the stored entry that an import would edit or delete."""
+        change = self.proposed.change
+        return change.id if isinstance(change, Edit | Prune) else ""
 
     def changes(self, sessions: Mapping[str, Session]) -> list[Change]:
         if self.undecided:

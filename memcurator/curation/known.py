@@ -39,6 +39,9 @@ class Known:
 
     def matches(self, item: Item) -> list[Match]:
         """The entries worth showing beside an item, the likeliest first."""
+        if item.revises:
+            entry = self.memory.entries.get(item.revises)
+            return [Match(entry.id, entry.text, 1, "related")] if entry else []
         self.look_up([item.text])
         matches = self._nearest[item.text]
         named = None if item.edited else self._named_by_model(item.proposed, matches)
@@ -48,8 +51,10 @@ class Known:
         self.look_up([candidate.text])
         return self._rejected[candidate.text]
 
-    def rejected_here(self, candidate: Candidate) -> bool:
-        """Whether the same turn gave this lesson before, in other words, and it was rejected."""
+    def bars(self, candidate: Candidate) -> bool:
+        """Whether it was erased, or the same turn gave it in other words and that was rejected."""
+        if self.memory.is_forgotten(candidate.text):
+            return True
         rejection = self.rejection(candidate)
         anchors = {source.anchor for source in rejection.sources} if rejection else set()
         return any(each.anchor in anchors for each in candidate.evidence if each.anchor)

@@ -14,9 +14,18 @@ from memcurator.matching import merged_text
 from memcurator.model.changes import Change, Mark, Prune, Summarize
 from memcurator.model.draft import Candidate, Draft, Match
 from memcurator.model.memory import Memory, Summary
-from memcurator.model.topics import Category, is_global, recategorised, rescoped, topic_path
+from memcurator.model.topics import (
+    Category,
+    category_of,
+    is_global,
+    recategorised,
+    rescoped,
+    topic_path,
+)
 from memcurator.redact import is_redacted, redact
 from memcurator.text import clean, count, one_line, shorten
+
+Changes = list[tuple[str, Change]]  # each with the key of the item behind it, if any
 
 
 class Review:
@@ -25,13 +34,16 @@ class Review:
     def __init__(self, drafts: Sequence[Draft], decisions: Decisions, known: Known) -> None:
         self.drafts = list(drafts)
         self.sessions = {draft.session.key: draft.session for draft in drafts}
-        self.known = known
         self.timeline = Timeline(decisions)
-        known.look_up([item.text for item in decisions.items])
+        self.hold_against(known)
 
     @property
     def decisions(self) -> Decisions:
         return self.timeline.state
+
+    def hold_against(self, known: Known) -> None:
+        self.known = known
+        known.look_up([item.text for item in self.decisions.items])
 
     def item(self, key: str) -> Item:
         return next(item for item in self.decisions.items if item.key == key)
@@ -84,14 +96,20 @@ class Review:
 
     def edit(self, key: str, text: str, topic: str) -> str:
         item = self.item(key)
-        item = replace(item, text=typed(text), topic=topic_path(topic, item.category))
+        if isinstance(item.proposed.change, Prune):
+            raise MemcuratorError("A deletion has no text to edit: approve it or reject it.")
+        if (topic := topic_path(topic, item.category)) != item.topic:
+            item = replace(item, topic=topic, category=category_of(topic) or item.category)
+        if item.merged:
+            return self._merge(_about("Edited", item), item, text)
+        item = replace(item, text=typed(text))
         if item.choice == "cited":
             item = self._approved(item)
         return self._put(_about("Edited", item), item)
 
     def merge_offer(self, key: str, match: Match) -> str:
         item = self.item(key)
-        if item.merged and item.target and item.target.id == match.id:
+        if item in self._merging_into(match.id):
             return item.merged
         staged = (other.merged for other in self._merging_into(match.id))
         stored = next(staged, match.text)
@@ -104,11 +122,9 @@ class Review:
             self.item(key),
             choice="replacing" if replacing else "merged",
             target=self.known.memory.entries[match.id],
-            merged=typed(text),
         )
-        earlier = [replace(other, merged=item.merged) for other in self._merging_into(match.id)]
         label = _about("Replaced the stored entry with" if replacing else "Merged", item)
-        return self._put(label, *earlier, item)
+        return self._merge(label, item, text)
 
     def recategorise(self, key: str, category: Category) -> str:
         item = self.item(key)
@@ -169,11 +185,11 @@ class Review:
     def reopen(self, key: str) -> str:
         """Hand back an item whose target was changed by someone else."""
         item = self.item(key)
-        item = replace(item, text=item.merged or item.text)
+        item = replace(item, text=item.outcome)
         return self._choose(item, "undecided", "Handed back")
 
-    def changes(self, *, dismiss_rest: bool = False) -> list[tuple[str, Change]]:
-        """What a write would do, each change with the key of the item behind it, if any."""
+    def changes(self, *, dismiss_rest: bool = False) -> Changes:
+        """What a write would do."""
         items = self.decisions.items
         changes = [(item.key, change) for item in items for change in item.changes(self.sessions)]
         if self.decisions.summary and self.decisions.summary_approved:
@@ -195,7 +211,10 @@ class Review:
             if draft.session.format == "import":
                 continue
             rest = [each for each in settled.remaining(draft) if rejected.isdisjoint(each.keys)]
-            done = all(each.weak or not seen.isdisjoint(each.keys) for each in rest)
+            done = all(
+                each.weak or not seen.isdisjoint(each.keys) or self.known.bars(each)
+                for each in rest
+            )
             keys = tuple(key for each in rest for key in each.keys if done or key in seen)
             if done or keys:
                 yield Mark(draft.session, "reviewed" if done else "", draft.turns, keys)
@@ -206,6 +225,11 @@ class Review:
             return item
         target = self.known.memory.entries[self.known.matches(item)[0].id]
         return replace(item, choice="cited", target=target)
+
+    def _merge(self, label: str, item: Item, text: str) -> str:
+        """All that go into one entry agree on its words."""
+        together = [*self._merging_into(item.target.id if item.target else ""), item]
+        return self._put(label, *(replace(each, merged=typed(text)) for each in together))
 
     def _merging_into(self, entry_id: str) -> list[Item]:
         merging = [item for item in self.decisions.items if item.merged]

@@ -27,7 +27,7 @@ def prune(entries: Sequence[Entry]) -> Step:
 
 def restore(entries: Sequence[Entry]) -> Step:
     if not (pruned := [entry for entry in entries if entry.pruned]):
-        raise MemcuratorError("Only a pruned entry can be restored; ] goes to that view.")
+        raise MemcuratorError("Only a pruned entry can be restored; see the pruned view.")
     return f"Restored {_named(pruned)}", [Restore(entry.id) for entry in pruned]
 
 
@@ -81,7 +81,7 @@ def merge_group(entries: Sequence[Entry], finding: Finding | None, memory: Memor
         others = [entry for entry in memory.live if entry.id != group[0].id]
         verdict = Matcher(others).match([group[0].text])[0]
         if verdict.relation == "new":
-            raise MemcuratorError("No entry is like this one. Select a range with v to merge it.")
+            raise MemcuratorError("No entry is like this one. Select a range to merge it.")
         group.append(memory.entries[verdict.matches[0].id])
     return sorted(group, key=lambda entry: entry.added)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
+from textual import events
 from textual.app import App
 
 from memcurator import log
@@ -15,9 +16,8 @@ from memcurator.tui.text import WARNING
 from memcurator.workspace import Workspace
 
 if TYPE_CHECKING:
-    from textual.command import Provider
-
     from memcurator.model.transcript import Session
+    from memcurator.tui.keyed import Keyed
     from memcurator.tui.screens.base import MainScreen
     from memcurator.workspace.sitting import Sitting
     from memcurator.workspace.staging import Staging
@@ -31,16 +31,11 @@ def _screen(name: str) -> Callable[[], "MainScreen"]:
     return lambda: getattr(import_module(module), f"{name.title()}Screen")()
 
 
-def _palette() -> type["Provider"]:
-    from memcurator.tui.palette import Actions
-
-    return Actions
-
-
-class CuratorApp(App[None]):
+class CuratorApp(App[None], inherit_bindings=False):
     TITLE = "memcurator"
     CSS_PATH = "app.tcss"
-    COMMANDS = {_palette}
+    BINDINGS = [("ctrl+c", "quit")]  # in a dialog too
+    ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (NARROW_BELOW, "-wide")]
     MODES = {name: _screen(name) for name in ("inbox", "review", "memory", "sessions", "history")}
 
@@ -86,12 +81,14 @@ class CuratorApp(App[None]):
         return cast("MainScreen", self.screen_stack[0])
 
     @property
+    def top(self) -> "Keyed":
+        return cast("Keyed", self.screen)
+
+    @property
     def is_narrow(self) -> bool:
         return self.size.width < NARROW_BELOW
 
     async def on_mount(self) -> None:
-        if self.workspace.settings.keys:
-            self.set_keymap(self.workspace.settings.keys)
         await self.go(self.current_mode)
         if self._choices:
             from memcurator.tui.screens.opening import pick_session
@@ -100,13 +97,21 @@ class CuratorApp(App[None]):
         if self._complaints:
             self.main.say(" ".join(self._complaints), WARNING)
 
+    async def on_event(self, event: events.Event) -> None:
+        """A key's action ends before the next key is read, whichever screen that then finds."""
+        is_key = isinstance(event, events.Key) and not event.is_forwarded
+        if not (is_key and await self.top.take(cast("events.Key", event))):
+            await super().on_event(event)
+
     async def go(self, name: str, message: str = "") -> None:
         await self.switch_mode(name)
         self.main.say(message)
         await self.main.attempt(self.main.enter)
 
     async def review(self, sitting: "Sitting", message: str = "") -> None:
-        self.sitting = sitting
+        """Reopening the review in hand keeps its undo steps, and its request to a model."""
+        if not (self.sitting and self.sitting.is_same_as(sitting)):
+            self.sitting = sitting
         await self.go("review", message)
 
     def choose_theme(self, name: str) -> str:

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
 from inspect import isawaitable
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
+from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
@@ -28,7 +29,7 @@ Progress = Callable[[int, int], None]
 Outcome = str | None | Awaitable[str | None]
 
 FAR = 10**9
-WHILE_TYPING = ("open", "add", "back", "up", "down")
+_ARROWS = ("up", "down")
 
 
 class Keyed(Screen[None], inherit_bindings=False):
@@ -39,14 +40,8 @@ class Keyed(Screen[None], inherit_bindings=False):
     """
 
     KEYS: ClassVar[keys.Keys] = ()
+    WHILE_TYPING: ClassVar[dict[str, str]] = {"enter": "keep_filter", "escape": "clear_filter"}
     AUTO_FOCUS = ""
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        cls.BINDINGS = [
-            Binding(key.keys, f"perform('{key.action}')", priority=True, id=key.action)
-            for key in cls.KEYS
-        ]
-        super().__init_subclass__(inherit_bindings=False)
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,7 +89,7 @@ class Keyed(Screen[None], inherit_bindings=False):
         self._draw_foot()
 
     def say(self, message: str, style: str = "") -> None:
-        self._message = (one_line(message), style)
+        self._message = message and (one_line(message), style)
         self._draw_foot()
 
     def busy(self, activity: str, job: str) -> None:
@@ -103,28 +98,45 @@ class Keyed(Screen[None], inherit_bindings=False):
         self._draw_foot()
 
     def key_for(self, action: str) -> str:
-        key = next(key for key in self.KEYS if key.action == action)
-        return keys.names(key, self.curator.workspace.settings.keys)[0]
+        return keys.names(keys.find(action, self.KEYS), self.curator.workspace.settings.keys)[0]
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self._query is None or action != "perform" or parameters[0] in WHILE_TYPING
+    def action_for(self, event: events.Key) -> str:
+        """Nothing, for a key that is left to a field."""
+        if self._query:
+            key = event.key.replace("ctrl+c", "escape")
+            return key if key in _ARROWS else self.WHILE_TYPING.get(key, "")
+        remapped = self.curator.workspace.settings.keys
+        return keys.action_for(event.key, event.character, self.KEYS, remapped)
 
-    async def action_perform(self, action: str) -> None:
+    async def take(self, event: events.Key) -> bool:
+        """Act on a key, unless it is one for a field to take in."""
+        if action := self.action_for(event):
+            await self.perform(action)
+            return True
+        if event.is_printable or not self.focused or event.key not in self.active_bindings:
+            return False
+        # Left to Textual, a backspace would act only after the letters that were typed behind it.
+        await settled(self.focused)
+        bound = self.active_bindings[event.key]
+        return await self.app.run_action(bound.binding.action, bound.node)
+
+    async def perform(self, action: str) -> None:
+        if self.app.screen is not self:
+            return  # a second click, made before the first had closed this screen
         self._message = ""
-        if self._query and action not in ("up", "down"):
-            await self.attempt(lambda: self._stop_typing(keep=action != "back"))
-        else:
-            await self.attempt(getattr(self, f"do_{action}"))
+        if self._query:
+            await self.attempt(lambda: self._read_query(done=action not in _ARROWS))
+        await self.attempt(getattr(self, f"do_{action}"))
 
     def on_bar_pressed(self, event: Bar.Pressed) -> None:
-        self.app.call_later(self.action_perform, event.action)
+        self.app.call_later(self.perform, event.action)
 
     async def attempt(self, step: Callable[[], Outcome]) -> None:
         try:
             outcome = step()
             if message := (await outcome if isawaitable(outcome) else outcome):
                 self._message = one_line(message)
-        except MemcuratorError as error:
+        except (MemcuratorError, OSError) as error:
             self._message = (one_line(str(error)), WARNING)
         if self.is_attached:
             self.redraw()
@@ -132,7 +144,7 @@ class Keyed(Screen[None], inherit_bindings=False):
     def in_background(
         self, label: str, work: Callable[[Progress], Result], then: Callable[[Result], Outcome]
     ) -> None:
-        """Run `work` in a thread. Starting another under the same label cancels it."""
+        """Run `work` in a thread, and `then` between keys. Another `label` job cancels this one."""
         from textual.worker import get_current_worker
 
         async def run() -> None:
@@ -149,14 +161,26 @@ class Keyed(Screen[None], inherit_bindings=False):
             self.busy(f"{label}...", label)
             try:
                 result = await asyncio.to_thread(work, progress)
-            except MemcuratorError as error:
-                self.say(str(error), WARNING)
+            except (MemcuratorError, OSError) as error:
+                self.app.call_later(self.failed, error)
             else:
-                await self.attempt(lambda: then(result))
-            finally:
-                self.busy("", label)
+                self.app.call_later(self.attempt, lambda: then(result))
+            self.busy("", label)
 
-        self.run_worker(run, group=label, exclusive=True)
+        self.run_worker(run, group=label, exclusive=True)  # type: ignore[arg-type]
+
+    async def failed(self, error: Exception) -> None:
+        self.say(str(error), WARNING)
+
+    async def wait_for(
+        self, label: str, work: Callable[[Progress], Result], then: Callable[[Result], Outcome]
+    ) -> None:
+        """For a job whose end changes the screen: until then the only key is to cancel it."""
+        from memcurator.tui.dialogs.base import Waiting
+
+        dialog = Waiting()
+        await self.app.push_screen(dialog)
+        dialog.in_background(label, work, lambda result: dialog.close(lambda: then(result)))
 
     async def show_text(self, title: str, blocks: list[Block]) -> None:
         from memcurator.tui.dialogs.simple import Pager
@@ -185,8 +209,15 @@ class Keyed(Screen[None], inherit_bindings=False):
         from textual.widgets import Input
 
         self._query = Input(self.filter, self.filter_hint(), id="query", compact=True)
+        self._query.cursor_blink = False
         await self.query_one("#foot").mount(self._query, before=self.status)
         self.set_focus(self._query)
+
+    def do_keep_filter(self) -> None:
+        """Any key that ends the typing keeps it."""
+
+    def do_clear_filter(self) -> None:
+        self.set_filter("")
 
     def filter_hint(self) -> str:
         return "type to filter"
@@ -204,24 +235,29 @@ class Keyed(Screen[None], inherit_bindings=False):
             self.filter = text
             self.refilter()
 
-    async def _stop_typing(self, *, keep: bool) -> None:
-        query, self._query = self._query, None
-        if query:
+    async def _read_query(self, *, done: bool) -> None:
+        if query := self._query:
             await settled(query)
-            self.set_focus(None)
-            await query.remove()
-            self.set_filter(query.value if keep else "")
+            if done:
+                self._query = None
+                self.set_focus(None)
+                await query.remove()
+            self.set_filter(query.value)
 
     def _draw_foot(self) -> None:
         width = self.app.size.width - 2
-        message = line(self._message)
         # News may take several lines, so that the end of an error can be read.
-        *lines, last = Block(message, most=4).lines(width) if message.plain else [self.standing()]
+        *lines, last = Block(self._message, most=4).lines(width)
+        with suppress(MemcuratorError):  # which drawing the body reports
+            last = last if last.plain else line(self.standing())
         filtered = f"/{self.filter}" if self.filter and not self._query else ""
         aside = next(filter(None, self._activities.values()), filtered)
         last = spread(last, (aside, MUTED), width).rstrip()
-        self.status.show(Content("\n").join([*map(line, lines), last]))
-        self.footer.show(self._offered_keys(width))
+        self.status.show(Content("\n").join([*lines, last]))
+        self.footer.show(self.typing_keys() if self._query else self._offered_keys(width))
+
+    def typing_keys(self) -> Content:
+        return line(("enter", KEY), " keep  ", ("esc", KEY), " clear")
 
     def _offered_keys(self, width: int) -> Content:
         """As many as fit; the way to the help and the way out always do."""
@@ -230,8 +266,6 @@ class Keyed(Screen[None], inherit_bindings=False):
             for key in self.KEYS
             if key.label and self.applies(key.action)
         }
-        if self._query:
-            return line(("enter", KEY), " keep  ", ("esc", KEY), " clear")
         last = line(*(offers.pop(action) for action in ("help", "quit") if action in offers))
         shown = line()
         for offer in offers.values():

@@ -31,7 +31,7 @@ EVERYWHERE = (
     Key("history", "5", "Go to History"),
     Key("details_down", "J", "Scroll the details down"),
     Key("details_up", "K", "Scroll the details up"),
-    Key("filter", "/", "Filter the list as you type"),
+    Key("filter", "/", "Filter the list as you type", "filter"),
     Key("copy", "y", "Copy what is under the cursor"),
     Key("back", "escape", "Clear the range or the filter, or go back"),
     Key("theme", "T", "Choose a theme"),
@@ -97,6 +97,7 @@ MEMORY = (
     Key("fix", "f", "Stage the fix for the finding", "fix"),
     Key("approve", "space,a", "Keep: confirm that it still holds, which clears its flag", "keep"),
     Key("drop", "d", "Prune", "prune"),
+    Key("restore", "r", "Restore a pruned entry, or take back a rejection", "restore"),
     Key("edit", "e", "Edit the text and the topic", "edit"),
     _WRITE,
     Key("merge", "m", "Merge the range, or this entry with its nearest", "merge"),
@@ -111,7 +112,6 @@ MEMORY = (
     _REDO,
     Key("move", "M", "Move to another topic"),
     Key("rename", "R", "Rename the topic, or merge it into another"),
-    Key("restore", "r", "Restore a pruned entry, or take back a rejection"),
     Key("pane", "tab,h,l,left,right", "Switch between topics and entries"),
 )
 SESSIONS = (
@@ -151,7 +151,8 @@ CHANGELOG = (
     Key("next", "n", "Go to the findings in Memory", "fix findings"),
 )
 PAGER = (Key("back", "escape,q,enter", "Close", "back"), Key("copy", "y", "Copy the text", "copy"))
-PICKER = (Key("open", "enter", "Choose", "choose"), _CLOSE)
+PICKER = (Key("open", "enter", "Choose", "choose"), Key("filter", "/", "Filter", "filter"), _CLOSE)
+WAITING = (Key("back", "escape,q", "Cancel", "cancel"),)
 QUESTION = (
     Key("yes", "y", "Yes", "yes"),
     Key("no", "n", "No", "no"),
@@ -161,7 +162,7 @@ QUESTION = (
 FORM = (
     Key("submit", "enter", "Accept", "accept"),
     Key("field", "tab,shift+tab", "Next field", "next field"),
-    Key("leave", "escape", "Leave", "leave"),
+    Key("leave", "escape,ctrl+c", "Leave", "leave"),
 )
 
 SECTIONS: dict[str, Keys] = {
@@ -187,12 +188,24 @@ def names(key: Key, remapped: Mapping[str, str]) -> list[str]:
     return [_SHORT_NAMES.get(name, name) for name in keys]
 
 
+def find(action: str, own: Keys) -> Key:
+    """An action's key on one screen, or else on the first that has it."""
+    return next(key for keys in (own, *SECTIONS.values()) for key in keys if key.action == action)
+
+
+def action_for(name: str, character: str | None, own: Keys, remapped: Mapping[str, str]) -> str:
+    """What a key does on one screen. Punctuation goes by its character as well as by its name."""
+    is_chord = "+" in name.removeprefix("shift+")
+    pressed = {_SHORT_NAMES.get(name, name), None if is_chord else character}
+    return next((key.action for key in own if pressed.intersection(names(key, remapped))), "")
+
+
 def check_remapping(remapped: Mapping[str, str], origin: str) -> None:
-    """Textual passes over a wrong name in silence, and lets one key shadow another."""
+    """Refuse a name that would be passed over in silence, and a key that would shadow another."""
     from textual.keys import Keys as Named
 
     actions = {key.action for section in SECTIONS.values() for key in section}
-    known = {name.value for name in Named} | {"space", "comma"}
+    known = {name.value for name in Named} | {"space", "comma", *_SHORT_NAMES.values()}
     for action, keys in remapped.items():
         if action not in actions:
             raise MemcuratorError(
@@ -201,10 +214,13 @@ def check_remapping(remapped: Mapping[str, str], origin: str) -> None:
         for name in map(str.strip, keys.split(",")):
             if name not in known and len(name.removeprefix("alt+")) != 1:
                 raise MemcuratorError(f"{origin}: [keys] {action}: {name!r} is not a key")
+            if (len(name) == 1 or name in ("space", "comma")) and find(action, ()) in FORM:
+                raise MemcuratorError(f"{origin}: [keys] {action}: {name!r} is needed for typing")
     screens = [own + EVERYWHERE for own in (INBOX, REVIEW, MEMORY, SESSIONS, HISTORY)]
-    for screen in (*screens, TRANSCRIPT, PREVIEW, CHANGELOG, QUESTION):
+    screens += [TRANSCRIPT, PREVIEW, CHANGELOG, QUESTION, PAGER, PICKER]
+    for screen in (*(own + MOVING for own in screens), FORM):
         taken: dict[str, str] = {}
-        for key in screen + MOVING:
+        for key in screen:
             for name in names(key, remapped):
                 if taken.setdefault(name, key.action) != key.action:
                     both = f"{taken[name]} and {key.action}"

@@ -61,6 +61,15 @@ def labelled(label: str, body: Part, most: int = 0) -> Block:
     return Block(body, (f"{label:<8}", MUTED), most)
 
 
+def has_words(text: str, query: str) -> bool:
+    text = text.casefold()
+    return all(word in text for word in query.casefold().split())
+
+
+def nothing_matches(query: str) -> Block:
+    return Block(f'Nothing matches "{query}".', " ")
+
+
 def fit(part: Part, width: int) -> Content:
     """Exactly `width` cells. The mark of a cut is ASCII, whose width no terminal disputes."""
     content = line(part)

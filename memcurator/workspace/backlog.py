@@ -1,6 +1,9 @@
 """All of a project's unreviewed sessions as one review, the best ten lessons at a time."""
 
+from itertools import filterfalse, islice
+
 from memcurator.curation.decisions import Decisions
+from memcurator.curation.known import Known
 from memcurator.curation.recurrence import rank
 from memcurator.curation.settled import Settled
 from memcurator.errors import MemcuratorError
@@ -19,16 +22,19 @@ def open_backlog(workspace: Workspace, progress: Progress) -> tuple[Sitting, int
     settled = Settled(workspace.memory())
     ours = [candidate for draft in drafts for candidate in settled.remaining(draft)]
     queue = [lesson for lesson in rank(ours, elsewhere, progress) if not lesson.weak]
-    queue = [lesson for lesson in queue if not workspace.store.is_forgotten(lesson.text)]
-    if not queue:
+    batch = list(islice(filterfalse(Known(workspace.memory()).bars, queue), SHORTLIST))
+    if not batch:
         raise MemcuratorError(f"No lesson is waiting in {workspace.project.name}.")
 
-    batch = queue[:SHORTLIST]
     saved = sidecar.load(workspace.home, saved_path(workspace, BACKLOG), Decisions) or Decisions()
     shown = batch + [item.proposed for item in saved.items]
     keys = {key for lesson in shown for key in lesson.keys}
     behind = [draft for draft in drafts if any(keys.intersection(c.keys) for c in draft.candidates)]
-    return Sitting(workspace, behind, queue=batch), len(queue) - len(batch)
+    # A staged decision keeps its source, even if that session has been dismissed since.
+    quoted = {each.session for lesson in shown for each in lesson.evidence}
+    missing = sorted(quoted - {draft.session.key for draft in behind})
+    behind += filter(None, map(Drafts(workspace.home).load, missing))
+    return Sitting(workspace, behind, queue=batch), len(queue) - queue.index(batch[-1]) - 1
 
 
 def _gather(

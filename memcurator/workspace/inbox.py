@@ -166,12 +166,14 @@ class Inbox:
         """Where a session's lessons belong: in its own project, else in this one."""
         if row.mine or not row.place:
             return self.workspace
-        return Workspace(Path(row.place), self.workspace.home)
+        # --llm holds for every project that this run opens.
+        return Workspace(Path(row.place), self.workspace.home, llm=self.workspace.settings.llm)
 
-    def toggle_dismissed(self, row: Row) -> str:
+    def toggle_dismissed(self, row: Row) -> bool:
+        """Says whether the session is dismissed now."""
         state: Literal["", "dismissed"] = "" if row.state == "dismissed" else "dismissed"
         self.workspace_for(row).apply([Mark(row.session, state, row.turns)], "app")
-        return "Dismissed. Its file is untouched; d brings it back." if state else "Brought back."
+        return bool(state)
 
     def _project_at(self, place: str) -> Project | None:
         if place and place not in self._projects:

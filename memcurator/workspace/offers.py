@@ -34,7 +34,7 @@ def still_open(candidates: Iterable[Candidate], known: Known) -> list[Candidate]
             weak=each.weak or settled.covers(each.keys),
         )
         for each in undecided
-        if not (memory.is_forgotten(each.text) or known.rejected_here(each))
+        if not known.bars(each)
     ]
 
 

@@ -1,8 +1,8 @@
 """A review tied to a project: opened or resumed, saved after every decision, and written."""
 
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,12 +11,13 @@ from memcurator.curation.decisions import Decisions
 from memcurator.curation.excerpt import Excerpt, excerpt
 from memcurator.curation.item import Item
 from memcurator.curation.known import Known
-from memcurator.curation.review import Review, typed
+from memcurator.curation.plan import Plan, plan
+from memcurator.curation.review import Changes, Review, typed
 from memcurator.curation.settled import summary_due
 from memcurator.errors import InvalidChange, MemcuratorError
 from memcurator.extraction.topics import coin_topic, guess_category
 from memcurator.model.changes import Change
-from memcurator.model.draft import SHORTLIST, Candidate, Draft, Evidence
+from memcurator.model.draft import Candidate, Draft, Evidence
 from memcurator.model.topics import Category, category_of, topic_path
 from memcurator.model.transcript import Transcript, Turn
 from memcurator.workspace import sidecar
@@ -28,6 +29,7 @@ from memcurator.workspace.saved import SavedReviews
 
 if TYPE_CHECKING:
     from memcurator.workspace.assist import Assistant
+    from memcurator.workspace.index import Progress
 
 BACKLOG = "backlog"
 
@@ -66,6 +68,11 @@ class Sitting:
     def title(self) -> str:
         return "All unreviewed sessions" if self.is_backlog else self.session.title
 
+    def is_same_as(self, other: "Sitting") -> bool:
+        ours, theirs = self.review, other.review
+        same_work = (ours.drafts, ours.decisions) == (theirs.drafts, theirs.decisions)
+        return same_work and self._path == other._path
+
     def warnings(self, item: Item) -> list[str]:
         return self.review.warnings(item) + ["stated"] * bool(self.stated_at(item))
 
@@ -73,21 +80,26 @@ class Sitting:
         """Where the project's own instruction files already say this, if they do."""
         return self._stated.get(item.proposed.text, "")
 
-    def transcript(self, session_key: str) -> Transcript:
+    def transcript(self, session_key: str, progress: "Progress") -> Transcript:
         """Reads the file on first use, so call it from a worker."""
         session = self.review.sessions.get(session_key, self.session)
         if session.key not in self._transcripts:
-            self._transcripts[session.key] = transcript_of(session)
+            self._transcripts[session.key] = transcript_of(session, progress)
         return self._transcripts[session.key]
 
     def transcript_at_hand(self, session_key: str) -> Transcript | None:
         return self._transcripts.get(session_key or self.session.key)
 
-    def read_ahead(self) -> None:
+    def read_ahead(self, progress: "Progress") -> None:
         """Read the transcripts behind the quotes. Without one, its quotes are shown alone."""
-        for key in list(self.review.sessions)[:SHORTLIST]:
+        quoted = (item.proposed.evidence[:1] for item in self.review.decisions.items)
+        keys = dict.fromkeys(
+            [self.session.key, *(each.session for first in quoted for each in first)]
+        )
+        for key in keys:
+            progress(0, 1)
             with suppress(MemcuratorError):
-                self.transcript(key)
+                self.transcript(key, progress)
 
     def excerpt(self, evidence: Evidence) -> Excerpt | None:
         transcript = self.transcript_at_hand(evidence.session)
@@ -102,13 +114,13 @@ class Sitting:
         at_hand = self.session.key in self._transcripts or os.path.isfile(self.session.path)
         return at_hand and bool(draft.summary) and not (self.is_backlog or draft.model)
 
-    def assistants(self, provider: Provider) -> list["Assistant"]:
+    def assistants(self, provider: Provider, progress: "Progress") -> list["Assistant"]:
         from memcurator.workspace.assist import Assistant
 
         keys = list(self.review.sessions)
         if self.is_backlog:
             keys = [key for key in keys if os.path.isfile(self.review.sessions[key].path)] or keys
-        return [Assistant(self.workspace, self.transcript(key), provider) for key in keys]
+        return [Assistant(self.workspace, self.transcript(key, progress), provider) for key in keys]
 
     def add_from_line(self, transcript: Transcript, turn: Turn, line: str) -> str:
         from memcurator.extraction.rules import from_line
@@ -134,43 +146,45 @@ class Sitting:
         return self.review.receive(self._offers(news, self.review.known), summary, in_hand)
 
     def save(self) -> None:
-        decisions = self.review.decisions
-        if decisions is self._saved:
-            return
-        if decisions.touched:
-            sidecar.save(self._path, decisions)
-        else:
-            sidecar.remove(self._path)
-        self._saved = decisions
+        if (decisions := self.review.decisions) is not self._saved:
+            self._keep(decisions)
+            self._saved = decisions
 
     def refresh(self) -> None:
         """Match again if anything has been written to the store meanwhile."""
         if self.workspace.memory() is not self.review.known.memory:
-            self.review.known = known_to(self.workspace)
+            self.review.hold_against(known_to(self.workspace))
 
-    def changes(self, *, dismiss_rest: bool = False) -> list[Change]:
-        return [change for _, change in self.review.changes(dismiss_rest=dismiss_rest)]
+    def plan(self, changes: Changes) -> Plan:
+        with self._handing_back(changes) as bare:
+            return plan(self.workspace.memory(), bare, "app")
 
-    def hand_back(self, clash: InvalidChange) -> MemcuratorError:
-        """Undecide the one item whose stored entry moved on; the other decisions stand."""
-        key, _ = self.review.changes()[clash.position]
-        if not key:
-            return clash
-        self.refresh()
-        self.review.reopen(key)
-        self.save()
-        return MemcuratorError(f"{clash.reason}. That candidate is undecided again.")
-
-    def write(self, *, dismiss_rest: bool = False) -> Written:
-        changes = self.changes(dismiss_rest=dismiss_rest)
-        written = self.workspace.apply(changes, "import" if self.is_import else "app")
-        sidecar.remove(self._path)
-        left = Decisions(tuple(item for item in self.review.decisions.items if item.undecided))
-        if left.touched and not dismiss_rest:
-            sidecar.save(self._path, left)
+    def write(self, changes: Changes) -> Written:
+        with self._handing_back(changes) as bare:
+            written = self.workspace.apply(bare, "import" if self.is_import else "app")
+        self._keep(self.review.decisions.left_after(bare))
         if self.is_import:
             self._mark_synced()
         return written
+
+    @contextmanager
+    def _handing_back(self, changes: Changes) -> Iterator[list[Change]]:
+        """Undecide the one item whose stored entry moved on; the other decisions stand."""
+        try:
+            yield [change for _, change in changes]
+        except InvalidChange as clash:
+            if not (key := changes[clash.position][0]):
+                raise
+            self.refresh()
+            self.review.reopen(key)
+            self.save()
+            raise MemcuratorError(f"{clash.reason}. That candidate is undecided again.") from clash
+
+    def _keep(self, decisions: Decisions) -> None:
+        if decisions.touched:
+            sidecar.save(self._path, decisions)
+        else:
+            sidecar.remove(self._path)
 
     def _mark_synced(self) -> None:
         from memcurator.workspace.exchange import mark_synced
@@ -213,5 +227,5 @@ def open_draft(workspace: Workspace, key: str) -> Sitting:
     """Review a session from what was kept of it, whether or not its file still exists."""
     draft = Drafts(workspace.home).load(key)
     if draft is None:
-        raise MemcuratorError("Nothing was kept of that session. Rescan the inbox with r.")
+        raise MemcuratorError("Nothing was kept of that session. Open its file by its path.")
     return Sitting(workspace, [draft])

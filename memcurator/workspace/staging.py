@@ -33,13 +33,11 @@ class Staging:
         """The store as it would be once the staged changes were written."""
         return self.plan.memory
 
-    def refresh(self) -> bool:
-        """Follow what others have written; says whether there was anything."""
-        if (stored := self.workspace.memory()) is self.stored:
-            return False
-        self.stored = stored
-        self.plan, self.obstacles = self._plan_around_obstacles()
-        return True
+    def refresh(self) -> None:
+        """Follow what others have written."""
+        if (stored := self.workspace.memory()) is not self.stored:
+            self.stored = stored
+            self.plan, self.obstacles = self._plan_around_obstacles()
 
     def stage(self, label: str, changes: Sequence[Change]) -> str:
         try:
@@ -59,7 +57,7 @@ class Staging:
         except MemcuratorError:
             if not self.changes:
                 raise
-            self._timeline.amend(lambda changes: changes[:-1])
+            self._timeline = Timeline(self.changes[:-1])
             label = "Unstaged one change"
         self._settle()
         return label

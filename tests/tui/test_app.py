@@ -33,7 +33,7 @@ async def test_every_key_acts_or_says_why_on_an_empty_screen(launch, tab):
         screen = user.app.screen
         for key in screen.KEYS:
             if key.action not in ("quit", "palette", "filter"):
-                await user.app.screen.action_perform(key.action)
+                await user.app.screen.perform(key.action)
                 if user.app.screen is not user.app.main:
                     await user.press("escape")
                 await user.app.go(screen.NAME)
@@ -57,6 +57,7 @@ async def test_remapped_keys_act_and_are_the_ones_shown(launch, workspace, repo)
         ('aprove = "Y"', "no action named aprove"),
         ('approve = "spacebar"', "is not a key"),
         ('approve = "d"', "gives d to both"),
+        ('submit = "s"', "needed for typing"),
     ],
 )
 def test_a_bad_key_setting_is_named_with_its_file(workspace, repo, line, complaint):
@@ -119,3 +120,45 @@ async def test_a_crash_is_logged_without_local_variables(launch, workspace, repo
     assert "words of the transcript" not in log
     async with launch(path) as user:
         assert "1 of 1 decided" in user.sees
+
+
+async def test_a_choice_by_number_keeps_its_place_among_keys_typed_ahead(launch, repo):
+    async with launch(write_session(repo, PNPM)) as user:
+        await user.type("t3 ")
+        (item,) = user.app.sitting.review.decisions.items
+        assert (item.category, item.choice) == ("correction", "approved")
+
+
+async def test_a_second_click_on_a_closing_dialog_does_nothing(launch):
+    async with launch() as user:
+        await user.press("T")
+        for _ in range(2):
+            user.app.call_later(user.app.screen.perform, "open")
+        await user.wait()
+        assert user.app.screen is user.app.main
+
+
+async def test_fast_typing_keeps_a_backspace_in_its_place(launch, repo):
+    async with launch(write_session(repo, PNPM)) as user:
+        await user.type("e Nox\b\bow.\n")
+        assert user.app.sitting.review.decisions.items[0].text == f"{PNPM} Now."
+
+
+async def test_remapped_letters_are_still_letters_in_a_filter(launch, workspace, repo):
+    configure(workspace, '[keys]\nopen = "i"\nsummary = "L"\n')
+    write_session(repo, PNPM, title="Fix the price list")
+    async with launch() as user:
+        await user.type("/price\n")
+        assert (user.app.screen.filter, user.app.screen.NAME) == ("price", "inbox")
+        await user.press("4")
+        assert "In a review, L goes to one." in user.sees
+
+
+@pytest.mark.parametrize("tab", "1345")
+async def test_a_store_damaged_meanwhile_is_reported(launch, workspace, tab):
+    workspace.apply([Add(PNPM, "convention")], "cli")
+    async with launch() as user:
+        (workspace.folder / "store.json").write_text("{")
+        await user.press(tab)
+        assert "BLOCKED" in user.status
+        await user.press("j", "c", "u", "d")

@@ -4,7 +4,7 @@ import asyncio
 
 from textual import events
 
-NAMES = {"\n": "enter", "/": "slash", " ": "space"}
+NAMES = {"\n": "enter", "/": "slash", " ": "space", "\b": "backspace"}
 
 
 class User:

@@ -30,7 +30,7 @@ def decide_all(folder, decision):
     sitting = open_draft(Workspace(folder), KEY)
     for item in items:
         getattr(sitting.review, decision)(item.key)
-    sitting.write()
+    sitting.write(sitting.review.changes())
 
 
 def test_a_grown_session_offers_only_what_is_new(repo):
@@ -155,6 +155,6 @@ def test_the_backlog_comes_ten_at_a_time(repo):
     rows(repo)
     sitting, behind = open_backlog(Workspace(repo), lambda done, total: None)
     assert (len(sitting.review.shown()), behind) == (10, 2)
-    sitting.write(dismiss_rest=True)
+    sitting.write(sitting.review.changes(dismiss_rest=True))
     sitting, behind = open_backlog(Workspace(repo), lambda done, total: None)
     assert (len(sitting.review.shown()), behind) == (2, 0)

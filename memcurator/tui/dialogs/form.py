@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from inspect import isawaitable
 from typing import NamedTuple
 
+from textual import events
 from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
@@ -60,14 +61,20 @@ class Form(Dialog):
 
     def standing(self) -> str:
         if self._in_paragraphs():
-            return "Here enter starts a new line; esc keeps the text and leaves."
-        return "Leaving keeps what you typed; u then takes it back." if self._undoable else ""
+            return f"Here enter starts a new line; {self.key_for('leave')} keeps the text."
+        undo = self.key_for("undo")
+        return f"Leaving keeps what you typed; {undo} then takes it back." * self._undoable
 
     def applies(self, action: str) -> bool:
+        if action == "submit":
+            return not self._in_paragraphs()
         return action != "field" or len(self._editors) > 1
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (parameters == ("submit",) and self._in_paragraphs())
+    def action_for(self, event: events.Key) -> str:
+        return "" if event.key == "enter" and self._in_paragraphs() else super().action_for(event)
+
+    def on_descendant_focus(self) -> None:
+        self.redraw()
 
     async def do_field(self) -> None:
         await self._values()
@@ -78,7 +85,7 @@ class Form(Dialog):
 
     async def do_leave(self) -> None:
         values = await self._values()
-        unchanged = values == [field.value for field in self._fields]
+        unchanged = values == [clean(field.value) for field in self._fields]
         if unchanged or values == self._refused or not self._undoable:
             await self.close()
         else:

@@ -7,7 +7,7 @@ from pathlib import Path
 from memcurator.errors import MemcuratorError
 from memcurator.text import count
 from memcurator.tui.dialogs.simple import Picker, Question
-from memcurator.tui.keyed import Keyed, Outcome
+from memcurator.tui.keyed import Keyed, Outcome, Progress
 from memcurator.tui.text import BAD, GOOD, MUTED, Block, remark
 from memcurator.workspace import Workspace, agents, exchange
 from memcurator.workspace.answers import answering, load_answers
@@ -26,7 +26,7 @@ async def offer_once(screen: Keyed, workspace: Workspace) -> None:
 async def offer(screen: Keyed, workspace: Workspace) -> None:
     if not (steps := _steps(screen, workspace)):
         raise MemcuratorError("No agent or rule file was found. See `memcurator setup --help`.")
-    steps["Not now; S in the Inbox offers this again"] = lambda: None
+    steps[f"Not now; {screen.key_for('set_up')} in the Inbox offers this again"] = lambda: None
     title = "Let the next session start with what you approved"
     await screen.app.push_screen(Picker(title, steps, lambda step: step()))
 
@@ -58,4 +58,7 @@ async def _set_up(screen: Keyed, workspace: Workspace, agent: str) -> None:
 
 
 async def _import(screen: Keyed, workspace: Workspace, paths: list[Path]) -> None:
-    await screen.curator.review(Sitting(workspace, [exchange.import_draft(workspace, paths)]))
+    def read(_: Progress) -> Sitting:
+        return Sitting(workspace, [exchange.import_draft(workspace, paths)])
+
+    await screen.wait_for("Reading the rules", read, screen.curator.review)

@@ -4,17 +4,21 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import ClassVar, Generic, TypeVar
 
 from textual import events
+from textual.content import Content
 from textual.widget import Widget
 
 from memcurator.errors import MemcuratorError
 from memcurator.tui import keys
 from memcurator.tui.dialogs.base import Dialog
-from memcurator.tui.keyed import Outcome
+from memcurator.tui.keyed import Keyed, Outcome
 from memcurator.tui.system import copy
-from memcurator.tui.text import KEY, Block, fit, line
+from memcurator.tui.text import KEY, Block, fit, has_words, line, nothing_matches
 from memcurator.tui.widgets.lines import Pane, Rows
 
 Choice = TypeVar("Choice")
+
+DIGITS = tuple("123456789")
+KEY_COLUMN = 7
 
 
 class Pager(Dialog):
@@ -69,6 +73,7 @@ class Picker(Dialog, Generic[Choice]):
     """The first nine choices can also be taken by their number."""
 
     KEYS = keys.PICKER + keys.MOVING
+    WHILE_TYPING = {"enter": "open", "escape": "back"}
 
     def __init__(
         self,
@@ -78,13 +83,12 @@ class Picker(Dialog, Generic[Choice]):
         start: Choice | None = None,
     ) -> None:
         super().__init__()
-        self._choices, self._then = list(choices.values()), then
-        self.rows = Rows[tuple[int, str]](
-            lambda row, width: fit(line((f"{row[0]} " * (row[0] < 10) or "  ", KEY), row[1]), width)
-        ).add_class("box")
+        self._choices, self._then = choices, then
+        self.rows = Rows(self._row).add_class("box")
         self.rows.entitle(title)
-        self.rows.cursor = self._choices.index(start) if start in self._choices else 0
-        self._labels = list(enumerate(choices, 1))
+        self.rows.styles.height = len(choices) + 2
+        self.rows.rows = list(enumerate(choices, 1))
+        self.rows.cursor = next((at for at, x in enumerate(choices.values()) if x == start), 0)
 
     @property
     def moved(self) -> Pane:
@@ -93,16 +97,45 @@ class Picker(Dialog, Generic[Choice]):
     def body(self) -> Iterator[Widget]:
         yield self.rows
 
-    def draw(self) -> None:
-        self.rows.fill(self._labels)
+    def applies(self, action: str) -> bool:
+        return action != "filter" or len(self._choices) > len(DIGITS)
 
-    def on_key(self, event: events.Key) -> None:
-        if event.key in list("123456789")[: len(self._choices)]:
-            self.rows.go_to(int(event.key) - 1)
-            self.app.call_later(self.action_perform, "open")
+    def typing_keys(self) -> Content:
+        return line(("enter", KEY), " choose  ", ("esc", KEY), " back")
+
+    def refilter(self) -> None:
+        labels = [label for label in self._choices if has_words(label, self.filter)]
+        self.rows.fill(list(enumerate(labels, 1)))
+        self.rows.show([nothing_matches(self.filter)])
+        self.rows.go_to(0)
+
+    def action_for(self, event: events.Key) -> str:
+        if not self._query and event.key in DIGITS[: len(self.rows.rows)]:
+            self.rows.go_to(DIGITS.index(event.key))
+            return "open"
+        return super().action_for(event)
 
     def on_rows_clicked(self) -> None:
-        self.app.call_later(self.action_perform, "open")
+        self.app.call_later(self.perform, "open")
 
     async def do_open(self) -> None:
-        await self.close(lambda: self._then(self._choices[self.rows.cursor]))
+        row = self.rows.current
+        await self.close(lambda: self._then(self._choices[row[1]]) if row else "Nothing matched.")
+
+    def _row(self, row: tuple[int, str], width: int) -> Content:
+        number, label = row
+        return fit(line((f"{number} " if number <= len(DIGITS) else "  ", KEY), label), width)
+
+
+class Palette(Picker[str]):
+    """Whatever a screen's keys do, found by typing a few words of it."""
+
+    def __init__(self, screen: Keyed) -> None:
+        offered = (key for key in screen.KEYS if key not in keys.MOVING and key.action != "palette")
+        actions = {
+            f"{screen.key_for(key.action):<{KEY_COLUMN}} {key.help}": key.action for key in offered
+        }
+        super().__init__("Commands", actions, screen.perform)
+
+    def _row(self, row: tuple[int, str], width: int) -> Content:
+        return fit(line((row[1][:KEY_COLUMN], KEY), row[1][KEY_COLUMN:]), width)

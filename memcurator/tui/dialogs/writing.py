@@ -5,7 +5,7 @@ from pathlib import Path
 
 from textual.widget import Widget
 
-from memcurator.curation.plan import Plan, plan
+from memcurator.curation.plan import Plan
 from memcurator.delivery import changelog
 from memcurator.errors import InvalidChange, MemcuratorError
 from memcurator.model.health import Finding
@@ -17,7 +17,7 @@ from memcurator.tui.dialogs.simple import Pager, Question
 from memcurator.tui.keyed import Keyed, Outcome
 from memcurator.tui.screens.common_view import delta_blocks
 from memcurator.tui.system import copy
-from memcurator.tui.text import MUTED, WARNING, Block, heading, remark
+from memcurator.tui.text import GOOD, MUTED, WARNING, Block, heading, remark
 from memcurator.tui.widgets.lines import Pane
 from memcurator.workspace import Workspace, Written, health
 from memcurator.workspace.sitting import Sitting
@@ -143,22 +143,19 @@ class Changelog(Pager):
 async def preview_review(screen: Keyed, sitting: Sitting) -> None:
     app, workspace = screen.curator, sitting.workspace
 
+    sitting.refresh()
+    # Fixed now: what a model adds behind the preview is neither dismissed nor marked as seen.
+    changes = {dismiss: sitting.review.changes(dismiss_rest=dismiss) for dismiss in (False, True)}
+
     def planned(dismiss: bool) -> Plan:
-        try:
-            return plan(workspace.memory(), sitting.changes(dismiss_rest=dismiss), "app")
-        except InvalidChange as error:
-            raise sitting.hand_back(error) from error
+        return sitting.plan(changes[dismiss])
 
     async def write(dismiss: bool, findings: int) -> None:
-        try:
-            written = sitting.write(dismiss_rest=dismiss)
-        except InvalidChange as error:
-            raise sitting.hand_back(error) from error
+        written = sitting.write(changes[dismiss])
         app.sitting = None
         await app.go("inbox")
         await _report(app.main, workspace, written, findings)
 
-    sitting.refresh()
     undecided = sum(item.undecided for item in sitting.review.shown())
     preview = Preview(workspace, planned, write, undecided=undecided, caution=sitting.elsewhere)
     await app.push_screen(preview)
@@ -206,11 +203,14 @@ async def _report(screen: Keyed, workspace: Workspace, written: Written, finding
     if change_set is None or not changelog.lines([change_set]):
         screen.say("Noted. No entry or summary was changed.")
         return
+    is_here = workspace is screen.curator.workspace
     dialog = Changelog(
         [change_set],
         notes=written.notes,
-        findings=findings if workspace is screen.curator.workspace else 0,
+        findings=findings if is_here else 0,
         then=lambda: offer_once(screen, workspace),
     )
     await screen.app.push_screen(dialog)
-    dialog.say("Written. History (5) can undo it.", "$success")
+    history = f"History ({screen.key_for('history')})"
+    undoer = history if is_here else f"`memcurator undo` in {workspace.root}"
+    dialog.say(f"Written. {undoer} can undo it.", GOOD)

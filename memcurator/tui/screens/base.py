@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from memcurator.errors import MemcuratorError
 from memcurator.tui import keys
 from memcurator.tui.keyed import Keyed, Outcome
-from memcurator.tui.text import HEADING, KEY, MUTED, Block, heading, line, spread
+from memcurator.tui.text import HEADING, KEY, MUTED, Block, fit, heading, line, spread
 from memcurator.tui.widgets.bar import Bar, button
 from memcurator.tui.widgets.lines import Pane, Rows
 
@@ -51,14 +51,14 @@ class MainScreen(Keyed):
             tabs.append(button(name, shown))
         left = line(*tabs)
         room = self.app.size.width - 2
-        place = self.whereabouts()[: max(room - left.cell_length - 1, 0)]
-        self.tabs.show(spread(left, (place, "bold"), room))
+        place = fit((self.whereabouts(), "bold"), max(room - left.cell_length - 1, 0)).rstrip()
+        self.tabs.show(spread(left, place, room))
         super().redraw()
 
     def on_rows_clicked(self, event: Rows.Clicked) -> None:
         self.redraw()
         if event.twice:
-            self.app.call_later(self.action_perform, "open")
+            self.app.call_later(self.perform, "open")
 
     async def do_inbox(self) -> None:
         await self.curator.go("inbox")
@@ -95,7 +95,7 @@ class MainScreen(Keyed):
         if self.rows.range_start is not None:
             self.rows.toggle_range()
         elif self.filter:
-            self.set_filter("")
+            self.do_clear_filter()
         elif self.NAME != "inbox":
             await self.do_inbox()
 
@@ -106,8 +106,11 @@ class MainScreen(Keyed):
         picker = Picker("Theme", names, self.curator.choose_theme, start=self.app.theme)
         await self.app.push_screen(picker)
 
-    def do_palette(self) -> None:
-        self.app.action_command_palette()
+    async def do_palette(self) -> None:
+        from memcurator.tui.dialogs.simple import Palette
+
+        await self.app.push_screen(Palette(self))
+        await self.curator.top.perform("filter")
 
     async def do_help(self) -> None:
         remapped = self.curator.workspace.settings.keys

@@ -93,7 +93,9 @@ def _session_delta(delta: SessionDelta) -> Iterator[Block]:
         yield _did("remove", BAD, f"the summary {old.title}")
     was, now = (record.state if record else "" for record in (delta.before, delta.after))
     if (record := delta.after or delta.before) and (was != now or old == new):
-        yield _did("mark", MUTED, (f"as {now or 'open'}: {record.session.title}", MUTED), most=1)
+        yield _did(
+            "mark", MUTED, (f"as {now or 'not finished'}: {record.session.title}", MUTED), most=1
+        )
 
 
 def _did(verb: str, style: str, body: Part, most: int = 0) -> Block:

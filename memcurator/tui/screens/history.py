@@ -8,15 +8,27 @@ from textual.widget import Widget
 
 from memcurator.delivery import changelog
 from memcurator.errors import MemcuratorError
-from memcurator.model.history import ChangeSet, EntryDelta
+from memcurator.model.history import ChangeSet, EntryDelta, RejectionDelta, SessionDelta
 from memcurator.text import count
 from memcurator.tui import keys
 from memcurator.tui.dialogs.simple import Question
 from memcurator.tui.dialogs.writing import Changelog
 from memcurator.tui.screens.base import COMMON, MainScreen
 from memcurator.tui.screens.common_view import delta_blocks
-from memcurator.tui.text import MUTED, WARNING, Block, day_and_time, line, remark, spread
+from memcurator.tui.text import (
+    MUTED,
+    WARNING,
+    Block,
+    day_and_time,
+    has_words,
+    line,
+    nothing_matches,
+    remark,
+    spread,
+)
 from memcurator.tui.widgets.lines import Rows
+
+_NOUNS = {RejectionDelta: "rejection", SessionDelta: "session"}
 
 
 class HistoryScreen(MainScreen):
@@ -39,8 +51,10 @@ class HistoryScreen(MainScreen):
         self.rows.go_to(0)
 
     def refilter(self) -> None:
-        wanted = self.filter.casefold()
-        self.rows.fill([each for each in self._history if not wanted or wanted in _words(each)])
+        query = self.filter
+        self.rows.fill(
+            [each for each in self._history if not query or has_words(_words(each), query)]
+        )
 
     def applies(self, action: str) -> bool:
         return bool(self.rows.rows) or action in ("help", "quit")
@@ -50,18 +64,16 @@ class HistoryScreen(MainScreen):
 
     def draw(self) -> None:
         empty = "Nothing has been written yet. Every write will be here, and can be undone."
-        self.rows.show([Block(f'Nothing matches "{self.filter}".' if self.filter else empty, " ")])
+        self.rows.show([nothing_matches(self.filter) if self.filter else Block(empty, " ")])
         self.rows.entitle(count(len(self.rows.rows), "change set"))
         current = self.rows.current
         self.details.entitle(f"Change set {current.id}" if current else "Changes")
         self.details.show(delta_blocks(current.deltas, marks=self.app.no_color) if current else [])
 
     def _row(self, change_set: ChangeSet, width: int) -> Content:
-        verbs = Counter(delta.verb for delta in change_set.deltas if isinstance(delta, EntryDelta))
-        did = ", ".join(f"{number} {verb}" for verb, number in verbs.items()) or "no entries"
         when = (f"{day_and_time(change_set.at):<13}", MUTED)
         undone = ("undone " * (change_set.id in self._undone), WARNING)
-        what = line(when, "undo: " * bool(change_set.undoes), did)
+        what = line(when, "undo: " * bool(change_set.undoes), _tally(change_set))
         return spread(what, line(undone, (change_set.route, MUTED)), width)
 
     def _current(self) -> ChangeSet:
@@ -87,7 +99,15 @@ class HistoryScreen(MainScreen):
         await self.app.push_screen(Question(f"Undo change set {target.id}?", blocks, undo))
 
 
+def _tally(change_set: ChangeSet) -> str:
+    deltas = change_set.deltas
+    verbs = Counter(delta.verb for delta in deltas if isinstance(delta, EntryDelta))
+    others = Counter(_NOUNS[type(delta)] for delta in deltas if type(delta) in _NOUNS)
+    did = [f"{number} {verb}" for verb, number in verbs.items()]
+    return ", ".join(did or [count(number, noun) for noun, number in others.items()])
+
+
 def _words(change_set: ChangeSet) -> str:
     entries = [d.after or d.before for d in change_set.deltas if isinstance(d, EntryDelta)]
     texts = (f"{entry.topic} {entry.text}" for entry in entries if entry)
-    return " ".join([change_set.id, change_set.route, *texts]).casefold()
+    return " ".join([change_set.id, change_set.route, *texts])

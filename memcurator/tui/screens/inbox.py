@@ -11,7 +11,7 @@ from memcurator.tui import keys
 from memcurator.tui.keyed import Progress
 from memcurator.tui.screens import inbox_view as view
 from memcurator.tui.screens.base import COMMON, MainScreen
-from memcurator.tui.text import WARNING, Block, Part
+from memcurator.tui.text import WARNING, Block, Part, has_words, line
 from memcurator.tui.widgets.lines import Rows
 from memcurator.workspace.inbox import Inbox, Row
 
@@ -49,20 +49,17 @@ class InboxScreen(MainScreen):
         yield self.details
 
     def enter(self) -> None:
-        if not self._scanning:
-            self.call_after_refresh(self._scan)
+        self.call_after_refresh(self.do_rescan)
         self._load()
 
     def refilter(self) -> None:
         self._fill()
 
     def standing(self) -> Part:
-        if self._problems:
-            more = f"{self.key_for('problems')} shows {count(len(self._problems), 'problem')}"
-            return (f"{more}: {self._problems[0]}", WARNING)
-        return view.waiting(
-            self.rows.rows, self.rows.current if self._spans else None, self.key_for("backlog")
-        )
+        problems = f"{count(len(self._problems), 'problem')} ({self.key_for('problems')}). "
+        among = self.rows.current if self._spans else None
+        waiting = view.waiting(self.rows.rows, among, self.key_for("backlog"))
+        return line((problems * bool(self._problems), WARNING), waiting)
 
     def applies(self, action: str) -> bool:
         return bool(self.rows.rows) or action not in ("open", "backlog", "drop")
@@ -88,7 +85,7 @@ class InboxScreen(MainScreen):
             return view.all_hidden(self.filter, self.key_for("more"))
         if not self._scanned:
             return [Block(" Looking for sessions...")]
-        return view.nothing_found(self.inbox.places(), self.key_for)
+        return view.nothing_found(self.inbox.places(), len(self.inbox.index.cards), self.key_for)
 
     def _load(self) -> None:
         project = self._shown_project
@@ -101,16 +98,14 @@ class InboxScreen(MainScreen):
         self._fill()
 
     def _fill(self) -> None:
-        words = self.filter.casefold().split()
         rows = [
             row
             for row in self._found
-            if (self._unfolded or not row.folded)
-            and all(word in view.searchable(row) for word in words)
+            if (self._unfolded or not row.folded) and has_words(view.searchable(row), self.filter)
         ]
         self.rows.fill(rows, identify=(lambda row: row.session.key) if self.rows.cursor else None)
 
-    async def _scan(self) -> None:
+    def _scan(self) -> None:
         def scan(progress: Progress) -> list[str]:
             from memcurator.workspace.agents import last_background_failure
 
@@ -121,7 +116,7 @@ class InboxScreen(MainScreen):
                 progress(done, total)
                 if time.monotonic() - filled > FILL_EVERY_SECONDS:
                     filled = time.monotonic()
-                    self.call_later(self._fill_in)
+                    self.call_later(self.attempt, self._load)
 
             try:
                 self.inbox.refresh(fill_in)
@@ -131,15 +126,14 @@ class InboxScreen(MainScreen):
             return [*filter(None, [failure]), *self.inbox.failures()]
 
         def show(problems: list[str]) -> None:
+            news = [problem for problem in problems if problem not in self._problems]
             self._scanned, self._problems = True, problems
             self._load()
+            if news and not self._message:
+                self.say(news[0], WARNING)
 
         self._scanning = True
         self.in_background("Reading sessions", scan, show)
-
-    def _fill_in(self) -> None:
-        self._load()
-        self.redraw()
 
     def _row(self) -> Row:
         if self.rows.current is None:
@@ -152,7 +146,7 @@ class InboxScreen(MainScreen):
         row = self._row()
         await self.curator.review(open_draft(self.inbox.workspace_for(row), row.session.key))
 
-    def do_backlog(self) -> None:
+    async def do_backlog(self) -> None:
         from memcurator.tui.screens.opening import open_backlog
 
         row = self._row()
@@ -161,13 +155,14 @@ class InboxScreen(MainScreen):
             raise MemcuratorError(
                 f"A queue is one project's. {assign} assigns this session to one."
             )
-        open_backlog(self, self.inbox.workspace_for(row))
+        await open_backlog(self, self.inbox.workspace_for(row))
 
     def do_drop(self) -> str:
-        message = self.inbox.toggle_dismissed(self._row())
+        dismissed = self.inbox.toggle_dismissed(self._row())
         self._load()
         self.rows.move(1)
-        return message
+        back = f"{self.key_for('drop')} on its row brings it back"
+        return f"Dismissed. Its file is untouched; {back}." if dismissed else "Brought back."
 
     async def do_add(self) -> None:
         from memcurator.tui.dialogs.form import Field, Form
@@ -177,10 +172,10 @@ class InboxScreen(MainScreen):
             Form("Open a transcript", [field], self._open_file, undoable=False)
         )
 
-    def _open_file(self, name: str) -> None:
+    async def _open_file(self, name: str) -> None:
         from memcurator.tui.screens.opening import open_file
 
-        open_file(self, name.strip().strip("'\""))
+        await open_file(self, name.strip().strip("'\""))
 
     def do_next_view(self, step: int = 1) -> None:
         others = {row.project for row in self.inbox.all_rows(others=False) if not row.mine}
@@ -219,9 +214,9 @@ class InboxScreen(MainScreen):
     def do_previous(self) -> None:
         self.do_next(-1)
 
-    async def do_rescan(self) -> None:
+    def do_rescan(self) -> None:
         if not self._scanning:
-            await self._scan()
+            self._scan()
 
     async def do_problems(self) -> None:
         if not self._problems:

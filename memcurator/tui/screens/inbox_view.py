@@ -19,6 +19,7 @@ from memcurator.tui.text import (
     day_and_time,
     fit,
     line,
+    nothing_matches,
     remark,
     size,
     spread,
@@ -53,7 +54,7 @@ def session_row(row: Row, width: int, with_project: bool) -> Content:
 
 def searchable(row: Row) -> str:
     session = row.session
-    return f"{session.title} {session.format} {session.id} {row.state} {row.project}".casefold()
+    return f"{session.title} {session.format} {session.id} {row.state} {row.project}"
 
 
 def origin(row: Row) -> str:
@@ -84,7 +85,7 @@ def waiting(rows: Sequence[Row], among: Row | None, backlog_key: str) -> Part:
 
 def all_hidden(query: str, unfold_key: str) -> list[Block]:
     if query:
-        return [Block(f'No session matches "{query}". esc clears the filter.', " ")]
+        return [nothing_matches(query)]
     return [
         Block(
             f"Only trivial, subagent or headless sessions are here. {unfold_key} shows them.", " "
@@ -92,13 +93,16 @@ def all_hidden(query: str, unfold_key: str) -> list[Block]:
     ]
 
 
-def nothing_found(places: Sequence["Place"], key_for: Callable[[str], str]) -> list[Block]:
+def nothing_found(
+    places: Sequence["Place"], elsewhere: int, key_for: Callable[[str], str]
+) -> list[Block]:
     home = str(Path.home())
+    others = f"shows {count(elsewhere, 'session')} of other projects, or of none."
     return [
         Block(("No session was found for this project yet.", "bold"), " "),
         Block(),
         Block("opens any transcript file.", (f" {key_for('add')} ", KEY)),
-        Block("shows other projects' sessions.", (f" {key_for('next_view')} ", KEY)),
+        *[Block(others, (f" {key_for('next_view')} ", KEY))] * bool(elsewhere),
         Block("imports the rules that you already have.", (f" {key_for('set_up')} ", KEY)),
         Block(),
         Block(("Looked in these places; the `folders` setting adds more:", MUTED), " "),

@@ -57,7 +57,7 @@ class MemoryScreen(StagedScreen):
 
         def check(progress: Progress) -> tuple[set[str], list[Finding]]:
             self.shelf.filter("all").prepare()
-            findings = health.check(workspace, progress=progress, warn=warnings.append)
+            findings = health.check(workspace, stored, progress=progress, warn=warnings.append)
             return context.delivered_ids(workspace, stored), findings
 
         def show(result: tuple[set[str], list[Finding]]) -> str:
@@ -86,6 +86,10 @@ class MemoryScreen(StagedScreen):
     def applies(self, action: str) -> bool:
         if action in ("fix", "approve"):
             return self.finding() is not None
+        if action in ("drop", "edit", "merge", "category", "restore"):
+            entry = self.rows.current
+            is_gone = self.view == "rejected" or bool(entry and entry.pruned)
+            return entry is not None and is_gone == (action == "restore")
         return bool(self._findings) if action == "next" else True
 
     def copied(self) -> str:

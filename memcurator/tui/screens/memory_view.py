@@ -29,6 +29,7 @@ from memcurator.tui.text import (
     heading,
     labelled,
     line,
+    nothing_matches,
     remark,
     spread,
 )
@@ -86,7 +87,7 @@ def tally(findings: list[Finding], next_key: str) -> Part:
 
 def empty(view: View, query: str, key_for: Callable[[str], str]) -> list[Block]:
     if query:
-        return [Block(f'Nothing matches "{query}". esc clears the filter.', " ")]
+        return [nothing_matches(query)]
     start = (
         f"Memory is empty. Review a session ({key_for('inbox')}), or add one ({key_for('add')})."
     )
@@ -116,8 +117,12 @@ def _finding(screen: "MemoryScreen", entry: Entry, finding: Finding) -> list[Blo
         for other in [each for each in finding.ids if each != entry.id][:3]:
             runs = word_diff(entry.text, screen.shelf.memory.entries[other].text)[1]
             blocks.append(labelled("other", difference(runs, "+", screen.app.no_color), most=3))
-    fix = line((screen.key_for("fix"), KEY), f" {finding.remedy}  ") if finding.fix else ""
-    return [*blocks, Block(line(fix, (screen.key_for("approve"), KEY), " keep as it is"))]
+    choices = {"fix": finding.remedy if finding.fix else "", "approve": "keep as it is"}
+    return blocks + [
+        Block(text, (f"{screen.key_for(action):<7} ", KEY))
+        for action, text in choices.items()
+        if text
+    ]
 
 
 def _source(source: Source) -> list[Block]:

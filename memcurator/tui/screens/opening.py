@@ -1,4 +1,4 @@
-"""Ways into a review that take a while, and so run in the background."""
+"""Ways into a review that take a while, and so show their progress and can be cancelled."""
 
 from memcurator.model.transcript import Session
 from memcurator.text import count, one_line
@@ -13,7 +13,7 @@ from memcurator.workspace.sitting import Sitting, open_session
 OPENING = "Opening"
 
 
-def open_file(screen: Keyed, name: str, session_id: str = "") -> None:
+async def open_file(screen: Keyed, name: str, session_id: str = "") -> None:
     app = screen.curator
 
     def read(progress: Progress) -> Sitting | list[Session]:
@@ -29,7 +29,7 @@ def open_file(screen: Keyed, name: str, session_id: str = "") -> None:
         else:
             await pick_session(screen, found)
 
-    screen.in_background(OPENING, read, show)
+    await screen.wait_for(OPENING, read, show)
 
 
 async def pick_session(screen: Keyed, sessions: list[Session]) -> None:
@@ -41,10 +41,10 @@ async def pick_session(screen: Keyed, sessions: list[Session]) -> None:
     await screen.app.push_screen(picker)
 
 
-def open_backlog(screen: Keyed, workspace: Workspace) -> None:
+async def open_backlog(screen: Keyed, workspace: Workspace) -> None:
     async def show(found: tuple[Sitting, int]) -> None:
         sitting, behind = found
         rest = f" {count(behind, 'more lesson')} can wait." if behind else ""
         await screen.curator.review(sitting, f"The best of your unreviewed sessions.{rest}")
 
-    screen.in_background(OPENING, lambda progress: backlog.open_backlog(workspace, progress), show)
+    await screen.wait_for(OPENING, lambda progress: backlog.open_backlog(workspace, progress), show)

@@ -1,6 +1,6 @@
 """The candidates of one review, their evidence, and the keys that decide them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from textual.widget import Widget
 
@@ -75,11 +75,11 @@ class ReviewScreen(MainScreen):
         if self.model:
             self.model.cancel()
         self.model = ModelRun(self, sitting) if sitting else None
-        self._weak = False
+        self._weak, self.filter = False, ""
         self.rows.fill([])
         if self.model is None:
             return None
-        self.in_background("Reading", lambda _: self.sitting.read_ahead(), lambda _: None)
+        self.in_background("Reading", self.sitting.read_ahead, lambda _: None)
         return self.model.begin()
 
     def whereabouts(self) -> str:
@@ -95,14 +95,14 @@ class ReviewScreen(MainScreen):
     def applies(self, action: str) -> bool:
         row = self.subject
         if action == "merge":
-            return isinstance(row, Item) and bool(self.review.known.matches(row))
+            return isinstance(row, Item) and not row.revises and self._match(row) is not None
         if action == "summary":
             return any(row.subject == SUMMARY for row in self.rows.rows)
         return action in ("help", "quit") or self.curator.sitting is not None
 
     def copied(self) -> str:
         summary = self.review.decisions.summary
-        return summary.text if summary and self.subject == SUMMARY else self.item().text
+        return summary.text if summary and self.subject == SUMMARY else self.item().outcome
 
     def problems(self) -> list[str]:
         failure = [self.model.failure] if self.model and self.model.failure else []
@@ -113,7 +113,11 @@ class ReviewScreen(MainScreen):
         self.panes.display = sitting is not None
         if sitting is None:
             self.rows.entitle("Review")
-            self.rows.show([Block("No review is open. Pick a session in the Inbox (1).", " ")])
+            self.rows.fill([])
+            inbox = self.key_for("inbox")
+            self.rows.show(
+                [Block(f"No review is open. Pick a session in the Inbox ({inbox}).", " ")]
+            )
             return
         width, height = self.rows.room - 2, self.rows.size.height
         rows = review_list.rows(
@@ -185,6 +189,8 @@ class ReviewScreen(MainScreen):
 
     async def do_merge(self) -> None:
         item = self.item()
+        if item.revises:
+            raise MemcuratorError("This changes a stored entry already: approve it or reject it.")
         if (match := self._match(item)) is None:
             raise MemcuratorError("Nothing like this is stored, so there is nothing to merge with.")
         await editing.merge(self, item, match)
@@ -210,14 +216,17 @@ class ReviewScreen(MainScreen):
         return self.review.toggle_global(self.item().key)
 
     def do_undo(self) -> str:
-        before = self.review.decisions
-        message = self.review.timeline.undo()
-        if key := self.review.first_changed(before):
-            self.show_item(key)
-        return message
+        return self._showing_what_changes(self.review.timeline.undo)
 
     def do_redo(self) -> str:
-        return self.review.timeline.redo()
+        return self._showing_what_changes(self.review.timeline.redo)
+
+    def _showing_what_changes(self, step: Callable[[], str]) -> str:
+        before = self.review.decisions
+        message = step()
+        same_items = self.review.decisions.items == before.items
+        self.show_item(SUMMARY if same_items else self.review.first_changed(before))
+        return message
 
     def do_summary(self) -> None:
         if not self.rows.seek(lambda row: row.subject == SUMMARY):
@@ -253,9 +262,8 @@ class ReviewScreen(MainScreen):
 
     def do_pane(self) -> None:
         if not self.curator.is_narrow:
-            raise MemcuratorError(
-                "Every pane is in sight at this width; J and K scroll the evidence."
-            )
+            scroll = f"{self.key_for('details_down')} and {self.key_for('details_up')} scroll"
+            raise MemcuratorError(f"Every pane is in sight at this width; {scroll} the evidence.")
         self.panes.next_tab()
 
     async def do_open(self) -> None:

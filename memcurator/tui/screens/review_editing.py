@@ -23,7 +23,7 @@ async def edit(screen: "ReviewScreen") -> None:
     item = screen.item()
     form = entry_form(
         "Edit",
-        item.text,
+        item.outcome,
         item.topic,
         review.known.memory,
         lambda text, topic: review.edit(item.key, text, topic),
@@ -40,7 +40,7 @@ def edit_outside(screen: "ReviewScreen") -> str:
         message = review.edit_summary(title, text)
     else:
         item = screen.item()
-        text = system.edit_outside(screen.app, item.text)
+        text = system.edit_outside(screen.app, item.outcome)
         message = review.edit(item.key, text, item.topic)
     return f"Redacted what you typed. {message}" if secrets_in(text) else message
 
@@ -86,7 +86,7 @@ async def open_transcript(screen: "ReviewScreen") -> None:
     if transcript := sitting.transcript_at_hand(key):
         await show(transcript)
     else:
-        screen.in_background("Reading", lambda _: sitting.transcript(key), show)
+        await screen.wait_for("Reading", lambda progress: sitting.transcript(key, progress), show)
 
 
 def _show_newest(screen: "ReviewScreen", message: str) -> str:

@@ -9,7 +9,19 @@ from textual.content import Content
 from memcurator.curation.item import Item
 from memcurator.model.changes import Prune
 from memcurator.model.topics import FOLDERS, is_global
-from memcurator.tui.text import BAD, GOOD, HEADING, KEY, MUTED, WARNING, Block, line, spread
+from memcurator.tui.text import (
+    BAD,
+    GOOD,
+    HEADING,
+    KEY,
+    MUTED,
+    WARNING,
+    Block,
+    has_words,
+    line,
+    nothing_matches,
+    spread,
+)
 from memcurator.workspace.sitting import Sitting
 
 SUMMARY = "summary"
@@ -43,18 +55,14 @@ class Row(NamedTuple):
 
 def rows(sitting: Sitting, *, weak: bool, query: str, width: int, height: int) -> list[Row]:
     """Candidates wrap to as many lines as still leave the whole list in sight."""
-    words = query.casefold().split()
-    items = [
-        item
-        for item in sitting.review.shown(weak=weak)
-        if all(word in f"{item.text} {item.topic}".casefold() for word in words)
-    ]
+    shown = sitting.review.shown(weak=weak)
+    items = [item for item in shown if has_words(f"{item.outcome} {item.topic}", query)]
     found = []
     for category, members in groupby(items, key=lambda item: item.category):
         group = list(members)
         tally = f"{sum(not item.undecided for item in group)}/{len(group)}"
         found += [Row(None, (FOLDERS[category].upper(), tally)), *map(Row, group)]
-    if sitting.review.decisions.summary and not words:
+    if sitting.review.decisions.summary and not query.strip():
         found += [Row(None, ("SESSION" if found else "NOTHING CLEARED THE BAR", "")), Row(SUMMARY)]
     if len(found) >= height:
         return found
@@ -81,7 +89,7 @@ def _lines(sitting: Sitting, subject: Item | str | None, width: int, most: int) 
         mark, flags = _MARKS[subject.choice], _flags(sitting, subject)
         style = f"strike {MUTED}" if subject.choice == "rejected" else ""
         deletes = ("Delete: " * isinstance(subject.proposed.change, Prune), BAD)
-        text = line(deletes, (subject.merged or subject.text, style))
+        text = line(deletes, (subject.outcome, style))
     elif subject and (summary := sitting.review.decisions.summary):
         mark = _MARKS["approved" if sitting.review.decisions.summary_approved else "undecided"]
         text, flags = line("Summary: ", summary.title), line()
@@ -112,7 +120,7 @@ def titles(sitting: Sitting, weak: bool, more_key: str) -> tuple[str, str]:
 
 def nothing_to_review(query: str, key_for: Callable[[str], str]) -> list[Block]:
     if query:
-        return [Block(f'No candidate matches "{query}". esc clears the filter.', " ")]
+        return [nothing_matches(query)]
     return [
         Block(("Nothing cleared the bar.", "bold"), " "),
         Block(),

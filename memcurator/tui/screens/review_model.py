@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from textual.worker import Worker
 
 from memcurator.config import Provider
-from memcurator.errors import MemcuratorError
+from memcurator.errors import Cancelled, MemcuratorError
 from memcurator.text import count
+from memcurator.tui.keyed import Progress
 from memcurator.tui.text import WARNING, Block, remark
 from memcurator.workspace.consent import consent, remember_consent
 from memcurator.workspace.sitting import Sitting
@@ -46,13 +47,20 @@ class ModelRun:
             self._worker.cancel()
 
     async def _start(self, provider: Provider, *, ask: bool) -> None:
-        if not ask:
+        def prepare(progress: Progress) -> tuple[list["Assistant"], int]:
+            assistants = self.sitting.assistants(provider, progress)
+            return assistants, sum(assistant.requests for assistant in assistants)
+
+        if ask:
+            await self._screen.wait_for(
+                "Preparing a request", prepare, lambda ready: self._ask(provider, *ready)
+            )
+        else:
             self._run(provider)
-            return
+
+    async def _ask(self, provider: Provider, assistants: list["Assistant"], requests: int) -> None:
         from memcurator.tui.dialogs.simple import Question
 
-        # Nothing is decided meanwhile: a key meant for the list must not answer the question.
-        assistants = await asyncio.to_thread(self.sitting.assistants, provider)
         workspace, once = self.sitting.workspace, self.sitting.is_backlog
 
         def answer(given: bool) -> str | None:
@@ -65,7 +73,7 @@ class ModelRun:
 
         question = Question(
             f"Draft with {assistants[0].name}?",
-            _terms(assistants, "" if once else workspace.project.name),
+            _terms(assistants, requests, "" if once else workspace.project.name),
             yes=lambda: answer(True),
             no=lambda: answer(False),
             sent=lambda: "\n\n".join(assistant.preview() for assistant in assistants),
@@ -76,17 +84,25 @@ class ModelRun:
         self.failure = ""
         self._worker = self._screen.run_worker(self._draft(provider), group="model")
 
+    def _go_on(self, done: int, total: int) -> None:
+        if self._worker and self._worker.is_cancelled:
+            raise Cancelled
+
     async def _draft(self, provider: Provider) -> None:
         screen, fresh, tokens = self._screen, 0, 0
         cancels = f"({screen.key_for('model')} cancels)"
         try:
             screen.busy(f"Asking the model... {cancels}", "model")
-            for assistant in await asyncio.to_thread(self.sitting.assistants, provider):
+            for assistant in await asyncio.to_thread(
+                self.sitting.assistants, provider, self._go_on
+            ):
                 draft = await assistant.run(lambda step: screen.busy(f"{step} {cancels}", "model"))
+                if not (draft.model or self.sitting.is_backlog):
+                    raise MemcuratorError(" ".join(draft.warnings))
                 fresh += self.sitting.receive(draft, screen.in_hand)
                 tokens += draft.tokens
             used = count(tokens, "token") if tokens else "no tokens counted"
-            screen.say(f"{draft.model} answered: {count(fresh, 'new candidate')}, {used}.")
+            screen.say(f"{assistant.name} answered: {count(fresh, 'new candidate')}, {used}.")
         except MemcuratorError as error:
             self.failure = str(error)
             screen.say(
@@ -97,8 +113,8 @@ class ModelRun:
         screen.redraw()
 
 
-def _terms(assistants: list["Assistant"], project: str) -> list[Block]:
-    first, requests = assistants[0], sum(assistant.requests for assistant in assistants)
+def _terms(assistants: list["Assistant"], requests: int, project: str) -> list[Block]:
+    first = assistants[0]
     what = "this session" if len(assistants) == 1 else count(len(assistants), "session")
     remembered = f"Your answer is remembered for {project}. " if project else ""
     return [

@@ -40,7 +40,8 @@ class DetailPanes(Widget):
             self._candidate.show(view.candidate(sitting, row))
             self._main.entitle("Evidence", view.quotes_counted(row))
             self._main.show(view.evidence(sitting, row))
-            self._similar.entitle("Similar memory", view.matches_counted(sitting, row, match))
+            counted = view.matches_counted(sitting, row, match, screen.key_for)
+            self._similar.entitle("Similar memory", counted)
             self._similar.show(self._comparison(screen, row, match))
             self._show_summary(self._summary, screen)
         else:

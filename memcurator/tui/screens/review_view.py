@@ -28,6 +28,12 @@ from memcurator.workspace.sitting import Sitting
 KeyFor = Callable[[str], str]
 
 QUOTES_SHOWN = 12
+_CHOICES = {
+    "duplicate": {"approve": "add as a source", "merge": "merge", "keep_both": "keep both"},
+    "conflict": {"merge": "replace it", "approve": "keep both", "drop": "keep the stored"},
+    "related": {"merge": "merge", "approve": "keep both", "drop": "keep the stored"},
+    "revision": {"approve": "make this change", "drop": "keep the stored"},
+}
 
 
 def whereabouts(sitting: Sitting, narrow: bool) -> str:
@@ -50,7 +56,7 @@ def standing(sitting: Sitting, problems: list[str], key_for: KeyFor) -> Part:
 
 def candidate(sitting: Sitting, item: Item, *, brief: bool = False) -> list[Block]:
     proposed = item.proposed
-    blocks = [Block((item.merged or item.text, "bold"))]
+    blocks = [Block((item.outcome, "bold"))]
     if brief:
         blocks.append(Block((f"{item.topic} | {proposed.why}", MUTED), most=1))
     else:
@@ -111,9 +117,11 @@ def _gutter(mark: str, index: int, role: str) -> str:
     return f"{mark}{index:<4}{SPEAKERS[role]:<6}"
 
 
-def matches_counted(sitting: Sitting, item: Item, match: Match | None) -> str:
+def matches_counted(sitting: Sitting, item: Item, match: Match | None, key_for: KeyFor) -> str:
     matches = sitting.review.known.matches(item)
-    return f"{matches.index(match) + 1} of {len(matches)} (x)" if match and matches[1:] else ""
+    if match is None or not matches[1:]:
+        return ""
+    return f"{matches.index(match) + 1} of {len(matches)} ({key_for('other_match')})"
 
 
 def comparison(stored: str, new: str, *, marks: bool) -> list[Block]:
@@ -127,7 +135,7 @@ def comparison(stored: str, new: str, *, marks: bool) -> list[Block]:
 def nearest(item: Item, match: Match | None, *, marks: bool) -> list[Block]:
     if match is None:
         return []
-    label = "similar" if match.relation == "related" else match.relation
+    label = "stored" if item.revises else match.relation.replace("related", "similar")
     stored = difference(word_diff(match.text, item.text)[0], "-", marks)
     return [Block(stored, (f"{label}: ", BAD if label == "conflict" else WARNING), most=2)]
 
@@ -139,12 +147,9 @@ def similar(
         return [remark("Nothing like this is stored.")]
     entry = sitting.review.known.memory.entries[match.id]
     facts = f"saved {day(entry.added)} in {entry.topic}, from {count(len(entry.sources), 'source')}"
-    choices = {
-        "duplicate": {"approve": "add as a source", "merge": "merge", "keep_both": "keep both"},
-        "conflict": {"merge": "replace it", "approve": "keep both", "drop": "keep the stored"},
-    }.get(match.relation, {"merge": "merge", "approve": "keep both", "drop": "keep the stored"})
-    offers = (line((key_for(action), KEY), f" {text}  ") for action, text in choices.items())
-    verdict = (f"{match.relation}{': ' * bool(match.reason)}{match.reason}; ", WARNING)
+    kind = "revision" if item.revises else match.relation
+    offers = (line((key_for(action), KEY), f" {text}  ") for action, text in _CHOICES[kind].items())
+    verdict = (f"{kind}{': ' * bool(match.reason)}{match.reason}; ", WARNING)
     return [
         *comparison(match.text, item.text, marks=marks),
         Block(line(verdict, (facts, MUTED)), most=2),

@@ -16,7 +16,17 @@ from memcurator.tui import keys, system
 from memcurator.tui.screens.base import COMMON
 from memcurator.tui.screens.common_view import authorship, summary_blocks
 from memcurator.tui.screens.staged import StagedScreen
-from memcurator.tui.text import MUTED, Block, Part, day, heading, line, remark, spread
+from memcurator.tui.text import (
+    MUTED,
+    Block,
+    Part,
+    day,
+    heading,
+    line,
+    nothing_matches,
+    remark,
+    spread,
+)
 from memcurator.tui.widgets.lines import Rows
 from memcurator.workspace.locate import transcript_of
 from memcurator.workspace.sitting import open_draft
@@ -47,13 +57,15 @@ class SessionsScreen(StagedScreen):
         return self.staged()
 
     def applies(self, action: str) -> bool:
-        return bool(self.rows.rows) or action not in ("open", "edit", "drop", "reopen")
+        if action in ("write", "undo"):
+            return bool(self._listed and self.staging.changes)
+        return bool(self.rows.rows) or action in ("help", "quit")
 
     def draw(self) -> None:
         if self._listed is not self.staging.memory:
             self.refilter()
-        empty = "No summary is approved yet. In a review, s goes to the summary."
-        self.rows.show([Block(f'Nothing matches "{self.filter}".' if self.filter else empty, " ")])
+        empty = f"No summary is approved yet. In a review, {self.key_for('summary')} goes to one."
+        self.rows.show([nothing_matches(self.filter) if self.filter else Block(empty, " ")])
         self.rows.entitle(count(len(self.rows.rows), "summary"))
         row = self.rows.current
         self.details.entitle("Summary", authorship(row[1]) if row else "")
@@ -64,7 +76,7 @@ class SessionsScreen(StagedScreen):
             raise MemcuratorError("There is no summary here.")
         return self.rows.current
 
-    def do_open(self) -> None:
+    async def do_open(self) -> None:
         from memcurator.tui.dialogs.transcript import TranscriptDialog
 
         session = self._current()[0].session
@@ -72,7 +84,7 @@ class SessionsScreen(StagedScreen):
         async def show(transcript: Transcript) -> None:
             await self.app.push_screen(TranscriptDialog(transcript))
 
-        self.in_background("Reading", lambda progress: transcript_of(session, progress), show)
+        await self.wait_for("Reading", lambda progress: transcript_of(session, progress), show)
 
     async def do_edit(self) -> None:
         from memcurator.tui.dialogs.form import summary_form
