@@ -1,6 +1,6 @@
 import pytest
 
-from memcurator.curation.health import duplicates
+from memcurator.curation.health import duplicates, overlaps
 from memcurator.curation.health.overlaps import Overlap
 from memcurator.model.changes import Add, Confirm
 from memcurator.model.memory import Entry, Source
@@ -78,3 +78,23 @@ def test_chosen_topics_are_held_against_all_the_others(shop, size):
     chosen = ["conventions/tools"]
     assert [finding.ids for finding in shop.findings("conflict", topics=chosen)] == [ids]
     assert shop.findings("duplicate", topics=chosen) == []
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "refs", "expected"),
+    [
+        (f"{PNPM} (in `web/`)", f"{NPM} (in `api/`)", "ab", []),
+        (f"{PNPM} (in `web/`)", f"{NPM} (in `web/`)", "ab", ["conflict"]),
+        ("Seed it like so (see a.md:4)", "Seed it like so (see b.md:9)", "ab", []),
+        (f"Installing — {PNPM}", f"Installing — {NPM}", "aa", []),
+        (f"Installing — {PNPM}", f"Installing — {NPM}", "ab", ["conflict"]),
+        (PNPM, NPM, "aa", ["conflict"]),
+    ],
+)
+def test_imported_entries_overlap_only_when_about_one_thing(one, other, refs, expected):
+    entries = [
+        Entry(str(line), text, "convention", "conventions/a", (Source(f"{file}.md:{line}"),))
+        for line, (text, file) in enumerate(zip((one, other), refs, strict=True))
+    ]
+    for found in (overlaps.among(entries), overlaps.touching(entries, entries[:1])):
+        assert [each.relation for each in found] == expected
