@@ -219,3 +219,24 @@ def test_redacting_twice_changes_nothing(text):
 def test_a_secret_at_the_end_of_a_huge_line_is_found():
     filler = "a." * 20_000 + "1 " * 20_000 + "eyJ-" * 5_000 + "@://"
     assert redact(f"{filler} {KEYS[0]}") == f"{filler} [redacted key]"
+
+
+@pytest.mark.parametrize(
+    ("home", "text", "expected"),
+    [
+        ("/nfs/staff/ann", "see /nfs/staff/ann/shop or /nfs/staff/ann.", "see ~/shop or ~."),
+        ("/nfs/staff/ann", "/nfs/staff/anna /x/nfs/staff/ann", "/nfs/staff/anna /x/nfs/staff/ann"),
+        ("/home/CORP/ann", "/home/CORP/ann/shop", "~/shop"),
+        ("/root", "/root/.cache", "/root/.cache"),
+    ],
+)
+def test_ones_own_home_is_hidden_wherever_it_lies(monkeypatch, home, text, expected):
+    monkeypatch.setenv("HOME", home)
+    assert redact(text) == expected
+
+
+def test_bank_and_social_security_numbers_are_hidden():
+    iban = "GB82 WEST 1234 " + "5698 7654 32"
+    assert redact(f"{iban}, {iban.replace(' ', '')}") == "[redacted account], [redacted account]"
+    assert redact("SSN 219-09-" + "9999.") == "SSN [redacted id number]."
+    assert secrets_in(f"{iban.replace('82', '83')} 2026-01-1234 build-219-09-9999") == []

@@ -4,12 +4,13 @@ Every stored or sent text passes through here. A rule is compiled and run only w
 one of its hints, and each pattern starts at a boundary or is bounded, so time stays linear.
 """
 
+import os
+from functools import cache
+
 from memcurator.redact import credentials, keys, personal
-from memcurator.redact.rule import compiled, outline
+from memcurator.redact.rule import Rule, compiled, outline
 from memcurator.text import clean
 
-_RULES = (*keys.RULES, *credentials.RULES, *personal.RULES)
-_HINTS = [(hint, number) for number, rule in enumerate(_RULES) for hint in rule.hints]
 _PASSES = 4  # hiding one secret can lay bare another that touched it
 
 
@@ -27,15 +28,21 @@ def is_redacted(text: str) -> bool:
     return bool(compiled(r"\[redacted [a-z ]+\]").search(text))
 
 
+@cache
+def _hints(home: str) -> list[tuple[str, Rule]]:
+    """Each hint with its rule, in the order that the rules run."""
+    rules = (*keys.RULES, *credentials.RULES, *personal.own_home(home), *personal.RULES)
+    return [(hint, rule) for rule in rules for hint in rule.hints]
+
+
 def _scan(text: str) -> tuple[str, list[str]]:
     text = clean(text)
     shape = outline(text)
-    hinted = sorted({number for hint, number in _HINTS if hint in shape})
+    hinted = {rule: None for hint, rule in _hints(os.path.expanduser("~")) if hint in shape}
     kinds = []
     for _ in range(_PASSES):
         before = text
-        for number in hinted:
-            rule = _RULES[number]
+        for rule in hinted:
             if (hidden := rule.apply(text)) != text:
                 text = hidden
                 kinds.append(rule.kind)

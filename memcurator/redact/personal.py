@@ -1,4 +1,7 @@
-"""What identifies a person: e-mail addresses, phone and card numbers, and home folders."""
+"""What identifies a person: e-mail addresses, personal numbers and home folders."""
+
+import re
+from pathlib import PurePath
 
 from memcurator.redact.rule import AFTER_ESCAPE, Found, Rule, compiled, preceding
 
@@ -28,13 +31,13 @@ _CARD = (
     r"(?<![\w./-])(?:(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d\d([ -]?)\d{4}\1\d{4}\1\d{4}"
     r"|3[47]\d\d([ -]?)\d{6}\2\d{5})(?![\w-]|\.\d)"
 )
+_IBAN = r"\b[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: \d{1,3})?)\b"
+_SOCIAL_SECURITY = r"(?<![\w./-])(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\w-]|\.\d)"
 
 _NOBODY = r"runner|node|ubuntu|vscode|app|appuser|linuxbrew|git|jovyan|Shared|Public|Default"
 _USER = rf"(?!(?:{_NOBODY})(?![\w.-]*\w))[{_LETTER}][{_LETTER}.-]*(?<!\.)"
-_UNIX_HOME = (
-    rf"(?:(?<![\w.~/\]}})*-])|(?<=file://)|(?<=^-)|{AFTER_ESCAPE})"
-    rf"(?:/mnt/[a-z]|/[a-z]|/var|/export|/?[A-Za-z]:)?/(?:home|Users)/{_USER}"
-)
+_PATH_START = rf"(?:(?<![\w.~/\]}})*-])|(?<=file://)|(?<=^-)|{AFTER_ESCAPE})"
+_UNIX_HOME = rf"{_PATH_START}(?:/mnt/[a-z]|/[a-z]|/var|/export|/?[A-Za-z]:)?/(?:home|Users)/{_USER}"
 _WINDOWS_HOME = rf"(?i)\b[A-Z]:\\{{1,4}}Users\\{{1,4}}{_USER}(?: [{_LETTER}]+(?=\\))?"
 # Some agents name a folder after a project's path: -Users-ann-code-shop.
 _FLATTENED_HOME = rf"(?<=[/\\])(?:[A-Z]-)?-{{1,2}}(?:Users|home)-(?P<secret>[{_LETTER}]+)(?=-)"
@@ -59,6 +62,12 @@ def _is_card(found: Found) -> bool:
     return checksum % 10 == 0 and not is_id
 
 
+def _is_iban(found: Found) -> bool:
+    iban = found[0].replace(" ", "")
+    number = int("".join(str(int(sign, 36)) for sign in iban[4:] + iban[:4]))
+    return len(iban) >= 15 and number % 97 == 1
+
+
 def _is_folder(found: Found) -> bool:
     """Not a web route, and not a file such as /home/index.html."""
     is_route = compiled(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|URL) \W?$").search(preceding(found))
@@ -70,7 +79,18 @@ RULES = (
     Rule("phone", "+0 0-0000 0.0000 00)", _PHONE, _is_phone),
     Rule("phone", _PHONE_HINTS, _NAMED_PHONE),
     Rule("card", "0000", _CARD, _is_card),
+    Rule("account", "0000", _IBAN, _is_iban),
+    Rule("id number", "000-00-0000", _SOCIAL_SECURITY),
     Rule("home folder", "/home/ /Users/", _UNIX_HOME, _is_folder, mark="~"),
     Rule("home folder", "\\Users\\", _WINDOWS_HOME, mark="~"),
     Rule("home folder", "-Users- -home-", _FLATTENED_HOME, mark="~"),
 )
+
+
+def own_home(folder: str) -> list[Rule]:
+    """For a home folder in any place, such as /nfs/users/ann. One like /root names nobody."""
+    path = PurePath(folder)
+    if len(path.parts) < 3 or re.fullmatch(_NOBODY, path.name):
+        return []
+    pattern = rf"{_PATH_START}{re.escape(str(path))}(?![{_LETTER}-]|\.\w)"
+    return [Rule("home folder", path.name, pattern, mark="~")]
