@@ -17,7 +17,19 @@ def main() -> None:
         gc.set_threshold(100_000)
         from memcurator import cli
 
-        cli.main(prog_name="memcurator")
+        try:
+            cli.main(prog_name="memcurator")
+        finally:
+            _drop_unwritable_output()
+
+
+def _drop_unwritable_output() -> None:
+    """The failure has been told. Python would try again as it exits, and change the exit code."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 if __name__ == "__main__":

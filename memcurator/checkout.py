@@ -6,6 +6,7 @@ from pathlib import Path
 
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)', re.MULTILINE)
 _ADDRESS = re.compile(r"(?:\w[\w+]*://)?(?:[^/]*@)?([^/:]+)(?::\d+(?=/))?[:/]+(.+)")
+_SECOND = 1_000_000_000
 
 
 class Checkout:
@@ -32,7 +33,7 @@ class Checkout:
         """`origin`, else the first remote, normalised; empty if there is none."""
         remotes = dict(_REMOTE.findall(_read(self.git_dir / "config"))) if self.git_dir else {}
         address = remotes.get("origin") or next(iter(remotes.values()), "")
-        if address.startswith("."):
+        if address.startswith(".") or os.path.isabs(address):
             address = os.path.normpath(os.path.join(self.place, address))
         return normalise_remote(address)
 
@@ -45,9 +46,12 @@ class Checkout:
             return 0
 
     def supplants(self, birth: int, remotes: list[str]) -> bool:
-        """Whether it is a clone of something else, made where a known repository used to be."""
-        reborn = bool(birth) and self.birth not in (0, birth)
-        return reborn and bool(remotes) and self.remote not in ("", *remotes)
+        """Whether it is another repository, made where one of this birth used to be."""
+        return bool(birth and self.birth) and not self.born_at(birth) and self.remote not in remotes
+
+    def born_at(self, birth: int) -> bool:
+        """Archives and some file systems round a time down, by up to a second."""
+        return bool(birth) and 0 <= birth - self.birth < _SECOND
 
 
 def normalise_remote(address: str) -> str:

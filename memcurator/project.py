@@ -59,20 +59,27 @@ class Registry:
     def open(self, checkout: Checkout) -> Project:
         """The checkout's project, registered now if it is new or has moved."""
         known = self.find(checkout)
-        if known and checkout.place in known.places and checkout.remote in ("", *known.remotes):
+        if known and checkout.place in known.places and _remotes(known, checkout) == known.remotes:
             return known
         with self._editing() as projects:
-            project = _owner(projects, checkout)
-            if project is None:
-                project = Project(os.urandom(6).hex(), Path(checkout.place).name or checkout.place)
-                projects.append(project)
+            project = _owner(projects, checkout) or _founded(projects, checkout)
             _tie(projects, project, checkout)
         return project
 
-    def link(self, checkout: Checkout, wanted: str) -> Project:
-        """Tie a checkout to the project with this id, name or former place, and to no other."""
+    def earlier(self, checkout: Checkout, project: Project) -> list[Project]:
+        """Projects with memory that an empty one may really be. Only the user can tell."""
+        if self._has_store(project):
+            return []
+        others = (each for each in self.projects() if self._has_store(each))
+        return [each for each in others if _resembles(each, checkout, project.name)]
+
+    def link(self, checkout: Checkout, wanted: str | None) -> Project:
+        """Tie a checkout to the project with this id, name or former place, else to a new one."""
         with self._editing() as projects:
-            project = self._named(projects, wanted, checkout)
+            if wanted is None:
+                project = _founded(projects, checkout)
+            else:
+                project = self._named(projects, wanted, checkout)
             for other in projects:
                 other.remotes = [remote for remote in other.remotes if remote != checkout.remote]
             _tie(projects, project, checkout)
@@ -80,8 +87,10 @@ class Registry:
         return project
 
     def _is_in_use(self, project: Project) -> bool:
-        has_store = (self._home.project(project.id) / "store.json").exists()
-        return bool(project.places or project.remotes or has_store)
+        return bool(project.places or project.remotes) or self._has_store(project)
+
+    def _has_store(self, project: Project) -> bool:
+        return os.path.exists(self._home.project(project.id) / "store.json")
 
     def _named(self, projects: list[Project], wanted: str, checkout: Checkout) -> Project:
         place = os.path.realpath(wanted)
@@ -125,11 +134,32 @@ def _owner(projects: list[Project], checkout: Checkout) -> Project | None:
     return find(standing, place, checkout.remote)
 
 
+def _resembles(project: Project, checkout: Checkout, name: str) -> bool:
+    homeless = not any(map(os.path.isdir, project.places))
+    alike = project.name == name or any(map(checkout.born_at, project.births.values()))
+    return (homeless and alike) or checkout.remote in project.remotes
+
+
+def _founded(projects: list[Project], checkout: Checkout) -> Project:
+    projects.append(Project(os.urandom(6).hex(), Path(checkout.place).name or checkout.place))
+    return projects[-1]
+
+
+def _remotes(project: Project, checkout: Checkout) -> list[str]:
+    """A remote that every checkout has left, such as a template's, must lead here no more."""
+    remote, remotes = checkout.remote, project.remotes
+    if remote in remotes:
+        return remotes
+    if checkout.place in project.places and all(map(os.path.isdir, project.places)):
+        in_use = {Checkout(Path(place)).remote for place in project.places}
+        remotes = [each for each in remotes if each in in_use]
+    return [*remotes, remote] if remote else remotes
+
+
 def _tie(projects: list[Project], project: Project, checkout: Checkout) -> None:
+    project.remotes = _remotes(project, checkout)
     for other in projects:
         other.places = [place for place in other.places if place != checkout.place]
         other.births.pop(checkout.place, None)
     project.places.append(checkout.place)
     project.births[checkout.place] = checkout.birth
-    if checkout.remote not in ("", *project.remotes):
-        project.remotes.append(checkout.remote)

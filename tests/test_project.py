@@ -84,3 +84,28 @@ def test_link_refuses_a_name_that_is_unknown_or_shared(clone, home, id_of):
     for name, reason in (("blog", "no project"), ("shop", "several projects")):
         with pytest.raises(MemcuratorError, match=reason):
             Registry(home).link(Checkout(clone("c")), name)
+
+
+@pytest.mark.parametrize("remote", ["", "https://example.com/team/shop"])
+def test_a_new_repository_at_the_same_path_starts_afresh(clone, id_of, remote):
+    folder = clone("work", remote)
+    os.utime(folder / ".git" / "description", (1, 1))
+    first = id_of(folder)
+    shutil.rmtree(folder)
+    assert id_of(clone("work")) != first
+
+
+def test_an_archive_that_rounds_times_down_gives_the_same_repository_back(clone, id_of):
+    folder = clone("shop")
+    os.utime(folder / ".git" / "description", (5.7, 5.7))
+    id = id_of(folder)
+    os.utime(folder / ".git" / "description", (5, 5))
+    assert id_of(folder) == id
+
+
+@pytest.mark.parametrize("change", [("set-url", "origin", "git@host:me/a"), ("remove", "origin")])
+def test_a_templates_next_clone_is_not_the_project_that_the_last_became(clone, git, id_of, change):
+    first = clone("shop", "https://example.com/starter")
+    id = id_of(first)
+    git(first, "remote", *change)
+    assert id_of(first) == id != id_of(clone("blog", "https://example.com/starter"))

@@ -64,8 +64,24 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except MemcuratorError as error:
-            click.echo(f"memcurator: {one_line(str(error))}", err=True)
-            ctx.exit(error.exit_code)
+            message, code = str(error), error.exit_code
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise  # click has an answer to each
+        except Exception as error:
+            message, code = _unforeseen(error), MemcuratorError.exit_code
+        click.echo(f"memcurator: {one_line(message)}", err=True)
+        raise click.exceptions.Exit(code)
+
+
+def _unforeseen(error: Exception) -> str:
+    """The traceback goes to the log, and one line to the user."""
+    from memcurator import log
+    from memcurator.home import Home
+    from memcurator.redact import redact
+
+    where = log.record_crash(Home(), "command", error)
+    cause = str(error) if isinstance(error, OSError) else f"internal error: {error!r}"
+    return f"{redact(cause)}; the details are in {where}"
 
 
 @click.group(

@@ -1,14 +1,19 @@
 """The commands that connect agents: context, setup, hook and mcp."""
 
 import os
-import sys
 from pathlib import Path
 
 import click
 
-from memcurator.cli.common import open_workspace, project_option, remark, say
+from memcurator.cli.common import (
+    confirm,
+    open_workspace,
+    project_folder,
+    project_option,
+    remark,
+    say,
+)
 from memcurator.delivery.folders import AGENT_NAMES, announced_project
-from memcurator.errors import MemcuratorError
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -63,7 +68,7 @@ def setup(agent: str, remove: bool, yes: bool, no_mcp: bool) -> None:
         for line in planned.diff.splitlines():
             click.secho(line, fg=_DIFF_COLOURS.get(line[:1]))
         if not yes:
-            _ask()
+            confirm("Make these changes?", "nothing was changed")
         planned.apply()
         say(f"Removed memcurator from {label}." if remove else f"{label} is set up.")
     else:
@@ -72,19 +77,13 @@ def setup(agent: str, remove: bool, yes: bool, no_mcp: bool) -> None:
         remark(note)
 
 
-def _ask() -> None:
-    if not sys.stdin.isatty():
-        raise MemcuratorError("nothing was changed: there is no terminal to ask on, so pass --yes")
-    if not click.confirm("Make these changes?", err=True):
-        raise MemcuratorError("nothing was changed")
-
-
 @click.command(
     context_settings={"ignore_unknown_options": True},
-    options_metavar="session-start|session-end [--agent AGENT] [--home DIR]",
+    options_metavar="session-start|session-end [--agent AGENT] [--home DIR] [--project DIR]",
 )
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="")
-def hook(arguments: tuple[str, ...]) -> None:
+@click.pass_context
+def hook(ctx: click.Context, arguments: tuple[str, ...]) -> None:
     """What an agent runs when a session starts or ends.
 
     It reads the agent's JSON on standard input, and always exits 0. `setup` installs it.
@@ -95,7 +94,8 @@ def hook(arguments: tuple[str, ...]) -> None:
     """
     from memcurator.hooks import run
 
-    run(list(arguments))
+    folder = ctx.meta.get("project")
+    run([*arguments, f"--project={folder}"] if folder else list(arguments))
 
 
 @click.command()
@@ -118,5 +118,5 @@ def mcp(ctx: click.Context, home: str | None) -> None:
 
     if home:
         os.environ["MEMCURATOR_HOME"] = home
-    folder = Path(ctx.meta.get("project") or announced_project() or Path.cwd())
+    folder = Path(ctx.meta.get("project") or announced_project() or project_folder())
     build_server(lambda: Workspace(folder)).run()

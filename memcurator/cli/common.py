@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
+from memcurator.errors import MemcuratorError
 from memcurator.files import decode, read_text
 from memcurator.text import clean
 
@@ -31,7 +32,12 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def project_folder() -> Path:
-    folder: Path = click.get_current_context().meta.get("project") or Path.cwd()
+    try:
+        folder: Path = click.get_current_context().meta.get("project") or Path.cwd()
+    except FileNotFoundError as error:
+        raise MemcuratorError(
+            "the current folder has been deleted; change to another, or pass --project DIR"
+        ) from error
     return folder
 
 
@@ -39,12 +45,30 @@ def open_workspace(**flags: Any) -> "Workspace":
     """The chosen project. `flags` override the settings of the same names."""
     from memcurator.workspace import Workspace
 
-    return Workspace(project_folder(), **flags)
+    workspace = Workspace(project_folder(), **flags)
+    for earlier in workspace.earlier_projects():
+        remark(
+            f"This project has no memory yet. If it is the one known as {earlier.name}, "
+            f"run `memcurator project link {earlier.id}`."
+        )
+    return workspace
 
 
 def read_input(name: str) -> str:
     """The text of a file, or of standard input for `-`."""
-    return decode(sys.stdin.buffer.read(), "stdin") if name == "-" else read_text(Path(name))
+    if name != "-":
+        return read_text(Path(name))
+    return decode(sys.stdin.buffer.read(), "stdin") if sys.stdin else ""
+
+
+def confirm(question: str, otherwise: str) -> None:
+    """Returns on a yes, typed or piped. Anything else fails with the `otherwise` message."""
+    click.echo(f"{question} [y/N] ", nl=False, err=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not (answer and sys.stdin.isatty()):
+        remark("")
+    if answer.strip().lower() not in ("y", "yes"):
+        raise MemcuratorError(f"{otherwise}; answer y, or pass --yes")
 
 
 def print_json(value: object) -> None:

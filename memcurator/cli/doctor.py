@@ -29,4 +29,4 @@ def doctor(as_json: bool) -> None:
             say(section.title())
             say("".join(f"  {name:<{width}}  {value}\n" for name, value in facts.items()))
     if not sound:
-        raise Blocked("a store cannot be used; the report names the way to restore it")
+        raise Blocked("a store cannot be used; the report names the way to mend it")

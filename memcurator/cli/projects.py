@@ -53,9 +53,10 @@ def list_projects(as_json: bool) -> None:
 
 
 @project.command()
-@click.argument("wanted", metavar="PROJECT")
+@click.argument("wanted", metavar="[PROJECT]", required=False)
+@click.option("--new", is_flag=True, help="Give this folder a new, empty project of its own.")
 @project_option
-def link(wanted: str) -> None:
+def link(wanted: str | None, new: bool) -> None:
     """Tie this folder to a project, given by its id, its name or a folder that it was in.
 
     Use it after moving a checkout that has no remote. No memory is moved or deleted.
@@ -66,6 +67,8 @@ def link(wanted: str) -> None:
     """
     from memcurator.store import Store
 
+    if new == (wanted is not None):
+        raise click.UsageError("name a PROJECT from `memcurator project list`, or pass --new")
     home, checkout = Home(), Checkout(project_folder())
     registry = Registry(home)
     earlier = registry.find(checkout)

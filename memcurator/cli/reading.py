@@ -68,7 +68,7 @@ def search(query: tuple[str, ...], limit: int | None, semantic: bool | None, as_
 
     workspace = open_workspace(semantic=semantic)
     entries = workspace.memory().live
-    index = Search([f"{entry.text} {entry.topic}" for entry in entries], _embedder(workspace))
+    index = Search([entry.searchable for entry in entries], _embedder(workspace))
     found = [entries[position] for position in index.find(" ".join(query), limit)]
     views.print_entries(found, as_json, otherwise="No entry matches.")
 

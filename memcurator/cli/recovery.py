@@ -1,14 +1,12 @@
 """The commands for when something has gone wrong: a leaked secret, or a damaged store."""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
 from memcurator import clock
 from memcurator.cli import views
-from memcurator.cli.common import open_workspace, project_option, remark, say
-from memcurator.errors import MemcuratorError
+from memcurator.cli.common import confirm, open_workspace, project_option, remark, say
 from memcurator.text import count, shorten
 
 if TYPE_CHECKING:
@@ -37,18 +35,9 @@ def forget(entry_id: str, yes: bool) -> None:
         remark(f"{entry.id}  {entry.topic}  {shorten(entry.text, 200)}")
         for other in forget.bystanders(workspace, entry.id):
             remark(f"The same words would be erased from {other.id}: {shorten(other.text, 200)}")
-        if not _confirmed("Erase this entry, its history and every copy? There is no undo."):
-            raise MemcuratorError("nothing was erased; answer y, or pass --yes")
+        confirm("Erase it, its history and every copy? There is no undo.", "nothing was erased")
     views.print_notes(forget.forget(workspace, entry.id))
     say(f"Forgot {entry.id}.")
-
-
-def _confirmed(question: str) -> bool:
-    click.echo(f"{question} [y/N] ", nl=False, err=True)
-    answer = sys.stdin.readline()
-    if not sys.stdin.isatty():
-        remark("")
-    return answer.strip().lower() in ("y", "yes")
 
 
 @click.command()

@@ -28,8 +28,7 @@ def entry_json(entry: Entry) -> dict[str, object]:
 
 def entry_line(entry: Entry) -> str:
     marks = "(pruned) " * entry.pruned + "(pinned) " * entry.pinned
-    source = f"[source: {entry.sources[0].ref}; added: {entry.added}]"
-    return f"{entry.id}  {entry.topic}  {marks}{entry.text} — {source}"
+    return f"{entry.id}  {entry.topic}  {marks}{entry.with_source}"
 
 
 def print_entries(entries: Iterable[Entry], as_json: bool, otherwise: str) -> None:
@@ -66,7 +65,7 @@ def print_written(written: "Written", as_json: bool) -> None:
     if as_json:
         nothing: dict[str, object] = {"id": None, "at": None, "changes": []}
         print_json((change_set_json(change_set) if change_set else nothing) | {"ids": written.ids})
-    elif change_set:
+    elif change_set and change_set.deltas:
         if lines := changelog.lines([change_set]):
             say("\n".join(map(str, lines)))
         remark(f"Wrote change set {change_set.id}; `memcurator undo {change_set.id}` reverts it.")

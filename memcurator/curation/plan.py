@@ -55,7 +55,7 @@ def plan(memory: Memory, changes: Sequence[Change], route: Route) -> Plan:
 
 
 class _Batch(Struct):
-    changes: list[msgspec.Raw]
+    changes: list[Any]
 
 
 def parse_changes(text: str) -> list[Change]:
@@ -64,19 +64,23 @@ def parse_changes(text: str) -> list[Change]:
         batch = msgspec.json.decode(text, type=_Batch)
     except (msgspec.DecodeError, RecursionError) as error:
         raise MemcuratorError(f'expected JSON such as {{"changes": [...]}}: {error}') from error
-    decoder = msgspec.json.Decoder(Change)
-    changes = []
-    for position, raw in enumerate(batch.changes):
-        try:
-            changes.append(decoder.decode(raw))
-        except msgspec.DecodeError as error:
-            raise InvalidChange(position, _explained(str(error))) from error
-    return changes
+    given = list(map(_without_nulls, batch.changes))
+    try:
+        return msgspec.convert(given, list[Change])
+    except msgspec.ValidationError as error:
+        problem, _, path = str(error).rpartition(" - at `$[")
+        position, _, field = path.rstrip("`").partition("]")
+        raise InvalidChange(int(position), _explained(problem, field.lstrip("."))) from error
 
 
-def _explained(problem: str) -> str:
-    if problem.endswith("`$.op`"):
-        return f"{problem}; use one of {', '.join(kind.__name__.lower() for kind in _RULES)}"
-    if problem.endswith("`$.category`"):
-        return f"{problem}; use one of {', '.join(CATEGORIES)}"
-    return problem
+def _without_nulls(change: object) -> object:
+    """Scripts often write null for a field that they leave out."""
+    if not isinstance(change, dict):
+        return change
+    return {name: value for name, value in change.items() if value is not None}
+
+
+def _explained(problem: str, field: str) -> str:
+    choices = {"op": [kind.__name__.lower() for kind in _RULES], "category": list(CATEGORIES)}
+    advice = f"; use one of {', '.join(choices[field])}" if field in choices else ""
+    return f"{problem} at `{field}`{advice}" if field else problem

@@ -15,7 +15,7 @@ from memcurator.hooks.patience import within
 from memcurator.hooks.payload import Payload, read_payload
 from memcurator.tags import INTERNAL_RUN
 
-USAGE = "memcurator hook session-start|session-end [--agent AGENT] [--home DIR]"
+USAGE = "memcurator hook session-start|session-end [--agent AGENT] [--home DIR] [--project DIR]"
 WORK_SECONDS = 4.0
 
 
@@ -25,7 +25,7 @@ def run(arguments: list[str]) -> None:
         event, options = _parse(arguments)
         if "--home" in options:
             os.environ["MEMCURATOR_HOME"] = options["--home"]
-        payload = read_payload(options.get("--agent", ""))
+        payload = read_payload(options.get("--agent", ""), options.get("--project", ""))
         if not os.environ.get(INTERNAL_RUN) and not payload.is_second_call:
             reply = within(WORK_SECONDS, "the hook's work", lambda: _handle(event, payload))
             if reply:
@@ -54,7 +54,7 @@ def _parse(arguments: list[str]) -> tuple[str, dict[str, str]]:
     events, options = [], {}
     for word in words:
         name, _, value = word.partition("=")
-        if name in ("--agent", "--home"):
+        if name in ("--agent", "--home", "--project"):
             options[name] = value or next(words, "")
         else:
             events.append(word)

@@ -16,8 +16,9 @@ MAX_INPUT_BYTES = 16_000_000
 
 
 class Payload:
-    def __init__(self, fields: Fields, configured_for: str) -> None:
+    def __init__(self, fields: Fields, configured_for: str, project: str = "") -> None:
         self._fields = fields
+        self._project = project
         self._configured_for = configured_for
         # Cursor also runs the hooks in Claude Code's settings, with its own payload.
         by_cursor = "cursor_version" in fields or "workspace_roots" in fields
@@ -32,7 +33,9 @@ class Payload:
         root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
         if os.name == "nt":
             root = re.sub(r"^/(?=[A-Za-z]:)", "", root)  # Cursor writes /c:/work
-        return Path(root or self._text("cwd") or announced_project() or os.getcwd())
+        return Path(
+            self._project or root or self._text("cwd") or announced_project() or os.getcwd()
+        )
 
     @property
     def is_second_call(self) -> bool:
@@ -49,12 +52,12 @@ class Payload:
         return value if isinstance(value, str) else ""
 
 
-def read_payload(agent: str) -> Payload:
+def read_payload(agent: str, project: str) -> Payload:
     if agent not in ("", *AGENT_NAMES):
         raise MemcuratorError(f"--agent must be one of {', '.join(AGENT_NAMES)}")
-    if sys.stdin is None or sys.stdin.isatty():
-        return Payload({}, agent)  # a person is trying the hook out
-    return Payload(within(INPUT_SECONDS, "the agent's input", _read_object), agent)
+    by_hand = sys.stdin is None or sys.stdin.isatty()
+    fields = {} if by_hand else within(INPUT_SECONDS, "the agent's input", _read_object)
+    return Payload(fields, agent, project)
 
 
 def _read_object() -> Fields:
@@ -68,4 +71,6 @@ def _read_object() -> Fields:
             with suppress(ValueError, RecursionError):
                 fields: Fields = json.loads(data.decode(json.detect_encoding(data), "replace"))
                 return fields
+    if not data.strip():
+        return {}  # a script that has nothing to say, where a person would have a terminal
     raise MemcuratorError(f"the agent's input ({len(data)} bytes) is not a JSON object")

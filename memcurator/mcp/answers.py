@@ -20,7 +20,7 @@ MAX_TOKENS = 8000  # Claude Code warns at 10,000
 
 def search(workspace: Workspace, query: str, limit: int) -> str:
     entries, stale = workspace.memory().live, known_stale(workspace)
-    found = Search([f"{entry.text} {entry.topic}" for entry in entries]).find(query)
+    found = Search([entry.searchable for entry in entries]).find(query)
     lines = [f"{_line(entries[at], stale)} (mem:{entries[at].topic})" for at in found[:limit]]
     return _page(lines, len(found)) if found else "No approved entry matches."
 
@@ -36,7 +36,9 @@ def topic(workspace: Workspace, name: str, offset: int) -> str:
         stale = known_stale(workspace)
         lines = [_line(entry, stale) for entry in topics[name]]
     else:
-        near = "".join(f"did you mean {path}? " for path in get_close_matches(name, topics, 1))
+        alike = [path for path in topics if f"/{name}/" in f"/{path}/"][:3]
+        alike = alike or get_close_matches(name, topics, 1)
+        near = f"did you mean {' or '.join(alike)}? " if alike else ""
         raise MemcuratorError(f"there is no such topic; {near}{OVERVIEW} lists them")
     return _page(lines[offset:], len(lines), offset) if lines else "Nothing has been approved yet."
 
@@ -73,7 +75,7 @@ def outcomes(proposed: Sequence[Outcome]) -> str:
 
 def _line(entry: Entry, stale: set[str]) -> str:
     mark = STALE_MARK if entry.id in stale else ""
-    return f"- {mark}{entry.text} — [source: {entry.sources[0].ref}; added: {entry.added}]"
+    return f"- {mark}{entry.with_source}"
 
 
 def _page(lines: Sequence[str], total: int, offset: int | None = None) -> str:

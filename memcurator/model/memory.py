@@ -1,5 +1,6 @@
 """What the user has approved. These shapes are the store format: see docs/store.md."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +11,9 @@ from memcurator.text import fingerprint, key_like, wording
 
 # Stands wherever a forgotten text stood.
 FORGOTTEN = "[forgotten]"
+
+_CLAUSE_BREAK = re.compile(r"(\n|(?<=[.!?:;。]) +)")
+_MAX_CLAUSES = 4  # in a forgotten text that is still recognised within a longer one
 
 
 class Source(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -42,6 +46,14 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def added(self) -> str:
         return self.sources[0].added
+
+    @property
+    def searchable(self) -> str:
+        return f"{self.text} {self.topic}"
+
+    @property
+    def with_source(self) -> str:
+        return f"{self.text} — [source: {self.sources[0].ref}; added: {self.added}]"
 
     @property
     def protected(self) -> bool:
@@ -109,6 +121,19 @@ class Memory(Struct, frozen=True):
             for stone in self.forgotten
             for part in (text, *key_like(text))
         )
+
+    def without_forgotten(self, text: str) -> str:
+        """Longer text, with a mark for each key or run of clauses that was erased."""
+        if not self.forgotten:
+            return text
+        for key in filter(self.is_forgotten, key_like(text)):
+            text = text.replace(key, FORGOTTEN)
+        parts = _CLAUSE_BREAK.split(text)  # the breaks stand at the odd places
+        for start in range(0, len(parts), 2):
+            for end in range(start + 1, min(start + 2 * _MAX_CLAUSES, len(parts) + 1), 2):
+                if self.is_forgotten("".join(parts[start:end])):
+                    parts[start:end] = [FORGOTTEN, *[""] * (end - start - 1)]
+        return "".join(parts)
 
     @property
     def live(self) -> list[Entry]:

@@ -1,5 +1,6 @@
 """Say what state each store is in, and bring a damaged one back from a backup."""
 
+import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import count as numbers
@@ -55,6 +56,9 @@ def _condition(file: StoreFile) -> tuple[str, str]:
         return str(error), "no backup can be read; `memcurator restore --empty` starts afresh"
     except OSError as error:
         return f"unreadable ({error.strerror})", "check the permissions of the file and its folder"
+    nearest = next(folder for folder in file.path.parents if folder.exists())
+    if not os.access(nearest, os.W_OK):
+        return "read-only", f"make {nearest} writable"
     if snapshot.data is None:
         return "not written yet", ""
     backups = count(len(file.backups.paths()), "backup")

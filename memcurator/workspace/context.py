@@ -81,5 +81,5 @@ def _relevance(memory: Memory, query: str) -> dict[str, int]:
     from memcurator.matching import Search
 
     entries = memory.live
-    found = Search([f"{entry.text} {entry.topic}" for entry in entries]).find(query)
+    found = Search([entry.searchable for entry in entries]).find(query)
     return {entries[index].id: len(found) - place for place, index in enumerate(found)}

@@ -15,7 +15,7 @@ from memcurator.home import Home
 from memcurator.model.changes import Change
 from memcurator.model.history import ChangeSet, Route
 from memcurator.model.memory import Memory
-from memcurator.project import Registry
+from memcurator.project import Project, Registry
 from memcurator.store import Store
 
 
@@ -37,6 +37,10 @@ class Workspace:
 
     def memory(self) -> Memory:
         return self.store.read()
+
+    def earlier_projects(self) -> list[Project]:
+        """Where the memory may be, if this checkout has lost it by moving."""
+        return Registry(self.home).earlier(self.checkout, self.project)
 
     def apply(self, changes: Sequence[Change], route: Route) -> Written:
         """Store the changes as one change set, all or nothing."""

@@ -20,7 +20,7 @@ from memcurator.workspace.scrub import scrub
 
 MIN_QUOTE = 16  # a shorter one, such as "yes, do that", gives nothing away
 WARNING = (
-    "Git history and your agents' own transcripts may still hold the text. "
+    "Git history, your agents' own transcripts and copies that you made may still hold the text. "
     "If it was a secret, change the secret."
 )
 

@@ -91,7 +91,7 @@ class Proposals:
         _refuse_length(summary.text, MAX_SUMMARY, "summary")
         with locked(self._workspace.folder / "proposals"):
             memory = self._workspace.memory()
-            if any(map(memory.is_forgotten, summary.text.splitlines())):
+            if any(memory.without_forgotten(part) != part for part in (title, summary.text)):
                 raise MemcuratorError("the summary repeats something that the user has erased")
             draft = self._open_draft(memory)
             waiting = sum(other.summary is not None for other in self._unreviewed())

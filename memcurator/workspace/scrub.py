@@ -10,14 +10,15 @@ from memcurator.project import Registry
 from memcurator.store.erasure import Erasure, erase
 from memcurator.store.file import StoreFile
 from memcurator.workspace.core import Workspace
+from memcurator.workspace.exchange.backups import written_backups
 
 
 def scrub(workspace: Workspace, erasure: Erasure) -> list[str]:
-    """Other projects' histories, then drafts, saved reviews, caches and logs. Returns notes."""
+    """Other projects' histories, then exported backups, drafts, caches and logs. Returns notes."""
     home = workspace.home
     names = {project.id: project.name for project in Registry(home).projects()}
     passed_over = {home.settings_file, home.themes, home.registry}
-    notes = []
+    notes, exported = [], written_backups(workspace.folder)
     for file in [workspace.store.shared, *map(StoreFile, sorted(home.projects.glob("*/")))]:
         passed_over |= {file.path, file.backups.folder, file.archive.folder}
         if file.folder in (workspace.folder, home.global_store):
@@ -28,7 +29,9 @@ def scrub(workspace: Workspace, erasure: Erasure) -> list[str]:
                 f"Project {names.get(file.folder.name, file.folder.name)} has these words in "
                 f"entry {', '.join(ids)}, and was left alone. Run `memcurator forget` there too."
             )
-    for path in _files(home, passed_over):
+        else:
+            exported += written_backups(file.folder)
+    for path in (*exported, *_files(home, passed_over)):
         try:
             if path.parent == home.cache / "vectors":
                 path.unlink()  # an embedding gives its text away, and the rest are made again

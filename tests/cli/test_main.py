@@ -1,9 +1,10 @@
+import os
 import subprocess
 import sys
 
 import pytest
 
-from memcurator import __version__
+from memcurator import __version__, log
 from memcurator.cli import COMMANDS
 from memcurator.workspace import Workspace
 
@@ -50,3 +51,41 @@ def test_doctor_names_the_way_to_restore(cli, repo):
     (Workspace(repo).folder / "store.json").write_text("")
     done = cli("doctor")
     assert (done.exit_code, "memcurator restore" in done.stdout) == (3, True)
+
+
+def test_doctor_tells_of_a_store_that_cannot_be_written(cli, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
+    done = cli("doctor")
+    assert (done.exit_code, "read-only" in done.stdout) == (3, True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not let a current folder be deleted")
+def test_a_deleted_current_folder_is_one_line(cli, repo, tmp_path, monkeypatch):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    done = cli("list")
+    assert (done.exit_code, "pass --project" in done.stderr) == (1, True)
+    assert cli("export", "--to", "markdown", "--project", repo).exit_code == 0
+
+
+def test_a_crash_is_one_line_and_a_logged_traceback(cli, home, monkeypatch):
+    monkeypatch.setattr(Workspace, "memory", lambda _: 1 / 0)
+    done = cli("list")
+    assert (done.exit_code, done.stderr.count("\n")) == (1, 1)
+    assert "ZeroDivisionError" in done.stderr
+    assert "Traceback" in log.log_file(home).read_text()
+
+
+@pytest.mark.parametrize(("answer", "code"), [("y\n", 0), ("n\n", 1), ("", 1)])
+def test_a_question_can_be_answered_through_a_pipe(cli, user_home, answer, code):
+    assert cli("setup", "cursor", stdin=answer).exit_code == code
+    assert (user_home / ".cursor" / "hooks.json").exists() == (code == 0)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_output_to_a_full_disk_fails_on_one_line(repo):
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "memcurator", "changelog"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)

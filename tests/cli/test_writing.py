@@ -49,3 +49,12 @@ def test_a_bad_apply_names_the_change_and_writes_nothing(cli):
         "memcurator: change 2: no entry has the id 'x'\n",
     )
     assert cli("list", "--json").stdout == "[]\n"
+
+
+def test_a_null_field_counts_as_left_out(cli):
+    change = {"op": "add", "text": "Use pnpm", "category": "convention", "topic": None}
+    assert (
+        "conventions/general" in cli("apply", "-", stdin=json.dumps({"changes": [change]})).stdout
+    )
+    done = cli("apply", "-", stdin=json.dumps({"changes": [change, change | {"text": None}]}))
+    assert "change 2: Object missing required field `text`" in done.stderr

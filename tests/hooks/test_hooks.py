@@ -203,7 +203,7 @@ def test_doctor_learns_when_context_was_received(workspace, hook, cli):
 
 
 @pytest.mark.parametrize(
-    "stdin", [b"", b"[]", b"null", b"\xff\xfe\x00}", b'{"key": "hunter2', b"[" * 2000 + b"}"]
+    "stdin", [b"[]", b"null", b"\xff\xfe\x00}", b'{"key": "hunter2', b"[" * 2000 + b"}"]
 )
 def test_bad_input_is_logged_but_never_quoted(workspace, cli, home, stdin):
     result = cli("hook", "session-start", stdin=stdin)
@@ -249,3 +249,10 @@ def test_hooks_import_nothing_heavy(workspace, event):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert f"memcurator.hooks.{event.removeprefix('session-')}" in imported
     assert imported.isdisjoint({"msgspec", "click", "tomllib", "subprocess", "memcurator.redact"})
+
+
+def test_a_script_needs_no_payload_and_can_name_the_project(workspace, cli, repo, tmp_path):
+    elsewhere = json.dumps({"cwd": str(tmp_path)})
+    assert RULE in cli("hook", "session-start", stdin="").stdout
+    assert RULE in cli("hook", "session-start", "--project", repo, stdin=elsewhere).stdout
+    assert RULE in cli("--project", repo, "hook", "session-start", stdin=elsewhere).stdout

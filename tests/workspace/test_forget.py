@@ -10,6 +10,7 @@ from memcurator.model.memory import Source, Summary
 from memcurator.model.transcript import Session
 from memcurator.store import archive, recovery
 from memcurator.workspace import Workspace
+from memcurator.workspace.exchange import export
 from memcurator.workspace.forget import forget
 from tests.store.helpers import add, texts
 
@@ -143,3 +144,26 @@ def test_exports_are_written_again(shop, cli, repo):
     forget(shop, id)
     assert holding("marmalade", repo) == []
     assert "Keep this" in (repo / "AGENTS.md").read_text()
+
+
+def test_exported_backups_lose_it_too(shop, blog, tmp_path):
+    id = add(shop, LEAK, topic="global/vault")
+    add(shop, "Keep this")
+    for workspace in (shop, blog):
+        export(workspace, "json", tmp_path / f"{workspace.project.name}.json")
+    forget(shop, id)
+    assert holding("marmalade", tmp_path) == []
+    assert "Keep this" in (tmp_path / "shop.json").read_text()
+
+
+def test_a_later_summary_or_quote_does_not_bring_it_back(shop, home):
+    key = "q7w8e9r0" + "t1y2u3"
+    forget(shop, add(shop, f"Vault: {EARLIER}"))
+    forget(shop, add(shop, f"The door takes {key}"))
+    said = f"Goals: vault: {EARLIER}. Then {key} worked."
+    summary = Summarize(Session("codex", "1", title=said), Summary(said, said))
+    shop.apply(
+        [summary, Add("Mind the door", "pitfall", sources=(Source("chat", quote=said),))], "app"
+    )
+    assert shop.memory().summaries[0][1].text == "Goals: [forgotten] Then [forgotten] worked."
+    assert holding("marmalade", home.data) == holding(key, home.data) == []

@@ -61,11 +61,11 @@ class Intake:
 
     def summary(self, summary: Summary) -> Summary:
         _refuse_longer(summary.text, MAX_SUMMARY, "the summary", "shorten it")
-        text = self._redacted(summary.text).strip()
+        text = self._unforgotten(self._redacted(summary.text).strip())
         if not text:
             raise MemcuratorError("the summary is empty")
-        title, author = self._label(summary.title), self._label(summary.author)
-        return replace(summary, title=title, text=text, author=author)
+        title = self._unforgotten(self._label(summary.title))
+        return replace(summary, title=title, text=text, author=self._label(summary.author))
 
     def session(self, session: Session) -> Session:
         """The user did not write these fields, so redacting them needs no note."""
@@ -75,6 +75,7 @@ class Intake:
             name: shorten(redact(one_line(getattr(session, name))), MAX_LABEL)
             for name in ("title", "started", "updated", "branch", "commit", "remote")
         }
+        labels["title"] = self._memory.without_forgotten(labels["title"])
         return replace(session, path=redact(session.path), cwd=redact(session.cwd), **labels)
 
     def _source(self, source: Source) -> Source:
@@ -82,12 +83,19 @@ class Intake:
         return Source(
             ref=self._label(source.ref) or self.default_source.ref,
             added=_day(source.added) if source.added else self._today,
-            quote="" if self._memory.is_forgotten(quote) else quote,
+            quote="" if self._memory.is_forgotten(quote) else self._unforgotten(quote),
             session=one_line(source.session),
             anchor=one_line(source.anchor),
             branch=self._label(source.branch),
             commit=self._label(source.commit),
         )
+
+    def _unforgotten(self, text: str) -> str:
+        """A transcript still holds what was erased, and a summary or quote can bring it back."""
+        cleared = self._memory.without_forgotten(text)
+        if cleared != text:
+            self._note("Left out words that were erased with `forget`.")
+        return cleared
 
     def _label(self, text: str) -> str:
         return shorten(self._line(text), MAX_LABEL)

@@ -73,5 +73,7 @@ def in_turn(workspace: Workspace, destination: Destination) -> Iterator[SyncStat
 
 def shown(path: Path) -> str:
     """As the user would type it."""
-    here = real(Path.cwd())
-    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+    try:
+        return str(path.relative_to(real(Path.cwd())))
+    except (ValueError, FileNotFoundError):  # it lies elsewhere, or the current folder is gone
+        return str(path)

@@ -136,7 +136,7 @@ def test_layout_permissions_and_links_are_kept(cli, user_home):
 def test_without_consent_it_shows_only_its_own_lines(cli, user_home, indent):
     put(user_home, ".gemini/settings.json", json.dumps(SETTINGS, indent=indent).encode())
     before = tree(user_home)
-    result = cli("setup", "gemini-cli", stdin="y\n")
+    result = cli("setup", "gemini-cli", stdin="")
     assert (result.exit_code, tree(user_home)) == (1, before)
     assert "hook session-start" in result.stdout
     assert "--yes" in result.stderr
