@@ -41,7 +41,8 @@ class Known:
         """The entries worth showing beside an item, the likeliest first."""
         if item.revises:
             entry = self.memory.entries.get(item.revises)
-            return [Match(entry.id, entry.text, 1, "related")] if entry else []
+            differs = entry and entry.text != item.text
+            return [Match(entry.id, entry.text, 1, "related")] if entry and differs else []
         self.look_up([item.text])
         matches = self._nearest[item.text]
         named = None if item.edited else self._named_by_model(item.proposed, matches)

@@ -38,6 +38,21 @@ def confirm(entries: Sequence[Entry], finding: Finding | None) -> Step:
     return f"Kept {_named(entries)}", [Confirm(entry_id) for entry_id in ids]
 
 
+def fix(findings: Sequence[Finding], memory: Memory) -> Step:
+    """Of several, pass over those that overlap, or that touch a preference or a pinned entry."""
+    chosen: list[Finding] = []
+    taken: set[str] = set()
+    for finding in findings:
+        spared = len(findings) > 1 and any(memory.entries[each].protected for each in finding.ids)
+        if finding.fix and taken.isdisjoint(finding.ids) and not spared:
+            chosen.append(finding)
+            taken.update(finding.ids)
+    if not chosen:
+        raise MemcuratorError("This needs your judgement, entry by entry: edit, prune or keep it.")
+    what = f"{len(chosen)} of {len(findings)} fixes" if findings[1:] else chosen[0].remedy
+    return f"Staged: {what}", [change for finding in chosen for change in finding.fix]
+
+
 def add(text: str, category: Category, topic: str) -> Step:
     # The id is chosen now so that later staged changes can refer to the entry.
     return "Added an entry", [Add(text, category, topic, id=new_id())]

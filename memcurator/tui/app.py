@@ -11,7 +11,7 @@ from textual.app import App
 
 from memcurator import log
 from memcurator.config import save_setting
-from memcurator.tui import keys, theming
+from memcurator.tui import jobs, keys, theming
 from memcurator.tui.text import WARNING
 from memcurator.workspace import Workspace
 
@@ -96,6 +96,9 @@ class CuratorApp(App[None], inherit_bindings=False):
             await pick_session(self.main, self._choices)
         if self._complaints:
             self.main.say(" ".join(self._complaints), WARNING)
+
+    def on_unmount(self) -> None:
+        jobs.let_jobs_end()
 
     async def on_event(self, event: events.Event) -> None:
         """A key's action ends before the next key is read, whichever screen that then finds."""

@@ -15,6 +15,7 @@ from textual.widget import Widget
 from memcurator.errors import Cancelled, MemcuratorError
 from memcurator.text import one_line
 from memcurator.tui import keys
+from memcurator.tui.jobs import in_thread
 from memcurator.tui.text import KEY, MUTED, WARNING, Block, Part, line, progress_bar, spread
 from memcurator.tui.widgets.bar import Bar, button
 from memcurator.tui.widgets.lines import Pane
@@ -148,7 +149,7 @@ class Keyed(Screen[None], inherit_bindings=False):
         from textual.worker import get_current_worker
 
         async def run() -> None:
-            worker, loop, shown = get_current_worker(), asyncio.get_running_loop(), label
+            worker, shown = get_current_worker(), label
 
             def progress(done: int, total: int) -> None:
                 nonlocal shown
@@ -156,16 +157,16 @@ class Keyed(Screen[None], inherit_bindings=False):
                     raise Cancelled
                 if (bar := progress_bar(label, done, total)) != shown:
                     shown = bar
-                    loop.call_soon_threadsafe(self.busy, shown, label)
+                    self.call_later(self.busy, shown, label)
 
             self.busy(f"{label}...", label)
             try:
-                result = await asyncio.to_thread(work, progress)
+                result = await in_thread(lambda: work(progress))
             except (MemcuratorError, OSError) as error:
                 self.app.call_later(self.failed, error)
             else:
                 self.app.call_later(self.attempt, lambda: then(result))
-            self.busy("", label)
+            self.call_later(self.busy, "", label)  # behind the last report of progress
 
         self.run_worker(run, group=label, exclusive=True)  # type: ignore[arg-type]
 

@@ -43,7 +43,8 @@ class Block(NamedTuple):
         room = max(width - gutter.cell_length, 8)
         wrapped = line(self.body).wrap(room) or [Content("")]
         if self.most and len(wrapped) > self.most:
-            last = wrapped[self.most - 1].rstrip().truncate(room - 3) + line(("...", MUTED))
+            rest = line(wrapped[self.most - 1].rstrip(), " ", wrapped[self.most])
+            last = rest.truncate(room - 3).rstrip() + line(("...", MUTED))
             wrapped = [*wrapped[: self.most - 1], last]
         indent = Content(" " * gutter.cell_length)
         return [(indent if number else gutter) + each for number, each in enumerate(wrapped)]

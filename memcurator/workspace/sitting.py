@@ -6,6 +6,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from memcurator.config import Provider
 from memcurator.curation.decisions import Decisions
 from memcurator.curation.excerpt import Excerpt, excerpt
@@ -82,6 +84,10 @@ class Sitting:
 
     def transcript(self, session_key: str, progress: "Progress") -> Transcript:
         """Reads the file on first use, so call it from a worker."""
+        if self.is_import:
+            raise MemcuratorError(
+                "An import has no transcript; each quote names its file and line."
+            )
         session = self.review.sessions.get(session_key, self.session)
         if session.key not in self._transcripts:
             self._transcripts[session.key] = transcript_of(session, progress)
@@ -218,7 +224,10 @@ def open_session(workspace: Workspace, transcript: Transcript) -> Sitting:
 
     drafts = Drafts(workspace.home)
     fresh = draft_by_rules(transcript, workspace.settings)
-    draft = updated(drafts.load(transcript.session.key), fresh)
+    saved = drafts.load(transcript.session.key)
+    if saved and not fresh.session.path:  # piped in, but known from its file
+        fresh = replace(fresh, session=replace(fresh.session, path=saved.session.path))
+    draft = updated(saved, fresh)
     drafts.save(draft)
     return Sitting(workspace, [draft], transcript=transcript)
 

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from memcurator.config import load_settings
@@ -6,7 +8,7 @@ from memcurator.model.changes import Add
 from memcurator.tui import keys
 from memcurator.tui.app import CuratorApp
 from memcurator.workspace import Workspace
-from tests.sessions import PNPM, write_session
+from tests.sessions import CENTS, PNPM, write_session
 
 NASTY = "Always keep [/bold] [@click=app.quit]x[/] list[str] \x1b[2J\u202e日本語 as is\\"
 
@@ -162,3 +164,24 @@ async def test_a_store_damaged_meanwhile_is_reported(launch, workspace, tab):
         await user.press(tab)
         assert "BLOCKED" in user.status
         await user.press("j", "c", "u", "d")
+
+
+async def test_a_slow_opening_takes_no_keys_but_the_one_that_cancels(launch, repo, monkeypatch):
+    gate = threading.Event()
+    monkeypatch.setattr("memcurator.workspace.backlog.rank", lambda *_: gate.wait() and [])
+    write_session(repo, PNPM)
+    async with launch() as user:
+        await user.pilot.press("b", "d", "3", "escape")
+        gate.set()
+        await user.wait()
+        assert (user.status, user.app.screen.rows.current.state) == ("Cancelled.", "new")
+
+
+async def test_a_review_resumes_on_what_is_open_and_keeps_its_undo(launch, repo):
+    path = write_session(repo, PNPM, CENTS)
+    async with launch(path) as user:
+        await user.press("space", "1", "enter", "u")
+        assert "Undone" in user.status
+        await user.press("space")
+    async with launch(path) as user:
+        assert user.app.screen.item().undecided

@@ -1,5 +1,7 @@
 import threading
 
+from memcurator.workspace import Workspace
+from memcurator.workspace.inbox import Inbox
 from tests.llm.server import Response, answer, google_error, lesson
 from tests.sessions import CENTS, PNPM, write_session
 
@@ -79,3 +81,26 @@ async def test_a_backlog_states_its_requests_and_asks(launch, server, repo, monk
         assert server.received == []
         await user.press("y")
     assert len(server.received) == 2
+
+
+async def test_what_arrives_behind_the_preview_is_not_dismissed(launch, server, repo, monkeypatch):
+    monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
+    gate = threading.Event()
+    server.will(Response(answer(INFERRED), gate=gate))
+    path = write_session(repo, PNPM)
+    async with launch(path, wait=False) as user:
+        await user.pilot.press("c", "d")
+        gate.set()
+        await user.wait()
+        await user.press("enter")
+        assert INFERRED["text"] in user.sees
+
+
+def test_the_llm_flag_holds_in_other_projects(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
+    (other := tmp_path / "other").mkdir()
+    write_session(other, PNPM)
+    inbox = Inbox(Workspace(repo, llm="none"), everywhere=True)
+    inbox.refresh()
+    theirs = inbox.workspace_for(inbox.rows()[0])
+    assert (theirs.root, theirs.settings.llm) == (other, "none")

@@ -17,7 +17,7 @@ from memcurator.tui.dialogs.simple import Pager, Question
 from memcurator.tui.keyed import Keyed, Outcome
 from memcurator.tui.screens.common_view import delta_blocks
 from memcurator.tui.system import copy
-from memcurator.tui.text import GOOD, MUTED, WARNING, Block, heading, remark
+from memcurator.tui.text import GOOD, MUTED, WARNING, Block, Part, heading, remark
 from memcurator.tui.widgets.lines import Pane
 from memcurator.workspace import Workspace, Written, health
 from memcurator.workspace.sitting import Sitting
@@ -65,26 +65,35 @@ class Preview(Dialog):
     def applies(self, action: str) -> bool:
         return action != "drop" or self._undecided > 0
 
+    def standing(self) -> Part:
+        fate = "dismissed, and not offered again" if self._dismiss else "left for later"
+        undecided = f"{count(self._undecided, 'undecided candidate')}: {fate}. "
+        return (undecided * bool(self._undecided), WARNING if self._dismiss else MUTED)
+
     def draw(self) -> None:
-        self.text.entitle(f"Write to {self._workspace.project.name}?")
+        totals = count(len(self._plan.deltas), "change")
+        totals += f", then {count(len(self._findings), 'finding')}" * bool(self._findings)
+        self.text.entitle(f"Write to {self._workspace.project.name}?", totals)
         blocks = [remark(self._caution, WARNING), Block()] * bool(self._caution)
         blocks += delta_blocks(self._plan.deltas, marks=self.app.no_color)
         blocks += [remark(note, WARNING) for note in self._plan.notes[:20]]
         if not self._plan.deltas:
             blocks.append(remark("Nothing is staged."))
-        if self._undecided:
-            fate = "dismissed, and not offered again" if self._dismiss else "left for later"
-            blocks += [Block(), remark(f"{count(self._undecided, 'undecided candidate')}: {fate}.")]
         if self._findings:
             blocks += [Block(), heading("Worth a look in these topics")]
-            blocks += [
-                Block(each.reason, (f"{each.kind:<11}", WARNING)) for each in self._findings[:20]
-            ]
+            blocks += [block for each in self._findings[:20] for block in self._finding(each)]
         self.text.show(blocks)
+
+    def _finding(self, finding: Finding) -> list[Block]:
+        entries = [self._plan.memory.entries[entry_id] for entry_id in finding.ids[:2]]
+        return [
+            Block(finding.reason, (f"{finding.kind:<11}", WARNING)),
+            *(Block((entry.text, MUTED), " " * 11, most=1) for entry in entries),
+        ]
 
     def do_drop(self) -> None:
         if not self._undecided:
-            raise MemcuratorError("No candidate is undecided.")
+            raise MemcuratorError("There is nothing to dismiss here.")
         self._dismiss = not self._dismiss
         self._plan = self._planned(self._dismiss)
 
@@ -156,7 +165,8 @@ async def preview_review(screen: Keyed, sitting: Sitting) -> None:
         await app.go("inbox")
         await _report(app.main, workspace, written, findings)
 
-    undecided = sum(item.undecided for item in sitting.review.shown())
+    # What an import leaves undecided is still in its file, and so cannot be dismissed.
+    undecided = 0 if sitting.is_import else sum(item.undecided for item in sitting.review.shown())
     preview = Preview(workspace, planned, write, undecided=undecided, caution=sitting.elsewhere)
     await app.push_screen(preview)
 

@@ -38,7 +38,7 @@ def authorship(summary: Summary) -> str:
 
 
 def delta_blocks(deltas: Iterable[Delta], *, marks: bool) -> list[Block]:
-    deltas = list(deltas)
+    deltas = sorted(deltas, key=lambda delta: isinstance(delta, SessionDelta))
     blocks = [block for delta in deltas[:DELTAS_SHOWN] for block in _delta(delta, marks)]
     rest = len(deltas) - DELTAS_SHOWN
     return blocks + [remark(f"And {count(rest, 'more change')}.")] * (rest > 0)

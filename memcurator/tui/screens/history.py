@@ -1,14 +1,14 @@
 """Every write, latest first. Any of them can be undone, and a range gives its changelog."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 from textual.widget import Widget
 
 from memcurator.delivery import changelog
 from memcurator.errors import MemcuratorError
-from memcurator.model.history import ChangeSet, EntryDelta, RejectionDelta, SessionDelta
+from memcurator.model.history import ChangeSet, Delta, EntryDelta, RejectionDelta, SessionDelta
 from memcurator.text import count
 from memcurator.tui import keys
 from memcurator.tui.dialogs.simple import Question
@@ -73,7 +73,7 @@ class HistoryScreen(MainScreen):
     def _row(self, change_set: ChangeSet, width: int) -> Content:
         when = (f"{day_and_time(change_set.at):<13}", MUTED)
         undone = ("undone " * (change_set.id in self._undone), WARNING)
-        what = line(when, "undo: " * bool(change_set.undoes), _tally(change_set))
+        what = line(when, "undo: " * bool(change_set.undoes), _tally(change_set.deltas))
         return spread(what, line(undone, (change_set.route, MUTED)), width)
 
     def _current(self) -> ChangeSet:
@@ -99,8 +99,8 @@ class HistoryScreen(MainScreen):
         await self.app.push_screen(Question(f"Undo change set {target.id}?", blocks, undo))
 
 
-def _tally(change_set: ChangeSet) -> str:
-    deltas = change_set.deltas
+def _tally(deltas: Sequence[Delta]) -> str:
+    """Entries are counted by what became of them; the rest only where there are none."""
     verbs = Counter(delta.verb for delta in deltas if isinstance(delta, EntryDelta))
     others = Counter(_NOUNS[type(delta)] for delta in deltas if type(delta) in _NOUNS)
     did = [f"{number} {verb}" for verb, number in verbs.items()]

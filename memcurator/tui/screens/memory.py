@@ -169,6 +169,12 @@ class MemoryScreen(StagedScreen):
     def do_pane(self) -> None:
         self._in_topics = not self._in_topics
 
+    async def do_back(self) -> None:
+        if self._in_topics:
+            self._in_topics = False
+        else:
+            await super().do_back()
+
     def do_next(self, step: int = 1) -> None:
         self._in_topics = False
         if not self.rows.seek(lambda entry: entry.id in self._flags, step):
@@ -187,11 +193,10 @@ class MemoryScreen(StagedScreen):
         self.do_next_view(-1)
 
     def do_fix(self) -> str:
-        if (finding := self.finding()) is None:
-            raise MemcuratorError(f"This entry is not flagged; {self.key_for('next')} finds one.")
-        if not finding.fix:
-            raise MemcuratorError("This one needs your judgement: edit, prune or keep it.")
-        return self.settle((f"Staged: {finding.remedy}", finding.fix))
+        flagged = (self._flags[each.id] for each in self.rows.selected if each.id in self._flags)
+        if not (findings := list({each[0].ids: each[0] for each in flagged}.values())):
+            raise MemcuratorError(f"Nothing here is flagged; {self.key_for('next')} finds what is.")
+        return self.settle(tidying.fix(findings, self.shelf.memory))
 
     def do_approve(self) -> str:
         return self.settle(tidying.confirm(self.selection(), self.finding()))

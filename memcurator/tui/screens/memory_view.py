@@ -8,6 +8,7 @@ from textual.content import Content
 
 from memcurator.curation.shelf import VIEWS, Branch, Shelf, View
 from memcurator.matching import word_diff
+from memcurator.model.changes import Prune
 from memcurator.model.health import Finding
 from memcurator.model.history import ChangeSet
 from memcurator.model.memory import Entry, Source
@@ -117,7 +118,10 @@ def _finding(screen: "MemoryScreen", entry: Entry, finding: Finding) -> list[Blo
         for other in [each for each in finding.ids if each != entry.id][:3]:
             runs = word_diff(entry.text, screen.shelf.memory.entries[other].text)[1]
             blocks.append(labelled("other", difference(runs, "+", screen.app.no_color), most=3))
-    choices = {"fix": finding.remedy if finding.fix else "", "approve": "keep as it is"}
+    pruned = {change.id for change in finding.fix if isinstance(change, Prune)}
+    fate = f" (this one {'goes' if entry.id in pruned else 'stays'})"
+    remedy = finding.remedy + fate * bool(pruned and finding.ids[1:])
+    choices = {"fix": remedy if finding.fix else "", "approve": "keep as it is"}
     return blocks + [
         Block(text, (f"{screen.key_for(action):<7} ", KEY))
         for action, text in choices.items()

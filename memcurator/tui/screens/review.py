@@ -80,6 +80,7 @@ class ReviewScreen(MainScreen):
         if self.model is None:
             return None
         self.in_background("Reading", self.sitting.read_ahead, lambda _: None)
+        self._go_to_open()
         return self.model.begin()
 
     def whereabouts(self) -> str:
@@ -98,7 +99,9 @@ class ReviewScreen(MainScreen):
             return isinstance(row, Item) and not row.revises and self._match(row) is not None
         if action == "summary":
             return any(row.subject == SUMMARY for row in self.rows.rows)
-        return action in ("help", "quit") or self.curator.sitting is not None
+        if (sitting := self.curator.sitting) is None:
+            return action in ("help", "quit")
+        return action != ("open" if sitting.is_import else "approve_rest")
 
     def copied(self) -> str:
         summary = self.review.decisions.summary
@@ -148,11 +151,14 @@ class ReviewScreen(MainScreen):
 
     def move_on(self, message: str) -> str:
         """After a decision, go to the next thing that has none; after taking one back, stay."""
+        if self._go_to_open():
+            return message
+        return f"{message}. All decided: {self.key_for('write')} previews the write."
+
+    def _go_to_open(self) -> bool:
         self.draw()
         here = self.rows.current
-        if not (here and self._is_open(here)) and not self.rows.seek(self._is_open):
-            return f"{message}. All decided: {self.key_for('write')} previews the write."
-        return message
+        return bool(here and self._is_open(here)) or self.rows.seek(self._is_open)
 
     def _is_open(self, row: Row) -> bool:
         if isinstance(row.subject, Item):
@@ -261,9 +267,9 @@ class ReviewScreen(MainScreen):
         self.do_next_view(-1)
 
     def do_pane(self) -> None:
-        if not self.curator.is_narrow:
+        if not self.panes.is_tabbed:
             scroll = f"{self.key_for('details_down')} and {self.key_for('details_up')} scroll"
-            raise MemcuratorError(f"Every pane is in sight at this width; {scroll} the evidence.")
+            raise MemcuratorError(f"Every pane is in sight at this size; {scroll} the evidence.")
         self.panes.next_tab()
 
     async def do_open(self) -> None:

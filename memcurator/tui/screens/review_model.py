@@ -1,6 +1,5 @@
 """A model's part in a review: asked for, run in the background, and cancellable."""
 
-import asyncio
 from typing import TYPE_CHECKING
 
 from textual.worker import Worker
@@ -8,6 +7,7 @@ from textual.worker import Worker
 from memcurator.config import Provider
 from memcurator.errors import Cancelled, MemcuratorError
 from memcurator.text import count
+from memcurator.tui.jobs import in_thread
 from memcurator.tui.keyed import Progress
 from memcurator.tui.text import WARNING, Block, remark
 from memcurator.workspace.consent import consent, remember_consent
@@ -93,8 +93,8 @@ class ModelRun:
         cancels = f"({screen.key_for('model')} cancels)"
         try:
             screen.busy(f"Asking the model... {cancels}", "model")
-            for assistant in await asyncio.to_thread(
-                self.sitting.assistants, provider, self._go_on
+            for assistant in await in_thread(
+                lambda: self.sitting.assistants(provider, self._go_on)
             ):
                 draft = await assistant.run(lambda step: screen.busy(f"{step} {cancels}", "model"))
                 if not (draft.model or self.sitting.is_backlog):

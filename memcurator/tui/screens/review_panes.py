@@ -6,6 +6,7 @@ from textual.widget import Widget
 
 from memcurator.curation.item import Item
 from memcurator.model.draft import Match
+from memcurator.tui.app import NARROW_BELOW
 from memcurator.tui.screens import review_view as view
 from memcurator.tui.text import HEADING, MUTED, Block, line
 from memcurator.tui.widgets.lines import Pane
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from memcurator.tui.screens.review import ReviewScreen
 
 TABS = ("Evidence", "Similar", "Summary")
-TALL = 44
+SHORT, TALL = 30, 44
 
 
 class DetailPanes(Widget):
@@ -24,11 +25,15 @@ class DetailPanes(Widget):
         self._tab = 0
         super().__init__(self._candidate, main, self._similar, self._summary)
 
+    @property
+    def is_tabbed(self) -> bool:
+        return self.app.size.width < NARROW_BELOW or self.app.size.height < SHORT
+
     def next_tab(self) -> None:
         self._tab = (self._tab + 1) % len(TABS)
 
     def draw(self, screen: "ReviewScreen", row: Item | str | None, match: Match | None) -> None:
-        sitting, beside = screen.sitting, isinstance(row, Item) and not screen.curator.is_narrow
+        sitting, beside = screen.sitting, isinstance(row, Item) and not self.is_tabbed
         has_room = match is None or self.app.size.height >= TALL
         self._candidate.display = beside
         self._similar.display = beside and match is not None

@@ -31,8 +31,8 @@ QUOTES_SHOWN = 12
 _CHOICES = {
     "duplicate": {"approve": "add as a source", "merge": "merge", "keep_both": "keep both"},
     "conflict": {"merge": "replace it", "approve": "keep both", "drop": "keep the stored"},
-    "related": {"merge": "merge", "approve": "keep both", "drop": "keep the stored"},
-    "revision": {"approve": "make this change", "drop": "keep the stored"},
+    "similar": {"merge": "merge", "approve": "keep both", "drop": "keep the stored"},
+    "replaces": {"approve": "make this change", "drop": "keep the stored"},
 }
 
 
@@ -135,9 +135,13 @@ def comparison(stored: str, new: str, *, marks: bool) -> list[Block]:
 def nearest(item: Item, match: Match | None, *, marks: bool) -> list[Block]:
     if match is None:
         return []
-    label = "stored" if item.revises else match.relation.replace("related", "similar")
+    label = _kind(item, match)
     stored = difference(word_diff(match.text, item.text)[0], "-", marks)
     return [Block(stored, (f"{label}: ", BAD if label == "conflict" else WARNING), most=2)]
+
+
+def _kind(item: Item, match: Match) -> str:
+    return "replaces" if item.revises else match.relation.replace("related", "similar")
 
 
 def similar(
@@ -147,7 +151,7 @@ def similar(
         return [remark("Nothing like this is stored.")]
     entry = sitting.review.known.memory.entries[match.id]
     facts = f"saved {day(entry.added)} in {entry.topic}, from {count(len(entry.sources), 'source')}"
-    kind = "revision" if item.revises else match.relation
+    kind = _kind(item, match)
     offers = (line((key_for(action), KEY), f" {text}  ") for action, text in _CHOICES[kind].items())
     verdict = (f"{kind}{': ' * bool(match.reason)}{match.reason}; ", WARNING)
     return [

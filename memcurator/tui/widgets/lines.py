@@ -164,7 +164,8 @@ class Rows(Pane, Generic[Row]):
 
     def _keep_cursor_in_sight(self) -> None:
         if self.room:
-            around = Region(0, max(self.cursor - 2, 0), 1, 4)
+            above = min(2, self.size.height // 3)
+            around = Region(0, max(self.cursor - above, 0), 1, above + 1 + above // 2)
             self.scroll_to_region(around, animate=False, immediate=True, force=True, x_axis=False)
 
     def _height(self) -> int:
