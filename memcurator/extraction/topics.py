@@ -1,19 +1,12 @@
 """Give a lesson its category and its topic, reusing a topic of the store before coining one."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from memcurator.extraction.language.cues import Cues, cues_in
-from memcurator.extraction.language.terms import (
-    COMMANDS,
-    GENERIC,
-    Terms,
-    content_words,
-    stem,
-    terms_of,
-)
+from memcurator.extraction.language.cues import Cues, cues_in, tokens
+from memcurator.extraction.language.subjects import common_subject, product_in, telling_words
+from memcurator.extraction.language.terms import Terms, stem, terms_of
 from memcurator.model.draft import Candidate
 from memcurator.model.memory import Entry
 from memcurator.model.topics import DEFAULT_SUBJECT, FOLDERS, Category, category_of, is_global, slug
@@ -37,33 +30,9 @@ _CATEGORY_CUES: tuple[tuple[Category, list[set[str]]], ...] = (
     ("module", [{"behaviour"}]),
 )
 
-# Subjects that most projects have. Naming them alike keeps a store's topics few.
-_SUBJECTS = {
-    "testing": "test pytest jest vitest fixture mock flaky e2e coverage snapshot playwright",
-    "git": "git commit branch rebase merge push pr squash",
-    "dependencies": "dependency dependencies npm pnpm yarn pip uv poetry cargo lockfile",
-    "releases": "release publish changelog changeset semver",
-    "deployment": "deploy deployment docker kubernetes terraform staging production helm",
-    "ci": "ci pipeline workflow",
-    "build": "build compile compiler bundler webpack vite makefile",
-    "database": "database db sql postgres mysql sqlite migration schema query orm transaction",
-    "auth": "auth authentication login oauth jwt password credential permission",
-    "api": "api endpoint http graphql webhook",
-    "config": "config configuration setting env environment",
-    "errors": "exception throw panic retry",
-    "logging": "log logging logger telemetry",
-    "caching": "cache ttl",
-    "concurrency": "race deadlock mutex thread goroutine concurrent async",
-    "style": "lint linter formatter naming indent indentation comment docstring tabs spaces",
-    "docs": "doc documentation readme",
-    "ui": "ui css layout button component tailwind modal screen",
-    "time": "timezone utc timestamp datetime date",
-    "communication": "answer reply explanation concise terse emoji summary summaries",
-}
-_SUBJECT_OF = {stem(word): name for name, words in _SUBJECTS.items() for word in words.split()}
-_ORDINARY = set(map(stem, COMMANDS | GENERIC))
 _PLAIN_NAMES = {"index", "main", "mod", "lib", "src", "__init__", "utils", "app", "page"}
 _MAX_SUBJECT_LENGTH = 30
+_SUBJECT_WORDS = 3
 _SHARED_TERMS = 3
 _TERSE = 10  # words of substance, among which one is enough to give the subject
 _RECURRING = 4  # mentions in a session
@@ -83,23 +52,29 @@ def category_for(cues: Cues) -> Category:
     return "convention"
 
 
+def is_about_outside(text: str) -> bool:
+    """Whether its subject is somebody else's product, as in "Safari drops the cookie"."""
+    subject = tokens(text)[:_SUBJECT_WORDS]
+    return "our" not in subject and bool(cues_in(" ".join(subject)) & {"external", "product"})
+
+
 def coin_topic(
     text: str,
     category: Category,
     files: Sequence[str] = (),
     mentions: Mapping[str, int] | None = None,
 ) -> str:
-    """A topic path named after a common subject, a key word or the file concerned.
+    """A topic path named after a product, a common subject, a noun or the file concerned.
 
     `mentions` counts the terms of the session, whose recurring words make the best names.
     """
-    words = content_words(text)
-    subjects = Counter(_SUBJECT_OF[term] for term in map(stem, words) if term in _SUBJECT_OF)
-    subject, votes = next(iter(subjects.most_common(1)), ("", 0))
-    place, (keyword, recurs) = _place(files), _keyword(words, mentions or {})
+    if category == "external" and (product := product_in(text)):
+        return f"{FOLDERS[category]}/{product}"
+    subject, votes = common_subject(text)
+    place, (keyword, recurs) = _place(files), _keyword(text, mentions or {})
     if category == "module":
         return f"modules/{place or keyword or DEFAULT_SUBJECT}/{subject or 'overview'}"
-    if votes < 2 and len(words) > _TERSE and (place or recurs):
+    if votes < 2 and len(terms_of(text)) > _TERSE and (place or recurs):
         subject = ""
     name = subject or (keyword if recurs else place) or keyword or DEFAULT_SUBJECT
     return f"{FOLDERS[category]}/{name}"
@@ -119,7 +94,22 @@ def reuse_topic(candidate: Candidate, topics: Mapping[str, Sequence[Entry]]) -> 
         if category_of(topic) == candidate.category and not is_global(topic)
     }
     best = max(fits, key=fits.__getitem__, default="")
-    return best if best and fits[best] >= 1 else candidate.topic
+    if best and fits[best] >= 1:
+        return best
+    return _namesake(candidate, topics) or candidate.topic
+
+
+def _namesake(candidate: Candidate, topics: Iterable[str]) -> str:
+    """A name that the user gave the same subject in another category beats one coined by rule."""
+    if candidate.origin != "rules" or candidate.category == "module":
+        return ""
+    names = [topic.partition("/")[2] for topic in topics if topic.count("/") == 1]
+    for said in (candidate.topic.partition("/")[2], candidate.text):
+        terms = terms_of(said)
+        for name in names:
+            if name != DEFAULT_SUBJECT and frozenset() < terms_of(name) <= terms:
+                return f"{FOLDERS[candidate.category]}/{name}"
+    return ""
 
 
 def _fit(terms: Terms, files: Sequence[str], topic: str, entries: Sequence[Entry]) -> float:
@@ -140,20 +130,14 @@ def _place(files: Sequence[str]) -> str:
     return next((_short_slug(name) for name in names if name not in _PLAIN_NAMES), "")
 
 
-def _keyword(words: Sequence[str], mentions: Mapping[str, int]) -> tuple[str, bool]:
-    """The telling word that the session uses most, else the first, and whether it recurs."""
-    telling = [word for word in words if _can_name_a_topic(word)]
-    if not telling:
+def _keyword(text: str, mentions: Mapping[str, int]) -> tuple[str, bool]:
+    """The noun that the session uses most, else the first, and whether it recurs."""
+    nouns = [noun for noun in telling_words(text) if slug(noun)]
+    if not nouns:
         return "", False
-    best = max(telling, key=lambda word: mentions.get(stem(word), 0))
+    best = max(nouns, key=lambda noun: mentions.get(stem(noun), 0))
     recurs = mentions.get(stem(best), 0) >= _RECURRING
-    return _short_slug(best if recurs else telling[0]), recurs
-
-
-@lru_cache(maxsize=4096)
-def _can_name_a_topic(word: str) -> bool:
-    ordinary = stem(word) in _ORDINARY or word.endswith(("ed", "ly", "ing")) or cues_in(word)
-    return word.isalpha() and len(word) > 2 and not ordinary and bool(slug(word))
+    return _short_slug(best if recurs else nouns[0]), recurs
 
 
 def _short_slug(name: str) -> str:

@@ -26,9 +26,12 @@ def test_guess_category(text, category):
     ("text", "category", "files", "topic"),
     [
         ("Always use pnpm", "convention", (), "conventions/dependencies"),
-        ("Store prices in cents", "correction", (), "corrections/prices"),
+        ("Store prices in cents", "correction", (), "corrections/money"),
+        ("Send three reminders at most", "convention", (), "conventions/reminders"),
+        ("Sort their names with `self.abs_key`", "convention", (), "conventions/general"),
+        ("Safari drops third-party cookies", "external", (), "external/safari"),
         ("Totals round early", "pitfall", ("src/billing/index.ts",), "pitfalls/billing"),
-        ("It owns the retry loop", "module", ("app\\queue.py",), "modules/queue/errors"),
+        ("It owns the cache", "module", ("app\\queue.py",), "modules/queue/caching"),
         ("常にテストを先に書く", "convention", (), "conventions/general"),
     ],
 )
@@ -52,7 +55,7 @@ def stored(topic, text, *files):
         (stored("pitfalls/money", "Totals are rounded on each line"), "pitfalls/money"),
         (stored("pitfalls/tax", "Rates change in April", "billing.py"), "pitfalls/tax"),
         (stored("pitfalls/search", "Each line is indexed"), "pitfalls/totals"),
-        (stored("decisions/invoices", "Numbers have gaps"), "pitfalls/totals"),
+        (stored("decisions/invoices", "Numbers have gaps"), "pitfalls/invoices"),
         (stored("global/pitfalls/invoices", "Numbers have gaps"), "pitfalls/totals"),
         ({}, "pitfalls/totals"),
     ],
@@ -61,3 +64,8 @@ def test_an_existing_topic_is_reused_only_where_it_fits(topics, topic):
     text = "Invoice totals are rounded per line"
     candidate = Candidate(text, "pitfall", "pitfalls/totals", files=("billing.py",))
     assert reuse_topic(candidate, topics) == topic
+
+
+def test_a_name_from_another_category_does_not_replace_one_that_a_model_chose():
+    candidate = Candidate("Invoice totals round early", "pitfall", "pitfalls/tax", origin="model")
+    assert reuse_topic(candidate, stored("decisions/invoices", "No gaps")) == "pitfalls/tax"

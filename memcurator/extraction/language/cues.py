@@ -7,52 +7,64 @@ Phrases are looked up word by word, so the time is linear and there is little to
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
-from itertools import chain, product
+from functools import cache, lru_cache
+from itertools import chain, compress, count, product
 
 from memcurator.extraction.language import english, others
 from memcurator.extraction.language.terms import is_unspaced, spelled_plainly
 
 Cues = frozenset[str]
+_Found = dict[range, list[str]]  # the classes of the phrase at each run of words
 
 _TOKEN = re.compile(r"`[^`]*`|\w+|[,;:(!—–]| - ")
+_ONE_INSTANCE = re.compile(r"://|/Users/|/home/|#\d| PR\b|[ `(/][0-9a-f]{7,40}\b")
 _PAUSES = {*",;:(!—–", " - "}
-_CODE = "`"  # stands for a span of code, whose words say nothing about the sentence
+PAUSE = "|"
+CODE = "`"  # stands for a span of code, whose words say nothing about the sentence
 
 
 def tokens(sentence: str) -> list[str]:
     """Its words in lower case and without apostrophes, with `|` for each pause."""
     found = _TOKEN.findall(spelled_plainly(sentence))
-    return ["|" if word in _PAUSES else _CODE if word[0] == _CODE else word for word in found]
+    return [PAUSE if word in _PAUSES else CODE if word[0] == CODE else word for word in found]
 
 
+@lru_cache(maxsize=2048)
 def cues_in(sentence: str) -> Cues:
-    phrases = list(_phrases_in(["^", *tokens(sentence), "|"]))
-    found = {name for _, classes in phrases for name in classes}
+    phrases = _phrases_in(["^", *tokens(sentence), PAUSE])
+    found = set(chain.from_iterable(phrases.values()))
     if "idiom" in found:
         found = _beside_idioms(phrases)
+    if _ONE_INSTANCE.search(sentence):
+        found.add("one_instance")
     if is_unspaced(sentence):
         found.update(name for fragment, name in _fragments() if fragment in sentence)
     return frozenset(found)
 
 
-def _beside_idioms(phrases: list[tuple[range, list[str]]]) -> set[str]:
-    hidden = {place for places, classes in phrases if "idiom" in classes for place in places}
-    kept = (found for places, found in phrases if "idiom" in found or hidden.isdisjoint(places))
-    return set(chain.from_iterable(kept))
+def _beside_idioms(phrases: _Found) -> set[str]:
+    hidden = {
+        place for places, classes in phrases.items() if "idiom" in classes for place in places
+    }
+    return {
+        name
+        for places, classes in phrases.items()
+        if "idiom" in classes or hidden.isdisjoint(places)
+        for name in classes
+    }
 
 
-def _phrases_in(words: list[str]) -> Iterator[tuple[range, list[str]]]:
-    phrases = _phrases()
-    for start, phrase in enumerate(words):
-        end = start + 1
-        while (classes := phrases.get(phrase)) is not None:
+def _phrases_in(words: list[str]) -> _Found:
+    known, found = _phrases(), {}
+    for start in compress(count(), map(known.__contains__, words)):
+        phrase, end = words[start], start + 1
+        while (classes := known.get(phrase)) is not None:
             if classes:
-                yield range(start, end), classes
+                found[range(start, end)] = classes
             if end == len(words):
                 break
             phrase, end = f"{phrase} {words[end]}", end + 1
+    return found
 
 
 @cache

@@ -64,7 +64,8 @@ PHRASES = {
     "verdict": "root cause, the cause, culprit, turns/turned out, gotcha",
     "discovery": """
         found it, found the problem/issue/bug, i see, now i understand, that explains, aha,
-        ^ interesting/confirmed, figured it out, the/full picture, there it is, i can see,
+        ^ interesting/confirmed/surprisingly, uh oh,
+        figured it out, the/full picture, there it is, i can see,
         the problem/issue is clear, i understand the, i found""",
     "trap": """
         silently, ignores, ignored, swallows, swallowed, overwrites, overwritten, overrides,
@@ -79,9 +80,6 @@ PHRASES = {
         blocks, defaults to, falls back, depends, supports, sets, gets, makes, takes, fails,
         merges, includes, contains, produces, generates, applies, filters, checks, retries,
         consumes, requires, means, stays, becomes, comes, goes, sees, picks, maps, needs, works""",
-    "remedy": """
-        the fix/solution/workaround, the proper/right/real/correct fix/solution/way, workaround,
-        ^ fix/solution |""",
     "past": "was, were, wasnt, werent, had, did, didnt",
     "negation": """
         doesnt, does not, cant, cannot, can not, wont, will not, isnt, arent, is/are not, dont,
@@ -91,14 +89,15 @@ PHRASES = {
         immutable, must stay/remain/match/hold, guarantee, guarantees, guaranteed, append only,
         assumes""",
     "external": """
-        upstream, third party, the/this library, sdk, vendor, rate limit/limits/limited, quota,
-        deprecated, known issue/bug/limitation, limitation, quirk, undocumented, their docs,
-        the spec, api returns/rejects/ignores/requires/only/caps/limits/allows,
-        per second/minute""",
+        upstream, third party, the/this library, sdk, vendor, vendors, providers api/sdk,
+        rate limit/limits/limited, quota, deprecated, known issue/bug/limitation, limitation,
+        quirk, undocumented, their docs, the spec,
+        api returns/rejects/ignores/requires/only/caps/limits/allows, per second/minute""",
     "product": """
         macos, windows, linux, safari, in/on chrome, firefox, ios, android, github, gitlab, aws,
         s3, azure, gcp, postgres, postgresql, mysql, sqlite, redis, mongodb, kafka, docker,
-        kubernetes, nginx, stripe, slack, terraform, django, react, the api, their api""",
+        kubernetes, nginx, stripe, slack, terraform, django, react, excel, outlook,
+        the api, their api""",
     "cap": """
         caps, capped, at most, at least, maximum, limit, limits, limited,
         longer/larger/more than""",
@@ -126,8 +125,9 @@ PHRASES = {
         makes no sense, hacky, messy, annoying, dangerous, risky""",
     "concession": """
         youre right/correct, you are right/correct, youre absolutely/totally right,
-        good/great/excellent/fair/nice catch/point, my mistake/bad/apologies, sorry,
-        i apologize, i should/shouldnt have, ^ agreed/understood/noted/fair, i agree""",
+        good/great/excellent/fair/nice catch/point/call/idea, ^ exactly, ^ yes | exactly,
+        my mistake/bad/apologies, sorry, i apologize, i should/shouldnt have,
+        ^ agreed/understood/noted/fair, i agree""",
     "recommendation": """
         i/would recommend/suggest, my recommendation/pick/suggestion, recommended, ^ i would,
         | i would, i/would lean, the best/cleanest/right approach/option/choice""",
@@ -146,8 +146,9 @@ PHRASES = {
     "refusal": """
         thats not it/true, not the cause/problem/issue/reason, that/it didnt help/work/fix,
         still fails/failing/broken/crashes/happens""",
+    "doubt": "are you sure/certain, double check, is that true/right/correct",
     "symptom": """
-        error, errors, fails, failed, failing, failure, broken, crash, bug, exception,
+        error, errors, fail, fails, failed, failing, failure, broken, crash, bug, exception,
         traceback, doesnt/didnt/not work/working, why is/does/do/isnt/doesnt, still, wrong,
         hangs, timeout""",
     "complaint": """
@@ -182,8 +183,8 @@ PHRASES = {
         ^ find/list/search, to fix/implement/finish,
         ^ generate/build/write/change/move/remove/delete/rename/hide/run/refactor/replace/make""",
     "errand": """
-        ^ show/try/continue/revert/undo, discuss, me know, show/tell me, have/take a look,
-        the other, the first/second one, the first/second/third/last option,
+        ^ show/try/continue/revert/undo, keep going, carry on, discuss, me know, show/tell me,
+        have/take a look, the other, the first/second one, the first/second/third/last option,
         option 1/2/3/4/a/b/c, thats fine/ok/okay/all, thanks, thank you""",
     "looks": """
         button, buttons, click, clicks, clickable, screen, scroll, icon, color, colour, font,
@@ -197,7 +198,8 @@ PHRASES = {
         the problem/issue/bug/fix/error/failure/change is/was/should,
         this/that case/change/one/way, the/our current,
         this/that approach/fix/bug/issue/file/function/problem/test, these, ^ after/when/if it,
-        wondering, this problem/time, ^ both/same/either, option 1/2/3/4/a/b/c""",
+        wondering, this problem/time, ^ both/same/either,
+        option/phase/step 1/2/3/4/5/a/b/c""",
     "personal": "i, im, me, my, you, your, youre, youll, youd, youve",
     "we": "we, our, us, weve, wed",
     # Phrases that would otherwise be taken for one of the above.
@@ -242,4 +244,7 @@ GENERIC = """
     key level line list logic method mode name need number object option order output part path
     point problem process project reason repo result root script section source state step string
     support system target tool type user value version work
+    three four five six seven eight nine ten second minute hour day week month year end
+    actual correct different empty exact false full global large last local long main normal old
+    pure real short simple single small true twice
 """

@@ -9,8 +9,9 @@ from memcurator.extraction.rules.dialogue import Statement
 from memcurator.extraction.rules.lessons import Lesson
 from memcurator.extraction.rules.paths import ProjectFiles
 from memcurator.extraction.rules.sentences import MAX_SENTENCE
-from memcurator.extraction.rules.wording import finished, needs_rewording, plain
-from memcurator.extraction.topics import category_for, coin_topic, guess_category
+from memcurator.extraction.rules.standalone import needs_rewording
+from memcurator.extraction.rules.wording import finished, plain
+from memcurator.extraction.topics import category_for, coin_topic, guess_category, is_about_outside
 from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Transcript, Turn
@@ -48,7 +49,8 @@ class Drafter:
         self._mentions = mentions
 
     def from_lesson(self, lesson: Lesson) -> Candidate | None:
-        quotes = list(dict.fromkeys(lesson.quotes))[:_MAX_QUOTES]
+        support = (said for said in lesson.quotes if said is lesson.lead or not said.acknowledges)
+        quotes = list(dict.fromkeys(support))[:_MAX_QUOTES]
         evidence = [self._evidence(said.message.turn, said.text, _around(said)) for said in quotes]
         if evidence[0].quote == _PART_OF_A_SECRET:
             return None
@@ -56,23 +58,24 @@ class Drafter:
         files = self._files.named_in(" ".join(said.gist for said in lesson.quotes[:2]))
         if not files and category == "pitfall":
             files = self._files.edited_after(lesson.said.message.turn)
-        candidate = self._candidate(evidence, category, files)
+        candidate = self._candidate(evidence, category, files, lesson.lead.message.human)
         chance = round(1 / (1 + exp(-lesson.score)), 2)
         return replace(candidate, score=chance, why=_why(lesson), weak=lesson.weak)
 
     def from_line(self, turn: Turn, line: str) -> Candidate:
         evidence = self._evidence(turn, line.strip(), turn.text)
         files = self._files.named_in(plain(evidence.quote))
-        candidate = self._candidate([evidence], guess_category(evidence.quote), files)
+        category = guess_category(evidence.quote)
+        candidate = self._candidate([evidence], category, files, turn.role == "human")
         return replace(candidate, score=1.0, why="you picked it", origin="user")
 
     def _candidate(
-        self, evidence: list[Evidence], category: Category, files: tuple[str, ...]
+        self, evidence: list[Evidence], category: Category, files: tuple[str, ...], typed: bool
     ) -> Candidate:
         # Without its Markdown a secret can be easier to recognise.
         text = redact(finished(plain(evidence[0].quote)))
         topic = coin_topic(text, category, files, self._mentions)
-        reword = needs_rewording(text)
+        reword = needs_rewording(text, typed=typed)
         return Candidate(text, category, topic, tuple(evidence), files=files, reword=reword)
 
     def _evidence(self, turn: Turn, words: str, context: str) -> Evidence:
@@ -106,6 +109,8 @@ def _category(lesson: Lesson) -> Category:
         cues -= {"preference", "manner", "style", "always", "prohibition"}
     if "announced" in lesson.votes:
         cues |= {"diagnosis"}
+    if is_about_outside(lesson.lead.gist):
+        cues -= {"diagnosis"}
     return category_for(cues)
 
 

@@ -5,8 +5,9 @@ from functools import cached_property
 
 from memcurator.extraction.language.cues import Cues, cues_in, tokens
 from memcurator.extraction.language.terms import COMMANDS, terms_of
-from memcurator.extraction.rules.sentences import Span, sentences
-from memcurator.extraction.rules.wording import POINTERS, finished, needs_rewording, plain
+from memcurator.extraction.rules.sentences import Span, sentences, without_links
+from memcurator.extraction.rules.standalone import POINTERS, needs_rewording
+from memcurator.extraction.rules.wording import finished, plain
 from memcurator.model.transcript import Transcript, Turn
 
 NORM = {"obligation", "advice", "prohibition"}
@@ -20,7 +21,8 @@ _LONGEST_PAIR = 260
 _CONTINUATIONS = POINTERS | {"so", "but", "otherwise", "because", "since", "however", "instead"}
 _STANDS_APART = {"narration", "discovery", "concession", "record", "reversal", "retraction"}
 _NEW_DEMAND = {"request", "always", "standing", "remember"}
-_CHATTER = {"unnamed", "errand"}
+_SUBSTANCE = NORM | {"reason", "consequence", "diagnosis", "trap", "negation", "condition"}
+_CHATTER = {"unnamed", "errand", "one_instance"}
 
 
 class Message:
@@ -55,8 +57,9 @@ class Statement:
         self.message, self.position, self.span = message, position, span
         self.order = message.turn.index, position
         self.text = span.text
-        self.cues = cues_in(span.text)
-        self.terms = terms_of(span.text)
+        prose = without_links(span.text)
+        self.cues = cues_in(prose)
+        self.terms = terms_of(prose)
         self.sentences = 1
         # "ok so don't..." opens as "don't..." does.
         if message.human and (gist := plain(span.text)) != span.text:
@@ -71,7 +74,7 @@ class Statement:
 
     @property
     def asks(self) -> bool:
-        return self.text.rstrip('*_"”) ').endswith(("?", "？"))
+        return self.text.rstrip('*_"”) ').endswith(("?", "？", "؟"))
 
     @cached_property
     def gist(self) -> str:
@@ -83,11 +86,17 @@ class Statement:
 
     @cached_property
     def leans_on_context(self) -> bool:
-        return needs_rewording(finished(self.gist))
+        return needs_rewording(finished(self.gist), typed=self.message.human)
 
     @property
     def instructs(self) -> bool:
         return bool(self.cues & NORM) or self.first_word in COMMANDS
+
+    @property
+    def acknowledges(self) -> bool:
+        """Whether the agent only says that it agrees or has complied, with no why and no rule."""
+        complies = self.cues & {"concession", "report", "moment", "narration"}
+        return self.message.agent and bool(complies) and not self.cues & _SUBSTANCE
 
     @property
     def marks_another(self) -> bool:
@@ -166,6 +175,8 @@ def _can_join(first: Statement, second: Statement) -> bool:
 def _continues(first: Statement, second: Statement) -> bool:
     """Whether the second leans on the first, or is a person's remark on the same thing."""
     if first.message.human and second.cues & _NEW_DEMAND:
+        return False
+    if second.text.startswith("It turn"):  # a dummy "it", which points nowhere
         return False
     if _first_word(second.text) in _CONTINUATIONS:
         return first.message.human or len(second.terms) > 2

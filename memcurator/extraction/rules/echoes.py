@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from math import log, sqrt
+from operator import attrgetter
 
 from memcurator.extraction.language.terms import Terms
 from memcurator.extraction.rules.dialogue import Statement
@@ -12,6 +13,8 @@ from memcurator.extraction.rules.dialogue import Statement
 _REACH = 12  # uses of a term looked at on either side, which keeps a huge session linear
 _SMOOTHING = 20  # statements, so that a short chat has no common words
 _ECHO = 0.25
+
+_order = attrgetter("order")
 
 
 class Echoes:
@@ -25,13 +28,14 @@ class Echoes:
         self._weights = {term: log(total / count) for term, count in self.mentions.items()}
         self._size = cache(lambda terms: sqrt(self._weigh(terms)))
 
-    def of(self, said: Statement) -> dict[Statement, float]:
+    def of(self, said: Statement, *, by_human: bool = False) -> dict[Statement, float]:
         """The statements of other messages that resemble this one, in order, and how closely."""
-        shared: Counter[Statement] = Counter()
+        sharing: list[Statement] = []
         for term in said.terms:
             uses = self._uses[term]
             place = bisect_left(uses, said.order, key=_order)
-            shared.update(uses[max(place - _REACH, 0) : place + _REACH])
+            sharing += uses[max(place - _REACH, 0) : place + _REACH]
+        shared = Counter(other for other in sharing if other.message.human or not by_human)
         near = (other for other, terms in shared.items() if terms > 1)
         return {
             other: likeness
@@ -50,7 +54,3 @@ class Echoes:
 
     def _weigh(self, terms: Terms) -> float:
         return sum(map(self._weights.__getitem__, terms))
-
-
-def _order(said: Statement) -> tuple[int, int]:
-    return said.order

@@ -6,7 +6,7 @@ from memcurator.extraction.language.cues import tokens
 from memcurator.extraction.language.terms import terms_of
 from memcurator.extraction.rules.dialogue import Statement
 from memcurator.extraction.rules.moves import is_announced, is_chosen, is_marked
-from memcurator.extraction.rules.wording import POINTERS
+from memcurator.extraction.rules.standalone import POINTERS
 
 _Tests = dict[str, Callable[[Statement], bool]]
 
@@ -67,6 +67,8 @@ def _standing_rule(said: Statement) -> bool:
         return not cues & {"complaint", "idiom"} and not (said.asks and "looks" in cues)
     if said.asks or cues & {*_PASSING, "hedge", "supposition"} or len(said.text) > _PITHY:
         return False
+    if "symptom" in cues and said.first_word in ("the", "it", "my") and not said.instructs:
+        return False  # "It fails here but never in CI"
     local = "scope" in cues and "request" not in cues and (said.instructs or cues & {"we", "habit"})
     return "always" in cues or (bool("standing" in cues or local) and _substance(said) > 1)
 

@@ -71,6 +71,8 @@ def _may_teach(said: Statement) -> bool:
         return not said.marks_another
     if message.turn.role == "injected":  # a plan from elsewhere can hold a decision, and no more
         return bool(said.cues & {"choice", "contrast", "reason"})
+    if "slip" in said.cues:
+        return False
     if "narration" in said.cues:
         return bool(said.cues & {"diagnosis", "choice", "recommendation"})
     return bool(said.cues or said.position < _EARLY)

@@ -8,6 +8,7 @@ from memcurator.extraction.rules.echoes import Echoes
 
 EXPLAINING = {"diagnosis", "discovery"}
 
+_DISPUTING = {"objection", "refusal", "doubt"}
 _BARE_TERMS = 6
 _MUCH_THE_SAME = 0.6
 _OPENING_STATEMENTS = 5
@@ -37,14 +38,14 @@ def is_marked(said: Statement) -> bool:
 
 def is_repeated(said: Statement, echoes: Echoes) -> bool:
     """Whether the human said much the same in at least two other messages."""
-    alike = (echo for echo, likeness in echoes.of(said).items() if likeness > _MUCH_THE_SAME)
-    return sum(echo.message.human for echo in alike) >= 2
+    likenesses = echoes.of(said, by_human=True).values()
+    return sum(likeness > _MUCH_THE_SAME for likeness in likenesses) >= 2
 
 
 def is_challenged(said: Statement) -> bool:
-    """Whether the human comes back to its subject to object, or makes the agent give way."""
+    """Whether the human comes back to its subject to dispute it, or makes the agent give way."""
     answer = said.message.next_prompt
-    if answer is None or not (answer.conceded or answer.opening & {"objection", "refusal"}):
+    if answer is None or not (answer.conceded or answer.opening & _DISPUTING):
         return False
     opening = answer.statements[:_OPENING_STATEMENTS]
     return any(len(said.terms & other.terms) > 1 for other in opening)

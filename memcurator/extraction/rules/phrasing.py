@@ -28,8 +28,9 @@ _HURRY = 0.5
 # In likeness, from 0 to 1.
 _RELATED = 0.2
 _SAME_POINT = 0.45  # more than this is no better
-_AFTER_CONCESSION = 0.25  # what follows "You're right" need share few words
+_AFTER_CONCESSION = 0.25  # what follows "You're right" need share only a word
 _LIKENESS_WORTH = 4.0
+_ODDS_WORTH = 0.5
 
 _REPLY_OPENING = 8  # statements
 _RIVALS = 5
@@ -46,7 +47,11 @@ def best_worded(lesson: Lesson, scored: Mapping[Statement, Lesson], echoes: Echo
 
     def merit(rival: Lesson) -> float:
         likeness = min(closeness[rival.said], _SAME_POINT)
-        return _LIKENESS_WORTH * likeness + min(rival.odds, lesson.odds) / 3 - _roughness(rival)
+        return (
+            _LIKENESS_WORTH * likeness
+            + min(rival.odds, lesson.odds) * _ODDS_WORTH
+            - _roughness(rival)
+        )
 
     closest = nlargest(_RIVALS, closeness, key=closeness.__getitem__)
     known = (scored[other] for other in closest if other in scored)
@@ -70,7 +75,7 @@ def _restatements(said: Statement, echoes: Echoes) -> dict[Statement, float]:
     }
     for other in message.reply.statements[:_REPLY_OPENING] if message.reply else ():
         likeness = echoes.likeness(said, other)
-        if message.conceded and other.position < 3:
+        if likeness and message.conceded and other.position < 3:
             likeness += _AFTER_CONCESSION
         if likeness > _RELATED:
             found[other] = likeness

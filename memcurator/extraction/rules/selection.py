@@ -20,7 +20,8 @@ _FIRST_BAR = 0.0  # unless one lesson clears this, the session was routine
 _FIRST_BAR_IF_BRIEF = 1.0  # what is solved in a few sentences is seldom hard-won
 _WEAK_BAR = -2.2
 _SAME_MESSAGE_COST = 1.0
-_LIKENESS_COST = 6.0
+_LIKENESS_COST = 5.0
+_REWORDING_COST = 1.5  # moves a lesson down the shortlist, but not off it
 
 _BRIEF = 20  # possible lessons in the session
 _POOL = 45
@@ -37,14 +38,17 @@ def select(lessons: Sequence[Lesson], echoes: Echoes, messages: Sequence[Message
     standing = [lesson for lesson in pool if not lesson.overturned]
     scored = {lesson.said: lesson for lesson in lessons}
     for lesson in standing:
-        lesson.quotes = [best_worded(lesson, scored, echoes).said, lesson.said]
+        if lesson.odds >= _BAR:
+            lesson.quotes = [best_worded(lesson, scored, echoes).said, lesson.said]
     chosen = _distinct(standing, echoes)
     first_bar = _FIRST_BAR_IF_BRIEF if len(lessons) <= _BRIEF else _FIRST_BAR
     eventful = any(lesson.plainly or lesson.score >= first_bar for lesson in chosen)
     shortlist = [lesson for lesson in chosen if eventful and lesson.score >= _BAR][:SHORTLIST]
     for lesson in shortlist:
         lesson.weak = False
+        lesson.score -= _REWORDING_COST * lesson.lead.leans_on_context
         lesson.quotes += [echo for echo, like in echoes.of(lesson.lead).items() if like >= _REPEAT]
+    shortlist.sort(key=lambda lesson: -lesson.score)
     return shortlist + (chosen[len(shortlist) :] + overturned)[:MAX_WEAK]
 
 
@@ -77,4 +81,6 @@ def _repeats(best: Lesson, other: Lesson, likeness: float) -> bool:
         # Two rules of the human's may differ in a single word.
         return likeness >= _REPEAT and overlap(first.terms, second.terms) == 1
     answers = second.message is first.message.reply or first.message is second.message.reply
-    return likeness >= _REPEAT or (answers and overlap(first.terms, second.terms) >= 0.5)
+    agrees = any("concession" in said.cues and said.acknowledges for said in (first, second))
+    restates = answers and (agrees or overlap(first.terms, second.terms) >= 0.5)
+    return likeness >= _REPEAT or restates

@@ -12,10 +12,11 @@ _HEADING_LENGTH = 80
 _MARKER = re.compile(r"(?:#{1,6}|[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 # Code spans and abbreviations come first, so that a full stop inside one is passed over.
 _BREAK = re.compile(
-    r"(?=[`.!?,。！？])(?:`[^`]{0,200}`|\.\.\.|(?:(?<=e\.g|i\.e|etc|z\.B)|(?<=\bvs|\bcf))\."
-    r"|(?P<end>[.!?][*_\"”)]{0,3}(?=\s)|[。！？]"
+    r"(?=[`.!?,。！？؟])(?:`[^`]{0,200}`|\.\.\.|(?:(?<=e\.g|i\.e|etc|z\.B)|(?<=\bvs|\bcf))\."
+    r"|(?P<end>[.!?][*_\"”)]{0,3}(?=\s)|[。！？؟]"
     r"|,(?= (?:so|and) (?:I['’](?:m|ll)|let me) )))"  # a finding, and then the agent's next step
 )
+_LINK_TARGET = re.compile(r"\]\([^()\s]{1,300}\)")
 _LOG_LINE = re.compile(
     r"[$>|⎿│├└╭╰─✓✗✔✘❯{}<]|//|at \S+ \(|File \"|\[?\d{2,4}[-/:]\d\d|\S+:\d+:"
     r"|(?:\w*Error|error|warning|fatal|panic)[:\[]|\[?(?:ERROR|WARN|INFO|DEBUG|FAIL|npm ERR)"
@@ -52,12 +53,19 @@ def sentences(text: str) -> Iterator[Span]:
         heading = ""
 
 
+def without_links(text: str) -> str:
+    """Where a Markdown link leads is no part of what the sentence says."""
+    return _LINK_TARGET.sub("]", text) if "](" in text else text
+
+
 def _prose_lines(text: str) -> Iterator[tuple[int, str]]:
     offset, fenced = 0, False
     for line in text.split("\n"):
         bare = line.strip()
         if bare.startswith(("```", "~~~")):
             fenced ^= bare.count("```") < 2
+        elif bare in ("<thinking>", "</thinking>"):  # reasoning that leaked into the reply
+            fenced = bare == "<thinking>"
         elif bare and not fenced and not _LOG_LINE.match(bare) and bare[-1] not in "{};":
             yield offset + len(line) - len(line.lstrip()), bare
         offset += len(line) + 1

@@ -6,11 +6,11 @@ Each sign is a vote, for or against. Fitting decides only how much a vote weighs
 import re
 from math import log
 
-from memcurator.extraction.language.terms import COMMANDS
 from memcurator.extraction.rules import moves
 from memcurator.extraction.rules.dialogue import NORM, Statement
 from memcurator.extraction.rules.echoes import Echoes
-from memcurator.extraction.rules.wording import POINTERS, QUESTION_WORDS
+from memcurator.extraction.rules.standalone import POINTERS
+from memcurator.extraction.rules.wording import QUESTION_WORDS
 
 Votes = dict[str, float]
 _Signs = dict[str, object]  # present when true; a float gives the strength
@@ -20,7 +20,7 @@ _STANCE = {"always", "standing", "choice", "preference", "contrast", "reason", "
 _SMALL_TALK = {"narration", "report", "offer"}
 _USUAL_STATEMENTS = 90
 
-_ONE_INSTANCE = re.compile(r"https?://|/Users/|/home/|\b[0-9a-f]{7,40}\b|#\d|\bPR\b")
+_STRESS = re.compile(r"[\w`] (?:\*\*[a-zA-Z]|NOT\b)")  # within the sentence, and so not a label
 
 
 def votes_on(said: Statement, echoes: Echoes, session_size: int) -> Votes:
@@ -48,10 +48,10 @@ def _counted(signs: _Signs, side: int) -> Votes:
 
 def _against_any(said: Statement, session_size: int) -> _Signs:
     return {
-        "one_instance": _ONE_INSTANCE.search(said.text),
+        "one_instance": "one_instance" in said.cues,
         "about_looks": "looks" in said.cues,
         "past": "past" in said.cues,
-        "one_off": said.cues & {"one_off", "slip", "errand", "complaint"},
+        "one_off": said.cues & {"one_off", "slip", "errand", "complaint", "idiom"},
         "leads_in": said.text.rstrip("* ").endswith(":"),
         "points_back": said.first_word in POINTERS,
         "far_down": not said.message.human and log(1 + said.position) / 2,
@@ -73,7 +73,6 @@ def _for_human(said: Statement, echoes: Echoes) -> _Signs:
         "conceded": message.conceded,
         "argues": cues & {"contrast", "reason"},
         "generalises": cues & {"universal", "habit", "always", "standing", "scope", "style"},
-        "for_the_team": "we" in cues,
         "repeated": moves.is_repeated(said, echoes),
         "to_be_recorded": moves.is_marked(said),
     }
@@ -114,21 +113,21 @@ def _for_agent(said: Statement) -> _Signs:
         "concedes": "concession" in message.opening and said.position < 3 and not said.asks,
         "answers_symptom": message.prompt and "symptom" in message.prompt.cues,
         "fact": telling and not unsure and cues & {"behaviour", "trap", "negation"},
-        "remedy": "remedy" in cues,
+        "stresses": telling and _STRESS.search(said.text),
         "chosen": moves.is_chosen(said),
     }
 
 
 def _against_agent(said: Statement) -> _Signs:
-    cues = said.cues
+    cues, prompt = said.cues, said.message.prompt
     return {
         "narrates": "narration" in cues,
         "reports_progress": cues & {"report", "moment"},
         "tentative": said.asks or cues & {"offer", "hedge", "supposition"},
         "passed_over": moves.is_passed_over(said),
-        "personal": "personal" in cues,
+        "personal": "personal" in cues and "concession" not in cues,
         "challenged": moves.is_challenged(said),
-        "aside": len(said.message.statements) == 1 and said.sentences == 1,
-        "step": said.first_word in COMMANDS,
-        "fragment": not said.text.rstrip("*)").endswith((".", ",", "!", "?", "。")),
+        "on_an_errand": prompt and "request" in prompt.opening and "symptom" not in prompt.cues,
+        "listed": said.span.marker,
+        "fragment": not said.text.rstrip("*)").endswith((".", ",", ":", "!", "?", "。")),
     }

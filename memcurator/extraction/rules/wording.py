@@ -2,10 +2,15 @@
 
 import re
 
-from memcurator.extraction.language.cues import cues_in, tokens
-from memcurator.extraction.language.terms import COMMANDS, STOP_WORDS, is_unspaced
+from memcurator.extraction.language.terms import (
+    COMMANDS,
+    GENERIC,
+    STOP_WORDS,
+    is_unspaced,
+    terms_of,
+)
+from memcurator.extraction.rules.standalone import ORDERS
 
-POINTERS = {"this", "that", "these", "those", "it", "its", "they", "thats", "theyre", "which"}
 QUESTION_WORDS = {"what", "whats", "why", "how", "where", "who", "is", "are", "do", "does", "did"}
 
 _PAUSE = r"(?: ?[,:;.!—–]+ ?| -+ )"
@@ -14,10 +19,11 @@ _MARKDOWN = re.compile(
     r"|(?<![\w*/.])\*(?P<stressed>\w[^*]{0,80})\*(?![\w*])|(?<!\w)_(?P<slanted>[a-z]{1,20})_(?!\w)"
 )
 _LABEL = re.compile(r"\*\*[^*`]{1,50}(?:\*\*(?: \([^()]{1,40}\))?(?::| [—–-])|:\*\*) (?=[A-Z`])")
-# Where something stood on the day: line numbers, process ids, hashes.
+# Where something stood on the day (line numbers, process ids, hashes), and musings in brackets.
 _ASIDE = re.compile(
     r" \((?:(?:see |at |around |~)?lines? \d|PID |`?[0-9a-f]{7,40}\b)"
     r"(?:`[^`]{0,80}`|[^()`]){0,80}\)"
+    r"| \((?:I [^()`]{1,120}|[^()`]{12,120}\?)\)"
     r"| (?:at|on|around) lines? \d[\d–-]*"
 )
 _ORNAMENT = (
@@ -34,15 +40,17 @@ _FILLER = (
 )
 # These lead in only when a pause follows: "Stop, use tabs", but "Stop using tabs".
 _INTERJECTION = (
-    r"no(?:pe| no| wait)?|wait(?: no)?|stop|right|exactly|agreed|understood|got it|sorry|wrong"
-    r"|again|now|instead|(?:good|great|fair) \w+|makes sense|found it|confirmed|interesting"
-    r"|as expected|heads up|scratch that|never ?mind|change of plans?|i changed my mind"
-    r"|that's (?:wrong|not right)|i told you|i was wrong|my mistake"
+    r"no(?:pe| no| wait)?|wait(?: no)?|stop|pause|right|exactly|agreed|understood|got it|sorry"
+    r"|wrong|again|now|instead|(?:good|great|fair) \w+|makes (?:\w+ )?sense|found it|confirmed"
+    r"|interesting|as expected|heads up|scratch that|never ?mind|change of plans?"
+    r"|i changed my mind|that's (?:wrong|not right)|i told you|i was wrong|my mistake"
     r"|(?:now )?i (?:can )?(?:see|found|understand)(?: the \w+(?: \w+)?)?"
 )
 _ANNOUNCEMENT = (
-    r"(?:here's |one |the )?(?:\w+ )?(?:cause|problem|issue|bug|catch|reason|insight|gotcha|caveat"
-    r"|constraint)(?: here| \d)?|note|important|reminder|rule|why|fix|decision|high|medium|low"
+    r"(?:here's |one |the |an? )?(?!never |no )(?:\w+ )?(?:cause|problem|issue|bug|catch|reason"
+    r"|insight|gotcha|caveat|constraint|challenge|decision|fix|note|thing|detail)"
+    r"(?: here| \d| to \w+(?: \w+){0,2}| worth \w+)?"
+    r"|important|reminder|rule|why|high|medium|low|worth \w+ing"
 )
 _POLITENESS = (
     r"(?:can|could|shouldn't|why don't|what if) we|(?:can|could) you|let's|you (?:should|must)"
@@ -54,8 +62,8 @@ _LEAD_IN = re.compile(
     rf"|(?:{_ANNOUNCEMENT})(?: (?:is|was):? that|(?: is| was)?(?::| [—–-])) "
     r"|(?:note that|(?:this|that) means(?: that)?|(?:this|that|it) (?:is|happens) because) "
     r"|the (?:tests?|logs?|output|error(?: message)?) (?:reveal|suggest|confirm)s?(?: that)? "
-    rf"|no (?=use |we )|(?:{_POLITENESS})(?: just| also| please| maybe)* (?!be |have |not )",
-    re.IGNORECASE,
+    r"|(?:the|this) tests? (?:is failing|are failing|fails?|failed) because |lines? \d[\d–-]*: "
+    rf"|no (?=use |we )|(?:{_POLITENESS})(?: just| also| please| maybe)* (?!be |have |not )"
 )
 _REFUSAL = re.compile(
     r"(?:you (?:should not|shouldn't|must not)|let's not|i would(?: not|n't)|i told you not to"
@@ -68,9 +76,6 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _NO_APOSTROPHE = re.compile(r"nt(?:(?<=\b[Dd]ont)|(?<=\b(?:ca|is|wo)nt)|(?<=doesnt)|(?<=ouldnt))\b")
-_ORDERS = COMMANDS | {"always", "never"}
-_FIRST_PERSON = {"i", "im", "ill", "ive", "above", "below"}
-_SECOND_PERSON = {"you", "youre", "your", "me", "my"}
 
 
 def plain(sentence: str) -> str:
@@ -83,10 +88,11 @@ def plain(sentence: str) -> str:
     if "(" in text or " line" in text:
         text = _ASIDE.sub("", text)
     text = _NO_APOSTROPHE.sub("n't", text)
-    while (found := _LEAD_IN.match(text)) and text[found.end() :].strip(" .!?"):
+    while (found := _LEAD_IN.match(_lowered(text))) and text[found.end() :].strip(" .!?"):
         text = text[found.end() :]
     if text.endswith("?") and (proposal := _PROPOSAL.search(text)):
-        return f"{text[: proposal.start()]}; {text[proposal.end() : -1]}"
+        grounds, wanted = text[: proposal.start()], text[proposal.end() : -1]
+        return f"{grounds}; {wanted}" if terms_of(grounds) else wanted
     if refusal := _REFUSAL.match(text):
         return f"Don't {text[refusal.end() :]}"
     return text
@@ -98,27 +104,20 @@ def finished(text: str) -> str:
         return text
     first = text.partition(" ")[0].rstrip(",").replace("'", "").lower()
     # A short unknown word is more likely a tool's name, such as npm, than English.
-    ordinary = len(first) > 4 or first in STOP_WORDS or first in COMMANDS
+    ordinary = len(first) > 4 or any(first in words for words in (STOP_WORDS, COMMANDS, GENERIC))
     if ordinary and first.isalpha() and text[: len(first)].islower():
         text = text[0].upper() + text[1:]
-    if text.endswith(('."', ".)", "...")):
+    if text.endswith(('."', ".)", "...", "؟", "।")):
         return text
     bare = text.rstrip(" .:!?,")
     untagged = _TAG.sub("", bare)
-    proposes = untagged != bare or (first in _ORDERS and first not in QUESTION_WORDS)
+    proposes = untagged != bare or (first in ORDERS and first not in QUESTION_WORDS)
     return untagged + ("?" if text.endswith("?") and not proposes else ".")
 
 
-def needs_rewording(text: str) -> bool:
-    """Whether it still leans on the conversation: it asks, hedges, points back or says "I"."""
-    words = tokens(text)
-    if not words or words[0] in POINTERS or text.endswith(("?", "？")) or "..." in text:
-        return True
-    commands = words[0] in _ORDERS
-    if commands and not {"it", "them", "this", "that", "those"}.isdisjoint(words[1:3]):
-        return True
-    personal = _FIRST_PERSON if commands else _FIRST_PERSON | _SECOND_PERSON
-    return not personal.isdisjoint(words) or "unnamed" in cues_in(text.partition(". ")[0])
+def _lowered(text: str) -> str:
+    """Letter for letter. Ignoring case would make the lead-ins slower to compile and to match."""
+    return text.replace("İ", "I").lower()
 
 
 def _inner_text(found: re.Match[str]) -> str:

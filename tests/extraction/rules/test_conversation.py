@@ -149,3 +149,25 @@ def test_a_rule_typed_after_a_long_log_is_still_the_humans():
     assert texts(human(log + "Never retry a failed payment."), OKAY) == [
         "Never retry a failed payment."
     ]
+
+
+@pytest.mark.parametrize(
+    "reply", ["Understood: ninety seconds, for each upload.", "Uploads now get a timeout."]
+)
+def test_an_acknowledgement_is_neither_a_lesson_nor_evidence(reply):
+    [found] = shortlist(human("No, always give uploads a 90 second timeout."), agent(reply))
+    assert [each.role for each in found.evidence] == ["human"]
+
+
+def test_a_finding_about_another_product_stands_without_its_symptom():
+    finding = "Safari silently drops a cookie without a path, so the session is lost."
+    reply = agent(f"Login fails on one phone. It turns out that {finding}")
+    [found] = shortlist(human("Why does login fail?"), reply)
+    assert (found.text, found.topic) == (finding, "external/safari")
+
+
+def test_what_can_be_stored_as_it_is_comes_first():
+    found = shortlist(
+        human("Always sign release tags."), OKAY, human("No, never edit that file."), OKAY
+    )
+    assert [each.reword for each in found] == [False, True]

@@ -83,6 +83,7 @@ def test_a_rule_that_stands_alone_is_kept_intact(said, category):
         "Don't commit yet.",
         "For now, skip the flaky test.",
         "It always crashes when I click save.",
+        "The uploads fail on my phone but never on the desktop.",
         "Make the button blue instead of green.",
         "Add a remember me checkbox to the login form.",
         "Rename the function and make sure all tests pass.",

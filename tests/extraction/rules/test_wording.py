@@ -1,7 +1,8 @@
 import pytest
 
 from memcurator.extraction.rules.sentences import sentences
-from memcurator.extraction.rules.wording import finished, needs_rewording, plain
+from memcurator.extraction.rules.standalone import needs_rewording
+from memcurator.extraction.rules.wording import finished, plain
 
 
 @pytest.mark.parametrize(
@@ -17,6 +18,10 @@ from memcurator.extraction.rules.wording import finished, needs_rewording, plain
         ("iPhone builds need a profile", "iPhone builds need a profile."),
         ("The logs confirm that the pool leaks.", "The pool leaks."),
         ("floats drift, can we store cents?", "Floats drift; store cents."),
+        ("we need something else, can we store cents?", "Store cents."),
+        ("One thing to watch: the cron runs in UTC.", "The cron runs in UTC."),
+        ("The test fails because the clock is frozen.", "The clock is frozen."),
+        ("sort by date (I assume that is cheap?)", "Sort by date."),
         ("Stop using globals", "Stop using globals."),
         ("does the cache expire?", "Does the cache expire?"),
     ],
@@ -33,6 +38,15 @@ def test_wording(said, worded):
         ("I skipped your review.", True),
         ("The problem is in the parser.", True),
         ("Does the cache expire?", True),
+        ("Move that helper into the shared package.", True),
+        ("The kernel caps the value of that setting.", True),
+        ("Don't really fix it, just look.", True),
+        ("The form isn't sending the token.", True),
+        ("The importer now skips blank rows.", True),
+        ("A build that warns must fail.", False),
+        ("Check that every row has an owner.", False),
+        ("Tests in this repo need Docker.", False),
+        ("Add the column and backfill it later on.", False),
         ("Keep your answers short.", False),
         ("The user id must never be logged.", False),
         ("The parser drops the last row. It needs a final newline.", False),
@@ -42,11 +56,25 @@ def test_text_that_leans_on_the_conversation_is_flagged(text, leans):
     assert needs_rewording(text) is leans
 
 
+@pytest.mark.parametrize(
+    ("text", "hurried"),
+    [
+        ("We print a banner, it's too loud.", True),
+        ("The limit is probably ten.", True),
+        ("Don't use moment, it's deprecated.", False),
+        ("Never hard-code a port, it's too risky.", False),
+    ],
+)
+def test_a_persons_grumble_or_guess_is_flagged(text, hurried):
+    assert needs_rewording(text, typed=True) is hurried
+
+
 def test_sentences_leave_out_what_is_not_prose():
     text = (
         "## Notes\n"
         "Error handling uses `a. b`, e.g. in v1.2. Second one!\n"
         "```\nAlways in code.\n```\n"
+        "<thinking>\nNever said aloud.\n</thinking>\n"
         "| a table | row |\n"
         "> someone else's words\n"
         "TypeError: never mind this\n"
