@@ -28,7 +28,7 @@ class Decisions(Struct, frozen=True, omit_defaults=True):
         """These offers with the user's earlier work in place, less what has been written since."""
         settled = Settled(memory)
         kept = [item for item in saved.items if not item.untouched]
-        kept = [item for item in kept if not settled.decided(item.proposed.keys)]
+        kept = [item for item in kept if item.is_own or not settled.decided(item.proposed.keys)]
         by_key = {key: item for item in kept for key in item.proposed.keys}
         in_place = (
             next((by_key[key] for key in offer.proposed.keys if key in by_key), offer)

@@ -37,8 +37,13 @@ class Item(Struct, frozen=True, omit_defaults=True):
         return self.choice == "undecided"
 
     @property
+    def is_own(self) -> bool:
+        """Whether the user typed or picked it."""
+        return self.proposed.origin == "user"
+
+    @property
     def untouched(self) -> bool:
-        return self.proposed.origin != "user" and self == Item.of(self.proposed)
+        return not self.is_own and self == Item.of(self.proposed)
 
     @property
     def edited(self) -> bool:

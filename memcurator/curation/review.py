@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from memcurator.curation.decisions import Decisions
-from memcurator.curation.item import Choice, Item
+from memcurator.curation.item import MAX_SOURCES, Choice, Item
 from memcurator.curation.known import Known
 from memcurator.curation.settled import Settled
 from memcurator.curation.timeline import Timeline
@@ -146,7 +146,10 @@ class Review:
     def add(self, candidate: Candidate, *, approved: bool = True) -> str:
         """An entry that the user typed, or a line that they picked and may want to reword."""
         item = self._approved(Item.of(candidate)) if approved else Item.of(candidate)
-        others = (other for other in self.decisions.items if other.key != item.key)
+        others = [other for other in self.decisions.items if other.key != item.key]
+        if not approved:  # picking a line again must not take back what was done to it
+            worked_on = (each for each in self.decisions.items if not each.untouched)
+            item = next((each for each in worked_on if each.key == item.key), item)
         decisions = replace(self.decisions, items=(*others, item))
         return self.timeline.step(_about("Added", item), decisions)
 
@@ -203,9 +206,10 @@ class Review:
         passed = [item for item in self.shown() if item.undecided] if dismiss_rest else []
         kept = [item for item in items if item.choice not in ("undecided", "rejected")]
         seen = {key for item in kept + passed for key in item.proposed.keys}
-        rejected = {
-            key for item in items if item.choice == "rejected" for key in item.proposed.keys
-        }
+        rejected: set[str] = set()
+        for keys in (item.proposed.keys for item in items if item.choice == "rejected"):
+            rejected.update(keys[: 1 + MAX_SOURCES])
+            seen.update(keys[1 + MAX_SOURCES :])  # more quotes than a rejection keeps
         settled = Settled(self.known.memory)
         for draft in self.drafts:
             if draft.session.format == "import":

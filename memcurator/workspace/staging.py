@@ -8,7 +8,7 @@ from memcurator.curation.plan import Plan, plan
 from memcurator.curation.timeline import Timeline
 from memcurator.errors import Clash, InvalidChange, MemcuratorError
 from memcurator.model.changes import Change
-from memcurator.model.memory import Memory
+from memcurator.model.memory import Entry, Memory
 from memcurator.workspace import sidecar
 from memcurator.workspace.core import Workspace, Written
 
@@ -67,6 +67,11 @@ class Staging:
         self._settle()
         return label
 
+    def stored_under(self, change: Change) -> Entry | None:
+        """The entry that a change concerns, as the store has it now."""
+        entry_id = getattr(change, "id", None) or getattr(change, "ids", ("",))[0]
+        return self.stored.entries.get(entry_id)
+
     def can_insist(self, obstacle: InvalidChange) -> bool:
         """Whether all that stands in a change's way is a newer revision of its entry."""
         change = self.changes[obstacle.position]
@@ -100,8 +105,7 @@ class Staging:
         """A revision must be the stored one, not one that staged changes would give."""
         if getattr(change, "rev", None) is None:
             return change
-        entry_id = getattr(change, "id", None) or getattr(change, "ids", ("",))[0]
-        entry = self.stored.entries.get(entry_id)
+        entry = self.stored_under(change)
         return replace(change, rev=entry.rev if entry else None)
 
     def _plan_around_obstacles(self) -> tuple[Plan, list[InvalidChange]]:

@@ -1,10 +1,11 @@
 import pytest
+from msgspec.structs import replace
 
 from memcurator.curation.decisions import Decisions
 from memcurator.curation.item import Item
 from memcurator.curation.known import Known
 from memcurator.curation.plan import plan
-from memcurator.curation.review import Review
+from memcurator.curation.review import Review, unsettled
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Add, Edit, Prune, Reject
 from memcurator.model.draft import Candidate, Draft, Evidence
@@ -83,3 +84,30 @@ def test_a_write_leaves_rewordings_unless_they_were_dismissed():
         "Mine",
     )
     assert not review.decisions.left_after(changes(review, dismiss_rest=True)).touched
+
+
+def test_picking_the_line_of_a_decided_candidate_keeps_the_decision():
+    new = lesson(PNPM)
+    review = review_of(Memory(), new)
+    review.approve(new.key)
+    review.add(lesson(PNPM, origin="user"), approved=False)
+    assert [item.choice for item in review.decisions.items] == ["approved"]
+
+
+def test_a_picked_line_is_resumed_although_it_was_once_rejected():
+    memory = holding(Reject(PNPM, sources=(Source("a session", quote=PNPM, anchor="turn-2"),)))
+    review = review_of(memory)
+    review.add(lesson(PNPM, origin="user"))
+    assert Decisions().resuming(review.decisions, memory) == review.decisions
+
+
+def test_a_rejection_settles_more_sessions_than_it_keeps_quotes_of():
+    quotes = tuple(Evidence(2, PNPM, anchor=str(n), session=f"codex:{n}") for n in range(25))
+    drafts = [
+        Draft(Session("codex", quote.anchor), (replace(lesson(PNPM), evidence=(quote,)),))
+        for quote in quotes
+    ]
+    folded = replace(lesson(PNPM), evidence=quotes)
+    review = Review(drafts, Decisions((Item.of(folded),)), Known(Memory()))
+    review.reject(folded.key)
+    assert [each for draft in drafts for each in unsettled(draft, written(review))] == []

@@ -99,7 +99,7 @@ async def test_staged_work_outlasts_a_restart_and_a_clash_is_put_to_the_user(lau
     workspace.apply([Edit(first, "Theirs.")], "cli")
     async with launch() as user:
         await user.press("3", "c")
-        assert "The store has changed" in user.sees
+        assert f"now Theirs. yours edit {PNPM} Mine." in user.reads
         await user.press("y", "enter")
     assert set(by_text(workspace)) == {f"{PNPM} Mine."}
 

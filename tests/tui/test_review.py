@@ -200,3 +200,11 @@ async def test_another_projects_transcript_is_named_as_such(launch, tmp_path):
         assert "not in this project" in user.status
         await user.press("space", "c")
         assert "not in this project" in user.reads
+
+
+async def test_the_preview_names_the_entries_behind_a_finding(launch, workspace, repo):
+    workspace.apply([Add(RETRIES.replace("5", "3"), "convention")], "cli")
+    async with launch(write_session(repo, PNPM, RETRIES)) as user:
+        await user.type("/webhooks\n c")
+        await user.press("d")
+        assert "3 times" in user.reads.partition("Worth a look")[2]

@@ -17,7 +17,7 @@ from memcurator.tui.dialogs.simple import Pager, Question
 from memcurator.tui.keyed import Keyed, Outcome
 from memcurator.tui.screens.common_view import delta_blocks
 from memcurator.tui.system import copy
-from memcurator.tui.text import GOOD, MUTED, WARNING, Block, Part, heading, remark
+from memcurator.tui.text import GOOD, MUTED, WARNING, Block, Part, heading, labelled, remark
 from memcurator.tui.widgets.lines import Pane
 from memcurator.workspace import Workspace, Written, health
 from memcurator.workspace.sitting import Sitting
@@ -42,6 +42,7 @@ class Preview(Dialog):
         self._undecided, self._caution = undecided, caution
         self._dismiss = False
         self._plan = planned(False)
+        self._checked = self._plan.memory  # planning again gives new entries other ids
         self._findings: list[Finding] = []
         self.text = Pane().add_class("box")
 
@@ -53,12 +54,11 @@ class Preview(Dialog):
         yield self.text
 
     def on_mount(self) -> None:
-        memory = self._plan.memory
         entries = [each.after for each in self._plan.deltas if isinstance(each, EntryDelta)]
         if topics := {entry.topic for entry in entries if entry}:
             self.in_background(
                 "Checking these topics",
-                lambda progress: health.check(self._workspace, memory, topics, progress),
+                lambda progress: health.check(self._workspace, self._checked, topics, progress),
                 self._findings.extend,
             )
 
@@ -85,7 +85,7 @@ class Preview(Dialog):
         self.text.show(blocks)
 
     def _finding(self, finding: Finding) -> list[Block]:
-        entries = [self._plan.memory.entries[entry_id] for entry_id in finding.ids[:2]]
+        entries = [self._checked.entries[entry_id] for entry_id in finding.ids[:2]]
         return [
             Block(finding.reason, (f"{finding.kind:<11}", WARNING)),
             *(Block((entry.text, MUTED), " " * 11, most=1) for entry in entries),
@@ -200,7 +200,12 @@ async def _ask_about(screen: Keyed, obstacle: InvalidChange) -> None:
 
     can_insist = staging.can_insist(obstacle)
     question = "Make your change all the same?" if can_insist else "Give that one change up?"
-    blocks = [remark(obstacle.reason, WARNING), Block(), Block(f"{question} The others stand.")]
+    change = staging.changes[obstacle.position]
+    yours = f"{type(change).__name__.lower()} {getattr(change, 'text', None) or ''}"
+    blocks = [remark(obstacle.reason, WARNING)]
+    if entry := staging.stored_under(change):
+        blocks += [labelled("now", entry.text), labelled("yours", yours)]
+    blocks += [Block(), Block(f"{question} The others stand.")]
     no = (lambda: resolve(False)) if can_insist else (lambda: None)
     dialog = Question("The store has changed", blocks, lambda: resolve(can_insist), no)
     await screen.app.push_screen(dialog)

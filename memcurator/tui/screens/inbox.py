@@ -141,10 +141,10 @@ class InboxScreen(MainScreen):
         return self.rows.current
 
     async def do_open(self) -> None:
-        from memcurator.workspace.sitting import open_draft
+        from memcurator.tui.screens.opening import open_kept
 
         row = self._row()
-        await self.curator.review(open_draft(self.inbox.workspace_for(row), row.session.key))
+        await open_kept(self, self.inbox.workspace_for(row), row.session.key)
 
     async def do_backlog(self) -> None:
         from memcurator.tui.screens.opening import open_backlog

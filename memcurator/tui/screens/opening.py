@@ -8,7 +8,7 @@ from memcurator.tui.keyed import Keyed, Progress
 from memcurator.tui.text import day
 from memcurator.workspace import Workspace, backlog
 from memcurator.workspace.locate import load_transcript
-from memcurator.workspace.sitting import Sitting, open_session
+from memcurator.workspace.sitting import Sitting, open_draft, open_session
 
 OPENING = "Opening"
 
@@ -30,6 +30,14 @@ async def open_file(screen: Keyed, name: str, session_id: str = "") -> None:
             await pick_session(screen, found)
 
     await screen.wait_for(OPENING, read, show)
+
+
+async def open_kept(screen: Keyed, workspace: Workspace, key: str) -> None:
+    """At once, so that keys can be typed ahead, unless a matching model must be loaded first."""
+    if workspace.settings.semantic:
+        await screen.wait_for(OPENING, lambda _: open_draft(workspace, key), screen.curator.review)
+    else:
+        await screen.curator.review(open_draft(workspace, key))
 
 
 async def pick_session(screen: Keyed, sessions: list[Session]) -> None:

@@ -15,6 +15,7 @@ from memcurator.text import count
 from memcurator.tui import keys, system
 from memcurator.tui.screens.base import COMMON
 from memcurator.tui.screens.common_view import authorship, summary_blocks
+from memcurator.tui.screens.opening import open_kept
 from memcurator.tui.screens.staged import StagedScreen
 from memcurator.tui.text import (
     MUTED,
@@ -29,7 +30,6 @@ from memcurator.tui.text import (
 )
 from memcurator.tui.widgets.lines import Rows
 from memcurator.workspace.locate import transcript_of
-from memcurator.workspace.sitting import open_draft
 
 Row = tuple[SessionRecord, Summary]
 
@@ -103,9 +103,7 @@ class SessionsScreen(StagedScreen):
         return self.stage(("Removed the summary; its entries stay", [change]))
 
     async def do_reopen(self) -> None:
-        await self.curator.review(
-            open_draft(self.curator.workspace, self._current()[0].session.key)
-        )
+        await open_kept(self, self.curator.workspace, self._current()[0].session.key)
 
 
 def _row(row: Row, width: int) -> Content:
