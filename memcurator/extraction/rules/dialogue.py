@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from memcurator.extraction.language.cues import Cues, cues_in, tokens
 from memcurator.extraction.language.terms import COMMANDS, terms_of
 from memcurator.extraction.rules.sentences import Span, sentences, without_links
@@ -119,6 +121,8 @@ def read_dialogue(transcript: Transcript) -> list[Message]:
     interrupted = False
     for turn in transcript.turns:
         interrupted |= turn.kind in ("interruption", "rejection")
+        if turn.kind == "pasted":  # readers set a paste apart from the words typed beside it
+            turn = replace(turn, role="human")
         if turn.role not in ("human", "agent") and turn.kind != "plan":
             continue
         message = Message(turn, prompt, interrupts=interrupted and turn.role == "human")

@@ -144,6 +144,13 @@ def test_a_pasted_review_is_not_the_humans_correction():
     assert found[0].category != "correction"
 
 
+def test_a_review_pasted_beside_typed_words_can_hold_a_lesson():
+    review = "No, never cache the tenant id, because it leaks between requests."
+    pasted = injected(review, "pasted")
+    found = propose(chat(human("Add a cache."), OKAY, pasted, human("See the review."), OKAY))
+    assert [each.why for each in found] == ["from text that you pasted"]
+
+
 def test_a_rule_typed_after_a_long_log_is_still_the_humans():
     log = "```\n" + "Always retrying the upstream connection.\n" * 200 + "```\n"
     assert texts(human(log + "Never retry a failed payment."), OKAY) == [
