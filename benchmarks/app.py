@@ -57,8 +57,10 @@ def _fill(project: Path, entries: int) -> None:
 def _extract(project: Path, home: Path) -> Row:
     _fill(project, 1000)
     path = _session(project, home, 0, exchanges=40, output=46_000)
-    took = process_seconds([COMMAND, "extract", path, "--llm", "none"], project)
-    ratio = took / bare_python(project)
+    command = [COMMAND, "extract", path, "--llm", "none"]
+    rounds = [(process_seconds(command, project, runs=3), bare_python(project)) for _ in range(7)]
+    took, bare = map(statistics.median, zip(*rounds, strict=True))
+    ratio = took / bare
     work = f"`extract` on {path.stat().st_size / 1e6:.1f} MB with 1,000 entries"
     return Row(work, f"{took:.2f} s, {ratio:.1f}x bare Python", "25x", ratio <= 25)
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -59,11 +60,17 @@ def new_project(scratch: Path, name: str) -> Path:
     return folder
 
 
-def rules(count: int, seed: int = 0) -> list[str]:
-    """Distinct one-line rules whose words are as unevenly common as real ones."""
+@cache
+def _language() -> tuple[list[str], list[float]]:
     words = random.Random(0)
     vocabulary = ["".join(words.choices(_SYLLABLES, k=words.randint(2, 4))) for _ in range(20_000)]
     weights = list(accumulate(1 / (rank + 20) for rank in range(len(vocabulary))))
+    return vocabulary, weights
+
+
+def rules(count: int, seed: int = 0) -> list[str]:
+    """Distinct one-line rules whose words are as unevenly common as real ones."""
+    vocabulary, weights = _language()
     chance = random.Random(seed)
     found: dict[str, None] = {}
     while len(found) < count:

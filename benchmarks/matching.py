@@ -46,7 +46,7 @@ def _first_use() -> Row:
     lines = "\n".join([*_reworded(stored[:5]), *rules(5, seed=1), *stored]).encode()
     command = [sys.executable, "-c", _FIRST_USE]
     took = median(float(subprocess.check_output(command, input=lines)) for _ in range(9))
-    return _timed("Import, index 1,000 entries and match 10 texts", took, 0.05)
+    return _timed("Import, index 1,000 entries and match 10 texts", took)
 
 
 def _beside_a_scan(texts: list[str]) -> Row:

@@ -30,8 +30,8 @@ class Curator:
 
         workspace = self._workspace
         read = load_transcript(workspace, str(transcript), session_id)
-        offered = offers(workspace, draft_by_rules(read, workspace.settings))
-        return [candidate for candidate, _ in offered if not candidate.weak]
+        offered = offers(workspace, draft_by_rules(read, workspace))
+        return [candidate for candidate, _ in offered]
 
     def match(self, texts: Iterable[str]) -> list[Verdict]:
         """How each text stands to the store, with its three nearest entries."""

@@ -25,7 +25,7 @@ FOLDER = Path(__file__).resolve().parent.parent / "screenshots"
 NOW = datetime(2026, 12, 24, 17, 2, tzinfo=UTC)
 WIDE, NARROW = (120, 32), (80, 24)
 
-TO_CONFLICT = "enter space / w e b h o o k s space 5 enter escape"
+TO_CONFLICT = "enter space"
 WRITTEN = f"{TO_CONFLICT} m enter space space space space c enter enter"
 # A picture's name, then its window, its theme and the keys that lead to it.
 STILLS = {
@@ -83,7 +83,9 @@ async def still(name: str, size: tuple[int, int], theme: str, keys: str) -> None
     with fixed_demo(theme) as app:
         async with app.run_test(size=size) as pilot:
             await press(pilot, *keys.split())
-            picture(app).quantize(128).save(FOLDER / f"{name}.png", optimize=True)
+            picture(app).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(
+                FOLDER / f"{name}.png", optimize=True
+            )
 
 
 async def animation() -> None:
@@ -98,9 +100,13 @@ async def animation() -> None:
 
 def _review_keys(app: CuratorApp) -> Iterator[str]:
     """Approve everything, replace what conflicts, and write."""
+
+    def is_conflict() -> bool:
+        return "conflict" in app.sitting.warnings(app.main.subject) if app.main.in_hand else False
+
     yield from ("", "enter")
     while "All decided" not in app.main.status.content.plain:
-        yield from ("m", "enter") if "conflict" in app.main.panes._similar.plain else ("space",)
+        yield from ("m", "enter") if is_conflict() else ("space",)
     yield from ("c", "enter")
 
 

@@ -14,7 +14,7 @@ def test_generated_pages_are_current():
 
 
 def test_every_setting_is_documented():
-    page = (DOCS / "settings.md").read_text(encoding="utf-8")
+    page = (DOCS / "settings.md").read_text(encoding="utf-8").partition("## Themes")[0]
     assert re.findall(r"^\| `([a-z_]+)` \|", page, re.MULTILINE) == list(Settings.__struct_fields__)
 
 

@@ -41,7 +41,8 @@ def review(name: str, session_id: str, everywhere: bool, llm: str | None) -> Non
         return
 
     from memcurator.transcripts import SeveralSessions
-    from memcurator.workspace.sitting import open_session
+    from memcurator.workspace.locate import NoTranscript
+    from memcurator.workspace.sitting import open_draft, open_session
 
     try:
         transcript = read_transcript(workspace, name, session_id)
@@ -49,6 +50,8 @@ def review(name: str, session_id: str, everywhere: bool, llm: str | None) -> Non
         if name == "-":
             raise
         _run(workspace, choices=list(several.sessions))
+    except NoTranscript as gone:
+        _run(workspace, everywhere=everywhere, sitting=open_draft(workspace, gone.session.key))
     else:
         _require_terminal(piped=name == "-")
         _run(workspace, everywhere=everywhere, sitting=open_session(workspace, transcript))

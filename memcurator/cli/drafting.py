@@ -56,36 +56,31 @@ def extract(
       memcurator extract last --llm gemini --dry-run
     """
     from memcurator.workspace.drafting import draft_by_rules
-    from memcurator.workspace.offers import offers
+    from memcurator.workspace.drafts import Drafts
+    from memcurator.workspace.locate import NoTranscript
 
-    workspace, transcript = _open(name, session_id, llm)
+    try:
+        workspace, transcript = _open(name, session_id, llm)
+    except NoTranscript as gone:
+        workspace = open_workspace()
+        kept = Drafts(workspace.home).load(gone.session.key)
+        if kept is None or dry_run or llm not in (None, "none"):
+            raise
+        remark(f"This is the draft that was kept: {gone}.")
+        _print_offers(workspace, kept, weak, as_json)
+        return
     if dry_run and workspace.settings.llm != "none":
         _print_requests(workspace, transcript, as_json)
         return
-    draft = draft_by_rules(transcript, workspace.settings)
-    failure = None
+    draft = draft_by_rules(transcript, workspace)
     try:
         draft = _assisted(workspace, transcript, draft)
-    except MemcuratorError as error:
-        failure = error
-    offered = offers(workspace, draft)
-    shown = [(candidate, verdict) for candidate, verdict in offered if weak or not candidate.weak]
-    if as_json:
-        print_json(
-            {
-                "candidates": [_candidate_json(*each) for each in shown],
-                **_draft_json(draft),
-                "warnings": [*draft.warnings, *([one_line(str(failure))] if failure else [])],
-            }
-        )
-    else:
-        _print_draft(draft, shown)
-    if failure:
-        raise failure
+    except MemcuratorError as failure:
+        _print_offers(workspace, draft, weak, as_json, one_line(str(failure)))
+        raise
+    _print_offers(workspace, draft, weak, as_json)
     if dry_run:
         remark("No model is used, so there is no request to show.")
-    if not shown:
-        remark(_nothing_to_show(draft, weaker=len(offered)))
 
 
 @click.command()
@@ -114,7 +109,7 @@ def summarize(
     if dry_run and workspace.settings.llm != "none":
         _print_requests(workspace, transcript, as_json)
         return
-    draft = draft_by_rules(transcript, workspace.settings)
+    draft = draft_by_rules(transcript, workspace)
     notes: tuple[str, ...] = ()
     if draft.summary is None:
         least = count(max(workspace.settings.min_messages, 1), "message")
@@ -172,6 +167,26 @@ def _require_models_summary(workspace: "Workspace", draft: "Draft") -> None:
         message = f"{draft.model} gave no summary; try again, or use another model or --llm none"
         log.record(workspace.home, "model", message)
         raise MemcuratorError(message)
+
+
+def _print_offers(
+    workspace: "Workspace", draft: "Draft", weak: bool, as_json: bool, failure: str = ""
+) -> None:
+    from memcurator.workspace.offers import offers
+
+    shown = offers(workspace, draft, weak=weak)
+    if as_json:
+        print_json(
+            {
+                "candidates": [_candidate_json(*each) for each in shown],
+                **_draft_json(draft),
+                "warnings": [*draft.warnings, *filter(None, [failure])],
+            }
+        )
+    else:
+        _print_draft(draft, shown)
+    if not (shown or failure):
+        remark(_nothing_to_show(draft, weaker=len(offers(workspace, draft, weak=True))))
 
 
 def _print_requests(workspace: "Workspace", transcript: "Transcript", as_json: bool) -> None:

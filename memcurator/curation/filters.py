@@ -30,7 +30,7 @@ class EntryFilter:
     def prepare(self) -> Search:
         """Index the words; a worker may do this before the first key needs it."""
         if self._search is None:
-            self._search = Search([f"{entry.text} {entry.topic}" for entry in self.entries])
+            self._search = Search([entry.searchable for entry in self.entries])
         return self._search
 
     def apply(self, query: str, findings: Findings) -> list[Entry]:

@@ -81,6 +81,7 @@ def _without_nulls(change: object) -> object:
 
 
 def _explained(problem: str, field: str) -> str:
-    choices = {"op": [kind.__name__.lower() for kind in _RULES], "category": list(CATEGORIES)}
+    ops = [kind.__name__.lower() for kind in _RULES]
+    choices: dict[str, Sequence[str]] = {"op": ops, "category": CATEGORIES}
     advice = f"; use one of {', '.join(choices[field])}" if field in choices else ""
     return f"{problem} at `{field}`{advice}" if field else problem

@@ -106,6 +106,7 @@ MEMORY = (
     Key("next_view", "]", "Next view: all, flagged, duplicates, stale, pruned, rejected", "view"),
     Key("previous_view", "[", "Previous view"),
     Key("previous", "N", "Previous flagged entry"),
+    Key("other_match", "x", "Go to the other entry of a duplicate or a conflict"),
     Key("open", "enter", "Show sources, references and history"),
     *_ABOUT_AN_ENTRY,
     _EDIT_OUTSIDE,

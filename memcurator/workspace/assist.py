@@ -23,7 +23,7 @@ from memcurator.llm.retry import ask
 from memcurator.model.draft import Draft
 from memcurator.model.transcript import Transcript
 from memcurator.workspace.core import Workspace
-from memcurator.workspace.drafting import redacted
+from memcurator.workspace.drafting import redacted, without_forgotten
 
 __all__ = ["Assistant", "available_provider", "combine"]
 
@@ -94,7 +94,9 @@ class Assistant:
                 tokens += used
             answered.append((chunk, answer))
         blank = replace(blank, model=self.name, tokens=tokens)
-        return await asyncio.to_thread(drafted, blank, answered, self._workspace.memory().entries)
+        memory = self._workspace.memory()
+        draft = await asyncio.to_thread(drafted, blank, answered, memory.entries)
+        return without_forgotten(draft, memory)
 
     async def _ask(self, request: Request, progress: Progress) -> tuple[Answer, int]:
         reply = await ask(self._client, request, self._workspace.settings.llm_timeout, progress)

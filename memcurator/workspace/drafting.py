@@ -2,25 +2,47 @@
 
 from msgspec.structs import replace
 
-from memcurator.config import Settings
 from memcurator.extraction.rules import propose
 from memcurator.extraction.summary import assemble
-from memcurator.model.draft import Draft
+from memcurator.model.draft import Candidate, Draft
+from memcurator.model.memory import Memory
 from memcurator.model.transcript import Session, Transcript
 from memcurator.redact import redact
 from memcurator.text import one_line, shorten
+from memcurator.workspace.core import Workspace
 
 TITLE_LENGTH = 120
 
 
-def draft_by_rules(transcript: Transcript, settings: Settings) -> Draft:
-    long_enough = len(transcript.messages) >= max(settings.min_messages, 1)
-    return Draft(
+def draft_by_rules(transcript: Transcript, workspace: Workspace) -> Draft:
+    long_enough = len(transcript.messages) >= max(workspace.settings.min_messages, 1)
+    draft = Draft(
         session=redacted(transcript.session),
         candidates=tuple(propose(transcript)),
         summary=assemble(transcript) if long_enough else None,
         warnings=tuple(map(redact, transcript.warnings)),
         turns=len(transcript.turns),
+    )
+    return without_forgotten(draft, workspace.memory())
+
+
+def without_forgotten(draft: Draft, memory: Memory) -> Draft:
+    """The agent's transcript still holds what the user had us erase. It must not come back."""
+    if not memory.forgotten:
+        return draft
+    cleared = memory.without_forgotten
+
+    def is_clear(candidate: Candidate) -> bool:
+        texts = [candidate.text, *(evidence.quote for evidence in candidate.evidence)]
+        return all(cleared(text) == text for text in texts)
+
+    summary = draft.summary
+    return replace(
+        draft,
+        session=replace(draft.session, title=cleared(draft.session.title)),
+        candidates=tuple(filter(is_clear, draft.candidates)),
+        summary=summary
+        and replace(summary, title=cleared(summary.title), text=cleared(summary.text)),
     )
 
 

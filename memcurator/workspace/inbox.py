@@ -99,14 +99,6 @@ class Inbox:
         self.index.update(list(find(places)), progress)
         note_waiting(self.workspace, self.waiting())
 
-    def index_file(self, path: Path) -> None:
-        from memcurator.transcripts import read_all
-
-        for transcript in read_all(path):
-            self.index.keep(transcript)
-        self.index.catch_up()
-        self.index.save()
-
     def failures(self) -> list[str]:
         return [file.error for file in list(self.index.files.values()) if file.error]
 

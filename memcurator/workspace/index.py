@@ -117,7 +117,7 @@ class Index:
         saved = self._drafts.load(session.key)
         if saved and saved.session.path != session.path and _supersedes(saved.session, session):
             return
-        draft = updated(saved, draft_by_rules(transcript, self._workspace.settings))
+        draft = updated(saved, draft_by_rules(transcript, self._workspace))
         self._drafts.save(draft)
         self._put_card(draft)
 
@@ -125,7 +125,7 @@ class Index:
         sidecar.save(self._path, self._contents)
 
     def _read(self, file: "Found", progress: Progress) -> FileRead:
-        from memcurator.transcripts import read_all
+        from memcurator.transcripts import NotATranscript, read_all
 
         error = ""
         try:
@@ -133,12 +133,19 @@ class Index:
                 self.keep(transcript)
         except (Blocked, Cancelled):
             raise
+        except NotATranscript as fault:
+            error = "" if self._may_be_anything(file) else str(fault)
         except MemcuratorError as fault:
             error = str(fault)
         except Exception as fault:  # one strange file must not cost the user the whole inbox
             where = log.record_crash(self._workspace.home, "inbox", fault)
             error = f"{file.path} could not be read; see {where}"
         return FileRead(file.size, file.modified, redact(error))
+
+    def _may_be_anything(self, file: "Found") -> bool:
+        """An agent has only just made it, or it lies in a folder of the user's own."""
+        folders = (Path(each).expanduser().absolute() for each in self._workspace.settings.folders)
+        return not file.size or any(map(file.path.is_relative_to, folders))
 
     def _put_card(self, draft: Draft) -> None:
         path = self._drafts.path(draft.session.key)

@@ -15,6 +15,14 @@ if TYPE_CHECKING:
     from memcurator.workspace.index import Progress
 
 
+class NoTranscript(MemcuratorError):
+    """The session is known, but only its draft is left, or there never was more."""
+
+    def __init__(self, session: Session, message: str) -> None:
+        super().__init__(message)
+        self.session = session
+
+
 def is_path(name: str) -> bool:
     return os.path.exists(name) or any(mark in name for mark in "/\\.")
 
@@ -30,9 +38,9 @@ def load_transcript(
 def transcript_of(session: Session, progress: "Progress | None" = None) -> Transcript:
     path = Path(session.path).expanduser()
     if not session.path:
-        raise MemcuratorError(f"there is no transcript file behind {session.citation}")
+        raise NoTranscript(session, f"there is no transcript file behind {session.citation}")
     if not path.exists():
-        raise MemcuratorError(f"the transcript {path} has been deleted; its quotes are kept")
+        raise NoTranscript(session, f"the transcript {path} has been deleted; its quotes are kept")
     return transcripts.read(path, session.id, progress)
 
 

@@ -14,10 +14,13 @@ from memcurator.model.topics import is_global
 from memcurator.workspace.core import Workspace
 
 
-def offers(workspace: Workspace, draft: Draft) -> list[tuple[Candidate, Verdict]]:
+def offers(
+    workspace: Workspace, draft: Draft, *, weak: bool = False
+) -> list[tuple[Candidate, Verdict]]:
     """For a command: best first, each with the entries that are near it."""
     known = known_to(workspace, progress=True)
-    candidates = still_open(unsettled(draft, known.memory), known)
+    wanted = [each for each in unsettled(draft, known.memory) if weak or not each.weak]
+    candidates = still_open(wanted, known)
     return [(candidate, _verdict(candidate, known)) for candidate in candidates]
 
 

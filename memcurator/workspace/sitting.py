@@ -223,7 +223,7 @@ def open_session(workspace: Workspace, transcript: Transcript) -> Sitting:
     from memcurator.workspace.drafting import draft_by_rules, updated
 
     drafts = Drafts(workspace.home)
-    fresh = draft_by_rules(transcript, workspace.settings)
+    fresh = draft_by_rules(transcript, workspace)
     saved = drafts.load(transcript.session.key)
     if saved and not fresh.session.path:  # piped in, but known from its file
         fresh = replace(fresh, session=replace(fresh.session, path=saved.session.path))

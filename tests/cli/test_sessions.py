@@ -45,3 +45,29 @@ def test_inbox_and_sessions(cli, repo):
     assert cli("summarize", "--session-id", "aaaa", "--approve").exit_code == 0
     assert json.loads(cli("sessions", "packages", "--json").stdout)[0]["session_id"] == "aaaa1111"
     assert json.loads(cli("sessions", "zebra", "--json").stdout) == []
+
+
+def test_extract_falls_back_on_the_draft_of_a_deleted_transcript(cli, repo):
+    path = write_session(repo, PNPM)
+    cli("inbox")
+    path.unlink()
+    done = cli("extract", "aaaa1111", "--json")
+    assert [each["text"] for each in json.loads(done.stdout)["candidates"]] == [PNPM]
+    assert "has been deleted" in done.stderr
+
+
+def test_a_forgotten_text_does_not_return_from_the_transcript(cli, repo, home):
+    secret = "Always unlock the staging vault with the phrase purple otter."
+    write_session(repo, secret, PNPM)
+    entry = json.loads(cli("add", secret, "--category", "convention", "--json").stdout)
+    cli("forget", entry["id"], "--yes")
+    printed = cli("extract", "last", "--all").stdout
+    assert PNPM in printed
+    kept = "".join(file.read_text() for file in home.data.rglob("*.json"))
+    assert "purple otter" not in printed + kept
+
+
+def test_other_files_in_an_added_folder_are_no_problem(cli, repo, monkeypatch):
+    (repo / "notes.md").write_text("Just a note.\n")
+    monkeypatch.setenv("MEMCURATOR_FOLDERS", json.dumps([str(repo)]))
+    assert "warning" not in cli("inbox").stderr

@@ -134,3 +134,11 @@ async def test_keeping_an_entry_clears_its_flag_until_it_is_reworded(launch, wor
         workspace.apply([Edit(kept, progress.replace("login", "logout"))], "cli")
         await user.press("1", "3")
         assert "transient" in user.sees
+
+
+async def test_the_older_side_of_a_conflict_can_be_kept(launch, workspace):
+    store(workspace, (RETRIES, "decision", "a"), (PNPM, "convention", "a"))
+    store(workspace, (RETRIES.replace("5", "3"), "decision", "b"))
+    async with launch() as user:
+        await user.press("3", "n", "x", "d", "c", "enter")
+    assert set(by_text(workspace)) == {RETRIES, PNPM}

@@ -16,7 +16,7 @@ _SUBJECTS = {
     "deployment": "deploy deploying deployment docker kubernetes terraform staging helm",
     "ci": "ci pipeline workflow",
     "build": "build compile compiler bundler webpack vite makefile",
-    "database": "database db sql postgres mysql sqlite migration schema query orm",
+    "database": "database db sql postgres mysql sqlite migration schema query orm transaction",
     "auth": "auth authentication login oauth jwt password credential permission",
     "api": "api endpoint http graphql",
     "config": "config configuration setting env environment",

@@ -95,7 +95,8 @@ class MemoryScreen(StagedScreen):
     def copied(self) -> str:
         return "\n".join(entry.text for entry in self.rows.selected)
 
-    def draw(self) -> None:
+    def _catch_up(self) -> None:
+        """Follow the staged changes and the topic under the cursor."""
         staging = self.staging
         if self.shelf.memory is not staging.memory or self.shelf.stored is not staging.stored:
             self.shelf = Shelf(staging.stored, staging.memory)
@@ -103,13 +104,17 @@ class MemoryScreen(StagedScreen):
         elif self.topics.current != self._listed:
             self._list()
             self.rows.go_to(0)
+
+    def draw(self) -> None:
+        self._catch_up()
         self.topics.display = self._in_topics or not self.curator.is_narrow
         self.topics.set_class(not self._in_topics, "-idle")
         self.rows.set_class(self._in_topics, "-idle")
         self.topics.entitle("Topics")
         self.rows.entitle(view.views(self.view), view.position(self.rows.cursor, self.rows.rows))
-        self.rows.show(view.empty(self.view, self.filter, self.key_for))
         entry = self.rows.current
+        if entry is None:
+            self.rows.show(view.empty(self.view, self.filter, self.key_for))
         self.details.entitle(entry.topic if entry else "Details", self._budget(entry))
         self.details.show(view.details(self, entry, self._flags.get(entry.id, [])) if entry else [])
 
@@ -134,7 +139,11 @@ class MemoryScreen(StagedScreen):
     def _budget(self, entry: Entry | None) -> str:
         if entry is None or self._delivered is None or entry.pruned or self.view == "rejected":
             return ""
-        return "* given to agents" if entry.id in self._delivered else "over the context budget"
+        return (
+            "* fits the context budget"
+            if entry.id in self._delivered
+            else "over the context budget"
+        )
 
     def finding(self) -> Finding | None:
         entry = self.rows.current
@@ -155,7 +164,7 @@ class MemoryScreen(StagedScreen):
         """Stage a step, then go on: to the next finding if it dealt with one, else down."""
         was_flagged, entry = self.finding() is not None, self.rows.current
         message = self.stage(step)
-        self.draw()
+        self._catch_up()
         now = self.rows.current
         if was_flagged and self.finding() is None:
             self.rows.seek(lambda entry: entry.id in self._flags)
@@ -183,6 +192,13 @@ class MemoryScreen(StagedScreen):
 
     def do_previous(self) -> None:
         self.do_next(-1)
+
+    def do_other_match(self) -> None:
+        finding, entry = self.finding(), self.rows.current
+        is_pair = finding and finding.kind in ("duplicate", "conflict")
+        others = set(finding.ids) - {entry.id} if finding and entry and is_pair else set()
+        if not self.rows.seek(lambda each: each.id in others):
+            raise MemcuratorError("No other entry in this list shares a finding with this one.")
 
     def do_next_view(self, step: int = 1) -> None:
         self.view = VIEWS[(VIEWS.index(self.view) + step) % len(VIEWS)]

@@ -118,6 +118,8 @@ def _finding(screen: "MemoryScreen", entry: Entry, finding: Finding) -> list[Blo
         for other in [each for each in finding.ids if each != entry.id][:3]:
             runs = word_diff(entry.text, screen.shelf.memory.entries[other].text)[1]
             blocks.append(labelled("other", difference(runs, "+", screen.app.no_color), most=3))
+    if finding is not screen.finding():
+        return blocks  # the keys act on the first finding
     pruned = {change.id for change in finding.fix if isinstance(change, Prune)}
     fate = f" (this one {'goes' if entry.id in pruned else 'stays'})"
     remedy = finding.remedy + fate * bool(pruned and finding.ids[1:])
