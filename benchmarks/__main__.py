@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import subprocess
 import sys
 import tempfile
 from importlib import import_module
@@ -22,19 +23,25 @@ def main(names: tuple[str, ...], full: bool) -> None:
     for variable in [name for name in os.environ if not name.startswith(KEPT_VARIABLES)]:
         del os.environ[variable]
     found = [module.name for module in pkgutil.iter_modules(benchmarks.__path__)]
+    names = names or tuple(name for name in found if name != "__main__")
+    if len(names) == 1:
+        sys.exit(_missed_a_target(names[0], full))
+    # A process each: one's heap would slow the next, and count towards its children's memory.
+    command = [sys.executable, "-m", "benchmarks", *["--full"] * full]
+    sys.exit(max([subprocess.call([*command, name]) for name in names]))
+
+
+def _missed_a_target(name: str, full: bool) -> bool:
+    measure = getattr(import_module(f"benchmarks.{name}"), "measure", None)
     missed = False
-    for name in names or [name for name in found if name != "__main__"]:
-        measure = getattr(import_module(f"benchmarks.{name}"), "measure", None)
-        if measure is None:
-            continue
-        with tempfile.TemporaryDirectory() as scratch:
-            os.environ["HOME"] = os.environ["USERPROFILE"] = scratch
-            os.environ["MEMCURATOR_HOME"] = os.path.join(scratch, "memcurator")
-            for row in measure(Path(scratch), full):
-                verdict = {True: "met", False: "MISSED", None: ""}[row.met]
-                print(f"| {row.work} | {row.measured} | {row.target} | {verdict} |", flush=True)
-                missed |= row.met is False
-    sys.exit(missed)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["HOME"] = os.environ["USERPROFILE"] = scratch
+        os.environ["MEMCURATOR_HOME"] = os.path.join(scratch, "memcurator")
+        for row in measure(Path(scratch), full) if measure else ():
+            verdict = {True: "met", False: "MISSED", None: ""}[row.met]
+            print(f"| {row.work} | {row.measured} | {row.target} | {verdict} |", flush=True)
+            missed |= row.met is False
+    return missed
 
 
 if __name__ == "__main__":

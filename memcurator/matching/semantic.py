@@ -22,6 +22,7 @@ def load_embedder(home: "Home", progress: bool = True) -> Embedder:
         from memcurator.matching.minilm import MiniLM
     except ImportError as error:
         raise MemcuratorError(
-            "semantic matching needs the semantic extra: pip install 'memcurator[semantic]'"
+            "semantic matching needs the extra memcurator[semantic]: in memcurator's checkout, "
+            "run pipx install --force '.[semantic]', or pip install '.[semantic]'"
         ) from error
     return MiniLM(home, progress)

@@ -27,7 +27,6 @@ class Turn(Struct, frozen=True, omit_defaults=True, gc=False):
     # The same in a fork and its parent, and different for the same words in another session.
     anchor: str = ""
     kind: TurnKind = ""
-    at: str = ""
     tool: str = ""
     failed: bool = False
     paths: tuple[str, ...] = ()

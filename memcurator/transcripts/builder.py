@@ -45,6 +45,7 @@ class Builder:
         self._calls: dict[str, int] = {}
         self._anchor = ""
         self._time: object = None
+        self._times: dict[int, object] = {}  # as the file gives them, by turn
         self._record_start = 0
         self._aside_room = ASIDE_BUDGET_CHARS
         self._prompted = self._ours = False
@@ -159,8 +160,8 @@ class Builder:
             anchor = fingerprint(anchor)
         if position > self._record_start and anchor:
             anchor = f"{anchor}.{position - self._record_start}"
-        at = stamp(self._time)
-        self.turns.append(Turn(position, role, text, anchor, kind, at, tool, False, paths))
+        self._times[position] = self._time
+        self.turns.append(Turn(position, role, text, anchor, kind, tool, False, paths))
 
     def _aside(self, text: str, limit: int) -> str:
         if self._aside_room <= 0:
@@ -188,8 +189,12 @@ class Builder:
             self.warnings.append("the session is very long, so later tool output is cut short")
         return Transcript(session, tuple(turns), tuple(self.warnings))
 
+    def _first_time(self, turns: Iterable[Turn]) -> str:
+        return next(filter(None, (stamp(self._times[turn.index]) for turn in turns)), "")
+
     def _session(self, format_name: str, path: str, turns: list[Turn]) -> Session:
-        times = [turn.at for turn in turns if turn.at]
+        ends = (self._first_time(turns), self._first_time(reversed(turns)))
+        times = list(filter(None, ends))
         self.about(started=min(times, default=""))
         self._facts["updated"] = max(
             *(self._facts.get(name, "") for name in ("started", "updated")), *times

@@ -85,12 +85,6 @@ def prose(content: object, depth: int = 0) -> str:
 
 def stamp(when: object) -> str:
     """A time as `clock.stamp` gives it; empty if this is none."""
-    if type(when) is str and when[4:20:3] == "--T::." and when[-1] == "Z" and when[0] == "2":
-        try:  # by far the most common form, which needs only checking and cutting
-            datetime.fromisoformat(when)
-        except ValueError:
-            return ""
-        return when[:19] + "Z"
     parsed = moment(when)
     return clock.stamp(parsed) if parsed else ""
 

@@ -13,7 +13,7 @@ from memcurator.matching.vectors import VectorCache
 
 def test_without_the_extra_it_says_how_to_install_it(home, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(MemcuratorError, match=r"pip install 'memcurator\[semantic\]'"):
+    with pytest.raises(MemcuratorError, match=r"pip install '\.\[semantic\]'"):
         load_embedder(home)
 
 

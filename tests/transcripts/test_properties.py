@@ -41,11 +41,11 @@ def check(data):
         msgspec.json.encode(transcript)
         assert transcript.session.id
         assert transcript.session.title
+        assert not transcript.session.updated or clock.local(transcript.session.updated)
         for index, turn in enumerate(transcript.turns):
             assert (turn.index, turn.text) == (index, clean(turn.text))
             assert turn.text
             assert turn.anchor
-            assert not turn.at or clock.local(turn.at)
 
 
 def mutated_bytes(data, chance):

@@ -57,24 +57,25 @@ class Attachment(Struct, gc=False, rename="camel"):
 
 
 class Record(Struct, gc=False, rename="camel"):
-    type: str = ""
-    uuid: str = ""
+    # In the order in which files give them, since msgspec looks for each from the one before.
     parent_uuid: str | None = None
-    session_id: str = ""
-    agent_id: str = ""
-    timestamp: str | float = ""
-    cwd: str = ""
-    git_branch: str = ""
-    message: Message | None = None
-    is_meta: bool = False
     is_sidechain: bool = False
+    cwd: str = ""
+    session_id: str = ""
+    git_branch: str = ""
+    type: str = ""
+    message: Message | None = None
+    uuid: str = ""
+    timestamp: str | float = ""
+    tool_use_result: Outcome | str | list[Any] | None = None
+    agent_id: str = ""
+    is_meta: bool = False
     is_compact_summary: bool = False
     origin: Origin | None = None
     prompt_source: str = ""
     entrypoint: str = ""
     plan_content: str = ""
     user_feedback: str = ""
-    tool_use_result: Outcome | str | list[Any] | None = None
     attachment: Attachment | None = None
     operation: str = ""
     content: Any = None
