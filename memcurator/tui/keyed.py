@@ -149,7 +149,10 @@ class Keyed(Screen[None], inherit_bindings=False):
         from textual.worker import get_current_worker
 
         async def run() -> None:
-            worker, shown = get_current_worker(), label
+            worker, shown = get_current_worker(), f"{label}..."
+
+            def report() -> None:
+                self.busy(shown, label)  # as it is by now: a thread's report can arrive late
 
             def progress(done: int, total: int) -> None:
                 nonlocal shown
@@ -157,16 +160,17 @@ class Keyed(Screen[None], inherit_bindings=False):
                     raise Cancelled
                 if (bar := progress_bar(label, done, total)) != shown:
                     shown = bar
-                    self.call_later(self.busy, shown, label)
+                    self.call_later(report)
 
-            self.busy(f"{label}...", label)
+            report()
             try:
                 result = await in_thread(lambda: work(progress))
             except (MemcuratorError, OSError) as error:
                 self.app.call_later(self.failed, error)
             else:
                 self.app.call_later(self.attempt, lambda: then(result))
-            self.call_later(self.busy, "", label)  # behind the last report of progress
+            shown = ""
+            self.call_later(report)
 
         self.run_worker(run, group=label, exclusive=True)  # type: ignore[arg-type]
 
