@@ -57,7 +57,7 @@ def _fold(members: list[Candidate], other_projects: int) -> Candidate:
     if (sessions := _sessions(members)) > 1:
         agents = {quote.session.partition(":")[0] for quote in evidence.values()}
         whom = f", to {len(agents)} agents" if len(agents) > 1 else ""
-        weak = all(each.weak for each in members) and lesson.evidence[0].role != "human"
+        weak = all(each.weak for each in members)  # "run it again" recurs too
         lesson = replace(lesson, weak=weak, why=f"said in {sessions} sessions{whom}")
     if other_projects and not lesson.weak:
         also = f"also said in {count(other_projects, 'other project')}, so suggested as global"

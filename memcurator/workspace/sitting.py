@@ -33,11 +33,9 @@ if TYPE_CHECKING:
     from memcurator.workspace.assist import Assistant
     from memcurator.workspace.index import Progress
 
-BACKLOG = "backlog"
-
 
 class Sitting:
-    """One session's review, or that of a `queue` drawn from many."""
+    """One session's review, or that of a `queue` drawn from many and saved under `key`."""
 
     def __init__(
         self,
@@ -45,6 +43,7 @@ class Sitting:
         drafts: Sequence[Draft],
         *,
         queue: Sequence[Candidate] | None = None,
+        key: str = "",
         transcript: Transcript | None = None,
     ) -> None:
         self.workspace = workspace
@@ -52,7 +51,7 @@ class Sitting:
         self.is_backlog = queue is not None
         self.is_import = self.session.format == "import"
         self.elsewhere = "" if self.is_backlog else recorded_elsewhere(workspace, self.session)
-        self._path = saved_path(workspace, BACKLOG if self.is_backlog else self.session.key)
+        self._path = saved_path(workspace, key or self.session.key)
         self._transcripts = {transcript.session.key: transcript} if transcript else {}
         self._stated: dict[str, str] = {}
         self._excerpts: dict[Evidence, Excerpt | None] = {}

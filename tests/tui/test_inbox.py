@@ -113,3 +113,16 @@ async def test_a_summary_is_searched_edited_and_outlives_its_transcript(launch, 
         assert "Nothing matches" in user.sees
         await user.press("escape", "d", "c", "enter")
     assert workspace.memory().summaries == []
+
+
+async def test_unassigned_sessions_make_a_queue_that_says_where_it_goes(
+    launch, workspace, repo, tmp_path
+):
+    write_session(tmp_path / "gone", PNPM)
+    write_session(repo, CENTS, id="bbbb2222", hours_ago=5)
+    async with launch(everywhere=True) as user:
+        await user.press("b", "space", "c")
+        assert "From unassigned sessions, to be filed in shop." in user.reads
+        assert CENTS not in user.reads
+        await user.press("enter")
+    assert [entry.text for entry in workspace.memory().live] == [PNPM]

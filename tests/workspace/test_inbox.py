@@ -158,3 +158,11 @@ def test_the_backlog_comes_ten_at_a_time(repo):
     sitting.write(sitting.review.changes(dismiss_rest=True))
     sitting, behind = open_backlog(Workspace(repo), lambda done, total: None)
     assert (len(sitting.review.shown()), behind) == (2, 0)
+
+
+def test_an_errand_does_not_become_a_lesson_by_recurring(repo):
+    for id in ("one", "two", "three"):
+        write_session(repo, PNPM, "Now run the slow check.", id=id)
+    rows(repo)
+    sitting, _ = open_backlog(Workspace(repo), lambda done, total: None)
+    assert [item.text for item in sitting.review.shown()] == [PNPM]

@@ -150,12 +150,7 @@ class InboxScreen(MainScreen):
         from memcurator.tui.screens.opening import open_backlog
 
         row = self._row()
-        if not row.place:
-            assign = self.key_for("assign")
-            raise MemcuratorError(
-                f"A queue is one project's. {assign} assigns this session to one."
-            )
-        await open_backlog(self, self.inbox.workspace_for(row))
+        await open_backlog(self, self.inbox.workspace_for(row), unassigned=not row.place)
 
     def do_drop(self) -> str:
         dismissed = self.inbox.toggle_dismissed(self._row())

@@ -77,8 +77,6 @@ def waiting(rows: Sequence[Row], among: Row | None, backlog_key: str) -> Part:
         return ("No lesson is waiting.", MUTED) if rows else ""
     total = sum(row.candidates for row in open_rows)
     text = f"{count(total, 'lesson')} in {count(len(open_rows), 'session')}. "
-    if among and not among.place:
-        return (text, MUTED)
     which = f"{among.project}'s" if among else "the"
     return line((text, MUTED), (backlog_key, KEY), (f" reviews {which} best ten together.", MUTED))
 

@@ -1,5 +1,7 @@
 """Ways into a review that take a while, and so show their progress and can be cancelled."""
 
+from functools import partial
+
 from memcurator.model.transcript import Session
 from memcurator.text import count, one_line
 from memcurator.transcripts import SeveralSessions
@@ -49,10 +51,12 @@ async def pick_session(screen: Keyed, sessions: list[Session]) -> None:
     await screen.app.push_screen(picker)
 
 
-async def open_backlog(screen: Keyed, workspace: Workspace) -> None:
+async def open_backlog(screen: Keyed, workspace: Workspace, *, unassigned: bool) -> None:
     async def show(found: tuple[Sitting, int]) -> None:
         sitting, behind = found
         rest = f" {count(behind, 'more lesson')} can wait." if behind else ""
         await screen.curator.review(sitting, f"The best of your unreviewed sessions.{rest}")
 
-    await screen.wait_for(OPENING, lambda progress: backlog.open_backlog(workspace, progress), show)
+    await screen.wait_for(
+        OPENING, partial(backlog.open_backlog, workspace, unassigned=unassigned), show
+    )
