@@ -20,3 +20,10 @@ def today() -> str:
 def local(when: str) -> datetime:
     """A stored moment or day, in the user's time zone."""
     return datetime.fromisoformat(when).astimezone()
+
+
+def spoken(when: str) -> str:
+    """`3 Nov`, with the year if it is not this one."""
+    moment = local(when)
+    year = "" if moment.year == now().astimezone().year else f" {moment.year}"
+    return f"{moment.day} {moment:%b}{year}"

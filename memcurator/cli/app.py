@@ -2,12 +2,13 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from memcurator.cli.common import open_workspace, project_option
 from memcurator.cli.sessions import read_transcript, session_option
+from memcurator.config import Provider
 from memcurator.errors import MemcuratorError
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 @click.option("--all", "everywhere", is_flag=True, help="Span all projects in the inbox.")
 @click.option(
     "--llm",
-    type=click.Choice(["none", "gemini", "openai", "command"]),
+    type=click.Choice(get_args(Provider)),
     help="Draft with this model, without asking.",
 )
 @project_option

@@ -1,7 +1,5 @@
 """The commands that look entries up."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from memcurator.cli import views
@@ -14,10 +12,6 @@ from memcurator.cli.common import (
     say,
 )
 from memcurator.model.topics import CATEGORIES
-
-if TYPE_CHECKING:
-    from memcurator.matching.semantic import Embedder
-    from memcurator.workspace import Workspace
 
 semantic_option = click.option(
     "--semantic/--no-semantic",
@@ -68,7 +62,7 @@ def search(query: tuple[str, ...], limit: int | None, semantic: bool | None, as_
 
     workspace = open_workspace(semantic=semantic)
     entries = workspace.memory().live
-    index = Search([entry.searchable for entry in entries], _embedder(workspace))
+    index = Search([entry.searchable for entry in entries], workspace.embedder())
     found = [entries[position] for position in index.find(" ".join(query), limit)]
     views.print_entries(found, as_json, otherwise="No entry matches.")
 
@@ -91,18 +85,10 @@ def match(file: str, semantic: bool | None, as_json: bool) -> None:
 
     texts = [text for line in read_input(file).split("\n") if (text := line.strip())]
     workspace = open_workspace(semantic=semantic)
-    verdicts = Matcher(workspace.memory().live, _embedder(workspace)).match(texts)
+    verdicts = Matcher(workspace.memory().live, workspace.embedder()).match(texts)
     if as_json:
         print_json(verdicts)
         return
     for verdict in verdicts:
         nearest = [f"  {near.score:.2f}  {near.id}  {near.text}" for near in verdict.matches]
         say("\n".join([f"{verdict.relation}: {verdict.text}", *nearest]))
-
-
-def _embedder(workspace: "Workspace") -> "Embedder | None":
-    if not workspace.settings.semantic:
-        return None
-    from memcurator.matching.semantic import load_embedder
-
-    return load_embedder(workspace.home)

@@ -1,7 +1,7 @@
 """Commands that find and print sessions."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,7 @@ from memcurator.cli.common import (
     remark,
     say,
 )
+from memcurator.model.progress import Progress
 from memcurator.text import count, shorten
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ session_option = click.option(
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar() -> Iterator[Progress]:
     """Draws on a terminal's stderr, for work big enough to be waited for."""
     shown = -1
 
@@ -135,9 +136,10 @@ def inbox(everywhere: bool, folded: bool, as_json: bool) -> None:
         print_json([_row_json(row) for row in rows if folded or row.folded != "subagent"])
         return
     shown = [row for row in rows if folded or not row.folded]
+    spans = box.everywhere
     for row in shown:
         session = row.session
-        where = f"{row.project}: " if box.everywhere else ""
+        where = f"{row.project}: " if spans else ""
         say(
             f"{session.id[:13]:<13}  {session.format:<11}  {session.updated[:10]:<10}  "
             f"{row.state:<11}  {row.candidates:>2}  {shorten(where + session.title, 60)}"

@@ -1,11 +1,13 @@
 """What the store already says about a candidate: its nearest entries, and past rejections."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from memcurator.curation.item import Item
+from memcurator.curation.settled import Settled
 from memcurator.matching import Matcher
 from memcurator.model.draft import Candidate, Match
 from memcurator.model.memory import Memory, Rejection
@@ -19,17 +21,21 @@ _MODEL_SAYS = "so the model says"
 class Known:
     def __init__(self, memory: Memory, embedder: "Embedder | None" = None) -> None:
         self.memory = memory
-        self._entries = Matcher(memory.live, embedder)
+        self.matcher = Matcher(memory.live, embedder)
         self._rejections = Matcher([each.as_entry() for each in memory.rejections.values()])
         self._nearest: dict[str, list[Match]] = {}
         self._rejected: dict[str, Rejection | None] = {}
+
+    @cached_property
+    def settled(self) -> Settled:
+        return Settled(self.memory)
 
     def look_up(self, texts: Sequence[str]) -> None:
         """Match many texts in one pass, ahead of the questions below."""
         texts = [text for text in texts if text not in self._nearest]
         if not texts:
             return
-        verdicts = zip(self._entries.match(texts), self._rejections.match(texts), strict=True)
+        verdicts = zip(self.matcher.match(texts), self._rejections.match(texts), strict=True)
         for text, (stored, rejected) in zip(texts, verdicts, strict=True):
             self._nearest[text] = [match for match in stored.matches if match.relation != "new"]
             repeats = rejected.relation == "duplicate"

@@ -1,11 +1,12 @@
 """One ranked queue from many sessions, in which a lesson that recurs is a single candidate."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from memcurator.matching import pairs
 from memcurator.model.draft import Candidate
+from memcurator.model.progress import Progress
 from memcurator.model.topics import rescoped
 from memcurator.text import count, wording
 
@@ -13,7 +14,7 @@ from memcurator.text import count, wording
 def rank(
     ours: Sequence[Candidate],
     elsewhere: Sequence[tuple[str, Candidate]],
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> list[Candidate]:
     """Fold and order this project's candidates.
 
@@ -32,7 +33,7 @@ def rank(
     return [lesson for *_, lesson in ranked]
 
 
-def _groups(texts: list[str], progress: Callable[[int, int], None] | None) -> list[list[int]]:
+def _groups(texts: list[str], progress: Progress | None) -> list[list[int]]:
     """Indexes of texts that say the same. Each joins a group's first, so groups cannot drift."""
     exact: dict[str, list[int]] = {}
     for index, text in enumerate(texts):

@@ -7,13 +7,12 @@ from msgspec.structs import replace
 from memcurator.curation.decisions import Decisions
 from memcurator.curation.item import MAX_SOURCES, Choice, Item
 from memcurator.curation.known import Known
-from memcurator.curation.settled import Settled
 from memcurator.curation.timeline import Timeline
 from memcurator.errors import MemcuratorError
 from memcurator.matching import merged_text
 from memcurator.model.changes import Change, Mark, Prune, Summarize
 from memcurator.model.draft import Candidate, Draft, Match
-from memcurator.model.memory import Memory, Summary
+from memcurator.model.memory import Summary
 from memcurator.model.topics import (
     Category,
     category_of,
@@ -210,7 +209,7 @@ class Review:
         for keys in (item.proposed.keys for item in items if item.choice == "rejected"):
             rejected.update(keys[: 1 + MAX_SOURCES])
             seen.update(keys[1 + MAX_SOURCES :])  # more quotes than a rejection keeps
-        settled = Settled(self.known.memory)
+        settled = self.known.settled
         for draft in self.drafts:
             if draft.session.format == "import":
                 continue
@@ -246,11 +245,6 @@ class Review:
         by_key = {item.key: item for item in changed}
         items = tuple(by_key.get(item.key, item) for item in self.decisions.items)
         return self.timeline.step(label, replace(self.decisions, items=items))
-
-
-def unsettled(draft: Draft, memory: Memory) -> list[Candidate]:
-    """The candidates that have not been approved, rejected or dismissed."""
-    return Settled(memory).remaining(draft)
 
 
 def approve_all(draft: Draft) -> list[Change]:

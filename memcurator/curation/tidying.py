@@ -33,7 +33,7 @@ def restore(entries: Sequence[Entry]) -> Step:
 
 def confirm(entries: Sequence[Entry], finding: Finding | None) -> Step:
     """Keeping one of a pair keeps the other too, or their finding would stand."""
-    together = finding.ids if finding and finding.kind in ("duplicate", "conflict") else ()
+    together = finding.ids if finding and finding.is_overlap else ()
     ids = dict.fromkeys([*(entry.id for entry in entries), *together])
     return f"Kept {_named(entries)}", [Confirm(entry_id) for entry_id in ids]
 
@@ -90,7 +90,7 @@ def toggle_global(entries: Sequence[Entry]) -> Step:
 def merge_group(entries: Sequence[Entry], finding: Finding | None, memory: Memory) -> list[Entry]:
     """What to merge: the range, else the entry's finding, else its nearest. The oldest leads."""
     group = list(entries)
-    if len(group) == 1 and finding and finding.kind in ("duplicate", "conflict"):
+    if len(group) == 1 and finding and finding.is_overlap:
         group = [memory.entries[entry_id] for entry_id in finding.ids]
     if len(group) == 1:
         others = [entry for entry in memory.live if entry.id != group[0].id]

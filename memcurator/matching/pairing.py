@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Literal
 
@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from memcurator.matching.relation import SAME_WORDING, judge
 from memcurator.matching.words import terms
+from memcurator.model.progress import Progress
 from memcurator.text import wording
 
 _PROBES = 5  # how many of a text's rarest terms are looked up
@@ -27,9 +28,7 @@ class Pair(Struct, frozen=True):
     reason: str
 
 
-def pairs(
-    texts: Sequence[str], progress: Callable[[int, int], None] | None = None
-) -> Iterator[Pair]:
+def pairs(texts: Sequence[str], progress: Progress | None = None) -> Iterator[Pair]:
     """Pairs of positions, a bounded number for each text.
 
     Many copies of one text are each paired with the first, so follow the pairs to get clusters.

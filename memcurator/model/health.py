@@ -17,3 +17,8 @@ class Finding(Struct, frozen=True):
     reason: str
     remedy: str = ""  # what the fix does, in a few words
     fix: tuple[Change, ...] = ()
+
+    @property
+    def is_overlap(self) -> bool:
+        """Whether it holds its entries against each other."""
+        return self.kind in ("duplicate", "conflict")

@@ -10,11 +10,12 @@ from contextlib import suppress
 from functools import partial
 
 from memcurator.errors import MemcuratorError
+from memcurator.model.progress import Progress
 from memcurator.model.transcript import Transcript
 from memcurator.text import one_line
 from memcurator.transcripts import packing
 from memcurator.transcripts.errors import NotATranscript
-from memcurator.transcripts.source import Progress, Source
+from memcurator.transcripts.source import Source
 
 _EXPORT = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$")
 _CLUTTER = re.compile(r"^__MACOSX/|/$")

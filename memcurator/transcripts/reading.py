@@ -9,13 +9,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
+from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session, Transcript
 from memcurator.text import count, one_line, shorten
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.errors import NotATranscript, SeveralSessions
 from memcurator.transcripts.formats import Format
 from memcurator.transcripts.recognition import recognise
-from memcurator.transcripts.source import Progress, Source
+from memcurator.transcripts.source import Source
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 

@@ -11,11 +11,10 @@ from typing import IO
 
 from memcurator.errors import MemcuratorError
 from memcurator.files import encoding_of
+from memcurator.model.progress import Progress
 from memcurator.text import count
 from memcurator.transcripts import packing
 from memcurator.transcripts.excerpts import clean
-
-Progress = Callable[[int, int], None]
 
 CHUNK_BYTES = 1 << 18
 MAX_RECORD_BYTES = 128 << 20

@@ -13,6 +13,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from memcurator.errors import Cancelled, MemcuratorError
+from memcurator.model.progress import Progress
 from memcurator.text import one_line
 from memcurator.tui import keys
 from memcurator.tui.jobs import in_thread
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from memcurator.tui.app import CuratorApp
 
 Result = TypeVar("Result")
-Progress = Callable[[int, int], None]
 Outcome = str | None | Awaitable[str | None]
 
 FAR = 10**9

@@ -94,13 +94,11 @@ def difference(runs: Iterable[tuple[str, bool]], sign: str, marks: bool) -> Cont
 
 
 def day(when: str) -> str:
-    """`3 Nov`, with the year if it is not this one."""
+    """A date that cannot be read is shown as it is."""
     try:
-        moment = clock.local(when)
+        return clock.spoken(when)
     except ValueError:
         return when
-    year = "" if moment.year == clock.now().year else f" {moment.year}"
-    return f"{moment.day} {moment:%b}{year}"
 
 
 def day_and_time(when: str) -> str:

@@ -5,14 +5,13 @@ from itertools import filterfalse, islice
 from memcurator.curation.decisions import Decisions
 from memcurator.curation.known import Known
 from memcurator.curation.recurrence import rank
-from memcurator.curation.settled import Settled
 from memcurator.errors import MemcuratorError
 from memcurator.model.draft import SHORTLIST, Candidate, Draft
+from memcurator.model.progress import Progress
 from memcurator.workspace import sidecar
 from memcurator.workspace.core import Workspace
 from memcurator.workspace.drafts import Drafts
 from memcurator.workspace.inbox import Inbox
-from memcurator.workspace.index import Progress
 from memcurator.workspace.sitting import Sitting, saved_path
 
 
@@ -25,10 +24,10 @@ def open_backlog(
     """
     name = "unassigned" if unassigned else "backlog"
     drafts, elsewhere = _gather(workspace, progress, unassigned)
-    settled = Settled(workspace.memory())
-    ours = [candidate for draft in drafts for candidate in settled.remaining(draft)]
+    known = Known(workspace.memory())
+    ours = [candidate for draft in drafts for candidate in known.settled.remaining(draft)]
     queue = [lesson for lesson in rank(ours, elsewhere, progress) if not lesson.weak]
-    batch = list(islice(filterfalse(Known(workspace.memory()).bars, queue), SHORTLIST))
+    batch = list(islice(filterfalse(known.bars, queue), SHORTLIST))
     if not batch:
         where = "unassigned sessions" if unassigned else workspace.project.name
         raise MemcuratorError(f"No lesson is waiting in {where}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -17,6 +18,9 @@ from memcurator.model.history import ChangeSet, Route
 from memcurator.model.memory import Memory
 from memcurator.project import Project, Registry
 from memcurator.store import Store
+
+if TYPE_CHECKING:
+    from memcurator.matching.semantic import Embedder
 
 
 class Written(Struct, frozen=True):
@@ -41,6 +45,14 @@ class Workspace:
     def earlier_projects(self) -> list[Project]:
         """Where the memory may be, if this checkout has lost it by moving."""
         return Registry(self.home).earlier(self.checkout, self.project)
+
+    def embedder(self, *, progress: bool = True) -> "Embedder | None":
+        """The model for matching by meaning, if the settings ask for it."""
+        if not self.settings.semantic:
+            return None
+        from memcurator.matching.semantic import load_embedder
+
+        return load_embedder(self.home, progress=progress)
 
     def apply(self, changes: Sequence[Change], route: Route) -> Written:
         """Store the changes as one change set, all or nothing."""

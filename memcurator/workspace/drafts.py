@@ -1,6 +1,5 @@
 """Unreviewed drafts. They live beside the store, and outlast the agents' own transcripts."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from memcurator.home import Home
@@ -24,12 +23,6 @@ class Drafts:
 
     def load_file(self, name: str) -> Draft | None:
         return load(self._home, self._home.drafts / name, Draft)
-
-    def all(self) -> Iterator[Draft]:
-        return filter(None, map(self.load_file, self.versions()))
-
-    def discard(self, key: str) -> None:
-        self.path(key).unlink(missing_ok=True)
 
     def versions(self) -> dict[str, int]:
         """Each draft's file name, and a number that changes when it does."""

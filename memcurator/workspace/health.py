@@ -8,6 +8,7 @@ from memcurator import log
 from memcurator.errors import MemcuratorError
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, Memory
+from memcurator.model.progress import Progress
 from memcurator.text import fingerprint
 from memcurator.workspace import sidecar
 from memcurator.workspace.core import Workspace
@@ -30,7 +31,7 @@ def check(
     workspace: Workspace,
     memory: Memory | None = None,
     topics: Collection[str] | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     warn: Callable[[str], None] | None = None,
 ) -> list[Finding]:
     """The findings, most pressing first, for the stored memory or for a planned one.

@@ -13,13 +13,14 @@ from memcurator.errors import Blocked
 from memcurator.model.changes import Mark
 from memcurator.model.draft import Candidate, Draft
 from memcurator.model.memory import Memory, SessionRecord
+from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session
 from memcurator.project import Project, Registry
 from memcurator.store import Store
 from memcurator.workspace.answers import answering, load_answers
 from memcurator.workspace.core import Workspace
 from memcurator.workspace.drafts import Drafts
-from memcurator.workspace.index import Card, Index, Progress
+from memcurator.workspace.index import Card, Index
 from memcurator.workspace.saved import SavedReviews
 
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 from memcurator import __version__, log
 from memcurator.errors import Blocked, Cancelled, MemcuratorError
 from memcurator.model.draft import Draft
+from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session, Transcript
 from memcurator.redact import redact
 from memcurator.workspace import sidecar
@@ -22,7 +22,6 @@ from memcurator.workspace.ownership import Owners
 if TYPE_CHECKING:
     from memcurator.transcripts.discovery import Found
 
-Progress = Callable[[int, int], None]
 
 SAVE_EVERY_SECONDS = 2
 HUGE_BYTES = 50_000_000
@@ -92,7 +91,7 @@ class Index:
                 self.save()
 
     def catch_up(self) -> bool:
-        """Follow drafts that others saved or discarded: a hook, the MCP server, a review."""
+        """Follow drafts that others saved: a hook, the MCP server, a review."""
         versions = self._drafts.versions()
         gone = self.cards.keys() - versions.keys()
         for name in gone:

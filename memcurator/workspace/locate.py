@@ -2,17 +2,14 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memcurator import transcripts
 from memcurator.errors import MemcuratorError
+from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session, Transcript
 from memcurator.workspace.answers import load_answers
 from memcurator.workspace.core import Workspace
 from memcurator.workspace.ownership import Owners
-
-if TYPE_CHECKING:
-    from memcurator.workspace.index import Progress
 
 
 class NoTranscript(MemcuratorError):
@@ -28,14 +25,14 @@ def is_path(name: str) -> bool:
 
 
 def load_transcript(
-    workspace: Workspace, name: str, session_id: str = "", progress: "Progress | None" = None
+    workspace: Workspace, name: str, session_id: str = "", progress: Progress | None = None
 ) -> Transcript:
     if is_path(name):
         return transcripts.read(Path(name).expanduser(), session_id, progress)
     return transcript_of(find_session(workspace, session_id or name or "last", progress), progress)
 
 
-def transcript_of(session: Session, progress: "Progress | None" = None) -> Transcript:
+def transcript_of(session: Session, progress: Progress | None = None) -> Transcript:
     path = Path(session.path).expanduser()
     if not session.path:
         raise NoTranscript(session, f"there is no transcript file behind {session.citation}")
@@ -44,7 +41,7 @@ def transcript_of(session: Session, progress: "Progress | None" = None) -> Trans
     return transcripts.read(path, session.id, progress)
 
 
-def find_session(workspace: Workspace, name: str, progress: "Progress | None" = None) -> Session:
+def find_session(workspace: Workspace, name: str, progress: Progress | None = None) -> Session:
     from memcurator.workspace.inbox import Inbox
 
     inbox = Inbox(workspace)

@@ -6,8 +6,6 @@ from msgspec.structs import replace
 
 from memcurator.curation.item import Item
 from memcurator.curation.known import Known
-from memcurator.curation.review import unsettled
-from memcurator.curation.settled import Settled
 from memcurator.extraction.topics import reuse_topic
 from memcurator.model.draft import Candidate, Draft, Verdict
 from memcurator.model.topics import is_global
@@ -19,15 +17,14 @@ def offers(
 ) -> list[tuple[Candidate, Verdict]]:
     """For a command: best first, each with the entries that are near it."""
     known = known_to(workspace, progress=True)
-    wanted = [each for each in unsettled(draft, known.memory) if weak or not each.weak]
+    wanted = [each for each in known.settled.remaining(draft) if weak or not each.weak]
     candidates = still_open(wanted, known)
     return [(candidate, _verdict(candidate, known)) for candidate in candidates]
 
 
 def still_open(candidates: Iterable[Candidate], known: Known) -> list[Candidate]:
     """Those not yet decided, in existing topics where they fit. What was dismissed turns weak."""
-    memory = known.memory
-    settled, topics = Settled(memory), memory.topics
+    settled, topics = known.settled, known.memory.topics
     undecided = [each for each in candidates if not settled.decided(each.keys)]
     known.look_up([each.text for each in undecided])
     return [
@@ -42,11 +39,7 @@ def still_open(candidates: Iterable[Candidate], known: Known) -> list[Candidate]
 
 
 def known_to(workspace: Workspace, *, progress: bool = False) -> Known:
-    if not workspace.settings.semantic:
-        return Known(workspace.memory())
-    from memcurator.matching.semantic import load_embedder
-
-    return Known(workspace.memory(), load_embedder(workspace.home, progress=progress))
+    return Known(workspace.memory(), workspace.embedder(progress=progress))
 
 
 def _verdict(candidate: Candidate, known: Known) -> Verdict:

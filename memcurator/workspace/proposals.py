@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from memcurator import clock
 from memcurator.curation.known import Known
-from memcurator.curation.settled import Settled
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.topics import coin_topic, reuse_topic
 from memcurator.files import locked
@@ -62,16 +61,17 @@ class Proposals:
             raise MemcuratorError(f"propose at most {SHORTLIST} entries: choose the best")
         with locked(self._workspace.folder / "proposals"):
             memory = self._workspace.memory()
-            draft, known, settled = self._open_draft(memory), Known(memory), Settled(memory)
-            stored = Matcher(memory.live)
-            waiting = [each for other in self._unreviewed() for each in settled.remaining(other)]
+            draft, known = self._open_draft(memory), Known(memory)
+            waiting = [
+                each for other in self._unreviewed() for each in known.settled.remaining(other)
+            ]
             outcomes = []
             for proposal in proposals:
                 text = redact(one_line(proposal.text))
                 try:
                     candidate = _candidate(text, proposal, draft.session, memory)
                     _refuse_unwanted(candidate, known, waiting)
-                    remark = _remark(candidate, stored)
+                    remark = _remark(candidate, known.matcher)
                     if len(draft.candidates) >= SHORTLIST or len(waiting) >= MAX_WAITING:
                         raise MemcuratorError("enough proposals already await the user's review")
                 except MemcuratorError as error:

@@ -20,6 +20,7 @@ from memcurator.errors import InvalidChange, MemcuratorError
 from memcurator.extraction.topics import coin_topic, guess_category
 from memcurator.model.changes import Change
 from memcurator.model.draft import Candidate, Draft, Evidence
+from memcurator.model.progress import Progress
 from memcurator.model.topics import Category, category_of, topic_path
 from memcurator.model.transcript import Transcript, Turn
 from memcurator.workspace import sidecar
@@ -31,7 +32,6 @@ from memcurator.workspace.saved import SavedReviews
 
 if TYPE_CHECKING:
     from memcurator.workspace.assist import Assistant
-    from memcurator.workspace.index import Progress
 
 
 class Sitting:
@@ -81,7 +81,7 @@ class Sitting:
         """Where the project's own instruction files already say this, if they do."""
         return self._stated.get(item.proposed.text, "")
 
-    def transcript(self, session_key: str, progress: "Progress") -> Transcript:
+    def transcript(self, session_key: str, progress: Progress) -> Transcript:
         """Reads the file on first use, so call it from a worker."""
         if self.is_import:
             raise MemcuratorError(
@@ -95,7 +95,7 @@ class Sitting:
     def transcript_at_hand(self, session_key: str) -> Transcript | None:
         return self._transcripts.get(session_key or self.session.key)
 
-    def read_ahead(self, progress: "Progress") -> None:
+    def read_ahead(self, progress: Progress) -> None:
         """Read the transcripts behind the quotes. Without one, its quotes are shown alone."""
         quoted = (item.proposed.evidence[:1] for item in self.review.decisions.items)
         keys = dict.fromkeys(
@@ -119,7 +119,7 @@ class Sitting:
         at_hand = self.session.key in self._transcripts or os.path.isfile(self.session.path)
         return at_hand and bool(draft.summary) and not (self.is_backlog or draft.model)
 
-    def assistants(self, provider: Provider, progress: "Progress") -> list["Assistant"]:
+    def assistants(self, provider: Provider, progress: Progress) -> list["Assistant"]:
         from memcurator.workspace.assist import Assistant
 
         keys = list(self.review.sessions)

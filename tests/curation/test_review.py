@@ -5,7 +5,8 @@ from memcurator.curation.decisions import Decisions
 from memcurator.curation.item import Item
 from memcurator.curation.known import Known
 from memcurator.curation.plan import plan
-from memcurator.curation.review import Review, unsettled
+from memcurator.curation.review import Review
+from memcurator.curation.settled import Settled
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Add, Edit, Prune, Reject
 from memcurator.model.draft import Candidate, Draft, Evidence
@@ -110,4 +111,4 @@ def test_a_rejection_settles_more_sessions_than_it_keeps_quotes_of():
     folded = replace(lesson(PNPM), evidence=quotes)
     review = Review(drafts, Decisions((Item.of(folded),)), Known(Memory()))
     review.reject(folded.key)
-    assert [each for draft in drafts for each in unsettled(draft, written(review))] == []
+    assert [each for draft in drafts for each in Settled(written(review)).remaining(draft)] == []

@@ -116,4 +116,5 @@ def test_the_hook_starts_a_detached_process(end_session, process, home, repo, tm
     deadline = time.monotonic() + 60
     while Activity(home).waiting(str(repo))[0] == 0 and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert "make protos" in next(Drafts(home).all()).candidates[0].text
+    drafts = Drafts(home)
+    assert "make protos" in drafts.load_file(next(iter(drafts.versions()))).candidates[0].text

@@ -159,12 +159,6 @@ def _day(moment: str) -> str:
     return clock.local(moment).date().isoformat() if "T" in moment else moment
 
 
-def _spoken(moment: str) -> str:
-    day = clock.local(moment)
-    year = "" if day.year == clock.now().astimezone().year else f" {day.year}"
-    return f"{day.day} {day:%b}{year}"
-
-
 def _finding(entry: Entry, later: Sequence[Mention], delivery: Delivery) -> Finding:
     times = {1: "once", 2: "twice"}.get(len(later), f"{len(later)} times")
     if entry.id not in delivery.ids:
@@ -173,9 +167,9 @@ def _finding(entry: Entry, later: Sequence[Mention], delivery: Delivery) -> Find
         state = "it is not delivered, as no agent has received this project's context"
         remedy = "run `memcurator setup` for your agent, then pin it"
     else:
-        state = f"it is delivered, and an agent last got context on {_spoken(delivery.last)}"
+        state = f"it is delivered, and an agent last got context on {clock.spoken(delivery.last)}"
         remedy = "pin it to send it first"
-    reason = f"saved on {_spoken(entry.added)}, corrected again {times}; {state}"
+    reason = f"saved on {clock.spoken(entry.added)}, corrected again {times}; {state}"
     reword = "reword it as a short, direct instruction"
     if entry.pinned:
         return Finding("ineffective", (entry.id,), reason, f"it is pinned already, so {reword}")

@@ -1,7 +1,7 @@
 """Which entries repeat or contradict each other, by their positions in a list."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from memcurator.matching import Matcher, pairs
 from memcurator.model.draft import Relation
 from memcurator.model.memory import Entry
-
-Progress = Callable[[int, int], None]
+from memcurator.model.progress import Progress
 
 # Past this many, pairing the whole store is quicker than looking each one up.
 _MOST_LOOKUPS = 200

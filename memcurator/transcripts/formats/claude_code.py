@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 
 from memcurator.transcripts.authorship import reason_for_refusal
 from memcurator.transcripts.builder import OUTPUT_CHARS, Builder
+from memcurator.transcripts.formats import blocks
 from memcurator.transcripts.formats.claude_history import Branches, Queue
 from memcurator.transcripts.records import prose_of_raw, typed_records
 from memcurator.transcripts.source import Source
@@ -21,16 +22,8 @@ BOOKKEEPING = {
 TITLES = ("custom-title", "ai-title", "summary")  # best first
 
 
-class Block(Struct, gc=False):
-    type: str = "text"
-    text: str = ""
-    thinking: str = ""
-    id: str = ""
-    name: str = ""
-    input: Any = None
-    tool_use_id: str = ""
-    content: Raw = Raw(b"null")
-    is_error: bool | None = None
+class Block(blocks.Block):
+    content: Raw = Raw(b"null")  # a tool's output, of which only the ends get decoded
 
 
 class Message(Struct, gc=False):

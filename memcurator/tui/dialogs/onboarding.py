@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from memcurator.errors import MemcuratorError
+from memcurator.model.progress import Progress
 from memcurator.text import count
 from memcurator.tui.dialogs.simple import Picker, Question
-from memcurator.tui.keyed import Keyed, Outcome, Progress
+from memcurator.tui.keyed import Keyed, Outcome
 from memcurator.tui.text import BAD, GOOD, MUTED, Block, remark
 from memcurator.workspace import Workspace, agents, exchange
 from memcurator.workspace.answers import answering, load_answers

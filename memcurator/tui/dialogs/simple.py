@@ -8,6 +8,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from memcurator.errors import MemcuratorError
+from memcurator.model.topics import CATEGORIES, Category
 from memcurator.tui import keys
 from memcurator.tui.dialogs.base import Dialog
 from memcurator.tui.keyed import Keyed, Outcome
@@ -125,6 +126,10 @@ class Picker(Dialog, Generic[Choice]):
     def _row(self, row: tuple[int, str], width: int) -> Content:
         number, label = row
         return fit(line((f"{number} " if number <= len(DIGITS) else "  ", KEY), label), width)
+
+
+def category_picker(start: Category, then: Callable[[Category], Outcome]) -> Picker[Category]:
+    return Picker("Category", {category: category for category in CATEGORIES}, then, start)
 
 
 class Palette(Picker[str]):

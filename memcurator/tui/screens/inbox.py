@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from textual.widget import Widget
 
 from memcurator.errors import MemcuratorError
+from memcurator.model.progress import Progress
 from memcurator.text import count
 from memcurator.tui import keys
-from memcurator.tui.keyed import Progress
 from memcurator.tui.screens import inbox_view as view
 from memcurator.tui.screens.base import COMMON, MainScreen
 from memcurator.tui.text import WARNING, Block, Part, has_words, line
@@ -28,17 +28,12 @@ class InboxScreen(MainScreen):
         self.rows: Rows[Row] = Rows(lambda row, width: view.session_row(row, width, self._spans))
         self.inbox = Inbox(self.curator.workspace, self.curator.everywhere)
         self._project: str | None = None  # None until the user picks; then a name, or all
+        self._shown_project = ""  # that of the rows last loaded
         self._unfolded = False
         self._found: list[Row] = []
         self._scanning = False
         self._scanned = False
         self._problems: list[str] = []
-
-    @property
-    def _shown_project(self) -> str:
-        if self._project is not None:
-            return self._project
-        return ALL_PROJECTS if self.inbox.everywhere else ""
 
     @property
     def _spans(self) -> bool:
@@ -88,7 +83,10 @@ class InboxScreen(MainScreen):
         return view.nothing_found(self.inbox.places(), len(self.inbox.index.cards), self.key_for)
 
     def _load(self) -> None:
-        project = self._shown_project
+        project = self._project
+        if project is None:
+            project = ALL_PROJECTS if self.inbox.everywhere else ""
+        self._shown_project = project
         rows = self.inbox.all_rows(others=bool(project))
         self._found = [
             row

@@ -11,8 +11,8 @@ from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Unreject
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, Memory
+from memcurator.model.progress import Progress
 from memcurator.tui import keys
-from memcurator.tui.keyed import Progress
 from memcurator.tui.screens import memory_editing as editing
 from memcurator.tui.screens import memory_view as view
 from memcurator.tui.screens.base import COMMON
@@ -195,8 +195,9 @@ class MemoryScreen(StagedScreen):
 
     def do_other_match(self) -> None:
         finding, entry = self.finding(), self.rows.current
-        is_pair = finding and finding.kind in ("duplicate", "conflict")
-        others = set(finding.ids) - {entry.id} if finding and entry and is_pair else set()
+        others = (
+            set(finding.ids) - {entry.id} if entry and finding and finding.is_overlap else set()
+        )
         if not self.rows.seek(lambda each: each.id in others):
             raise MemcuratorError("No other entry in this list shares a finding with this one.")
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from memcurator.curation import tidying
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Rename
-from memcurator.model.topics import CATEGORIES, Category
+from memcurator.model.topics import Category
 from memcurator.text import count
 from memcurator.tui import system
 from memcurator.tui.dialogs.form import Field, Form, entry_form
-from memcurator.tui.dialogs.simple import Picker
+from memcurator.tui.dialogs.simple import category_picker
 from memcurator.tui.screens import memory_view as view
 from memcurator.tui.text import labelled
 from memcurator.workspace.sitting import filing
@@ -62,8 +62,7 @@ async def recategorise(screen: "MemoryScreen") -> None:
     def stage(category: Category) -> str:
         return screen.stage(tidying.recategorise(entries, category))
 
-    choices: dict[str, Category] = {category: category for category in CATEGORIES}
-    await screen.app.push_screen(Picker("Category", choices, stage, start=entries[0].category))
+    await screen.app.push_screen(category_picker(entries[0].category, stage))
 
 
 async def move(screen: "MemoryScreen") -> None:

@@ -114,7 +114,7 @@ def details(screen: "MemoryScreen", entry: Entry, findings: list[Finding]) -> li
 
 def _finding(screen: "MemoryScreen", entry: Entry, finding: Finding) -> list[Block]:
     blocks = [Block((finding.reason, WARNING), (f"{finding.kind}: ", f"bold {WARNING}"))]
-    if finding.kind in ("duplicate", "conflict"):
+    if finding.is_overlap:
         for other in [each for each in finding.ids if each != entry.id][:3]:
             runs = word_diff(entry.text, screen.shelf.memory.entries[other].text)[1]
             blocks.append(labelled("other", difference(runs, "+", screen.app.no_color), most=3))

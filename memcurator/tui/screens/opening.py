@@ -2,11 +2,12 @@
 
 from functools import partial
 
+from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session
 from memcurator.text import count, one_line
 from memcurator.transcripts import SeveralSessions
 from memcurator.tui.dialogs.simple import Picker
-from memcurator.tui.keyed import Keyed, Progress
+from memcurator.tui.keyed import Keyed
 from memcurator.tui.text import day
 from memcurator.workspace import Workspace, backlog
 from memcurator.workspace.locate import load_transcript

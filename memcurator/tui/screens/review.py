@@ -8,7 +8,7 @@ from memcurator.curation.item import Item
 from memcurator.curation.review import Review
 from memcurator.errors import MemcuratorError
 from memcurator.model.draft import Match
-from memcurator.model.topics import CATEGORIES, Category
+from memcurator.model.topics import Category
 from memcurator.text import count
 from memcurator.tui import keys
 from memcurator.tui.keyed import Outcome
@@ -205,15 +205,14 @@ class ReviewScreen(MainScreen):
         await editing.add(self)
 
     async def do_category(self) -> None:
-        from memcurator.tui.dialogs.simple import Picker
+        from memcurator.tui.dialogs.simple import category_picker
 
         item = self.item()
 
         def file_as(category: Category) -> str:
             return self.review.recategorise(item.key, category)
 
-        choices: dict[str, Category] = {category: category for category in CATEGORIES}
-        await self.app.push_screen(Picker("Category", choices, file_as, start=item.category))
+        await self.app.push_screen(category_picker(item.category, file_as))
 
     def do_pin(self) -> str:
         return self.review.toggle_pin(self.item().key)

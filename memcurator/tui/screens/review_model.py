@@ -6,9 +6,9 @@ from textual.worker import Worker
 
 from memcurator.config import Provider
 from memcurator.errors import Cancelled, MemcuratorError
+from memcurator.model.progress import Progress
 from memcurator.text import count
 from memcurator.tui.jobs import in_thread
-from memcurator.tui.keyed import Progress
 from memcurator.tui.text import WARNING, Block, remark
 from memcurator.workspace.consent import consent, remember_consent
 from memcurator.workspace.sitting import Sitting
