@@ -224,8 +224,9 @@ def _draft_json(draft: "Draft") -> dict[str, object]:
 
 
 def _candidate_json(candidate: "Candidate", verdict: "Verdict") -> dict[str, object]:
-    fields = ("text", "category", "topic", "why", "origin", "files", "weak", "reword", "inferred")
-    return {name: getattr(candidate, name) for name in fields} | {
+    fields = ("text", "category", "topic", "why", "origin", "by", "files")
+    marks = ("ready", "lead", "weak", "reword", "inferred")
+    return {name: getattr(candidate, name) for name in (*fields, *marks)} | {
         "score": round(candidate.score, 3),
         "evidence": [
             {"turn": each.turn, "quote": each.quote, "role": each.role}

@@ -43,12 +43,22 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     files: tuple[str, ...] = ()
     weak: bool = False  # kept a key away, below the shortlist
     reword: bool = False  # the text does not stand alone yet
+    lead: bool = False  # a passage worth a look, not a finished lesson
     inferred: bool = False  # nobody put it into words
     repeats: str = ""  # the id of an entry that a model says this repeats
     contradicts: str = ""  # or contradicts
     # What approving does, when it is not a plain addition: a teammate's edit or deletion, say.
     change: Change | None = None
     delicate: bool = False  # approving in bulk passes it over
+
+    @property
+    def by(self) -> Literal["model", "rules"]:
+        return "model" if self.origin in ("model", "agent") else "rules"
+
+    @property
+    def ready(self) -> bool:
+        """Whether it can be stored as it stands."""
+        return not (self.lead or self.reword)
 
     @property
     def key(self) -> str:
