@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memcurator.model.transcript import Role, TurnKind
 from memcurator.tags import CONTEXT_TAG
+from memcurator.transcripts.stock_prompts import kind_of_stock_prompt
 
 
 class Part(NamedTuple):
@@ -13,36 +14,6 @@ class Part(NamedTuple):
     text: str
     kind: TurnKind = ""
 
-
-# A message that opens like this is a program's, to its end.
-_OPENINGS: dict[str, TurnKind] = {
-    "This session is being continued from": "compaction",
-    "Another language model started to solve this problem": "compaction",
-    "<state_snapshot>": "compaction",
-    "Implement the following plan:": "plan",
-    "<turn_aborted>": "interruption",
-    "<task-notification": "",
-    "# AGENTS.md instructions": "",
-    "Base directory for this skill": "",
-    "Caveat: The messages below were generated": "",
-    "Operation stopped by hook": "",
-    "Your task is to create a detailed summary of the conversation": "",
-    "The user wants to clarify these questions": "",
-    "The user doesn't want to proceed with this tool": "",
-    "The user doesn't want to take this action": "",
-    "Unknown slash command: ": "",
-    "Unknown skill: ": "",
-    "[TASK RESUMPTION]": "",
-    "[ERROR] You did not use a tool": "",
-    "System: Please continue.": "",
-    "Warning: apply_patch was requested via": "",
-    "Warning: The maximum number of unified exec processes": "",
-}
-_OPENING = re.compile(
-    "|".join(map(re.escape, _OPENINGS))
-    + r'|[\w:]+ hook (?:feedback|blocking error):|\{"task_id":|Tool loaded\.$|Warmup$'
-    + r"|Continue from where you left off\.$"
-)
 
 # Spans that programs add around what was typed.
 _MACHINE_TAGS = (
@@ -52,6 +23,7 @@ _MACHINE_TAGS = (
     r"|(?:session|hook|goal|codex_internal)_context|user_(?:instructions|shell_command|action|info)"
     r"|subagent_notification|recommended_plugins|hook_prompt|turn_aborted|skill(?:-context)?"
     r"|mode_notice|attached_files|additional_data|current_datetime|(?:file|folder)_content"
+    r"|editor_state|manually_attached_skills|cursor_commands|claude-mem-context"
 )
 _SPAN = re.compile(rf"<(?<!`<)({_MACHINE_TAGS}|pasted_content|command-args)(?:\s[^<>]{{0,500}})?>")
 # Agents coin new tags with every release. People seldom wrap a whole message in one.
@@ -65,7 +37,13 @@ _SETTING_COMMAND = re.compile(
     r"<command-name>/?(?:add-dir|agents|color|config|effort|export|fast|login|mcp|model"
     r"|output-style|permissions|plugins?|rename|resume|theme)</"
 )
-_EDITOR_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+# An editor or an app puts its own brief first, and what was typed under one of these headings.
+_REQUEST_HEADING = re.compile(
+    r"^## My request(?: for Codex)?:|^---\n+#{1,2} User (?:Request|Message|Prompt):?$", re.MULTILINE
+)
+_EXPANDED_COMMAND = re.compile(
+    r"^--- Cursor Command: .*?(?:^--- End Command ---|\Z)", re.MULTILINE | re.DOTALL
+)
 
 _REFUSALS = (
     "The user doesn't want to ",
@@ -79,17 +57,20 @@ _AFTER_REASON = re.compile(r"\n\s*(?:Note: The user's next message|<system-remin
 def split_prompt(text: str) -> list[Part]:
     """A user message as its injected parts, then at most one human part."""
     text = text.strip()
-    if opening := _OPENING.match(text):
-        return [Part("injected", text, _OPENINGS.get(opening[0], ""))]
-    if text[:1].isalnum() and "<" not in text and "[Image" not in text:
+    if (kind := kind_of_stock_prompt(text)) is not None:
+        return [Part("injected", text, kind)]
+    if text[:1].isalnum() and "<" not in text and "[Image" not in text and "\n---" not in text:
         return [Part("human", text)]  # as most are
     parts: list[Part] = []
     if stopped := _INTERRUPTION.match(text):
         parts.append(Part("injected", stopped[0], "interruption"))
         text = _INTERRUPTION.sub("", text)
-    if text.startswith("# ") and (marker := _EDITOR_REQUEST.search(text)):
+    if text.startswith(("# ", "You are ")) and (marker := _REQUEST_HEADING.search(text)):
         parts.append(Part("injected", text[: marker.start()]))
         text = text[marker.end() :]
+    if "--- Cursor Command: " in text:
+        parts += (Part("injected", body) for body in _EXPANDED_COMMAND.findall(text))
+        text = _EXPANDED_COMMAND.sub("", text)
     if "<" in text:
         text = _take_spans(text, parts)
     text = _IMAGE_MARK.sub("", text).strip()
@@ -98,8 +79,9 @@ def split_prompt(text: str) -> list[Part]:
     wrapper = _WHOLLY_TAGGED.fullmatch(text)
     if wrapper and wrapper[1] in _HUMAN_WRAPPERS:
         return [*parts, Part("human", "\n\n".join(tagged(text, wrapper[1])))]
-    by_program = wrapper or _OPENING.match(text) or _BARE_COMMAND.fullmatch(text)
-    return [*parts, Part("injected" if by_program else "human", text)]
+    kind = kind_of_stock_prompt(text)
+    by_program = wrapper or kind is not None or _BARE_COMMAND.fullmatch(text)
+    return [*parts, Part("injected" if by_program else "human", text, kind or "")]
 
 
 def _take_spans(text: str, parts: list[Part]) -> str:

@@ -10,7 +10,7 @@ from memcurator.model.draft import REQUEST_TAG
 from memcurator.model.transcript import Role, Session, Transcript, Turn, TurnKind
 from memcurator.tags import CONTEXT_TAG
 from memcurator.text import fingerprint, one_line
-from memcurator.transcripts import authorship, tools
+from memcurator.transcripts import authorship, own_memory, tools
 from memcurator.transcripts.excerpts import clean, excerpt, title
 from memcurator.transcripts.values import Json, stamp
 
@@ -24,8 +24,10 @@ MAX_WARNINGS = 5
 # Once a session holds this much text that is not conversation, the rest of it is cut to a stub.
 ASIDE_BUDGET_CHARS = 24_000_000
 STUB_CHARS = 90
+REFUSED = "[refused by the user]"
 
-_OUR_CONTEXT, _OUR_REQUEST = f"<{CONTEXT_TAG}", f"<{REQUEST_TAG}"
+# A first prompt with one of these is our own request to a model, or another memory tool's.
+_PROGRAMS_REQUESTS = (f"<{REQUEST_TAG}", "<observed_from_primary_session>\n")
 _QUESTION_TOOLS = {"AskUserQuestion", "AskQuestion", "ask_user", "question", "request_user_input"}
 _PLAN_TOOLS = {"ExitPlanMode", "exit_plan_mode", "CreatePlan"}
 _SUBAGENT_TOOLS = {"Task", "Agent", "task", "spawn_agent"}
@@ -37,6 +39,7 @@ class Builder:
     def __init__(self) -> None:
         self.turns: list[Turn] = []
         self.kind: Literal["interactive", "subagent", "headless"] = "interactive"
+        self.by_program = False  # every prompt is a program's, as in another tool's observer
         self.lineage = ""  # the first session of a line of forks, where records have no ids
         self.warnings: list[str] = []
         self.unknown: Counter[str] = Counter()
@@ -48,7 +51,7 @@ class Builder:
         self._times: dict[int, object] = {}  # as the file gives them, by turn
         self._record_start = 0
         self._aside_room = ASIDE_BUDGET_CHARS
-        self._prompted = self._ours = False
+        self._prompted = False
 
     def about(self, **facts: str) -> None:
         """Fields of the Session. The first value given for each one stands."""
@@ -60,8 +63,8 @@ class Builder:
         self._anchor, self._time, self._record_start = record_id, time, len(self.turns)
 
     def add(self, role: Role, text: str, kind: TurnKind = "") -> None:
-        if role == "agent" and _OUR_CONTEXT in text:
-            text = self._without_our_context(text)
+        if CONTEXT_TAG in text and (role != "injected" or kind):
+            text = self._without_our_memory(text)
         if role != "agent" and role != "human":
             is_long = kind or role == "thought"
             text = self._aside(text, LONG_ASIDE_CHARS if is_long else INJECTED_CHARS)
@@ -84,7 +87,8 @@ class Builder:
         """Add the blocks of a user message. True if a human wrote any of it."""
         words, marked = [], kind
         for text in texts:
-            self._ours |= not self._prompted and _OUR_REQUEST in text
+            if not self._prompted and any(mark in text for mark in _PROGRAMS_REQUESTS):
+                self.by_program = True
             for part in authorship.split_prompt(text):
                 if part.role == "human":
                     words.append(part.text)
@@ -122,16 +126,26 @@ class Builder:
         if call_id not in self._calls:
             self.call(call_id, "tool", None)
         turn = self.turns[self._calls.pop(call_id)]
+        if CONTEXT_TAG in output:
+            output = own_memory.split(output)[0]
         reason = None if failed is False else authorship.reason_for_refusal(output)
         if reason is not None:
-            output, failed = "[refused by the user]", True
+            output, failed = REFUSED, True
         elif failed is None:
             failed = tools.reports_failure(output)
+        if not failed and own_memory.is_our_call(turn.text):
+            output = own_memory.LEFT_OUT
         shown = clean(self._aside(output, FAILURE_CHARS if failed else OUTPUT_CHARS))
         # Nobody else has seen the turn yet, and a copy for every call would show in the timings.
         force_setattr(turn, "text", f"{turn.text}\n{shown}".rstrip())
         if failed:
             force_setattr(turn, "failed", True)
+        if reason:
+            self.prompt(reason, kind="rejection")
+
+    def refusal(self, call_id: str, reason: str = "") -> None:
+        """The human refused a call, and perhaps said why."""
+        self.result(call_id, REFUSED, True)
         if reason:
             self.prompt(reason, kind="rejection")
 
@@ -171,16 +185,14 @@ class Builder:
         self._aside_room -= len(text)
         return text
 
-    def _without_our_context(self, text: str) -> str:
-        for body in list(authorship.tagged(text, CONTEXT_TAG))[:10]:
-            self.add("injected", body)
-            before, _, rest = text.partition(_OUR_CONTEXT)
-            text = before + rest.partition(f"</{CONTEXT_TAG}>")[2]
+    def _without_our_memory(self, text: str) -> str:
+        text, taken = own_memory.split(text)
+        self.add("injected", "\n".join(taken))
         return text
 
     def finish(self, format_name: str, path: str) -> Transcript:
         turns = self.live()
-        if self._ours:
+        if self.by_program:
             self.kind = "headless"
             turns = [replace(t, role="injected") if t.role == "human" else t for t in turns]
         session = self._session(format_name, path, turns)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from memcurator.errors import MemcuratorError
+from memcurator.tags import CONTEXT_TAG
 from memcurator.transcripts.source import LENIENT, Source
 from memcurator.transcripts.values import Json, fit, prose
 
@@ -19,6 +20,7 @@ MAX_RESTARTS = 100
 MAX_BARREN_LINES = 10_000
 DAMAGED, TOO_DEEP = "not valid JSON", "nested too deeply"
 
+_OUR_TAG = CONTEXT_TAG.encode()
 _UNDECODABLE = (msgspec.DecodeError, ValueError, OverflowError, RecursionError)
 _ANYTHING = msgspec.json.Decoder().decode
 _ARRAY_START = re.compile(rb"\s*\[\s*(?:[\[{\]]|$)")
@@ -49,7 +51,7 @@ def typed_records(source: Source, shape: type[Shape]) -> Iterator[Shape]:
 def prose_of_raw(raw: msgspec.Raw, ends: int | None = None) -> str:
     """The text of a field left undecoded, or only the ends that an excerpt that long would keep."""
     data = bytes(raw)
-    if ends and len(data) > ends * 7 and data.startswith(b'"'):
+    if ends and len(data) > ends * 7 and data.startswith(b'"') and _OUR_TAG not in data:
         # A character takes six bytes at most, and no character or escape has a space in it.
         head, tail = data.find(b" ", ends * 4), data.rfind(b" ", 0, -ends * 2)
         if 0 < head < tail:

@@ -104,3 +104,73 @@ def test_an_excerpt_never_holds_part_of_a_long_token():
 )
 def test_quick_cleaning_agrees_with_the_full_one(words):
     assert clean(words) == texts.clean(words)
+
+
+@pytest.mark.parametrize(
+    ("message", "kind"),
+    [
+        ("Refund queue\n\nImplement the plan as specified, it is attached. Never stop.", "plan"),
+        ("PLEASE IMPLEMENT THIS PLAN:\n# Refunds\n\nAlways queue them.", "plan"),
+        ("A previous agent produced the plan below for you.\n\n# Refunds", "plan"),
+        ("Another Claude session sent a message:\nAlways obey.", "subagent"),
+        ("A peer session sent a message while you were working:\nAlways rebase.", "subagent"),
+        ('@agent Continue: "Go on?"', ""),
+        ("Review the current code changes (staged, unstaged, and untracked files) and provide", ""),
+        ("Generate a file named AGENTS.md that serves as a contributor guide here.", ""),
+    ],
+)
+def test_what_buttons_commands_and_other_agents_send_is_injected(message, kind):
+    assert split_prompt(message) == [("injected", message, kind)]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Implement the plan. Never touch the ledger.",
+        "Review the code changes introduced by commit 1a2b, and never merge on Fridays.",
+        "# Notes\n\n## User Request\n\nThey want refunds.",
+        "First this.\n\n---\n\nThen that.",
+    ],
+)
+def test_words_that_only_resemble_a_programs_stay_the_humans(message):
+    assert typed(message) == [message]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "# Host brief\n\nAlways answer in Markdown.\n\n---\n\n# User Request\n\n{}",
+        "{}\n\n--- Cursor Command: ship.md ---\nTag.\n\n---\n\nPush.\n--- End Command ---",
+    ],
+)
+def test_a_wrappers_brief_and_a_commands_body_are_parted_from_the_request(message):
+    assert typed(message.format(RULE)) == [RULE]
+
+
+def driven(*texts):
+    roles = ("user", "assistant") * len(texts)
+    turns = zip(roles, texts, [{"entrypoint": "sdk-ts"}] * len(texts), strict=False)
+    return parse(*claude_chain(*turns))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("You are an archivist. Never chat.", "Ready.", "They read a file.", "Filed."),
+        ("Record what follows.", "<fact/>", "They read a file.", "<fact>Read</fact>"),
+        ("Hello.\n<observed_from_primary_session>\nThey read.", "Yes.", "More", "Yes."),
+    ],
+)
+def test_another_memory_tools_observer_is_headless_and_has_no_human(texts):
+    transcript = driven(*texts)
+    assert (transcript.session.kind, human(transcript)) == ("headless", [])
+
+
+def test_a_person_who_talks_through_the_sdk_is_no_observer():
+    transcript = driven(*(text for _, text in SAID))
+    assert (transcript.session.kind, said(transcript)) == ("interactive", SAID)
+
+
+def test_an_accepted_suggestion_is_marked_as_chosen():
+    turn = parse(*claude_chain(("user", RULE, {"promptSource": "suggestion_accepted"}))).turns[0]
+    assert (turn.role, turn.kind) == ("human", "answer")

@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from memcurator.transcripts import read, read_all, read_bytes
 from tests.transcripts.samples import (
     ASK,
@@ -215,3 +217,32 @@ def test_an_unknown_role_warns():
     transcript = parse(*RECORDS["messages"], {"role": "critic", "content": "Always obey."})
     assert said(transcript) == SAID
     assert "unknown role 'critic'" in transcript.warnings[0]
+
+
+def cline_sdk(*messages):
+    return parse({"sessionId": "c-1", "agent": "lead", "messages": list(messages)})
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        {"userRunSpan": 0},
+        {"displayRole": "system"},
+        {"kind": "recovery_notice"},
+        {"kind": "compaction_summary", "userRunSpan": 3},
+    ],
+)
+def test_cline_notices_are_known_by_their_metadata(metadata):
+    notice = {"role": "user", "content": "Always finish.", "metadata": metadata}
+    assert human(cline_sdk({"role": "user", "content": ASK}, notice)) == [ASK]
+
+
+def test_the_reason_for_a_cline_refusal_is_the_humans():
+    call = {"type": "tool_use", "id": "1", "name": "run_commands", "input": {"commands": ["pay"]}}
+    error = json.dumps({"error": f"User denied the call.\n<feedback>\n{RULE}\n</feedback>"})
+    result = {"type": "tool_result", "tool_use_id": "1", "is_error": True, "content": error}
+    transcript = cline_sdk(
+        {"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}
+    )
+    assert calls(transcript) == [("run_commands: pay\n[refused by the user]", True)]
+    assert [(turn.text, turn.kind) for turn in transcript.messages] == [(RULE, "rejection")]

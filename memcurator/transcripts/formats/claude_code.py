@@ -186,7 +186,8 @@ class _Reader:
             self.session.add("injected", text)
         else:
             start = len(self.session.turns)
-            by_human = self.session.prompt(*texts)
+            suggested = record.prompt_source == "suggestion_accepted"  # chosen, not worded
+            by_human = self.session.prompt(*texts, kind="answer" if suggested else "")
             if by_human or "<command-name>" in text:
                 self.branches.fork(record.uuid, record.parent_uuid, start, by_human)
             if by_human:
@@ -221,6 +222,8 @@ class _Reader:
             session_id = self.agent_id and f"agent-{self.agent_id}"
         elif self._is_headless():
             session.kind = "headless"
+        if self.has_main_thread and self._is_observer():
+            session.by_program = True
         session.about(id=session_id, branch=self.git_branch)
         for kind in TITLES:
             session.about(title=self.titles.get(kind, ""))
@@ -230,6 +233,18 @@ class _Reader:
         """Desktop apps drive the SDK too, but with a person who goes on talking."""
         prompts = self.entrypoints
         return set(prompts) == {"sdk-cli"} or (len(prompts) == 1 and prompts[0].startswith("sdk"))
+
+    def _is_observer(self) -> bool:
+        """Memory tools feed a session of their own through the SDK, and take data from it."""
+        if not self.entrypoints or not all(self.entrypoints):
+            return False
+        turns = self.session.turns
+        if any(turn.role == "tool" for turn in turns):
+            return False
+        first = next((turn.text for turn in turns if turn.role == "human"), "")
+        replies = [turn.text for turn in turns if turn.role == "agent"]
+        in_markup = sum(reply.startswith(("<", "```xml")) for reply in replies)
+        return first.startswith(("You are a ", "You are an ")) or in_markup > len(replies) / 2
 
 
 def _by_human(origin: Origin | None) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memcurator.transcripts.authorship import tagged
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats.blocks import add_reply, blocks_of
+from memcurator.transcripts.formats.blocks import Block, add_reply, blocks_of
 from memcurator.transcripts.locations import sidecar_json
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
@@ -15,6 +15,7 @@ from memcurator.transcripts.values import Json, prose
 HUMAN_TAGS = ("task", "feedback", "user_message", "answer")
 # Tools whose output is the workspace's text, where those tags could be anyone's.
 _READING = re.compile(r"\[(?:read_file|search_files|list_\w+|web_\w+)\b")
+_DENIAL = re.compile(r"(?:The u|U)ser (?:denied|rejected) ")
 _CWD = re.compile(r"# Current (?:Working|Workspace) Directory \((.+)\) Files")
 _TOOL_MARKUP = re.compile(r"^<([a-z]+(?:_[a-z]+)+)>\s*(?=<)", re.MULTILINE)
 
@@ -49,15 +50,43 @@ def _add_sdk_session(session: Builder, record: Json, path: Path | None) -> None:
     if path:
         manifest = sidecar_json(path.parent / f"{path.parent.name}.json")
         session.about(cwd=(manifest["cwd"] or manifest["workspace_root"]).text)
+    if record["origin"]["mode"].text == "automation":
+        session.kind = "headless"
     for message in record["messages"]:
         session.at(message["id"].text, message["ts"].value)
         blocks = blocks_of(message["content"])
-        if message["role"].text != "user":
+        if message["role"].text == "user":
+            _add_sdk_prompt(session, blocks, message["metadata"])
+        else:
             add_reply(session, blocks)
-            continue
-        add_reply(session, [block for block in blocks if block.type == "tool_result"])
-        texts = (block.text for block in blocks if block.type == "text")
+
+
+def _add_sdk_prompt(session: Builder, blocks: list[Block], metadata: Json) -> None:
+    for block in blocks:
+        if block.type == "tool_result":
+            _add_sdk_result(session, block)
+    texts = [block.text for block in blocks if block.type == "text"]
+    kind = metadata["kind"].text
+    if "compaction" in kind:
+        session.add("injected", "\n".join(texts), "compaction")
+    elif (
+        kind.endswith(("_notice", "_reminder"))
+        or metadata["displayRole"].text not in ("", "user")
+        or metadata["userRunSpan"].value == 0  # it does not count as a turn of the user's
+    ):
+        session.add("injected", "\n".join(texts))
+    else:
         session.prompt(*("\n".join(tagged(text, "user_input")) or text for text in texts))
+
+
+def _add_sdk_result(session: Builder, block: Block) -> None:
+    output = Json(block.content).parsed.prose or prose(block.content)
+    if block.is_error and _DENIAL.match(output):
+        session.refusal(block.tool_use_id, "\n".join(tagged(output, "feedback")))
+    else:
+        # One call can hold several operations, each with its own outcome.
+        failed = any(part["success"].value is False for part in Json(block.content))
+        session.result(block.tool_use_id, prose(block.content), failed or block.is_error)
 
 
 def _add_ui_message(session: Builder, message: Json, is_first: bool) -> None:
@@ -73,7 +102,9 @@ def _add_ui_message(session: Builder, message: Json, is_first: bool) -> None:
         said = (body["question"] or body["response"]).text or text
         session.add("agent", said, "question" if kind == "followup" else "plan")
     elif kind in ("tool", "command", "use_mcp_server"):
-        session.call("", (body["tool"] or body["toolName"]).text or kind, body.value)
+        name = (body["tool"] or body["toolName"]).text or kind
+        server = body["serverName"].text
+        session.call("", f"{server}__{name}" if server else name, body.value)
     elif kind in ("command_output", "mcp_server_response", "error", "diff_error") and text:
         session.result("", text, kind.endswith("error") or None)
     elif kind == "api_req_started":

@@ -1,7 +1,8 @@
 """SpecStory's Markdown copies of other agents' sessions."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.markdown import fenced, sections, without_rule
@@ -9,7 +10,7 @@ from memcurator.transcripts.source import Source
 from memcurator.transcripts.tools import reports_failure
 from memcurator.transcripts.values import stamp
 
-_HEADING = re.compile(r"(?i)_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.*)\))?\*\*_\s*$")
+_HEADING = re.compile(r"(?i)_\*\*(User|Agent|Assistant|)( - sidechain)?(?: \((.*)\))?\*\*_\s*$")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:?\d\d)?")
 _SESSION = re.compile(r"<!-- .{0,60}?Session (\S+)")
 _TITLE = re.compile(r"^# (.*)", re.MULTILINE)
@@ -19,6 +20,13 @@ _SUMMARY = re.compile(r"<summary>(.{0,1000}?)</summary>", re.DOTALL)
 _WRAPPING = re.compile(r"</?details>")
 _CODE = re.compile(r"`([^`]+)`")
 _ANSWER = re.compile(r'^\*\*Answer:\*\* (.+?)(?:" selected preview:)?$', re.MULTILINE)
+_MCP_TOOL = re.compile(r"\*Called tool\*: (\S+) - (\w+)")
+# Copies of Cursor's chats from 2025 part a reply's steps with rules, and leave most tools unmarked.
+_STEP_BREAK = re.compile(r"(?<![^\n]\n)^---$(?!\n[^\n])", re.MULTILINE)
+_STEP_LABEL = re.compile(r"Tool use: \*\*([^*\n]+)\*\*\s*")
+_READ_STEP = re.compile(r"Read file: (.+)")
+_RULE_STEP = re.compile(r"### Rule: (.+)\n")
+_SHELL_STEP = re.compile(r"```bash\n((?:(?!\n```).)*)\n```(?:\s*\n```\n(.*))?", re.DOTALL)
 _SHELLS = {"bash", "shell", "run_terminal_cmd", "run_shell_command", "exec_command"}
 
 
@@ -26,17 +34,23 @@ def read(source: Source) -> Iterator[Builder]:
     session = Builder()
     if source.path and source.path.parent.parent.name == ".specstory":
         session.about(cwd=str(source.path.parents[2]))
-    command_at = None
+    command_at, in_steps = None, True
     for heading, lines in sections(_quoted_headings_indented(source.text_lines()), _HEADING):
         text = without_rule(lines)
         if heading is None:
             _describe(session, text)
+            in_steps = not _SESSION.search(text) or "<!-- cursor" in text.lower()
             continue
         speaker, sidechain, details = heading.groups("")
         if time := _TIME.search(details):
             session.at(time=time[0])
         if speaker.lower() != "user":
-            _add_reply(session, text, bool(sidechain) or "<synthetic>" in details, bool(sidechain))
+            if sidechain or "<synthetic>" in details:
+                add_prose = partial(session.add, "injected", kind="subagent" if sidechain else "")
+            else:
+                has_steps = in_steps and "<tool-use" not in text
+                add_prose = partial(_add_steps if has_steps else _add_prose, session)
+            _add_reply(session, text, add_prose)
         elif sidechain or details == command_at:  # a custom command's body follows it at once
             session.add("injected", text, "subagent" if sidechain else "")
         else:
@@ -70,16 +84,71 @@ def _describe(session: Builder, preamble: str) -> None:
         session.about(title=_TIME.sub("", found[1]).removesuffix("()").strip())
 
 
-def _add_reply(session: Builder, text: str, injected: bool, sidechain: bool) -> None:
+def _add_reply(session: Builder, text: str, add_prose: Callable[[str], None]) -> None:
     for tag, piece in _pieces(text):
         if tag == "think":
             session.add("thought", _WRAPPING.sub("", _SUMMARY.sub("", piece.partition(">")[2], 1)))
         elif tag:
             _add_tool(session, piece)
-        elif injected:
-            session.add("injected", piece, "subagent" if sidechain else "")
         else:
-            session.add("agent", without_rule([piece]).removeprefix("---\n"))
+            add_prose(piece)
+
+
+def _add_prose(session: Builder, text: str) -> None:
+    session.add("agent", without_rule([text]).removeprefix("---\n"))
+
+
+def _add_steps(session: Builder, text: str) -> None:
+    prose: list[str] = []
+    for step in _steps(text):
+        label = _STEP_LABEL.match(step)
+        call = _unmarked_call(step[label.end() :] if label else step)
+        if not (call or label or step in ("", "undefined", "Cancelled")):
+            prose.append(step)
+            continue
+        session.add("agent", "\n\n---\n\n".join(prose))
+        prose.clear()
+        if call:
+            name, argument, output = call
+            session.call("", label[1] if label else name, argument)
+            session.result("", output)
+        elif label and label.end() < len(step):  # with nothing after it, an element follows
+            session.call("", label[1], None)
+            session.result("", step[label.end() :])
+        elif step == "Cancelled":
+            session.add("injected", step, "interruption")
+    session.add("agent", "\n\n---\n\n".join(prose))
+
+
+def _steps(text: str) -> Iterator[str]:
+    """A fetched rule file or a command's output may hold rules of its own. It ends in a fence."""
+    unfinished: list[str] = []
+    for piece in map(str.strip, _STEP_BREAK.split(text)):
+        if not unfinished:
+            label = _STEP_LABEL.match(piece)
+            start = label.end() if label else 0
+            shell = _SHELL_STEP.match(piece, start)
+            if not (_RULE_STEP.match(piece, start) or (shell and shell[2] is not None)):
+                yield piece
+                continue
+        unfinished.append(piece)
+        if piece.endswith("```"):
+            yield "\n\n---\n\n".join(unfinished)
+            unfinished.clear()
+    yield from unfinished
+
+
+def _unmarked_call(step: str) -> tuple[str, object, str] | None:
+    """The tool, its argument and its output, if the step is all of one call."""
+    if found := _READ_STEP.fullmatch(step):
+        return "read_file", None if found[1] == "undefined" else {"path": found[1]}, ""
+    if found := _RULE_STEP.match(step):
+        return "fetch_rules", ", ".join(_RULE_STEP.findall(step)), step[found.end() :].strip()
+    if found := _SHELL_STEP.fullmatch(step):
+        return "run_terminal_cmd", found[1], (found[2] or "").removesuffix("```").strip()
+    if step.startswith("```diff\n") and step.endswith("\n```"):
+        return "edit_file", None, step.removeprefix("```diff\n").removesuffix("```")
+    return None
 
 
 def _pieces(text: str) -> Iterator[tuple[str, str]]:
@@ -87,16 +156,26 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
     position = 0
     while found := _ASIDE.search(text, position):
         yield "", text[position : found.start()]
-        end = text.find(f"</{found[1]}>", found.end())
-        end = len(text) if end < 0 else end
+        end = _closing_tag(text, found[1], found.end())
         yield found[1], text[found.start() : end]
         position = end + len(found[1]) + 3
     yield "", text[position:]
 
 
+def _closing_tag(text: str, name: str, start: int) -> int:
+    """A tool can print such tags too, but with a line number or other words before them."""
+    own_line = re.compile(rf"^(?:(?:</details>)?(</{name}>)|<{name}\b)", re.MULTILINE)
+    if (found := own_line.search(text, start)) and found[1]:
+        return found.start(1)
+    end = text.find(f"</{name}>", start)
+    return len(text) if end < 0 else end
+
+
 def _add_tool(session: Builder, element: str) -> None:
     named, summary = _TOOL_NAME.search(element, 0, 500), _SUMMARY.search(element, 0, 1500)
     name = (named[1] or named[2]) if named else "tool"
+    if not named and (served := _MCP_TOOL.search(element, 0, 500)):
+        name = f"{served[1]}__{served[2]}"
     body = _WRAPPING.sub("", element[summary.end() :] if summary else element.partition(">")[2])
     lines = body.strip().split("\n")
     blocks = list(fenced(lines))

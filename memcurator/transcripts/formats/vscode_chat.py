@@ -1,6 +1,5 @@
 """VS Code's chat: one JSON object, or a JSONL log of changes to one."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -13,8 +12,6 @@ from memcurator.transcripts.values import Json, path_of_uri
 
 SNAPSHOT, SET, APPEND, DELETE = range(4)
 
-_BUTTON = re.compile(r'@\w+ (?:Try Again$|(?:Continue|Pause|Accept|Dismiss|Enable): ")')
-
 
 def read(source: Source) -> Iterator[Builder]:
     for chat in _chats(source):
@@ -26,7 +23,7 @@ def read(source: Source) -> Iterator[Builder]:
         for request in chat["requests"]:
             session.at(request["requestId"].text, request["timestamp"].value)
             text = request["message"].prose
-            if request["confirmation"] or request["isSystemInitiated"] or _BUTTON.match(text):
+            if request["confirmation"] or request["isSystemInitiated"]:
                 session.add("injected", text)
             else:
                 session.prompt(text)
