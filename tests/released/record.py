@@ -138,10 +138,12 @@ def packed(home):
 def described(mcp):
     keys = (HERE.parents[1] / "docs/keys.md").read_text()
     actions = sorted(set(re.findall(r"`(\w+)` \|$", keys, re.MULTILINE)))
+    commands = surface.commands()
+    del commands["memcurator hook"]  # click does not parse its arguments, so the tests run it
     return {
         "actions": tomlkit.item(actions).multiline(True),
         "settings": json.loads(msgspec.json.encode(Settings())),
-        "commands": surface.commands(),
+        "commands": commands,
         "json": surface.json_fields(),
         "mcp": mcp,
         "python": surface.python_api(),

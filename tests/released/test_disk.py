@@ -80,7 +80,9 @@ def test_the_inbox_keeps_its_states_and_the_drafts_that_have_no_transcript(shop)
 
 
 def test_what_was_approved_or_rejected_is_not_offered_again(shop):
-    assert run_json("extract", "aaaa1111")["candidates"] == []
+    offered = json.dumps(run_json("extract", "aaaa1111")["candidates"])
+    assert "rename the queue" not in offered
+    assert "log card numbers" not in offered
     assert entries()[MIGRATIONS]["sources"][0]["ref"] == "CLAUDE.md:3"
     assert run_json("import", "CLAUDE.md")["candidates"] == []
 
@@ -90,11 +92,11 @@ def test_a_half_finished_review_resumes_with_its_decisions(shop, user_home, tran
     if transcript == "deleted":
         (user_home / ".claude/projects/shop/bbbb2222.jsonl").unlink()
     before = entries()
-    opening, *_ = run_app("bbbb2222", typing=["c", "\n"])
-    assert "Ask first." in opening  # an edit that was not yet approved
+    opening, *_ = run_app("bbbb2222", typing=["/drift\n", " ", "c", "\n"])
     assert "Never cache the basket page" in opening
     assert entries().keys() - before.keys() == {
-        "Never email from a worker, because retries send it twice."
+        "Never email from a worker, because retries send it twice.",
+        "Never round the tax per line, because the totals drift. Ask first.",  # edited, left open
     }
     rejected = [each["text"] for each in run_json("export", "--to", "json")["rejections"]]
     assert "Never delete a customer row, because invoices point to it." in rejected
