@@ -1,6 +1,7 @@
-"""Every test runs in a scratch home, with no agent folders, keys or settings of the machine's."""
+"""Every test runs in a scratch home, with none of the machine's agents, keys or settings."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -19,11 +20,24 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-KEPT_VARIABLES = {"PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "PATHEXT", "COMSPEC"}
+KEPT_VARIABLES = {"SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "PATHEXT", "COMSPEC"}
+# The product runs the agents that it finds on PATH, so tests get a PATH with only these.
+ORDINARY_PROGRAMS = ("git", "sh", "cat", "sleep")
+
+
+@pytest.fixture(scope="session")
+def ordinary_path(tmp_path_factory):
+    found = [path for path in map(shutil.which, ORDINARY_PROGRAMS) if path]
+    if os.name == "nt":  # a link needs a privilege there, and Git's folders hold no agent
+        return os.pathsep.join(map(os.path.dirname, found))
+    folder = tmp_path_factory.mktemp("programs")
+    for path in found:
+        (folder / os.path.basename(path)).symlink_to(path)
+    return str(folder)
 
 
 @pytest.fixture(autouse=True)
-def user_home(tmp_path_factory, monkeypatch):
+def user_home(tmp_path_factory, ordinary_path, monkeypatch):
     folder = tmp_path_factory.mktemp("user")
     for name in list(os.environ):
         if name not in KEPT_VARIABLES and not name.startswith(("PYTEST_", "TEXTUAL_SNAPSHOT")):
@@ -31,6 +45,7 @@ def user_home(tmp_path_factory, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("MEMCURATOR_HOME", str(folder / "memcurator"))
+    monkeypatch.setenv("PATH", ordinary_path)
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     return folder
