@@ -13,11 +13,13 @@ from memcurator.errors import MemcuratorError
 from memcurator.files import locked, read_text, write_atomically
 from memcurator.home import Home
 
-Provider = Literal["none", "gemini", "openai", "command"]
+Provider = Literal["none", "gemini", "claude-code", "codex", "gemini-cli", "openai", "command"]
 Target = Literal[
     "serena", "agents-md", "claude-rules", "gemini-md", "cursor", "copilot", "markdown", "json"
 ]
 Count = Annotated[int, Meta(ge=0)]
+# It becomes an argument, and on Windows a shell may read those.
+ModelName = Annotated[str, Meta(pattern=r"\A[\w.:/@+\[\]-]*\Z")]
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -28,6 +30,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     llm_chunk_bytes: Count = 0  # of transcript in one request; 0 leaves it to the provider
     gemini_model: str = "gemini-3.8-flash"
     gemini_api_version: str = "v1"
+    agent_model: ModelName = ""  # empty leaves it to the agent
     openai_base_url: str = ""
     openai_model: str = ""
     command: tuple[str, ...] = ()
@@ -64,7 +67,10 @@ def save_setting(home: Home, name: str, value: object) -> None:
     path = home.settings_file
     with locked(path):
         _from_file(home)  # refuses a file that has become invalid
-        document = tomlkit.parse(read_text(path) if path.exists() else "")
+        try:
+            document = tomlkit.parse(read_text(path) if path.exists() else "")
+        except ValueError as error:
+            raise MemcuratorError(f"cannot change {path}: {error}") from error
         document[name] = value
         write_atomically(path, tomlkit.dumps(document).encode(), private=not path.exists())
 
@@ -77,8 +83,10 @@ def _from_file(home: Home) -> dict[str, Any]:
 
     try:
         values = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:  # also raised for a number with too many digits
         raise MemcuratorError(f"{path} is not valid TOML: {error}") from error
+    except RecursionError:
+        raise MemcuratorError(f"{path} is nested too deeply to read") from None
     return {name: _checked(name, value, str(path)) for name, value in values.items()}
 
 
@@ -96,7 +104,7 @@ def _parse_variable(name: str, text: str, variable: str) -> object:
         return text
     try:
         return msgspec.json.decode(text)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise MemcuratorError(f'{variable} must be JSON, such as ["a", "b"]') from error
 
 
@@ -108,5 +116,5 @@ def _checked(name: str, value: object, origin: str) -> object:
         raise MemcuratorError(f"{origin}: there is no setting named {name}{hint}")
     try:
         return msgspec.convert(value, _TYPES[name], strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise MemcuratorError(f"{origin}: bad value for {name}: {error}") from error

@@ -2,14 +2,16 @@
 
 import asyncio
 import os
+import re
 import ssl
 import warnings
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from memcurator.config import Settings
 from memcurator.llm import gemini_errors, web
-from memcurator.llm.protocol import ModelError, Reply, Request, quoted
+from memcurator.llm.protocol import ModelError, NotSetUp, Reply, Request, quoted
 from memcurator.redact import redact
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ def key_variable() -> str:
 
 
 class Gemini:
+    label = "Gemini"
     notice = (
         "On the free tier, Google may use what is sent to improve its products, and people may "
         "read it. Its terms say to keep confidential data out, and call for the paid tier in the "
@@ -40,8 +43,13 @@ class Gemini:
     def __init__(self, settings: Settings) -> None:
         self.name = settings.gemini_model.removeprefix("models/")
         self._version = settings.gemini_api_version
+        if self.name.endswith("-latest") and self._version == "v1":
+            self._version = "v1beta"  # the only one that knows the aliases
         base = os.environ.get(URL_VARIABLE, "").strip() or _GOOGLE
-        self._base = base.rstrip("/").removesuffix(f"/{self._version}")
+        self._base = re.sub(r"/v1(alpha|beta)?$", "", base.rstrip("/"))
+        direct = self._base == _GOOGLE
+        self.vendor = "Google" if direct else web.owner(self._base)
+        self.seen_formats = frozenset({"gemini-cli"} if direct else ())
         self.destination = redact(
             f"{self._base}/{self._version}/models/{self.name}:generateContent"
         )
@@ -63,7 +71,7 @@ class Gemini:
     async def send(self, request: Request) -> Reply:
         variable = key_variable()
         if not variable:
-            raise ModelError(
+            raise NotSetUp(
                 f"Gemini needs a key: set GEMINI_API_KEY to one from {gemini_errors.KEY_PAGE}"
             )
         key = web.key_in(variable)
@@ -85,7 +93,7 @@ class Gemini:
     async def _generate(
         self, request: Request, key: str, http: "httpx2.AsyncClient"
     ) -> "GenerateContentResponse":
-        from google.genai import Client, types
+        from google.genai import Client, errors, types
 
         # Else the SDK loads certificates, on the event loop, for transports that we never use.
         unused = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -109,9 +117,16 @@ class Gemini:
         # A finish reason that the SDK does not know is reported by us, in the error.
         warnings.filterwarnings("ignore", category=UserWarning, module=r"google\.genai")
         with Client(vertexai=False, api_key=key, http_options=options) as client:
-            return await client.aio.models.generate_content(
-                model=self.name, contents=request.content, config=config
+            generate = partial(
+                client.aio.models.generate_content, model=self.name, contents=request.content
             )
+            try:
+                return await generate(config=config)
+            except errors.ClientError as error:
+                if error.code != 400 or "thinking" not in str(error.message).lower():
+                    raise
+            # Which levels of thinking a model takes, if any, changes with each generation.
+            return await generate(config=config.model_copy(update={"thinking_config": None}))
 
 
 def _reply(response: "GenerateContentResponse", model: str, key: str) -> Reply:

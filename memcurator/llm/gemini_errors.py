@@ -7,7 +7,15 @@ import msgspec
 from msgspec import Struct
 
 from memcurator.llm import web
-from memcurator.llm.protocol import ModelError, TransientError, quoted
+from memcurator.llm.complaints import is_overflow
+from memcurator.llm.protocol import (
+    ModelError,
+    NotSetUp,
+    RateLimited,
+    Throttled,
+    TransientError,
+    quoted,
+)
 
 if TYPE_CHECKING:
     from google.genai.errors import APIError
@@ -68,23 +76,31 @@ def refusal(error: "APIError", model: str, variable: str, key: str) -> ModelErro
     if error.code in web.RETRIED_STATUSES:
         return TransientError(f"Gemini is overloaded or failing{said}; try again later", wait)
     if "ACCESS_TOKEN_TYPE_UNSUPPORTED" in reasons:
-        return ModelError(f"{variable} holds a retired kind of key; make a new one at {KEY_PAGE}")
+        return NotSetUp(f"{variable} holds a retired kind of key; make a new one at {KEY_PAGE}")
     if "API_KEY_INVALID" in reasons or "API key not valid" in message or error.code == 401:
-        return ModelError(f"the API key in {variable} is not valid; make a new one at {KEY_PAGE}")
+        return NotSetUp(f"the API key in {variable} is not valid; make a new one at {KEY_PAGE}")
     if error.status == "FAILED_PRECONDITION":
-        return ModelError(
+        return NotSetUp(
             f"Gemini's free tier is not offered in this region{said}; turn on billing for the "
             f"key's project, {_ELSEWHERE}"
         )
+    if error.code == 400 and is_overflow(message):
+        return ModelError(f"the request is too long for {model}{said}; lower llm_chunk_bytes")
     explanations = {
-        400: f"Gemini rejected the request{said}; if it names an unknown field, set "
-        'gemini_api_version = "v1beta"',
-        402: f"the key's prepaid credit is used up{said}; add credit in Google AI Studio",
-        403: f"Gemini denied permission{said}; check the project and restrictions of {variable}",
-        404: f"the model {model} was not found{said}; set gemini_model to a current one",
+        400: ModelError(
+            f"Gemini rejected the request{said}; if it names an unknown field, set "
+            'gemini_api_version = "v1beta"'
+        ),
+        402: RateLimited(
+            f"the key's prepaid credit is used up{said}; add credit in Google AI Studio"
+        ),
+        403: NotSetUp(
+            f"Gemini denied permission{said}; check the project and restrictions of {variable}"
+        ),
+        404: NotSetUp(f"the model {model} was not found{said}; set gemini_model to a current one"),
     }
-    fallback = f"Gemini refused the request{said}; try again later, {_ELSEWHERE}"
-    return ModelError(explanations.get(error.code, fallback))
+    fallback = ModelError(f"Gemini refused the request{said}; try again later, {_ELSEWHERE}")
+    return explanations.get(error.code, fallback)
 
 
 def _details(error: "APIError") -> list[_Detail]:
@@ -98,13 +114,13 @@ def _over_quota(details: list[_Detail], message: str, model: str, wait: float) -
     """Told apart by the quota's id: a daily limit can name a wait of a few seconds."""
     other = "another model" if model == _LIGHTER_MODEL else f'"{_LIGHTER_MODEL}"'
     if re.search(r"limit: 0\b", message):
-        return ModelError(
+        return NotSetUp(
             f"{model} has no free quota; turn on billing, or set gemini_model to {other}"
         )
     if any("PerDay" in each.quota_id for detail in details for each in detail.violations):
-        return ModelError(
+        return RateLimited(
             f"the daily quota for {model} is used up; try tomorrow, or set gemini_model to "
             f"{other}, which has a quota of its own"
         )
     when = f"{wait:,.0f} s" if wait >= 1 else "a minute"
-    return TransientError(f"the rate limit for {model} is reached; try again in {when}", wait)
+    return Throttled(f"the rate limit for {model} is reached; try again in {when}", wait)

@@ -26,7 +26,10 @@ class Reply(Struct, frozen=True):
 class Client(Protocol):
     """Making one needs no key and no network. What is not set up shows on `send`."""
 
-    name: str
+    label: str  # what a user would call it: "Claude Code"
+    name: str  # the model, as exactly as it is known
+    vendor: str  # who receives the text
+    seen_formats: frozenset[str]  # of transcripts whose sessions that vendor has already seen
     destination: str
     notice: str  # what the user should know before anything is sent
     chunk_bytes: int  # how much transcript suits one request
@@ -35,11 +38,23 @@ class Client(Protocol):
         """Exactly what `send` hands over."""
 
     async def send(self, request: Request) -> Reply:
-        """One attempt, with no time limit of its own."""
+        """One attempt, with no time limit of its own.
+
+        A client that is cancelled while its provider keeps failing gives that ModelError as the
+        cancellation's cause, so that a deadline can be explained.
+        """
 
 
 class ModelError(MemcuratorError):
     """A model gave no usable answer."""
+
+
+class NotSetUp(ModelError):
+    """Every request would fail alike until the user installs, logs in or changes a setting."""
+
+
+class RateLimited(ModelError):
+    """A rate limit or quota is reached. Further requests are of no use for now."""
 
 
 class TransientError(ModelError):
@@ -48,6 +63,10 @@ class TransientError(ModelError):
     def __init__(self, message: str, wait: float = 0) -> None:
         super().__init__(message)
         self.wait = wait
+
+
+class Throttled(TransientError, RateLimited):
+    """A rate limit that may lift within the deadline."""
 
 
 def quoted(said: object, key: str = "") -> str:

@@ -16,7 +16,10 @@ async def ask(
     try:
         async with asyncio.timeout_at(deadline):
             return await _keep_trying(client, request, deadline, progress)
-    except TimeoutError:
+    except TimeoutError as late:
+        cancellation = late.__context__
+        if cancellation and isinstance(cancellation.__cause__, ModelError):
+            raise cancellation.__cause__ from None
         raise ModelError(
             f"{client.name} did not answer within {seconds:g} s; try again, or raise llm_timeout"
         ) from None

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from memcurator.llm.protocol import ModelError, TransientError, quoted
+from memcurator.llm.protocol import NotSetUp, TransientError, quoted
 from memcurator.redact import redact
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def key_in(variable: str) -> str:
     """The key that a variable holds, or "". An HTTP library would quote a malformed one."""
     key = os.environ.get(variable, "").strip()
     if not all("!" <= character <= "~" for character in key):
-        raise ModelError(
+        raise NotSetUp(
             f"{variable} holds a space, a line break or a non-ASCII letter; copy it again"
         )
     return key
@@ -33,6 +33,16 @@ def is_loopback(url: str) -> bool:
         return host == "localhost" or ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+def owner(url: str) -> str:
+    """Who receives a request to `url`, as far as the address tells."""
+    if is_loopback(url):
+        return "a server on this machine"
+    try:
+        return urlsplit(url).hostname or "the server"
+    except ValueError:
+        return "the server"
 
 
 def retry_after(headers: Mapping[str, str]) -> float:
@@ -58,16 +68,16 @@ async def connection(url: str, setting: str, key: str) -> AsyncIterator["httpx2.
         # A proxy has no business with a request that is meant to stay on this machine.
         http = httpx2.AsyncClient(timeout=None, trust_env=not is_loopback(url))
     except httpx2.InvalidURL:
-        raise ModelError(f"{setting} must be an http:// or https:// address, not {shown}") from None
+        raise NotSetUp(f"{setting} must be an http:// or https:// address, not {shown}") from None
     except (ImportError, ValueError, OSError) as error:
-        raise ModelError(
+        raise NotSetUp(
             f"cannot set up a connection{quoted(error, key)}; check the proxy and SSL variables"
         ) from None
     try:
         async with http:
             yield http
     except (httpx2.ConnectError, httpx2.ProxyError, httpx2.UnsupportedProtocol) as error:
-        raise ModelError(
+        raise NotSetUp(
             f"cannot reach {shown}{quoted(error, key)}; check the network, the server and {setting}"
         ) from None
     except httpx2.HTTPError as error:

@@ -1,0 +1,102 @@
+"""Gemini CLI as the model."""
+
+import json
+import os
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from memcurator.llm.agent import Agent, Outcome, events, not_a_command, written
+from memcurator.llm.programs import Run
+from memcurator.llm.protocol import Request
+
+_DENY_EVERY_TOOL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
+# The scratch folder's own settings, which are laid over the user's.
+_SETTINGS = {
+    "hooksConfig": {"enabled": False},
+    "skills": {"enabled": False},
+    "ide": {"enabled": False},
+    "context": {"includeDirectoryTree": False, "loadMemoryFromIncludeDirectories": False},
+    "advanced": {"ignoreLocalEnv": True},
+    "general": {"maxAttempts": 3},
+}
+# `@name` in a prompt attaches a file, unless it is escaped. The model sees the backslash.
+_ESCAPE_NOTE = r"The request writes each @ as \@. Write a plain @ in your reply."
+_COPIED_ESCAPE = re.compile(r"\\{1,2}@")
+_RETRY = re.compile(r"^Attempt \d+ failed.*", re.MULTILINE)
+
+
+class _Error(Struct):
+    message: str = ""
+
+
+class _Stats(Struct):
+    total_tokens: int = 0
+
+
+class _Event(Struct):
+    type: str
+    role: str = ""
+    content: str = ""
+    error: _Error = field(default_factory=_Error)
+    stats: _Stats = field(default_factory=_Stats)
+
+
+class GeminiCli(Agent):
+    label = "Gemini CLI"
+    vendor = "Google"
+    seen_formats = frozenset({"gemini-cli"})
+    program = "gemini"
+    package = "@google/gemini-cli"
+    log_in = "run `gemini` and type /auth"
+    logged_out_status = 41
+
+    def body(self, request: Request) -> dict[str, Any]:
+        shape = f"The reply follows this JSON Schema: {json.dumps(request.schema)}"
+        return {
+            "instructions": f"{request.instructions}\n\n{shape}\n{_ESCAPE_NOTE}",
+            "prompt": not_a_command(request.content).replace("@", r"\@"),
+        }
+
+    def prepare(self, body: dict[str, Any], folder: Path) -> tuple[list[str], dict[str, str]]:
+        written(folder / ".gemini" / "settings.json", json.dumps(_SETTINGS))
+        (folder / ".git").mkdir()  # ends its search of the folders above for GEMINI.md
+        policy = written(folder / "policy.toml", _DENY_EVERY_TOOL)
+        arguments = [
+            *("--output-format", "stream-json"),
+            *("--policy", policy.name),
+            *("--extensions", "none"),
+            *("--allowed-mcp-server-names", folder.name),  # which no server is called
+        ]
+        variables = {
+            "GEMINI_SYSTEM_MD": str(written(folder / "instructions.md", body["instructions"])),
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",  # --skip-trust comes too late for the settings
+            "NO_BROWSER": "true",  # else it would ask on stdin whether to open a log-in page
+            # Its report of an error holds the whole request.
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder)),
+        }
+        return arguments, variables
+
+    def read(self, run: Run) -> Outcome:
+        outcome = Outcome()
+        for event in events(run.stdout, _Event):
+            if event.type == "message" and event.role == "assistant":
+                outcome.text += event.content
+            elif event.type == "result":
+                outcome.error, outcome.tokens = event.error.message, event.stats.total_tokens
+        outcome.text = _COPIED_ESCAPE.sub("@", outcome.text)
+        if retries := _RETRY.findall(run.stderr):
+            outcome.retrying = retries[-1]
+        return outcome
+
+    def clean_up(self, folder: Path) -> None:
+        """It saves every session, in folders that name the one in which it ran."""
+        home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
+        for marker in list(home.glob("*/memcurator-*/.project_root")):
+            with suppress(OSError, ValueError):
+                if folder.samefile(marker.read_text(encoding="utf-8").strip()):
+                    shutil.rmtree(marker.parent)
