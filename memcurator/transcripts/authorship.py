@@ -49,6 +49,9 @@ _REFUSALS = (
     "The user doesn't want to ",
     "The user rejected ",
     "Permission for this tool use was denied",
+    "[Operation Cancelled] Reason: User denied",
+    "exec command rejected by user",
+    "patch rejected by user",
 )
 _REASON = re.compile(r"(?:the user said|reason for the rejection|(?:following|User) feedback):\s")
 _AFTER_REASON = re.compile(r"\n\s*(?:Note: The user's next message|<system-reminder>)")

@@ -28,7 +28,10 @@ REFUSED = "[refused by the user]"
 
 # A first prompt with one of these is our own request to a model, or another memory tool's.
 _PROGRAMS_REQUESTS = (f"<{REQUEST_TAG}", "<observed_from_primary_session>\n")
-_QUESTION_TOOLS = {"AskUserQuestion", "AskQuestion", "ask_user", "question", "request_user_input"}
+_QUESTION_TOOLS = {
+    *("AskUserQuestion", "AskQuestion", "ask_user", "question"),
+    *("request_user_input", "request_user_input_async"),
+}
 _PLAN_TOOLS = {"ExitPlanMode", "exit_plan_mode", "CreatePlan"}
 _SUBAGENT_TOOLS = {"Task", "Agent", "task", "spawn_agent"}
 

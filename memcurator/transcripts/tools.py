@@ -74,7 +74,7 @@ def questions(arguments: Json) -> str:
     """What a question tool asks, with the options that it offers."""
     lines = []
     for question in list(arguments["questions"]) or [arguments]:
-        lines.append(question["question"].text)
+        lines.append((question["question"] or question["title"]).text)
         for option in question["options"]:
             described = filter(None, (option["label"].text, option["description"].text))
             lines.append(f"- {option.text or ': '.join(described)}")

@@ -148,3 +148,67 @@ def test_a_missing_or_circular_history_warns(tmp_path):
         )
         assert human(read(path)) == [RULE]
         assert "starts midway" in read(path).warnings[0]
+
+
+def scripted(*items, output="Script completed", after=()):
+    """A script's call, the events of what it did, its output, and any later events."""
+    events = [codex("event_msg", type="item_completed", item=item) for item in (*items, *after)]
+    return parse(
+        codex_meta(),
+        codex("response_item", type="custom_tool_call", call_id="s", name="exec", input="go()"),
+        *events[: len(items)],
+        codex("response_item", type="custom_tool_call_output", call_id="s", output=output),
+        *events[len(items) :],
+    )
+
+
+def command(status, **fields):
+    words = ["/bin/bash", "-lc", "make"]
+    return {"type": "CommandExecution", "id": "e", "command": words, "status": status, **fields}
+
+
+def test_what_a_script_did_is_read_in_its_place():
+    patch = {"type": "FileChange", "id": "p", "changes": {"/srv/a.py": {}}, "status": "completed"}
+    lookup = {"type": "McpToolCall", "id": "m", "server": "memcurator", "tool": "search_memory"}
+    lookup |= {"arguments": {"query": "pay"}, "result": {"content": [{"text": RULE}]}}
+    transcript = scripted(command("failed", exit_code=2, aggregated_output="No."), patch, lookup)
+    assert calls(transcript) == [
+        ("exec_command: make\nNo.", True),
+        ("apply_patch: /srv/a.py", False),
+        ("mcp__memcurator__search_memory: pay\n[memory from memcurator]", False),
+    ]
+    assert transcript.turns[1].paths == ("/srv/a.py",)
+
+
+def test_a_refusal_is_told_after_the_scripts_output():
+    transcript = scripted(output="aborted by user after 2.0s", after=[command("declined")])
+    assert calls(transcript) == [("exec_command: make\n[refused by the user]", True)]
+
+
+def test_a_scripts_own_fault_is_kept():
+    fault = "Script failed\nTypeError"
+    assert calls(scripted(output=fault)) == [(f"exec: go()\n{fault}", True)]
+    assert calls(scripted(command("completed"), output=fault))[1] == (f"exec\n{fault}", True)
+
+
+def test_an_event_does_not_repeat_a_direct_call():
+    transcript = parse(
+        codex_meta(),
+        codex("response_item", type="function_call", call_id="e", name="shell"),
+        codex("event_msg", type="item_completed", item=command("failed")),
+        codex("response_item", type="function_call_output", call_id="e", output="No."),
+    )
+    assert calls(transcript) == [("shell\nNo.", True)]
+
+
+def test_an_interruption_is_marked_once():
+    event = codex("event_msg", type="turn_aborted", reason="interrupted")
+    message = codex_item("user", "<turn_aborted>Stopped.</turn_aborted>")
+    for told in ([event], [event, message], [message, event]):
+        turns = parse(codex_meta(), *codex_said("user", ASK), *told).turns
+        assert [turn.kind for turn in turns] == ["", "interruption"]
+
+
+def test_sessions_that_nobody_started_are_headless():
+    for meta in ({"source": {"internal": "memory_consolidation"}}, {"thread_source": "automation"}):
+        assert parse(codex_meta(**meta), *codex_said("user", ASK)).session.kind == "headless"

@@ -10,7 +10,14 @@ from memcurator.transcripts.formats.codex_history import with_history
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json
 
-BOOKKEEPING = {"world_state", "token_usage_record", "ghost_snapshot", "compaction", "state"}
+BOOKKEEPING = {
+    *("world_state", "token_usage_record", "ghost_snapshot", "compaction", "state"),
+    "additional_tools",
+}
+# Events that say how an action ended, by their paginated and their legacy names.
+COMMANDS = ("CommandExecution", "exec_command_end")
+PATCHES = ("FileChange", "patch_apply_end")
+ACTIONS = {*COMMANDS, *PATCHES, "McpToolCall"}
 CALLS = {
     "function_call",
     "custom_tool_call",
@@ -41,6 +48,9 @@ class _Reader:
         self.trusted: set[Role] = set()
         self.stand_ins: dict[Role, list[int]] = {"human": [], "agent": []}
         self.prompts: list[int] = []  # where each turn that can be undone starts
+        self.direct_calls: dict[str, bool] = {}  # whether an event said that each one failed
+        self.scripts: dict[str, int] = {}  # the turn of each script since the last prompt
+        self.replaced_scripts: set[str] = set()
 
     def take(self, record: Json) -> None:
         kind, payload = (record["type"] or record["record_type"]).text, record["payload"]
@@ -67,9 +77,10 @@ class _Reader:
         session.about(id=meta["id"].text, cwd=meta["cwd"].text, branch=git["branch"].text)
         session.about(commit=git["commit_hash"].text)
         session.about(remote=normalise_remote(git["repository_url"].text))
+        is_scheduled = meta["thread_source"].text == "automation"
         if "subagent" in meta["source"]:
             session.kind = "subagent"
-        elif meta["source"].text == "exec":
+        elif meta["source"].text == "exec" or "internal" in meta["source"] or is_scheduled:
             session.kind = "headless"
 
     def _event(self, event: Json) -> None:
@@ -79,12 +90,17 @@ class _Reader:
             kind = event["type"].text
         if kind in ("user_message", "UserMessage"):
             self._trust("human")
+            self.scripts.clear()
             self.prompts.append(len(self.session.turns))
             self.session.prompt((event["message"] or event["content"]).prose)
         elif kind in ("agent_message", "AgentMessage") and "agent" not in self.trusted:
             start = len(self.session.turns)
             self.session.add("agent", (event["message"] or event["content"]).prose)
             self.stand_ins["agent"] += range(start, len(self.session.turns))
+        elif kind in ACTIONS:
+            self._action(kind, event)
+        elif kind == "turn_aborted" and event["reason"].text in ("", "interrupted"):
+            self._interruption("Stopped by the user")
         elif kind == "thread_rolled_back":
             self._roll_back(event["num_turns"].number)
         elif kind == "thread_name_updated":
@@ -101,9 +117,7 @@ class _Reader:
         elif kind == "reasoning":
             session.add("thought", (item["summary"] or item["content"]).prose)
         elif kind in CALLS:
-            arguments = item["arguments"].parsed or item["input"] or item["action"]
-            name = item["name"].text or kind.removesuffix("_call")
-            session.call(item["call_id"].text, name, arguments.value)
+            self._call(kind, item)
         elif kind.endswith("_output"):
             self._result(item["call_id"].text, item["output"])
         elif kind not in BOOKKEEPING and kind != "message":
@@ -118,10 +132,12 @@ class _Reader:
             if text.startswith("<environment_context>") and (cwd := _CWD.search(text)):
                 session.about(cwd=cwd[1] or cwd[2])
             label = labels[number].text if number < len(labels) else ""
-            if label in ("", "unknown") or label.startswith("user."):
+            if text.startswith("<turn_aborted>"):
+                self._interruption(text)
+            elif label in ("", "unknown") or label.startswith("user."):
                 typed.append(text)
             else:
-                session.add("injected", text, "interruption" if "<turn_aborted>" in text else "")
+                session.add("injected", text)
         start = len(session.turns)
         by_human = session.prompt(*typed)
         added = range(start, len(session.turns))
@@ -130,11 +146,59 @@ class _Reader:
             if "human" in self.trusted:
                 self._trust("human")
 
+    def _interruption(self, text: str) -> None:
+        """An event and a message may each tell of it."""
+        if not self.session.turns or self.session.turns[-1].kind != "interruption":
+            self.session.add("injected", text, "interruption")
+
+    def _call(self, kind: str, item: Json) -> None:
+        call_id, name = item["call_id"].text, item["name"].text or kind.removesuffix("_call")
+        if name == "exec" and kind == "custom_tool_call":
+            self.scripts[call_id] = len(self.session.turns)
+        else:
+            self.direct_calls[call_id] = False
+        if item["namespace"].text.startswith("mcp__"):
+            name = f"{item['namespace'].text.rstrip('_')}__{name}"
+        arguments = item["arguments"].parsed or item["input"] or item["action"]
+        self.session.call(call_id, name, arguments.value)
+
+    def _action(self, kind: str, event: Json) -> None:
+        """A script "completes" whatever befalls its calls, so those are shown in its place."""
+        session, status = self.session, event["status"].text
+        action_id = (event["call_id"] or event["id"]).text
+        failed = bool(
+            status in ("failed", "declined") or event["exit_code"] or event["result"]["isError"]
+        )
+        if action_id in self.direct_calls:
+            self.direct_calls[action_id] = failed
+            return
+        if self.scripts and event["source"].text != "user_shell":
+            self.replaced_scripts.add(script := next(reversed(self.scripts)))
+            session.drop([self.scripts[script]])
+        if kind in COMMANDS:
+            session.call(action_id, "exec_command", event["command"].value)
+        elif kind in PATCHES:
+            files = [{"path": path} for path, _ in event["changes"].items()]
+            session.call(action_id, "apply_patch", {"files": files})
+        else:
+            name = f"mcp__{event['server'].text}__{event['tool'].text}"
+            session.call(action_id, name, event["arguments"].value)
+        if status == "declined":
+            session.refusal(action_id)
+        else:
+            outputs = ("aggregated_output", "result", "error", "stderr", "stdout")
+            output = next(filter(None, (event[name].prose for name in outputs)), "")
+            session.result(action_id, output, failed)
+
     def _result(self, call_id: str, output: Json) -> None:
         body = output.parsed
         code = body["metadata"]["exit_code"].value
         failed = bool(code) if code is not None else body["success"].value is False or None
         text = (body if "output" in body or "content" in body else output).prose
+        if self.direct_calls.get(call_id) or text.startswith(("Script failed", "aborted by user")):
+            failed = True
+        if call_id in self.replaced_scripts and text.startswith("Script failed"):
+            self.session.call(call_id, "exec", None)  # the fault is the script's own
         self.session.result(call_id, _OUTPUT_HEADER.sub("", text[:300]) + text[300:], failed)
         if answers := [answer["answers"].prose for _, answer in body["answers"].items()]:
             self.session.answer(answer.removeprefix("user_note: ") for answer in answers)

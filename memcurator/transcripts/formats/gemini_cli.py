@@ -1,16 +1,21 @@
 """Gemini CLI: one JSON object, or a JSONL log of changes to replay."""
 
 from collections.abc import Iterator
+from itertools import takewhile
+from pathlib import Path
 
+from memcurator.transcripts.authorship import tagged
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats import parts
 from memcurator.transcripts.locations import sidecar_text
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json
+from memcurator.transcripts.values import Json, moment
 
 SNAPSHOT = "<state_snapshot>"
 SNAPSHOT_REPLY = "Got it. Thanks for the additional context!"
+STEERING = ("User steering update:", "User hints:")
+TOO_QUICK_TO_TYPE_SECONDS = 1.0
 
 
 def read(source: Source) -> Iterator[Builder]:
@@ -29,19 +34,50 @@ def read(source: Source) -> Iterator[Builder]:
     )
     for folder in source.path.parents[1:3] if source.path else ():
         session.about(cwd=sidecar_text(folder / ".project_root"))
-    for message in log.messages():
+    messages = log.messages()
+    for message in messages:
         _add(session, message)
+    prompts = sum(turn.role == "human" and not turn.kind for turn in session.turns)
+    one_a_launch = session.kind == "interactive" and prompts <= log.launches
+    if one_a_launch and _opens_with_prompt(messages) and not _was_typed(header, source.path):
+        session.kind = "headless"
     yield session
+
+
+def _opens_with_prompt(messages: list[Json]) -> bool:
+    """Nothing marks a run with `-p`, but its prompt is there from the start.
+
+    It follows the opening context at once, and a start hook's text is joined to its front.
+    """
+    from_user = [message for message in messages if message["type"].text == "user"]
+    for message in from_user[:2]:
+        text = "".join(parts.texts_of(message["content"])[:1]).strip()
+        if text.startswith("<hook_context>"):
+            return not text.endswith("</hook_context>")
+    if len(from_user) < 2 or not from_user[0]["content"].prose.startswith("<session_context>"):
+        return False
+    opened, asked = (moment(message["timestamp"].value) for message in from_user[:2])
+    wait = (asked - opened).total_seconds() if opened and asked else 0
+    return 0 < wait < TOO_QUICK_TO_TYPE_SECONDS
+
+
+def _was_typed(header: Json, path: Path | None) -> bool:
+    """Only the interactive program lists its prompts in `logs.json`."""
+    session_id = header["sessionId"].text
+    return bool(
+        path and session_id and session_id in sidecar_text(path.parent.parent / "logs.json")
+    )
 
 
 def _add(session: Builder, message: Json) -> None:
     session.at(message["id"].text, message["timestamp"].value)
     kind, content = message["type"].text, message["content"]
-    if kind == "user":
+    if kind == "user" and content.prose.startswith(STEERING):
+        session.prompt(*tagged(content.prose, "user_input"))
+    elif kind == "user":
         parts.add_prompt(session, message["displayContent"] or content)
     elif kind in ("info", "warning", "error") or content.prose == SNAPSHOT_REPLY:
-        stopped = content.prose.startswith("Request cancelled")
-        session.add("injected", content.prose, "interruption" if stopped else "")
+        session.add("injected", content.prose, "interruption" if _is_cancellation(message) else "")
     elif kind == "gemini":
         _add_reply(session, message)
     else:
@@ -62,29 +98,36 @@ def _add_reply(session: Builder, message: Json) -> None:
     parts.add_reply(session, Json(content))
     for call in message["toolCalls"]:
         session.call("", call["name"].text, call["args"].value)
-        responses = (part["functionResponse"]["response"] for part in call["result"].one_or_many())
-        response = next(filter(None, responses), call["resultDisplay"])
+        # A patch gives each of several parallel calls the results of them all.
+        results = [part["functionResponse"] for part in call["result"].one_or_many()]
+        own = [result for result in results if result["id"].text == call["id"].text] or results
+        response = next(filter(None, (result["response"] for result in own)), call["resultDisplay"])
         parts.add_result(session, "", response, call["status"].text in ("error", "cancelled"))
 
 
 class _Log:
-    """The messages after every change, except that compression is not let to erase any."""
+    """The messages after every change.
+
+    The log mirrors what the model is sent, so it also removes what was compressed, cancelled or
+    skipped on a resume. All of that was said, and stays.
+    """
 
     def __init__(self) -> None:
         self.header: dict[str, object] = {}
+        self.launches = 0
         self._messages: dict[str, Json] = {}
         self._removed: set[str] = set()
         self._just_removed: set[str] = set()
-        self._compressing = False
+        self._originals: dict[str, str] = {}  # of the copies that compression makes
+        self._snapshot = ""  # of the compression that is being written
+        self._just_cancelled = False
 
     def messages(self) -> list[Json]:
         return [message for key, message in self._messages.items() if key not in self._removed]
 
     def apply(self, record: Json) -> bool:
         if "$rewindTo" in record:
-            keys, target = list(self._messages), record["$rewindTo"].text
-            for key in keys[keys.index(target) if target in keys else 0 :]:
-                del self._messages[key]
+            self._rewind(record["$rewindTo"].text)
         elif "$patch" in record:
             self._patch(record["$patch"])
         elif "$set" in record or "sessionId" in record:
@@ -95,29 +138,40 @@ class _Log:
             return False
         return True
 
+    def _rewind(self, target: str) -> None:
+        keys, target = list(self._messages), self._originals.get(target, target)
+        undone = keys[keys.index(target) if target in keys else 0 :]
+        if not self._takes_back_cancelled(undone):
+            for key in undone:
+                del self._messages[key]
+
+    def _takes_back_cancelled(self, keys: list[str]) -> bool:
+        """Whether this is the program's own step after a cancellation, and no undo by the user."""
+        cancelled, self._just_cancelled = self._just_cancelled, False
+        said = (self._messages[key] for key in keys if key in self._messages)
+        return cancelled and sum(map(_is_prompt, said)) <= 1
+
     def _set(self, fields: Json) -> None:
         self.header.update((name, value.value) for name, value in fields.items())
+        if "sessionId" in fields:
+            self.launches += 1
         if "messages" not in fields:
             return
         messages = list(fields["messages"])
-        if any(_is_snapshot(message) for message in messages):
-            # The turns that compression spares come again, perhaps under new ids.
-            known = {_gist(message) for message in self.messages()}
-            messages = [message for message in messages if _gist(message) not in known]
-        else:
+        if not any(map(_is_snapshot, messages)):
             self._messages.clear()
         for message in messages:
             self._put(message)
+        self._end_compression()
 
     def _put(self, message: Json) -> None:
         key = message["id"].text or f"#{len(self._messages)}"
         if key not in self._messages:
-            if _is_snapshot(message):
+            if _is_snapshot(message) and not self._snapshot:
                 self._removed -= self._just_removed
-                self._compressing = True
-            elif message["type"].text == "user":
-                self._compressing = False
+                self._snapshot = "" if self._just_removed else key
             self._just_removed = set()
+            self._just_cancelled = _is_cancellation(message)
         self._messages[key] = message
         self._removed.discard(key)
 
@@ -125,13 +179,42 @@ class _Log:
         for update in (patch, *patch["updates"]):
             if message := self._messages.get(update["id"].text):
                 _merge(message, update)
-        if self._compressing:
+        removed = [key.text for key in patch["removeIds"] if key.text in self._messages]
+        if removed and self._snapshot:
+            self._end_compression()
             return
-        self._just_removed |= {key.text for key in patch["removeIds"]}
-        self._removed |= self._just_removed
-        if order := [key.text for key in patch["orderIds"] if key.text in self._messages]:
-            moved = {key: self._messages.pop(key) for key in dict.fromkeys(order)}
-            self._messages |= moved
+        if removed and not self._takes_back_cancelled(removed):
+            self._just_removed |= {key for key in removed if not _is_skipped(self._messages[key])}
+            self._removed |= self._just_removed
+        self._reorder([key.text for key in patch["orderIds"] if key.text in self._messages])
+
+    def _reorder(self, order: list[str]) -> None:
+        """Messages that the order does not name keep their places."""
+        if named := dict.fromkeys(order):
+            following = iter(named)
+            keys = [next(following) if key in named else key for key in self._messages]
+            self._messages = {key: self._messages[key] for key in keys}
+
+    def _end_compression(self) -> None:
+        """The turns that it spares come again after the snapshot, under new ids."""
+        snapshot, self._snapshot = self._snapshot, ""
+        if snapshot not in self._messages:
+            return
+        earlier = list(takewhile(snapshot.__ne__, self._messages))
+        said_in = {
+            text: key
+            for key in earlier
+            if key not in self._removed
+            for texts in [_texts(self._messages[key])]
+            for text in (*texts, "".join(texts))
+        }
+        for key in list(self._messages)[len(earlier) + 1 :]:
+            texts = _texts(self._messages[key])
+            # Neighbouring prompts come back joined, and a reply may come back in pieces.
+            if not texts or "".join(texts) in said_in or all(text in said_in for text in texts):
+                self._removed.add(key)
+                if original := texts and said_in.get(texts[0]):
+                    self._originals[key] = original
 
 
 def _merge(message: Json, update: Json) -> None:
@@ -148,5 +231,20 @@ def _is_snapshot(message: Json) -> bool:
     return message["type"].text == "user" and message["content"].prose.lstrip().startswith(SNAPSHOT)
 
 
-def _gist(message: Json) -> tuple[str, str]:
-    return message["type"].text, "".join(parts.texts_of(message["content"]))
+def _is_cancellation(message: Json) -> bool:
+    return message["type"].text == "info" and message["content"].prose.startswith(
+        "Request cancelled"
+    )
+
+
+def _is_prompt(message: Json) -> bool:
+    return message["type"].text == "user" and bool(_texts(message))
+
+
+def _is_skipped(message: Json) -> bool:
+    """A resume leaves out each prompt that opens like a command or with a hook's text."""
+    return _is_prompt(message) and _texts(message)[0].startswith(("<hook_context>", "/", "?"))
+
+
+def _texts(message: Json) -> list[str]:
+    return parts.texts_of(message["content"])

@@ -29,8 +29,10 @@ def add_results(session: Builder, content: Json, failed: bool = False) -> None:
 
 
 def add_result(session: Builder, call_id: str, response: Json, failed: bool) -> None:
-    output = response.prose.removeprefix("<untrusted_context>\n")
-    output = output.removesuffix("\n</untrusted_context>")
+    output = response.prose
+    if output.rstrip().endswith(("</hook_context>", "</hook_context>\n</untrusted_context>")):
+        output = output.rpartition("<hook_context>")[0].rstrip() or output  # a hook's, added last
+    output = output.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     session.result(call_id, output, failed or bool(response["error"]) or None)
     if output.startswith('{"answers"'):
         session.answer(answer.prose for _, answer in Json(output).parsed["answers"].items())
