@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import COMMAND, Row, new_project, process_seconds, rules, seconds
+from memcurator.curator import Curator
 from memcurator.model.changes import Add
 from memcurator.redact import redact
-from memcurator.workspace import Workspace, health
 
 TOPIC_SIZE = 50
 FILES = 500
@@ -19,8 +19,8 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
     yield from _redaction()
     baseline = 0.0
     for size in (10_000, 100_000) if full else (10_000,):
-        workspace = _workspace(scratch, size)
-        took = process_seconds([COMMAND, "check", "--json"], workspace.root, runs=1)
+        curator = _curator(scratch, size)
+        took = process_seconds([COMMAND, "check", "--json"], curator.checkout.root, runs=1)
         work = f"`check`, {size:,} entries"
         if baseline:
             growth = took / baseline
@@ -28,11 +28,11 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
         else:
             baseline = took
             yield Row(work, f"{took:.2f} s", "≤ 5 s", took <= 5)
-            yield _preview(workspace)
+            yield _preview(curator)
 
 
-def _preview(workspace: Workspace) -> Row:
-    took = seconds(lambda: health.check(workspace, topics=["conventions/t0", "conventions/t1"]))
+def _preview(curator: Curator) -> Row:
+    took = seconds(lambda: curator.health().check(topics=["conventions/t0", "conventions/t1"]))
     return Row("Findings for a preview of two topics, 10,000 entries", f"{took * 1000:.0f} ms")
 
 
@@ -46,7 +46,7 @@ def _redaction() -> Iterator[Row]:
     yield Row(f"Redact a 1 MB line, the worst of {len(HOSTILE)} hostile ones", f"{took:.2f} s")
 
 
-def _workspace(scratch: Path, size: int) -> Workspace:
+def _curator(scratch: Path, size: int) -> Curator:
     """One entry in a hundred repeats another, and a tenth of the cited files have been deleted."""
     root = new_project(scratch, f"health-{size}")
     files = [root / f"part{number}.py" for number in range(FILES)]
@@ -61,10 +61,10 @@ def _workspace(scratch: Path, size: int) -> Workspace:
     for number, at in enumerate(range(0, size, CITING)):
         texts[at] += f" See `run_part{number % FILES}` in part{number % FILES}.py."
     texts[2::100] = [f"Remember: {text}" for text in texts[1::100]]
-    workspace = Workspace(root)
+    curator = Curator(root)
     additions = [Add(text, "convention", f"t{at // TOPIC_SIZE}") for at, text in enumerate(texts)]
-    workspace.apply(additions, "api")
-    return workspace
+    curator.store.apply(additions, "api")
+    return curator
 
 
 def _commit(root: Path) -> None:

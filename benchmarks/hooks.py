@@ -10,12 +10,12 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.harness import COMMAND, Row, new_project, rules, seconds
-from memcurator.delivery.context_brief import BRIEF_FILE
+from memcurator.agents.context.brief import BRIEF_FILE
+from memcurator.agents.context.start import refresh_context
+from memcurator.curator import Curator
 from memcurator.home import Home
 from memcurator.model.changes import Add
 from memcurator.model.topics import CATEGORIES
-from memcurator.workspace import Workspace
-from memcurator.workspace.context import refresh_context
 
 TARGET = 4
 RUNS = 21
@@ -23,33 +23,33 @@ RUNS = 21
 
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
     for size in (10, 10_000, *([100_000] if full else [])):
-        workspace = _filled(scratch, f"project-{size}", size)
-        yield from _hooks(workspace, f"{size:,} entries")
-        yield _refresh(workspace, size)
+        curator = _filled(scratch, f"project-{size}", size)
+        yield from _hooks(curator, f"{size:,} entries")
+        yield _refresh(curator, size)
 
     moved = os.environ.pop("MEMCURATOR_HOME")
     try:
-        workspace = _filled(scratch, "default-folders", 10_000)
-        yield from _hooks(workspace, "10,000 entries, default folders")
+        curator = _filled(scratch, "default-folders", 10_000)
+        yield from _hooks(curator, "10,000 entries, default folders")
         Home().config.mkdir(parents=True, exist_ok=True)
         Home().settings_file.write_text("context_max_chars = 7000\nbackground_drafts = false\n")
-        yield from _hooks(workspace, "10,000 entries, default folders, changed settings")
+        yield from _hooks(curator, "10,000 entries, default folders, changed settings")
     finally:
         os.environ["MEMCURATOR_HOME"] = moved
 
 
-def _filled(scratch: Path, name: str, size: int) -> Workspace:
-    workspace = Workspace(new_project(scratch, name))
+def _filled(scratch: Path, name: str, size: int) -> Curator:
+    curator = Curator(new_project(scratch, name))
     changes = [
         Add(text, CATEGORIES[number % len(CATEGORIES)], f"subject-{number // 400}")
         for number, text in enumerate(rules(size))
     ]
-    workspace.apply([*changes, Add("Answer briefly.", "preference", "global/tone")], "api")
-    return workspace
+    curator.store.apply([*changes, Add("Answer briefly.", "preference", "global/tone")], "api")
+    return curator
 
 
-def _hooks(workspace: Workspace, case: str) -> Iterator[Row]:
-    root = workspace.root
+def _hooks(curator: Curator, case: str) -> Iterator[Row]:
+    root = curator.checkout.root
     payload = {"cwd": str(root), "source": "startup", "transcript_path": str(root / "a.jsonl")}
     for event in ("session-start", "session-end"):
         command = [COMMAND, "hook", event, "--agent", "claude-code"]
@@ -71,13 +71,13 @@ def _run(command: list[str], payload: dict[str, str]) -> tuple[float, bytes]:
     return time.perf_counter() - start, done.stdout
 
 
-def _refresh(workspace: Workspace, size: int) -> Row:
+def _refresh(curator: Curator, size: int) -> Row:
     def rebuild() -> None:
-        (workspace.folder / BRIEF_FILE).unlink()
-        refresh_context(workspace)
+        (curator.store.folder / BRIEF_FILE).unlink()
+        refresh_context(curator.store)
 
     taken = seconds(rebuild, runs=11)
-    kilobytes = (workspace.folder / BRIEF_FILE).stat().st_size / 1000
+    kilobytes = (curator.store.folder / BRIEF_FILE).stat().st_size / 1000
     return Row(
         f"refresh the hooks' file, {size:,} entries", f"{taken * 1000:.0f} ms, {kilobytes:.0f} kB"
     )

@@ -13,9 +13,9 @@ from benchmarks.harness import (
     rules,
     seconds,
 )
-from memcurator.curation.plan import plan
+from memcurator.curator import Curator
 from memcurator.model.changes import Add, Edit, Prune, Rename
-from memcurator.workspace import Workspace
+from memcurator.store.plan import plan
 from tests.store import trials
 
 TARGET_SIZE = 10_000
@@ -34,7 +34,7 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
 
 
 def _scale(folder: Path, size: int) -> Iterator[Row]:
-    workspace, batch, numbers = Workspace(folder), _batch(size), count()
+    curator, batch, numbers = Curator(folder), _batch(size), count()
 
     def timed(name: str, work: Callable[[], object], runs: int = 5, target: float = 0) -> Row:
         taken = seconds(work, runs)
@@ -47,22 +47,22 @@ def _scale(folder: Path, size: int) -> Iterator[Row]:
         subprocess.run([COMMAND, *words], input=stdin, cwd=folder, capture_output=True, check=True)
 
     def write() -> None:
-        workspace.apply([Add(f"Rule {next(numbers)}", "pitfall")], "app")
+        curator.store.apply([Add(f"Rule {next(numbers)}", "pitfall")], "app")
 
     def add() -> None:
         run("add", f"Rule {next(numbers)}", "--category=pitfall")
 
     yield timed("`apply` of additions", lambda: run("apply", "-", stdin=batch), runs=1, target=10)
 
-    memory = workspace.memory()
+    memory = curator.store.read()
     first, second = memory.live[:2]
     few = [Add("A new rule", "pitfall"), Edit(first.id, text="Reworded"), Prune(second.id)]
-    yield timed("Opening the store", lambda: Workspace(folder).memory())
-    yield timed("Reading it again", workspace.memory, runs=21)
+    yield timed("Opening the store", lambda: Curator(folder).store.read())
+    yield timed("Reading it again", curator.store.read, runs=21)
     yield timed("Previewing three changes", lambda: plan(memory, few, "app"), runs=21)
     yield timed("Previewing a rename", lambda: plan(memory, [Rename(first.topic, "x")], "app"))
     yield timed("One write, with the context refreshed", write, runs=21, target=0.1)
-    yield timed("One undo", workspace.undo)
+    yield timed("One undo", curator.store.undo)
     yield timed("`add` as a process", add)
     yield timed("`list --json`", lambda: run("list", "--json"))
 

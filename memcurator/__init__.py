@@ -1,5 +1,7 @@
 """`git add -p` for what coding agents remember. docs/python.md shows the API."""
 
+from memcurator.version import __version__ as __version__
+
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook
 if TYPE_CHECKING:
     from memcurator.curator import Curator
@@ -7,7 +9,6 @@ if TYPE_CHECKING:
     from memcurator.model.draft import Candidate, Verdict
     from memcurator.model.memory import Entry
 
-__version__ = "0.1.0"
 __all__ = ["Blocked", "Candidate", "Curator", "Entry", "MemcuratorError", "Verdict"]
 
 _MODULES = {

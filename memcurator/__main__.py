@@ -8,7 +8,7 @@ import sys
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and {"-h", "--help"}.isdisjoint(arguments):
-        from memcurator.hooks import run
+        from memcurator.agents.hooks import run
 
         run(arguments[1:])
         os._exit(0)  # all is flushed; tidying up takes time, and could fail on a closed pipe

@@ -1,37 +1,62 @@
-"""The public Python API. Everything else in the package may change between releases."""
+"""One project's parts, wired together. Each feature is imported when it is first asked for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from memcurator.curation.plan import parse_changes
+from memcurator import log
+from memcurator.config import load_settings
+from memcurator.errors import MemcuratorError
+from memcurator.git import Checkout
+from memcurator.home import Home
 from memcurator.model.draft import Candidate, Verdict
 from memcurator.model.memory import Entry
-from memcurator.workspace import Workspace
+from memcurator.project import Project, Registry
+from memcurator.store import Store
+from memcurator.store.plan import parse_changes
+
+if TYPE_CHECKING:
+    from memcurator.health.check import Health
+    from memcurator.inbox.consent import Consent
+    from memcurator.inbox.inbox import Inbox, Row
+    from memcurator.inbox.lookup import MemoryLookup
+    from memcurator.matching.semantic import Embedder
+    from memcurator.review.opening import Reviews
+    from memcurator.sharing.places import Places
 
 
 class Curator:
-    """One project's memory. Failures raise MemcuratorError, or Blocked if it is the store's."""
+    """One project's memory. Failures raise MemcuratorError, or Blocked if it is the store's.
 
-    def __init__(self, folder: str | PathLike[str] = ".") -> None:
-        self._workspace = Workspace(Path(folder))
+    The public API is `folder` and the first five methods. The rest serves our own front ends, and
+    may change between releases.
+    """
+
+    def __init__(
+        self, folder: str | PathLike[str] = ".", home: Home | None = None, **flags: object
+    ) -> None:
+        self.home = home or Home()
+        self.settings = load_settings(self.home, **flags)
+        self.checkout = Checkout(Path(folder))
+        self.project = Registry(self.home).open(self.checkout)
+        self.store = Store(self.home, self.project.id, self._after_write)
+        self._flags = flags
 
     def entries(self) -> list[Entry]:
         """The live entries, the global ones among them."""
-        return self._workspace.memory().live
+        return self.store.read().live
 
     def extract(self, transcript: str | PathLike[str], session_id: str = "") -> list[Candidate]:
         """A transcript's shortlist, best first. This stores no entry and calls no model."""
-        from memcurator.workspace.drafting import draft_by_rules
-        from memcurator.workspace.locate import load_transcript
-        from memcurator.workspace.offers import offers
+        from memcurator.inbox.locate import load_transcript
+        from memcurator.inbox.offers import offers
 
-        workspace = self._workspace
-        read = load_transcript(workspace, str(transcript), session_id)
-        offered = offers(workspace, draft_by_rules(read, workspace))
-        return [candidate for candidate, _ in offered]
+        inbox = self.inbox()
+        draft = inbox.draft_by_rules(load_transcript(inbox, str(transcript), session_id))
+        return [candidate for candidate, _ in offers(self.lookup(progress=True), draft)]
 
     def match(self, texts: Iterable[str]) -> list[Verdict]:
         """How each text stands to the store, with its three nearest entries."""
@@ -45,11 +70,101 @@ class Curator:
         Returns the change set's id, or None if they changed nothing.
         """
         batch = msgspec.json.encode({"changes": [dict(change) for change in changes]})
-        change_set = self._workspace.apply(parse_changes(batch.decode()), "api").change_set
+        change_set = self.store.apply(parse_changes(batch.decode()), "api").change_set
         return change_set.id if change_set else None
 
     def context(self, query: str = "", max_chars: int | None = None) -> str:
         """The text that a new session is given."""
-        from memcurator.workspace.context import context
+        from memcurator.agents.context.start import context
 
-        return context(self._workspace, query, max_chars)
+        return context(self.store, self.settings, query, max_chars)
+
+    def inbox(self, *, everywhere: bool = False) -> "Inbox":
+        from memcurator.inbox.inbox import Inbox
+
+        return Inbox(self.store, self.project, self.checkout, self.settings, everywhere)
+
+    def reviews(self) -> "Reviews":
+        from memcurator.review.opening import Reviews
+
+        return Reviews(self.inbox(), self.lookup)
+
+    def health(self) -> "Health":
+        from memcurator.health.check import Health
+
+        return Health(self.inbox())
+
+    def places(self) -> "Places":
+        from memcurator.sharing.places import Places
+
+        return Places(self.store, self.checkout)
+
+    def consent(self) -> "Consent":
+        from memcurator.inbox.consent import Consent
+
+        return Consent(self.home, self.project.id, self.settings)
+
+    def lookup(self, *, progress: bool = False) -> "MemoryLookup":
+        from memcurator.inbox.lookup import MemoryLookup
+
+        return MemoryLookup(self.store.read(), self.embedder(progress=progress))
+
+    def embedder(self, *, progress: bool = True) -> "Embedder | None":
+        """The model for matching by meaning, if the settings ask for it."""
+        if not self.settings.semantic:
+            return None
+        from memcurator.matching.semantic import load_embedder
+
+        return load_embedder(self.home, progress=progress)
+
+    def at(self, folder: Path) -> "Curator":
+        """The curator of another folder. This run's flags, such as --llm, hold there too."""
+        return self if folder == self.checkout.root else Curator(folder, self.home, **self._flags)
+
+    def owner_of(self, row: "Row") -> "Curator":
+        """Where a session's lessons belong: in its own project, else in this one."""
+        return self if row.mine or not row.place else self.at(Path(row.place))
+
+    def earlier_projects(self) -> list[Project]:
+        """Where the memory may be, if this checkout has lost it by moving."""
+        return Registry(self.home).earlier(self.checkout, self.project)
+
+    def forget(self, entry_id: str) -> list[str]:
+        """Erase an entry, also from what agents read. Returns what the user should be told."""
+        from memcurator.agents.context.start import refresh_context
+        from memcurator.sharing.backups import written_backups
+        from memcurator.sharing.exporting import reexport_all
+        from memcurator.store.forget import WARNING, forget
+
+        notes, was_global = forget(self.store, entry_id, written_backups)
+        for affected in [self, *(self._other_projects() if was_global else ())]:
+            try:
+                refresh_context(affected.store)
+                notes += reexport_all(affected.places())
+            except (MemcuratorError, OSError) as error:
+                name = affected.project.name
+                notes.append(f"The exported files of {name} may still hold the text: {error}")
+        return [*notes, WARNING]
+
+    def _other_projects(self) -> Iterator["Curator"]:
+        registry = Registry(self.home)
+        for project in registry.projects():
+            for place in map(Path, project.places if project.id != self.project.id else ()):
+                if place.is_dir() and registry.find(Checkout(place)) == project:
+                    yield self.at(place)
+                    break
+
+    def _after_write(self) -> list[str]:
+        """Bring what agents read up to date. The write stands even if this fails."""
+        from memcurator.agents.context.start import refresh_context
+
+        try:
+            refresh_context(self.store)
+            if not self.settings.auto_export:
+                return []
+            from memcurator.sharing.exporting import auto_export
+
+            return auto_export(self.places(), self.settings.auto_export)
+        except (MemcuratorError, OSError) as error:
+            log.record(self.home, "delivery", str(error))
+            return [f"Saved, but not yet delivered to agents: {error}"]

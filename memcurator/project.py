@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from memcurator.checkout import Checkout
 from memcurator.errors import Blocked, MemcuratorError
 from memcurator.files import locked, write_atomically
+from memcurator.git import Checkout
 from memcurator.home import Home
 
 

@@ -18,7 +18,7 @@ import resvg_py
 from PIL import Image
 from textual.pilot import Pilot
 
-from memcurator.demo import demo_workspace
+from memcurator.demo import demo_curator
 from memcurator.tui.app import CuratorApp
 
 FOLDER = Path(__file__).resolve().parent.parent / "screenshots"
@@ -58,11 +58,11 @@ def fixed_demo(theme: str = "dark") -> Iterator[CuratorApp]:
         patch("memcurator.clock.now", lambda: NOW),
         patch("memcurator.model.ids.os", urandom=urandom),
         patch.dict(os.environ, TZ="UTC", MEMCURATOR_THEME=theme),
-        demo_workspace() as workspace,
+        demo_curator() as curator,
     ):
         if hasattr(time, "tzset"):
             time.tzset()
-        yield CuratorApp(workspace)
+        yield CuratorApp(curator)
 
 
 async def press(pilot: Pilot[None], *keys: str) -> None:
@@ -102,7 +102,7 @@ def _review_keys(app: CuratorApp) -> Iterator[str]:
     """Approve everything, replace what conflicts, and write."""
 
     def is_conflict() -> bool:
-        return "conflict" in app.sitting.warnings(app.main.subject) if app.main.in_hand else False
+        return "conflict" in app.opened.warnings(app.main.subject) if app.main.in_hand else False
 
     yield from ("", "enter")
     while "All decided" not in app.main.status.content.plain:

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memcurator.checkout import Checkout
 from memcurator.errors import MemcuratorError
+from memcurator.git import Checkout
 from memcurator.project import Registry
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from memcurator import __version__
 from memcurator.cli.common import project_option
 from memcurator.errors import MemcuratorError
 from memcurator.text import one_line
+from memcurator.version import __version__
 
 # A command, and where it is defined under memcurator.cli.
 COMMANDS = {

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
+from memcurator.agents.folders import AGENT_NAMES, announced_project
 from memcurator.cli.common import (
     confirm,
-    open_workspace,
+    open_curator,
     project_folder,
     project_option,
     remark,
     say,
 )
-from memcurator.delivery.folders import AGENT_NAMES, announced_project
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -34,12 +34,10 @@ def context(query: str, max_chars: int | None) -> None:
     Example:
       memcurator context --query "database migrations" --max-chars 2000
     """
-    from memcurator.workspace.context import context as context_of
-
-    workspace = open_workspace()
-    text = context_of(workspace, query, max_chars)
+    curator = open_curator()
+    text = curator.context(query, max_chars)
     click.echo(text, nl=False)
-    if not text and (workspace.memory().live or workspace.memory().summaries):
+    if not text and (curator.store.read().live or curator.store.read().summaries):
         remark("Nothing fits in so few characters.")
 
 
@@ -58,11 +56,11 @@ def setup(agent: str, remove: bool, yes: bool, no_mcp: bool) -> None:
     Example:
       memcurator setup claude-code
     """
-    from memcurator.workspace.agents import plan_setup
+    from memcurator.agents.status import plan_setup
 
     if remove and no_mcp:
         raise click.UsageError("--remove takes out everything, so it does not go with --no-mcp")
-    planned = plan_setup(open_workspace(), agent, remove, mcp=not no_mcp)
+    planned = plan_setup(open_curator().home, agent, remove, mcp=not no_mcp)
     label = planned.agent.label
     if planned.diff:
         for line in planned.diff.splitlines():
@@ -92,7 +90,7 @@ def hook(ctx: click.Context, arguments: tuple[str, ...]) -> None:
     Example:
       echo '{"cwd": "."}' | memcurator hook session-start --agent codex
     """
-    from memcurator.hooks import run
+    from memcurator.agents.hooks import run
 
     folder = ctx.meta.get("project")
     run([*arguments, f"--project={folder}"] if folder else list(arguments))
@@ -113,10 +111,10 @@ def mcp(ctx: click.Context, home: str | None) -> None:
     Example:
       memcurator mcp --project ~/work/shop
     """
-    from memcurator.mcp import build_server
-    from memcurator.workspace import Workspace
+    from memcurator.agents.mcp import build_server
+    from memcurator.curator import Curator
 
     if home:
         os.environ["MEMCURATOR_HOME"] = home
     folder = Path(ctx.meta.get("project") or announced_project() or project_folder())
-    build_server(lambda: Workspace(folder)).run()
+    build_server(lambda: Curator(folder).inbox()).run()

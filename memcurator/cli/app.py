@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from memcurator.cli.common import open_workspace, project_option
+from memcurator.cli.common import open_curator, project_option
 from memcurator.cli.sessions import read_transcript, session_option
 from memcurator.config import Provider
 from memcurator.errors import MemcuratorError
 
 if TYPE_CHECKING:
+    from memcurator.curator import Curator
     from memcurator.model.draft import Draft
-    from memcurator.workspace import Workspace
 
 
 @click.command()
@@ -36,26 +36,25 @@ def review(name: str, session_id: str, everywhere: bool, llm: str | None) -> Non
     Example:
       memcurator last
     """
-    workspace = open_workspace(llm=llm)
+    curator = open_curator(llm=llm)
     if not (name or session_id):
-        _run(workspace, everywhere=everywhere)
+        _run(curator, everywhere=everywhere)
         return
 
+    from memcurator.inbox.locate import NoTranscript
     from memcurator.transcripts import SeveralSessions
-    from memcurator.workspace.locate import NoTranscript
-    from memcurator.workspace.sitting import open_draft, open_session
 
     try:
-        transcript = read_transcript(workspace, name, session_id)
+        transcript = read_transcript(curator, name, session_id)
     except SeveralSessions as several:
         if name == "-":
             raise
-        _run(workspace, choices=list(several.sessions))
+        _run(curator, choices=list(several.sessions))
     except NoTranscript as gone:
-        _run(workspace, everywhere=everywhere, sitting=open_draft(workspace, gone.session.key))
+        _run(curator, everywhere=everywhere, opened=curator.reviews().open_kept(gone.session.key))
     else:
         _require_terminal(piped=name == "-")
-        _run(workspace, everywhere=everywhere, sitting=open_session(workspace, transcript))
+        _run(curator, everywhere=everywhere, opened=curator.reviews().open_session(transcript))
 
 
 @click.command()
@@ -66,25 +65,24 @@ def demo() -> None:
     Example:
       memcurator demo
     """
-    from memcurator.demo import demo_workspace
+    from memcurator.demo import demo_curator
 
     _require_terminal()
-    with demo_workspace() as workspace:
-        _run(workspace)
+    with demo_curator() as curator:
+        _run(curator)
 
 
-def open_app(workspace: "Workspace", draft: "Draft") -> None:
-    from memcurator.workspace.sitting import Sitting
+def open_app(curator: "Curator", draft: "Draft") -> None:
 
-    _run(workspace, sitting=Sitting(workspace, [draft]))
+    _run(curator, opened=curator.reviews().open_draft(draft))
 
 
-def _run(workspace: "Workspace", **opening: Any) -> None:
+def _run(curator: "Curator", **opening: Any) -> None:
     _require_terminal()
-    workspace.memory()  # a store that is BLOCKED is reported on the command line
+    curator.store.read()  # a store that is BLOCKED is reported on the command line
     from memcurator.tui.app import CuratorApp
 
-    app = CuratorApp(workspace, **opening)
+    app = CuratorApp(curator, **opening)
     app.run()
     if app.crash_log:
         raise MemcuratorError(f"the app crashed. Your decisions are kept; see {app.crash_log}")

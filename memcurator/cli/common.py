@@ -1,4 +1,4 @@
-"""What commands share: their options, the workspace, and the two output streams."""
+"""What commands share: their options, the curator, and the two output streams."""
 
 import sys
 from pathlib import Path
@@ -12,7 +12,7 @@ from memcurator.files import decode, read_text
 from memcurator.text import clean
 
 if TYPE_CHECKING:
-    from memcurator.workspace import Workspace
+    from memcurator.curator import Curator
 
 
 def _remember_folder(ctx: click.Context, _: click.Parameter, folder: Path | None) -> None:
@@ -41,17 +41,17 @@ def project_folder() -> Path:
     return folder
 
 
-def open_workspace(**flags: Any) -> "Workspace":
+def open_curator(**flags: Any) -> "Curator":
     """The chosen project. `flags` override the settings of the same names."""
-    from memcurator.workspace import Workspace
+    from memcurator.curator import Curator
 
-    workspace = Workspace(project_folder(), **flags)
-    for earlier in workspace.earlier_projects():
+    curator = Curator(project_folder(), **flags)
+    for earlier in curator.earlier_projects():
         remark(
             f"This project has no memory yet. If it is the one known as {earlier.name}, "
             f"run `memcurator project link {earlier.id}`."
         )
-    return workspace
+    return curator
 
 
 def read_input(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import click
 
-from memcurator.cli.common import json_option, open_workspace, print_json, project_option, say
+from memcurator.cli.common import json_option, open_curator, print_json, project_option, say
 from memcurator.errors import Blocked
 
 
@@ -18,9 +18,9 @@ def doctor(as_json: bool) -> None:
     Example:
       memcurator doctor
     """
-    from memcurator.workspace.doctor import examine
+    from memcurator.health.doctor import examine
 
-    report, sound = examine(open_workspace())
+    report, sound = examine(open_curator().inbox())
     if as_json:
         print_json(report)
     else:

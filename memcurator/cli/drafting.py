@@ -7,7 +7,7 @@ import click
 
 from memcurator.cli.common import (
     json_option,
-    open_workspace,
+    open_curator,
     print_json,
     project_option,
     remark,
@@ -19,10 +19,10 @@ from memcurator.errors import MemcuratorError
 from memcurator.text import count, one_line, shorten
 
 if TYPE_CHECKING:
+    from memcurator.curator import Curator
     from memcurator.model.draft import Candidate, Draft, Verdict
     from memcurator.model.memory import Summary
     from memcurator.model.transcript import Transcript
-    from memcurator.workspace import Workspace
 
 QUOTE_WIDTH = 160
 
@@ -55,30 +55,29 @@ def extract(
     Example:
       memcurator extract last --llm gemini --dry-run
     """
-    from memcurator.workspace.drafting import draft_by_rules
-    from memcurator.workspace.drafts import Drafts
-    from memcurator.workspace.locate import NoTranscript
+    from memcurator.inbox.drafts import Drafts
+    from memcurator.inbox.locate import NoTranscript
 
     try:
-        workspace, transcript = _open(name, session_id, llm)
+        curator, transcript = _open(name, session_id, llm)
     except NoTranscript as gone:
-        workspace = open_workspace()
-        kept = Drafts(workspace.home).load(gone.session.key)
+        curator = open_curator()
+        kept = Drafts(curator.home).load(gone.session.key)
         if kept is None or dry_run or llm not in (None, "none"):
             raise
         remark(f"This is the draft that was kept: {gone}.")
-        _print_offers(workspace, kept, weak, as_json)
+        _print_offers(curator, kept, weak, as_json)
         return
-    if dry_run and workspace.settings.llm != "none":
-        _print_requests(workspace, transcript, as_json)
+    if dry_run and curator.settings.llm != "none":
+        _print_requests(curator, transcript, as_json)
         return
-    draft = draft_by_rules(transcript, workspace)
+    draft = curator.inbox().draft_by_rules(transcript)
     try:
-        draft = _assisted(workspace, transcript, draft)
+        draft = _assisted(curator, transcript, draft)
     except MemcuratorError as failure:
-        _print_offers(workspace, draft, weak, as_json, one_line(str(failure)))
+        _print_offers(curator, draft, weak, as_json, one_line(str(failure)))
         raise
-    _print_offers(workspace, draft, weak, as_json)
+    _print_offers(curator, draft, weak, as_json)
     if dry_run:
         remark("No model is used, so there is no request to show.")
 
@@ -103,23 +102,22 @@ def summarize(
       memcurator summarize --session-id 3f2a --llm gemini --approve
     """
     from memcurator.model.changes import Summarize
-    from memcurator.workspace.drafting import draft_by_rules
 
-    workspace, transcript = _open(name, session_id, llm)
-    if dry_run and workspace.settings.llm != "none":
-        _print_requests(workspace, transcript, as_json)
+    curator, transcript = _open(name, session_id, llm)
+    if dry_run and curator.settings.llm != "none":
+        _print_requests(curator, transcript, as_json)
         return
-    draft = draft_by_rules(transcript, workspace)
+    draft = curator.inbox().draft_by_rules(transcript)
     notes: tuple[str, ...] = ()
     if draft.summary is None:
-        least = count(max(workspace.settings.min_messages, 1), "message")
+        least = count(max(curator.settings.min_messages, 1), "message")
         notes = (f"Not summarised: the session has fewer than {least} (min_messages).",)
     else:
-        draft = _assisted(workspace, transcript, draft)
-        _require_models_summary(workspace, draft)
+        draft = _assisted(curator, transcript, draft)
+        _require_models_summary(curator, draft)
     stored = False
     if approve and draft.summary and not dry_run:
-        written = workspace.apply([Summarize(draft.session, draft.summary)], "cli")
+        written = curator.store.apply([Summarize(draft.session, draft.summary)], "cli")
         stored = True
         notes = (*written.notes, "Stored." if written.change_set else "It was stored already.")
     if as_json:
@@ -130,26 +128,23 @@ def summarize(
         remark(note)
 
 
-def _open(name: str, session_id: str, llm: Provider | None) -> tuple["Workspace", "Transcript"]:
+def _open(name: str, session_id: str, llm: Provider | None) -> tuple["Curator", "Transcript"]:
     if not (name or session_id):
         raise click.UsageError("Give a TRANSCRIPT: a path, -, a session id or `last`.")
-    workspace = open_workspace(llm=llm)
-    return workspace, open_transcript(workspace, name, session_id)
+    curator = open_curator(llm=llm)
+    return curator, open_transcript(curator, name, session_id)
 
 
-def _provider(workspace: "Workspace") -> Provider:
-    """A command cannot ask, and a key alone is not consent."""
-    return "none" if workspace.settings.llm == "ask" else workspace.settings.llm
-
-
-def _assisted(workspace: "Workspace", transcript: "Transcript", draft: "Draft") -> "Draft":
-    if _provider(workspace) == "none":
+def _assisted(curator: "Curator", transcript: "Transcript", draft: "Draft") -> "Draft":
+    provider = curator.consent().unattended
+    if provider == "none":
         return draft
     import asyncio
 
-    from memcurator.workspace.assist import Assistant, combine
+    from memcurator.extraction.assisted.merging import combine
+    from memcurator.inbox.assistant import Assistant
 
-    assistant = Assistant(workspace, transcript, _provider(workspace))
+    assistant = Assistant(curator.store, curator.settings, transcript, provider)
     cached = assistant.requests == 0
     by_model = asyncio.run(assistant.run(remark if sys.stderr.isatty() else None))
     if by_model.tokens:
@@ -159,22 +154,22 @@ def _assisted(workspace: "Workspace", transcript: "Transcript", draft: "Draft") 
     return combine(draft, by_model)
 
 
-def _require_models_summary(workspace: "Workspace", draft: "Draft") -> None:
+def _require_models_summary(curator: "Curator", draft: "Draft") -> None:
     """The assembled summary must not be stored in place of the one that was asked for."""
     from memcurator import log
 
     if draft.model and draft.summary and draft.summary.author != draft.model:
         message = f"{draft.model} gave no summary; try again, or use another model or --llm none"
-        log.record(workspace.home, "model", message)
+        log.record(curator.home, "model", message)
         raise MemcuratorError(message)
 
 
 def _print_offers(
-    workspace: "Workspace", draft: "Draft", weak: bool, as_json: bool, failure: str = ""
+    curator: "Curator", draft: "Draft", weak: bool, as_json: bool, failure: str = ""
 ) -> None:
-    from memcurator.workspace.offers import offers
+    from memcurator.inbox.offers import offers
 
-    shown = offers(workspace, draft, weak=weak)
+    shown = offers(curator.lookup(progress=True), draft, weak=weak)
     if as_json:
         print_json(
             {
@@ -186,15 +181,21 @@ def _print_offers(
     else:
         _print_draft(draft, shown)
     if not (shown or failure):
-        remark(_nothing_to_show(draft, weaker=len(offers(workspace, draft, weak=True))))
+        remark(
+            _nothing_to_show(
+                draft, weaker=len(offers(curator.lookup(progress=True), draft, weak=True))
+            )
+        )
 
 
-def _print_requests(workspace: "Workspace", transcript: "Transcript", as_json: bool) -> None:
+def _print_requests(curator: "Curator", transcript: "Transcript", as_json: bool) -> None:
     """With no model chosen, what Gemini would be sent: that is what the app would ask about."""
-    from memcurator.workspace.assist import Assistant
+    from memcurator.inbox.assistant import Assistant
 
-    chosen = workspace.settings.llm
-    assistant = Assistant(workspace, transcript, "gemini" if chosen == "ask" else chosen)
+    chosen = curator.settings.llm
+    assistant = Assistant(
+        curator.store, curator.settings, transcript, "gemini" if chosen == "ask" else chosen
+    )
     if as_json:
         print_json({"destination": assistant.destination, "requests": assistant.bodies()})
     else:

@@ -8,7 +8,7 @@ import click
 
 from memcurator.cli.common import (
     json_option,
-    open_workspace,
+    open_curator,
     print_json,
     project_option,
     remark,
@@ -19,8 +19,8 @@ from memcurator.errors import MemcuratorError
 from memcurator.text import count
 
 if TYPE_CHECKING:
+    from memcurator.curator import Curator
     from memcurator.model.draft import Candidate, Draft
-    from memcurator.workspace import Workspace
 
 
 @click.command()
@@ -48,16 +48,18 @@ def export(
       memcurator export --to agents-md
       memcurator export --to json > backup.json
     """
-    from memcurator.workspace.exchange import backups, exporting, places
+    from memcurator.sharing import backups
+    from memcurator.sharing.exporting import export as export_to
+    from memcurator.sharing.places import shown
 
-    workspace = open_workspace()
+    curator = open_curator()
     if target == "json" and output in (None, Path("-")):
-        click.echo(backups.backup_bytes(workspace), nl=False)
+        click.echo(backups.backup_bytes(curator.store), nl=False)
         return
-    done = exporting.export(
-        workspace, target, output, everywhere=everywhere, quotes=quotes, force=force
+    done = export_to(
+        curator.places(), target, output, everywhere=everywhere, quotes=quotes, force=force
     )
-    place, entries = places.shown(Path(done.path)), count(done.entries, "entry")
+    place, entries = shown(Path(done.path)), count(done.entries, "entry")
     if as_json:
         print_json(done)
     elif done.changed:
@@ -84,25 +86,25 @@ def import_files(paths: tuple[Path, ...], approve: bool, as_json: bool) -> None:
       memcurator import CLAUDE.md .cursor/rules
       memcurator import docs/memory --approve
     """
-    from memcurator.workspace import exchange
+    from memcurator.sharing.importing import import_draft, importable
 
-    workspace = open_workspace()
-    chosen = [_existing(path, workspace) for path in paths] or exchange.importable(workspace)
+    curator = open_curator()
+    chosen = [_existing(path, curator) for path in paths] or importable(curator.places())
     if approve:
-        _approve(workspace, chosen, as_json)
+        _approve(curator, chosen, as_json)
         return
-    draft = exchange.import_draft(workspace, chosen)
+    draft = import_draft(curator.places(), chosen)
     if draft.candidates and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
         from memcurator.cli.app import open_app
 
-        open_app(workspace, draft=draft)
+        open_app(curator, draft=draft)
     else:
         _list(draft, as_json)
 
 
-def _existing(path: Path, workspace: "Workspace") -> Path:
+def _existing(path: Path, curator: "Curator") -> Path:
     """With --project, a path may also be given from that project's root."""
-    for found in (path, workspace.root / path):
+    for found in (path, curator.checkout.root / path):
         if found.exists():
             return found
     raise MemcuratorError(f"cannot import {path}: there is no such file or folder")
@@ -123,13 +125,13 @@ def _list(draft: "Draft", as_json: bool) -> None:
         remark("Nothing new to import.")
 
 
-def _approve(workspace: "Workspace", paths: list[Path], as_json: bool) -> None:
+def _approve(curator: "Curator", paths: list[Path], as_json: bool) -> None:
     from collections import Counter
 
     from memcurator.model.history import EntryDelta
-    from memcurator.workspace.exchange import approve
+    from memcurator.review.importing import approve_import
 
-    writes, left = approve(workspace, paths)
+    writes, left = approve_import(curator.places(), paths)
     change_sets = [written.change_set for written in writes if written.change_set]
     deltas = [delta for change_set in change_sets for delta in change_set.deltas]
     verbs = Counter(each.verb if isinstance(each, EntryDelta) else "other" for each in deltas)

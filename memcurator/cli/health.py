@@ -7,7 +7,7 @@ import click
 
 from memcurator.cli.common import (
     json_option,
-    open_workspace,
+    open_curator,
     print_json,
     project_option,
     remark,
@@ -35,17 +35,15 @@ def check(strict: bool, as_json: bool) -> None:
     Example:
       memcurator check --strict
     """
-    from memcurator.workspace import health
-    from memcurator.workspace.inbox import Inbox
 
-    workspace = open_workspace()
-    memory = workspace.memory()
+    curator = open_curator()
+    memory = curator.store.read()
     if memory.entries:
         try:
-            Inbox(workspace).refresh()
+            curator.inbox().refresh()
         except MemcuratorError as error:
             remark(f"New sessions were not searched for repeated corrections: {error}")
-    findings = health.check(workspace, memory, warn=remark)
+    findings = curator.health().check(memory, warn=remark)
 
     if as_json:
         print_json({"findings": findings})

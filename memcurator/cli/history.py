@@ -10,7 +10,7 @@ from memcurator import clock
 from memcurator.cli import views
 from memcurator.cli.common import (
     json_option,
-    open_workspace,
+    open_curator,
     print_json,
     project_option,
     remark,
@@ -31,7 +31,7 @@ def history(as_json: bool) -> None:
     Example:
       memcurator history | head
     """
-    store = open_workspace().store
+    store = open_curator().store
     change_sets, undone = store.history()[::-1], store.undone()
     if as_json:
         print_json([views.change_set_json(c) | {"undone": c.id in undone} for c in change_sets])
@@ -42,7 +42,7 @@ def history(as_json: bool) -> None:
 
 
 def _row(change_set: ChangeSet, undone: bool) -> str:
-    from memcurator.delivery.changelog import lines
+    from memcurator.sharing.changelog import lines
 
     verbs = Counter(line.verb for line in lines([change_set]))
     what = ", ".join(f"{number:,} {verb}" for verb, number in verbs.items()) or "no entry changed"
@@ -65,9 +65,9 @@ def changelog(since: str | None, output: Path | None, as_json: bool) -> None:
     Example:
       memcurator changelog --since 2026-01-31 --output MEMORY-CHANGES.md
     """
-    from memcurator.delivery import changelog
+    from memcurator.sharing import changelog
 
-    change_sets = open_workspace().store.history()
+    change_sets = open_curator().store.history()
     if since is not None:
         change_sets = changelog.since(change_sets, since)
     if as_json:
@@ -105,4 +105,4 @@ def undo(changeset: str, as_json: bool) -> None:
     Example:
       memcurator undo 8c41
     """
-    views.print_written(open_workspace().undo(changeset), as_json)
+    views.print_written(open_curator().store.undo(changeset), as_json)

@@ -2,7 +2,6 @@
 
 import click
 
-from memcurator.checkout import Checkout
 from memcurator.cli.common import (
     json_option,
     print_json,
@@ -11,6 +10,7 @@ from memcurator.cli.common import (
     remark,
     say,
 )
+from memcurator.git import Checkout
 from memcurator.home import Home
 from memcurator.project import Registry
 

@@ -5,7 +5,7 @@ import click
 from memcurator.cli import views
 from memcurator.cli.common import (
     json_option,
-    open_workspace,
+    open_curator,
     print_json,
     project_option,
     read_input,
@@ -36,7 +36,7 @@ def list_entries(category: str | None, topic: str, pruned: bool, as_json: bool) 
     part = f"/{topic.removeprefix('mem:').strip('/').lower()}/"
     entries = [
         entry
-        for entry in open_workspace().memory().entries.values()
+        for entry in open_curator().store.read().entries.values()
         if entry.pruned == pruned
         and category in (None, entry.category)
         and (not topic or part in f"/{entry.topic}/")
@@ -60,9 +60,9 @@ def search(query: tuple[str, ...], limit: int | None, semantic: bool | None, as_
     """
     from memcurator.matching import Search
 
-    workspace = open_workspace(semantic=semantic)
-    entries = workspace.memory().live
-    index = Search([entry.searchable for entry in entries], workspace.embedder())
+    curator = open_curator(semantic=semantic)
+    entries = curator.store.read().live
+    index = Search([entry.searchable for entry in entries], curator.embedder())
     found = [entries[position] for position in index.find(" ".join(query), limit)]
     views.print_entries(found, as_json, otherwise="No entry matches.")
 
@@ -84,8 +84,8 @@ def match(file: str, semantic: bool | None, as_json: bool) -> None:
     from memcurator.matching import Matcher
 
     texts = [text for line in read_input(file).split("\n") if (text := line.strip())]
-    workspace = open_workspace(semantic=semantic)
-    verdicts = Matcher(workspace.memory().live, workspace.embedder()).match(texts)
+    curator = open_curator(semantic=semantic)
+    verdicts = Matcher(curator.store.read().live, curator.embedder()).match(texts)
     if as_json:
         print_json(verdicts)
         return

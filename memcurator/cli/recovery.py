@@ -6,7 +6,7 @@ import click
 
 from memcurator import clock
 from memcurator.cli import views
-from memcurator.cli.common import confirm, open_workspace, project_option, remark, say
+from memcurator.cli.common import confirm, open_curator, project_option, remark, say
 from memcurator.text import count, shorten
 
 if TYPE_CHECKING:
@@ -27,16 +27,16 @@ def forget(entry_id: str, yes: bool) -> None:
     Example:
       memcurator forget 3f9a --yes
     """
-    from memcurator.workspace import forget
+    from memcurator.store import forget
 
-    workspace = open_workspace()
-    entry = forget.find(workspace, entry_id)
+    curator = open_curator()
+    entry = forget.find(curator.store, entry_id)
     if not yes:
         remark(f"{entry.id}  {entry.topic}  {shorten(entry.text, 200)}")
-        for other in forget.bystanders(workspace, entry.id):
+        for other in forget.bystanders(curator.store, entry.id):
             remark(f"The same words would be erased from {other.id}: {shorten(other.text, 200)}")
         confirm("Erase it, its history and every copy? There is no undo.", "nothing was erased")
-    views.print_notes(forget.forget(workspace, entry.id))
+    views.print_notes(curator.forget(entry.id))
     say(f"Forgot {entry.id}.")
 
 
@@ -55,22 +55,22 @@ def restore(backup: str, listing: bool, empty: bool) -> None:
     Example:
       memcurator restore
     """
+    from memcurator.agents.context.start import refresh_context
     from memcurator.store import recovery
-    from memcurator.workspace.context import refresh_context
 
-    workspace = open_workspace()
+    curator = open_curator()
     if listing:
-        _list_backups(workspace.store)
+        _list_backups(curator.store)
         return
     if backup:
-        done = [recovery.go_back(workspace.store, backup)]
+        done = [recovery.go_back(curator.store, backup)]
     else:
-        done = recovery.mend(workspace.store, or_empty=empty)
+        done = recovery.mend(curator.store, or_empty=empty)
     if not done:
         remark("Both stores are sound, so nothing was restored.")
         return
     say("\n".join(done))
-    refresh_context(workspace)
+    refresh_context(curator.store)
 
 
 def _list_backups(store: "Store") -> None:

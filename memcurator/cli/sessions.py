@@ -9,7 +9,7 @@ import click
 
 from memcurator.cli.common import (
     json_option,
-    open_workspace,
+    open_curator,
     print_json,
     project_option,
     remark,
@@ -19,9 +19,9 @@ from memcurator.model.progress import Progress
 from memcurator.text import count, shorten
 
 if TYPE_CHECKING:
+    from memcurator.curator import Curator
+    from memcurator.inbox.inbox import Row
     from memcurator.model.transcript import Transcript
-    from memcurator.workspace import Workspace
-    from memcurator.workspace.inbox import Row
 
 BAR_FROM_BYTES = 20_000_000
 BAR_WIDTH = 30
@@ -50,22 +50,21 @@ def progress_bar() -> Iterator[Progress]:
             click.echo("\r\x1b[K", nl=False, err=True)
 
 
-def read_transcript(workspace: "Workspace", name: str, session_id: str = "") -> "Transcript":
+def read_transcript(curator: "Curator", name: str, session_id: str = "") -> "Transcript":
     from memcurator import transcripts
-    from memcurator.workspace.locate import load_transcript
+    from memcurator.inbox.locate import load_transcript
 
     if name == "-":
         return transcripts.read_bytes(sys.stdin.buffer.read(), session_id=session_id)
     with progress_bar() as progress:
-        return load_transcript(workspace, name, session_id, progress)
+        return load_transcript(curator.inbox(), name, session_id, progress)
 
 
-def open_transcript(workspace: "Workspace", name: str, session_id: str = "") -> "Transcript":
+def open_transcript(curator: "Curator", name: str, session_id: str = "") -> "Transcript":
     """A transcript to learn from, with a remark if it is another project's."""
-    from memcurator.workspace.locate import recorded_elsewhere
 
-    transcript = read_transcript(workspace, name, session_id)
-    if elsewhere := recorded_elsewhere(workspace, transcript.session):
+    transcript = read_transcript(curator, name, session_id)
+    if elsewhere := curator.inbox().recorded_elsewhere(transcript.session):
         remark(elsewhere)
     return transcript
 
@@ -86,7 +85,7 @@ def show(name: str, session_id: str, as_json: bool) -> None:
     """
     if not (name or session_id):
         raise click.UsageError("Give a TRANSCRIPT: a path, -, a session id or `last`.")
-    transcript = read_transcript(open_workspace(), name, session_id)
+    transcript = read_transcript(open_curator(), name, session_id)
     session = transcript.session
     for warning in transcript.warnings:
         remark(f"warning: {warning}")
@@ -123,13 +122,11 @@ def inbox(everywhere: bool, folded: bool, as_json: bool) -> None:
     Example:
       memcurator inbox --all
     """
-    from memcurator.workspace.agents import last_background_failure
-    from memcurator.workspace.inbox import Inbox
 
-    box = Inbox(open_workspace(), everywhere)
+    box = open_curator().inbox(everywhere=everywhere)
     with progress_bar() as progress:
         box.refresh(progress)
-    for failure in filter(None, [*box.failures(), last_background_failure(box.workspace.home)]):
+    for failure in filter(None, [*box.failures(), box.background_failure()]):
         remark(f"warning: {failure}")
     rows = box.rows()
     if as_json:
@@ -177,9 +174,9 @@ def sessions(query: str, as_json: bool) -> None:
     Example:
       memcurator sessions "webhook retries"
     """
-    from memcurator.curation.filters import find_summaries
+    from memcurator.review.filters import find_summaries
 
-    found = find_summaries(open_workspace().memory(), query)
+    found = find_summaries(open_curator().store.read(), query)
     if as_json:
         print_json(
             [

@@ -10,7 +10,7 @@ from memcurator.model.history import ChangeSet
 from memcurator.model.memory import Entry
 
 if TYPE_CHECKING:
-    from memcurator.workspace import Written
+    from memcurator.store import Written
 
 
 def entry_json(entry: Entry) -> dict[str, object]:
@@ -41,7 +41,7 @@ def print_entries(entries: Iterable[Entry], as_json: bool, otherwise: str) -> No
 
 
 def change_set_json(change_set: ChangeSet) -> dict[str, object]:
-    from memcurator.delivery import changelog
+    from memcurator.sharing import changelog
 
     return {
         "id": change_set.id,
@@ -58,7 +58,7 @@ def print_notes(notes: Iterable[str]) -> None:
 
 
 def print_written(written: "Written", as_json: bool) -> None:
-    from memcurator.delivery import changelog
+    from memcurator.sharing import changelog
 
     print_notes(written.notes)
     change_set = written.change_set

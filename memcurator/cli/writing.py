@@ -5,7 +5,7 @@ import click
 from memcurator.cli import views
 from memcurator.cli.common import (
     json_option,
-    open_workspace,
+    open_curator,
     print_json,
     project_option,
     read_input,
@@ -44,13 +44,13 @@ def add(
         from memcurator.redact import redact
 
         topic = rescoped(topic_path(redact(topic), category), category, everywhere=True)
-    workspace = open_workspace()
+    curator = open_curator()
     try:
-        written = workspace.apply([Add(text, category, topic, source, pinned=pin)], "cli")
+        written = curator.store.apply([Add(text, category, topic, source, pinned=pin)], "cli")
     except InvalidChange as error:
         raise MemcuratorError(error.reason) from error
     views.print_notes(written.notes)
-    entry = workspace.memory().entries[written.ids[0]]
+    entry = curator.store.read().entries[written.ids[0]]
     if as_json:
         print_json(views.entry_json(entry))
     else:
@@ -72,7 +72,7 @@ def apply(file: str, as_json: bool) -> None:
     Example:
       echo '{"changes": [{"op": "prune", "id": "3f9a"}]}' | memcurator apply -
     """
-    from memcurator.curation.plan import parse_changes
+    from memcurator.store.plan import parse_changes
 
     changes = parse_changes(read_input(file))
-    views.print_written(open_workspace().apply(changes, "cli"), as_json)
+    views.print_written(open_curator().store.apply(changes, "cli"), as_json)

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from memcurator import clock
+from memcurator.answers import answering
+from memcurator.curator import Curator
 from memcurator.demo.recordings import record
 from memcurator.model.changes import Add
 from memcurator.model.memory import Source
-from memcurator.workspace import Workspace
-from memcurator.workspace.answers import answering
 
 # The terminal's and the editor's variables. No key, setting or agent's folder gets through.
 _KEPT = (
@@ -25,7 +25,7 @@ _KEPT = (
 
 
 @contextmanager
-def demo_workspace() -> Iterator[Workspace]:
+def demo_curator() -> Iterator[Curator]:
     samples = tomllib.loads(Path(__file__).with_name("samples.toml").read_text(encoding="utf-8"))
     with tempfile.TemporaryDirectory(prefix="memcurator-demo-") as scratch:
         home = Path(scratch).resolve()
@@ -36,19 +36,19 @@ def demo_workspace() -> Iterator[Workspace]:
         for session in samples["sessions"]:
             record(session, home, project)
         with _living_in(home):
-            workspace = Workspace(project)
+            curator = Curator(project)
             for batch in samples["stored"]:
-                _store(workspace, batch)
-            with answering(workspace.home) as answers:
+                _store(curator, batch)
+            with answering(curator.home) as answers:
                 answers.offered_setup = True
-            yield workspace
+            yield curator
 
 
-def _store(workspace: Workspace, batch: dict[str, Any]) -> None:
+def _store(curator: Curator, batch: dict[str, Any]) -> None:
     added = (clock.now() - timedelta(batch["days_ago"])).date().isoformat()
     sources = (Source(batch["source"], added),)
     changes = [Add(text, kind, topic, sources=sources) for kind, topic, text in batch["entries"]]
-    workspace.apply(changes, "app")
+    curator.store.apply(changes, "app")
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from memcurator.model.changes import Change
+from memcurator.model.changes import Change, Edit, Prune
 from memcurator.model.memory import Summary
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Role, Session
@@ -59,6 +59,11 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     def ready(self) -> bool:
         """Whether it can be stored as it stands."""
         return not (self.lead or self.reword)
+
+    @property
+    def revises(self) -> str:
+        """The id of the stored entry that approving would edit or delete."""
+        return self.change.id if isinstance(self.change, Edit | Prune) else ""
 
     @property
     def key(self) -> str:

@@ -1,19 +1,29 @@
 """A project's store and the global one, read and written as one memory."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from memcurator import clock
 from memcurator.errors import Blocked, MemcuratorError
 from memcurator.home import Home
+from memcurator.model.changes import Change
 from memcurator.model.history import ChangeSet, Delta, Route
 from memcurator.model.ids import completed, new_id
 from memcurator.model.memory import Memory
 from memcurator.store import halves
 from memcurator.store.file import Snapshot, StoreFile
+from memcurator.store.plan import Plan, plan
+from memcurator.store.undo import plan_undo
+
+
+class Written(Struct, frozen=True):
+    change_set: ChangeSet | None  # None when there was nothing to change
+    ids: tuple[str, ...]  # for each change, the entry that it concerned, or ""
+    notes: tuple[str, ...]  # what the user should be told: a redaction, a folded repeat
 
 
 class _State:
@@ -35,10 +45,15 @@ class _State:
 class Store:
     """Safe to share between threads and processes. Reading takes no lock and creates no file."""
 
-    def __init__(self, home: Home, project_id: str) -> None:
+    def __init__(
+        self, home: Home, project_id: str, after_write: Callable[[], list[str]] = list
+    ) -> None:
+        """`after_write` brings derived files up to date, and returns notes for the user."""
         self.home = home
         self.project_id = project_id
-        self.own = StoreFile(home.project(project_id))
+        self.folder = home.project(project_id)
+        self._after_write = after_write
+        self.own = StoreFile(self.folder)
         self.shared = StoreFile(home.global_store)
         self.files = {"project": self.own, "global": self.shared}
         self._state: _State | None = None
@@ -76,6 +91,26 @@ class Store:
         """Hold off other writers, so that what is planned against `.memory` is still true."""
         with self.lock():
             yield Transaction(self, self._current())
+
+    def apply(self, changes: Sequence[Change], route: Route) -> Written:
+        """Store the changes as one change set, all or nothing."""
+        return self.write(lambda memory: plan(memory, changes, route), route)
+
+    def undo(self, wanted: str = "", route: Route = "cli") -> Written:
+        """Revert a change set; by default the latest that has not been."""
+        target = self.change_set(wanted) if wanted else self.last_undoable()
+        return self.write(lambda memory: plan_undo(memory, target), route, undoes=target.id)
+
+    def plan_undo(self, wanted: str) -> Plan:
+        return plan_undo(self.read(), self.change_set(wanted))
+
+    def write(self, make: Callable[[Memory], Plan], route: Route, undoes: str = "") -> Written:
+        """The one write path: plan against the store as it is under the lock, and commit that."""
+        with self.transaction() as transaction:
+            planned = make(transaction.memory)
+            change_set = transaction.commit(planned.deltas, route, undoes=undoes)
+        notes = [*planned.notes, *(self._after_write() if change_set else ())]
+        return Written(change_set, planned.ids, tuple(notes))
 
     def history(self) -> list[ChangeSet]:
         """This project's change sets and the global ones, oldest first."""

@@ -1,28 +1,20 @@
-"""The application: it holds what the screens share, and moves between them."""
+"""The application: its screens, its theme, and where it opens."""
 
 import os
 from collections.abc import Callable
-from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, cast
-
-from textual import events
-from textual.app import App
+from typing import TYPE_CHECKING
 
 from memcurator import log
-from memcurator.config import save_setting
+from memcurator.curator import Curator
 from memcurator.tui import jobs, keys, theming
+from memcurator.tui.shell import NARROW_BELOW, Shell
 from memcurator.tui.text import WARNING
-from memcurator.workspace import Workspace
 
 if TYPE_CHECKING:
     from memcurator.model.transcript import Session
-    from memcurator.tui.keyed import Keyed
+    from memcurator.review.open_review import OpenReview
     from memcurator.tui.screens.base import MainScreen
-    from memcurator.workspace.sitting import Sitting
-    from memcurator.workspace.staging import Staging
-
-NARROW_BELOW = 100
 
 
 def _screen(name: str) -> Callable[[], "MainScreen"]:
@@ -31,7 +23,7 @@ def _screen(name: str) -> Callable[[], "MainScreen"]:
     return lambda: getattr(import_module(module), f"{name.title()}Screen")()
 
 
-class CuratorApp(App[None], inherit_bindings=False):
+class CuratorApp(Shell, inherit_bindings=False):
     TITLE = "memcurator"
     CSS_PATH = "app.tcss"
     BINDINGS = [("ctrl+c", "quit")]  # in a dialog too
@@ -41,52 +33,33 @@ class CuratorApp(App[None], inherit_bindings=False):
 
     def __init__(
         self,
-        workspace: Workspace,
+        curator: Curator,
         *,
         everywhere: bool = False,
-        sitting: "Sitting | None" = None,
+        opened: "OpenReview | None" = None,
         choices: "list[Session] | None" = None,
     ) -> None:
-        """Opens on the inbox, on a `sitting`, or on the `choices` in a file of many."""
+        """Opens on the inbox, on an `opened` review, or on the `choices` in a file of many."""
         colourless = "NO_COLOR" in os.environ
-        self.DEFAULT_MODE = "review" if sitting else "inbox"  # type: ignore[misc]
+        self.DEFAULT_MODE = "review" if opened else "inbox"  # type: ignore[misc]
         super().__init__(ansi_color=colourless or None)
-        self.workspace = workspace
+        self.curator = curator
         self.everywhere = everywhere
-        self.sitting = sitting
+        self.opened = opened
         self._choices = choices
         self.crash_log = ""
         self.animation_level = "none"
 
-        settings = workspace.settings
+        settings = curator.settings
         if settings.keys:
-            keys.check_remapping(settings.keys, str(workspace.home.settings_file))
-        self.themes, self._complaints = theming.load_themes(workspace.home)
+            keys.check_remapping(settings.keys, str(curator.home.settings_file))
+        self.themes, self._complaints = theming.load_themes(curator.home)
         for theme in self.themes.values():
             self.register_theme(theme)
         chosen = theming.WITHOUT_COLOUR if colourless else settings.theme
         if chosen not in self.themes:
-            self._complaints.append(f"{workspace.home.settings_file}: no theme is named {chosen}.")
+            self._complaints.append(f"{curator.home.settings_file}: no theme is named {chosen}.")
         self.theme = chosen if chosen in self.themes else theming.DEFAULT
-
-    @cached_property
-    def staging(self) -> "Staging":
-        from memcurator.workspace.staging import Staging
-
-        return Staging(self.workspace)
-
-    @property
-    def main(self) -> "MainScreen":
-        """The screen beneath any dialogs."""
-        return cast("MainScreen", self.screen_stack[0])
-
-    @property
-    def top(self) -> "Keyed":
-        return cast("Keyed", self.screen)
-
-    @property
-    def is_narrow(self) -> bool:
-        return self.size.width < NARROW_BELOW
 
     async def on_mount(self) -> None:
         await self.go(self.current_mode)
@@ -100,34 +73,10 @@ class CuratorApp(App[None], inherit_bindings=False):
     def on_unmount(self) -> None:
         jobs.let_jobs_end()
 
-    async def on_event(self, event: events.Event) -> None:
-        """A key's action ends before the next key is read, whichever screen that then finds."""
-        is_key = isinstance(event, events.Key) and not event.is_forwarded
-        if not (is_key and await self.top.take(cast("events.Key", event))):
-            await super().on_event(event)
-
-    async def go(self, name: str, message: str = "") -> None:
-        await self.switch_mode(name)
-        self.main.say(message)
-        await self.main.attempt(self.main.enter)
-
-    async def review(self, sitting: "Sitting", message: str = "") -> None:
-        """Reopening the review in hand keeps its undo steps, and its request to a model."""
-        if not (self.sitting and self.sitting.is_same_as(sitting)):
-            self.sitting = sitting
-        await self.go("review", message)
-
-    def choose_theme(self, name: str) -> str:
-        if self.no_color:
-            return "NO_COLOR is set, so themes are off."
-        self.theme = name
-        save_setting(self.workspace.home, "theme", name)
-        return f"The theme is now {name}."
-
     def _handle_exception(self, error: Exception) -> None:
         """Textual would print every local variable, and with them the transcript's secrets."""
         cause = getattr(error, "error", error)  # a failed worker wraps it
-        self.crash_log = str(log.record_crash(self.workspace.home, "app", cause))
+        self.crash_log = str(log.record_crash(self.curator.home, "app", cause))
         super()._handle_exception(error)
 
     def _print_error_renderables(self) -> None:

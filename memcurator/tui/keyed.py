@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from inspect import isawaitable
-from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, cast
 
 from textual import events
 from textual.app import ComposeResult
@@ -24,13 +24,17 @@ from memcurator.tui.widgets.lines import Pane
 if TYPE_CHECKING:
     from textual.widgets import Input
 
-    from memcurator.tui.app import CuratorApp
+    from memcurator.curator import Curator
 
 Result = TypeVar("Result")
 Outcome = str | None | Awaitable[str | None]
 
 FAR = 10**9
 _ARROWS = ("up", "down")
+
+
+class _App(Protocol):
+    curator: "Curator"
 
 
 class Keyed(Screen[None], inherit_bindings=False):
@@ -53,8 +57,8 @@ class Keyed(Screen[None], inherit_bindings=False):
         self._activities: dict[str, str] = {}
 
     @property
-    def curator(self) -> "CuratorApp":
-        return cast("CuratorApp", self.app)
+    def curator(self) -> "Curator":
+        return cast("_App", self.app).curator
 
     @property
     def moved(self) -> Pane:
@@ -63,6 +67,10 @@ class Keyed(Screen[None], inherit_bindings=False):
 
     def body(self) -> Iterator[Widget]:
         raise NotImplementedError
+
+    def enter(self) -> Outcome:
+        """The screen is about to be shown, perhaps again."""
+        return None
 
     def draw(self) -> None:
         """Bring the body up to date with the state."""
@@ -99,14 +107,14 @@ class Keyed(Screen[None], inherit_bindings=False):
         self._draw_foot()
 
     def key_for(self, action: str) -> str:
-        return keys.names(keys.find(action, self.KEYS), self.curator.workspace.settings.keys)[0]
+        return keys.names(keys.find(action, self.KEYS), self.curator.settings.keys)[0]
 
     def action_for(self, event: events.Key) -> str:
         """Nothing, for a key that is left to a field."""
         if self._query:
             key = event.key.replace("ctrl+c", "escape")
             return key if key in _ARROWS else self.WHILE_TYPING.get(key, "")
-        remapped = self.curator.workspace.settings.keys
+        remapped = self.curator.settings.keys
         return keys.action_for(event.key, event.character, self.KEYS, remapped)
 
     async def take(self, event: events.Key) -> bool:
@@ -176,21 +184,6 @@ class Keyed(Screen[None], inherit_bindings=False):
 
     async def failed(self, error: Exception) -> None:
         self.say(str(error), WARNING)
-
-    async def wait_for(
-        self, label: str, work: Callable[[Progress], Result], then: Callable[[Result], Outcome]
-    ) -> None:
-        """For a job whose end changes the screen: until then the only key is to cancel it."""
-        from memcurator.tui.dialogs.base import Waiting
-
-        dialog = Waiting()
-        await self.app.push_screen(dialog)
-        dialog.in_background(label, work, lambda result: dialog.close(lambda: then(result)))
-
-    async def show_text(self, title: str, blocks: list[Block]) -> None:
-        from memcurator.tui.dialogs.simple import Pager
-
-        await self.app.push_screen(Pager(title, blocks))
 
     def do_down(self) -> None:
         self.moved.move(1)

@@ -11,11 +11,11 @@ CHAT = [
     ("assistant", "Added a lockfile check that runs npm ci."),
     (
         "user",
-        "No, always use pnpm in this repo, never npm, because npm breaks the workspace links.",
+        "No, always use pnpm in this repo, never npm, because npm breaks the curator links.",
     ),
     ("assistant", "Understood. I switched the check to pnpm."),
 ]
-RULE = lesson("Install with pnpm: npm breaks workspace links.", "always use pnpm in this repo", 2)
+RULE = lesson("Install with pnpm: npm breaks curator links.", "always use pnpm in this repo", 2)
 
 
 def saved(path, chat):

@@ -2,13 +2,13 @@ import json
 
 import pytest
 
+from memcurator.curator import Curator
 from memcurator.model.changes import Add
-from memcurator.workspace import Workspace
 
 
 @pytest.fixture
 def entry_id(repo):
-    return Workspace(repo).apply([Add("PR #4 is still open", "decision")], "api").ids[0]
+    return Curator(repo).store.apply([Add("PR #4 is still open", "decision")], "api").ids[0]
 
 
 def test_a_healthy_store_passes_even_a_strict_check(cli):

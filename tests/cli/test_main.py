@@ -4,9 +4,11 @@ import sys
 
 import pytest
 
-from memcurator import __version__, log
+from memcurator import log
 from memcurator.cli import COMMANDS
-from memcurator.workspace import Workspace
+from memcurator.curator import Curator
+from memcurator.store import Store
+from memcurator.version import __version__
 
 REPORT_IMPORTS = """
 import atexit, sys
@@ -48,7 +50,7 @@ def test_doctor_names_a_key_without_showing_it(cli, monkeypatch):
 
 def test_doctor_names_the_way_to_restore(cli, repo):
     cli("add", "Use pnpm.", "--category", "convention")
-    (Workspace(repo).folder / "store.json").write_text("")
+    (Curator(repo).store.folder / "store.json").write_text("")
     done = cli("doctor")
     assert (done.exit_code, "memcurator restore" in done.stdout) == (3, True)
 
@@ -70,7 +72,7 @@ def test_a_deleted_current_folder_is_one_line(cli, repo, tmp_path, monkeypatch):
 
 
 def test_a_crash_is_one_line_and_a_logged_traceback(cli, home, monkeypatch):
-    monkeypatch.setattr(Workspace, "memory", lambda _: 1 / 0)
+    monkeypatch.setattr(Store, "read", lambda _: 1 / 0)
     done = cli("list")
     assert (done.exit_code, done.stderr.count("\n")) == (1, 1)
     assert "ZeroDivisionError" in done.stderr

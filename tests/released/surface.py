@@ -111,6 +111,7 @@ def python_api():
 
 def _signature(method):
     _, *parameters = inspect.signature(method).parameters.values()
+    parameters = [each for each in parameters if each.kind is not each.VAR_KEYWORD]
     described = {"required": [each.name for each in parameters if each.default is each.empty]}
     for position, each in enumerate(parameters, 1):
         described[each.name] = [each.kind.description, f"position {position}"]

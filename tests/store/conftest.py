@@ -1,15 +1,15 @@
 import pytest
 
-from memcurator.workspace import Workspace
+from memcurator.curator import Curator
 
 
 @pytest.fixture
 def shop(tmp_path):
     (tmp_path / "shop").mkdir()
-    return Workspace(tmp_path / "shop")
+    return Curator(tmp_path / "shop")
 
 
 @pytest.fixture
 def blog(tmp_path):
     (tmp_path / "blog").mkdir()
-    return Workspace(tmp_path / "blog")
+    return Curator(tmp_path / "blog")

@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from memcurator import clock, log
+from memcurator.curator import Curator
 from memcurator.errors import Blocked
 from memcurator.model.changes import Edit
 from memcurator.store import backups, database
-from memcurator.workspace import Workspace
 from tests.store import trials
 from tests.store.helpers import add, texts
 
@@ -39,21 +39,21 @@ def swap(shop):
 
 
 def test_writers_at_once_lose_nothing(shop):
-    assert trials.write_at_once(shop.root, processes=3, writes=8) == 24
+    assert trials.write_at_once(shop.checkout.root, processes=3, writes=8) == 24
 
 
 def test_killed_writers_lose_nothing(shop):
-    assert trials.kill_while_writing(shop.root, kills=4) == (set(), set())
+    assert trials.kill_while_writing(shop.checkout.root, kills=4) == (set(), set())
 
 
 @pytest.mark.parametrize("step", range(3))
 def test_a_crash_between_halves_loses_no_entry(shop, swap, monkeypatch, step):
     fail_write(monkeypatch, step, Killed())
     with pytest.raises(Killed):
-        shop.apply(swap, "cli")
-    assert texts(Workspace(shop.root)) == ["Ours", "Shared"]
-    shop.apply(swap, "cli")
-    assert sorted(shop.memory().topics) == ["global/cache", "pitfalls/style"]
+        shop.store.apply(swap, "cli")
+    assert texts(Curator(shop.checkout.root)) == ["Ours", "Shared"]
+    shop.store.apply(swap, "cli")
+    assert sorted(shop.store.read().topics) == ["global/cache", "pitfalls/style"]
 
 
 @pytest.mark.parametrize("step", range(3))
@@ -61,9 +61,9 @@ def test_a_failed_half_takes_back_the_other(shop, swap, monkeypatch, step):
     before = [file.path.read_bytes() for file in shop.store.files.values()]
     fail_write(monkeypatch, step, OSError(errno.EROFS, "Read-only file system"))
     with pytest.raises(Blocked, match="Read-only file system"):
-        shop.apply(swap, "cli")
+        shop.store.apply(swap, "cli")
     assert [file.path.read_bytes() for file in shop.store.files.values()] == before
-    assert sorted(shop.memory().topics) == ["global/style", "pitfalls/general"]
+    assert sorted(shop.store.read().topics) == ["global/style", "pitfalls/general"]
 
 
 def test_a_full_disk_is_blocked_and_leaves_the_store_whole(shop):
@@ -71,18 +71,18 @@ def test_a_full_disk_is_blocked_and_leaves_the_store_whole(shop):
     add(shop, "One")
     done = subprocess.run(
         [sys.executable, "-B", "-m", "memcurator", "add", "Two", "--category", "pitfall"],
-        cwd=shop.root,
+        cwd=shop.checkout.root,
         capture_output=True,
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300)),
     )
     assert (done.returncode, "BLOCKED" in done.stderr) == (3, True)
     assert texts(shop) == ["One"]
-    assert not list(shop.folder.rglob("*.tmp"))
+    assert not list(shop.store.folder.rglob("*.tmp"))
 
 
 def test_a_failed_backup_is_logged_and_the_write_stands(shop):
-    shop.folder.mkdir(parents=True)
+    shop.store.folder.mkdir(parents=True)
     shop.store.own.backups.folder.write_text("in the way")
     add(shop, "One")
     assert texts(shop) == ["One"]
@@ -91,7 +91,10 @@ def test_a_failed_backup_is_logged_and_the_write_stands(shop):
 
 def test_what_a_killed_writer_left_is_swept_up(shop):
     add(shop, "One")
-    left = [shop.folder / ".store.json.0a1b.tmp", shop.folder / "backups" / ".1.json.0a1b.tmp"]
+    left = [
+        shop.store.folder / ".store.json.0a1b.tmp",
+        shop.store.folder / "backups" / ".1.json.0a1b.tmp",
+    ]
     for path in left:
         path.write_text("{")
     add(shop, "Two")

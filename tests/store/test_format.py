@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from memcurator.curation.undo import plan_undo
 from memcurator.store import Store, format
+from memcurator.store.undo import plan_undo
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def test_a_missing_store_with_backups_is_damage(shop):
     add(shop, "Everyone's", "global/style")
     shop.store.shared.path.unlink()
     with pytest.raises(Blocked, match="missing"):
-        shop.memory()
+        shop.store.read()
     recovery.mend(shop.store)
     assert texts(shop) == ["Everyone's"]
 
@@ -88,7 +88,7 @@ def test_conditions_of_sound_stores(shop):
 
 def test_a_damaged_archive_blocks_history_alone(shop, monkeypatch):
     monkeypatch.setattr(archive, "MAX_INLINE_DELTAS", 1)
-    shop.apply([Add("One", "pitfall"), Add("Two", "pitfall")], "cli")
+    shop.store.apply([Add("One", "pitfall"), Add("Two", "pitfall")], "cli")
     (path,) = shop.store.own.archive.folder.iterdir()
     path.write_text("[")
     add(shop, "Three")

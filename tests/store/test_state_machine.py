@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from msgspec.structs import replace
 
+from memcurator.curator import Curator
 from memcurator.home import Home
 from memcurator.model.changes import Add, Cite, Edit, Merge, Prune, Rename, Split
 from memcurator.model.topics import references
-from memcurator.workspace import Workspace
 
 TOPICS = st.sampled_from(["pitfalls/a", "pitfalls/b", "decisions/c", "global/d", "global/e"])
 PICKS = st.integers(0, 30)
@@ -39,20 +39,20 @@ class Upkeep(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
-        self.workspace = self.open()
+        self.curator = self.open()
         self.numbers = count()
         self.steps = []  # each change set that stands, and the memory before it
 
     def open(self):
         root = Path(self.folder.name)
-        return Workspace(root, Home(root / "home"))
+        return Curator(root, Home(root / "home"))
 
     def teardown(self):
         self.folder.cleanup()
 
     @property
     def live(self):
-        return sorted(self.workspace.memory().live, key=lambda entry: entry.id)
+        return sorted(self.curator.store.read().live, key=lambda entry: entry.id)
 
     def pick(self, number):
         return self.live[number % len(self.live)]
@@ -62,9 +62,9 @@ class Upkeep(RuleBasedStateMachine):
         return f"Rule {next(self.numbers)}" + f", see mem:{topic}" * bool(topic)
 
     def apply(self, change):
-        before = self.workspace.memory()
-        written = self.workspace.apply([change], "api")
-        after = self.workspace.memory()
+        before = self.curator.store.read()
+        written = self.curator.store.apply([change], "api")
+        after = self.curator.store.read()
         if written.change_set:
             self.steps.append((written.change_set, before))
         if isinstance(change, Prune):
@@ -125,29 +125,29 @@ class Upkeep(RuleBasedStateMachine):
     @rule()
     def undo(self):
         change_set, before = self.steps.pop()
-        self.workspace = self.open()
-        written = self.workspace.undo()
+        self.curator = self.open()
+        written = self.curator.store.undo()
         assert written.change_set.undoes == change_set.id
         if broken(before, pruned_too=True) and any("followed" in note for note in written.notes):
             self.steps.clear()  # a reference that the change set had mended stays mended
         else:
-            assert substance(self.workspace.memory()) == substance(before)
+            assert substance(self.curator.store.read()) == substance(before)
 
     @precondition(lambda self: len(self.steps) > 1)
     @rule(pick=PICKS)
     def undo_an_old_one(self, pick):
         change_set, earlier = self.steps[pick % (len(self.steps) - 1)]
-        before = self.workspace.memory()
-        self.workspace.undo(change_set.id)
+        before = self.curator.store.read()
+        self.curator.store.undo(change_set.id)
         its_own = cited(d.after for d in change_set.deltas if getattr(d, "verb", "") and d.after)
         its_own -= cited(earlier.entries.values())
-        kept = cited(self.workspace.memory().entries.values())
+        kept = cited(self.curator.store.read().entries.values())
         assert kept >= cited(before.entries.values()) - its_own
         self.steps.clear()
 
     @invariant()
     def the_files_say_the_same(self):
-        assert self.open().memory() == self.workspace.memory()
+        assert self.open().store.read() == self.curator.store.read()
 
 
 TestUpkeep = Upkeep.TestCase

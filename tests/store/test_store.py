@@ -7,10 +7,10 @@ import pytest
 from tinydb import Query, TinyDB
 
 from memcurator import clock
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Add, Cite, Edit, Prune, Rename
 from memcurator.store import Store, archive
-from memcurator.workspace import Workspace
 from tests.store.helpers import add, texts
 
 
@@ -21,9 +21,9 @@ def test_reading_creates_nothing(home):
 
 def test_memory_is_the_same_object_until_someone_writes(shop):
     add(shop, "One")
-    memory = shop.memory()
-    assert shop.memory() is memory
-    add(Workspace(shop.root), "Two")
+    memory = shop.store.read()
+    assert shop.store.read() is memory
+    add(Curator(shop.checkout.root), "Two")
     assert texts(shop) == ["One", "Two"]
     assert len(memory.entries) == 1
 
@@ -39,10 +39,13 @@ def test_a_change_that_keeps_size_and_time_is_still_seen(shop):
 
 def test_what_was_written_is_what_another_process_reads(shop):
     first, _ = add(shop, "Größe → 大きさ"), add(shop, "Two")
-    shop.apply([Edit(first, text="Größe")], "cli")
-    reopened = Workspace(shop.root)
-    assert [entry.text for entry in reopened.memory().live] == ["Größe", "Two"]
-    assert (reopened.memory(), reopened.store.history()) == (shop.memory(), shop.store.history())
+    shop.store.apply([Edit(first, text="Größe")], "cli")
+    reopened = Curator(shop.checkout.root)
+    assert [entry.text for entry in reopened.store.read().live] == ["Größe", "Two"]
+    assert (reopened.store.read(), reopened.store.history()) == (
+        shop.store.read(),
+        shop.store.history(),
+    )
 
 
 def test_stock_tinydb_opens_the_file(shop):
@@ -67,52 +70,54 @@ def test_only_global_entries_reach_another_project(shop, blog):
 
 def test_an_entry_moves_between_files_with_its_topic(shop, blog):
     id = add(shop, "Private wording")
-    moved = shop.apply([Edit(id, text="Public wording", topic="global/style")], "cli").change_set
+    moved = shop.store.apply(
+        [Edit(id, text="Public wording", topic="global/style")], "cli"
+    ).change_set
     assert texts(blog) == ["Public wording"]
     assert json.loads(shop.store.own.path.read_bytes())["entries"] == {}
     assert "Private" not in shop.store.shared.path.read_text() + repr(blog.store.history())
     assert shop.store.change_set(moved.id).deltas == moved.deltas
 
     with pytest.raises(MemcuratorError, match="undo it there"):
-        blog.undo(moved.id)
-    shop.undo()
+        blog.store.undo(moved.id)
+    shop.store.undo()
     assert (texts(shop), texts(blog)) == (["Private wording"], [])
 
 
 def test_a_renamed_global_topic_leaves_an_alias_for_other_projects(shop, blog):
     add(shop, "Short replies", "global/style")
-    shop.apply([Rename("global/style", "global/tone")], "cli")
-    assert blog.memory().aliases == {"global/style": "global/tone"}
+    shop.store.apply([Rename("global/style", "global/tone")], "cli")
+    assert blog.store.read().aliases == {"global/style": "global/tone"}
 
 
 def test_bare_undo_walks_back_and_undoing_an_undo_redoes(shop):
     add(shop, "One"), add(shop, "Two")
-    shop.undo()
-    second_undo = shop.undo().change_set
+    shop.store.undo()
+    second_undo = shop.store.undo().change_set
     assert texts(shop) == []
     with pytest.raises(MemcuratorError, match="nothing to undo"):
-        shop.undo()
+        shop.store.undo()
 
-    shop.undo(second_undo.id[:6])
+    shop.store.undo(second_undo.id[:6])
     assert texts(shop) == ["One"]
     assert second_undo.undoes not in shop.store.undone()
-    shop.undo()
+    shop.store.undo()
     assert texts(shop) == []
 
 
 def test_a_change_set_is_undone_only_once(shop):
     add(shop, "One")
-    undone = shop.undo().change_set.undoes
+    undone = shop.store.undo().change_set.undoes
     with pytest.raises(MemcuratorError, match="already been undone"):
-        shop.undo(undone)
+        shop.store.undo(undone)
 
 
 def test_bare_undo_leaves_other_projects_work_and_moves_past_what_it_cannot_revert(shop, blog):
     add(shop, "Ours")
     shared = add(shop, "Everyone's", "global/style")
-    blog.apply([Cite(shared, "their notes")], "cli")
-    assert "so it stays" in shop.undo().notes[0]
-    shop.undo()
+    blog.store.apply([Cite(shared, "their notes")], "cli")
+    assert "so it stays" in shop.store.undo().notes[0]
+    shop.store.undo()
     assert texts(shop) == ["Everyone's"]
 
 
@@ -126,17 +131,17 @@ def test_history_keeps_its_order_when_the_clock_goes_back(shop, monkeypatch):
 def test_archived_change_sets_are_still_listed_and_undone(shop):
     first = add(shop, "First")
     many = [Add(f"Rule {n}", "convention") for n in range(archive.MAX_INLINE_DELTAS)]
-    shop.apply(many, "cli")
+    shop.store.apply(many, "cli")
     assert json.loads(shop.store.own.path.read_bytes())["change_sets"] == {}
-    shop.apply([Prune(first)], "cli")
+    shop.store.apply([Prune(first)], "cli")
 
-    reopened = Workspace(shop.root)
+    reopened = Curator(shop.checkout.root)
     assert [len(c.deltas) for c in reopened.store.history()] == [1, len(many), 1]
-    reopened.undo(), reopened.undo()
+    reopened.store.undo(), reopened.store.undo()
     assert texts(reopened) == ["First"]
 
 
 def test_threads_can_share_one_store(shop):
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: (add(shop, f"Rule {n}"), shop.memory()), range(20)))
+        list(pool.map(lambda n: (add(shop, f"Rule {n}"), shop.store.read()), range(20)))
     assert len(texts(shop)) == len(shop.store.history()) == 20

@@ -11,8 +11,8 @@ from collections import Counter
 from itertools import count
 from pathlib import Path
 
+from memcurator.curator import Curator
 from memcurator.model.changes import Add
-from memcurator.workspace import Workspace
 
 ENTRIES_A_WRITE = 3
 
@@ -24,7 +24,7 @@ def _start(folder, name, writes):
 
 def _stored(folder):
     """How many entries each write has left."""
-    return Counter(entry.text.split()[0] for entry in Workspace(folder).memory().live)
+    return Counter(entry.text.split()[0] for entry in Curator(folder).store.read().live)
 
 
 def write_at_once(folder, processes, writes):
@@ -47,7 +47,7 @@ def kill_while_writing(folder, kills):
             writer.kill()
             acknowledged.update(line.strip() for line in writer.stdout if line.endswith("\n"))
         stored = _stored(folder)
-        logged = {c.deltas[0].after.text.split()[0] for c in Workspace(folder).store.history()}
+        logged = {c.deltas[0].after.text.split()[0] for c in Curator(folder).store.history()}
         lost |= acknowledged - stored.keys()
         torn |= {name for name in stored if stored[name] != ENTRIES_A_WRITE}
         torn |= logged ^ stored.keys()
@@ -55,10 +55,10 @@ def kill_while_writing(folder, kills):
 
 
 def _write(name, writes):
-    workspace = Workspace(Path.cwd())
+    curator = Curator(Path.cwd())
     for number in range(writes) if writes else count():
         texts = [f"{name}-{number} says {part}" for part in range(ENTRIES_A_WRITE)]
-        workspace.apply([Add(text, "convention") for text in texts], "cli")
+        curator.store.apply([Add(text, "convention") for text in texts], "cli")
         print(f"{name}-{number}", flush=True)
 
 

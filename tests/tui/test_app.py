@@ -3,22 +3,22 @@ import threading
 import pytest
 
 from memcurator.config import load_settings
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Add
 from memcurator.tui import keys
 from memcurator.tui.app import CuratorApp
-from memcurator.workspace import Workspace
 from tests.sessions import CENTS, PNPM, write_session
 
 NASTY = "Always keep [/bold] [@click=app.quit]x[/] list[str] \x1b[2J\u202e日本語 as is\\"
 
 
-def configure(workspace, text):
-    workspace.home.settings_file.write_text(text)
+def configure(curator, text):
+    curator.home.settings_file.write_text(text)
 
 
-async def test_text_stays_text_on_every_screen(launch, workspace, repo):
-    workspace.apply([Add(NASTY.replace("keep", "leave"), "convention")], "cli")
+async def test_text_stays_text_on_every_screen(launch, curator, repo):
+    curator.store.apply([Add(NASTY.replace("keep", "leave"), "convention")], "cli")
     write_session(repo, NASTY, title=NASTY)
     steps = [[], ["enter"], ["enter"], ["escape", "e"], ["escape", "b", "s", "space", "c"]]
     async with launch(size=(200, 60)) as user:
@@ -43,8 +43,8 @@ async def test_every_key_acts_or_says_why_on_an_empty_screen(launch, tab):
         assert keys.SECTIONS[screen.NAME.title()][0].help[:40] in user.sees
 
 
-async def test_remapped_keys_act_and_are_the_ones_shown(launch, workspace, repo):
-    configure(workspace, '[keys]\napprove = "Y"\n')
+async def test_remapped_keys_act_and_are_the_ones_shown(launch, curator, repo):
+    configure(curator, '[keys]\napprove = "Y"\n')
     async with launch(write_session(repo, PNPM)) as user:
         assert "Y approve" in user.sees
         await user.press("space")
@@ -62,25 +62,25 @@ async def test_remapped_keys_act_and_are_the_ones_shown(launch, workspace, repo)
         ('submit = "s"', "needed for typing"),
     ],
 )
-def test_a_bad_key_setting_is_named_with_its_file(workspace, repo, line, complaint):
-    configure(workspace, f"[keys]\n{line}\n")
+def test_a_bad_key_setting_is_named_with_its_file(curator, repo, line, complaint):
+    configure(curator, f"[keys]\n{line}\n")
     with pytest.raises(MemcuratorError, match=f"config.toml.*{complaint}"):
-        CuratorApp(Workspace(repo))
+        CuratorApp(Curator(repo))
 
 
-async def test_a_theme_is_remembered_and_a_broken_one_skipped(launch, workspace):
-    workspace.home.themes.mkdir()
-    (workspace.home.themes / "broken.toml").write_text('background = "plaid"')
+async def test_a_theme_is_remembered_and_a_broken_one_skipped(launch, curator):
+    curator.home.themes.mkdir()
+    (curator.home.themes / "broken.toml").write_text('background = "plaid"')
     async with launch(size=(200, 60)) as user:
         assert "broken.toml" in user.status
         assert list(user.app.themes) == ["dark", "high-contrast", "light", "terminal"]
         await user.press("T", "3")
-    assert load_settings(workspace.home).theme == "light"
+    assert load_settings(curator.home).theme == "light"
 
 
-async def test_without_colour_differences_are_spelled_out(launch, workspace, repo, monkeypatch):
+async def test_without_colour_differences_are_spelled_out(launch, curator, repo, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    workspace.apply([Add(PNPM.replace("pnpm", "yarn"), "convention")], "cli")
+    curator.store.apply([Add(PNPM.replace("pnpm", "yarn"), "convention")], "cli")
     async with launch(write_session(repo, PNPM)) as user:
         assert "{-yarn-}" in user.sees
         assert "{+pnpm+}" in user.sees
@@ -107,17 +107,17 @@ async def test_resizing_switches_the_layout(launch, repo):
         assert "[Similar]" in user.sees
 
 
-async def test_a_crash_is_logged_without_local_variables(launch, workspace, repo, monkeypatch):
+async def test_a_crash_is_logged_without_local_variables(launch, curator, repo, monkeypatch):
     def crash(review, key):
         private = "words of the " + "transcript"
         raise ZeroDivisionError(len(private))
 
-    monkeypatch.setattr("memcurator.curation.review.Review.toggle_pin", crash)
+    monkeypatch.setattr("memcurator.review.review.Review.toggle_pin", crash)
     path = write_session(repo, PNPM)
     with pytest.raises(ZeroDivisionError):
         async with launch(path) as user:
             await user.pilot.press("space", "k", "p")
-    log = (workspace.home.logs / "memcurator.log").read_text()
+    log = (curator.home.logs / "memcurator.log").read_text()
     assert "ZeroDivisionError" in log
     assert "words of the transcript" not in log
     async with launch(path) as user:
@@ -127,7 +127,7 @@ async def test_a_crash_is_logged_without_local_variables(launch, workspace, repo
 async def test_a_choice_by_number_keeps_its_place_among_keys_typed_ahead(launch, repo):
     async with launch(write_session(repo, PNPM)) as user:
         await user.type("t3 ")
-        (item,) = user.app.sitting.review.decisions.items
+        (item,) = user.app.opened.review.decisions.items
         assert (item.category, item.choice) == ("correction", "approved")
 
 
@@ -143,11 +143,11 @@ async def test_a_second_click_on_a_closing_dialog_does_nothing(launch):
 async def test_fast_typing_keeps_a_backspace_in_its_place(launch, repo):
     async with launch(write_session(repo, PNPM)) as user:
         await user.type("e Nox\b\bow.\n")
-        assert user.app.sitting.review.decisions.items[0].text == f"{PNPM} Now."
+        assert user.app.opened.review.decisions.items[0].text == f"{PNPM} Now."
 
 
-async def test_remapped_letters_are_still_letters_in_a_filter(launch, workspace, repo):
-    configure(workspace, '[keys]\nopen = "i"\nsummary = "L"\n')
+async def test_remapped_letters_are_still_letters_in_a_filter(launch, curator, repo):
+    configure(curator, '[keys]\nopen = "i"\nsummary = "L"\n')
     write_session(repo, PNPM, title="Fix the price list")
     async with launch() as user:
         await user.type("/price\n")
@@ -157,10 +157,10 @@ async def test_remapped_letters_are_still_letters_in_a_filter(launch, workspace,
 
 
 @pytest.mark.parametrize("tab", "1345")
-async def test_a_store_damaged_meanwhile_is_reported(launch, workspace, tab):
-    workspace.apply([Add(PNPM, "convention")], "cli")
+async def test_a_store_damaged_meanwhile_is_reported(launch, curator, tab):
+    curator.store.apply([Add(PNPM, "convention")], "cli")
     async with launch() as user:
-        (workspace.folder / "store.json").write_text("{")
+        (curator.store.folder / "store.json").write_text("{")
         await user.press(tab)
         assert "BLOCKED" in user.status
         await user.press("j", "c", "u", "d")
@@ -168,7 +168,7 @@ async def test_a_store_damaged_meanwhile_is_reported(launch, workspace, tab):
 
 async def test_a_slow_opening_takes_no_keys_but_the_one_that_cancels(launch, repo, monkeypatch):
     gate = threading.Event()
-    monkeypatch.setattr("memcurator.workspace.backlog.rank", lambda *_: gate.wait() and [])
+    monkeypatch.setattr("memcurator.review.opening.rank", lambda *_: gate.wait() and [])
     write_session(repo, PNPM)
     async with launch() as user:
         await user.pilot.press("b", "d", "3", "escape")

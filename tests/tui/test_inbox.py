@@ -1,7 +1,7 @@
 import json
 
+from memcurator.answers import answering
 from memcurator.model.changes import Add
-from memcurator.workspace.answers import answering
 from tests.sessions import CENTS, LINT, PNPM, write_session
 
 
@@ -11,7 +11,7 @@ async def test_an_empty_inbox_says_where_it_looked(launch):
         assert "opens any transcript file" in user.sees
 
 
-async def test_sessions_are_folded_filtered_and_dismissed(launch, workspace, repo):
+async def test_sessions_are_folded_filtered_and_dismissed(launch, curator, repo):
     write_session(repo, PNPM, title="Packages")
     write_session(repo, CENTS, id="bbbb2222", title="Prices", hours_ago=2)
     write_session(repo, id="cccc3333", title="Chat", hours_ago=3)
@@ -22,18 +22,18 @@ async def test_sessions_are_folded_filtered_and_dismissed(launch, workspace, rep
         await user.type("/pric\n")
         assert "Packages" not in user.sees
         await user.press("d")
-    assert workspace.memory().sessions["claude-code:bbbb2222"].state == "dismissed"
+    assert curator.store.read().sessions["claude-code:bbbb2222"].state == "dismissed"
 
 
-async def test_a_recurring_lesson_is_one_candidate_with_every_source(launch, workspace, repo):
+async def test_a_recurring_lesson_is_one_candidate_with_every_source(launch, curator, repo):
     write_session(repo, LINT, PNPM)
     write_session(repo, PNPM, id="bbbb2222", agent="codex")
     async with launch() as user:
         await user.press("b")
         assert "said in 2 sessions, to 2 agents" in user.sees
         await user.press("space", "c", "enter")
-    (entry,) = workspace.memory().live
-    states = {key: record.state for key, record in workspace.memory().sessions.items()}
+    (entry,) = curator.store.read().live
+    states = {key: record.state for key, record in curator.store.read().sessions.items()}
     assert (entry.text, len(entry.sources)) == (PNPM, 2)
     assert states == {"claude-code:aaaa1111": "", "codex:bbbb2222": "reviewed"}
 
@@ -49,12 +49,12 @@ async def test_an_unassigned_session_is_assigned_for_good(launch, tmp_path):
         assert "Orphan" in user.sees
 
 
-async def test_another_projects_lessons_go_to_its_own_store(launch, workspace, tmp_path, git, cli):
+async def test_another_projects_lessons_go_to_its_own_store(launch, curator, tmp_path, git, cli):
     git(tmp_path, "init", "-q", "blog")
     write_session(tmp_path / "blog", PNPM)
     async with launch(everywhere=True) as user:
         await user.press("enter", "space", "c", "enter")
-    assert workspace.memory().live == []
+    assert curator.store.read().live == []
     assert PNPM in cli("list", "--project", tmp_path / "blog").stdout
 
 
@@ -77,8 +77,8 @@ async def test_a_missing_file_is_named(launch):
         assert "nowhere.jsonl" in user.status
 
 
-async def test_set_up_and_import_are_offered_once(launch, workspace, repo, user_home):
-    with answering(workspace.home) as answers:
+async def test_set_up_and_import_are_offered_once(launch, curator, repo, user_home):
+    with answering(curator.home) as answers:
         answers.offered_setup = False
     (repo / "AGENTS.md").write_text(f"# Rules\n\n- {LINT}\n")
     write_session(repo, PNPM)
@@ -92,11 +92,11 @@ async def test_set_up_and_import_are_offered_once(launch, workspace, repo, user_
         assert "AGENTS.md:3" in user.sees
         await user.press("space", "c", "enter", "enter")
         assert "Set up claude-code" not in user.sees
-    assert sorted(entry.text for entry in workspace.memory().live) == [LINT, PNPM]
+    assert sorted(entry.text for entry in curator.store.read().live) == [LINT, PNPM]
 
 
-async def test_a_summary_is_searched_edited_and_outlives_its_transcript(launch, workspace, repo):
-    workspace.apply([Add(LINT, "convention")], "cli")
+async def test_a_summary_is_searched_edited_and_outlives_its_transcript(launch, curator, repo):
+    curator.store.apply([Add(LINT, "convention")], "cli")
     path = write_session(repo, PNPM, title="Packages")
     async with launch(path) as user:
         await user.press("space", "space", "c", "enter", "enter", "4", "enter")
@@ -108,15 +108,15 @@ async def test_a_summary_is_searched_edited_and_outlives_its_transcript(launch, 
         await user.press("e", "tab")
         await user.retype("Tooling\n")
         await user.press("c", "enter", "enter")
-        assert workspace.memory().summaries[0][1].title == "Tooling"
+        assert curator.store.read().summaries[0][1].title == "Tooling"
         await user.type("/zebra\n")
         assert "Nothing matches" in user.sees
         await user.press("escape", "d", "c", "enter")
-    assert workspace.memory().summaries == []
+    assert curator.store.read().summaries == []
 
 
 async def test_unassigned_sessions_make_a_queue_that_says_where_it_goes(
-    launch, workspace, repo, tmp_path
+    launch, curator, repo, tmp_path
 ):
     write_session(tmp_path / "gone", PNPM)
     write_session(repo, CENTS, id="bbbb2222", hours_ago=5)
@@ -125,4 +125,4 @@ async def test_unassigned_sessions_make_a_queue_that_says_where_it_goes(
         assert "From unassigned sessions, to be filed in shop." in user.reads
         assert CENTS not in user.reads
         await user.press("enter")
-    assert [entry.text for entry in workspace.memory().live] == [PNPM]
+    assert [entry.text for entry in curator.store.read().live] == [PNPM]

@@ -2,19 +2,19 @@ from memcurator.model.changes import Add, Edit, Reject
 from tests.sessions import CENTS, LINT, PNPM, RETRIES
 
 
-def store(workspace, *rows):
-    return workspace.apply(
+def store(curator, *rows):
+    return curator.store.apply(
         [Add(text, category, topic) for text, category, topic in rows], "cli"
     ).ids
 
 
-def by_text(workspace):
-    return {entry.text: entry for entry in workspace.memory().live}
+def by_text(curator):
+    return {entry.text: entry for entry in curator.store.read().live}
 
 
-async def test_the_findings_are_walked_and_fixed_in_one_write(launch, workspace):
+async def test_the_findings_are_walked_and_fixed_in_one_write(launch, curator):
     oldest, *_ = store(
-        workspace,
+        curator,
         (PNPM, "convention", "tools"),
         (PNPM.replace("this", "the"), "convention", "tools"),
         ("Currently working on the login page; the PR is waiting for review.", "module", "login"),
@@ -23,29 +23,27 @@ async def test_the_findings_are_walked_and_fixed_in_one_write(launch, workspace)
     async with launch() as user:
         await user.press("3", "n", "f", "f", "f")
         assert "No findings" in user.app.screen.standing().plain
-        assert len(workspace.memory().live) == 4
+        assert len(curator.store.read().live) == 4
         await user.press("c", "enter")
-    assert {text: entry.id == oldest for text, entry in by_text(workspace).items()} == {
+    assert {text: entry.id == oldest for text, entry in by_text(curator).items()} == {
         PNPM: True,
         "Locks are explained in mem:conventions/tools": False,
     }
 
 
-async def test_a_range_spares_preferences_and_pins_and_pruning_is_reversible(launch, workspace):
-    store(
-        workspace, (PNPM, "convention", "a"), (CENTS, "convention", "a"), (LINT, "preference", "a")
-    )
+async def test_a_range_spares_preferences_and_pins_and_pruning_is_reversible(launch, curator):
+    store(curator, (PNPM, "convention", "a"), (CENTS, "convention", "a"), (LINT, "preference", "a"))
     async with launch(size=(80, 24)) as user:
         await user.press("3", "p", "v", "G", "d")
         assert "kept 2" in user.status
         await user.press("c", "enter", "enter")
-        assert set(by_text(workspace)) == {PNPM, LINT}
+        assert set(by_text(curator)) == {PNPM, LINT}
         await user.press("left_square_bracket", "left_square_bracket", "r", "c", "enter")
-    assert set(by_text(workspace)) == {PNPM, CENTS, LINT}
+    assert set(by_text(curator)) == {PNPM, CENTS, LINT}
 
 
-async def test_filters_and_the_topic_tree_narrow_the_list(launch, workspace):
-    store(workspace, (PNPM, "convention", "tools"), (RETRIES, "decision", "hooks"))
+async def test_filters_and_the_topic_tree_narrow_the_list(launch, curator):
+    store(curator, (PNPM, "convention", "tools"), (RETRIES, "decision", "hooks"))
     async with launch() as user:
         await user.press("3")
         for query, found in (("webhoks", "retry"), ("cat:conv", "pnpm"), ("age:>1y", "Nothing")):
@@ -56,8 +54,8 @@ async def test_filters_and_the_topic_tree_narrow_the_list(launch, workspace):
         assert "pnpm" not in user.sees
 
 
-async def test_edit_move_rename_and_scope(launch, workspace):
-    store(workspace, (PNPM, "convention", "tools"), ("See mem:conventions/tools", "module", "x"))
+async def test_edit_move_rename_and_scope(launch, curator):
+    store(curator, (PNPM, "convention", "tools"), ("See mem:conventions/tools", "module", "x"))
     async with launch() as user:
         await user.press("3", "R")
         await user.retype("conventions/packages\n")
@@ -68,7 +66,7 @@ async def test_edit_move_rename_and_scope(launch, workspace):
         await user.press("M")
         await user.retype("invariants/money\n")
         await user.press("asterisk", "c", "enter")
-    topics = {text: entry.topic for text, entry in by_text(workspace).items()}
+    topics = {text: entry.topic for text, entry in by_text(curator).items()}
     assert topics == {
         f"{PNPM} Not yarn.": "conventions/packages",
         "See mem:conventions/packages": "modules/x",
@@ -76,8 +74,8 @@ async def test_edit_move_rename_and_scope(launch, workspace):
     }
 
 
-async def test_a_range_is_merged_with_every_source(launch, workspace):
-    workspace.apply(
+async def test_a_range_is_merged_with_every_source(launch, curator):
+    curator.store.apply(
         [Add(PNPM, "convention", source="a"), Add(LINT, "convention", source="b")], "cli"
     )
     async with launch() as user:
@@ -85,60 +83,60 @@ async def test_a_range_is_merged_with_every_source(launch, workspace):
         await user.retype("Use pnpm, and lint.\n")
         await user.press("c", "enter", "enter", "enter")
         assert "History" in user.sees
-    assert [source.ref for source in by_text(workspace)["Use pnpm, and lint."].sources] == [
+    assert [source.ref for source in by_text(curator)["Use pnpm, and lint."].sources] == [
         "a",
         "b",
     ]
 
 
-async def test_staged_work_outlasts_a_restart_and_a_clash_is_put_to_the_user(launch, workspace):
-    first, _ = store(workspace, (PNPM, "convention", "a"), (LINT, "convention", "b"))
+async def test_staged_work_outlasts_a_restart_and_a_clash_is_put_to_the_user(launch, curator):
+    first, _ = store(curator, (PNPM, "convention", "a"), (LINT, "convention", "b"))
     async with launch() as user:
         await user.press("3")
         await user.type("e Mine.\njd")
-    workspace.apply([Edit(first, "Theirs.")], "cli")
+    curator.store.apply([Edit(first, "Theirs.")], "cli")
     async with launch() as user:
         await user.press("3", "c")
         assert f"now Theirs. yours edit {PNPM} Mine." in user.reads
         await user.press("y", "enter")
-    assert set(by_text(workspace)) == {f"{PNPM} Mine."}
+    assert set(by_text(curator)) == {f"{PNPM} Mine."}
 
 
-async def test_a_rejection_is_found_and_taken_back(launch, workspace):
-    workspace.apply([Reject(PNPM)], "cli")
+async def test_a_rejection_is_found_and_taken_back(launch, curator):
+    curator.store.apply([Reject(PNPM)], "cli")
     async with launch() as user:
         await user.press("3", "left_square_bracket")
         assert PNPM in user.sees
         await user.press("r", "c", "enter")
-    assert not workspace.memory().rejections
+    assert not curator.store.read().rejections
 
 
-async def test_history_undoes_any_change_set_and_exports_a_range(launch, workspace):
-    store(workspace, (PNPM, "convention", "tools"))
-    store(workspace, (CENTS, "invariant", "money"))
+async def test_history_undoes_any_change_set_and_exports_a_range(launch, curator):
+    store(curator, (PNPM, "convention", "tools"))
+    store(curator, (CENTS, "invariant", "money"))
     async with launch() as user:
         await user.press("5", "v", "j", "enter", "y")
         assert user.app.clipboard.count("— written —") == 2
         await user.press("escape", "escape", "u", "y")
         assert "undone" in user.sees
-    assert set(by_text(workspace)) == {CENTS}
-    assert workspace.store.history()[-1].route == "app"
+    assert set(by_text(curator)) == {CENTS}
+    assert curator.store.history()[-1].route == "app"
 
 
-async def test_keeping_an_entry_clears_its_flag_until_it_is_reworded(launch, workspace):
+async def test_keeping_an_entry_clears_its_flag_until_it_is_reworded(launch, curator):
     progress = "Currently working on the login page; the PR is waiting for review."
-    (kept,) = store(workspace, (progress, "module", "login"))
+    (kept,) = store(curator, (progress, "module", "login"))
     async with launch() as user:
         await user.press("3", "space", "c", "enter", "enter")
         assert "transient" not in user.sees
-        workspace.apply([Edit(kept, progress.replace("login", "logout"))], "cli")
+        curator.store.apply([Edit(kept, progress.replace("login", "logout"))], "cli")
         await user.press("1", "3")
         assert "transient" in user.sees
 
 
-async def test_the_older_side_of_a_conflict_can_be_kept(launch, workspace):
-    store(workspace, (RETRIES, "decision", "a"), (PNPM, "convention", "a"))
-    store(workspace, (RETRIES.replace("5", "3"), "decision", "b"))
+async def test_the_older_side_of_a_conflict_can_be_kept(launch, curator):
+    store(curator, (RETRIES, "decision", "a"), (PNPM, "convention", "a"))
+    store(curator, (RETRIES.replace("5", "3"), "decision", "b"))
     async with launch() as user:
         await user.press("3", "n", "x", "d", "c", "enter")
-    assert set(by_text(workspace)) == {RETRIES, PNPM}
+    assert set(by_text(curator)) == {RETRIES, PNPM}

@@ -1,14 +1,13 @@
 import threading
 
-from memcurator.workspace import Workspace
-from memcurator.workspace.inbox import Inbox
+from memcurator.curator import Curator
 from tests.llm.server import Response, answer, google_error, lesson
 from tests.sessions import CENTS, PNPM, write_session
 
 INFERRED = lesson("The checkout page is reviewed first.", "Please look at the checkout page.")
 
 
-async def test_nothing_is_sent_before_consent_which_is_asked_once(launch, server, workspace, repo):
+async def test_nothing_is_sent_before_consent_which_is_asked_once(launch, server, curator, repo):
     async with launch(write_session(repo, PNPM)) as user:
         assert "free tier" in user.reads
         await user.press("p", "G")
@@ -17,7 +16,7 @@ async def test_nothing_is_sent_before_consent_which_is_asked_once(launch, server
         await user.press("escape", "y")
         assert "2,200 tokens" in user.status
         await user.press("s", "space", "c", "enter")
-    ((_, summary),) = workspace.memory().summaries
+    ((_, summary),) = curator.store.read().summaries
     assert (summary.title, summary.author) == ("Mend the nightly export", "gemini-3.8-flash")
 
     async with launch(write_session(repo, CENTS, id="bbbb2222")) as user:
@@ -52,14 +51,14 @@ async def test_late_results_leave_the_cursor_and_decisions(launch, server, repo,
         assert INFERRED["text"] in user.sees
 
 
-async def test_a_failure_costs_none_of_the_review(launch, server, workspace, repo, monkeypatch):
+async def test_a_failure_costs_none_of_the_review(launch, server, curator, repo, monkeypatch):
     monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
     server.will(google_error(403, "PERMISSION_DENIED"))
     async with launch(write_session(repo, PNPM)) as user:
         assert "The model failed" in user.status
         await user.press("space", "c", "enter")
-    assert [entry.text for entry in workspace.memory().live] == [PNPM]
-    assert "model:" in (workspace.home.logs / "memcurator.log").read_text()
+    assert [entry.text for entry in curator.store.read().live] == [PNPM]
+    assert "model:" in (curator.home.logs / "memcurator.log").read_text()
 
 
 async def test_a_request_can_be_cancelled(launch, server, repo, monkeypatch):
@@ -100,7 +99,8 @@ def test_the_llm_flag_holds_in_other_projects(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
     (other := tmp_path / "other").mkdir()
     write_session(other, PNPM)
-    inbox = Inbox(Workspace(repo, llm="none"), everywhere=True)
+    ours = Curator(repo, llm="none")
+    inbox = ours.inbox(everywhere=True)
     inbox.refresh()
-    theirs = inbox.workspace_for(inbox.rows()[0])
-    assert (theirs.root, theirs.settings.llm) == (other, "none")
+    theirs = ours.owner_of(inbox.rows()[0])
+    assert (theirs.checkout.root, theirs.settings.llm) == (other, "none")

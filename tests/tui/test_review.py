@@ -6,8 +6,8 @@ from memcurator.model.changes import Add, Edit
 from tests.sessions import CENTS, LINT, PNPM, RETRIES, SECRETS, write_session
 
 
-def texts(workspace):
-    return sorted(entry.text for entry in workspace.memory().live)
+def texts(curator):
+    return sorted(entry.text for entry in curator.store.read().live)
 
 
 async def go_to(user, text):
@@ -18,7 +18,7 @@ async def go_to(user, text):
 
 @pytest.mark.parametrize("size", [(120, 32), (80, 24)])
 async def test_approving_editing_and_rejecting_reach_the_store_only_on_enter(
-    launch, workspace, repo, size
+    launch, curator, repo, size
 ):
     async with launch(write_session(repo, PNPM, CENTS, LINT), size) as user:
         await go_to(user, "pnpm")
@@ -32,81 +32,81 @@ async def test_approving_editing_and_rejecting_reach_the_store_only_on_enter(
         await go_to(user, "linter")
         await user.press("d", "s", "space", "c")
         assert "Store prices as integer cents." in user.sees
-        assert texts(workspace) == []
+        assert texts(curator) == []
 
         await user.press("enter")
         assert "invariants/money — written — claude-code session aaaa1111" in user.sees
 
-    memory = workspace.memory()
+    memory = curator.store.read()
     cents = next(entry for entry in memory.live if entry.topic == "invariants/money")
-    assert texts(workspace) == [PNPM, "Store prices as integer cents."]
+    assert texts(curator) == [PNPM, "Store prices as integer cents."]
     assert (cents.pinned, cents.sources[0].quote, cents.sources[0].branch) == (True, CENTS, "main")
     assert [rejection.text for rejection in memory.rejections.values()] == [LINT]
     assert [record.state for record, _ in memory.summaries] == ["reviewed"]
-    assert len(workspace.store.history()) == 1
+    assert len(curator.store.history()) == 1
 
 
-async def test_five_candidates_are_cleared_from_the_inbox_in_ten_keys(launch, workspace, repo):
+async def test_five_candidates_are_cleared_from_the_inbox_in_ten_keys(launch, curator, repo):
     write_session(repo, PNPM, CENTS, LINT, RETRIES, SECRETS)
     async with launch() as user:
         await user.press("enter", *["space"] * 6, "c", "enter", "enter")
         assert "reviewed" in user.sees
-    assert len(texts(workspace)) == 5
-    assert len(workspace.memory().summaries) == 1
+    assert len(texts(curator)) == 5
+    assert len(curator.store.read().summaries) == 1
 
 
-async def test_keys_typed_ahead_of_the_screen_keep_their_order(launch, workspace, repo):
+async def test_keys_typed_ahead_of_the_screen_keep_their_order(launch, curator, repo):
     async with launch(write_session(repo, PNPM)) as user:
         await user.type("e Not yarn.\nac\n")
-    assert texts(workspace) == [f"{PNPM} Not yarn."]
+    assert texts(curator) == [f"{PNPM} Not yarn."]
 
 
-async def test_approving_a_duplicate_cites_the_stored_entry(launch, workspace, repo):
-    workspace.apply([Add(PNPM.replace("this", "the"), "convention")], "cli")
+async def test_approving_a_duplicate_cites_the_stored_entry(launch, curator, repo):
+    curator.store.apply([Add(PNPM.replace("this", "the"), "convention")], "cli")
     async with launch(write_session(repo, PNPM)) as user:
         assert "duplicate" in user.sees
         await user.press("space", "c", "enter")
-    (entry,) = workspace.memory().live
+    (entry,) = curator.store.read().live
     assert [source.session for source in entry.sources] == ["", "claude-code:aaaa1111"]
 
 
-async def test_a_conflict_is_replaced_in_place(launch, workspace, repo):
-    (stored,) = workspace.apply([Add(RETRIES.replace("5", "3"), "decision")], "cli").ids
+async def test_a_conflict_is_replaced_in_place(launch, curator, repo):
+    (stored,) = curator.store.apply([Add(RETRIES.replace("5", "3"), "decision")], "cli").ids
     async with launch(write_session(repo, RETRIES), (80, 24)) as user:
         assert "conflict: Always retry failed webhooks 3 times" in user.sees
         await user.press("m", "enter", "c", "enter")
-    (entry,) = workspace.memory().live
+    (entry,) = curator.store.read().live
     assert (entry.id, entry.text, len(entry.sources)) == (stored, RETRIES, 2)
 
 
-async def test_only_a_true_clash_comes_back_to_the_user(launch, workspace, repo):
-    (stored,) = workspace.apply([Add(RETRIES.replace("5", "3"), "decision")], "cli").ids
+async def test_only_a_true_clash_comes_back_to_the_user(launch, curator, repo):
+    (stored,) = curator.store.apply([Add(RETRIES.replace("5", "3"), "decision")], "cli").ids
     async with launch(write_session(repo, RETRIES, PNPM)) as user:
         await go_to(user, "webhooks")
         await user.press("m", "enter")
         await go_to(user, "pnpm")
         await user.press("space", "c")
-        workspace.apply(
+        curator.store.apply(
             [Edit(stored, "Webhooks are never retried."), Add(LINT, "convention")], "cli"
         )
         await user.press("enter")
         assert "undecided again" in user.status
         await user.press("c", "enter")
-    assert texts(workspace) == [LINT, PNPM, "Webhooks are never retried."]
+    assert texts(curator) == [LINT, PNPM, "Webhooks are never retried."]
 
 
-async def test_undecided_candidates_wait_unless_they_are_dismissed(launch, workspace, repo):
+async def test_undecided_candidates_wait_unless_they_are_dismissed(launch, curator, repo):
     write_session(repo, PNPM, CENTS)
     async with launch() as user:
         await user.press("enter", "space", "c", "enter", "enter")
         assert "in progress" in user.sees
         await user.press("enter", "c", "d", "enter")
         assert "reviewed" in user.sees
-    assert len(texts(workspace)) == 1
-    assert not workspace.memory().rejections
+    assert len(texts(curator)) == 1
+    assert not curator.store.read().rejections
 
 
-async def test_decisions_outlast_the_process(launch, workspace, repo):
+async def test_decisions_outlast_the_process(launch, curator, repo):
     path = write_session(repo, PNPM, CENTS)
     async with launch(path) as user:
         await user.press("space", "d", "u")
@@ -115,16 +115,16 @@ async def test_decisions_outlast_the_process(launch, workspace, repo):
         assert "1 of 2 decided" in user.sees
         assert [line[2:40] for line in user.sees.splitlines()[2:5]] == [x[2:40] for x in before]
         await user.press("c", "enter")
-    assert len(texts(workspace)) == 1
+    assert len(texts(curator)) == 1
 
 
-async def test_category_scope_and_an_entry_by_hand(launch, workspace, repo):
+async def test_category_scope_and_an_entry_by_hand(launch, curator, repo):
     async with launch(write_session(repo, PNPM)) as user:
         await user.press("t", "5", "asterisk", "space", "o")
         await user.type("Mail dev" + "@corp-mail.io when the queue stalls.\n")
         assert "Redacted what you typed" in user.status
         await user.press("c", "enter")
-    by_text = {entry.text: entry for entry in workspace.memory().live}
+    by_text = {entry.text: entry for entry in curator.store.read().live}
     assert by_text[PNPM].topic.startswith("global/pitfalls/")
     assert "Mail [redacted email] when the queue stalls." in by_text
 
@@ -142,14 +142,14 @@ async def test_a_bad_topic_keeps_the_form_and_its_text(launch, repo):
         assert "Truly." not in "".join(user.sees.splitlines()[:-2])
 
 
-async def test_a_line_of_the_transcript_becomes_a_candidate(launch, workspace, repo):
+async def test_a_line_of_the_transcript_becomes_a_candidate(launch, curator, repo):
     async with launch(write_session(repo, PNPM)) as user:
         await user.press("enter")
         assert f"> 2    you   {PNPM}" in user.sees
         await user.press("slash")
         await user.type("checkout page\n")
         await user.press("o", "space", "c", "enter")
-    (entry,) = workspace.memory().live
+    (entry,) = curator.store.read().live
     assert entry.sources[0].quote == "Please look at the checkout page."
 
 
@@ -174,9 +174,9 @@ async def test_the_changelog_is_copied_and_saved(launch, repo):
         assert saved == "Earlier.\n\n" + user.app.clipboard
 
 
-async def test_a_blocked_store_keeps_the_decisions(launch, workspace, repo):
-    workspace.apply([Add(LINT, "convention")], "cli")
-    store = workspace.folder / "store.json"
+async def test_a_blocked_store_keeps_the_decisions(launch, curator, repo):
+    curator.store.apply([Add(LINT, "convention")], "cli")
+    store = curator.store.folder / "store.json"
     sound = store.read_bytes()
     async with launch(write_session(repo, PNPM)) as user:
         await user.press("space", "c")
@@ -185,7 +185,7 @@ async def test_a_blocked_store_keeps_the_decisions(launch, workspace, repo):
         assert "BLOCKED" in user.status
         store.write_bytes(sound)
         await user.press("c", "enter")
-    assert texts(workspace) == [LINT, PNPM]
+    assert texts(curator) == [LINT, PNPM]
 
 
 async def test_a_trivial_session_says_that_nothing_cleared_the_bar(launch, repo):
@@ -202,8 +202,8 @@ async def test_another_projects_transcript_is_named_as_such(launch, tmp_path):
         assert "not in this project" in user.reads
 
 
-async def test_the_preview_names_the_entries_behind_a_finding(launch, workspace, repo):
-    workspace.apply([Add(RETRIES.replace("5", "3"), "convention")], "cli")
+async def test_the_preview_names_the_entries_behind_a_finding(launch, curator, repo):
+    curator.store.apply([Add(RETRIES.replace("5", "3"), "convention")], "cli")
     async with launch(write_session(repo, PNPM, RETRIES)) as user:
         await user.type("/webhooks\n c")
         await user.press("d")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memcurator.checkout import normalise_remote
+from memcurator.git import normalise_remote
 from memcurator.model.transcript import Role
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.codex_history import with_history

@@ -4,17 +4,23 @@ from collections.abc import Callable, Iterator
 
 from textual.widget import Widget
 
+from memcurator.model.progress import Progress
 from memcurator.tui import keys
-from memcurator.tui.keyed import Keyed, Outcome
+from memcurator.tui.keyed import Keyed, Outcome, Result
+from memcurator.tui.shell import Shell, shell_of
 
 
 class Dialog(Keyed):
+    @property
+    def shell(self) -> Shell:
+        return shell_of(self)
+
     def on_mount(self) -> None:
         self.redraw()
 
     async def close(self, then: Callable[[], Outcome] = lambda: None) -> None:
         """Leave, and run `then` as a step of the screen beneath."""
-        app = self.curator
+        app = self.shell
         if app.screen is self:
             await app.pop_screen()
             await app.top.attempt(then)
@@ -32,8 +38,17 @@ class Waiting(Dialog):
         yield from ()
 
     async def failed(self, error: Exception) -> None:
-        app = self.curator
+        app = self.shell
         await self.close(lambda: app.top.failed(error))
 
     async def do_back(self) -> None:
         await self.close(lambda: "Cancelled.")
+
+
+async def wait_for(
+    screen: Keyed, label: str, work: Callable[[Progress], Result], then: Callable[[Result], Outcome]
+) -> None:
+    """For a job whose end changes the screen: until then the only key is to cancel it."""
+    dialog = Waiting()
+    await screen.app.push_screen(dialog)
+    dialog.in_background(label, work, lambda result: dialog.close(lambda: then(result)))

@@ -67,7 +67,7 @@ class Question(Pager):
     async def do_inspect(self) -> None:
         if self._sent is None:
             raise MemcuratorError("This sends nothing anywhere.")
-        await self.show_text("Exactly what would be sent", [Block(self._sent())])
+        await self.app.push_screen(Pager("Exactly what would be sent", [Block(self._sent())]))
 
 
 class Picker(Dialog, Generic[Choice]):

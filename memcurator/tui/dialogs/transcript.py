@@ -6,14 +6,14 @@ from typing import NamedTuple
 from textual.content import Content
 from textual.widget import Widget
 
-from memcurator.curation.excerpt import turn_of
 from memcurator.errors import MemcuratorError
 from memcurator.model.draft import Evidence
 from memcurator.model.transcript import Transcript, Turn
+from memcurator.review.excerpt import turn_of
 from memcurator.text import count, one_line
 from memcurator.tui import keys
+from memcurator.tui.common_view import SPEAKERS
 from memcurator.tui.dialogs.base import Dialog
-from memcurator.tui.screens.common_view import SPEAKERS
 from memcurator.tui.system import copy
 from memcurator.tui.text import KEY, MUTED, Part, line
 from memcurator.tui.widgets.lines import Pane, Rows

@@ -5,22 +5,24 @@ from pathlib import Path
 
 from textual.widget import Widget
 
-from memcurator.curation.plan import Plan
-from memcurator.delivery import changelog
+from memcurator.curator import Curator
 from memcurator.errors import InvalidChange, MemcuratorError
 from memcurator.model.health import Finding
 from memcurator.model.history import ChangeSet, EntryDelta
+from memcurator.review.open_review import OpenReview
+from memcurator.sharing import changelog
+from memcurator.store import Written
+from memcurator.store.plan import Plan
 from memcurator.text import count
 from memcurator.tui import keys
+from memcurator.tui.common_view import delta_blocks
 from memcurator.tui.dialogs.base import Dialog
 from memcurator.tui.dialogs.simple import Pager, Question
 from memcurator.tui.keyed import Keyed, Outcome
-from memcurator.tui.screens.common_view import delta_blocks
+from memcurator.tui.shell import shell_of
 from memcurator.tui.system import copy
 from memcurator.tui.text import GOOD, MUTED, WARNING, Block, Part, heading, labelled, remark
 from memcurator.tui.widgets.lines import Pane
-from memcurator.workspace import Workspace, Written, health
-from memcurator.workspace.sitting import Sitting
 
 
 class Preview(Dialog):
@@ -30,7 +32,7 @@ class Preview(Dialog):
 
     def __init__(
         self,
-        workspace: Workspace,
+        curator: Curator,
         planned: Callable[[bool], Plan],
         write: Callable[[bool, int], Outcome],
         *,
@@ -38,7 +40,7 @@ class Preview(Dialog):
         caution: str = "",
     ) -> None:
         super().__init__()
-        self._workspace, self._planned, self._write = workspace, planned, write
+        self._owner, self._planned, self._write = curator, planned, write
         self._undecided, self._caution = undecided, caution
         self._dismiss = False
         self._plan = planned(False)
@@ -58,7 +60,7 @@ class Preview(Dialog):
         if topics := {entry.topic for entry in entries if entry}:
             self.in_background(
                 "Checking these topics",
-                lambda progress: health.check(self._workspace, self._checked, topics, progress),
+                lambda progress: self._owner.health().check(self._checked, topics, progress),
                 self._findings.extend,
             )
 
@@ -73,7 +75,7 @@ class Preview(Dialog):
     def draw(self) -> None:
         totals = count(len(self._plan.deltas), "change")
         totals += f", then {count(len(self._findings), 'finding')}" * bool(self._findings)
-        self.text.entitle(f"Write to {self._workspace.project.name}?", totals)
+        self.text.entitle(f"Write to {self._owner.project.name}?", totals)
         blocks = [remark(self._caution, WARNING), Block()] * bool(self._caution)
         blocks += delta_blocks(self._plan.deltas, marks=self.app.no_color)
         blocks += [remark(note, WARNING) for note in self._plan.notes[:20]]
@@ -126,7 +128,7 @@ class Changelog(Pager):
         await self.close(self._then)
 
     async def do_next(self) -> None:
-        await self.close(lambda: self.curator.go("memory"))
+        await self.close(lambda: self.shell.go("memory"))
 
     def do_copy(self) -> str:
         return copy(self.app, self._markdown)
@@ -140,7 +142,7 @@ class Changelog(Pager):
         )
 
     def _append(self, name: str) -> str:
-        path = self.curator.workspace.root / Path(name.strip()).expanduser()
+        path = self.curator.checkout.root / Path(name.strip()).expanduser()
         try:
             with path.open("a", encoding="utf-8") as file:
                 file.write("\n" * (file.tell() > 0) + self._markdown)
@@ -149,30 +151,31 @@ class Changelog(Pager):
         return f"Saved to {path}."
 
 
-async def preview_review(screen: Keyed, sitting: Sitting) -> None:
-    app, workspace = screen.curator, sitting.workspace
+async def preview_review(screen: Keyed, opened: OpenReview) -> None:
+    app = shell_of(screen)
+    curator = app.curator_of(opened)
 
-    sitting.refresh()
+    opened.refresh()
     # Fixed now: what a model adds behind the preview is neither dismissed nor marked as seen.
-    changes = {dismiss: sitting.review.changes(dismiss_rest=dismiss) for dismiss in (False, True)}
+    changes = {dismiss: opened.review.changes(dismiss_rest=dismiss) for dismiss in (False, True)}
 
     def planned(dismiss: bool) -> Plan:
-        return sitting.plan(changes[dismiss])
+        return opened.plan(changes[dismiss])
 
     async def write(dismiss: bool, findings: int) -> None:
-        written = sitting.write(changes[dismiss])
-        app.sitting = None
+        written = opened.write(changes[dismiss])
+        app.opened = None
         await app.go("inbox")
-        await _report(app.main, workspace, written, findings)
+        await _report(app.main, curator, written, findings)
 
     # What an import leaves undecided is still in its file, and so cannot be dismissed.
-    undecided = 0 if sitting.is_import else sum(item.undecided for item in sitting.review.shown())
-    preview = Preview(workspace, planned, write, undecided=undecided, caution=sitting.elsewhere)
+    undecided = 0 if opened.is_import else sum(item.undecided for item in opened.review.shown())
+    preview = Preview(curator, planned, write, undecided=undecided, caution=opened.elsewhere)
     await app.push_screen(preview)
 
 
 async def preview_staged(screen: Keyed) -> None:
-    app, staging = screen.curator, screen.curator.staging
+    app, staging = shell_of(screen), shell_of(screen).staging
 
     async def write(dismiss: bool, findings: int) -> None:
         try:
@@ -180,7 +183,7 @@ async def preview_staged(screen: Keyed) -> None:
         except InvalidChange:
             return await preview_staged(screen)
         await app.main.attempt(app.main.enter)
-        return await _report(screen, staging.workspace, written, 0)
+        return await _report(screen, app.curator, written, 0)
 
     staging.refresh()
     if not staging.changes:
@@ -188,11 +191,11 @@ async def preview_staged(screen: Keyed) -> None:
     if staging.obstacles:
         await _ask_about(screen, staging.obstacles[0])
     else:
-        await app.push_screen(Preview(staging.workspace, lambda _: staging.plan, write))
+        await app.push_screen(Preview(app.curator, lambda _: staging.plan, write))
 
 
 async def _ask_about(screen: Keyed, obstacle: InvalidChange) -> None:
-    staging = screen.curator.staging
+    staging = shell_of(screen).staging
 
     async def resolve(insist: bool) -> None:
         staging.resolve(obstacle, insist=insist)
@@ -211,21 +214,21 @@ async def _ask_about(screen: Keyed, obstacle: InvalidChange) -> None:
     await screen.app.push_screen(dialog)
 
 
-async def _report(screen: Keyed, workspace: Workspace, written: Written, findings: int) -> None:
+async def _report(screen: Keyed, curator: Curator, written: Written, findings: int) -> None:
     from memcurator.tui.dialogs.onboarding import offer_once
 
     change_set = written.change_set
     if change_set is None or not changelog.lines([change_set]):
         screen.say("Noted. No entry or summary was changed.")
         return
-    is_here = workspace is screen.curator.workspace
+    is_here = curator is screen.curator
     dialog = Changelog(
         [change_set],
         notes=written.notes,
         findings=findings if is_here else 0,
-        then=lambda: offer_once(screen, workspace),
+        then=lambda: offer_once(screen, curator),
     )
     await screen.app.push_screen(dialog)
     history = f"History ({screen.key_for('history')})"
-    undoer = history if is_here else f"`memcurator undo` in {workspace.root}"
+    undoer = history if is_here else f"`memcurator undo` in {curator.checkout.root}"
     dialog.say(f"Written. {undoer} can undo it.", GOOD)

@@ -6,7 +6,8 @@ from textual.app import ComposeResult
 
 from memcurator.errors import MemcuratorError
 from memcurator.tui import keys
-from memcurator.tui.keyed import Keyed, Outcome
+from memcurator.tui.keyed import Keyed
+from memcurator.tui.shell import Shell, shell_of
 from memcurator.tui.text import HEADING, KEY, MUTED, Block, fit, heading, line, spread
 from memcurator.tui.widgets.bar import Bar, button
 from memcurator.tui.widgets.lines import Pane, Rows
@@ -28,12 +29,17 @@ class MainScreen(Keyed):
     def moved(self) -> Pane:
         return self.rows
 
-    def enter(self) -> Outcome:
-        """The screen is about to be shown, perhaps again."""
-        return None
+    @property
+    def shell(self) -> Shell:
+        return shell_of(self)
+
+    async def show_text(self, title: str, blocks: list[Block]) -> None:
+        from memcurator.tui.dialogs.simple import Pager
+
+        await self.app.push_screen(Pager(title, blocks))
 
     def whereabouts(self) -> str:
-        return self.curator.workspace.project.name
+        return self.curator.project.name
 
     def copied(self) -> str:
         """The text that the copy key takes."""
@@ -61,19 +67,19 @@ class MainScreen(Keyed):
             self.app.call_later(self.perform, "open")
 
     async def do_inbox(self) -> None:
-        await self.curator.go("inbox")
+        await self.shell.go("inbox")
 
     async def do_review(self) -> None:
-        await self.curator.go("review")
+        await self.shell.go("review")
 
     async def do_memory(self) -> None:
-        await self.curator.go("memory")
+        await self.shell.go("memory")
 
     async def do_sessions(self) -> None:
-        await self.curator.go("sessions")
+        await self.shell.go("sessions")
 
     async def do_history(self) -> None:
-        await self.curator.go("history")
+        await self.shell.go("history")
 
     def do_details_down(self) -> None:
         self.details.move(3)
@@ -102,18 +108,18 @@ class MainScreen(Keyed):
     async def do_theme(self) -> None:
         from memcurator.tui.dialogs.simple import Picker
 
-        names = {name: name for name in self.curator.themes}
-        picker = Picker("Theme", names, self.curator.choose_theme, start=self.app.theme)
+        names = {name: name for name in self.shell.themes}
+        picker = Picker("Theme", names, self.shell.choose_theme, start=self.app.theme)
         await self.app.push_screen(picker)
 
     async def do_palette(self) -> None:
         from memcurator.tui.dialogs.simple import Palette
 
         await self.app.push_screen(Palette(self))
-        await self.curator.top.perform("filter")
+        await self.shell.top.perform("filter")
 
     async def do_help(self) -> None:
-        remapped = self.curator.workspace.settings.keys
+        remapped = self.curator.settings.keys
         blocks = []
         for section in (self.NAME.title(), "Everywhere", "Moving"):
             blocks.append(heading(section))

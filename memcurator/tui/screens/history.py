@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from textual.content import Content
 from textual.widget import Widget
 
-from memcurator.delivery import changelog
 from memcurator.errors import MemcuratorError
 from memcurator.model.history import ChangeSet, Delta, EntryDelta, RejectionDelta, SessionDelta
+from memcurator.sharing import changelog
 from memcurator.text import count
 from memcurator.tui import keys
+from memcurator.tui.common_view import delta_blocks
 from memcurator.tui.dialogs.simple import Question
 from memcurator.tui.dialogs.writing import Changelog
 from memcurator.tui.screens.base import COMMON, MainScreen
-from memcurator.tui.screens.common_view import delta_blocks
 from memcurator.tui.text import (
     MUTED,
     WARNING,
@@ -45,7 +45,7 @@ class HistoryScreen(MainScreen):
         yield Widget(self.rows, self.details, classes="split")
 
     def enter(self) -> None:
-        store = self.curator.workspace.store
+        store = self.curator.store
         self._history, self._undone = store.history()[::-1], store.undone()
         self.refilter()
         self.rows.go_to(0)
@@ -86,11 +86,11 @@ class HistoryScreen(MainScreen):
         await self.app.push_screen(Changelog(self.rows.selected[::-1]))
 
     async def do_undo(self) -> None:
-        target, workspace = self._current(), self.curator.workspace
-        planned = workspace.plan_undo(target.id)
+        target, curator = self._current(), self.curator
+        planned = curator.store.plan_undo(target.id)
 
         def undo() -> str:
-            written = workspace.undo(target.id, "app")
+            written = curator.store.undo(target.id, "app")
             self.enter()
             return " ".join(["Undone. Undoing this in turn brings it back.", *written.notes])
 

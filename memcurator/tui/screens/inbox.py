@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from textual.widget import Widget
 
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.inbox import Row
 from memcurator.model.progress import Progress
 from memcurator.text import count
 from memcurator.tui import keys
@@ -13,7 +14,6 @@ from memcurator.tui.screens import inbox_view as view
 from memcurator.tui.screens.base import COMMON, MainScreen
 from memcurator.tui.text import WARNING, Block, Part, has_words, line
 from memcurator.tui.widgets.lines import Rows
-from memcurator.workspace.inbox import Inbox, Row
 
 ALL_PROJECTS = "All projects"
 FILL_EVERY_SECONDS = 0.7
@@ -26,7 +26,7 @@ class InboxScreen(MainScreen):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Rows[Row] = Rows(lambda row, width: view.session_row(row, width, self._spans))
-        self.inbox = Inbox(self.curator.workspace, self.curator.everywhere)
+        self.inbox = self.curator.inbox(everywhere=self.shell.everywhere)
         self._project: str | None = None  # None until the user picks; then a name, or all
         self._shown_project = ""  # that of the rows last loaded
         self._unfolded = False
@@ -64,7 +64,7 @@ class InboxScreen(MainScreen):
 
     def draw(self) -> None:
         folded = 0 if self._unfolded else sum(bool(row.folded) for row in self._found)
-        title = self._shown_project or self.curator.workspace.project.name
+        title = self._shown_project or self.curator.project.name
         aside = f"{folded} folded away ({self.key_for('more')} shows)" if folded else ""
         self.rows.entitle(f"{title}: {count(len(self.rows.rows), 'session')}", aside)
         row = self.rows.current
@@ -105,8 +105,6 @@ class InboxScreen(MainScreen):
 
     def _scan(self) -> None:
         def scan(progress: Progress) -> list[str]:
-            from memcurator.workspace.agents import last_background_failure
-
             filled = time.monotonic()
 
             def fill_in(done: int, total: int) -> None:
@@ -120,7 +118,7 @@ class InboxScreen(MainScreen):
                 self.inbox.refresh(fill_in)
             finally:
                 self._scanning = False
-            failure = last_background_failure(self.inbox.workspace.home)
+            failure = self.inbox.background_failure()
             return [*filter(None, [failure]), *self.inbox.failures()]
 
         def show(problems: list[str]) -> None:
@@ -142,16 +140,17 @@ class InboxScreen(MainScreen):
         from memcurator.tui.screens.opening import open_kept
 
         row = self._row()
-        await open_kept(self, self.inbox.workspace_for(row), row.session.key)
+        await open_kept(self, self.curator.owner_of(row), row.session.key)
 
     async def do_backlog(self) -> None:
         from memcurator.tui.screens.opening import open_backlog
 
         row = self._row()
-        await open_backlog(self, self.inbox.workspace_for(row), unassigned=not row.place)
+        await open_backlog(self, self.curator.owner_of(row), unassigned=not row.place)
 
     def do_drop(self) -> str:
-        dismissed = self.inbox.toggle_dismissed(self._row())
+        row = self._row()
+        dismissed = self.curator.owner_of(row).inbox().toggle_dismissed(row)
         self._load()
         self.rows.move(1)
         back = f"{self.key_for('drop')} on its row brings it back"
@@ -219,4 +218,4 @@ class InboxScreen(MainScreen):
     async def do_set_up(self) -> None:
         from memcurator.tui.dialogs.onboarding import offer
 
-        await offer(self, self.curator.workspace)
+        await offer(self, self.curator)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from memcurator.inbox.inbox import Row
 from memcurator.model.draft import Candidate
 from memcurator.text import count
 from memcurator.tui.text import (
@@ -24,7 +25,6 @@ from memcurator.tui.text import (
     size,
     spread,
 )
-from memcurator.workspace.inbox import Row
 
 if TYPE_CHECKING:
     from memcurator.transcripts.discovery import Place

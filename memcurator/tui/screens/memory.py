@@ -5,21 +5,27 @@ from collections.abc import Iterator
 from textual.content import Content
 from textual.widget import Widget
 
-from memcurator.curation import filters, tidying
-from memcurator.curation.shelf import VIEWS, Branch, Shelf, View, branches, by_entry, under
+from memcurator.agents.context.start import delivered_ids
 from memcurator.errors import MemcuratorError
-from memcurator.model.changes import Unreject
+from memcurator.model.changes import Rename, Unreject
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.progress import Progress
-from memcurator.tui import keys
-from memcurator.tui.screens import memory_editing as editing
+from memcurator.model.topics import Category
+from memcurator.review import filters, steps
+from memcurator.review.browsing import VIEWS, Branch, Browser, View, branches, by_entry, under
+from memcurator.review.open_review import filing
+from memcurator.text import count
+from memcurator.tui import keys, system
+from memcurator.tui.dialogs.form import Field, Form, entry_form
+from memcurator.tui.dialogs.simple import category_picker
 from memcurator.tui.screens import memory_view as view
 from memcurator.tui.screens.base import COMMON
 from memcurator.tui.screens.staged import StagedScreen
-from memcurator.tui.text import Part, line
+from memcurator.tui.text import Block, Part, labelled, line
 from memcurator.tui.widgets.lines import Pane, Rows
-from memcurator.workspace import context, health
+
+MERGED_SHOWN = 5
 
 
 class MemoryScreen(StagedScreen):
@@ -31,7 +37,7 @@ class MemoryScreen(StagedScreen):
         self.rows: Rows[Entry] = Rows(self._draw_entry)
         self.topics = Rows(view.branch_row, id="topics")
         self.view: View = "all"
-        self.shelf = Shelf(Memory(), Memory())
+        self.browser = Browser(Memory(), Memory())
         self._in_topics = False
         self._checked: tuple[Memory, list[Finding]] | None = None
         self._findings: list[Finding] = []
@@ -45,20 +51,20 @@ class MemoryScreen(StagedScreen):
         return self.topics if self._in_topics else self.rows
 
     def body(self) -> Iterator[Widget]:
-        yield Widget(self.topics, Widget(self.rows, self.details, classes="column"), id="shelves")
+        yield Widget(self.topics, Widget(self.rows, self.details, classes="column"), id="browser")
 
     def enter(self) -> None:
         self.staging.refresh()
-        stored, workspace = self.staging.stored, self.curator.workspace
+        stored, curator = self.staging.stored, self.curator
         if self._checked and self._checked[0] is stored:
             return
 
         warnings: list[str] = []
 
         def check(progress: Progress) -> tuple[set[str], list[Finding]]:
-            self.shelf.filter("all").prepare()
-            findings = health.check(workspace, stored, progress=progress, warn=warnings.append)
-            return context.delivered_ids(workspace, stored), findings
+            self.browser.filter("all").prepare()
+            findings = curator.health().check(stored, progress=progress, warn=warnings.append)
+            return delivered_ids(curator.store, curator.settings, stored), findings
 
         def show(result: tuple[set[str], list[Finding]]) -> str:
             self._delivered, self._checked = result[0], (stored, result[1])
@@ -70,7 +76,7 @@ class MemoryScreen(StagedScreen):
 
     async def do_filter(self) -> None:
         await super().do_filter()
-        self.call_after_refresh(self.shelf.filter(self.view).prepare)
+        self.call_after_refresh(self.browser.filter(self.view).prepare)
 
     def filter_hint(self) -> str:
         return filters.SYNTAX
@@ -98,8 +104,8 @@ class MemoryScreen(StagedScreen):
     def _catch_up(self) -> None:
         """Follow the staged changes and the topic under the cursor."""
         staging = self.staging
-        if self.shelf.memory is not staging.memory or self.shelf.stored is not staging.stored:
-            self.shelf = Shelf(staging.stored, staging.memory)
+        if self.browser.memory is not staging.memory or self.browser.stored is not staging.stored:
+            self.browser = Browser(staging.stored, staging.memory)
             self._find()
         elif self.topics.current != self._listed:
             self._list()
@@ -107,7 +113,7 @@ class MemoryScreen(StagedScreen):
 
     def draw(self) -> None:
         self._catch_up()
-        self.topics.display = self._in_topics or not self.curator.is_narrow
+        self.topics.display = self._in_topics or not self.shell.is_narrow
         self.topics.set_class(not self._in_topics, "-idle")
         self.rows.set_class(self._in_topics, "-idle")
         self.topics.entitle("Topics")
@@ -116,14 +122,17 @@ class MemoryScreen(StagedScreen):
         if entry is None:
             self.rows.show(view.empty(self.view, self.filter, self.key_for))
         self.details.entitle(entry.topic if entry else "Details", self._budget(entry))
-        self.details.show(view.details(self, entry, self._flags.get(entry.id, [])) if entry else [])
+        self.details.show(self._details(entry, self._flags.get(entry.id, [])) if entry else [])
+
+    def _details(self, entry: Entry, findings: list[Finding]) -> list[Block]:
+        return view.details(self.browser, entry, findings, self.key_for, marks=self.app.no_color)
 
     def _find(self) -> None:
         if self._checked:
             checked, findings = self._checked
-            self._findings = tidying.open_findings(findings, checked, self.shelf.memory)
+            self._findings = steps.open_findings(findings, checked, self.browser.memory)
             self._flags = by_entry(self._findings)
-        self._found = self.shelf.find(self.view, self.filter, self._flags)
+        self._found = self.browser.find(self.view, self.filter, self._flags)
         self.topics.fill(branches(self._found), identify=lambda branch: branch.path)
         self._list()
 
@@ -134,7 +143,7 @@ class MemoryScreen(StagedScreen):
 
     def _draw_entry(self, entry: Entry, width: int) -> Content:
         delivered = entry.id in (self._delivered or ())
-        return view.entry_row(self.shelf, entry, self._flags.get(entry.id, []), delivered, width)
+        return view.entry_row(self.browser, entry, self._flags.get(entry.id, []), delivered, width)
 
     def _budget(self, entry: Entry | None) -> str:
         if entry is None or self._delivered is None or entry.pruned or self.view == "rejected":
@@ -160,7 +169,7 @@ class MemoryScreen(StagedScreen):
             )
         return live
 
-    def settle(self, step: tidying.Step) -> str:
+    def settle(self, step: steps.Step) -> str:
         """Stage a step, then go on: to the next finding if it dealt with one, else down."""
         was_flagged, entry = self.finding() is not None, self.rows.current
         message = self.stage(step)
@@ -213,53 +222,97 @@ class MemoryScreen(StagedScreen):
         flagged = (self._flags[each.id] for each in self.rows.selected if each.id in self._flags)
         if not (findings := list({each[0].ids: each[0] for each in flagged}.values())):
             raise MemcuratorError(f"Nothing here is flagged; {self.key_for('next')} finds what is.")
-        return self.settle(tidying.fix(findings, self.shelf.memory))
+        return self.settle(steps.fix(findings, self.browser.memory))
 
     def do_approve(self) -> str:
-        return self.settle(tidying.confirm(self.selection(), self.finding()))
+        return self.settle(steps.confirm(self.selection(), self.finding()))
 
     def do_drop(self) -> str:
         selected = self.rows.selected
         if self.view != "pruned" and selected and all(entry.pruned for entry in selected):
             return self.do_restore()
-        return self.settle(tidying.prune(self.selection()))
+        return self.settle(steps.prune(self.selection()))
 
     def do_restore(self) -> str:
         if self.view == "rejected" and self.rows.selected:
             changes = [Unreject(entry.id) for entry in self.rows.selected]
             return self.stage(("Took the rejection back; its session offers it again", changes))
-        return self.stage(tidying.restore(self.rows.selected))
+        return self.stage(steps.restore(self.rows.selected))
 
     def do_pin(self) -> str:
-        return self.stage(tidying.toggle_pin(self.selection()))
+        return self.stage(steps.toggle_pin(self.selection()))
 
     def do_scope(self) -> str:
-        return self.stage(tidying.toggle_global(self.selection()))
+        return self.stage(steps.toggle_global(self.selection()))
 
     async def do_open(self) -> None:
         if self._in_topics:
             self._in_topics = False
         else:
-            await editing.show_history(self)
+            await self._show_history()
 
     async def do_edit(self) -> None:
-        await editing.edit(self)
+        entry = self.selection()[0]
+
+        def stage(text: str, topic: str) -> str:
+            return self.stage(steps.edit(entry, text, topic))
+
+        await self.app.push_screen(
+            entry_form("Edit", entry.text, entry.topic, self.browser.memory, stage)
+        )
 
     def do_edit_outside(self) -> str:
-        return editing.edit_outside(self)
+        entry = self.selection()[0]
+        return self.stage(steps.edit(entry, system.edit_outside(self.app, entry.text), entry.topic))
 
     async def do_add(self) -> None:
-        await editing.add(self)
+        def stage(text: str, topic: str) -> str:
+            return self.stage(steps.add(text, *filing(text, topic)))
+
+        await self.app.push_screen(entry_form("Add an entry", "", "", self.browser.memory, stage))
 
     async def do_merge(self) -> None:
-        await editing.merge(self)
+        group = steps.merge_group(self.selection(), self.finding(), self.browser.memory)
+        form = Form(
+            f"Merge {count(len(group), 'entry')}; every source is kept",
+            [Field("The entry will say", steps.merge_offer(group), lines=4)],
+            lambda text: self.settle(steps.merge(group, text)),
+            above=[
+                labelled(str(at), each.text, 2) for at, each in enumerate(group[:MERGED_SHOWN], 1)
+            ],
+        )
+        await self.app.push_screen(form)
 
     async def do_category(self) -> None:
-        await editing.recategorise(self)
+        entries = self.selection()
+
+        def stage(category: Category) -> str:
+            return self.stage(steps.recategorise(entries, category))
+
+        await self.app.push_screen(category_picker(entries[0].category, stage))
 
     async def do_move(self) -> None:
-        await editing.move(self)
+        entries = self.selection()
+        field = Field("Topic", entries[0].topic, suggestions=list(self.browser.memory.topics))
+        title = f"Move {count(len(entries), 'entry')}"
+        form = Form(title, [field], lambda topic: self.stage(steps.move(entries, topic)))
+        await self.app.push_screen(form)
 
     async def do_rename(self) -> None:
         branch = self.topics.current
-        await editing.rename(self, branch.path if self._in_topics and branch else "")
+        topic = branch.path if self._in_topics and branch else ""
+        topic, topics = topic or self.selection()[0].topic, list(self.browser.memory.topics)
+        if topic not in topics:
+            raise MemcuratorError(f"{topic} is a folder of topics; rename them one by one.")
+        field = Field("A new name, or a topic to merge into", topic, suggestions=topics)
+
+        def stage(name: str) -> str:
+            return self.stage((f"Renamed {topic}; references follow", [Rename(topic, name)]))
+
+        await self.app.push_screen(Form(f"Rename {topic}", [field], stage))
+
+    async def _show_history(self) -> None:
+        if (entry := self.rows.current) is None:
+            raise MemcuratorError("There is no entry here.")
+        past = view.past(entry, self.curator.store.history(), marks=self.app.no_color)
+        await self.show_text(f"{entry.topic} {entry.id}", [*self._details(entry, []), *past])

@@ -2,19 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from memcurator.curation.shelf import VIEWS, Branch, Shelf, View
 from memcurator.matching import word_diff
 from memcurator.model.changes import Prune
 from memcurator.model.health import Finding
 from memcurator.model.history import ChangeSet
 from memcurator.model.memory import Entry, Source
 from memcurator.model.topics import references
+from memcurator.review.browsing import VIEWS, Branch, Browser, View
 from memcurator.text import count
-from memcurator.tui.screens.common_view import delta_blocks
+from memcurator.tui.common_view import delta_blocks
 from memcurator.tui.text import (
     BAD,
     GOOD,
@@ -35,9 +34,6 @@ from memcurator.tui.text import (
     spread,
 )
 
-if TYPE_CHECKING:
-    from memcurator.tui.screens.memory import MemoryScreen
-
 LISTED = 20
 _EMPTY = {
     "flagged": "Nothing is flagged.",
@@ -55,11 +51,11 @@ def branch_row(branch: Branch, width: int) -> Content:
 
 
 def entry_row(
-    shelf: Shelf, entry: Entry, findings: list[Finding], delivered: bool, width: int
+    browser: Browser, entry: Entry, findings: list[Finding], delivered: bool, width: int
 ) -> Content:
     mark: Part = "    "
-    if shelf.is_staged(entry):
-        is_new = entry.id not in shelf.stored.entries or shelf.stored.entries[entry.id].pruned
+    if browser.is_staged(entry):
+        is_new = entry.id not in browser.stored.entries or browser.stored.entries[entry.id].pruned
         mark = ("[-] ", BAD) if entry.pruned else ("[+] ", GOOD) if is_new else ("[~] ", WARNING)
     elif delivered:
         mark = ("  * ", MUTED)
@@ -95,11 +91,19 @@ def empty(view: View, query: str, key_for: Callable[[str], str]) -> list[Block]:
     return [Block(_EMPTY.get(view, start), " ")]
 
 
-def details(screen: "MemoryScreen", entry: Entry, findings: list[Finding]) -> list[Block]:
-    shelf = screen.shelf
+def details(
+    browser: Browser,
+    entry: Entry,
+    findings: list[Finding],
+    key_for: Callable[[str], str],
+    *,
+    marks: bool,
+) -> list[Block]:
     blocks = [Block((entry.text, "bold"))]
     for finding in findings:
-        blocks += _finding(screen, entry, finding)
+        blocks += _finding(browser, entry, finding, marks)
+        if finding is findings[0]:  # the keys act on the first
+            blocks += _choices(entry, finding, key_for)
     confirmed = f", confirmed {day(entry.confirmed)}" * bool(entry.confirmed)
     merged = f", merged into {entry.merged_into}" * bool(entry.merged_into)
     blocks.append(remark(f"{entry.category} {entry.id}, revision {entry.rev}{confirmed}{merged}"))
@@ -108,26 +112,26 @@ def details(screen: "MemoryScreen", entry: Entry, findings: list[Finding]) -> li
     if len(entry.sources) > LISTED:
         blocks.append(labelled("", f"and {count(len(entry.sources) - LISTED, 'more source')}"))
     blocks += [labelled("refers", f"to {topic}") for topic in references(entry.text)]
-    referrers = shelf.referring_to(entry.topic)[:LISTED]
+    referrers = browser.referring_to(entry.topic)[:LISTED]
     return blocks + [labelled("used by", f"{each.topic}: {each.text}", 1) for each in referrers]
 
 
-def _finding(screen: "MemoryScreen", entry: Entry, finding: Finding) -> list[Block]:
+def _finding(browser: Browser, entry: Entry, finding: Finding, marks: bool) -> list[Block]:
     blocks = [Block((finding.reason, WARNING), (f"{finding.kind}: ", f"bold {WARNING}"))]
     if finding.is_overlap:
         for other in [each for each in finding.ids if each != entry.id][:3]:
-            runs = word_diff(entry.text, screen.shelf.memory.entries[other].text)[1]
-            blocks.append(labelled("other", difference(runs, "+", screen.app.no_color), most=3))
-    if finding is not screen.finding():
-        return blocks  # the keys act on the first finding
+            runs = word_diff(entry.text, browser.memory.entries[other].text)[1]
+            blocks.append(labelled("other", difference(runs, "+", marks), most=3))
+    return blocks
+
+
+def _choices(entry: Entry, finding: Finding, key_for: Callable[[str], str]) -> list[Block]:
     pruned = {change.id for change in finding.fix if isinstance(change, Prune)}
     fate = f" (this one {'goes' if entry.id in pruned else 'stays'})"
     remedy = finding.remedy + fate * bool(pruned and finding.ids[1:])
     choices = {"fix": remedy if finding.fix else "", "approve": "keep as it is"}
-    return blocks + [
-        Block(text, (f"{screen.key_for(action):<7} ", KEY))
-        for action, text in choices.items()
-        if text
+    return [
+        Block(text, (f"{key_for(action):<7} ", KEY)) for action, text in choices.items() if text
     ]
 
 

@@ -2,45 +2,49 @@
 
 from functools import partial
 
+from memcurator.curator import Curator
+from memcurator.inbox.locate import load_transcript
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session
+from memcurator.review.open_review import OpenReview
 from memcurator.text import count, one_line
 from memcurator.transcripts import SeveralSessions
+from memcurator.tui.dialogs.base import wait_for
 from memcurator.tui.dialogs.simple import Picker
 from memcurator.tui.keyed import Keyed
+from memcurator.tui.shell import shell_of
 from memcurator.tui.text import day
-from memcurator.workspace import Workspace, backlog
-from memcurator.workspace.locate import load_transcript
-from memcurator.workspace.sitting import Sitting, open_draft, open_session
 
 OPENING = "Opening"
 
 
 async def open_file(screen: Keyed, name: str, session_id: str = "") -> None:
-    app = screen.curator
+    app = shell_of(screen)
 
-    def read(progress: Progress) -> Sitting | list[Session]:
+    def read(progress: Progress) -> OpenReview | list[Session]:
         try:
-            transcript = load_transcript(app.workspace, name, session_id, progress)
+            transcript = load_transcript(app.curator.inbox(), name, session_id, progress)
         except SeveralSessions as several:
             return list(several.sessions)
-        return open_session(app.workspace, transcript)
+        return app.curator.reviews().open_session(transcript)
 
-    async def show(found: Sitting | list[Session]) -> None:
-        if isinstance(found, Sitting):
+    async def show(found: OpenReview | list[Session]) -> None:
+        if isinstance(found, OpenReview):
             await app.review(found)
         else:
             await pick_session(screen, found)
 
-    await screen.wait_for(OPENING, read, show)
+    await wait_for(screen, OPENING, read, show)
 
 
-async def open_kept(screen: Keyed, workspace: Workspace, key: str) -> None:
+async def open_kept(screen: Keyed, curator: Curator, key: str) -> None:
     """At once, so that keys can be typed ahead, unless a matching model must be loaded first."""
-    if workspace.settings.semantic:
-        await screen.wait_for(OPENING, lambda _: open_draft(workspace, key), screen.curator.review)
+    if curator.settings.semantic:
+        await wait_for(
+            screen, OPENING, lambda _: curator.reviews().open_kept(key), shell_of(screen).review
+        )
     else:
-        await screen.curator.review(open_draft(workspace, key))
+        await shell_of(screen).review(curator.reviews().open_kept(key))
 
 
 async def pick_session(screen: Keyed, sessions: list[Session]) -> None:
@@ -52,12 +56,12 @@ async def pick_session(screen: Keyed, sessions: list[Session]) -> None:
     await screen.app.push_screen(picker)
 
 
-async def open_backlog(screen: Keyed, workspace: Workspace, *, unassigned: bool) -> None:
-    async def show(found: tuple[Sitting, int]) -> None:
-        sitting, behind = found
+async def open_backlog(screen: Keyed, curator: Curator, *, unassigned: bool) -> None:
+    async def show(found: tuple[OpenReview, int]) -> None:
+        opened, behind = found
         rest = f" {count(behind, 'more lesson')} can wait." if behind else ""
-        await screen.curator.review(sitting, f"The best of your unreviewed sessions.{rest}")
+        await shell_of(screen).review(opened, f"The best of your unreviewed sessions.{rest}")
 
-    await screen.wait_for(
-        OPENING, partial(backlog.open_backlog, workspace, unassigned=unassigned), show
+    await wait_for(
+        screen, OPENING, partial(curator.reviews().open_backlog, unassigned=unassigned), show
     )

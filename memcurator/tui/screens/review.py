@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterator
 
 from textual.widget import Widget
 
-from memcurator.curation.item import Item
-from memcurator.curation.review import Review
 from memcurator.errors import MemcuratorError
 from memcurator.model.draft import Match
 from memcurator.model.topics import Category
+from memcurator.model.transcript import Transcript, Turn
+from memcurator.redact import secrets_in
+from memcurator.review.item import Item
+from memcurator.review.open_review import OpenReview
+from memcurator.review.review import Review
 from memcurator.text import count
-from memcurator.tui import keys
+from memcurator.tui import keys, system
+from memcurator.tui.dialogs.base import wait_for
 from memcurator.tui.keyed import Outcome
-from memcurator.tui.screens import review_editing as editing
 from memcurator.tui.screens import review_list
 from memcurator.tui.screens import review_view as view
 from memcurator.tui.screens.base import COMMON, MainScreen
@@ -21,7 +24,6 @@ from memcurator.tui.screens.review_model import ModelRun
 from memcurator.tui.screens.review_panes import DetailPanes
 from memcurator.tui.text import Block, Part
 from memcurator.tui.widgets.lines import Rows
-from memcurator.workspace.sitting import Sitting
 
 
 class ReviewScreen(MainScreen):
@@ -31,7 +33,7 @@ class ReviewScreen(MainScreen):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Rows[Row] = Rows(
-            lambda row, width: review_list.draw(self.sitting, row, width),
+            lambda row, width: review_list.draw(self.opened, row, width),
             is_stop=lambda row: row.is_stop,
             continues=lambda row: row.number,
         )
@@ -41,14 +43,14 @@ class ReviewScreen(MainScreen):
         self._compared: dict[str, int] = {}  # which similar entry an item is held against
 
     @property
-    def sitting(self) -> Sitting:
-        if self.curator.sitting is None:
+    def opened(self) -> OpenReview:
+        if self.shell.opened is None:
             raise MemcuratorError("No review is open. Pick a session in the Inbox.")
-        return self.curator.sitting
+        return self.shell.opened
 
     @property
     def review(self) -> Review:
-        return self.sitting.review
+        return self.opened.review
 
     @property
     def subject(self) -> Item | str | None:
@@ -68,40 +70,44 @@ class ReviewScreen(MainScreen):
         self.redraw()
 
     def enter(self) -> Outcome:
-        sitting = self.curator.sitting
-        if self.model and self.model.sitting is sitting:
-            self.sitting.refresh()
+        opened = self.shell.opened
+        if self.model and self.model.opened is opened:
+            self.opened.refresh()
             return None
         if self.model:
             self.model.cancel()
-        self.model = ModelRun(self, sitting) if sitting else None
+        self.model = self._model_run() if opened else None
         self._weak, self.filter = False, ""
         self.rows.fill([])
         if self.model is None:
             return None
-        self.in_background("Reading", self.sitting.read_ahead, lambda _: None)
+        self.in_background("Reading", self.opened.read_ahead, lambda _: None)
         self._go_to_open()
         return self.model.begin()
 
+    def _model_run(self) -> ModelRun:
+        consent = self.shell.curator_of(self.opened).consent()
+        return ModelRun(self, self.opened, consent, lambda: self.in_hand)
+
     def whereabouts(self) -> str:
-        sitting = self.curator.sitting
-        return (
-            view.whereabouts(sitting, self.curator.is_narrow) if sitting else super().whereabouts()
-        )
+        opened = self.shell.opened
+        return view.whereabouts(opened, self.shell.is_narrow) if opened else super().whereabouts()
 
     def standing(self) -> Part:
-        sitting = self.curator.sitting
-        return view.standing(sitting, self.problems(), self.key_for) if sitting else ""
+        opened = self.shell.opened
+        return view.standing(opened, self.problems(), self.key_for) if opened else ""
 
     def applies(self, action: str) -> bool:
         row = self.subject
         if action == "merge":
-            return isinstance(row, Item) and not row.revises and self._match(row) is not None
+            return (
+                isinstance(row, Item) and not row.proposed.revises and self._match(row) is not None
+            )
         if action == "summary":
             return any(row.subject == SUMMARY for row in self.rows.rows)
-        if (sitting := self.curator.sitting) is None:
+        if (opened := self.shell.opened) is None:
             return action in ("help", "quit")
-        return action != ("open" if sitting.is_import else "approve_rest")
+        return action != ("open" if opened.is_import else "approve_rest")
 
     def copied(self) -> str:
         summary = self.review.decisions.summary
@@ -112,9 +118,9 @@ class ReviewScreen(MainScreen):
         return failure + [warning for draft in self.review.drafts for warning in draft.warnings]
 
     def draw(self) -> None:
-        sitting = self.curator.sitting
-        self.panes.display = sitting is not None
-        if sitting is None:
+        opened = self.shell.opened
+        self.panes.display = opened is not None
+        if opened is None:
             self.rows.entitle("Review")
             self.rows.fill([])
             inbox = self.key_for("inbox")
@@ -124,15 +130,14 @@ class ReviewScreen(MainScreen):
             return
         width, height = self.rows.room - 2, self.rows.size.height
         rows = review_list.rows(
-            sitting, weak=self._weak, query=self.filter, width=width, height=height
+            opened, weak=self._weak, query=self.filter, width=width, height=height
         )
         self.rows.fill(rows, identify=lambda row: row.key)
-        self.rows.entitle(*review_list.titles(sitting, self._weak, self.key_for("more")))
+        self.rows.entitle(*review_list.titles(opened, self._weak, self.key_for("more")))
         self.rows.show(review_list.nothing_to_review(self.filter, self.key_for))
         row = self.subject
         match = self._match(row) if isinstance(row, Item) else None
-        self.panes.draw(self, row, match)
-        sitting.save()
+        self.panes.draw(opened, row, match, self.key_for)
 
     def item(self) -> Item:
         row = self.subject
@@ -146,7 +151,7 @@ class ReviewScreen(MainScreen):
         self.rows.seek(lambda row: row.key == key)
 
     def _match(self, item: Item) -> Match | None:
-        matches = self.review.known.matches(item)
+        matches = self.review.matches(item)
         return matches[self._compared.get(item.key, 0) % len(matches)] if matches else None
 
     def move_on(self, message: str) -> str:
@@ -177,8 +182,7 @@ class ReviewScreen(MainScreen):
         shown = [
             row.subject for row in self.rows.rows if isinstance(row.subject, Item) and row.is_stop
         ]
-        plain = [item for item in shown if not self.sitting.stated_at(item)]
-        return self.move_on(self.review.approve_category(plain, self.item().category))
+        return self.move_on(self.opened.approve_category(shown, self.item().category))
 
     def do_drop(self) -> str:
         if self.subject != SUMMARY:
@@ -188,21 +192,82 @@ class ReviewScreen(MainScreen):
         return "The summary is written only if you approve it."
 
     async def do_edit(self) -> None:
-        await editing.edit(self)
+        from memcurator.tui.dialogs.form import entry_form, summary_form
+
+        review, summary = self.review, self.review.decisions.summary
+        if summary and self.subject == SUMMARY:
+            await self.app.push_screen(summary_form(summary, review.edit_summary))
+            return
+        item = self.item()
+        form = entry_form(
+            "Edit",
+            item.outcome,
+            item.topic,
+            review.lookup.memory,
+            lambda text, topic: review.edit(item.key, text, topic),
+        )
+        await self.app.push_screen(form)
 
     def do_edit_outside(self) -> str:
-        return editing.edit_outside(self)
+        review, summary = self.review, self.review.decisions.summary
+        if summary and self.subject == SUMMARY:
+            title, text = system.edit_summary_outside(self.app, summary)
+            message = review.edit_summary(title, text)
+        else:
+            item = self.item()
+            text = system.edit_outside(self.app, item.outcome)
+            message = review.edit(item.key, text, item.topic)
+        return f"Redacted what you typed. {message}" if secrets_in(text) else message
 
     async def do_merge(self) -> None:
+        from memcurator.tui.dialogs.form import Field, Form
+
         item = self.item()
-        if item.revises:
+        if item.proposed.revises:
             raise MemcuratorError("This changes a stored entry already: approve it or reject it.")
         if (match := self._match(item)) is None:
             raise MemcuratorError("Nothing like this is stored, so there is nothing to merge with.")
-        await editing.merge(self, item, match)
+        replacing = match.relation == "conflict"
+        form = Form(
+            "Replace the stored entry; its history is kept" if replacing else "Merge",
+            [Field("The entry will say", self.review.merge_offer(item.key, match), lines=4)],
+            lambda text: self.move_on(self.review.merge(item.key, match, text)),
+            above=view.comparison(match.text, item.text, marks=self.app.no_color),
+        )
+        await self.app.push_screen(form)
 
     async def do_add(self) -> None:
-        await editing.add(self)
+        from memcurator.tui.dialogs.form import entry_form
+
+        opened = self.opened
+
+        def add_by_hand(text: str, topic: str) -> str:
+            return self._show_newest(opened.add_by_hand(text, topic))
+
+        memory = opened.review.lookup.memory
+        await self.app.push_screen(entry_form("Add an entry", "", "", memory, add_by_hand))
+
+    async def do_open(self) -> None:
+        from memcurator.tui.dialogs.transcript import TranscriptDialog
+
+        opened, row = self.opened, self.subject
+        evidence = next(iter(row.proposed.evidence), None) if isinstance(row, Item) else None
+        key = evidence.session if evidence else ""
+
+        async def show(transcript: Transcript) -> None:
+            def take(turn: Turn, text: str) -> str:
+                return self._show_newest(opened.add_from_line(transcript, turn, text))
+
+            await self.app.push_screen(TranscriptDialog(transcript, evidence, take))
+
+        if transcript := opened.transcript_at_hand(key):
+            await show(transcript)
+        else:
+            await wait_for(self, "Reading", lambda progress: opened.transcript(key, progress), show)
+
+    def _show_newest(self, message: str) -> str:
+        self.show_item(self.review.decisions.items[-1].key)
+        return message
 
     async def do_category(self) -> None:
         from memcurator.tui.dialogs.simple import category_picker
@@ -221,10 +286,10 @@ class ReviewScreen(MainScreen):
         return self.review.toggle_global(self.item().key)
 
     def do_undo(self) -> str:
-        return self._showing_what_changes(self.review.timeline.undo)
+        return self._showing_what_changes(self.review.steps.undo)
 
     def do_redo(self) -> str:
-        return self._showing_what_changes(self.review.timeline.redo)
+        return self._showing_what_changes(self.review.steps.redo)
 
     def _showing_what_changes(self, step: Callable[[], str]) -> str:
         before = self.review.decisions
@@ -235,11 +300,11 @@ class ReviewScreen(MainScreen):
 
     def do_summary(self) -> None:
         if not self.rows.seek(lambda row: row.subject == SUMMARY):
-            raise MemcuratorError(view.why_no_summary(self.sitting))
+            raise MemcuratorError(view.why_no_summary(self.opened))
 
     def do_other_match(self) -> None:
         item = self.item()
-        if len(self.review.known.matches(item)) < 2:
+        if len(self.review.matches(item)) < 2:
             raise MemcuratorError("No other stored entry is similar.")
         self._compared[item.key] = self._compared.get(item.key, 0) + 1
 
@@ -271,11 +336,8 @@ class ReviewScreen(MainScreen):
             raise MemcuratorError(f"Every pane is in sight at this size; {scroll} the evidence.")
         self.panes.next_tab()
 
-    async def do_open(self) -> None:
-        await editing.open_transcript(self)
-
     async def do_model(self) -> str | None:
-        return await (self.model or ModelRun(self, self.sitting)).toggle()
+        return await (self.model or self._model_run()).toggle()
 
     async def do_problems(self) -> None:
         if not self.problems():
@@ -285,4 +347,4 @@ class ReviewScreen(MainScreen):
     async def do_write(self) -> None:
         from memcurator.tui.dialogs.writing import preview_review
 
-        await preview_review(self, self.sitting)
+        await preview_review(self, self.opened)

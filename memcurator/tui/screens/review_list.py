@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from memcurator.curation.item import Item
 from memcurator.model.changes import Prune
 from memcurator.model.topics import FOLDERS, is_global
+from memcurator.review.item import Item
+from memcurator.review.open_review import OpenReview
 from memcurator.tui.text import (
     BAD,
     GOOD,
@@ -22,7 +23,6 @@ from memcurator.tui.text import (
     nothing_matches,
     spread,
 )
-from memcurator.workspace.sitting import Sitting
 
 SUMMARY = "summary"
 MOST_LINES = 3
@@ -53,20 +53,20 @@ class Row(NamedTuple):
         return self.subject.key if isinstance(self.subject, Item) else self.subject or ""
 
 
-def rows(sitting: Sitting, *, weak: bool, query: str, width: int, height: int) -> list[Row]:
+def rows(opened: OpenReview, *, weak: bool, query: str, width: int, height: int) -> list[Row]:
     """Candidates wrap to as many lines as still leave the whole list in sight."""
-    shown = sitting.review.shown(weak=weak)
+    shown = opened.review.shown(weak=weak)
     items = [item for item in shown if has_words(f"{item.outcome} {item.topic}", query)]
     found = []
     for category, members in groupby(items, key=lambda item: item.category):
         group = list(members)
         tally = f"{sum(not item.undecided for item in group)}/{len(group)}"
         found += [Row(None, (FOLDERS[category].upper(), tally)), *map(Row, group)]
-    if sitting.review.decisions.summary and not query.strip():
+    if opened.review.decisions.summary and not query.strip():
         found += [Row(None, ("SESSION" if found else "NOTHING CLEARED THE BAR", "")), Row(SUMMARY)]
     if len(found) >= height:
         return found
-    needed = [len(_lines(sitting, row.subject, width, MOST_LINES)) for row in found]
+    needed = [len(_lines(opened, row.subject, width, MOST_LINES)) for row in found]
     most = max(
         n for n in range(1, MOST_LINES + 1) if sum(min(n, each) for each in needed) <= height
     )
@@ -77,21 +77,21 @@ def rows(sitting: Sitting, *, weak: bool, query: str, width: int, height: int) -
     ]
 
 
-def draw(sitting: Sitting, row: Row, width: int) -> Content:
+def draw(opened: OpenReview, row: Row, width: int) -> Content:
     if row.subject is None:
         return spread((row.heading[0], HEADING), (row.heading[1], MUTED), width)
-    lines = _lines(sitting, row.subject, width, row.lines)
+    lines = _lines(opened, row.subject, width, row.lines)
     return lines[row.number] if row.number < len(lines) else line()
 
 
-def _lines(sitting: Sitting, subject: Item | str | None, width: int, most: int) -> list[Content]:
+def _lines(opened: OpenReview, subject: Item | str | None, width: int, most: int) -> list[Content]:
     if isinstance(subject, Item):
-        mark, flags = _MARKS[subject.choice], _flags(sitting, subject)
+        mark, flags = _MARKS[subject.choice], _flags(opened, subject)
         style = f"strike {MUTED}" if subject.choice == "rejected" else ""
         deletes = ("Delete: " * isinstance(subject.proposed.change, Prune), BAD)
         text = line(deletes, (subject.outcome, style))
-    elif subject and (summary := sitting.review.decisions.summary):
-        mark = _MARKS["approved" if sitting.review.decisions.summary_approved else "undecided"]
+    elif subject and (summary := opened.review.decisions.summary):
+        mark = _MARKS["approved" if opened.review.decisions.summary_approved else "undecided"]
         text, flags = line("Summary: ", summary.title), line()
     else:
         return [line()]
@@ -100,22 +100,22 @@ def _lines(sitting: Sitting, subject: Item | str | None, width: int, most: int) 
     return [spread(first, flags, width), *rest]
 
 
-def _flags(sitting: Sitting, item: Item) -> Content:
+def _flags(opened: OpenReview, item: Item) -> Content:
     own = {"pinned": item.pinned, "global": is_global(item.topic), "edited": item.edited}
     flags = [(flag, MUTED) for flag, holds in own.items() if holds]
     if item.undecided:
-        warnings = sitting.warnings(item)[:1] or ["weak"] * item.proposed.weak
+        warnings = opened.warnings(item)[:1] or ["weak"] * item.proposed.weak
         flags += [(flag, BAD if flag == "conflict" else WARNING) for flag in warnings]
     elif item.target:
         flags.append((item.choice, GOOD))
     return Content(" ").join(map(line, flags))
 
 
-def titles(sitting: Sitting, weak: bool, more_key: str) -> tuple[str, str]:
-    shown = sitting.review.shown(weak=weak)
-    hidden = len(sitting.review.decisions.items) - len(shown)
+def titles(opened: OpenReview, weak: bool, more_key: str) -> tuple[str, str]:
+    shown = opened.review.shown(weak=weak)
+    hidden = len(opened.review.decisions.items) - len(shown)
     tally = f"{sum(not item.undecided for item in shown)} of {len(shown)} decided"
-    return sitting.title, tally + f" | {hidden} weaker ({more_key})" * bool(hidden)
+    return opened.title, tally + f" | {hidden} weaker ({more_key})" * bool(hidden)
 
 
 def nothing_to_review(query: str, key_for: Callable[[str], str]) -> list[Block]:

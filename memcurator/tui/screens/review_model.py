@@ -1,45 +1,50 @@
 """A model's part in a review: asked for, run in the background, and cancellable."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from textual.worker import Worker
 
 from memcurator.config import Provider
 from memcurator.errors import Cancelled, MemcuratorError
+from memcurator.inbox.consent import Consent
 from memcurator.model.progress import Progress
+from memcurator.review.open_review import OpenReview
 from memcurator.text import count
+from memcurator.tui.dialogs.base import wait_for
 from memcurator.tui.jobs import in_thread
+from memcurator.tui.keyed import Keyed
 from memcurator.tui.text import WARNING, Block, remark
-from memcurator.workspace.consent import consent, remember_consent
-from memcurator.workspace.sitting import Sitting
 
 if TYPE_CHECKING:
-    from memcurator.tui.screens.review import ReviewScreen
-    from memcurator.workspace.assist import Assistant
+    from memcurator.inbox.assistant import Assistant
 
 
 class ModelRun:
-    def __init__(self, screen: "ReviewScreen", sitting: Sitting) -> None:
-        self.sitting = sitting
+    def __init__(
+        self, screen: Keyed, opened: OpenReview, consent: Consent, in_hand: Callable[[], str]
+    ) -> None:
+        """`in_hand` gives the key of the item that the user is looking at."""
+        self.opened = opened
         self.failure = ""
-        self._screen = screen
+        self._screen, self._consent, self._in_hand = screen, consent, in_hand
         self._worker: Worker[None] | None = None
 
     async def begin(self) -> str | None:
         """As a review opens: run if the user has agreed, and ask if they never were."""
-        provider, answer = consent(self.sitting.workspace)
-        if provider != "none" and answer != "refused" and self.sitting.wants_model:
+        provider, answer = self._consent.in_app()
+        if provider != "none" and answer != "refused" and self.opened.wants_model:
             await self._start(provider, ask=answer == "unasked")
-        return "Resumed where you left off." if self.sitting.resumed else None
+        return "Resumed where you left off." if self.opened.resumed else None
 
     async def toggle(self) -> str | None:
         if self._worker and not self._worker.is_finished:
             self.cancel()
             return "Cancelled the request. The review is as it was."
-        provider, answer = consent(self.sitting.workspace)
+        provider, answer = self._consent.in_app()
         if provider == "none":
             raise MemcuratorError("No model is set up: set GEMINI_API_KEY, or see docs/models.md.")
-        await self._start(provider, ask=answer != "given" or self.sitting.is_backlog)
+        await self._start(provider, ask=answer != "given" or self.opened.is_backlog)
         return None
 
     def cancel(self) -> None:
@@ -48,12 +53,15 @@ class ModelRun:
 
     async def _start(self, provider: Provider, *, ask: bool) -> None:
         def prepare(progress: Progress) -> tuple[list["Assistant"], int]:
-            assistants = self.sitting.assistants(provider, progress)
+            assistants = self.opened.assistants(provider, progress)
             return assistants, sum(assistant.requests for assistant in assistants)
 
         if ask:
-            await self._screen.wait_for(
-                "Preparing a request", prepare, lambda ready: self._ask(provider, *ready)
+            await wait_for(
+                self._screen,
+                "Preparing a request",
+                prepare,
+                lambda ready: self._ask(provider, *ready),
             )
         else:
             self._run(provider)
@@ -61,11 +69,11 @@ class ModelRun:
     async def _ask(self, provider: Provider, assistants: list["Assistant"], requests: int) -> None:
         from memcurator.tui.dialogs.simple import Question
 
-        workspace, once = self.sitting.workspace, self.sitting.is_backlog
+        project, once = self.opened.inbox.project, self.opened.is_backlog
 
         def answer(given: bool) -> str | None:
             if not once:
-                remember_consent(workspace, given=given)
+                self._consent.remember(given=given)
             if given:
                 self._run(provider)
                 return None
@@ -73,7 +81,7 @@ class ModelRun:
 
         question = Question(
             f"Draft with {assistants[0].name}?",
-            _terms(assistants, requests, "" if once else workspace.project.name),
+            _terms(assistants, requests, "" if once else project.name),
             yes=lambda: answer(True),
             no=lambda: answer(False),
             sent=lambda: "\n\n".join(assistant.preview() for assistant in assistants),
@@ -93,13 +101,11 @@ class ModelRun:
         cancels = f"({screen.key_for('model')} cancels)"
         try:
             screen.busy(f"Asking the model... {cancels}", "model")
-            for assistant in await in_thread(
-                lambda: self.sitting.assistants(provider, self._go_on)
-            ):
+            for assistant in await in_thread(lambda: self.opened.assistants(provider, self._go_on)):
                 draft = await assistant.run(lambda step: screen.busy(f"{step} {cancels}", "model"))
-                if not (draft.model or self.sitting.is_backlog):
+                if not (draft.model or self.opened.is_backlog):
                     raise MemcuratorError(" ".join(draft.warnings))
-                fresh += self.sitting.receive(draft, screen.in_hand)
+                fresh += self.opened.receive(draft, self._in_hand())
                 tokens += draft.tokens
             used = count(tokens, "token") if tokens else "no tokens counted"
             screen.say(f"{assistant.name} answered: {count(fresh, 'new candidate')}, {used}.")

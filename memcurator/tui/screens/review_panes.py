@@ -1,18 +1,15 @@
 """The details beside a review's list: four panes when there is room, else one with tabs."""
 
-from typing import TYPE_CHECKING
-
 from textual.widget import Widget
 
-from memcurator.curation.item import Item
 from memcurator.model.draft import Match
-from memcurator.tui.app import NARROW_BELOW
+from memcurator.review.item import Item
+from memcurator.review.open_review import OpenReview
 from memcurator.tui.screens import review_view as view
+from memcurator.tui.screens.review_view import KeyFor
+from memcurator.tui.shell import NARROW_BELOW
 from memcurator.tui.text import HEADING, MUTED, Block, line
 from memcurator.tui.widgets.lines import Pane
-
-if TYPE_CHECKING:
-    from memcurator.tui.screens.review import ReviewScreen
 
 TABS = ("Evidence", "Similar", "Summary")
 SHORT, TALL = 30, 44
@@ -32,47 +29,47 @@ class DetailPanes(Widget):
     def next_tab(self) -> None:
         self._tab = (self._tab + 1) % len(TABS)
 
-    def draw(self, screen: "ReviewScreen", row: Item | str | None, match: Match | None) -> None:
-        sitting, beside = screen.sitting, isinstance(row, Item) and not self.is_tabbed
+    def draw(
+        self, opened: OpenReview, row: Item | str | None, match: Match | None, key_for: KeyFor
+    ) -> None:
+        beside = isinstance(row, Item) and not self.is_tabbed
         has_room = match is None or self.app.size.height >= TALL
         self._candidate.display = beside
         self._similar.display = beside and match is not None
-        self._summary.display = beside and has_room and bool(sitting.review.decisions.summary)
+        self._summary.display = beside and has_room and bool(opened.review.decisions.summary)
         if not isinstance(row, Item):
-            self._show_summary(self._main, screen)
+            self._show_summary(self._main, opened)
         elif beside:
             self._candidate.entitle(row.category.title())
-            self._candidate.show(view.candidate(sitting, row))
+            self._candidate.show(view.candidate(opened, row))
             self._main.entitle("Evidence", view.quotes_counted(row))
-            self._main.show(view.evidence(sitting, row))
-            counted = view.matches_counted(sitting, row, match, screen.key_for)
+            self._main.show(view.evidence(opened, row))
+            counted = view.matches_counted(opened, row, match, key_for)
             self._similar.entitle("Similar memory", counted)
-            self._similar.show(self._comparison(screen, row, match))
-            self._show_summary(self._summary, screen)
+            self._similar.show(view.similar(opened, row, match, key_for, marks=self.app.no_color))
+            self._show_summary(self._summary, opened)
         else:
-            self._draw_tabs(screen, row, match)
+            self._draw_tabs(opened, row, match, key_for)
 
-    def _draw_tabs(self, screen: "ReviewScreen", item: Item, match: Match | None) -> None:
-        sitting = screen.sitting
+    def _draw_tabs(
+        self, opened: OpenReview, item: Item, match: Match | None, key_for: KeyFor
+    ) -> None:
         titles = (
             (f"[{name}] ", HEADING) if at == self._tab else (f"{name} ", MUTED)
             for at, name in enumerate(TABS)
         )
-        self._main.entitle(line(*titles).rstrip(), screen.key_for("pane"))
+        self._main.entitle(line(*titles).rstrip(), key_for("pane"))
         if TABS[self._tab] == "Summary":
-            self._main.show(view.summary(sitting))
+            self._main.show(view.summary(opened))
         elif TABS[self._tab] == "Similar":
-            self._main.show(self._comparison(screen, item, match))
+            self._main.show(view.similar(opened, item, match, key_for, marks=self.app.no_color))
         else:
             nearest = view.nearest(item, match, marks=self.app.no_color)
-            evidence = view.evidence(sitting, item)
+            evidence = view.evidence(opened, item)
             self._main.show(
-                [*view.candidate(sitting, item, brief=True), *nearest, Block(), *evidence]
+                [*view.candidate(opened, item, brief=True), *nearest, Block(), *evidence]
             )
 
-    def _comparison(self, screen: "ReviewScreen", item: Item, match: Match | None) -> list[Block]:
-        return view.similar(screen.sitting, item, match, screen.key_for, marks=self.app.no_color)
-
-    def _show_summary(self, pane: Pane, screen: "ReviewScreen") -> None:
-        pane.entitle("Summary", view.summary_author(screen.sitting))
-        pane.show(view.summary(screen.sitting))
+    def _show_summary(self, pane: Pane, opened: OpenReview) -> None:
+        pane.entitle("Summary", view.summary_author(opened))
+        pane.show(view.summary(opened))

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 
-from memcurator.curation.item import Item
 from memcurator.matching import word_diff
 from memcurator.model.draft import Evidence, Match
 from memcurator.model.transcript import Turn
+from memcurator.review.item import Item
+from memcurator.review.open_review import OpenReview
 from memcurator.text import count, one_line
-from memcurator.tui.screens.common_view import SPEAKERS, authorship, summary_blocks
+from memcurator.tui.common_view import SPEAKERS, authorship, summary_blocks
 from memcurator.tui.text import (
     BAD,
     KEY,
@@ -23,7 +24,6 @@ from memcurator.tui.text import (
     line,
     remark,
 )
-from memcurator.workspace.sitting import Sitting
 
 KeyFor = Callable[[str], str]
 
@@ -36,25 +36,25 @@ _CHOICES = {
 }
 
 
-def whereabouts(sitting: Sitting, narrow: bool) -> str:
-    facts = [sitting.workspace.project.name]
-    if not (narrow or sitting.is_backlog):
-        facts += [sitting.session.format, day_and_time(sitting.session.updated)]
+def whereabouts(opened: OpenReview, narrow: bool) -> str:
+    facts = [opened.inbox.project.name]
+    if not (narrow or opened.is_backlog):
+        facts += [opened.session.format, day_and_time(opened.session.updated)]
     return " | ".join(filter(None, facts))
 
 
-def standing(sitting: Sitting, problems: list[str], key_for: KeyFor) -> Part:
-    decisions = sitting.review.decisions
+def standing(opened: OpenReview, problems: list[str], key_for: KeyFor) -> Part:
+    decisions = opened.review.decisions
     tally = Counter(item.choice for item in decisions.items if not item.undecided)
     staged = [f"{number} {choice}" for choice, number in tally.items()]
     staged += ["the summary"] * decisions.summary_approved
     warned = f"{count(len(problems), 'warning')} ({key_for('problems')}). " * bool(problems)
     text = f"Staged: {', '.join(staged)}. " * bool(staged) + "Nothing is written yet."
-    elsewhere = f"{sitting.elsewhere} " * bool(sitting.elsewhere)
+    elsewhere = f"{opened.elsewhere} " * bool(opened.elsewhere)
     return line((warned + elsewhere, WARNING), (text, MUTED))
 
 
-def candidate(sitting: Sitting, item: Item, *, brief: bool = False) -> list[Block]:
+def candidate(opened: OpenReview, item: Item, *, brief: bool = False) -> list[Block]:
     proposed = item.proposed
     blocks = [Block((item.outcome, "bold"))]
     if brief:
@@ -62,10 +62,10 @@ def candidate(sitting: Sitting, item: Item, *, brief: bool = False) -> list[Bloc
     else:
         blocks += [labelled("topic", (item.topic, "$primary")), labelled("why", proposed.why)]
         blocks += [labelled("files", ", ".join(proposed.files), most=1)] * bool(proposed.files)
-    rejection = sitting.review.known.rejection(proposed)
+    rejection = opened.review.lookup.rejection(proposed)
     cautions = [
         rejection and f"You rejected this on {day(rejection.at)}; it has been said again.",
-        sitting.stated_at(item) and f"Already stated in {sitting.stated_at(item)}.",
+        opened.stated_at(item) and f"Already stated in {opened.stated_at(item)}.",
         proposed.reword and not item.edited and "This does not stand alone yet: reword it.",
         proposed.inferred and "Inferred by the model; nobody put it into words.",
     ]
@@ -77,20 +77,18 @@ def quotes_counted(item: Item) -> str:
     return count(quotes, "quote") if quotes > 1 else ""
 
 
-def evidence(sitting: Sitting, item: Item) -> list[Block]:
+def evidence(opened: OpenReview, item: Item) -> list[Block]:
     turns: dict[object, Evidence] = {}
     for each in item.proposed.evidence:
         turns.setdefault((each.session, each.ref, each.turn), each)
     quotes = list(turns.values())
-    blocks = [
-        block for each in quotes[:QUOTES_SHOWN] for block in (*_quote(sitting, each), Block())
-    ]
+    blocks = [block for each in quotes[:QUOTES_SHOWN] for block in (*_quote(opened, each), Block())]
     if len(quotes) > QUOTES_SHOWN:
         return [*blocks, remark(f"And {len(quotes) - QUOTES_SHOWN} more.")]
     return blocks[:-1] or [remark("No quote backs this entry.")]
 
 
-def _quote(sitting: Sitting, quote: Evidence) -> list[Block]:
+def _quote(opened: OpenReview, quote: Evidence) -> list[Block]:
     def neighbour(message: tuple[Turn, str] | None, most: int) -> list[Block]:
         if message is None:
             return []
@@ -100,14 +98,14 @@ def _quote(sitting: Sitting, quote: Evidence) -> list[Block]:
     quoted = (one_line(quote.quote), "bold")
     if quote.ref:
         return [remark(quote.ref, "$primary"), Block(quoted, ("> ", KEY))]
-    session = sitting.review.sessions.get(quote.session)
+    session = opened.review.sessions.get(quote.session)
     origin = []
-    if sitting.is_backlog and session:
+    if opened.is_backlog and session:
         origin = [
             Block((f"{day(session.updated)} {session.format}: {session.title}", "$primary"), most=1)
         ]
     gutter = (_gutter(">", quote.turn, quote.role), KEY)
-    if (around := sitting.excerpt(quote)) is None:
+    if (around := opened.excerpt(quote)) is None:
         return [*origin, Block(quoted, gutter)]
     body = line((around.lead_in, MUTED), quoted, (around.follow_on, MUTED))
     return [*origin, *neighbour(around.before, 1), Block(body, gutter), *neighbour(around.after, 2)]
@@ -117,8 +115,8 @@ def _gutter(mark: str, index: int, role: str) -> str:
     return f"{mark}{index:<4}{SPEAKERS[role]:<6}"
 
 
-def matches_counted(sitting: Sitting, item: Item, match: Match | None, key_for: KeyFor) -> str:
-    matches = sitting.review.known.matches(item)
+def matches_counted(opened: OpenReview, item: Item, match: Match | None, key_for: KeyFor) -> str:
+    matches = opened.review.matches(item)
     if match is None or not matches[1:]:
         return ""
     return f"{matches.index(match) + 1} of {len(matches)} ({key_for('other_match')})"
@@ -141,15 +139,15 @@ def nearest(item: Item, match: Match | None, *, marks: bool) -> list[Block]:
 
 
 def _kind(item: Item, match: Match) -> str:
-    return "replaces" if item.revises else match.relation.replace("related", "similar")
+    return "replaces" if item.proposed.revises else match.relation.replace("related", "similar")
 
 
 def similar(
-    sitting: Sitting, item: Item, match: Match | None, key_for: KeyFor, *, marks: bool
+    opened: OpenReview, item: Item, match: Match | None, key_for: KeyFor, *, marks: bool
 ) -> list[Block]:
     if match is None:
         return [remark("Nothing like this is stored.")]
-    entry = sitting.review.known.memory.entries[match.id]
+    entry = opened.review.lookup.memory.entries[match.id]
     facts = f"saved {day(entry.added)} in {entry.topic}, from {count(len(entry.sources), 'source')}"
     kind = _kind(item, match)
     offers = (line((key_for(action), KEY), f" {text}  ") for action, text in _CHOICES[kind].items())
@@ -161,20 +159,20 @@ def similar(
     ]
 
 
-def summary(sitting: Sitting) -> list[Block]:
-    drafted = sitting.review.decisions.summary
-    return summary_blocks(drafted) if drafted else [remark(why_no_summary(sitting))]
+def summary(opened: OpenReview) -> list[Block]:
+    drafted = opened.review.decisions.summary
+    return summary_blocks(drafted) if drafted else [remark(why_no_summary(opened))]
 
 
-def summary_author(sitting: Sitting) -> str:
-    drafted = sitting.review.decisions.summary
+def summary_author(opened: OpenReview) -> str:
+    drafted = opened.review.decisions.summary
     return authorship(drafted) if drafted else ""
 
 
-def why_no_summary(sitting: Sitting) -> str:
-    if sitting.is_backlog or sitting.is_import:
+def why_no_summary(opened: OpenReview) -> str:
+    if opened.is_backlog or opened.is_import:
         return "A summary belongs to a single session's review."
-    if sitting.review.drafts[0].summary:
+    if opened.review.drafts[0].summary:
         return "Its summary is approved already; see Sessions."
-    least = sitting.workspace.settings.min_messages
+    least = opened.inbox.settings.min_messages
     return f"A session of under {least} messages is not summarised."

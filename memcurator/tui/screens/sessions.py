@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from textual.content import Content
 from textual.widget import Widget
 
-from memcurator.curation.filters import find_summaries
-from memcurator.curation.review import typed_summary
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.locate import transcript_of
 from memcurator.model.changes import Summarize, Unsummarize
 from memcurator.model.memory import Memory, SessionRecord, Summary
 from memcurator.model.transcript import Transcript
+from memcurator.review.filters import find_summaries
+from memcurator.review.review import typed_summary
 from memcurator.text import count
 from memcurator.tui import keys, system
+from memcurator.tui.common_view import authorship, summary_blocks
+from memcurator.tui.dialogs.base import wait_for
 from memcurator.tui.screens.base import COMMON
-from memcurator.tui.screens.common_view import authorship, summary_blocks
 from memcurator.tui.screens.opening import open_kept
 from memcurator.tui.screens.staged import StagedScreen
 from memcurator.tui.text import (
@@ -29,7 +31,6 @@ from memcurator.tui.text import (
     spread,
 )
 from memcurator.tui.widgets.lines import Rows
-from memcurator.workspace.locate import transcript_of
 
 Row = tuple[SessionRecord, Summary]
 
@@ -84,7 +85,7 @@ class SessionsScreen(StagedScreen):
         async def show(transcript: Transcript) -> None:
             await self.app.push_screen(TranscriptDialog(transcript))
 
-        await self.wait_for("Reading", lambda progress: transcript_of(session, progress), show)
+        await wait_for(self, "Reading", lambda progress: transcript_of(session, progress), show)
 
     async def do_edit(self) -> None:
         from memcurator.tui.dialogs.form import summary_form
@@ -103,7 +104,7 @@ class SessionsScreen(StagedScreen):
         return self.stage(("Removed the summary; its entries stay", [change]))
 
     async def do_reopen(self) -> None:
-        await open_kept(self, self.curator.workspace, self._current()[0].session.key)
+        await open_kept(self, self.curator, self._current()[0].session.key)
 
 
 def _row(row: Row, width: int) -> Content:

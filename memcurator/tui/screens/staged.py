@@ -1,16 +1,16 @@
 """What Memory and Sessions share: changes are staged together, and written through one preview."""
 
-from memcurator.curation.tidying import Step
+from memcurator.review.staging import Staging
+from memcurator.review.steps import Step
 from memcurator.text import count
 from memcurator.tui.screens.base import MainScreen
 from memcurator.tui.text import MUTED, WARNING, Part
-from memcurator.workspace.staging import Staging
 
 
 class StagedScreen(MainScreen):
     @property
     def staging(self) -> Staging:
-        return self.curator.staging
+        return self.shell.staging
 
     def staged(self) -> Part:
         staging = self.staging

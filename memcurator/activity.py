@@ -1,0 +1,125 @@
+"""The notes that hooks and the rest of the program leave for each other.
+
+Each note is a small file of its own, replaced whole, so a hook never waits for a lock.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from zlib import crc32
+
+from memcurator import clock, state
+from memcurator.files import make_private_folder
+from memcurator.home import Home
+
+MAX_ENDED = 1000
+HOOK_FAULT = "hook-fault"
+BACKGROUND_FAILURE = "background-failure"
+
+Note = dict[str, str]
+
+
+class Activity:
+    def __init__(self, home: Home) -> None:
+        self._folder = home.data / "agents"
+        self._ended = self._folder / "ended"
+        self.queue = self._folder / "queue"  # ended sessions that await background drafting
+
+    def save(self, name: str, **fields: str) -> None:
+        """Replace the note of this name. Its `at` is the present time."""
+        _write(self._folder / f"{name}.json", fields)
+
+    def load(self, name: str) -> Note:
+        return read_note(self._folder / f"{name}.json")
+
+    def clear(self, name: str) -> None:
+        (self._folder / f"{name}.json").unlink(missing_ok=True)
+
+    def note_started(self, agent: str, place: str, chars: int) -> None:
+        if not chars:
+            self.save(f"started/{agent}")
+            return
+        self.save(f"received/{agent}", project=os.path.basename(place), chars=str(chars))
+        self.save(f"delivered/{_short(place)}")
+
+    def last_received(self, agent: str) -> Note:
+        return self.load(f"received/{agent}")
+
+    def last_empty_start(self, agent: str) -> Note:
+        return self.load(f"started/{agent}")
+
+    def last_delivery(self, place: str) -> str:
+        return self.load(f"delivered/{_short(place)}").get("at", "")
+
+    def note_ended(self, place: str, session: Note) -> None:
+        _write(self._ended / f"{_short(place)}-{_short(session['path'])}.json", session)
+        if len(os.listdir(self._ended)) > MAX_ENDED:
+            # Other hooks may be clearing up too; whoever loses the race has nothing left to do.
+            with suppress(FileNotFoundError):
+                oldest_first = sorted(notes_in(self._ended), key=os.path.getmtime)
+                for path in oldest_first[: MAX_ENDED // 10]:
+                    path.unlink()
+
+    def enqueue(self, session: Note) -> None:
+        _write(self.queue / f"{_short(session['path'])}.json", session)
+
+    def ended(self) -> list[Note]:
+        return [
+            note for note in map(read_note, notes_in(self._ended)) if {"path", "cwd"} <= note.keys()
+        ]
+
+    def note_waiting(self, place: str, lessons: int) -> None:
+        self.save(f"waiting/{_short(place)}", lessons=str(lessons))
+
+    def waiting(self, place: str) -> tuple[int, int]:
+        """How many lessons awaited review when last counted, and how many sessions ended since."""
+        count = self._folder / "waiting" / f"{_short(place)}.json"
+        counted = os.stat(count).st_mtime_ns if count.exists() else 0
+        ended = notes_in(self._ended, f"{_short(place)}-")
+        lessons = read_note(count).get("lessons", "")
+        return (
+            int(lessons) if lessons.isdecimal() else 0,
+            sum(os.stat(path).st_mtime_ns > counted for path in ended),
+        )
+
+    def may_remind(self) -> bool:
+        return not (self._folder / "reminded" / clock.today()).exists()
+
+    def claim_reminder(self) -> bool:
+        """True once a day, even for sessions that start at the same moment."""
+        today = self._folder / "reminded" / clock.today()
+        make_private_folder(today.parent)
+        try:
+            today.touch(mode=0o600, exist_ok=False)
+        except FileExistsError:
+            return False
+        for day in today.parent.iterdir():
+            if day != today:
+                day.unlink(missing_ok=True)
+        return True
+
+
+def dated_message(note: Note) -> str:
+    return f"{noted_at(note)}: {note['message']}" if "message" in note else ""
+
+
+def noted_at(note: Note) -> str:
+    return f"{clock.local(note['at']):%Y-%m-%d %H:%M}"
+
+
+def notes_in(folder: Path, prefix: str = "") -> list[Path]:
+    names = os.listdir(folder) if folder.is_dir() else []
+    return [folder / name for name in names if name.startswith(prefix) and name.endswith(".json")]
+
+
+def read_note(path: Path) -> Note:
+    note = state.load_plain(path)
+    return {name: str(value) for name, value in note.items()} if isinstance(note, dict) else {}
+
+
+def _write(path: Path, note: Note) -> None:
+    state.save_plain(path, {**note, "at": clock.stamp()})
+
+
+def _short(path: str) -> str:
+    return f"{crc32(path.encode(errors='replace')):08x}"

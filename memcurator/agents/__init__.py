@@ -1,0 +1,1 @@
+"""What agents are given, and how: context, hooks, MCP and set-up."""

@@ -1,0 +1,113 @@
+"""Rank a store's entries and summaries by their value to a new session, and keep the best."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from memcurator.agents.context.brief import Brief, Item, Rank, Recap
+from memcurator.agents.context.layout import AGENT_MAX_CHARS
+from memcurator.model.memory import Entry, Memory, SessionRecord, Summary
+from memcurator.model.topics import GLOBAL
+from memcurator.redact import redact
+from memcurator.text import one_line, shorten
+
+# An agent that lacks these repeats a mistake; the rest it can often find in the code.
+URGENT = frozenset({"correction", "preference", "pitfall"})
+NAMED_TOPICS = 200
+HEADING_CHARS = 160
+
+# The wrapper's own tags, and the one in which Claude Code wraps a hook's output.
+_TAG_OPENING = re.compile(r"<(?=[\s/]*(?:memcurator-|system-reminder))", re.IGNORECASE)
+
+
+def project_brief(
+    memory: Memory, reach: int = AGENT_MAX_CHARS, relevance: Mapping[str, int] | None = None
+) -> Brief:
+    """Enough to fill any context of up to `reach` characters.
+
+    `relevance` gives a positive number for each entry that a query found, more being better.
+    """
+    entries = [entry for entry in memory.live if not entry.topic.startswith(GLOBAL)]
+    return _brief(entries, memory.summaries, reach, relevance or {})
+
+
+def global_brief(
+    memory: Memory, reach: int = AGENT_MAX_CHARS, relevance: Mapping[str, int] | None = None
+) -> Brief:
+    entries = [entry for entry in memory.live if entry.topic.startswith(GLOBAL)]
+    return _brief(entries, [], reach, relevance or {})
+
+
+def _brief(
+    entries: list[Entry],
+    summaries: Sequence[tuple[SessionRecord, Summary]],
+    reach: int,
+    relevance: Mapping[str, int],
+) -> Brief:
+    topics = Counter([entry.topic for entry in entries])
+    return Brief(
+        items=list(_shortlist(entries, reach, relevance)),
+        topics={_enclosed(topic): size for topic, size in topics.most_common(NAMED_TOPICS)},
+        entry_count=len(entries),
+        recaps=list(_recaps(summaries, reach)),
+    )
+
+
+def _shortlist(entries: list[Entry], reach: int, relevance: Mapping[str, int]) -> Iterator[Item]:
+    """The best entries of each order of length, so that long ones cannot crowd out short ones."""
+    values = _values(entries, relevance)
+    newest_first = range(len(entries) - 1, -1, -1)
+    taken = [0] * (reach.bit_length() + 1)
+    for at in sorted(newest_first, key=values.__getitem__, reverse=True):
+        length = len(entries[at].text)
+        if length <= reach and taken[order := length.bit_length()] < reach:
+            taken[order] += length
+            entry = entries[at]
+            rank: Rank = [not entry.pinned, -values[at], len(entries) - at]
+            yield rank, entry.id, _enclosed(entry.topic), inert(entry.text)
+
+
+def _values(entries: list[Entry], relevance: Mapping[str, int]) -> list[int]:
+    """Pinned, then relevant, then urgent, then recurring, as one number that sorts quickly."""
+    values = [
+        entry.pinned << 48 | (entry.category in URGENT) << 20 | len(entry.sources)
+        for entry in entries
+    ]
+    if relevance:
+        for at, entry in enumerate(entries):
+            values[at] |= relevance.get(entry.id, 0) << 21
+    return values
+
+
+def _recaps(summaries: Sequence[tuple[SessionRecord, Summary]], reach: int) -> Iterator[Recap]:
+    """Headings until they alone would fill a context, and lines until those would."""
+    headings = bodies = 0
+    for record, summary in summaries:
+        if headings > reach:
+            return
+        title = heading(record, summary)
+        headings += len(title)
+        lines = []
+        for line in filter(str.strip, summary.text.splitlines()):
+            if len(line) > reach or bodies > 2 * reach:
+                lines.append("")  # stands for a line that can never fit
+            else:
+                lines.append(inert(line))
+                bodies += len(line)
+        yield title, lines
+
+
+def heading(record: SessionRecord, summary: Summary) -> str:
+    day = (record.session.updated or record.approved)[:10]
+    title = shorten(inert(summary.title), HEADING_CHARS)
+    unchecked = "(automatic summary, not reviewed)" if summary.automatic else ""
+    return " ".join(filter(None, (day, title, unchecked)))
+
+
+def inert(text: str) -> str:
+    """One line that cannot close the wrapper, nor carry a secret from a store edited by hand."""
+    return _enclosed(redact(one_line(text)))
+
+
+def _enclosed(text: str) -> str:
+    return _TAG_OPENING.sub("&lt;", one_line(text))

@@ -1,0 +1,136 @@
+"""Setting one agent up, or undoing that: shown first, then done."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from difflib import unified_diff
+from pathlib import Path
+
+import msgspec
+
+from memcurator.agents.setup.agents import Agent
+from memcurator.agents.setup.files import AgentFile, Receipt
+from memcurator.errors import MemcuratorError
+from memcurator.files import locked, write_atomically
+from memcurator.home import Home
+
+
+class Setup:
+    """Making one reads the agent's files, and refuses any that it cannot parse."""
+
+    def __init__(self, home: Home, agent: Agent, *, remove: bool = False, mcp: bool = True) -> None:
+        self.agent = agent
+        self._remove = remove
+        self._receipts_path = home.data / "agents" / "receipts.json"
+        self._files = agent.files(home.root, mcp=mcp or remove)
+        edits = self._edits(self._receipts())
+        # Empty when there is nothing to do.
+        self.diff = "".join(edit.diff for edit in edits if edit.changes)
+        self.notes = [] if remove else [note for edit in edits for note in edit.remarks]
+        if self.diff and not remove:
+            self.notes.append(agent.next_step)
+
+    def apply(self) -> None:
+        """Reads the files afresh, since a running agent may have saved them meanwhile."""
+        with locked(self._receipts_path):
+            receipts = self._receipts()
+            edits = [edit for edit in self._edits(receipts) if edit.changes]
+            for edit in edits:
+                edit.check_writable()
+            for edit in edits:
+                edit.write()
+                receipts[str(edit.path)] = edit.receipt
+                if self._remove:
+                    del receipts[str(edit.path)]
+                write_atomically(self._receipts_path, msgspec.json.encode(receipts))
+            if self._remove:
+                _remove_folders([folder for edit in edits for folder in edit.receipt.folders])
+
+    def _edits(self, receipts: dict[str, Receipt]) -> list["_Edit"]:
+        return [
+            _Edit(file, receipts.get(str(file.path), Receipt()), self._remove)
+            for file in self._files
+        ]
+
+    def _receipts(self) -> dict[str, Receipt]:
+        try:
+            return msgspec.json.decode(self._receipts_path.read_bytes(), type=dict[str, Receipt])
+        except (OSError, ValueError, msgspec.DecodeError):
+            return {}  # removal then also drops containers that were empty to begin with
+
+
+def is_installed(file: AgentFile) -> bool:
+    return _Edit(file, Receipt(), remove=True).changes
+
+
+def is_outdated(file: AgentFile) -> bool:
+    return _Edit(file, Receipt(), remove=False).changes
+
+
+class _Edit:
+    def __init__(self, file: AgentFile, receipt: Receipt, remove: bool) -> None:
+        self.path = file.path
+        self.receipt = receipt
+        with _refusing(self.path):
+            self._byte_order_mark, self._before = _read(self.path)
+            if not remove:
+                self._after: str | None = file.added(self._before, receipt)
+            else:
+                self._after = self._before and file.removed(self._before, receipt)
+            self.remarks = file.remarks(self._before)
+            old, new = file.ours(self._before), file.ours(self._after)
+        self.changes = old != new
+        lines = unified_diff(
+            old.splitlines(keepends=True),
+            new.splitlines(keepends=True),
+            "/dev/null" if self._before is None else str(self.path),
+            "/dev/null" if self._after is None else str(self.path),
+        )
+        self.diff = "".join(lines)
+
+    def check_writable(self) -> None:
+        nearest = next(path for path in (self.path, *self.path.parents) if path.exists())
+        if not os.access(nearest, os.W_OK):
+            raise MemcuratorError(f"{nearest} is read-only, so nothing was changed")
+
+    def write(self) -> None:
+        try:
+            if self._after is None:
+                self.path.resolve().unlink()
+                return
+            missing = [str(folder) for folder in self.path.parents if not folder.exists()]
+            self.receipt.folders += missing
+            # A new file is private, because agents go on to keep keys in theirs.
+            new = not os.path.lexists(self.path)
+            write_atomically(self.path, self._byte_order_mark + self._after.encode(), private=new)
+        except OSError as error:
+            raise MemcuratorError(f"cannot write {self.path}: {error.strerror}") from error
+
+
+def _read(path: Path) -> tuple[bytes, str | None]:
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        return b"", None
+    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    return mark, data.removeprefix(mark).decode()
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise MemcuratorError(f"cannot read {path}: {error.strerror}") from error
+    except ValueError as error:
+        reason = "it is not UTF-8" if isinstance(error, UnicodeError) else error
+        raise MemcuratorError(
+            f"cannot edit {path}: {reason}. Nothing was changed; mend the file and try again"
+        ) from error
+
+
+def _remove_folders(folders: list[str]) -> None:
+    for folder in sorted(folders, key=len, reverse=True):
+        with suppress(OSError):  # something else has been put in it
+            os.rmdir(folder)

@@ -1,1 +1,0 @@
-"""From decisions to change sets: reviews, upkeep rules and health."""

@@ -1,0 +1,127 @@
+"""Recognise a checkout from its files, and ask git about it. Nothing else starts git."""
+
+import os
+import re
+from pathlib import Path
+
+TYPE_CHECKING = False  # hooks import this module, and `typing` would slow them
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
+
+_REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)', re.MULTILINE)
+_ADDRESS = re.compile(r"(?:\w[\w+]*://)?(?:[^/]*@)?([^/:]+)(?::\d+(?=/))?[:/]+(.+)")
+_SECOND = 1_000_000_000
+
+# A checkout's settings must not run programs, fetch, or change the shape of the output.
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "protocol.allow=never",
+    "log.showSignature=false",
+    "log.showRoot=true",
+    "log.follow=false",
+    "color.ui=false",
+)
+# Inside a git hook, these would point every command at the hook's repository.
+_LOCAL_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_LITERAL_PATHSPECS",
+)
+
+
+class Checkout:
+    """The work tree around a folder, or the folder itself when it is in none."""
+
+    def __init__(self, folder: Path) -> None:
+        self.root = folder = Path(os.path.realpath(folder))
+        self.git_dir: Path | None = None  # the one that all worktrees share
+        for parent in (folder, *folder.parents):
+            if git_dir := _common_git_dir(parent / ".git"):
+                self.root, self.git_dir = parent, git_dir
+                break
+
+    @property
+    def place(self) -> str:
+        """What all of a repository's subfolders and worktrees have in common."""
+        git_dir = self.git_dir
+        if git_dir is None:
+            return str(self.root)
+        return str(git_dir.parent if git_dir.name == ".git" else git_dir)
+
+    @property
+    def remote(self) -> str:
+        """`origin`, else the first remote, normalised; empty if there is none."""
+        remotes = dict(_REMOTE.findall(_read(self.git_dir / "config"))) if self.git_dir else {}
+        address = remotes.get("origin") or next(iter(remotes.values()), "")
+        if address.startswith(".") or os.path.isabs(address):
+            address = os.path.normpath(os.path.join(self.place, address))
+        return normalise_remote(address)
+
+    @property
+    def birth(self) -> int:
+        """When git made this repository, going by a file that it writes only then; 0 if unknown."""
+        try:
+            return (self.git_dir / "description").stat().st_mtime_ns if self.git_dir else 0
+        except OSError:
+            return 0
+
+    def supplants(self, birth: int, remotes: list[str]) -> bool:
+        """Whether it is another repository, made where one of this birth used to be."""
+        return bool(birth and self.birth) and not self.born_at(birth) and self.remote not in remotes
+
+    def born_at(self, birth: int) -> bool:
+        """Archives and some file systems round a time down, by up to a second."""
+        return bool(birth) and 0 <= birth - self.birth < _SECOND
+
+
+def run(
+    root: Path, *arguments: str, stdin: bytes = b"", seconds: float = 30
+) -> "CompletedProcess[bytes]":
+    """Raises OSError where there is no git, and subprocess.TimeoutExpired."""
+    import subprocess
+
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    inherited = {name: value for name, value in os.environ.items() if name not in _LOCAL_VARIABLES}
+    return subprocess.run(
+        ["git", "-C", str(root), *settings, *arguments],
+        input=stdin,
+        capture_output=True,
+        env=inherited | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"},
+        timeout=seconds,
+    )
+
+
+def output(root: Path, *arguments: str, stdin: bytes = b"", seconds: float = 30) -> bytes:
+    """What git prints; nothing if it fails, is missing or takes too long."""
+    from subprocess import TimeoutExpired
+
+    try:
+        done = run(root, *arguments, stdin=stdin, seconds=seconds)
+    except (OSError, TimeoutExpired):
+        return b""
+    return b"" if done.returncode else done.stdout
+
+
+def normalise_remote(address: str) -> str:
+    """`host/owner/name` whatever the protocol, with no credentials."""
+    address = address.strip().removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
+    found = None if os.path.isabs(address) else _ADDRESS.fullmatch(address)
+    return f"{found[1]}/{found[2]}".lower() if found else address
+
+
+def _common_git_dir(marker: Path) -> Path | None:
+    link = _read(marker)
+    git_dir = marker.parent / link.removeprefix("gitdir:").strip() if link else marker
+    if not os.path.exists(git_dir / "HEAD"):
+        return None
+    return Path(os.path.realpath(git_dir / _read(git_dir / "commondir").strip()))
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8", errors="replace")
+    except (OSError, ValueError):
+        return ""

@@ -1,0 +1,1 @@
+"""Which sessions wait, and their drafts."""

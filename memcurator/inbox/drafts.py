@@ -1,0 +1,36 @@
+"""Unreviewed drafts. They live beside the store, and outlast the agents' own transcripts."""
+
+from pathlib import Path
+
+from memcurator.home import Home
+from memcurator.model.draft import Draft
+from memcurator.state import load, save
+from memcurator.text import fingerprint
+
+
+class Drafts:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    def path(self, key: str) -> Path:
+        return self._home.drafts / f"{fingerprint(key)}.json"
+
+    def save(self, draft: Draft) -> None:
+        save(self.path(draft.session.key), draft)
+
+    def load(self, key: str) -> Draft | None:
+        return self.load_file(self.path(key).name)
+
+    def load_file(self, name: str) -> Draft | None:
+        return load(self._home.drafts / name, Draft)
+
+    def versions(self) -> dict[str, int]:
+        """Each draft's file name, and a number that changes when it does."""
+        return {path.name: self.version(path) for path in self._home.drafts.glob("*.json")}
+
+    def version(self, path: Path) -> int:
+        try:
+            stat = path.stat()
+        except OSError:
+            return 0
+        return stat.st_mtime_ns + stat.st_size

@@ -1,0 +1,40 @@
+"""Which of a draft's candidates are still to be offered, and how they stand to the store."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from memcurator.extraction.topics import reuse_topic
+from memcurator.inbox.lookup import MemoryLookup
+from memcurator.model.draft import Candidate, Draft, Verdict
+from memcurator.model.topics import is_global
+
+
+def offers(
+    lookup: MemoryLookup, draft: Draft, *, weak: bool = False
+) -> list[tuple[Candidate, Verdict]]:
+    """For a command: best first, each with the entries that are near it."""
+    wanted = [each for each in lookup.settled.remaining(draft) if weak or not each.weak]
+    candidates = still_open(wanted, lookup)
+    return [(candidate, _verdict(candidate, lookup)) for candidate in candidates]
+
+
+def still_open(candidates: Iterable[Candidate], lookup: MemoryLookup) -> list[Candidate]:
+    """Those not yet decided, in existing topics where they fit. What was dismissed turns weak."""
+    settled, topics = lookup.settled, lookup.memory.topics
+    undecided = [each for each in candidates if not settled.decided(each.keys)]
+    lookup.look_up([each.text for each in undecided])
+    return [
+        replace(
+            each,
+            topic=each.topic if is_global(each.topic) else reuse_topic(each, topics),
+            weak=each.weak or settled.covers(each.keys),
+        )
+        for each in undecided
+        if not lookup.excludes(each)
+    ]
+
+
+def _verdict(candidate: Candidate, lookup: MemoryLookup) -> Verdict:
+    matches = tuple(lookup.matches(candidate, candidate.text))
+    return Verdict(candidate.text, matches[0].relation if matches else "new", matches)

@@ -1,0 +1,1 @@
+"""Export, import and team sync through git; the changelog."""

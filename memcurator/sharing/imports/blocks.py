@@ -1,0 +1,137 @@
+"""Markdown as a tree of blocks, each holding its words on one line."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+from msgspec import Struct
+
+from memcurator.redact import redact
+from memcurator.sharing.imports.phrasing import is_directive, is_rule, stands_alone
+from memcurator.text import one_line
+
+Kind = Literal["heading", "text", "code", "item", "row"]
+
+_CODE_SPAN = re.compile(r"((?<!`)(`+)(?!`).+?(?<!`)\2(?!`))")
+_HIDDEN = re.compile("\ue000(\\d+)\ue001")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_TAG_LINE = re.compile(
+    r"^(?P<code>[ \t]*```.*\n(?s:.*?)(?:^[ \t]*```|\Z))"
+    r"|^[ \t]*</?[A-Za-z][\w-]*(?:[ /][^<>\n]*)?>[ \t]*$",
+    re.MULTILINE,
+)
+_LAYOUT_TAG = re.compile(r"</?(?:br|p|b|i|em|strong|sub|sup|kbd|details|summary|div)\b[^<>]*>")
+_IMAGE = re.compile(r"\[?!\[[^\[\]]*\]\([^()]*\)(?:\]\([^()]*\))?")
+_LINK = re.compile(r"\[([^\[\]]+)\]\((?:mdc:)?([^()\s]+)[^()]*\)")
+_EMPHASIS = re.compile(
+    r"\*\*(?=[^\s/.*])(.{1,400}?)(?<=[^\s/*])\*\*|(?<![\w*/])\*(\w[^*]*?\w)\*(?![\w*])"
+)
+_CHECKBOX_OR_ALERT = re.compile(r"^\[(?:[ xX]|![A-Z]+)\]\s+")
+_ODD_BULLET = re.compile(r"^([ \t]*)[•◦▪‣●·–—][ \t]+", re.MULTILINE)
+_LABELLED = re.compile(r"\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])")
+_BOLD_LINE = re.compile(r"\*\*([^*]{1,60})(?<![.!。:：])\*\*")
+_CJK = "\u3000-\u9fff\uff00-\uffef"
+_WRAPPED_CJK = re.compile(rf"(?<=[{_CJK}])\n *(?=[{_CJK}])")
+
+
+class Block(Struct):
+    kind: Kind
+    line: int
+    text: str = ""
+    level: int = 0  # of a heading; for an item, its number in an ordered list
+    language: str = ""  # of code
+    children: list["Block"] = []  # of an item
+
+
+def parse(text: str) -> list[Block]:
+    # Tags such as <rules> would make one opaque block of the Markdown inside them.
+    text = _TAG_LINE.sub(lambda found: found["code"] or "", text)
+    tokens = _parser().parse(_ODD_BULLET.sub(r"\1- ", text))
+    return list(_blocks(SyntaxTreeNode(tokens)))
+
+
+def plain(markdown: str) -> str:
+    """One redacted line without emphasis, images or comments. Code spans keep their markup."""
+    spans: list[str] = []
+
+    def hide(found: re.Match[str]) -> str:
+        spans.append(found[0])
+        return f"\ue000{len(spans) - 1}\ue001"
+
+    text = one_line(_WRAPPED_CJK.sub("", markdown.replace("\ue000", "").replace("\\\n", "\n")))
+    text = _CODE_SPAN.sub(hide, redact(text))  # before anything is shortened
+    text = _LAYOUT_TAG.sub(" ", _IMAGE.sub("", _COMMENT.sub("", text)))
+    text = _EMPHASIS.sub(lambda found: found[1] or found[2], text)
+    text = _LINK.sub(lambda found: _link(found, spans), _CHECKBOX_OR_ALERT.sub("", text))
+    return one_line(_HIDDEN.sub(lambda found: spans[int(found[1])], text))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable("table").disable("inline")
+
+
+def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
+    for node in parent.children:
+        line = node.map[0] + 1 if node.map else 0
+        match node.type:
+            case "heading":
+                yield Block("heading", line, plain(node[0].content), level=int(node.tag[1]))
+            case "paragraph":
+                yield from _paragraphs(node[0].content, line)
+            case "html_block":
+                text = re.sub(r"<[^<>]*>", " ", _COMMENT.sub("", node.content))
+                yield from _paragraphs(text, line)
+            case "fence":
+                yield Block("code", line, node.content, language=node.info.strip().lower())
+            case "code_block":
+                yield Block("code", line, node.content)
+            case "list_item":
+                number = int(node.info) if node.info.isdigit() else 0
+                yield Block("item", line, level=number, children=list(_blocks(node)))
+            case "table":
+                yield from _rows(node)
+            case _:
+                yield from _blocks(node)
+
+
+def _paragraphs(content: str, line: int) -> Iterator[Block]:
+    """A bold label starts a new paragraph, and so does each line of a list without bullets."""
+    bold = _BOLD_LINE.fullmatch(content)
+    if bold and len(bold[1].split()) <= 3:
+        yield Block("heading", line, plain(bold[1]), level=7)
+        return
+    rows = content.split("\n")
+    listed = all(is_directive(row) and row.lstrip()[0].isupper() for row in rows)
+    starts = [
+        at for at, row in enumerate(rows) if not at or listed or _LABELLED.match(row.lstrip())
+    ]
+    for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
+        if text := plain("\n".join(rows[start:end])):
+            yield Block("text", line + start, text)
+
+
+def _rows(table: SyntaxTreeNode) -> Iterator[Block]:
+    """Each row as a sentence that names its columns."""
+    header, *rows = (row for part in table.children for row in part.children)
+    names = [plain(cell[0].content) for cell in header.children]
+    for row in rows:
+        texts = [plain(cell[0].content) for cell in row.children]
+        speaks_for_itself = is_rule(texts[0]) and stands_alone(texts[0])
+        cells = zip(["" if speaks_for_itself else names[0], *names[1:]], texts, strict=False)
+        parts = [f"{name}: {cell}" if name else cell for name, cell in cells if cell.strip("-—– ")]
+        text = "".join(part + (" " if part.endswith(".") else "; ") for part in parts)
+        yield Block("row", row.map[0] + 1 if row.map else 0, text.rstrip("; "))
+
+
+def _link(found: re.Match[str], spans: list[str]) -> str:
+    label, address = found[1], found[2]
+    shown = _HIDDEN.sub(lambda hidden: spans[int(hidden[1])], label).strip("`/")
+    if address.startswith("#"):
+        return label
+    if address.strip("/").endswith(shown):
+        return address if "://" in address else f"`{address}`"
+    return f"{label} ({address})"

@@ -1,0 +1,215 @@
+"""Cut a Markdown document into statements that each stand alone on one line."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from msgspec import Struct
+
+from memcurator.sharing.imports import phrasing
+from memcurator.sharing.imports.blocks import Block, parse
+from memcurator.sharing.imports.phrasing import followed, leads_in, under
+from memcurator.sharing.sync.line import split_provenance
+from memcurator.text import one_line, shorten
+
+JOINED_LENGTH = 320  # a list that fits in this stays with its lead-in
+STEPS_LENGTH = 700  # numbered steps lose their order when they are parted
+EXPLAINED_LENGTH = 900  # a rule with its reasons
+LEAD_LENGTH = 140
+INLINE_CODE_LENGTH = 160
+
+_SHELLS = ("sh", "bash", "shell", "zsh", "console", "powershell", "fish")
+_NEGATIVE = re.compile(
+    r"[❌🚫⛔]|\W*(?:don'?ts?\W*$|do not|don't|never|avoid|forbidden|bad|wrong|禁止)"
+    r"|.*(?:not to|anti-?patterns?|mistakes|to avoid|deprecated|out of scope|rejected)",
+    re.IGNORECASE,
+)
+_NOT_A_STATEMENT = re.compile(
+    r"(?:@\S+\s*)+$|this (?:file|document) (?:provides|contains|describes)[^.]*"
+    r"(?:\.\w[^.]*)*\.?$",
+    re.IGNORECASE,
+)
+_PROHIBITION = re.compile(r"\W*(never|do not|don't)(?:s| do)?\W*", re.IGNORECASE)
+_CONDITION = re.compile(r"(?:what to \w+ )?(?:when|before|after|if|while|for)\b", re.IGNORECASE)
+_CONTENTS = re.compile(r"(?:table of )?contents|toc|目次|目录", re.IGNORECASE)
+
+
+class Statement(Struct):
+    line: int
+    text: str
+    headings: tuple[str, ...] = ()  # those above it that say something, the nearest last
+    section: str = ""  # the main one of them, below the document's title
+    own_words: str = ""  # without what was carried in from around it
+    ref: str = ""  # provenance that it already had
+    added: str = ""
+    members: list[str] = []  # of a list that was joined into it
+
+    @property
+    def claims(self) -> list[str]:
+        """The whole, and each part that could be repeated elsewhere on its own."""
+        parts = [self.text, *phrasing.sentences(self.text)]
+        if not _NEGATIVE.match(self.text) or self.text == self.own_words:
+            parts += [self.own_words, *phrasing.sentences(self.own_words), *self.members]
+        rules = (part.partition(" — ")[0] for part in parts)  # without their reasons
+        return [*parts, *filter(phrasing.is_directive, rules)]
+
+
+class Outline:
+    """The statements of one document. `name` is how they cite it."""
+
+    def __init__(self, text: str, name: str, title: str = "") -> None:
+        self.statements: list[Statement] = []
+        self.code_left_out: list[str] = []  # the places of blocks that no sentence introduces
+        self._name = name
+        self._trail = {0: phrasing.title(title)}
+        self._skipping = False
+        document = parse(text)
+        titles = sum(block.kind == "heading" and block.level == 1 for block in document)
+        self._section_level = 1 if titles > 1 else 2
+        for is_heading, blocks in groupby(document, lambda block: block.kind == "heading"):
+            if is_heading:
+                self._enter(list(blocks))
+            elif not self._skipping:
+                for statement in self._flow(list(blocks)):
+                    self._keep(statement)
+
+    def _enter(self, headings: list[Block]) -> None:
+        for heading, after in zip(headings, [*headings[1:], None], strict=True):
+            self._trail = {at: name for at, name in self._trail.items() if at < heading.level}
+            empty = after is not None and after.level <= heading.level
+            if empty and phrasing.is_rule(heading.text) and phrasing.stands_alone(heading.text):
+                self._keep(Statement(heading.line, heading.text))
+            self._trail[heading.level] = phrasing.title(heading.text)
+        self._skipping = bool(_CONTENTS.fullmatch(headings[-1].text))
+
+    def _keep(self, statement: Statement) -> None:
+        text = statement.text.rstrip(":： ")
+        if not phrasing.word_count(text) or _NOT_A_STATEMENT.match(text):
+            return
+        sections = (name for level, name in self._trail.items() if level >= self._section_level)
+        statement.section = next(filter(None, sections), "")
+        statement.headings = tuple(filter(None, self._trail.values()))
+        statement.own_words = statement.own_words or text
+        statement.text = text if statement.ref else _with_heading(text, statement.headings)
+        self.statements.append(statement)
+
+    def _flow(self, blocks: list[Block], *, nested: bool = False) -> list[Statement]:
+        """Blocks that lie side by side, under a heading or within a bullet."""
+        found: list[Statement] = []
+        last: Statement | None = None  # what the next block may continue
+        for kind, run in groupby(blocks, lambda block: block.kind):
+            if kind in ("text", "heading"):
+                for block in run:
+                    last = _continued(last, block, found)
+            elif kind == "code":
+                found += [each for block in run for each in self._with_code(last, block)]
+            else:
+                members = list(run)
+                statements = self._members(members)
+                if last and (nested or leads_in(last.text)):
+                    found[-1:] = _led(last, statements, steps=members[0].level > 0)
+                else:
+                    found += statements
+                last = None
+        return found
+
+    def _members(self, blocks: list[Block]) -> list[Statement]:
+        """The bullets of a list, or the rows of a table."""
+        found: list[Statement] = []
+        for block in blocks:
+            if block.kind == "row":
+                found.append(Statement(block.line, block.text))
+                continue
+            for statement in self._flow(block.children, nested=True):
+                if not (found and _depends(statement) and _joined(found[-1], statement)):
+                    found.append(statement)
+        return found
+
+    def _with_code(self, last: Statement | None, block: Block) -> Iterator[Statement]:
+        """A short snippet joins its sentence. A longer one is cited, never cut into lines."""
+        rows = [one_line(row) for row in block.text.replace("\\\n", " ").split("\n") if row.strip()]
+        shell = block.language in _SHELLS
+        snippet = ", ".join(phrasing.code(row.removeprefix("$ ")) for row in rows)
+        short = len(snippet) <= INLINE_CODE_LENGTH and (
+            len(rows) == 1 or (shell and len(rows) <= 3)
+        )
+        short = short and not any(row.startswith("#") for row in rows)
+        place = f"{self._name}:{block.line}"
+        if last and (not phrasing.is_complete(last.text) or (short and shell)):
+            last.own_words = last.own_words or last.text
+            bare = last.text.rstrip(":： ")
+            last.text = under(last.text, snippet) if short else f"{bare} (see {place})"
+        elif short and shell:
+            yield Statement(block.line, snippet)
+        else:
+            self.code_left_out.append(place)
+
+
+def _continued(last: Statement | None, block: Block, found: list[Statement]) -> Statement:
+    """The statement that a paragraph belongs to: the one before it, or a new one."""
+    text, ref, added = split_provenance(block.text)
+    statement = Statement(block.line, text, ref=ref, added=added)
+    if last and (_depends(statement) or leads_in(last.text)):
+        if _joined(last, statement):
+            return last
+        if not ref:
+            subject = shorten("".join(phrasing.sentences(last.text)[:1]), LEAD_LENGTH)
+            statement.own_words, statement.text = text, followed(subject, text)
+    found.append(statement)
+    return statement
+
+
+def _depends(statement: Statement) -> bool:
+    return phrasing.explains(statement.text) or phrasing.points_back(statement.text)
+
+
+def _joined(first: Statement, second: Statement) -> bool:
+    """Add the second to the first, if it fits and neither has provenance of its own."""
+    fits = len(first.text) + len(second.text) <= EXPLAINED_LENGTH
+    if fits := fits and not first.ref and not second.ref:
+        first.text = followed(first.text, second.text)
+    return fits
+
+
+def _led(lead: Statement, members: list[Statement], *, steps: bool) -> list[Statement]:
+    """A list with what leads into it: one statement if short, else each member under the lead."""
+    if not members or not lead.text or lead.ref or any(member.ref for member in members):
+        return members if members and leads_in(lead.text) and not lead.ref else [lead, *members]
+    texts = [member.text for member in members]
+    rules = sum(phrasing.is_rule(text) and phrasing.stands_alone(text) for text in texts)
+    whole = under(lead.text, phrasing.listed(texts))
+    if len(whole) <= (STEPS_LENGTH if steps else JOINED_LENGTH) and (steps or rules < 2):
+        lead.text, lead.members = whole, texts
+        return [lead]
+    *before, opening = phrasing.sentences(lead.text)
+    if phrasing.word_count(opening) < 3 and len(lead.text) <= LEAD_LENGTH:
+        before, opening = [], lead.text
+    complete = phrasing.is_complete(lead.text)
+    carried = shorten(phrasing.unlabelled(opening).rstrip(":： "), LEAD_LENGTH)
+    for member in members:
+        if not (complete and phrasing.stands_alone(member.text)):
+            member.own_words = member.own_words or member.text
+            member.text = under(carried, member.text)
+    if not complete and len(opening) <= LEAD_LENGTH:
+        lead.text = " ".join(before)  # the rest lives on in the members
+    return [lead, *members] if lead.text else members
+
+
+def _with_heading(text: str, headings: tuple[str, ...]) -> str:
+    """The text, under as much of its headings as it needs to be understood."""
+    if not headings:
+        return text
+    heading = headings[-1]
+    # Under "Never", a bullet means the opposite of what it says alone.
+    inverted = _NEGATIVE.match(heading) and not _NEGATIVE.match(text)
+    word = _PROHIBITION.fullmatch(heading)
+    if inverted and word and phrasing.is_directive(text) and text.split()[0].istitle():
+        return f"{word[1].capitalize()} {text[0].lower()}{text[1:]}"
+    conditional = _CONDITION.match(heading) and not _CONDITION.match(text)
+    said = text.casefold().startswith(heading.casefold())
+    if not (inverted or conditional) and (said or phrasing.stands_alone(text)):
+        return text
+    terse = phrasing.word_count(heading) < 2 and phrasing.word_count(text) < 7
+    if terse and not inverted and len(headings) > 1 and phrasing.word_count(headings[-2]) <= 3:
+        heading = f"{headings[-2]} > {heading}"
+    return under(shorten(heading, LEAD_LENGTH), text)

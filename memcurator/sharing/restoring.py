@@ -1,0 +1,109 @@
+"""Bring back a JSON backup. What the store already has is never overwritten."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from memcurator.errors import MemcuratorError
+from memcurator.files import read_text
+from memcurator.model.changes import Add
+from memcurator.model.draft import Candidate, Evidence
+from memcurator.model.memory import Entry, Memory
+from memcurator.model.topics import topic_path
+from memcurator.sharing.exports import backup
+from memcurator.sharing.sync.destination import read_bytes
+from memcurator.sharing.sync.line import ID
+from memcurator.store import Store, Written
+from memcurator.store.changes.intake import Intake
+from memcurator.store.changes.working_copy import WorkingCopy
+from memcurator.store.plan import Plan
+from memcurator.text import count
+
+
+def is_backup(path: Path) -> bool:
+    start = read_bytes(path)[:4000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    return path.suffix.lower() in (".json", ".jsonl") or (
+        start.startswith(b"{") and backup.FORMAT.encode() in start
+    )
+
+
+def candidates(store: Store, path: Path) -> list[Candidate]:
+    """The backup's live entries that the store lacks, for picking among them."""
+    memory = store.read()
+    restored = _plan(memory, path).memory
+    return [_candidate(entry, path) for entry in restored.live if entry.id not in memory.entries]
+
+
+def restore(store: Store, path: Path) -> Written:
+    """As one change set, with ids, revisions and dates as they were."""
+    return store.write(lambda memory: _plan(memory, path), "import")
+
+
+def _candidate(entry: Entry, path: Path) -> Candidate:
+    text, category, topic = entry.text, entry.category, entry.topic
+    add = Add(text, category, topic, "", entry.sources, entry.files, entry.pinned, entry.id)
+    evidence = Evidence(0, text, anchor=entry.id, ref=path.name)
+    return Candidate(text, category, topic, (evidence,), 0.9, "in the backup", "import", change=add)
+
+
+def _plan(memory: Memory, path: Path) -> Plan:
+    saved = backup.decode(read_text(path), str(path))
+    working = WorkingCopy(memory)
+    # The file may have been edited, so all of it is checked and redacted like any other write.
+    intake = Intake(memory, "import", working.note)
+    try:
+        _restore_entries(saved.entries, working, intake)
+        _restore_records(saved, working, intake)
+    except MemcuratorError as error:
+        raise MemcuratorError(f"cannot restore {path}: {error}") from error
+    return working.plan()
+
+
+def _restore_entries(entries: list[Entry], working: WorkingCopy, intake: Intake) -> None:
+    differing = 0
+    for entry in entries:
+        if not ID.fullmatch(entry.id):
+            raise MemcuratorError(f"{entry.id[:80]!r} cannot be an entry's id")
+        if working.before.is_forgotten(entry.text):
+            working.note(f"Entry {entry.id} was erased with `forget`, and stays so.")
+        elif now := working.entries.now.get(entry.id):
+            differing += (now.text, now.topic, now.pruned) != (
+                entry.text,
+                entry.topic,
+                entry.pruned,
+            )
+        elif entry.pruned or not _has_a_twin(entry, working):
+            checked = replace(
+                entry,
+                text=intake.text(entry.text),
+                topic=intake.topic(entry.topic, entry.category),
+                sources=intake.sources("", entry.sources) or (intake.default_source,),
+                files=intake.files(entry.files),
+            )
+            working.put(checked)
+    if differing:
+        working.note(f"Kept the store's version of {count(differing, 'entry')}, not the backup's.")
+
+
+def _has_a_twin(entry: Entry, working: WorkingCopy) -> bool:
+    twin = working.repeated_by(entry.text, entry.topic)
+    return twin is not None and twin.id in working.before.entries
+
+
+def _restore_records(saved: backup.Backup, working: WorkingCopy, intake: Intake) -> None:
+    for record in saved.sessions:
+        summary = record.summary and intake.summary(record.summary)
+        session = intake.session(record.session)
+        now = working.sessions.now.get(session.key)
+        if now is None or (summary and not now.summary):
+            kept = now or replace(record, session=session)
+            working.sessions.put(
+                session.key, replace(kept, summary=summary, approved=record.approved)
+            )
+    for each in saved.rejections:
+        if each.id not in working.rejections.now and not working.before.is_forgotten(each.text):
+            text, sources = intake.text(each.text), intake.sources("", each.sources)
+            topic = intake.topic(each.topic, each.category)
+            working.rejections.put(each.id, replace(each, text=text, topic=topic, sources=sources))
+    for old in saved.aliases.keys() - working.aliases.now.keys():
+        working.aliases.put(old, topic_path(saved.aliases[old], "convention"))

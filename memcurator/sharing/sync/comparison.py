@@ -1,0 +1,181 @@
+"""The three-way comparison of a destination's files, the store, and what they last agreed on."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from memcurator.model.memory import Memory
+from memcurator.model.topics import is_global
+from memcurator.redact import redact
+from memcurator.sharing.sync.destination import Destination
+from memcurator.sharing.sync.direction import Direction
+from memcurator.sharing.sync.identity import identify
+from memcurator.sharing.sync.incoming import Incoming, joined
+from memcurator.sharing.sync.line import ABSENT, Line, version_of
+from memcurator.sharing.sync.lineage import Lineage
+from memcurator.sharing.sync.reading import read
+from memcurator.sharing.sync.state import Options, SyncState
+from memcurator.text import fingerprint, wording
+
+
+class Comparison:
+    """An entry goes by the id that it has in the files."""
+
+    def __init__(
+        self, destination: Destination, memory: Memory, states: Sequence[SyncState]
+    ) -> None:
+        path = str(destination.path)
+        known = (state for state in states if state.path == path)
+        self.destination = destination
+        self.state = next(known, SyncState(path, destination.per_topic))
+        self._memory = memory
+        self._lineage = Lineage(destination)
+        self._files = read(destination, self._lineage, self.state.resolved)
+        aliases = dict(pair for state in (*states, self.state) for pair in state.aliases.items())
+        self.state.aliases = aliases = identify(memory, self._files, aliases)
+        self._entries = {aliases.get(key, key): entry for key, entry in memory.entries.items()}
+        self._ours = {
+            key: replace(Line.of(entry), id=key)
+            for key, entry in self._entries.items()
+            if not entry.pruned
+        }
+        self._direction = Direction(self.state, states, self._lineage, self._files.lines)
+
+    @cached_property
+    def incoming(self) -> list[Incoming]:
+        """What waits for a decision. While anything does, exporting would overwrite it."""
+        typed = (Incoming(line, line.version, text_anchor(line.text)) for line in self._files.typed)
+        return [each for each in (*self._changes.values(), *typed) if not self._settled(each)]
+
+    def outgoing(self, options: Options) -> list[Line]:
+        """The lines that the files should hold."""
+        protects = self.destination.protects
+        lines = [
+            self._exported(ours, options)
+            for ours in self._ours.values()
+            if (options.everywhere or not is_global(ours.topic)) and not protects(ours.topic)
+        ]
+        # A teammate's entry is not ours to delete just because we have it as a global one.
+        shared = {wording(each.text) for each in self._ours.values() if is_global(each.topic)}
+        kept = {
+            line.id: line
+            for line in self._files.lines
+            if protects(line.topic)
+            or (line.id not in self._entries and line.topic and wording(line.text) in shared)
+        }
+        return [*kept.values(), *lines]
+
+    def agree_on_files(self) -> SyncState:
+        """After an import: note what the store now shares with the files, or has decided on."""
+        for key in self._ids():
+            change, ours = self._changes.get(key), version_of(self._ours.get(key))
+            if change and self._settled(change):
+                self.state.receive(key, change.version)
+            elif self._versions(key) == {ours}:
+                self.state.receive(key, ours)
+        if not self.incoming:
+            self.state.commit = self._lineage.head
+        return self.state
+
+    def agree_on_export(self, lines: Iterable[Line]) -> SyncState:
+        self.agree_on_files()
+        written = {line.id: line.version for line in lines}
+        for key in written.keys() | self.state.trails.keys():
+            self.state.agree(key, written.get(key, ABSENT))
+        self.state.resolved = self._lineage.merge.theirs if self._lineage.merge else ""
+        self.state.commit = self._lineage.head
+        return self.state
+
+    def _exported(self, ours: Line, options: Options) -> Line:
+        if options.quotes:
+            ours = replace(Line.of(self._entries[ours.id], quoted=True), id=ours.id)
+        # Provenance that is in the file stays, so that both sides write the same line.
+        there = next(filter(None, self._files.entries.get(ours.id, ())), None)
+        if there and there.ref and there.added:
+            ref = ours.ref if there.ref == ours.ref else redact(there.ref)
+            return replace(ours, ref=ref, added=there.added)
+        return ours
+
+    def _ids(self) -> list[str]:
+        # A block or a folder that is gone altogether is no wish to delete every entry.
+        return list(self._files.entries | self._entries) if self._files.managed else []
+
+    def _versions(self, key: str) -> set[str]:
+        return set(map(version_of, self._files.entries.get(key, [None])))
+
+    @cached_property
+    def _changes(self) -> dict[str, Incoming]:
+        changes = {}
+        for key in self._ids():
+            news = [
+                line for line in self._files.entries.get(key, [None]) if self._is_news(key, line)
+            ]
+            if news:
+                changes[key] = self._change(key, next(filter(None, news), None))
+        return changes
+
+    def _is_news(self, key: str, line: Line | None) -> bool:
+        ours, version = self._ours.get(key), version_of(line)
+        if version == version_of(ours):
+            return False
+        if line is None and ours and is_global(ours.topic):
+            return False  # everyone who exports without global entries removes them
+        if line is None and key in self._files.entries:
+            return True  # one side of a conflict
+        if key not in self._entries:
+            # An entry that we wrote and then undid may go. Someone else's is offered again.
+            written_here = key in self.state.trails and key not in self.state.received
+            return not (written_here and self._direction.seen(key, version))
+        beside_ours = ours and ours.version in self._versions(key) and not self._lineage.merge
+        if beside_ours and self._direction.seen(key, version):
+            return False  # an older copy, left by keeping both sides of a conflict
+        file = line.path if line else self.destination.file_of(self._entries[key].topic)
+        return self._direction.is_news(key, version, file)
+
+    def _change(self, key: str, theirs: Line | None) -> Incoming:
+        entry, ours, version = self._entries.get(key), self._ours.get(key), version_of(theirs)
+        contested = len(self._versions(key)) > 1
+        # The count makes the same change a new one when it is made a second time.
+        times = len(self.state.trails.get(key, ())) if entry else 0
+        anchor = fingerprint(key, version, str(times))
+        clash = bool(entry) and not self._direction.follows(key, version, version_of(ours))
+        if theirs is None:
+            ours = self._ours[key]
+            gone = replace(ours, path=self.destination.file_of(ours.topic))
+            return Incoming(gone, version, anchor, entry, clash or contested)
+        base = self.state.base(key)
+        if ours and (not theirs.topic or is_global(ours.topic)):
+            theirs = replace(theirs, topic=ours.topic, category=ours.category)
+        if clash and ours and ours.version != base and (both := joined(ours, theirs, base)):
+            theirs, clash = both, False
+        return Incoming(theirs, version, anchor, entry, clash or contested)
+
+    def _settled(self, change: Incoming) -> bool:
+        if change.anchor in self._anchors:
+            return True
+        if change.version == ABSENT:
+            return False
+        text = redact(change.line.text)
+        repeats = change.entry is None and wording(text) in self._wordings
+        return repeats or self._memory.is_forgotten(text)
+
+    @cached_property
+    def _wordings(self) -> set[str]:
+        return {wording(line.text) for line in self._ours.values()}
+
+    @cached_property
+    def _anchors(self) -> set[str]:
+        return anchors_in(self._memory)
+
+
+def text_anchor(text: str) -> str:
+    """Names a line that has no id, wherever it is met."""
+    return fingerprint(wording(redact(text)))
+
+
+def anchors_in(memory: Memory) -> set[str]:
+    """The anchors of all that has been approved or rejected."""
+    approved = (source for entry in memory.entries.values() for source in entry.sources)
+    rejected = (source for each in memory.rejections.values() for source in each.sources)
+    return {source.anchor for source in (*approved, *rejected)}

@@ -1,0 +1,149 @@
+"""Where managed text lives: one block in one file, or a folder with a file for each topic."""
+
+import os
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from memcurator.errors import MemcuratorError
+from memcurator.files import read_text, write_atomically
+from memcurator.model.topics import OVERVIEW
+from memcurator.sharing.sync import block, sheet
+from memcurator.sharing.sync.line import BULLET, QUOTE_MARK, TAG, Line, parse
+from memcurator.text import wording
+
+INDEX = f"{OVERVIEW}.md"
+
+_MARKER = re.compile(rb"<!--\s*memcurator:(?:begin|end)")
+
+
+class Destination(Struct, frozen=True):
+    path: Path
+    per_topic: bool = False
+    indexed: bool = True  # whether a folder gets a project_overview
+    preamble: str = ""  # how a new file begins; from then on it is the user's
+    protected: tuple[re.Pattern[str], ...] = ()  # the topics whose files must be left alone
+
+    def files(self) -> list[Path]:
+        """The Markdown files that are there now, ours or not."""
+        if self.per_topic:
+            return sorted(path for path in self.path.rglob("*.md") if path.is_file())
+        return [self.path] if self.path.is_file() else []
+
+    def managed(self) -> Iterator[tuple[Path, list[str]]]:
+        """The files that have a block, with their lines."""
+        for path in self.files():
+            if is_managed(path):
+                yield path, block.split_lines(read_text(path))
+
+    def holds(self, path: Path) -> bool:
+        return path.is_relative_to(self.path)
+
+    def file_of(self, topic: str) -> Path:
+        return self.path / f"{topic}.md" if self.per_topic else self.path
+
+    def name_of(self, path: Path) -> str:
+        """A file's name as `mem:` would give it."""
+        return path.relative_to(self.path).with_suffix("").as_posix()
+
+    def protects(self, name: str) -> bool:
+        return any(pattern.fullmatch(name) for pattern in self.protected)
+
+    def parse(self, rows: list[str], path: Path) -> list[Line] | None:
+        named = self.per_topic and path != self.path / INDEX
+        return sheet.read(rows, path, sheet.topic_named(self.name_of(path)) if named else "")
+
+    def contents(self, lines: Sequence[Line]) -> dict[Path, bytes]:
+        """What each file must hold for these lines to be there. Empty bytes mean no file."""
+        if not self.per_topic:
+            return {self.path: self._spliced(self.path, sheet.rules_body(lines))}
+        topics: dict[str, list[Line]] = {}
+        for line in lines:
+            topics.setdefault(line.topic, []).append(line)
+        bodies: dict[Path, list[str] | None] = {path: None for path, _ in self.managed()}
+        for topic, members in topics.items():
+            bodies[self.file_of(topic)] = sheet.topic_body(topic, members)
+        adopted = {wording(line.text) for line in lines}
+        contents = {path: self._spliced(path, body, adopted) for path, body in bodies.items()}
+        if self.indexed:
+            contents[self.path / INDEX] = self._spliced(self.path / INDEX, sheet.index_body(topics))
+        return {path: contents[path] for path in contents if not self.protects(self.name_of(path))}
+
+    def write(self, contents: dict[Path, bytes]) -> list[Path]:
+        """Returns the files that changed. Removals come last, so a crash loses no moved entry."""
+        changed = [path for path, data in contents.items() if data != read_bytes(path)]
+        for path in sorted(changed, key=lambda path: not contents[path]):
+            try:
+                if contents[path] or path.is_symlink():
+                    write_atomically(path, contents[path], private=False)
+                else:
+                    self._remove(path)
+            except OSError as error:
+                raise MemcuratorError(f"cannot write {path}: {error.strerror}") from error
+        return changed
+
+    def erase(self, is_erased: Callable[[str], bool]) -> None:
+        """Take out single entries, with their quotes, and leave every other change as it is."""
+        for path, _ in list(self.managed()):
+            document = block.Document(read_bytes(path), path)
+            kept, erased = [], False
+            for row in document.lines:
+                if QUOTE_MARK not in row:
+                    erased = bool(TAG.search(row)) and is_erased(parse(row, "", path, 0).text)
+                if not erased:
+                    kept.append(row)
+            document.lines = kept
+            self.write({path: document.encode()})
+
+    def _spliced(self, path: Path, body: list[str] | None, adopted: Container[str] = ()) -> bytes:
+        document = block.Document(read_bytes(path) or self.preamble.encode(), path)
+        document.drop_conflicts()
+        if self.per_topic and path != self.path / INDEX:
+            _drop_adopted(document, path, self.name_of(path), adopted)
+        document.put(body)
+        return document.encode() if "".join(document.lines).strip() else b""
+
+    def _remove(self, path: Path) -> None:
+        path.unlink()
+        with suppress(OSError):  # a folder that still holds something stays
+            for folder in path.relative_to(self.path).parents[:-1]:
+                (self.path / folder).rmdir()
+
+
+def is_managed(path: Path) -> bool:
+    # Without its zero bytes, ASCII reads the same in every Unicode encoding.
+    return bool(_MARKER.search(read_bytes(path).replace(b"\0", b"")))
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file that is not there is empty."""
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
+    except OSError as error:
+        raise MemcuratorError(f"cannot read {path}: {error.strerror}") from error
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _drop_adopted(
+    document: block.Document, path: Path, topic: str, adopted: Container[str]
+) -> None:
+    """In a topic file, a bullet that has become an entry moves into the block."""
+    rows = block.outside(document.lines, path)
+    for position, (row, after) in enumerate(zip(rows, [*rows[1:], ""], strict=False)):
+        if not BULLET.match(row):
+            moved = row.strip() == f"# {topic}"
+        else:
+            whole = not row[0].isspace() and (not after.strip() or BULLET.match(after))
+            known = whole and wording(parse(row, topic, path, 0).text) in adopted
+            moved = bool(TAG.search(row) or (known and not after.startswith((" ", "\t"))))
+        if moved:
+            document.lines[position] = ""
+    document.lines = [row for row in document.lines if row]

@@ -1,0 +1,135 @@
+"""What git knows of a destination. It tells a teammate's change from a switch of branch."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from memcurator import git
+from memcurator.errors import MemcuratorError
+from memcurator.files import decode
+from memcurator.git import Checkout
+from memcurator.sharing.sync import block
+from memcurator.sharing.sync.destination import Destination
+from memcurator.sharing.sync.line import ABSENT, Line
+
+MAX_COMMITS = 300
+
+Blob = tuple[str, Path]  # an object name, and the file that it was
+
+_APPLIED = ("CHERRY_PICK_HEAD", "REBASE_HEAD", "refs/stash")
+
+
+class Merge(NamedTuple):
+    base: str
+    theirs: str
+    unmarked: bool  # a file was removed or renamed on one side, which leaves no markers
+
+
+class Lineage:
+    """Git is asked only when an answer is needed. Without it, every answer is empty."""
+
+    def __init__(self, destination: Destination) -> None:
+        self._destination = destination
+        self._checkout = Checkout(destination.path)
+        self._parsed: dict[Blob, list[Line] | None] = {}
+
+    @cached_property
+    def head(self) -> str:
+        return self._commit("HEAD")
+
+    def lines_at(self, commit: str) -> dict[str, Line] | None:
+        """A commit's entries by id; None if it has no managed file."""
+        blobs = self._tree(commit)
+        self._load(blobs)
+        managed = any(self._parsed[blob] is not None for blob in blobs)
+        return self._lines(blobs) if managed else None
+
+    def arrivals(self, since: str = "") -> set[tuple[str, str]]:
+        """Each id and version that a commit of this branch brought, a removal included."""
+        if not self.head:
+            return set()
+        # A commit that has been rewritten and collected since limits nothing.
+        commits = ["--ignore-missing", self.head, *([f"^{since}"] if since else [])]
+        options = ["--raw", "--no-abbrev", "--no-renames", "-m", "--root", "--format=%x00commit"]
+        log = self._git("log", "-z", f"-{MAX_COMMITS}", *options, *commits, "--", self._scope)
+        steps = [self._step(text) for text in log.split(b"\0commit\0")]
+        self._load(blob for old, new in steps for blob in old + new)
+        found = set()
+        for old, new in steps:
+            before, after = (
+                {key: line.version for key, line in self._lines(blobs).items()}
+                for blobs in (old, new)
+            )
+            found |= after.items() - before.items()
+            found |= {(entry_id, ABSENT) for entry_id in before.keys() - after.keys()}
+        return found
+
+    @cached_property
+    def merge(self) -> Merge | None:
+        """The merge, rebase or unstashing that has stopped at a conflict in these files."""
+        stages: dict[Path, dict[str, str]] = {}
+        for (_, name, stage), path in self._listing("ls-files", "--unmerged"):
+            stages.setdefault(path, {})[stage] = name
+        if not stages:
+            return None
+        unmarked = any({"2", "3"} - each.keys() for each in stages.values())
+        if theirs := self._commit("MERGE_HEAD"):
+            base = self._git("merge-base", self.head, theirs).decode().strip()
+            return Merge(base, theirs, unmarked)
+        incoming = {each["3"] for each in stages.values() if "3" in each}
+        for theirs in filter(None, map(self._commit, _APPLIED)):
+            # These names can outlive their use, so the commit must hold what git is merging.
+            if not incoming or incoming & {name for name, _ in self._tree(theirs)}:
+                return Merge(self._commit(f"{theirs}^"), theirs, unmarked)
+        return None
+
+    def _commit(self, name: str) -> str:
+        return self._git("rev-parse", "--verify", "--quiet", name).decode().strip()
+
+    def _tree(self, commit: str) -> list[Blob]:
+        rows = self._listing("ls-tree", "-r", commit) if commit else []
+        return [(fields[2], path) for fields, path in rows]
+
+    @property
+    def _scope(self) -> str:
+        return self._destination.path.relative_to(self._checkout.root).as_posix()
+
+    def _step(self, text: bytes) -> tuple[list[Blob], list[Blob]]:
+        """The blobs before and after one commit."""
+        parts = text.strip(b"\0\n").decode(errors="surrogateescape").split("\0")
+        rows = [
+            (fields.split(), self._checkout.root / name)
+            for fields, name in zip(parts[::2], parts[1::2], strict=False)
+            if fields.startswith(":")
+        ]
+        return [(row[2], path) for row, path in rows], [(row[3], path) for row, path in rows]
+
+    def _listing(self, command: str, *arguments: str) -> list[tuple[list[str], Path]]:
+        output = self._git(command, "-z", *arguments, "--", self._scope)
+        rows = (row.partition("\t") for row in output.decode(errors="surrogateescape").split("\0"))
+        return [(fields.split(), self._checkout.root / name) for fields, _, name in rows if name]
+
+    def _lines(self, blobs: list[Blob]) -> dict[str, Line]:
+        lines = (line for blob in blobs for line in self._parsed[blob] or ())
+        return {line.id: line for line in lines if line.id}
+
+    def _load(self, blobs: Iterable[Blob]) -> None:
+        new = [blob for blob in dict.fromkeys(blobs) if blob not in self._parsed]
+        self._parsed |= dict.fromkeys(new)
+        new = [blob for blob in new if not self._destination.per_topic or blob[1].suffix == ".md"]
+        request = "".join(f"{name}\n" for name, _ in new).encode()
+        output, position = self._git("cat-file", "--batch", stdin=request) if new else b"", 0
+        for name, path in new if output else ():
+            start = output.index(b"\n", position) + 1
+            size = output[position:start].split()[-1]
+            position = start + int(size) + 1 if size.isdigit() else start
+            with suppress(MemcuratorError):  # a file that was once damaged says nothing
+                rows = block.split_lines(decode(output[start:position].removesuffix(b"\n"), name))
+                self._parsed[name, path] = self._destination.parse(block.side(rows, "ours"), path)
+
+    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        if self._checkout.git_dir is None:
+            return b""
+        return git.output(self._checkout.root, "--literal-pathspecs", *arguments, stdin=stdin)

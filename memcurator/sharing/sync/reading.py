@@ -1,0 +1,72 @@
+"""What a destination says now. A git conflict is merged entry by entry on the way."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from memcurator.sharing.sync import block
+from memcurator.sharing.sync.destination import Destination
+from memcurator.sharing.sync.incoming import joined
+from memcurator.sharing.sync.line import Line, version_of
+from memcurator.sharing.sync.lineage import Lineage, Merge
+
+
+class Reading(Struct):
+    managed: bool = False  # whether any file has a block
+    # More than one line for an id, or None beside a line, is a conflict between two changes.
+    entries: dict[str, list[Line | None]] = {}
+    typed: list[Line] = []  # lines with no id
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for lines in self.entries.values() for line in lines if line]
+
+
+def read(destination: Destination, lineage: Lineage, resolved: str) -> Reading:
+    """`resolved` is a commit whose conflicts with this branch an export has already settled."""
+    reading, marked = Reading(), False
+    found: dict[tuple[str, str], Line] = {}
+    for path, rows in destination.managed():
+        sides = dict.fromkeys(tuple(block.side(rows, side)) for side in ("ours", "theirs"))
+        marked |= len(sides) > 1
+        for side in sides:
+            lines = destination.parse(list(side), path)
+            reading.managed |= lines is not None
+            found |= {(line.id, line.version): line for line in lines or ()}
+    reading.typed = [line for line in found.values() if not line.id]
+    tagged = [line for line in found.values() if line.id]
+    merge = lineage.merge if reading.managed else None
+    if merge and (marked or (merge.unmarked and merge.theirs != resolved)):
+        reading.entries = dict(_merged(merge, lineage, tagged))
+    else:  # markers that were committed have no base, so whatever either side has is kept
+        for line in tagged:
+            reading.entries.setdefault(line.id, []).append(line)
+    return reading
+
+
+def _merged(
+    merge: Merge, lineage: Lineage, working: list[Line]
+) -> Iterator[tuple[str, list[Line | None]]]:
+    """Merge the commits themselves: git's text can leave an entry under the wrong topic."""
+    commits = [lineage.lines_at(each) or {} for each in (merge.base, lineage.head, merge.theirs)]
+    known = {(line.id, line.text) for lines in commits for line in lines.values()}
+    retyped = {line.id: line for line in working if (line.id, line.text) not in known}
+    numbers = {(line.id, line.text, line.path): line.number for line in working}
+    for key in commits[1] | commits[2] | retyped:
+        chosen = [retyped[key]] if key in retyped else _chosen(*(each.get(key) for each in commits))
+        placed = [
+            line and replace(line, number=numbers.get((key, line.text, line.path), 0))
+            for line in chosen
+        ]
+        if any(placed):
+            yield key, placed
+
+
+def _chosen(base: Line | None, ours: Line | None, theirs: Line | None) -> list[Line | None]:
+    if version_of(theirs) in (version_of(base), version_of(ours)):
+        return [ours]
+    if version_of(ours) == version_of(base):
+        return [theirs]
+    both = ours and theirs and joined(ours, theirs, version_of(base))
+    return [both] if both else [ours, theirs]

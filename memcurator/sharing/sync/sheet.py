@@ -1,0 +1,91 @@
+"""What a managed block holds: entries under their topics, and whatever was typed among them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+from memcurator.errors import MemcuratorError
+from memcurator.model.topics import OVERVIEW, topic_path
+from memcurator.sharing.sync import block
+from memcurator.sharing.sync.line import BULLET, QUOTE_MARK, TAG, Line, parse, render
+from memcurator.text import one_line
+
+TITLE = "## Project memory"
+INDEX_TITLE = "## Memory topics"
+
+_HEADING = re.compile(r"#{1,6} +`?([\w\\-]+/[\w\\/-]+)`?")
+_POINTER = re.compile(r"[-*+] +`mem:[\w/-]+`")
+
+
+def topic_body(topic: str, lines: Iterable[Line]) -> list[str]:
+    # The order rests only on what is in the file, so that two people write the same bytes.
+    ordered = sorted(lines, key=lambda line: (line.added, line.id))
+    return [f"# {topic}", "", *(row for line in ordered for row in render(line, provenance=True))]
+
+
+def index_body(topics: Iterable[str]) -> list[str]:
+    pointers = [f"- `mem:{topic}`" for topic in sorted(topics)]
+    return [INDEX_TITLE, "", *pointers] if pointers else []
+
+
+def rules_body(lines: Iterable[Line]) -> list[str]:
+    """Every topic in one block. Agents load this whole, so it carries no provenance."""
+    rows = []
+    ordered = sorted(lines, key=lambda line: (line.topic, line.id))
+    for topic, members in groupby(ordered, lambda line: line.topic):
+        rows += ["", f"### {topic}", ""]
+        rows += [row for line in members for row in render(line, provenance=False)]
+    return [TITLE, *rows] if rows else []
+
+
+def read(rows: list[str], path: Path, own_topic: str = "") -> list[Line] | None:
+    """The lines of the file's block, or None if it has none.
+
+    In a file with a topic of its own, headings do not count, and an entry may lie anywhere.
+    """
+    span = block.find(rows, path)
+    if span is None:
+        return None
+    lines, topic = [], own_topic
+    for number, text in _paragraphs(rows, span[1:-1]):
+        if heading := _HEADING.fullmatch(text):
+            topic = own_topic or topic_named(heading[1].replace("\\", ""))
+        elif not _is_furniture(text, path):
+            lines.append(parse(text, topic, path, number))
+    if own_topic:
+        strays = (at for at, row in enumerate(rows) if at not in span and TAG.search(row))
+        lines += [parse(rows[at], own_topic, path, at + 1) for at in strays]
+    return [line for line in lines if line.text]
+
+
+def topic_named(name: str) -> str:
+    """The topic that a heading or a file name stands for; empty if it cannot be one."""
+    with suppress(MemcuratorError):
+        return topic_path(name, "convention")
+    return ""
+
+
+def _is_furniture(text: str, path: Path) -> bool:
+    pointer = path.stem == OVERVIEW and _POINTER.fullmatch(text)
+    return bool(pointer) or text in (TITLE, INDEX_TITLE) or text.endswith(QUOTE_MARK)
+
+
+def _paragraphs(rows: list[str], positions: range) -> Iterator[tuple[int, str]]:
+    """Bullets, headings and paragraphs, each on one line again if a formatter has wrapped it."""
+    parts: list[str] = []
+    start, fenced = 0, False
+    for position in positions:
+        row = rows[position]
+        closed = parts and (parts[0].startswith("#") or parts[-1].endswith("-->"))
+        opens = not row.strip() or row.startswith("#") or BULLET.match(row)
+        if parts and not fenced and (closed or opens):
+            yield start + 1, one_line(" ".join(parts))
+            parts = []
+        if row.strip():
+            start = start if parts else position
+            parts.append(row.strip().removeprefix(">") if parts else row.strip())
+        fenced = (fenced != row.lstrip().startswith("```")) and not TAG.search(row)
+    if parts:
+        yield start + 1, one_line(" ".join(parts))

@@ -1,0 +1,267 @@
+import json
+import os
+import subprocess
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from platformdirs import PlatformDirs
+
+from memcurator import activity, clock, log
+from memcurator.activity import Activity
+from memcurator.agents.hooks.settings import (
+    CONTEXT_DEFAULTS,
+    context_settings,
+    drafts_in_background,
+)
+from memcurator.agents.status import status
+from memcurator.config import Settings, load_settings
+from memcurator.curator import Curator
+from memcurator.home import Home
+from memcurator.model.changes import Add
+from tests.agents.hooks.agents import context_in, payload
+
+RULE = "Prices are whole cents."
+COMMAND = [sys.executable, "-m", "memcurator", "hook"]
+
+
+@pytest.fixture
+def curator(repo):
+    curator = Curator(repo)
+    curator.store.apply([Add(RULE, "invariant")], "cli")
+    return curator
+
+
+@pytest.fixture
+def hook(cli, repo):
+    def run(event="Start", agent="claude-code", folder=repo, sender="", **details):
+        fields = json.dumps(payload(sender or agent, event, folder, **details))
+        result = cli("hook", f"session-{event.lower()}", "--agent", agent, stdin=fields)
+        assert result.exit_code == 0
+        return result.stdout
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("source", "given"),
+    [("startup", True), ("clear", True), ("compact", True), ("resume", False), ("fork", False)],
+)
+def test_only_a_fresh_context_is_given_memory(curator, hook, source, given):
+    assert (RULE in hook(source=source)) == given
+
+
+def test_the_project_is_found_by_place_then_by_remote(repo, git, tmp_path, hook):
+    git(repo, "remote", "add", "origin", "git@example.com:team/shop.git")
+    Curator(repo).store.apply([Add(RULE, "invariant")], "cli")
+    (repo / "src").mkdir()
+    clone = tmp_path / "clone"
+    git(tmp_path, "init", "-q", clone)
+    assert RULE in hook(folder=repo / "src")
+    assert hook(folder=clone) == ""
+    git(clone, "remote", "add", "origin", "https://example.com/team/shop")
+    assert RULE in hook(folder=clone)
+
+
+def test_a_clone_of_something_else_in_the_same_place_gets_nothing(repo, git, hook):
+    git(repo, "remote", "add", "origin", "git@example.com:team/shop.git")
+    Curator(repo).store.apply([Add(RULE, "invariant")], "cli")
+    (repo / ".git").rename(repo.parent / "old.git")
+    git(repo, "init", "-q")
+    git(repo, "remote", "add", "origin", "git@example.com:team/blog.git")
+    assert hook() == ""
+
+
+def test_global_entries_reach_a_folder_that_is_not_registered(curator, hook, tmp_path, home):
+    curator.store.apply([Add("Answer briefly.", "preference", "global/tone")], "cli")
+    registry = home.registry.read_bytes()
+    for _ in ("from the derived file", "rebuilt"):
+        text = context_in(hook(folder=tmp_path))
+        assert "Answer briefly." in text
+        assert RULE not in text
+        (home.global_store / "context.json").unlink()
+    assert home.registry.read_bytes() == registry
+
+
+@pytest.mark.parametrize("fault", ["missing", "damaged", "outdated"])
+def test_a_bad_derived_file_is_rebuilt(curator, hook, fault):
+    curator.store.apply([Add("Answer briefly.", "preference", "global/tone")], "cli")
+    derived = curator.store.folder / "context.json"
+    earlier = derived.read_bytes()
+    curator.store.apply([Add("Dates are in UTC.", "invariant")], "cli")
+    current = derived.read_bytes()
+    derived.unlink()
+    if fault != "missing":
+        derived.write_bytes(earlier if fault == "outdated" else b'{"version"')
+    assert "Dates are in UTC." in hook()
+    assert derived.read_bytes() == current
+
+
+@pytest.mark.parametrize("damaged", ["store", "lost store", "registry"])
+def test_an_unavailable_store_is_logged_as_blocked(curator, hook, home, damaged):
+    path = home.registry if damaged == "registry" else curator.store.folder / "store.json"
+    path.unlink()
+    if damaged != "lost store":
+        path.write_text("{ half")
+    assert hook() == ""
+    assert "BLOCKED" in log.log_file(home).read_text()
+    assert "BLOCKED" in dict(status(curator.home))["Last hook fault"]
+
+
+def test_changed_settings_need_no_write(curator, hook, home, cli, monkeypatch):
+    curator.store.apply(
+        [Add(f"Rule {n} holds for module {n}.", "module") for n in range(400)], "cli"
+    )
+    home.settings_file.write_text("context_max_chars = 7_500  # more\n")
+    assert 7400 < len(context_in(hook())) <= 7500
+    assert context_in(hook()) == cli("context").stdout
+    monkeypatch.setenv("MEMCURATOR_CONTEXT_MAX_CHARS", "50000")
+    assert 7900 < len(context_in(hook())) <= 8000
+    monkeypatch.setenv("MEMCURATOR_CONTEXT_MAX_CHARS", "lots")
+    assert 5900 < len(context_in(hook())) <= 6000
+    assert "bad value for context_max_chars" in log.log_file(home).read_text()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "# context_summaries = 1\nbackground_drafts=true\n",
+        '"context_summaries" = 0x10\r\ncontext_summary_chars = "900"\r\n[keys]\nquit = "q"',
+    ],
+)
+def test_hooks_read_settings_as_the_rest_of_the_program_does(home, text):
+    home.config.mkdir()
+    home.settings_file.write_text(text)
+    settings = load_settings(home)
+    assert context_settings(home) == [getattr(settings, name) for name in CONTEXT_DEFAULTS]
+    assert drafts_in_background(home) == settings.background_drafts
+    assert not Settings().background_drafts
+
+
+@pytest.mark.parametrize("xdg", ["", "relative", os.path.abspath("/moved")])
+def test_the_default_folders_are_those_of_platformdirs(monkeypatch, xdg):
+    monkeypatch.delenv("MEMCURATOR_HOME")
+    for kind in ("DATA", "CONFIG", "CACHE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", xdg and xdg + kind)
+    home, folders = Home(), PlatformDirs("memcurator", appauthor=False)
+    assert home.data == folders.user_data_path
+    assert home.config == folders.user_config_path
+    assert home.cache == folders.user_cache_path
+
+
+def test_the_reminder_comes_once_a_day_and_only_to_the_person(curator, hook, monkeypatch):
+    assert "systemMessage" not in hook()
+    Activity(curator.home).note_waiting(curator.checkout.place, 3)
+    assert "await" not in hook(agent="cursor") + hook(source="compact")
+    output = hook()
+    assert json.loads(output)["systemMessage"].startswith("memcurator: 3 lessons await review.")
+    assert "await" not in context_in(output)
+    assert "systemMessage" not in hook(agent="codex")
+    tomorrow = clock.now() + timedelta(days=1)
+    monkeypatch.setattr(clock, "now", lambda: tomorrow)
+    assert "3 lessons" in hook(agent="codex")
+
+
+def test_a_session_that_nobody_has_read_yet_is_mentioned_in_its_project(hook, tmp_path):
+    hook("End", transcript=tmp_path / "one.jsonl")
+    assert hook(folder=tmp_path) == ""
+    assert "1 session awaits review" in hook()
+
+
+def test_session_end_notes_each_transcript_once(hook, home, repo, tmp_path):
+    transcript = tmp_path / "one.jsonl"
+    transcript.touch()
+    for path in (transcript, transcript, tmp_path / "deleted.jsonl", None):
+        assert hook("End", transcript=path) == ""
+    noted = [(note["path"], note["cwd"]) for note in Activity(home).ended()]
+    assert sorted(noted) == [
+        (str(tmp_path / name), str(repo)) for name in ("deleted.jsonl", "one.jsonl")
+    ]
+    assert not Activity(home).queue.exists()
+
+
+def test_the_notes_of_ended_sessions_are_bounded(hook, home, tmp_path, monkeypatch):
+    monkeypatch.setattr(activity, "MAX_ENDED", 10)
+    for number in range(15):
+        hook("End", transcript=tmp_path / f"{number}.jsonl")
+    assert len(Activity(home).ended()) == 10
+
+
+def test_our_own_run_of_an_agent_is_left_alone(curator, hook, home, monkeypatch):
+    monkeypatch.setenv("MEMCURATOR_INTERNAL_RUN", "1")
+    assert hook() + hook("End", transcript=Path(__file__)) == ""
+    assert Activity(home).ended() == []
+
+
+def test_cursor_is_served_once_when_it_also_runs_claude_codes_hooks(curator, hook, cli):
+    assert RULE in json.loads(hook(sender="cursor"))["additional_context"]
+    cli("setup", "cursor", "--yes")
+    assert hook(sender="cursor") == ""
+    assert RULE in hook(agent="cursor")
+
+
+def test_doctor_learns_when_context_was_received(curator, hook, cli):
+    assert Activity(curator.home).last_delivery(curator.checkout.place) == ""
+    cli("setup", "codex", "--yes")
+    assert dict(status(curator.home))["Codex"] == "hooks installed; has never received context"
+    hook(agent="codex")
+    assert f"last received context {clock.today()}" in dict(status(curator.home))["Codex"]
+    assert Activity(curator.home).last_delivery(curator.checkout.place)
+
+
+@pytest.mark.parametrize(
+    "stdin", [b"[]", b"null", b"\xff\xfe\x00}", b'{"key": "hunter2', b"[" * 2000 + b"}"]
+)
+def test_bad_input_is_logged_but_never_quoted(curator, cli, home, stdin):
+    result = cli("hook", "session-start", stdin=stdin)
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert "not a JSON object" in log.log_file(home).read_text()
+    assert "hunter2" not in log.log_file(home).read_text()
+
+
+@pytest.mark.parametrize("arguments", [[], ["pre-compact"], ["session-end", "--agent", "vim"]])
+def test_bad_arguments_exit_0(process, home, arguments):
+    done = process("hook", *arguments, stdin="{}")
+    assert (done.returncode, done.stdout) == (0, "")
+    assert log.log_file(home).exists()
+
+
+def test_an_unusable_home_exits_0(process, home):
+    home.data.write_text("a file")
+    done = process("hook", "session-end", stdin='{"transcript_path": "a", "cwd": 7}')
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize(("sent", "served"), [(b"{}", True), (b"{", False)])
+def test_an_open_stdin_does_not_stall_it(curator, sent, served):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*COMMAND, "session-start"], bufsize=0, **pipes) as running:
+        running.stdin.write(sent)
+        assert running.wait(timeout=30) == 0
+        assert (RULE.encode() in running.stdout.read()) == served
+
+
+def test_a_closed_stdout_exits_0(curator):
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen([*COMMAND, "session-start"], **pipes) as running:
+        running.stdout.close()
+        running.stdin.write(b"{}")
+    assert running.returncode == 0
+
+
+@pytest.mark.parametrize("event", ["session-start", "session-end"])
+def test_hooks_import_nothing_heavy(curator, event):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], event]
+    done = subprocess.run(command, input='{"transcript_path": "a"}', capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert f"memcurator.agents.hooks.{event.removeprefix('session-')}" in imported
+    assert imported.isdisjoint({"msgspec", "click", "tomllib", "subprocess", "memcurator.redact"})
+
+
+def test_a_script_needs_no_payload_and_can_name_the_project(curator, cli, repo, tmp_path):
+    elsewhere = json.dumps({"cwd": str(tmp_path)})
+    assert RULE in cli("hook", "session-start", stdin="").stdout
+    assert RULE in cli("hook", "session-start", "--project", repo, stdin=elsewhere).stdout
+    assert RULE in cli("--project", repo, "hook", "session-start", stdin=elsewhere).stdout

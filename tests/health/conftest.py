@@ -1,0 +1,72 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from memcurator import clock
+from memcurator.curator import Curator
+from memcurator.model.changes import Add
+
+
+class Shop:
+    """A real project and store, on a clock that git shares and that moves a minute at each step."""
+
+    def __init__(self, root, git, monkeypatch):
+        self.root, self._git, self._monkeypatch = root, git, monkeypatch
+        self.now = datetime(2026, 11, 3, 12, tzinfo=UTC)
+        monkeypatch.setattr(clock, "now", lambda: self.now)
+        self.curator = Curator(root)
+
+    def wait(self, **span):
+        self.now += timedelta(**span)
+
+    def git(self, *arguments):
+        self.wait(minutes=1)
+        self._monkeypatch.setenv("GIT_COMMITTER_DATE", clock.stamp())
+        return self._git(self.root, *arguments)
+
+    def write(self, files):
+        """None deletes a file."""
+        for name, text in files.items():
+            path = self.root / name
+            if text is None:
+                path.unlink()
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8")
+
+    def commit(self, files=None):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Change")
+
+    def apply(self, *changes):
+        self.wait(minutes=1)
+        return self.curator.store.apply(changes, "api").ids
+
+    def add(self, text, category="convention", **fields):
+        return self.apply(Add(text, category, **fields))[0]
+
+    def entry(self, entry_id):
+        return self.curator.store.read().entries[entry_id]
+
+    def findings(self, kind, **options):
+        self.wait(minutes=1)
+        return [found for found in self.curator.health().check(**options) if found.kind == kind]
+
+    def mend(self, kind):
+        """Applies the only finding's fix, which must clear it."""
+        [finding] = self.findings(kind)
+        self.apply(*finding.fix)
+        assert self.findings(kind) == []
+        return finding
+
+
+@pytest.fixture
+def shop(repo, git, monkeypatch):
+    return Shop(repo, git, monkeypatch)
+
+
+@pytest.fixture
+def plain_shop(tmp_path, monkeypatch):
+    """A project outside git."""
+    return Shop(tmp_path, None, monkeypatch)

@@ -1,0 +1,50 @@
+import pytest
+
+from memcurator.agents.context.brief import load_stale
+from memcurator.agents.context.layout import STALE_MARK
+from memcurator.curator import Curator
+from memcurator.model.changes import Add, Confirm, Pin
+from memcurator.store.check_notes import FILE_NAME, known_stale
+from memcurator.store.plan import plan
+
+
+@pytest.fixture
+def curator(repo, git):
+    """Its one entry cites a file that has been deleted."""
+    (repo / "pool.py").write_text("size = 3\n")
+    git(repo, "add", ".")
+    git(repo, "commit", "-qm", "Add a pool")
+    git(repo, "rm", "-q", "pool.py")
+    curator = Curator(repo)
+    curator.store.apply([Add("Sizes are set in pool.py", "module", "db")], "api")
+    return curator
+
+
+def test_a_full_check_marks_stale_entries_until_they_are_dealt_with(curator):
+    [entry_id] = curator.store.read().entries
+    assert known_stale(curator.store) == set()
+    curator.health().check()
+    curator.store.apply([Pin(entry_id)], "api")
+    assert known_stale(curator.store) == load_stale(curator.store.folder) == {entry_id}
+    assert STALE_MARK in curator.context()
+    curator.store.apply([Confirm(entry_id)], "api")
+    assert known_stale(curator.store) == load_stale(curator.store.folder) == set()
+
+
+def test_a_preview_judges_planned_memory_and_saves_nothing(curator):
+    planned = plan(curator.store.read(), [Add("PR #4 is still open", "module", "ci")], "api").memory
+    assert [found.kind for found in curator.health().check(planned)] == ["stale", "transient"]
+    assert [found.kind for found in curator.health().check(planned, ["modules/ci"])] == [
+        "transient"
+    ]
+    assert curator.health().check(planned, []) == []
+    assert not (curator.store.folder / FILE_NAME).exists()
+
+
+def test_the_saved_notes_hold_no_text_and_survive_damage(curator):
+    curator.health().check()
+    path = curator.store.folder / FILE_NAME
+    assert "pool" not in path.read_text()
+    path.write_text("{")
+    assert known_stale(curator.store) == set()
+    assert len(curator.health().check()) == len(known_stale(curator.store)) == 1

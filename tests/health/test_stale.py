@@ -1,0 +1,215 @@
+import subprocess
+
+import pytest
+
+from memcurator.health import check as health
+from memcurator.health.stale.losses import defined_by
+from memcurator.model.changes import Add, Confirm
+
+POOL = "def open_pool(size):\n    return [None] * size\n"
+OTHER = {"README.md": "Call open_pool\n", "src/app.py": "import chart\n"}
+
+
+@pytest.fixture
+def coded(shop):
+    shop.commit({"src/db/pool.py": POOL, **OTHER})
+    return shop
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"text": "Sizes are set in src/db/pool.py."},
+        {"text": "See `db/pool.py:12` for sizes"},
+        {"text": "Keep pool.py small"},
+        {"text": r"Keep .\src\db\pool.py small"},
+        {"text": "設定はsrc/db/pool.pyにある"},
+        {"text": "Queries live in src/db/ only"},
+        {"text": "Queries live in `src/db`"},
+        {"text": "Call `open_pool` once"},
+        {"text": "Call db.open_pool() once"},
+        {"text": "Keep pools small", "files": ("src/db/pool.py",)},
+        {"text": "Keep pools small", "source": "src/db/pool.py:1"},
+    ],
+    ids=str,
+)
+def test_an_entry_goes_stale_with_what_it_cites(coded, fields):
+    entry_id = coded.add(**fields)
+    assert coded.findings("stale") == []
+    coded.commit({"src/db/pool.py": None})
+    assert f"in commit {coded.git('rev-parse', '--short', 'HEAD')}" in coded.mend("stale").reason
+    assert coded.entry(entry_id).pruned
+
+
+def test_renames_are_followed_to_the_present_path(coded):
+    text = "src/db/pool.py:3 caps sizes, unlike old/src/db/pool.py"
+    entry_id = coded.add(text, files=("src/db/pool.py",), source="src/db/pool.py:3")
+    coded.commit({"src/db/pool.py": None, "src/db/pools.py": POOL})
+    coded.commit({"src/db/pools.py": None, "lib/connections.py": POOL})
+    assert coded.mend("stale").reason == "src/db/pool.py was renamed to lib/connections.py"
+    entry = coded.entry(entry_id)
+    assert entry.text == "lib/connections.py:3 caps sizes, unlike old/src/db/pool.py"
+    assert entry.files == ("lib/connections.py",)
+    assert [source.ref for source in entry.sources] == ["src/db/pool.py:3", "lib/connections.py"]
+
+
+@pytest.mark.parametrize("name", ["docs/release notes.md", "docs/設計.md", "app/(shop)/[id].tsx"])
+def test_unusual_paths_are_followed(shop, name):
+    shop.commit({name: POOL})
+    entry_id = shop.add(f"Keep `{name}` short")
+    shop.commit({name: None, f"{name}.old": POOL})
+    shop.mend("stale")
+    assert shop.entry(entry_id).text == f"Keep `{name}.old` short"
+
+
+def test_a_renamed_folder_is_followed(coded):
+    entry_id = coded.add("Queries live in src/db/ only")
+    coded.commit({"src/db/pool.py": None, "src/storage/pool.py": POOL})
+    coded.mend("stale")
+    assert coded.entry(entry_id).text == "Queries live in src/storage/ only"
+
+
+def test_a_move_is_seen_before_it_is_staged(coded):
+    coded.add("Sizes are set in src/db/pool.py")
+    coded.write({"src/db/pool.py": None, "lib/pool.py": POOL})
+    assert coded.mend("stale").remedy == "cite lib/pool.py"
+
+
+def test_one_lost_file_of_several_is_only_dropped(coded):
+    entry_id = coded.add("Keep pools small", files=("src/db/pool.py", "src/app.py"))
+    coded.commit({"src/db/pool.py": None})
+    coded.mend("stale")
+    assert coded.entry(entry_id).files == ("src/app.py",)
+
+
+def test_there_are_no_false_alarms(coded):
+    gone = ["vendor/chart.js", "dist/app.js", "CLAUDE.md", "docs/setup.md", "client/server/a.c"]
+    coded.commit(dict.fromkeys(gone, "x") | {"src/ui.js": "useEffect(draw)\n"})
+    moved = {"src/db/pool.py": None, "lib/pool.py": f"import os\n{POOL}", "src/ui.js": "draw()\n"}
+    coded.commit(dict.fromkeys(gone) | moved | {".gitignore": "dist/\n"})
+    coded.commit({"static/fuse.js": "x"})
+    coded.commit({"static/fuse.js": None, "package.json": '{"dependencies": {"fuse.js": "7"}}'})
+    texts = [
+        "Search with fuse.js",
+        "Follow https://example.com/docs/setup.md and example.com/docs/setup.md",
+        "Draw with chart.js on Node.js, and @acme/docs/setup.md",
+        "Plugins go in src/plugins/extra.py, which calls `never_defined()`",
+        "Read /etc/docs/setup.md, ~/docs/setup.md and ../docs/setup.md",
+        "Never edit dist/app.js by hand",
+        "Keep the client/server split",
+        "Keep pool.py small, and call `open_pool` once",
+        "Avoid `useEffect` for drawing",
+        "docs/setup.md was removed; the wiki has the steps",
+    ]
+    coded.apply(*(Add(text, "convention", source="CLAUDE.md:4") for text in texts))
+    coded.add("Write steps in docs/setup.md", topic="global/conventions/docs")
+    assert coded.findings("stale") == []
+
+
+def test_code_on_an_unmerged_branch_is_not_stale(coded):
+    coded.commit({"src/db/pool.py": None})
+    coded.git("switch", "-qc", "feature")
+    coded.commit({"src/db/pool.py": POOL, "src/cache.py": "def warm_cache(): ...\n"})
+    coded.git("switch", "-q", "main")
+    coded.add("`open_pool` in src/db/pool.py runs before `warm_cache` in src/cache.py")
+    assert coded.findings("stale") == []
+
+
+def test_an_old_branch_does_not_keep_a_deleted_file_alive(coded):
+    coded.git("switch", "-qc", "old")
+    coded.commit({"notes.py": ""})
+    coded.git("switch", "-q", "main")
+    coded.commit({"src/db/pool.py": None})
+    coded.add("Sizes are set in src/db/pool.py")
+    assert len(coded.findings("stale")) == 1
+
+
+def test_only_a_confirmation_after_the_loss_clears_it(coded):
+    entry_id = coded.add("Sizes are set in src/db/pool.py")
+    coded.apply(Confirm(entry_id))
+    coded.commit({"src/db/pool.py": None})
+    assert len(coded.findings("stale")) == 1
+    coded.apply(Confirm(entry_id))
+    assert coded.findings("stale") == []
+
+
+def test_committing_a_confirmed_loss_does_not_flag_it_again(coded):
+    entry_id = coded.add("Call `open_pool` once")
+    coded.write({"src/db/pool.py": "size = 3\n"})
+    assert [finding.reason for finding in coded.findings("stale")] == ["`open_pool` is gone"]
+    coded.apply(Confirm(entry_id))
+    coded.commit()
+    assert coded.findings("stale") == []
+
+
+def test_a_protected_entry_is_flagged_with_no_fix(coded):
+    coded.add("Sizes are set in src/db/pool.py", pinned=True)
+    coded.commit({"src/db/pool.py": None})
+    assert [finding.fix for finding in coded.findings("stale")] == [()]
+
+
+def test_the_number_of_git_processes_does_not_grow_with_the_store(coded, monkeypatch):
+    files = {f"src/part{number}.py": f"def run_part{number}(): ...\n" for number in range(40)}
+    coded.commit(files)
+    coded.apply(*(Add(f"{name} holds `{code[4:-8]}`", "module") for name, code in files.items()))
+    coded.commit(dict.fromkeys(files))
+    commands, run = [], subprocess.run
+    monkeypatch.setattr(subprocess, "run", lambda *a, **k: commands.append(a) or run(*a, **k))
+    assert len(coded.findings("stale")) == 40
+    assert len(commands) <= 9
+
+
+@pytest.mark.parametrize("fault", ["missing", "slow"])
+def test_a_failing_git_is_reported_and_flags_nothing(coded, monkeypatch, fault):
+    coded.add("`open_pool` is in src/db/pool.py")
+    coded.commit({"src/db/pool.py": None})
+    if fault == "missing":
+        monkeypatch.setenv("PATH", "")
+    else:
+        monkeypatch.setattr(health, "FULL_SECONDS", 0)
+    warnings = []
+    assert coded.findings("stale", warn=warnings.append) == []
+    assert "git" in warnings[0]
+
+
+def test_a_repository_with_no_commit_has_lost_nothing(shop):
+    shop.add("`open_pool` is in src/db/pool.py")
+    warnings = []
+    assert shop.findings("stale", warn=warnings.append) == warnings == []
+
+
+def test_outside_git_what_an_earlier_check_saw_can_be_lost(plain_shop):
+    plain_shop.write({"src/db/pool.py": POOL, **OTHER})
+    texts = ["Sizes are in src/db/pool.py", "Call `open_pool` once", "Plugins go in src/extra.py"]
+    _, symbol, _ = map(plain_shop.add, texts)
+    assert plain_shop.findings("stale") == []
+    plain_shop.write({"src/db/pool.py": None, "lib/pool.py": "size = 3\n"})
+    assert [finding.reason for finding in plain_shop.findings("stale")] == [
+        "src/db/pool.py was renamed to lib/pool.py",
+        "`open_pool` is gone",
+    ]
+    plain_shop.apply(Confirm(symbol))
+    plain_shop.mend("stale")
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("    async def load(self):", "load"),
+        ("MAX_SIZE: int = 3", "MAX_SIZE"),
+        ("export const useCart = () => {", "useCart"),
+        ("export default async function load() {", "load"),
+        ("  render(props: Props): Node {", "render"),
+        ("func (s *Store) Load(id string) error {", "Load"),
+        ("pub(crate) fn load<T>() {", "load"),
+        ("    public static List<Row> loadAll(int page)", "loadAll"),
+        ("static char *read_line(FILE *file) {", "read_line"),
+        ("    total = 3", ""),
+        ("const express = require('express')", ""),
+        ("  if (ready) {", ""),
+        ("  useEffect(() => {", ""),
+        ("default_size(3)", ""),
+    ],
+)
+def test_definitions_are_told_from_uses(line, name):
+    assert defined_by(line) == name

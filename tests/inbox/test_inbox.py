@@ -1,0 +1,165 @@
+import json
+import shutil
+
+import pytest
+
+from memcurator.curator import Curator
+from memcurator.errors import Cancelled
+from memcurator.model.changes import Unreject
+from tests.sessions import CENTS, LINT, PNPM, write_session
+
+KEY = "claude-code:aaaa1111"
+
+
+def rows(folder, everywhere=False):
+    inbox = Curator(folder).inbox(everywhere=everywhere)
+    inbox.refresh()
+    return {row.session.id: row for row in inbox.rows()}
+
+
+def offered(folder, key=KEY):
+    rows(folder)
+    return Curator(folder).reviews().open_kept(key).review.shown()
+
+
+def decide_all(folder, decision):
+    items = offered(folder)
+    opened = Curator(folder).reviews().open_kept(KEY)
+    for item in items:
+        getattr(opened.review, decision)(item.key)
+    opened.write(opened.review.changes())
+
+
+def test_a_grown_session_offers_only_what_is_new(repo):
+    write_session(repo, PNPM)
+    decide_all(repo, "approve")
+    assert rows(repo)["aaaa1111"].state == "reviewed"
+    write_session(repo, PNPM, CENTS)
+    assert rows(repo)["aaaa1111"].state == "grown"
+    assert [item.text for item in offered(repo)] == [CENTS]
+
+
+def test_a_fork_does_not_offer_its_parents_lessons(repo):
+    parent = write_session(repo, PNPM, CENTS)
+    records = [json.loads(line) | {"sessionId": "fork"} for line in parent.read_text().splitlines()]
+    parent.with_name("fork.jsonl").write_text("\n".join(map(json.dumps, records)))
+    write_session(repo, PNPM)
+    decide_all(repo, "approve")
+    assert [item.text for item in offered(repo, "claude-code:fork")] == [CENTS]
+
+
+def test_a_rejection_returns_only_from_new_evidence_or_when_taken_back(repo):
+    write_session(repo, PNPM)
+    decide_all(repo, "reject")
+    assert offered(repo) == []
+
+    write_session(repo, PNPM, id="later")
+    (item,) = offered(repo, "claude-code:later")
+    curator = Curator(repo)
+    assert curator.reviews().open_kept("claude-code:later").warnings(item) == ["rejected before"]
+
+    curator.store.apply([Unreject(id) for id in curator.store.read().rejections], "cli")
+    assert [item.text for item in offered(repo)] == [PNPM]
+
+
+def test_redacted_candidates_outlive_the_transcript(repo, home):
+    token = "ghp_" + "a1B2" * 9
+    path = write_session(repo, f"Always deploy with the token {token} from the vault.", title=token)
+    rows(repo)
+    path.unlink()
+    assert (rows(repo)["aaaa1111"].size, len(offered(repo))) == (0, 1)
+    assert not [file for file in home.data.rglob("*.json") if token in file.read_text()]
+
+
+def test_subfolders_and_worktrees_belong_to_the_project_even_once_deleted(repo, git, tmp_path):
+    git(repo, "commit", "--allow-empty", "-m", "Start")
+    for name in ("beside", "deleted"):
+        git(repo, "worktree", "add", "-q", tmp_path / name)
+    shutil.rmtree(tmp_path / "deleted")
+    git(tmp_path, "init", "-q", "other/shop")
+    folders = {
+        "subfolder": repo / "removed/src",
+        "beside": tmp_path / "beside",
+        "deleted": tmp_path / "deleted",
+        "namesake": tmp_path / "other/shop",
+        "lost": tmp_path / "nowhere/shop",
+    }
+    for name, folder in folders.items():
+        write_session(folder, PNPM, id=name)
+    assert set(rows(repo)) == {"subfolder", "beside", "deleted"}
+    assert rows(repo, everywhere=True)["lost"].project == "Unassigned"
+
+
+@pytest.mark.parametrize(("clue", "mine"), [("remote", True), ("commit", True), ("root", False)])
+def test_a_vanished_folder_is_placed_by_remote_or_commit(repo, git, tmp_path, clue, mine):
+    git(repo, "remote", "add", "origin", "git@example.com:team/shop.git")
+    for message in ("Root", "Second"):
+        git(repo, "commit", "--allow-empty", "-m", message)
+    facts = {
+        "remote": {"repository_url": "https://example.com/team/shop"},
+        "commit": {"commit_hash": git(repo, "rev-parse", "HEAD")},
+        "root": {"commit_hash": git(repo, "rev-parse", "HEAD^")},
+    }
+    path = write_session(tmp_path / "gone", PNPM, agent="codex")
+    path.write_text(path.read_text().replace('{"branch": "main"}', json.dumps(facts[clue])))
+    assert bool(rows(repo)) is mine
+
+
+def test_outside_a_project_the_inbox_spans_them_all(repo, user_home):
+    write_session(repo, PNPM)
+    assert rows(user_home)["aaaa1111"].project == "shop"
+
+
+def test_a_damaged_file_does_not_hold_up_the_rest(repo):
+    write_session(repo, PNPM).with_name("damaged.jsonl").write_bytes(b"\x00\x01\xff" * 99)
+    inbox = Curator(repo).inbox()
+    inbox.refresh()
+    assert len(inbox.rows()) == 1
+    assert "damaged.jsonl" in inbox.failures()[0]
+
+
+def test_indexing_that_was_cancelled_resumes(repo):
+    for number in range(3):
+        write_session(repo, PNPM, id=f"s{number}")
+
+    def cancel_after_one(done, total):
+        if done > total / 2:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        Curator(repo).inbox().refresh(cancel_after_one)
+    assert 0 < len(Curator(repo).inbox().rows()) < 3
+    assert len(rows(repo)) == 3
+
+
+def test_the_backlog_suggests_global_without_another_projects_words(repo, git, tmp_path):
+    git(tmp_path, "init", "-q", "blog")
+    write_session(repo, LINT, PNPM)
+    write_session(tmp_path / "blog", PNPM, CENTS, id="theirs")
+    rows(repo)
+    opened, behind = Curator(repo).reviews().open_backlog(lambda done, total: None)
+    first, second = opened.review.decisions.items
+    assert (first.text, first.topic[:7], second.text, behind) == (PNPM, "global/", LINT, 0)
+    assert {evidence.session for evidence in first.proposed.evidence} == {KEY}
+
+
+def test_the_backlog_comes_ten_at_a_time(repo):
+    things = "ledger parser cache router mailer widget schema daemon tracer bundle socket kernel"
+    for number, thing in enumerate(things.split()):
+        write_session(
+            repo, f"Always check {thing} {thing}s and {thing}_flags first.", id=f"s{number}"
+        )
+    rows(repo)
+    opened, behind = Curator(repo).reviews().open_backlog(lambda done, total: None)
+    assert (len(opened.review.shown()), behind) == (10, 2)
+    opened.write(opened.review.changes(dismiss_rest=True))
+    opened, behind = Curator(repo).reviews().open_backlog(lambda done, total: None)
+    assert (len(opened.review.shown()), behind) == (2, 0)
+
+
+def test_an_errand_does_not_become_a_lesson_by_recurring(repo):
+    for id in ("one", "two", "three"):
+        write_session(repo, PNPM, "Now run the slow check.", id=id)
+    rows(repo)
+    opened, _ = Curator(repo).reviews().open_backlog(lambda done, total: None)
+    assert [item.text for item in opened.review.shown()] == [PNPM]
