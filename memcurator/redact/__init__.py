@@ -7,8 +7,8 @@ one of its hints, and each pattern starts at a boundary or is bounded, so time s
 import os
 from functools import cache
 
-from memcurator.redact import credentials, keys, personal
-from memcurator.redact.rule import Rule, compiled, outline
+from memcurator.redact import credentials, keys, named, personal, private_keys, tables
+from memcurator.redact.rule import Rule, Span, compiled, outline, typewritten
 from memcurator.text import clean
 
 _PASSES = 4  # hiding one secret can lay bare another that touched it
@@ -31,21 +31,38 @@ def is_redacted(text: str) -> bool:
 @cache
 def _hints(home: str) -> list[tuple[str, Rule]]:
     """Each hint with its rule, in the order that the rules run."""
-    rules = (*keys.RULES, *credentials.RULES, *personal.own_home(home), *personal.RULES)
+    rules = (
+        *private_keys.RULES,
+        *keys.RULES,
+        *credentials.RULES,
+        *named.RULES,
+        *tables.RULES,
+        *personal.own_home(home),
+        *personal.RULES,
+    )
     return [(hint, rule) for rule in rules for hint in rule.hints]
 
 
 def _scan(text: str) -> tuple[str, list[str]]:
     text = clean(text)
-    shape = outline(text)
+    plain = typewritten(text)
+    shape = outline(plain)
     hinted = {rule: None for hint, rule in _hints(os.path.expanduser("~")) if hint in shape}
     kinds = []
     for _ in range(_PASSES):
         before = text
         for rule in hinted:
-            if (hidden := rule.apply(text)) != text:
-                text = hidden
+            if spans := list(rule.find(plain)):
+                text, plain = _hide(text, spans, rule.mark), _hide(plain, spans, rule.mark)
                 kinds.append(rule.kind)
         if text == before:
             break
     return text, list(dict.fromkeys(kinds))
+
+
+def _hide(text: str, spans: list[Span], mark: str) -> str:
+    kept, position = [], 0
+    for start, end in spans:
+        kept.append(text[position:start])
+        position = end
+    return mark.join([*kept, text[position:]])

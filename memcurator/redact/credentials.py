@@ -1,53 +1,67 @@
-"""Secrets known by what stands before them: a name, a header, a flag or a few words."""
+"""Secrets known by their place in a URL, a header, a command or a query."""
 
 from binascii import a2b_base64
 
-from memcurator.redact.rule import Found, Rule, compiled, preceding
-from memcurator.redact.values import is_blank, is_code, is_odd_word, is_term, looks_random
-
-_PASSWORD_HINTS = "pass pw contraseña パスワード 密码 密碼"
-_PASSWORD = (
-    r"pass(?:word|wd|phrase|code|wort)|(?<=[a-z0-9]_)(?:pass|pwd?)|(?-i:\b[Pp]wd?(?=[=:]))"
-    r"|(?<=;)pwd|mot de passe|contraseña|パスワード|密码|密碼"
-)
-_KEY_HINTS = "secret token credential _auth key _pat キー 密钥"
-_KEY = (
-    r"(?:api|access|secret|private|signing|encryption|master|licen[sc]e|account|auth|subscription)"
-    r"[ _-]?(?:key(?:_base|-data)?|キー|密钥)|secret|token|credentials?|(?<=_)auth"
-    r"|(?-i:(?<=[A-Z]_)(?:KEY|PAT))|(?<=[?&])key|client-key-data"
-)
-_ASSIGNED = (
-    r"(?:\\?[\"'`*]|(?<=[\"'])\]){0,3}(?:: ?(?:str|string)(?= ?=))?"
-    r"(?P<sign>[ \t]{0,20}(?::=|=>|[:=：])(?:\*\*)?[ \t]{0,20}|>(?=[^<\s]{1,200}</))"
-)
-_SAID = (
-    r"(?P<sign>(?: (?:for|of|to|on)(?: [\w.@-]{1,40}){1,4}?)?"
-    r"(?: (?:is|was|ist|est|es)(?: now| still| just| set to)?:?|:) | ?[は是为] ?| to | )"
-)
-_VALUE = (
-    r"(?:\\?(?P<quote>[\"'`])|(?![\"'`]))(?P<secret>(?(quote)(?:(?!\\?(?P=quote)).){1,8192}+"
-    # Unquoted, it ends at the next field of a query or connection string.
-    r"|(?:(?![\"'`\\]|[&;,][\w ]{1,30}=|</)[!-~À-ӿ])+(?<![.,;:)}?])))"
-)
+from memcurator.redact.rule import Found, Rule, compiled
+from memcurator.redact.values import VALUE, is_blank, looks_like_key, looks_like_password
 
 _IN_URL = (
-    r"://[^\s:/]{0,100}:(?!\d+[/?]|pass(?:word|wd)?@)"
+    r"://[^\s:/]{0,100}:(?!\d+[/?]|(?:pass(?:word|wd)?|pwd?|PASS(?:WORD)?|secret|token|TOKEN)@)"
     r"(?P<secret>[^\s\"'`]{1,200}?)@(?![^\s/,]{0,200}@)"
+)
+_IN_GO_ADDRESS = r"\w:(?!pass(?:word)?@)(?P<secret>[^\s\"'`:]{1,100}?)@(?:tcp|unix)\("
+_IN_ORACLE_ADDRESS = (
+    r"(?:jdbc:oracle:\w{1,8}:|\b(?:sqlplus|expdp|impdp) (?:-\w )?)\w{1,40}/"
+    r"(?!password\b)(?P<secret>[^\s\"'`@]{1,100})"
 )
 _AS_URL_USER = r"https?://(?P<secret>[\w-]{20,200})(?::x-oauth-basic|:)?@"
 _SIGNED_URL = r"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature)=(?P<secret>[\w%+/=-]{20,})"
 _COOKIE = (
-    r"(?i)(?:sess(?:ion)?id|connect\.sid|cookie: ?\w{0,20}session)=(?P<secret>[\w%.+/=-]{16,})"
+    r"(?i)(?:sess(?:ion)?id|connect\.sid|(?:cookie: ?\w{0,20}|_)session)="
+    r"(?P<secret>[\w%.+/=-]{16,})"
 )
-_BEARER = r"(?i)\b(?:bearer|authorization[\"']?: [\"']?(?:token|apikey|bot))"
-_CREDENTIAL = r" +(?P<secret>[\w.~+/-]{8,}=*)(?<!\.)"
-_ARGUMENTS = r"\b[^\n|;]{0,200}? "
-_IN_COMMAND = (
-    rf"(?:curl{_ARGUMENTS}(?:-u|--user)[ =]?[\"']?[\w.@-]{{1,80}}:"
-    rf"|(?:mysql|mysqldump|mysqladmin|mariadb){_ARGUMENTS}-p(?! )"
-    rf"|sshpass -p ?|(?:docker|podman) login{_ARGUMENTS}-p |redis-cli{_ARGUMENTS}-a )"
+_CREDENTIAL = r"(?P<secret>[\w.~+/%|:-]{8,}=*)(?<![.:|])"
+_BEARER = rf"(?i)\bbearer[ \t]+{_CREDENTIAL}"
+_BASIC = r"(?i)\bbasic[ \t]+(?P<secret>[\w+/-]{8,}=*)"
+_AUTHORIZATION = (
+    r"(?i)authorization(?:[\\\"'`*\]]{0,3} ?(?:[:=]|=>)|\\?[\"'],)[ \t]{0,20}[\\\"'`]{0,2}"
+    rf"(?:[a-z-]{{3,20}}[ \t]+)?{_CREDENTIAL}"
 )
-_UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+
+_IN_SQL = (
+    r"(?i)(?:\bidentified\s{1,20}(?:with \w{1,40} )?by(?: password)?\s{1,20}"
+    r"|\b(?:create|alter) (?:user|role|login)\b[^;]{1,200}?\spassword\s{1,20}(?=[NE]?\\?['\"])"
+    r"|\bset password(?: for \S{1,100})? ?= ?(?:password\()?(?=['\"]))"
+)
+_LOGIN_PAIR = (
+    r"(?:\bauth ?[=:] ?[(\[]|(?:Basic|Digest)Auth\(|basic_auth\(|NetworkCredential\(|\.login\()"
+    r"[\"'][^\"'\n]{1,80}[\"'], ?(?=[\"'])"
+)
+
+# Programs, and what stands before a password on their command lines.
+_FLAGS = {
+    "curl": r"(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user)[ =]?[\"']?[\w.@-]{0,80}:",
+    "http https xh": r"(?:-a|--auth)[ =][\"']?[\w.@-]{1,80}:",
+    "mysql mysqldump mysqladmin mysqlimport mariadb mariadb-dump 7z 7za rar unrar": r"-p(?! )",
+    "mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell": r"-p ",
+    "sshpass": r"(?<=sshpass )-p ?",
+    "login": r"-p[ =]",
+    "twine": r"-p ",
+    "redis-cli valkey-cli": r"-a ",
+    "sqlcmd bcp isql ipmitool mosquitto_pub mosquitto_sub zip unzip": r"-P ?",
+    "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password": r"-w ",
+    "smbclient rpcclient": r"-U ?[\"']?[\w.\\/-]{1,80}%",
+    "ssh-keygen": r"-[NP] ",
+    "openssl": r"(?:-k |-pass(?:in|out|word)? [\"']?pass:)",
+    "htpasswd": r"-\w{0,3}b\w{0,3} (?:-\w+ )*(?:\S{0,80}[./]\S{1,80} )?[\w@-]{1,80} ",
+    "rabbitmqctl": r"(?:add_user|change_password) \S{1,80} ",
+    "ConvertTo-SecureString": r"(?:-String |(?<=String )(?=[\"']))",
+}
+_ARGUMENTS = r"(?: (?:[^\n|;&`]|(?<=\\)\n){0,200}?)?? "
+_PIPED = (
+    r"\b(?:echo|printf)(?: -n)? (?:[\"']?[a-z][\w-]{0,30}:(?=[^|\n]{1,100}\| ?(?:sudo )?chpasswd))?"
+    rf"{VALUE}[\"']? ?\|[^|\n]{{0,120}}?(?:sudo -S|chpasswd|--password-stdin|passwd --stdin)"
+)
 
 
 def _is_given(found: Found) -> bool:
@@ -55,8 +69,26 @@ def _is_given(found: Found) -> bool:
 
 
 def _is_random(found: Found) -> bool:
-    value = found["secret"]
-    return not (is_blank(value) or is_term(value) or is_code(value)) and looks_random(value)
+    return looks_like_key(found["secret"])
+
+
+def _is_argument(found: Found) -> bool:
+    """Not a port that is published, the next flag, or a manual's word for the value."""
+    other = r"(?i)[\d.]+:[\d:]+(?:/\w+)?|\d{1,5}|--?[a-z-]+|pass(?:word)?|.*\[redacted.*"
+    return _is_given(found) and not compiled(other).fullmatch(found["secret"])
+
+
+def _is_in_query(found: Found) -> bool:
+    """Oracle needs no quotes, but neither does "identified by its name"."""
+    if found["quote"] in ("'", '"') and compiled(r"(?!identified\s+by\s)").match(found[0]):
+        return _is_argument(found)
+    is_statement = found[0].startswith("IDENTIFIED") or compiled(r"(?i)\b(?:user|grant)\b").search(
+        found.string, max(found.start() - 60, 0), found.start()
+    )
+    ends = compiled(r"(?m)[\"']?(?:;|$| [A-Z]{4})").match(found.string, found.end())
+    return bool(is_statement and ends) and (
+        looks_like_password(found["secret"]) or (found["quote"] == "'" and _is_argument(found))
+    )
 
 
 def _is_login(found: Found) -> bool:
@@ -68,64 +100,23 @@ def _is_login(found: Found) -> bool:
     return b":" in login and login.isascii() and login.decode().isprintable()
 
 
-def _name(found: Found) -> str:
-    return found.string[found.start() : found.start("sign")]
-
-
-def _is_variable(found: Found) -> bool:
-    """As a shell or a .env file sets one, where even a plain word is a value."""
-    return found["sign"] == "=" and _name(found).isupper() and "(" not in found["secret"][:40]
-
-
-def _is_string(found: Found) -> bool:
-    """Quoted, and said to be the value; `the password "field"` is not."""
-    return found["quote"] in ('"', "'") and found["sign"] not in (" ", " to ")
-
-
-def _is_password(found: Found) -> bool:
-    value, sign = found["secret"], found["sign"]
-    if len(value) < 4 or is_blank(value) or is_term(value):
-        return False
-    if _is_variable(found):
-        return True
-    if _is_string(found):
-        return not compiled(r"(?i)\bpassword\b.* | .*\bpassword\b").search(value[:200])
-    if " " in value or is_code(value):
-        return False
-    if compiled(r"\d|.[!@#$%^&*+]").search(value.strip("*")):
-        return True
-    if sign in (" ", " to "):
-        return sign == " " and preceding(found).endswith("--") and is_odd_word(value)
-    ends_clause = compiled(r"(?m)[.,;]?\r?$|[.,;] ").match(found.string, found.end())
-    return sign in ("=", ">") or bool(found["quote"] or (ends_clause and is_odd_word(value)))
-
-
-def _is_key(found: Found) -> bool:
-    value, name = found["secret"], _name(found).lower().strip("\\\"'`*]")
-    if len(value) < 8 or " " in value or is_blank(value) or is_term(value):
-        return False
-    is_loose = found["sign"] in (" ", " to ") and not preceding(found).endswith("--")
-    if name in ("key", "pat", "auth") or is_loose:
-        return len(value) >= 16 and _is_random(found) and not compiled(_UUID).fullmatch(value)
-    if _is_variable(found) or (_is_string(found) and not name.startswith(("token", "credential"))):
-        return True
-    return _is_random(found)
-
-
-def _named(names: str, sign: str) -> str:
-    return rf"(?i)(?<!\[redacted )(?:{names}){sign}{_VALUE}"
+def _command(programs: str, flag: str) -> Rule:
+    pattern = rf"(?<![\w-])(?:{'|'.join(programs.split())})(?:\.exe)?{_ARGUMENTS}{flag}{VALUE}"
+    return Rule("password", programs, pattern, _is_argument)
 
 
 RULES = (
     Rule("password", "://", _IN_URL, _is_given),
+    Rule("password", "@tcp( @unix(", _IN_GO_ADDRESS, _is_given),
+    Rule("password", "jdbc:oracle sqlplus expdp impdp", _IN_ORACLE_ADDRESS, _is_given),
     Rule("token", "://", _AS_URL_USER, _is_random),
     Rule("token", "sig= signature=", _SIGNED_URL),
-    Rule("token", "cookie sessid sessionid connect.sid", _COOKIE, _is_random),
-    Rule("token", "bearer authorization", _BEARER + _CREDENTIAL, _is_random),
-    Rule("token", "basic", rf"(?i)\bbasic{_CREDENTIAL}", _is_login),
-    Rule("password", "curl mysql mariadb sshpass login redis-cli", _IN_COMMAND + _VALUE, _is_given),
-    Rule("password", _PASSWORD_HINTS, _named(_PASSWORD, _ASSIGNED), _is_password),
-    Rule("password", _PASSWORD_HINTS, _named(_PASSWORD, _SAID), _is_password),
-    Rule("key", _KEY_HINTS, _named(_KEY, _ASSIGNED), _is_key),
-    Rule("key", _KEY_HINTS, _named(_KEY, _SAID), _is_key),
+    Rule("token", "session= sessid sessionid connect.sid", _COOKIE, _is_random),
+    Rule("token", "bearer", _BEARER, _is_random),
+    Rule("token", "basic", _BASIC, _is_login),
+    Rule("token", "authorization", _AUTHORIZATION, _is_random),
+    Rule("password", "identified password", _IN_SQL + VALUE, _is_in_query),
+    Rule("password", "auth credential( .login(", _LOGIN_PAIR + VALUE, _is_argument),
+    Rule("password", "sudo passw", _PIPED, _is_argument),
+    *(_command(programs, flag) for programs, flag in _FLAGS.items()),
 )

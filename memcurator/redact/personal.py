@@ -13,6 +13,8 @@ _EMAIL = (
     rf"(?:[{_LETTER}-]{{1,63}}+\.){{1,8}}(?!(?:service|timer|socket|js|ts|json|ya?ml)\b)"
     r"[A-Za-z]{2,24}+(?![\d(]|:[\w~/]|\.\w)"
 )
+# RFC 2606 and RFC 6761 keep these names for examples, so they are nobody's.
+_RESERVED = r"(?i)[@.]example\.(?:com|net)$|\.(?:example|test|invalid|localhost)$"
 _LOGIN_TO_HOST = r"(?:://|\b(?:ssh|scp|sftp|mosh|ssh-copy-id)(?: -\w+(?: \S+)?)* )$"
 
 _PHONE = (
@@ -25,7 +27,8 @@ _PHONE_HINTS = "phone tel whatsapp mobile cell call 電話 电话 手机"
 _NAMED_PHONE = (
     r"(?i)(?:\b(?:(?:tele)?phone|tel|telefon|whatsapp|(?:mobile|cell)(?=[ _]n|:)|call (?:me|us))"
     r"(?:[ _]?(?:number|no\.?))?|電話(?:番号)?|电话|手机号?)"
-    r"(?: is| at| on)?[\"'.:=：は是 ]{0,5}(?P<secret>\(?\d(?:[ ().-]{0,2}\d){8,14})(?![\w:])"
+    r"(?: is| at| on)?[\"'.:=は是 ]{0,5}(?!(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d))"  # not an IP address
+    r"(?P<secret>\(?\d(?:[ ().-]{0,2}\d){8,14})(?![\w:])"
 )
 _CARD = (
     r"(?<![\w./-])(?:(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d\d([ -]?)\d{4}\1\d{4}\1\d{4}"
@@ -44,7 +47,8 @@ _FLATTENED_HOME = rf"(?<=[/\\])(?:[A-Z]-)?-{{1,2}}(?:Users|home)-(?P<secret>[{_L
 
 
 def _is_mailbox(found: Found) -> bool:
-    return not compiled(_LOGIN_TO_HOST).search(preceding(found))
+    is_login = compiled(_LOGIN_TO_HOST).search(preceding(found))
+    return not is_login and not compiled(_RESERVED).search(found[0])
 
 
 def _is_phone(found: Found) -> bool:

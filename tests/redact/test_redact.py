@@ -1,6 +1,3 @@
-"""Secrets are built at run time, so that no scanner takes this file for a leak."""
-
-import random
 import string
 from base64 import b64encode
 
@@ -9,18 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcurator.redact import is_redacted, redact, secrets_in
+from tests.redact.made_up import HEX, UUID, noise, pem
 
-
-def noise(length, alphabet=string.ascii_letters + string.digits):
-    return "".join(random.Random(length).choices(alphabet, k=length))
-
-
-def pem(edge):
-    return f"-----{edge} RSA PRIVATE " + "KEY-----"
-
-
-HEX = noise(40, "0123456789abcdef")
-UUID = "3f2b8c1e-9a4d-4e7b-8c21-5d6f7a8b9c0d"
 AWS_ID = "AKIA" + noise(16, string.ascii_uppercase + "234567")
 CARD = "4111" + " 1111" * 3
 KEYS = [
@@ -109,8 +96,8 @@ HIDDEN = {
         ("tail:\n{}", "\n".join([noise(64), noise(64), noise(9), pem("END")])),
     ],
     "email": [
-        ("Ask {}.", "ann.lee+ci@example.co.uk"),
-        ("Ann <{}>", "josé@example.com"),
+        ("Ask {}.", "ann.lee+ci@shop.co.uk"),
+        ("Ann <{}>", "josé@notexample.com"),
         ("連絡は{}まで", "12345@163.com"),
     ],
     "phone": [
@@ -208,7 +195,7 @@ def test_invisible_characters_do_not_hide_a_secret(gap):
     assert redact(gap.join(KEYS[0])) == "[redacted key]"
 
 
-PIECES = [*KEYS[:5], CARD, "a@example.com", "/home/ann", "password", "token", "hunter2", "Bearer"]
+PIECES = [*KEYS[:5], CARD, "a@shop.io", "/home/ann", "password", "token", "hunter2", "Bearer"]
 
 
 @given(st.lists(st.sampled_from([*PIECES, " is ", *" =:\"'`/@\n"]), max_size=12).map("".join))

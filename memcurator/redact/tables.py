@@ -1,0 +1,88 @@
+"""Secrets in a table's cells, named by their column's heading or by an earlier cell of the row."""
+
+from collections.abc import Callable, Iterator
+
+from memcurator.redact import named
+from memcurator.redact.named import Tie
+from memcurator.redact.rule import Found, Rule, Span, compiled
+
+_INSERTED_ROW = r"(?i)(?<=\()(?:[^()'\n]|'[^'\n]{0,200}'){1,400}+(?=\))"
+_INSERT = r"(?i)\binsert into \S{1,80} ?\([^;]{1,4000}"
+_CELL_TEXT = r"[^\s`'\"*](?:.{0,2000}[^\s`'\"*])?"
+_CELL_END = r"[ `'\"*]{0,80}+(?:[|\t\n,)]|$)"
+
+Row = list[Found | None]
+
+
+def _cells(row: Found, divider: str) -> Row:
+    """Each cell's text without its padding and quotes, or None where it is empty."""
+    cells, start = [], row.start()
+    for cell in row[0].split(divider):
+        cells.append(compiled(_CELL_TEXT).search(row.string, start, start + len(cell)))
+        start += len(cell) + 1
+    return cells
+
+
+def _rows(text: str) -> Iterator[Row]:
+    """Each line as Markdown, a database's output, TSV or CSV; one that is none has no cells."""
+    for line in compiled(r"(?m)^.*$").finditer(text):
+        if "|" in line[0] and " || " not in line[0]:
+            yield _cells(line, "|")
+        elif "\t" in line[0].strip():
+            yield _cells(line, "\t")
+        elif "," in line[0] and ", " not in line[0]:
+            yield _cells(line, ",")
+        elif not compiled(r"[\s+=─-╿-]{3,}").fullmatch(line[0]):
+            yield []
+
+
+def _inserted_rows(text: str) -> Iterator[Row]:
+    for statement in compiled(_INSERT).finditer(text):
+        for row in compiled(_INSERTED_ROW).finditer(text, *statement.span()):
+            yield _cells(row, ",")
+        yield []
+
+
+class TableRule(Rule):
+    def __init__(
+        self, kind: str, hints: str, words: str, is_secret: Callable[[Found, str, Tie], bool]
+    ) -> None:
+        super().__init__(kind, hints, named.name_pattern(words, then=_CELL_END))
+        self._is_secret = is_secret
+
+    def find(self, text: str) -> Iterator[Span]:
+        if not compiled(self._pattern).search(text):
+            return
+        position = 0
+        for start, end in sorted([*self._cells(_rows(text)), *self._cells(_inserted_rows(text))]):
+            if start >= position:
+                position = end
+                yield start, end
+
+    def _cells(self, rows: Iterator[Row]) -> Iterator[Span]:
+        headings: list[Found | None] = []
+        for row in rows:
+            names = [self._name(cell) for cell in row]
+            if len(row) != len(headings):
+                headings = names
+            label = None
+            for cell, name, heading in zip(row, names, headings, strict=True):
+                owner = heading or label
+                if cell and owner and self._is_secret(owner, cell[0], Tie.LOOSE):
+                    yield cell.span()
+                label = name or label
+
+    def _name(self, cell: Found | None) -> Found | None:
+        """The name of a secret, if that is all that the cell holds."""
+        if not cell or not compiled(r"[\w.-]{0,40}(?: [\w-]{1,20}){0,2}|\W{1,9}").fullmatch(
+            cell[0]
+        ):
+            return None
+        name = compiled(self._pattern).search(cell.string, *cell.span())
+        return name if name and named.names_a_secret(name) else None
+
+
+RULES = (
+    TableRule("password", named.PASSWORD_HINTS, named.PASSWORD, named.is_password),
+    TableRule("key", named.KEY_HINTS, named.KEY, named.is_key),
+)
