@@ -26,6 +26,10 @@ def test_a_flag_beats_a_variable_which_beats_the_file(home, monkeypatch, encodin
         ("min_mesages = 1", "did you mean min_messages"),
         ("min_messages = -1", "bad value for min_messages"),
         ("llm = ", "not valid TOML"),
+        ('agent_model = "a & b"', "bad value for agent_model"),
+        pytest.param("folders = " + "[" * 5000 + "]" * 5000, "nested too deeply", id="nested"),
+        pytest.param("min_messages = " + "9" * 5000, "not valid TOML", id="long number"),
+        pytest.param("llm_timeout = " + "9" * 400, "bad value for llm_timeout", id="huge number"),
     ],
 )
 def test_a_bad_setting_is_named_with_its_file(home, text, complaint):
@@ -40,3 +44,20 @@ def test_saving_keeps_comments_and_tables(home):
     settings = load_settings(home)
     assert (settings.theme, settings.keys) == ("light", {"approve": "Y"})
     assert "# Mine." in home.settings_file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("FOLDERS", "[" * 20_000), ("FOLDERS", '["\udcff"]'), ("MIN_MESSAGES", "\udcff")],
+    ids=["nested", "list not UTF-8", "number not UTF-8"],
+)
+def test_an_unreadable_variable_is_named(home, monkeypatch, name, text):
+    monkeypatch.setenv(f"MEMCURATOR_{name}", text)
+    with pytest.raises(MemcuratorError, match=f"MEMCURATOR_{name}"):
+        load_settings(home)
+
+
+def test_a_folder_in_the_files_place_is_named(home):
+    home.settings_file.mkdir(parents=True)
+    with pytest.raises(MemcuratorError, match=r"cannot read .*config\.toml"):
+        load_settings(home)

@@ -17,11 +17,12 @@ from memcurator.llm.protocol import NotSetUp, Request, quoted
 # Each is turned off by name, since --ignore-user-config would drop a custom provider too.
 _FEATURES = (
     *("hooks", "memories", "plugins", "apps", "shell_tool", "unified_exec", "multi_agent"),
-    *("view_image", "image_generation", "goals", "sleep_tool", "tool_suggest"),
+    *("view_image", "image_generation", "goals", "sleep_tool", "tool_suggest", "shell_snapshot"),
 )
 _SETTINGS = (
     *(f"features.{feature}=false" for feature in _FEATURES),
     "agents.enabled=false",
+    "tools.experimental_request_user_input.enabled=false",
     "web_search=disabled",
     "approval_policy=never",  # so nothing can be allowed out of the read-only sandbox
     "notify=[]",

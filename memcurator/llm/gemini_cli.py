@@ -14,7 +14,20 @@ from memcurator.llm.agent import Agent, Outcome, events, not_a_command, written
 from memcurator.llm.programs import Run
 from memcurator.llm.protocol import Request
 
-_DENY_EVERY_TOOL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
+# With every tool denied it would send an empty list of them, which Google's API is known to
+# refuse. So one stays declared, allowed only with arguments that no call can have.
+_DENY_EVERY_TOOL = """\
+[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 998
+
+[[rule]]
+toolName = "list_directory"
+argsPattern = "^$"
+decision = "allow"
+priority = 999
+"""
 # The scratch folder's own settings, which are laid over the user's.
 _SETTINGS = {
     "hooksConfig": {"enabled": False},

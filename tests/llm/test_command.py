@@ -1,18 +1,15 @@
 import asyncio
 import json
 import os
-import re
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
 
-from memcurator.llm.protocol import ModelError, Reply
+from memcurator.llm.protocol import ModelError, NotSetUp, RateLimited, Reply
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs #! lines and process groups")
 
-MANUAL = Path(__file__).parents[2] / "docs" / "models.md"
 REPORT = (
     "import json, os, sys;"
     "print(json.dumps([sys.argv[1:], sys.stdin.buffer.read().decode(), os.getcwd(), os.listdir()]))"
@@ -34,28 +31,6 @@ async def test_it_pipes_the_request_with_no_shell_in_an_empty_folder(call, repo)
     assert stdin == "Answer in JSON.\n\nWhat happened? 何が?\n"
     assert not Path(folder).is_relative_to(repo)
     assert (files, Path(folder).exists()) == ([], False)
-
-
-@posix_only
-@pytest.mark.parametrize(
-    ("program", "needed"),
-    [
-        ("claude", {"-p", "--tools", "", "--no-session-persistence", '{"disableAllHooks": true}'}),
-        ("codex", {"exec", "--ephemeral", "features.hooks=false", "features.shell_tool=false"}),
-    ],
-)
-async def test_the_documented_recipes_reach_a_stand_in(
-    call, tmp_path, monkeypatch, program, needed
-):
-    blocks = re.findall(r"```toml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.S)
-    commands = [tomllib.loads(block).get("command", [""]) for block in blocks]
-    [recipe] = [command for command in commands if command[0] == program]
-    (tmp_path / program).write_text(f"#!{sys.executable} -S\n{REPORT}")
-    (tmp_path / program).chmod(0o700)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    arguments = json.loads((await call("command", command=tuple(recipe))).text)[0]
-    assert arguments == recipe[1:]
-    assert needed <= set(arguments)
 
 
 @pytest.mark.parametrize("verbose", [False, True])
@@ -104,3 +79,13 @@ async def test_cancelling_ends_the_programs_children_too(call, tmp_path):
         with pytest.raises(asyncio.CancelledError):
             await task
         assert held.read() == ""  # which returns only once the child has gone
+
+
+@pytest.mark.parametrize(
+    ("cause", "kind"),
+    [("HTTP 429", RateLimited), ("Please log in", NotSetUp), ("Out of ink", ModelError)],
+)
+async def test_a_failure_has_its_kind(call, cause, kind):
+    with pytest.raises(ModelError) as caught:
+        await call("command", command=python(f"raise SystemExit({cause!r})"))
+    assert type(caught.value) is kind

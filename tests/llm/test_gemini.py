@@ -4,7 +4,7 @@ import pytest
 
 from memcurator.config import Settings
 from memcurator.llm.gemini import Gemini
-from memcurator.llm.protocol import ModelError, Reply
+from memcurator.llm.protocol import ModelError, RateLimited, Reply
 from tests.llm.server import KEY, TOKENS, Response, gemini_reply, google_error
 
 
@@ -136,3 +136,29 @@ async def test_a_missing_or_mangled_key_sends_nothing(server, call, monkeypatch,
         await call("gemini")
     assert not server.received
     assert not any(word in str(caught.value) for word in key.split())
+
+
+async def test_a_latest_alias_goes_to_v1beta(server, call, monkeypatch):
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", f"{server.url}/v1")
+    await call("gemini", gemini_model="gemini-flash-latest")
+    assert server.received[0].path == "/v1beta/models/gemini-flash-latest:generateContent"
+
+
+async def test_a_model_that_rejects_the_thinking_level_is_asked_without_it(server, call):
+    server.will(google_error(400, "INVALID_ARGUMENT", "Thinking level is not supported."), "{}")
+    assert (await call("gemini")).text == "{}"
+    configs = [sent.body["generationConfig"] for sent in server.received]
+    assert ["thinkingConfig" in config for config in configs] == [True, False]
+
+
+async def test_a_daily_quota_is_a_rate_limit(server, call):
+    server.will(quota(PER_DAY))
+    with pytest.raises(RateLimited):
+        await call("gemini")
+
+
+def test_a_gateway_is_not_google(monkeypatch):
+    assert Gemini(Settings()).vendor == "Google"
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", "https://gateway.example.com/google")
+    client = Gemini(Settings())
+    assert (client.vendor, client.seen_formats) == ("gateway.example.com", set())

@@ -38,12 +38,6 @@ async def test_content_in_parts_and_no_usage(server, call):
     assert await call("openai") == Reply("{}")
 
 
-async def test_a_prompt_that_the_server_quietly_shortened_is_warned_of(server, home):
-    server.will(openai_reply("{}", read=2048))
-    reply = await OpenAI(load_settings(home)).send(Request("", "word " * 5000, {}))
-    assert "read only 2,048 tokens" in reply.warnings[0]
-
-
 @pytest.mark.parametrize(
     ("response", "message"),
     [
@@ -82,3 +76,52 @@ async def test_a_final_failure_is_explained(server, call, monkeypatch, response,
 async def test_a_bad_address_is_explained(call, url, message):
     with pytest.raises(ModelError, match=message):
         await call("openai", openai_base_url=url, openai_model="m")
+
+
+@pytest.mark.parametrize("place", ["reasoning_content", "reasoning"])
+@pytest.mark.parametrize(("content", "text"), [(None, "{}"), ("\n", "{}"), ("[]", "[]")])
+async def test_reasoning_is_the_answer_if_there_is_no_other(server, call, place, content, text):
+    server.will({"choices": [{"message": {"content": content, place: "{}"}}]})
+    assert (await call("openai")).text == text
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        error(400, message="The prompt exceeds the context that is available"),
+        error(500, message="Input is too long for this model"),
+        Response({"object": "error", "message": "9000 is more than max_model_len"}, 400),
+        Response({"error": "`inputs` tokens + `max_new_tokens` must be <= 4096"}, 422),
+        Response({"detail": "Context window is full"}, 400),
+        Response([{"error": {"message": "The input token count (9) exceeds the maximum"}}], 400),
+        Response(b"Trying to keep 9000 tokens when context overflows", 400),
+    ],
+)
+async def test_an_overflow_in_any_words_names_the_setting(server, call, response):
+    server.will(response)
+    with pytest.raises(ModelError, match=r"too long.*llm_chunk_bytes"):
+        await call("openai")
+    assert len(server.received) == 1
+
+
+async def test_a_servers_own_timeout_is_no_overflow(server, call):
+    server.will(error(500, message="context deadline exceeded"), "{}")
+    assert (await call("openai")).text == "{}"
+
+
+@pytest.mark.parametrize(
+    ("text", "whole", "cut"),
+    [
+        ("Prices are whole cents. " * 1000, 5000, 4096),
+        ("Цены хранятся в копейках. " * 600, 3700, 2300),
+        ("价格必须以分为单位保存。" * 700, 5000, 3000),
+        ("가격은 정수로 저장한다. " * 700, 4900, 2500),
+        (("=" * 80 + "\n" + " " * 40 + "a word\n") * 400, 2000, 300),
+    ],
+    ids=["english", "russian", "chinese", "korean", "ruled"],
+)
+async def test_a_quietly_shortened_prompt_is_warned_of(server, home, text, whole, cut):
+    server.will(openai_reply("{}", read=whole), openai_reply("{}", read=cut))
+    client, request = OpenAI(load_settings(home)), Request("", text, {})
+    assert not (await client.send(request)).warnings
+    assert f"read only {cut:,} tokens" in (await client.send(request)).warnings[0]

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from memcurator.llm.protocol import ModelError
+from memcurator.llm.protocol import ModelError, NotSetUp, RateLimited
 from tests.llm.server import Response, google_error
 
 both = pytest.mark.parametrize("provider", ["gemini", "openai"])
@@ -74,3 +74,17 @@ async def test_a_server_that_is_not_running_is_named(call):
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(ModelError, match=f"cannot reach {url}.*openai_base_url"):
             await call("openai", openai_base_url=url, openai_model="m")
+
+
+@both
+@pytest.mark.parametrize(
+    ("status", "kind", "requests"),
+    [(429, RateLimited, 4), (402, RateLimited, 1), (401, NotSetUp, 1), (404, NotSetUp, 1)],
+)
+async def test_a_failure_that_should_stop_a_batch_has_its_kind(
+    server, call, provider, status, kind, requests
+):
+    server.will(google_error(status, "REFUSED"))
+    with pytest.raises(kind):
+        await call(provider)
+    assert len(server.received) == requests
