@@ -107,7 +107,7 @@ def _review_keys(app: CuratorApp) -> Iterator[str]:
     yield from ("", "enter")
     while "All decided" not in app.main.status.content.plain:
         yield from ("m", "enter") if is_conflict() else ("space",)
-    yield from ("c", "enter")
+    yield from ("c", "enter", "L")
 
 
 if __name__ == "__main__":

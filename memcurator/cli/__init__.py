@@ -16,17 +16,25 @@ from memcurator.version import __version__
 COMMANDS = {
     "review": "app:review",
     "demo": "app:demo",
+    "status": "status:status",
     "inbox": "sessions:inbox",
     "show": "sessions:show",
     "extract": "drafting:extract",
+    "draft": "drafting:draft",
     "summarize": "drafting:summarize",
     "sessions": "sessions:sessions",
+    "recall": "recall:recall",
     "add": "writing:add",
+    "edit": "writing:edit",
+    "prune": "writing:prune",
     "apply": "writing:apply",
     "list": "reading:list_entries",
+    "get": "reading:get",
     "search": "reading:search",
     "match": "reading:match",
     "check": "health:check",
+    "tidy": "tidy:tidy",
+    "audit": "audit:audit",
     "history": "history:history",
     "changelog": "history:changelog",
     "undo": "history:undo",
@@ -46,13 +54,16 @@ COMMANDS = {
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [name for name in COMMANDS if self.get_command(ctx, name)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
         module, _, name = COMMANDS[cmd_name].partition(":")
-        command: click.Command = getattr(import_module(f"memcurator.cli.{module}"), name)
+        try:  # TEMPORARY: until every command of the table has landed
+            command: click.Command = getattr(import_module(f"memcurator.cli.{module}"), name)
+        except (ModuleNotFoundError, AttributeError):
+            return None
         return command
 
     def resolve_command(

@@ -7,7 +7,15 @@ from msgspec import Struct
 from memcurator.model.changes import Change
 
 FindingKind = Literal[
-    "duplicate", "conflict", "stale", "transient", "broken-ref", "oversize", "secret", "ineffective"
+    "duplicate",
+    "conflict",
+    "stale",
+    "transient",
+    "broken-ref",
+    "oversize",
+    "secret",
+    "ineffective",
+    "source-changed",
 ]
 
 

@@ -72,6 +72,11 @@ class OpenReview:
     def title(self) -> str:
         return "All unreviewed sessions" if self.is_backlog else self.session.title
 
+    @property
+    def dismissible(self) -> int:
+        """How many a write could dismiss. What an import leaves undecided stays in its file."""
+        return 0 if self.is_import else sum(item.undecided for item in self.review.shown())
+
     def is_same_as(self, other: "OpenReview") -> bool:
         ours, theirs = self.review, other.review
         same_work = (ours.drafts, ours.decisions) == (theirs.drafts, theirs.decisions)

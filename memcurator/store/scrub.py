@@ -34,8 +34,8 @@ def scrub(
             exported += written_backups(file.folder)
     for path in (*exported, *_files(home, passed_over)):
         try:
-            if path.parent == home.cache / "vectors":
-                path.unlink()  # an embedding gives its text away, and the rest are made again
+            if path.parent == home.cache / "vectors" or ".sqlite" in path.name:
+                path.unlink()  # an embedding or an index gives its text away, and is made again
             else:
                 erasure.eraser.file(path)
         except FileNotFoundError:

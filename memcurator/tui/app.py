@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from memcurator import log
 from memcurator.curator import Curator
 from memcurator.tui import jobs, keys, theming
+from memcurator.tui.screens.base import TABS
 from memcurator.tui.shell import NARROW_BELOW, Shell
 from memcurator.tui.text import WARNING
 
@@ -29,7 +30,7 @@ class CuratorApp(Shell, inherit_bindings=False):
     BINDINGS = [("ctrl+c", "quit")]  # in a dialog too
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (NARROW_BELOW, "-wide")]
-    MODES = {name: _screen(name) for name in ("inbox", "review", "memory", "sessions", "history")}
+    MODES = {name: _screen(name) for name in TABS}
 
     def __init__(
         self,

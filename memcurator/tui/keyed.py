@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
 
+from memcurator import log
 from memcurator.errors import Cancelled, MemcuratorError
 from memcurator.model.progress import Progress
 from memcurator.text import one_line
@@ -40,7 +41,7 @@ class _App(Protocol):
 class Keyed(Screen[None], inherit_bindings=False):
     """A key runs the method `do_<action>`.
 
-    What that returns, or the MemcuratorError that it raises, goes to the status line. Keys are
+    What that returns, or the error that it raises, goes to the status line. Keys are
     handled one at a time and in order, so typing ahead of the screen is safe.
     """
 
@@ -93,8 +94,8 @@ class Keyed(Screen[None], inherit_bindings=False):
     def redraw(self) -> None:
         try:
             self.draw()
-        except MemcuratorError as error:
-            self._message = (one_line(str(error)), WARNING)
+        except Exception as error:
+            self._message = (self._explained(error), WARNING)
         self._draw_foot()
 
     def say(self, message: str, style: str = "") -> None:
@@ -107,7 +108,8 @@ class Keyed(Screen[None], inherit_bindings=False):
         self._draw_foot()
 
     def key_for(self, action: str) -> str:
-        return keys.names(keys.find(action, self.KEYS), self.curator.settings.keys)[0]
+        key, remapped = keys.find(action, self.KEYS), self.curator.settings.keys
+        return next(iter(keys.names(key, remapped, self.KEYS)), "(no key)")
 
     def action_for(self, event: events.Key) -> str:
         """Nothing, for a key that is left to a field."""
@@ -145,8 +147,8 @@ class Keyed(Screen[None], inherit_bindings=False):
             outcome = step()
             if message := (await outcome if isawaitable(outcome) else outcome):
                 self._message = one_line(message)
-        except (MemcuratorError, OSError) as error:
-            self._message = (one_line(str(error)), WARNING)
+        except Exception as error:
+            self._message = (self._explained(error), WARNING)
         if self.is_attached:
             self.redraw()
 
@@ -173,7 +175,7 @@ class Keyed(Screen[None], inherit_bindings=False):
             report()
             try:
                 result = await in_thread(lambda: work(progress))
-            except (MemcuratorError, OSError) as error:
+            except Exception as error:
                 self.app.call_later(self.failed, error)
             else:
                 self.app.call_later(self.attempt, lambda: then(result))
@@ -183,7 +185,14 @@ class Keyed(Screen[None], inherit_bindings=False):
         self.run_worker(run, group=label, exclusive=True)  # type: ignore[arg-type]
 
     async def failed(self, error: Exception) -> None:
-        self.say(str(error), WARNING)
+        self.say(self._explained(error), WARNING)
+
+    def _explained(self, error: Exception) -> str:
+        """An error that nobody foresaw costs the action, not the app."""
+        if isinstance(error, MemcuratorError | OSError):
+            return one_line(str(error))
+        where = log.record_crash(self.curator.home, "app", error)
+        return f"That failed ({type(error).__name__}); your work is kept. See {where}."
 
     def do_down(self) -> None:
         self.moved.move(1)

@@ -1,6 +1,7 @@
 """Every key, in one table that feeds the bindings, footer, help, palette and docs."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from memcurator.errors import MemcuratorError
@@ -11,6 +12,7 @@ class Key(NamedTuple):
     keys: str  # Textual's names, joined by commas; the first is the one shown
     help: str
     label: str = ""  # in the footer; keys without one are left to the help
+    yields: bool = False  # added after the first release, so a user's own use of its key stands
 
 
 Keys = tuple[Key, ...]
@@ -29,6 +31,8 @@ EVERYWHERE = (
     Key("memory", "3", "Go to Memory"),
     Key("sessions", "4", "Go to Sessions"),
     Key("history", "5", "Go to History"),
+    Key("audit", "6", "Go to the Audit of rule files", yields=True),
+    Key("changelog", "L", "Show the changelog of the last write", yields=True),
     Key("details_down", "J", "Scroll the details down"),
     Key("details_up", "K", "Scroll the details up"),
     Key("filter", "/", "Filter the list as you type", "filter"),
@@ -54,6 +58,9 @@ _ABOUT_AN_ENTRY = (
 INBOX = (
     Key("open", "enter", "Review this session", "review"),
     Key(
+        "draft", "D", "Have the model draft the waiting sessions, or stop it", "draft", yields=True
+    ),
+    Key(
         "backlog", "b", "Review all unreviewed sessions, the best ten lessons at a time", "best ten"
     ),
     Key("drop", "d", "Dismiss the session, or bring it back; its file is untouched", "dismiss"),
@@ -66,6 +73,7 @@ INBOX = (
     Key("previous", "N", "Previous unreviewed session"),
     Key("rescan", "r", "Look for sessions again", "rescan"),
     Key("problems", "!", "Show the files that could not be read"),
+    Key("model", "M", "Choose the model that drafts, or none", "model", yields=True),
     Key("set_up", "S", "Set up an agent, or import existing rules"),
 )
 REVIEW = (
@@ -75,7 +83,12 @@ REVIEW = (
     Key("merge", "m", "Merge into the similar entry, or replace one that conflicts", "merge"),
     _WRITE,
     _UNDO,
-    Key("approve_rest", "A", "Approve the category's unflagged rest", "approve category"),
+    Key(
+        "approve_rest",
+        "A",
+        "Approve the unflagged rest of the category, or every summary",
+        "approve category",
+    ),
     Key("open", "enter", "Open the transcript at the evidence", "transcript"),
     Key("summary", "s", "Go to the summary", "summary"),
     *_ABOUT_AN_ENTRY,
@@ -83,7 +96,7 @@ REVIEW = (
     _REDO,
     Key("keep_both", "b", "Approve a duplicate as an entry of its own"),
     Key("other_match", "x", "Compare with the next similar entry"),
-    Key("more", ".", "Show or hide the weaker candidates"),
+    Key("more", ".", "Show or hide the leads and weaker candidates"),
     Key("next", "n", "Next undecided candidate"),
     Key("previous", "N", "Previous undecided candidate"),
     Key("next_view", "]", "Next category"),
@@ -111,12 +124,18 @@ MEMORY = (
     *_ABOUT_AN_ENTRY,
     _EDIT_OUTSIDE,
     _REDO,
+    Key("tidy", "C", "Have the model propose merges and topics", "tidy", yields=True),
+    Key("at_source", "F", "Change the rule in the file that it came from", yields=True),
+    Key("sort", "s", "Sort by topic, or by delivery to agents", yields=True),
     Key("move", "M", "Move to another topic"),
     Key("rename", "R", "Rename the topic, or merge it into another"),
     Key("pane", "tab,h,l,left,right", "Switch between topics and entries"),
 )
 SESSIONS = (
-    Key("open", "enter", "Go down to the session's turns", "turns"),
+    Key("open", "enter", "Open the transcript, at the match", "transcript"),
+    Key("add", "o", "Make a candidate of the match", "make a candidate", yields=True),
+    Key("next_view", "]", "Next project", "project", yields=True),
+    Key("previous_view", "[", "Previous project", yields=True),
     Key("edit", "e", "Edit the summary", "edit"),
     Key("drop", "d", "Remove the summary", "remove"),
     Key("reopen", "r", "Reopen the session in Review", "reopen"),
@@ -130,6 +149,22 @@ HISTORY = (
     Key("open", "enter", "Show the changelog of the range, to copy or save", "changelog"),
     _RANGE,
 )
+AUDIT = (
+    Key("open", "enter", "Show the rules of the file or the finding", "rules", yields=True),
+    Key("next", "n", "Next finding", "next finding", yields=True),
+    Key("fix", "f", "Fold a rule that is said twice into one place", "fold", yields=True),
+    Key("drop", "d", "Delete the rule from its file", "delete", yields=True),
+    Key("edit", "e", "Reword the rule in its file", "reword", yields=True),
+    Key("move", "M", "Move it to a path-scoped rule file, or into memory", "move", yields=True),
+    Key("write", "c,w", "Preview each file's diff, then write", "write", yields=True),
+    Key("undo", "u,z", "Undo the last step", "undo", yields=True),
+    Key("redo", "ctrl+r,Z", "Redo it", yields=True),
+    Key("range", "v", "Start or end a range", "range", yields=True),
+    Key("next_view", "]", "Next agent", "agent", yields=True),
+    Key("previous_view", "[", "Previous agent", yields=True),
+    Key("previous", "N", "Previous finding", yields=True),
+    Key("rescan", "r", "Read the files again", yields=True),
+)
 
 _CLOSE = Key("back", "escape,q", "Close", "back")
 TRANSCRIPT = (
@@ -141,12 +176,14 @@ TRANSCRIPT = (
     _CLOSE,
 )
 PREVIEW = (
-    Key("open", "enter", "Write", "write"),
+    Key("open", "enter,y", "Write", "write"),
+    Key("no", "n", "Write nothing yet", yields=True),
     Key("drop", "d", "Dismiss all undecided candidates with this write", "dismiss the undecided"),
     _CLOSE,
 )
 CHANGELOG = (
     Key("back", "enter,escape,q", "Close", "done"),
+    Key("pane", "tab", "Next form: plain, net effect, or with the words", "form", yields=True),
     Key("copy", "y", "Copy the changelog", "copy"),
     Key("save", "s", "Save it to a file", "save"),
     Key("next", "n", "Go to the findings in Memory", "fix findings"),
@@ -155,14 +192,32 @@ PAGER = (Key("back", "escape,q,enter", "Close", "back"), Key("copy", "y", "Copy 
 PICKER = (Key("open", "enter", "Choose", "choose"), Key("filter", "/", "Filter", "filter"), _CLOSE)
 WAITING = (Key("back", "escape,q", "Cancel", "cancel"),)
 QUESTION = (
-    Key("yes", "y", "Yes", "yes"),
+    Key("yes", "y,enter", "Yes", "yes"),
     Key("no", "n", "No", "no"),
     Key("inspect", "p", "Show exactly what would be sent", "show what is sent"),
     Key("back", "escape,q", "Not now", "not now"),
 )
+MODEL_CHOICE = (
+    Key("open", "enter,y", "Choose this", "choose", yields=True),
+    Key("inspect", "p", "Show exactly what would be sent", "show what is sent", yields=True),
+    Key("scope", "*", "For this project, or for all", "all projects", yields=True),
+    Key("background", "b", "Also draft each session as it ends", "background", yields=True),
+    Key("back", "escape,q,n", "Not now", "not now", yields=True),
+)
+PROPOSALS = (
+    Key("approve", "space,a", "Approve the proposal and move on", "approve", yields=True),
+    Key("drop", "d", "Reject it and move on", "reject", yields=True),
+    Key("edit", "e", "Edit its wording", "edit", yields=True),
+    Key("write", "c,w", "Preview what is approved, then write it", "write", yields=True),
+    Key("undo", "u,z", "Undo the last step", "undo", yields=True),
+    Key("back", "escape,q", "Close", "back", yields=True),
+)
 FORM = (
     Key("submit", "enter", "Accept", "accept"),
     Key("field", "tab,shift+tab", "Next field", "next field"),
+    Key("rewrite", "ctrl+g", "Have the model word the text", "model rewords", yields=True),
+    Key("select_all", "ctrl+a", "Select the whole text", "select all", yields=True),
+    Key("clear", "ctrl+u", "Clear the whole text", "clear", yields=True),
     Key("leave", "escape,ctrl+c", "Leave", "leave"),
 )
 
@@ -177,16 +232,26 @@ SECTIONS: dict[str, Keys] = {
     "Memory": MEMORY,
     "Sessions": SESSIONS,
     "History": HISTORY,
+    "Audit": AUDIT,
+    "Choosing a model": MODEL_CHOICE,
+    "Tidy proposals": PROPOSALS,
     "Questions": QUESTION,
     "Editors": FORM,
 }
 _SHORT_NAMES = {"escape": "esc", "pagedown": "pgdn", "pageup": "pgup"}
 
 
-def names(key: Key, remapped: Mapping[str, str]) -> list[str]:
-    """The keys of an action as the user knows them."""
-    keys = (name.strip() for name in remapped.get(key.action, key.keys).split(","))
-    return [_SHORT_NAMES.get(name, name) for name in keys]
+def names(key: Key, remapped: Mapping[str, str], own: Keys = ()) -> list[str]:
+    """The keys of an action as the user knows them, less those given to another of `own`."""
+    if key.action in remapped:
+        return _split(remapped[key.action])
+    others = [other for other in own if other.action in remapped and not other.yields]
+    taken = {name for other in others for name in _split(remapped[other.action])}
+    return [name for name in _split(key.keys) if name not in taken]
+
+
+def _split(keys: str) -> list[str]:
+    return [_SHORT_NAMES.get(name, name) for name in map(str.strip, keys.split(","))]
 
 
 def find(action: str, own: Keys) -> Key:
@@ -198,7 +263,9 @@ def action_for(name: str, character: str | None, own: Keys, remapped: Mapping[st
     """What a key does on one screen. Punctuation goes by its character as well as by its name."""
     is_chord = "+" in name.removeprefix("shift+")
     pressed = {_SHORT_NAMES.get(name, name), None if is_chord else character}
-    return next((key.action for key in own if pressed.intersection(names(key, remapped))), "")
+    matching = (key for key in own if pressed.intersection(names(key, remapped, own)))
+    # Of two, the one that the first release had wins.
+    return next((key.action for key in sorted(matching, key=lambda key: key.yields)), "")
 
 
 def check_remapping(remapped: Mapping[str, str], origin: str) -> None:
@@ -209,20 +276,21 @@ def check_remapping(remapped: Mapping[str, str], origin: str) -> None:
     known = {name.value for name in Named} | {"space", "comma", *_SHORT_NAMES.values()}
     for action, keys in remapped.items():
         if action not in actions:
-            raise MemcuratorError(
-                f"{origin}: [keys] has no action named {action}; see docs/keys.md"
-            )
+            near = get_close_matches(action, actions, 1)
+            hint = f"; did you mean {near[0]}?" if near else ""
+            raise MemcuratorError(f"{origin}: [keys] has no action named {action}{hint}")
         for name in map(str.strip, keys.split(",")):
             if name not in known and len(name.removeprefix("alt+")) != 1:
                 raise MemcuratorError(f"{origin}: [keys] {action}: {name!r} is not a key")
             if (len(name) == 1 or name in ("space", "comma")) and find(action, ()) in FORM:
                 raise MemcuratorError(f"{origin}: [keys] {action}: {name!r} is needed for typing")
-    screens = [own + EVERYWHERE for own in (INBOX, REVIEW, MEMORY, SESSIONS, HISTORY)]
-    screens += [TRANSCRIPT, PREVIEW, CHANGELOG, QUESTION, PAGER, PICKER]
+    screens = [own + EVERYWHERE for own in (INBOX, REVIEW, MEMORY, SESSIONS, HISTORY, AUDIT)]
+    screens += [TRANSCRIPT, PREVIEW, CHANGELOG, QUESTION, PAGER, PICKER, MODEL_CHOICE, PROPOSALS]
     for screen in (*(own + MOVING for own in screens), FORM):
         taken: dict[str, str] = {}
-        for key in screen:
-            for name in names(key, remapped):
+        for key in (key for key in screen if not key.yields):
+            # An action may lose some of its keys to another, but not all.
+            for name in names(key, remapped, screen) or names(key, remapped):
                 if taken.setdefault(name, key.action) != key.action:
                     both = f"{taken[name]} and {key.action}"
                     raise MemcuratorError(f"{origin}: [keys] gives {name} to both {both}")

@@ -9,6 +9,7 @@ from textual.theme import Theme
 
 from memcurator.config import save_setting
 from memcurator.curator import Curator
+from memcurator.store import Written
 from memcurator.tui.keyed import Keyed
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class Shell(App[None], inherit_bindings=False):
     everywhere: bool  # whether the inbox opens on all projects
     opened: "OpenReview | None"
     themes: dict[str, Theme]
+    last_written: Written | None = None
 
     @cached_property
     def staging(self) -> "Staging":

@@ -107,16 +107,18 @@ async def test_resizing_switches_the_layout(launch, repo):
         assert "[Similar]" in user.sees
 
 
-async def test_a_crash_is_logged_without_local_variables(launch, curator, repo, monkeypatch):
+async def test_an_unforeseen_error_is_a_message_and_logs_no_local_variable(
+    launch, curator, repo, monkeypatch
+):
     def crash(review, key):
         private = "words of the " + "transcript"
         raise ZeroDivisionError(len(private))
 
     monkeypatch.setattr("memcurator.review.review.Review.toggle_pin", crash)
     path = write_session(repo, PNPM)
-    with pytest.raises(ZeroDivisionError):
-        async with launch(path) as user:
-            await user.pilot.press("space", "k", "p")
+    async with launch(path) as user:
+        await user.press("space", "k", "p")
+        assert "your work is kept" in user.status
     log = (curator.home.logs / "memcurator.log").read_text()
     assert "ZeroDivisionError" in log
     assert "words of the transcript" not in log

@@ -83,14 +83,14 @@ async def test_set_up_and_import_are_offered_once(launch, curator, repo, user_ho
     (repo / "AGENTS.md").write_text(f"# Rules\n\n- {LINT}\n")
     write_session(repo, PNPM)
     async with launch() as user:
-        await user.press("enter", "space", "c", "enter", "enter")
+        await user.press("enter", "space", "c", "enter")
         assert "Set up claude-code" in user.sees
         await user.press("1", "y")
         assert "session-start" in (user_home / ".claude/settings.json").read_text()
 
         await user.press("S", "G", "k", "enter")
         assert "AGENTS.md:3" in user.sees
-        await user.press("space", "c", "enter", "enter")
+        await user.press("space", "c", "enter")
         assert "Set up claude-code" not in user.sees
     assert sorted(entry.text for entry in curator.store.read().live) == [LINT, PNPM]
 
@@ -99,7 +99,7 @@ async def test_a_summary_is_searched_edited_and_outlives_its_transcript(launch, 
     curator.store.apply([Add(LINT, "convention")], "cli")
     path = write_session(repo, PNPM, title="Packages")
     async with launch(path) as user:
-        await user.press("space", "space", "c", "enter", "enter", "4", "enter")
+        await user.press("space", "space", "c", "enter", "4", "enter")
         assert "I have had a look." in user.sees
         path.unlink()
         await user.press("escape", "enter")
@@ -107,7 +107,7 @@ async def test_a_summary_is_searched_edited_and_outlives_its_transcript(launch, 
         assert "Entries that it gave" in user.sees
         await user.press("e", "tab")
         await user.retype("Tooling\n")
-        await user.press("c", "enter", "enter")
+        await user.press("c", "enter")
         assert curator.store.read().summaries[0][1].title == "Tooling"
         await user.type("/zebra\n")
         assert "Nothing matches" in user.sees

@@ -36,7 +36,7 @@ async def test_a_range_spares_preferences_and_pins_and_pruning_is_reversible(lau
     async with launch(size=(80, 24)) as user:
         await user.press("3", "p", "v", "G", "d")
         assert "kept 2" in user.status
-        await user.press("c", "enter", "enter")
+        await user.press("c", "enter")
         assert set(by_text(curator)) == {PNPM, LINT}
         await user.press("left_square_bracket", "left_square_bracket", "r", "c", "enter")
     assert set(by_text(curator)) == {PNPM, CENTS, LINT}
@@ -81,7 +81,7 @@ async def test_a_range_is_merged_with_every_source(launch, curator):
     async with launch() as user:
         await user.press("3", "v", "j", "m")
         await user.retype("Use pnpm, and lint.\n")
-        await user.press("c", "enter", "enter", "enter")
+        await user.press("c", "enter", "enter")
         assert "History" in user.sees
     assert [source.ref for source in by_text(curator)["Use pnpm, and lint."].sources] == [
         "a",
@@ -127,7 +127,7 @@ async def test_keeping_an_entry_clears_its_flag_until_it_is_reworded(launch, cur
     progress = "Currently working on the login page; the PR is waiting for review."
     (kept,) = store(curator, (progress, "module", "login"))
     async with launch() as user:
-        await user.press("3", "space", "c", "enter", "enter")
+        await user.press("3", "space", "c", "enter")
         assert "transient" not in user.sees
         curator.store.apply([Edit(kept, progress.replace("login", "logout"))], "cli")
         await user.press("1", "3")

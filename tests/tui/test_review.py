@@ -35,6 +35,7 @@ async def test_approving_editing_and_rejecting_reach_the_store_only_on_enter(
         assert texts(curator) == []
 
         await user.press("enter")
+        await user.press("L")
         assert "invariants/money — written — claude-code session aaaa1111" in user.sees
 
     memory = curator.store.read()
@@ -49,7 +50,7 @@ async def test_approving_editing_and_rejecting_reach_the_store_only_on_enter(
 async def test_five_candidates_are_cleared_from_the_inbox_in_ten_keys(launch, curator, repo):
     write_session(repo, PNPM, CENTS, LINT, RETRIES, SECRETS)
     async with launch() as user:
-        await user.press("enter", *["space"] * 6, "c", "enter", "enter")
+        await user.press("enter", *["space"] * 6, "c", "enter")
         assert "reviewed" in user.sees
     assert len(texts(curator)) == 5
     assert len(curator.store.read().summaries) == 1
@@ -98,7 +99,7 @@ async def test_only_a_true_clash_comes_back_to_the_user(launch, curator, repo):
 async def test_undecided_candidates_wait_unless_they_are_dismissed(launch, curator, repo):
     write_session(repo, PNPM, CENTS)
     async with launch() as user:
-        await user.press("enter", "space", "c", "enter", "enter")
+        await user.press("enter", "space", "c", "enter")
         assert "in progress" in user.sees
         await user.press("enter", "c", "d", "enter")
         assert "reviewed" in user.sees
@@ -168,7 +169,7 @@ async def test_the_outside_editor_and_its_failure(launch, repo, monkeypatch, tmp
 async def test_the_changelog_is_copied_and_saved(launch, repo):
     (repo / "memory-changelog.md").write_text("Earlier.\n")
     async with launch(write_session(repo, PNPM)) as user:
-        await user.press("space", "c", "enter", "y", "s", "enter")
+        await user.press("space", "c", "enter", "L", "y", "s", "enter")
         assert "— written —" in user.app.clipboard
         saved = (repo / "memory-changelog.md").read_text(encoding="utf-8")
         assert saved == "Earlier.\n\n" + user.app.clipboard

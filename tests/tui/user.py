@@ -23,7 +23,7 @@ class User:
         await self.wait()
 
     async def retype(self, text):
-        await self.press("f7" if hasattr(self.app.focused, "document") else "ctrl+u")
+        await self.press("ctrl+u")
         await self.type(text)
 
     async def wait(self):

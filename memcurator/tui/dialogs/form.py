@@ -80,6 +80,16 @@ class Form(Dialog):
         await self._values()
         self.focus_next()
 
+    async def do_select_all(self) -> None:
+        await self._values()
+        if isinstance(self.focused, Input | TextArea):
+            self.focused.select_all()
+
+    async def do_clear(self) -> None:
+        await self._values()
+        if isinstance(self.focused, Input | TextArea):
+            self.focused.clear()
+
     async def do_submit(self) -> None:
         await self._hand_in(await self._values())
 

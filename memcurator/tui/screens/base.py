@@ -1,4 +1,4 @@
-"""What the five main screens share: the tabs, the help, and a list with details beside it."""
+"""What the main screens share: the tabs, the help, and a list with details beside it."""
 
 from typing import Any, ClassVar
 
@@ -13,7 +13,7 @@ from memcurator.tui.widgets.bar import Bar, button
 from memcurator.tui.widgets.lines import Pane, Rows
 
 COMMON = keys.EVERYWHERE + keys.MOVING
-TABS = ("inbox", "review", "memory", "sessions", "history")
+TABS = ("inbox", "review", "memory", "sessions", "history", "audit")
 
 
 class MainScreen(Keyed):
@@ -79,7 +79,20 @@ class MainScreen(Keyed):
         await self.shell.go("sessions")
 
     async def do_history(self) -> None:
-        await self.shell.go("history")
+        await self.shell.go("history", "audit")
+
+    async def do_audit(self) -> None:
+        await self.shell.go("audit")
+
+    async def do_changelog(self) -> None:
+        from memcurator.tui.dialogs.changelog import Changelog
+
+        written = self.shell.last_written
+        if written is None or written.change_set is None:
+            raise MemcuratorError(
+                f"Nothing was written just now; see History ({self.key_for('history')})."
+            )
+        await self.app.push_screen(Changelog([written.change_set], written.notes))
 
     def do_details_down(self) -> None:
         self.details.move(3)
@@ -124,7 +137,7 @@ class MainScreen(Keyed):
         for section in (self.NAME.title(), "Everywhere", "Moving"):
             blocks.append(heading(section))
             for key in keys.SECTIONS[section]:
-                names = " ".join(keys.names(key, remapped)[:3])
+                names = " ".join(keys.names(key, remapped, self.KEYS)[:3])
                 blocks.append(Block(key.help, (f"  {names:<13}", KEY)))
             blocks.append(Block())
         await self.show_text("Keys", blocks[:-1])

@@ -12,8 +12,8 @@ from memcurator.sharing import changelog
 from memcurator.text import count
 from memcurator.tui import keys
 from memcurator.tui.common_view import delta_blocks
+from memcurator.tui.dialogs.changelog import Changelog
 from memcurator.tui.dialogs.simple import Question
-from memcurator.tui.dialogs.writing import Changelog
 from memcurator.tui.screens.base import COMMON, MainScreen
 from memcurator.tui.text import (
     MUTED,

@@ -12,6 +12,7 @@ from memcurator.redact import secrets_in
 from memcurator.review.item import Item
 from memcurator.review.open_review import OpenReview
 from memcurator.review.review import Review
+from memcurator.store.plan import Plan
 from memcurator.text import count
 from memcurator.tui import keys, system
 from memcurator.tui.dialogs.base import wait_for
@@ -345,6 +346,24 @@ class ReviewScreen(MainScreen):
         await self.show_text("Warnings", [Block(problem, "- ") for problem in self.problems()])
 
     async def do_write(self) -> None:
-        from memcurator.tui.dialogs.writing import preview_review
+        from memcurator.tui.dialogs.preview import Preview, report
 
-        await preview_review(self, self.opened)
+        shell, opened = self.shell, self.opened
+        curator = shell.curator_of(opened)
+        opened.refresh()
+        # Fixed now: what a model adds behind the preview is neither dismissed nor marked as seen.
+        changes = {each: opened.review.changes(dismiss_rest=each) for each in (False, True)}
+
+        def planned(dismiss: bool) -> Plan:
+            return opened.plan(changes[dismiss])
+
+        async def write(dismiss: bool, findings: int) -> None:
+            written = opened.write(changes[dismiss])
+            shell.opened = None
+            await shell.go("inbox")
+            await report(shell.main, curator, written, findings)
+
+        preview = Preview(
+            curator, planned, write, undecided=opened.dismissible, caution=opened.elsewhere
+        )
+        await self.app.push_screen(preview)

@@ -1,0 +1,1 @@
+"""Searching past sessions: their summaries first, then what was said."""
