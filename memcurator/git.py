@@ -52,6 +52,11 @@ class Checkout:
         return str(git_dir.parent if git_dir.name == ".git" else git_dir)
 
     @property
+    def needs_repair(self) -> bool:
+        """Whether it is a worktree whose main checkout has moved."""
+        return self.git_dir is not None and not os.path.exists(self.git_dir)
+
+    @property
     def remote(self) -> str:
         """`origin`, else the first remote, normalised; empty if there is none."""
         remotes = dict(_REMOTE.findall(_read(self.git_dir / "config"))) if self.git_dir else {}
@@ -115,9 +120,11 @@ def normalise_remote(address: str) -> str:
 def _common_git_dir(marker: Path) -> Path | None:
     link = _read(marker)
     git_dir = marker.parent / link.removeprefix("gitdir:").strip() if link else marker
-    if not os.path.exists(git_dir / "HEAD"):
-        return None
-    return Path(os.path.realpath(git_dir / _read(git_dir / "commondir").strip()))
+    if os.path.exists(git_dir / "HEAD"):
+        return Path(os.path.realpath(git_dir / _read(git_dir / "commondir").strip()))
+    # A worktree still points to where its main checkout was, and that is how we know the project.
+    former = Path(os.path.realpath(git_dir.parent.parent))
+    return former if git_dir.parent.name == "worktrees" and not os.path.exists(former) else None
 
 
 def _read(path: Path) -> str:

@@ -61,6 +61,8 @@ class Registry:
         known = self.find(checkout)
         if known and checkout.place in known.places and _remotes(known, checkout) == known.remotes:
             return known
+        if checkout.needs_repair:
+            raise MemcuratorError(f"cannot tell which project this is. {repair_advice(checkout)}")
         with self._editing() as projects:
             project = _owner(projects, checkout) or _founded(projects, checkout)
             _tie(projects, project, checkout)
@@ -115,6 +117,13 @@ class Registry:
             yield projects
             contents = msgspec.json.encode(_Contents(projects))
             write_atomically(self._path, msgspec.json.format(contents))
+
+
+def repair_advice(checkout: Checkout) -> str:
+    return (
+        f"This worktree's main checkout is no longer at {checkout.place}; "
+        "run `git worktree repair` where it is now."
+    )
 
 
 def find(projects: list[Project], place: str, remote: str) -> Project | None:

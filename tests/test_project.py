@@ -109,3 +109,23 @@ def test_a_templates_next_clone_is_not_the_project_that_the_last_became(clone, g
     id = id_of(first)
     git(first, "remote", *change)
     assert id_of(first) == id != id_of(clone("blog", "https://example.com/starter"))
+
+
+def test_a_worktree_keeps_its_project_while_the_main_checkout_moves(repo, git, tmp_path, cli):
+    git(repo, "remote", "add", "origin", "git@example.com:team/shop.git")
+    git(repo, "commit", "--allow-empty", "-m", "First")
+    git(repo, "worktree", "add", feature := tmp_path / "feature")
+    cli("add", "Prices are whole cents", "--category", "invariant")
+    moved = repo.rename(tmp_path / "moved")
+    added = cli("add", "Dates are in UTC", "--category", "invariant", "--project", feature)
+    assert "git worktree repair" in added.stderr
+    git(moved, "worktree", "repair")
+    assert len(cli("list", "--project", feature).stdout.splitlines()) == 2
+
+
+def test_a_lost_worktree_founds_no_project(repo, git, tmp_path, id_of):
+    git(repo, "commit", "--allow-empty", "-m", "First")
+    git(repo, "worktree", "add", tmp_path / "feature")
+    repo.rename(tmp_path / "moved")
+    with pytest.raises(MemcuratorError, match="git worktree repair"):
+        id_of(tmp_path / "feature")
