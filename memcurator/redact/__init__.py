@@ -7,7 +7,7 @@ one of its hints, and each pattern starts at a boundary or is bounded, so time s
 import os
 from functools import cache
 
-from memcurator.redact import credentials, keys, named, personal, private_keys, tables
+from memcurator.redact import assignments, credentials, keys, personal, private_keys, tables
 from memcurator.redact.rule import Rule, Span, compiled, outline, typewritten
 from memcurator.text import clean
 
@@ -35,7 +35,7 @@ def _hints(home: str) -> list[tuple[str, Rule]]:
         *private_keys.RULES,
         *keys.RULES,
         *credentials.RULES,
-        *named.RULES,
+        *assignments.RULES,
         *tables.RULES,
         *personal.own_home(home),
         *personal.RULES,

@@ -37,6 +37,12 @@ _LOGIN_PAIR = (
     r"(?:\bauth ?[=:] ?[(\[]|(?:Basic|Digest)Auth\(|basic_auth\(|NetworkCredential\(|\.login\()"
     r"[\"'][^\"'\n]{1,80}[\"'], ?(?=[\"'])"
 )
+_SAID_PAIR = (
+    r"(?i)\b(?:creds|credentials|log ?in|sign in)(?: (?:are|is|with|as):?|:) `?[\w.@+-]{1,80}`?"
+    r"(?: / |:)"
+)
+_IN_PGPASS = r"(?m)^[\w.*-]{1,100}:[56]43\d:[\w*-]{1,64}:[\w.*-]{1,64}:(?P<secret>\S{1,200})$"
+_TOKEN_AS_LOGIN = r"(?:\bvault login | -u [\"']?(?=\S{20,200}:[\"']?(?!\S)))(?P<secret>[\w.-]{20,})"
 
 # Programs, and what stands before a password on their command lines.
 _FLAGS = {
@@ -45,10 +51,13 @@ _FLAGS = {
     "mysql mysqldump mysqladmin mysqlimport mariadb mariadb-dump 7z 7za rar unrar": r"-p(?! )",
     "mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell": r"-p ",
     "sshpass": r"(?<=sshpass )-p ?",
-    "login": r"-p[ =]",
+    "docker podman nerdctl buildah skopeo helm oras az oc cf": r"login(?: \S{1,200}){0,8}? -p[ =]",
+    "lftp": r"-u [\w.@-]{1,80},",
+    "net": r"(?<=net )user \S{1,80} (?=\S{1,80} /)",
     "twine": r"-p ",
     "redis-cli valkey-cli": r"-a ",
-    "sqlcmd bcp isql ipmitool mosquitto_pub mosquitto_sub zip unzip": r"-P ?",
+    "sqlcmd bcp isql": r"-P ?",
+    "ipmitool mosquitto_pub mosquitto_sub zip unzip": r"-P ",
     "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password": r"-w ",
     "smbclient rpcclient": r"-U ?[\"']?[\w.\\/-]{1,80}%",
     "ssh-keygen": r"-[NP] ",
@@ -70,6 +79,10 @@ def _is_given(found: Found) -> bool:
 
 def _is_random(found: Found) -> bool:
     return looks_like_key(found["secret"])
+
+
+def _is_password(found: Found) -> bool:
+    return not found["secret"].isdigit() and looks_like_password(found["secret"])
 
 
 def _is_argument(found: Found) -> bool:
@@ -117,6 +130,9 @@ RULES = (
     Rule("token", "authorization", _AUTHORIZATION, _is_random),
     Rule("password", "identified password", _IN_SQL + VALUE, _is_in_query),
     Rule("password", "auth credential( .login(", _LOGIN_PAIR + VALUE, _is_argument),
+    Rule("password", "cred log sign", _SAID_PAIR + VALUE, _is_password),
+    Rule("password", ":0000:", _IN_PGPASS, _is_argument),
+    Rule("token", "vault curl", _TOKEN_AS_LOGIN, _is_random),
     Rule("password", "sudo passw", _PIPED, _is_argument),
     *(_command(programs, flag) for programs, flag in _FLAGS.items()),
 )

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from memcurator.redact import named
-from memcurator.redact.named import Tie
+from memcurator.redact import names
+from memcurator.redact.names import Tie
 from memcurator.redact.rule import Found, Rule, Span, compiled
 
 _INSERTED_ROW = r"(?i)(?<=\()(?:[^()'\n]|'[^'\n]{0,200}'){1,400}+(?=\))"
@@ -26,7 +26,7 @@ def _cells(row: Found, divider: str) -> Row:
 def _rows(text: str) -> Iterator[Row]:
     """Each line as Markdown, a database's output, TSV or CSV; one that is none has no cells."""
     for line in compiled(r"(?m)^.*$").finditer(text):
-        if "|" in line[0] and " || " not in line[0]:
+        if "|" in line[0] and " || " not in line[0] and "\\|" not in line[0]:
             yield _cells(line, "|")
         elif "\t" in line[0].strip():
             yield _cells(line, "\t")
@@ -47,7 +47,7 @@ class TableRule(Rule):
     def __init__(
         self, kind: str, hints: str, words: str, is_secret: Callable[[Found, str, Tie], bool]
     ) -> None:
-        super().__init__(kind, hints, named.name_pattern(words, then=_CELL_END))
+        super().__init__(kind, hints, names.name_pattern(words, then=_CELL_END))
         self._is_secret = is_secret
 
     def find(self, text: str) -> Iterator[Span]:
@@ -62,11 +62,11 @@ class TableRule(Rule):
     def _cells(self, rows: Iterator[Row]) -> Iterator[Span]:
         headings: list[Found | None] = []
         for row in rows:
-            names = [self._name(cell) for cell in row]
+            named = [self._name(cell) for cell in row]
             if len(row) != len(headings):
-                headings = names
+                headings = named
             label = None
-            for cell, name, heading in zip(row, names, headings, strict=True):
+            for cell, name, heading in zip(row, named, headings, strict=True):
                 owner = heading or label
                 if cell and owner and self._is_secret(owner, cell[0], Tie.LOOSE):
                     yield cell.span()
@@ -79,10 +79,10 @@ class TableRule(Rule):
         ):
             return None
         name = compiled(self._pattern).search(cell.string, *cell.span())
-        return name if name and named.names_a_secret(name) else None
+        return name if name and names.names_a_secret(name) else None
 
 
 RULES = (
-    TableRule("password", named.PASSWORD_HINTS, named.PASSWORD, named.is_password),
-    TableRule("key", named.KEY_HINTS, named.KEY, named.is_key),
+    TableRule("password", names.PASSWORD_HINTS, names.PASSWORD, names.is_password),
+    TableRule("key", names.KEY_HINTS, names.KEY, names.is_key),
 )

@@ -81,7 +81,8 @@ def looks_like_password(value: str) -> bool:
 def looks_like_key(value: str) -> bool:
     if len(value) < 8 or " " in value or not is_given(value) or is_code(value):
         return False
-    return looks_random(value)
+    is_name = compiled(r"[a-z][a-z\d]{0,7}(?:_[a-z]{3,12})+").fullmatch(value)
+    return not is_name and looks_random(value)
 
 
 def is_odd_word(value: str) -> bool:
