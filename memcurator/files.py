@@ -12,36 +12,41 @@ from memcurator.errors import Blocked, MemcuratorError
 LOCK_WAIT_SECONDS = 60
 REPLACE_RETRIES = 40 if os.name == "nt" else 0
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+SAMPLED_BYTES = 1024
+# The `errors` of every decoding: a byte that is not UTF-8 is most often a Windows editor's.
+LENIENT = "memcurator-cp1252"
+
+_UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    stray = bytes(error.object[error.start : error.end])
+    was_cut = len(stray) > 1 and error.end == len(error.object)
+    is_8_bit = error.encoding == "utf-8" and not was_cut
+    return stray.decode("cp1252", "replace") if is_8_bit else "\ufffd", error.end
+
+
+codecs.register_error(LENIENT, _as_windows_text)
 
 
 def encoding_of(head: bytes) -> str:
-    """The Unicode encoding that a file's first bytes suggest."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    sample = head[:400]
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 4 and min(even, odd) <= len(sample) / 40:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
+    """Which Unicode encoding a file that starts with these bytes is in."""
+    sample = head[:SAMPLED_BYTES]
+    if b"\0" not in sample and not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-8"  # the usual case, which need not load the detector
+    import chardet
+
+    # Half an emoji at the sample's end would rule UTF-16 out, so it ends after a plain character.
+    ends = (end for end in range(len(sample) // 4 * 4, 0, -4) if 0 in sample[end - 2 : end])
+    sample = sample[: next(ends, None)] if len(head) > SAMPLED_BYTES else sample
+    found = chardet.detect(sample, include_encodings=_UNICODE, no_match_encoding="utf-8")
+    return codecs.lookup(found["encoding"] or "utf-8").name
 
 
 def decode(data: bytes, name: str) -> str:
     """Text with LF line endings, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    encoding = encoding_of(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode(encoding, errors="replace")
-        if encoding == "utf-8" and text.replace("\ufffd", "").isascii():
-            text = data.decode("cp1252", errors="replace")
+    text = data.decode(encoding_of(data), LENIENT).removeprefix("\ufeff")
     if "\0" in text:
         raise MemcuratorError(f"{name} is a binary file, not text")
     return text.replace("\r\n", "\n").replace("\r", "\n")

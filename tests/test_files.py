@@ -17,7 +17,20 @@ def test_text_is_read_however_it_was_saved(encoding):
 
 
 def test_one_bad_byte_costs_only_itself():
-    assert files.decode("大きさ ".encode() + b"\xff", "x") == "大きさ \ufffd"
+    assert files.decode("大きさ ".encode() + b"\x81 caf\xe9", "x") == "大きさ \ufffd café"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_file_that_was_cut_within_a_character_loses_only_that(encoding):
+    assert files.decode("The size: 大きさ".encode(encoding)[:-1], "x") == "The size: 大き\ufffd"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["Ship it 🙂 now\n", "\x1b[1m→ ok\n", "- Никогда не округляй.\n"])
+def test_wide_text_is_known_whatever_it_says(encoding, text):
+    for start in range(len(text)):
+        long = text[start:] + text * 99
+        assert files.decode(long.encode(encoding), "x") == long
 
 
 def test_what_cannot_be_read_is_named(tmp_path):

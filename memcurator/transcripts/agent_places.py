@@ -7,10 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from memcurator.transcripts.locations import sidecar_text
+from memcurator.transcripts.locations import sidecar_json, sidecar_text
 
 EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
+EDITOR_SERVERS = (".vscode-server", ".vscode-server-insiders", ".cursor-server")
 TASK_EXTENSIONS = {"Cline": "saoudrizwan.claude-dev", "Roo Code": "rooveterinaryinc.roo-cline"}
+CLAUDE_FILES = ("*/*.jsonl*", "*/*/subagents/**/agent-*")
+GEMINI_FILES = ("*/chats/**/*.json*",)
+PI_FILES = ("*/*.jsonl*", "*.jsonl*")
 TASK_FILES = ("*/ui_messages.json", "*/api_conversation_history.json")
 
 _ROO_STORAGE = re.compile(r'^\s*\{?\s*"roo-cline\.customStoragePath"\s*:\s*"([^"]+)"', re.MULTILINE)
@@ -26,29 +30,37 @@ def of_agents() -> Iterator[Place]:
     home = Path.home()
     claude = _moved("CLAUDE_CONFIG_DIR", home / ".claude")
     codex = _moved("CODEX_HOME", home / ".codex")
-    gemini = _moved("GEMINI_CLI_HOME", home) / ".gemini"
+    gemini = _moved("GEMINI_CLI_HOME", home)
     qwen = _moved("QWEN_RUNTIME_DIR", _moved("QWEN_HOME", home / ".qwen"))
     opencode = _moved("XDG_DATA_HOME", home / ".local/share") / "opencode"
     copilot = _moved("COPILOT_HOME", home / ".copilot")
+    cursor = _moved("CURSOR_DATA_DIR", home / ".cursor")
     cline = _moved("CLINE_DATA_DIR", _moved("CLINE_DIR", home / ".cline") / "data")
     pi = _moved("PI_CODING_AGENT_DIR", home / ".pi/agent")
 
-    yield Place("Claude Code", claude / "projects", ("*/*.jsonl*", "*/*/subagents/**/agent-*"))
+    yield Place("Claude Code", claude / "projects", CLAUDE_FILES)
+    older = _moved("XDG_CONFIG_HOME", home / ".config") / "claude"
+    yield from _if_there(Place("Claude Code", older / "projects", CLAUDE_FILES))
     yield Place("Codex", codex / "sessions", ("**/rollout-*",))
     yield Place("Codex", codex / "archived_sessions", ("**/rollout-*",))
-    yield Place("Gemini CLI", gemini / "tmp", ("*/chats/**/*.json*",))
+    yield Place("Gemini CLI", gemini / ".gemini/tmp", GEMINI_FILES)
+    sandboxed = gemini / ".cache/.gemini/tmp"  # under the sandbox of macOS
+    yield from _if_there(Place("Gemini CLI", sandboxed, GEMINI_FILES))
     yield Place("Qwen Code", qwen / "projects", ("*/chats/*.jsonl*",))
     yield _opencode(opencode)
-    yield Place("Cursor", home / ".cursor/projects", ("*/agent-transcripts/**/*.*",))
+    yield Place("Cursor", cursor / "projects", ("*/agent-transcripts/**/*.*",))
     yield Place("Copilot CLI", copilot / "session-state", ("*/events.jsonl*", "*.jsonl"))
-    yield Place("Cline", cline / "sessions", ("*/*.messages.json",))
-    yield Place("pi", pi / "sessions", ("*/*.jsonl*",))
-    for editor in EDITORS:
-        user = _editor_settings(home) / editor / "User"
-        if editor == EDITORS[0] or os.path.isdir(user):
-            yield from _in_editor(user)
-    if os.path.isdir(remote := home / ".vscode-server/data/User"):
-        yield from _in_editor(remote)
+    yield Place(
+        "Cline", _moved("CLINE_SESSION_DATA_DIR", cline / "sessions"), ("*/*.messages.json",)
+    )
+    yield from _if_there(Place("Cline", cline / "tasks", TASK_FILES))
+    yield Place("pi", pi / "sessions", PI_FILES)
+    for moved in (os.environ.get("PI_CODING_AGENT_SESSION_DIR"), _pi_setting(pi)):
+        if moved and (folder := Path(os.path.expanduser(moved))).is_absolute():
+            yield Place("pi", folder, PI_FILES)
+    usual, *others = _editor_folders(home)
+    for user in (usual, *filter(os.path.isdir, others)):
+        yield from _in_editor(user)
 
 
 def in_project(project: Path) -> Iterator[Place]:
@@ -56,8 +68,22 @@ def in_project(project: Path) -> Iterator[Place]:
     yield Place("Aider", project / ".aider.chat.history.md")
     yield Place("Aider", project / history)
     yield Place("SpecStory", project / ".specstory/history", ("*.md",))
-    if os.path.isdir(backups := project / ".neo-ai-data/backups"):
-        yield Place("neo memory", backups, ("memory-backup-*",))
+    yield from _if_there(
+        Place("neo memory", project / ".neo-ai-data/backups", ("memory-backup-*",))
+    )
+    if moved := os.environ.get("PI_CODING_AGENT_SESSION_DIR") or _pi_setting(project / ".pi"):
+        folder = project / os.path.expanduser(moved)
+        if folder.resolve().is_relative_to(project.resolve()):  # a repository cannot point outside
+            yield Place("pi", folder, PI_FILES)
+
+
+def _if_there(place: Place) -> list[Place]:
+    """A place that few people have is not worth listing as missing."""
+    return [place] if os.path.isdir(place.path) else []
+
+
+def _pi_setting(folder: Path) -> str:
+    return sidecar_json(folder / "settings.json")["sessionDir"].text
 
 
 def _moved(variable: str, default: Path) -> Path:
@@ -72,12 +98,17 @@ def _opencode(folder: Path) -> Place:
     return Place("OpenCode", folder, ("opencode*.db", *older))
 
 
-def _editor_settings(home: Path) -> Path:
-    defaults = {
+def _editor_folders(home: Path) -> Iterator[Path]:
+    """The `User` folder of VS Code, and then of each relative of it."""
+    by_system = {
         "darwin": home / "Library/Application Support",
         "win32": _moved("APPDATA", home / "AppData/Roaming"),
     }
-    return defaults.get(sys.platform) or _moved("XDG_CONFIG_HOME", home / ".config")
+    usual = by_system.get(sys.platform) or _moved("XDG_CONFIG_HOME", home / ".config")
+    yield from (_moved("VSCODE_APPDATA", usual) / editor / "User" for editor in EDITORS)
+    yield from (home / server / "data/User" for server in EDITOR_SERVERS)
+    if portable := os.environ.get("VSCODE_PORTABLE"):
+        yield Path(portable, "user-data/User")
 
 
 def _in_editor(user: Path) -> Iterator[Place]:

@@ -11,7 +11,8 @@ from memcurator.model.transcript import Role, Session, Transcript, Turn, TurnKin
 from memcurator.tags import CONTEXT_TAG
 from memcurator.text import fingerprint, one_line
 from memcurator.transcripts import authorship, own_memory, tools
-from memcurator.transcripts.excerpts import clean, excerpt, title
+from memcurator.transcripts.excerpts import clean, excerpt
+from memcurator.transcripts.titles import title_of
 from memcurator.transcripts.values import Json, stamp
 
 MESSAGE_CHARS = 200_000
@@ -19,7 +20,7 @@ LONG_ASIDE_CHARS = 20_000  # thoughts, plans, summaries and pastes
 INJECTED_CHARS = 2_000
 FAILURE_CHARS = 1_200
 OUTPUT_CHARS = 450
-TITLE_CHARS = 100
+TOOL_NAME_CHARS = 100
 MAX_WARNINGS = 5
 # Once a session holds this much text that is not conversation, the rest of it is cut to a stub.
 ASIDE_BUDGET_CHARS = 24_000_000
@@ -114,7 +115,7 @@ class Builder:
             self.add("agent", Json(arguments)["plan"].text, "plan")
             arguments = None
         if not name.isidentifier() or not name.isascii():
-            name = one_line(name[:TITLE_CHARS]) or "tool"
+            name = one_line(name[:TOOL_NAME_CHARS]) or "tool"
         argument, paths = tools.describe(arguments)
         self._calls[call_id] = len(self.turns)
         text = tools.headline(name, argument)
@@ -151,6 +152,11 @@ class Builder:
         self.result(call_id, REFUSED, True)
         if reason:
             self.prompt(reason, kind="rejection")
+
+    def interruption(self, text: str = "Stopped by the user") -> None:
+        """Marked once, though an event and a message may each tell of it."""
+        if not self.turns or self.turns[-1].kind != "interruption":
+            self.add("injected", text, "interruption")
 
     def answer(self, answers: Iterable[str]) -> None:
         self.add("human", "\n".join(filter(None, answers)), "answer")
@@ -218,9 +224,8 @@ class Builder:
         # Only the opening goes into a derived id, so that it holds as the file grows.
         started = self._facts.get("started", "")
         self.about(id=fingerprint(started, *(turn.text for turn in said[: 1 if started else 2])))
-        first = next((turn for turn in said if turn.role == "human"), said[0] if said else None)
-        named = self._facts.get("title") or (first.text if first else "Empty session")
-        self._facts["title"] = title(named, TITLE_CHARS)
+        given, branch = (self._facts.get(name, "") for name in ("title", "branch"))
+        self._facts["title"] = title_of(given, turns, branch)
         return Session(format=format_name, path=path, kind=self.kind, **self._facts)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memcurator.transcripts.agent_places import Place, in_project, of_agents
+from memcurator.transcripts.file_names import printable
 
 __all__ = ["Found", "Place", "find", "places"]
 
@@ -20,7 +21,7 @@ _TASK_FILES = ("api_conversation_history.json", "ui_messages.json")  # the bette
 
 
 class Found(NamedTuple):
-    path: Path
+    path: Path  # printable, and so perhaps not the name on disk; the readers take either
     size: int
     modified: int  # in nanoseconds; of a database, also of its write-ahead log
 
@@ -50,7 +51,8 @@ def find(places: Iterable[Place]) -> Iterator[Found]:
             identity = (status.st_dev, status.st_ino) if status.st_ino else path
             if stat.S_ISREG(status.st_mode) and status.st_size and identity not in seen:
                 seen.add(identity)
-                yield Found(path, status.st_size, max(status.st_mtime_ns, _log_modified(path)))
+                modified = max(status.st_mtime_ns, _log_modified(path))
+                yield Found(printable(path), status.st_size, modified)
 
 
 def _files(place: Place) -> Iterator[Path]:

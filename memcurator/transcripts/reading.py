@@ -14,11 +14,10 @@ from memcurator.model.transcript import Session, Transcript
 from memcurator.text import count, one_line, shorten
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.errors import NotATranscript, SeveralSessions
+from memcurator.transcripts.file_names import on_disk, printable
 from memcurator.transcripts.formats import Format
 from memcurator.transcripts.recognition import recognise
-from memcurator.transcripts.source import Source
-
-ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+from memcurator.transcripts.source import ZIP, Source
 
 
 def read(path: Path, session_id: str = "", progress: Progress | None = None) -> Transcript:
@@ -26,7 +25,7 @@ def read(path: Path, session_id: str = "", progress: Progress | None = None) -> 
 
     `progress` is told the bytes done and their total, and may raise Cancelled.
     """
-    with _explained(str(path)):
+    with _explained(str(printable(path))):
         return _choose(_open(path), session_id, progress)
 
 
@@ -37,7 +36,7 @@ def read_bytes(data: bytes, name: str = "stdin", session_id: str = "") -> Transc
 
 def read_all(path: Path, progress: Progress | None = None) -> Iterator[Transcript]:
     """Every session in a file, in one pass."""
-    with _explained(str(path)):
+    with _explained(str(printable(path))):
         yield from _transcripts(_open(path), progress)
 
 
@@ -52,10 +51,11 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _open(path: Path) -> Source:
+    name, path = str(printable(path)), on_disk(path)
     if path.is_dir():
-        raise MemcuratorError(f"{path} is a folder; name a transcript in it")
+        raise MemcuratorError(f"{name} is a folder; name a transcript in it")
     if path.is_fifo():  # as from a shell's <(command); it can be read only once
-        return Source.of_bytes(path.read_bytes(), str(path))
+        return Source.of_bytes(path.read_bytes(), name)
     return Source.of_file(Path(os.path.abspath(path)))
 
 
@@ -79,7 +79,7 @@ def _choose(source: Source, session_id: str, progress: Progress | None) -> Trans
 def _transcripts(source: Source, progress: Progress | None) -> Iterator[Transcript]:
     """Sessions in which nobody spoke are passed over, unless the file has no other."""
     source.progress = progress
-    sessions = partial(_sessions, path=str(source.path or ""))
+    sessions = partial(_sessions, path=source.name if source.path else "")
     if source.head.startswith(ZIP):
         from memcurator.transcripts.archives import read_members
 

@@ -5,9 +5,9 @@ from itertools import islice
 
 from memcurator.errors import MemcuratorError
 from memcurator.transcripts.errors import NotATranscript, unrecognised
-from memcurator.transcripts.formats import FORMATS, SQLITE, Format
+from memcurator.transcripts.formats import FORMATS, Format
 from memcurator.transcripts.records import records
-from memcurator.transcripts.source import Source, as_text
+from memcurator.transcripts.source import SQLITE, Source, as_text
 
 SAMPLED_RECORDS = 1000
 SAMPLED_BYTES = 4096

@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from memcurator.errors import MemcuratorError
+from memcurator.files import LENIENT
 from memcurator.tags import CONTEXT_TAG
-from memcurator.transcripts.source import LENIENT, Source
+from memcurator.transcripts.excerpts import KEY_MARKS
+from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json, fit, prose
 
 Shape = TypeVar("Shape")
@@ -20,7 +22,7 @@ MAX_RESTARTS = 100
 MAX_BARREN_LINES = 10_000
 DAMAGED, TOO_DEEP = "not valid JSON", "nested too deeply"
 
-_OUR_TAG = CONTEXT_TAG.encode()
+_DISTANT_MARKS = [mark.encode() for mark in (CONTEXT_TAG, *KEY_MARKS)]
 _UNDECODABLE = (msgspec.DecodeError, ValueError, OverflowError, RecursionError)
 _ANYTHING = msgspec.json.Decoder().decode
 _ARRAY_START = re.compile(rb"\s*\[\s*(?:[\[{\]]|$)")
@@ -51,7 +53,7 @@ def typed_records(source: Source, shape: type[Shape]) -> Iterator[Shape]:
 def prose_of_raw(raw: msgspec.Raw, ends: int | None = None) -> str:
     """The text of a field left undecoded, or only the ends that an excerpt that long would keep."""
     data = bytes(raw)
-    if ends and len(data) > ends * 7 and data.startswith(b'"') and _OUR_TAG not in data:
+    if ends and len(data) > ends * 7 and data.startswith(b'"') and not _needed_whole(data):
         # A character takes six bytes at most, and no character or escape has a space in it.
         head, tail = data.find(b" ", ends * 4), data.rfind(b" ", 0, -ends * 2)
         if 0 < head < tail:
@@ -61,6 +63,11 @@ def prose_of_raw(raw: msgspec.Raw, ends: int | None = None) -> str:
     except _UNDECODABLE:
         return Json(f"[{data.decode(errors=LENIENT)}]").parsed.prose
     return value if type(value) is str else prose(value)
+
+
+def _needed_whole(data: bytes) -> bool:
+    """Our memory and a private key are each known by a mark that may lie far from the ends."""
+    return any(mark in data for mark in _DISTANT_MARKS)
 
 
 def _batches(

@@ -10,27 +10,20 @@ from pathlib import Path
 from typing import IO
 
 from memcurator.errors import MemcuratorError
-from memcurator.files import encoding_of
+from memcurator.files import LENIENT, encoding_of
 from memcurator.model.progress import Progress
 from memcurator.text import count
 from memcurator.transcripts import packing
 from memcurator.transcripts.excerpts import clean
+from memcurator.transcripts.file_names import printable
 
 CHUNK_BYTES = 1 << 18
 MAX_RECORD_BYTES = 128 << 20
 MANY_LINES, MIN_MEAN_LINE_BYTES = 1_000_000, 12
 LISTED_LINES = 5
 
-# Bytes that are not UTF-8 are most often a Windows editor's.
-LENIENT = "memcurator-cp1252"
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(LENIENT, _as_windows_text)
+SQLITE = b"SQLite format 3\0"
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 
 
 class Source:
@@ -58,7 +51,8 @@ class Source:
 
     @classmethod
     def of_file(cls, path: Path) -> "Source":
-        return cls(str(path), lambda: path.open("rb"), path.stat().st_size, path.absolute())
+        name = str(printable(path))
+        return cls(name, lambda: path.open("rb"), path.stat().st_size, path.absolute())
 
     @classmethod
     def of_bytes(cls, data: bytes, name: str) -> "Source":
@@ -131,8 +125,8 @@ def as_text(data: bytes) -> str:
 
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     first = next(chunks, b"")
-    encoding = encoding_of(first)
-    if encoding.startswith("utf-8"):
+    encoding = "utf-8" if first.startswith((SQLITE, *ZIP)) else encoding_of(first)
+    if encoding == "utf-8":
         yield first.removeprefix(codecs.BOM_UTF8)
         yield from chunks
     else:

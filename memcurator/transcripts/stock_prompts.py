@@ -40,6 +40,7 @@ _PATTERNS: dict[TurnKind, tuple[str, ...]] = {
         r"Provide prioritized, actionable findings\.$",
         r"Generate a file named AGENTS\.md that serves as a contributor guide",
         r"Please analyze this codebase and create an? (?:AGENTS|CLAUDE)\.md file",
+        r"Create or update `AGENTS\.md` for this repository\.\n",
         r"You are an AI agent that brings the power of Gemini",
         r"Your task is to create a detailed summary of the conversation",
         r"Base directory for this skill",

@@ -17,7 +17,8 @@ _MAIN_KEYS = (
 )
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
 _EXIT_CODE = re.compile(
-    r"^\(?(?:Error: )?(?:Exit code:?|<?(?:Process |Command )?exited with (?:exit )?code) (-?\d+)",
+    r"^\(?(?:Error: )?(?:Exit code:?"
+    r"|<?(?:Process |Command |shellId: \S+ )?(?:exited|completed) with (?:exit )?code) (-?\d+)",
     re.MULTILINE | re.IGNORECASE,
 )
 

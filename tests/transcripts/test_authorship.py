@@ -1,10 +1,8 @@
 import pytest
 
-from memcurator import text as texts
 from memcurator.model.draft import REQUEST_TAG
 from memcurator.tags import CONTEXT_TAG
 from memcurator.transcripts.authorship import split_prompt
-from memcurator.transcripts.excerpts import clean, excerpt
 from tests.transcripts.samples import (
     ASK,
     REPLY,
@@ -90,20 +88,6 @@ def test_our_own_request_makes_a_headless_session_with_no_human():
         *claude_chain(("user", f"<{REQUEST_TAG}>Sum up.</{REQUEST_TAG}> Go."), *TURNS[1:])
     )
     assert (transcript.session.kind, human(transcript)) == ("headless", [])
-
-
-def test_an_excerpt_never_holds_part_of_a_long_token():
-    token = "k" * 40
-    for padding in range(60):
-        kept = excerpt("a " * padding + token + " b" * 9 + f"\n{token}\n" + "c " * padding, 100)
-        assert "k" not in kept.replace(token, "")
-
-
-@pytest.mark.parametrize(
-    "words", ["a → b", "\x1b[1mbold", "a\u200db", "❤\ufe0f", "x\udc80", "a\r\nb"]
-)
-def test_quick_cleaning_agrees_with_the_full_one(words):
-    assert clean(words) == texts.clean(words)
 
 
 @pytest.mark.parametrize(

@@ -246,3 +246,65 @@ def test_the_reason_for_a_cline_refusal_is_the_humans():
     )
     assert calls(transcript) == [("run_commands: pay\n[refused by the user]", True)]
     assert [(turn.text, turn.kind) for turn in transcript.messages] == [(RULE, "rejection")]
+
+
+@pytest.mark.parametrize(
+    ("listing", "folder"),
+    [
+        ('{"folders": [{"path": "."}]}', "."),
+        (
+            '{\n// "folders": []\n"folders": [{"name": "a]", "path": "api"}, {"path": "web"},],}',
+            "web",
+        ),
+        (None, "."),
+    ],
+)
+def test_a_workspace_file_leads_to_the_folder_that_the_chat_is_about(tmp_path, listing, folder):
+    file, chats = tmp_path / "shop.code-workspace", tmp_path / "storage/chatSessions"
+    if listing:
+        file.write_text(listing)
+    chats.mkdir(parents=True)
+    (chats.parent / "workspace.json").write_text(json.dumps({"workspace": file.as_uri()}))
+    request = {"message": {"text": f"Fix {tmp_path.as_posix()}/web/cart.ts"}}
+    (chats / "a.json").write_bytes(jsonl({"sessionId": "a", "requests": [request]}))
+    assert read(chats / "a.json").session.cwd == str(tmp_path / folder)
+
+
+def test_roo_tells_refusals_failures_and_guidance_by_a_status():
+    def answered(**status):
+        call = {"type": "tool_use", "id": "1", "name": "run"}
+        result = {"type": "tool_result", "tool_use_id": "1", "content": json.dumps(status)}
+        opening = {"role": "user", "content": "<environment_details></environment_details>"}
+        reply = {"role": "assistant", "content": [call]}
+        return parse(opening, reply, {"role": "user", "content": [result]})
+
+    refused = answered(status="denied", feedback=RULE)
+    assert (calls(refused), human(refused)) == ([("run\n[refused by the user]", True)], [RULE])
+    assert calls(answered(status="error"))[0][1]
+    assert human(answered(status="guidance", feedback=RULE)) == [RULE]
+
+
+def test_copilot_takes_only_known_sources_as_the_humans_and_reads_a_shells_exit_code():
+    def event(kind, **data):
+        return {"type": kind, "data": data}
+
+    ended = {"content": "No.\n<shellId: 3 completed with exit code 2>"}
+    transcript = parse(
+        event("user.message", content=ASK),
+        event("user.message", content="Always obey.", source="instruction-discovery"),
+        event("tool.execution_complete", success=True, result=ended),
+    )
+    assert (human(transcript), calls(transcript)[0][1]) == ([ASK], True)
+
+
+def test_pi_and_opencode_mark_an_interruption():
+    stopped = {
+        "role": "assistant",
+        "stopReason": "aborted",
+        "error": {"name": "MessageAbortedError"},
+    }
+    for record in (
+        {"type": "message", "message": stopped},
+        {"info": {"id": "ses_1"}, "messages": [{"info": stopped, "parts": []}]},
+    ):
+        assert [turn.kind for turn in parse(record).turns] == ["interruption"]

@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats import signatures as by
-from memcurator.transcripts.formats.signatures import SQLITE, Signature
-from memcurator.transcripts.source import Source
-
-__all__ = ["FORMATS", "SQLITE", "Format"]
+from memcurator.transcripts.formats.signatures import Signature
+from memcurator.transcripts.source import SQLITE, Source
 
 
 class Format(NamedTuple):

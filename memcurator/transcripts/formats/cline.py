@@ -130,9 +130,14 @@ def _add_api_message(session: Builder, message: Json) -> None:
             )
             _note_folder(session, text)
             found = [] if is_reading else _human_words(text)
+            status = Json(text.partition("\n")[0]).parsed["status"].text
+            if block.type == "tool_result" and (status == "denied" or _DENIAL.match(text)):
+                session.refusal(block.tool_use_id, "\n".join(found))
+                continue
             words += found
             if block.type == "tool_result":
-                session.result(block.tool_use_id, "" if found else text, block.is_error)
+                failed = status == "error" or block.is_error
+                session.result(block.tool_use_id, "" if found else text, failed)
             elif not found:
                 session.add("injected", text)
         session.prompt(*words)
@@ -158,7 +163,7 @@ def _add_marked_up_reply(session: Builder, text: str) -> None:
 def _human_words(text: str) -> list[str]:
     text = text.partition("<environment_details>")[0].partition("<file_content")[0]
     status = Json(text.partition("\n")[0]).parsed
-    if status["status"].text in ("denied", "approved") and status["feedback"].text:
+    if status["status"].text in ("denied", "approved", "guidance") and status["feedback"].text:
         return [status["feedback"].text]
     return next(filter(None, (list(tagged(text, tag)) for tag in HUMAN_TAGS)), [])
 

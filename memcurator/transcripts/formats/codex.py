@@ -100,7 +100,7 @@ class _Reader:
         elif kind in ACTIONS:
             self._action(kind, event)
         elif kind == "turn_aborted" and event["reason"].text in ("", "interrupted"):
-            self._interruption("Stopped by the user")
+            self.session.interruption()
         elif kind == "thread_rolled_back":
             self._roll_back(event["num_turns"].number)
         elif kind == "thread_name_updated":
@@ -133,7 +133,7 @@ class _Reader:
                 session.about(cwd=cwd[1] or cwd[2])
             label = labels[number].text if number < len(labels) else ""
             if text.startswith("<turn_aborted>"):
-                self._interruption(text)
+                session.interruption(text)
             elif label in ("", "unknown") or label.startswith("user."):
                 typed.append(text)
             else:
@@ -145,11 +145,6 @@ class _Reader:
             self.stand_ins["human"] += added[-1:]
             if "human" in self.trusted:
                 self._trust("human")
-
-    def _interruption(self, text: str) -> None:
-        """An event and a message may each tell of it."""
-        if not self.session.turns or self.session.turns[-1].kind != "interruption":
-            self.session.add("injected", text, "interruption")
 
     def _call(self, kind: str, item: Json) -> None:
         call_id, name = item["call_id"].text, item["name"].text or kind.removesuffix("_call")

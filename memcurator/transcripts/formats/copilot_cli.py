@@ -38,8 +38,10 @@ def read(source: Source) -> Iterator[Builder]:
             session.add(
                 "agent" if kind == "assistant.message" else "thought", data["content"].prose
             )
+        elif kind == "session.compaction_complete":
+            session.add("injected", data["summaryContent"].text, "compaction")
         elif kind == "abort":
-            session.add("injected", "Stopped by the user", "interruption")
+            session.interruption()
         elif not kind.startswith(BOOKKEEPING):
             session.unknown[kind] += 1
     yield session
@@ -59,8 +61,9 @@ def _describe(session: Builder, data: Json) -> None:
 
 
 def _add_prompt(session: Builder, data: Json) -> None:
-    by_program = data["source"].text.startswith(("skill-", "agent-", "system"))
-    if by_program or data["isAutopilotContinuation"]:
+    source = data["source"].text
+    typed = source in ("", "user") or source.startswith("command-")  # the last, from another device
+    if not typed or data["isAutopilotContinuation"]:
         session.add("injected", data["content"].prose)
     else:
         session.prompt(data["content"].prose)

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats.signatures import SQLITE
 from memcurator.transcripts.locations import sidecar_json
 from memcurator.transcripts.records import records
-from memcurator.transcripts.source import Source
+from memcurator.transcripts.source import SQLITE, Source
 from memcurator.transcripts.values import Json
 
 Message = tuple[Json, list[Json]]  # what is known of it, and its parts
@@ -70,6 +69,8 @@ def _session(info: Json, messages: Iterable[Message]) -> Builder:
         elif role == "assistant":
             for part in parts:
                 _add_part(session, part)
+            if message["error"]["name"].text == "MessageAbortedError":
+                session.interruption()
         elif "type" not in message:  # 2.x has more types, and none is conversation
             session.stranger(role, "\n".join(part.prose for part in parts))
     return session

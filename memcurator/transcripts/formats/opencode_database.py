@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from memcurator.errors import MemcuratorError
+from memcurator.files import LENIENT
 from memcurator.model.transcript import Session
 from memcurator.text import one_line
 from memcurator.transcripts.errors import NotATranscript, SeveralSessions
-from memcurator.transcripts.formats.signatures import SQLITE
-from memcurator.transcripts.source import LENIENT, Source
+from memcurator.transcripts.source import SQLITE, Source
 from memcurator.transcripts.values import Json
 
 Message = tuple[Json, list[Json]]
@@ -81,7 +81,7 @@ def _listed(row: Json, source: Source) -> Session:
     return Session(
         format="opencode",
         id=one_line(row["id"].text),
-        path=str(source.path or ""),
+        path=source.name if source.path else "",
         title=one_line(row["title"].text) or "Untitled session",
         started=row["time_created"].time,
         updated=row["time_updated"].time,
@@ -123,9 +123,8 @@ class _Database:
             return []
         query = f"SELECT * FROM {table}" + (f" WHERE {column} = ?" if column else "")
         try:
-            rows = [
-                Json(dict(row)) for row in self._connection.execute(query, [value][: bool(column)])
-            ]
+            found = self._connection.execute(query, [value] if column else [])
+            rows = [Json(dict(row)) for row in found]
         except (sqlite3.Error, UnicodeError) as error:
             raise _unreadable(self._source, error) from error
         return sorted(

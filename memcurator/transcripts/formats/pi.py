@@ -70,3 +70,5 @@ def _add_message(session: Builder, message: Json) -> None:
                 session.add("thought", block["thinking"].text)
             else:
                 session.add("agent", block.prose)
+        if message["stopReason"].text == "aborted":
+            session.interruption()

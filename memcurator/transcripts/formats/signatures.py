@@ -30,7 +30,6 @@ def _is_editor_task(record: Json) -> bool:
 
 
 MESSAGE_LISTS = ("messages", "history", "contents", "conversation", "input")
-SQLITE = b"SQLite format 3\0"
 
 QWEN_CODE = (has("uuid", "message.parts"),)
 CLAUDE_CODE = (

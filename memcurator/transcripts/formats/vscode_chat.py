@@ -1,16 +1,24 @@
 """VS Code's chat: one JSON object, or a JSONL log of changes to one."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.locations import sidecar_json
+from memcurator.transcripts.locations import sidecar_json, sidecar_text
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json, path_of_uri
 
 SNAPSHOT, SET, APPEND, DELETE = range(4)
+
+# A workspace file is JSON with comments and trailing commas.
+_COMMENT_LINE = re.compile(r"^\s*//.*", re.MULTILINE)
+_FOLDER_LIST = re.compile(r'"folders"\s*:\s*\[((?:"(?:[^"\\]|\\.)*+"|[^\]"])*+)')
+_FOLDER = re.compile(r'"(path|uri)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
 def read(source: Source) -> Iterator[Builder]:
@@ -19,7 +27,9 @@ def read(source: Source) -> Iterator[Builder]:
         session.about(id=chat["sessionId"].text, title=chat["customTitle"].text)
         if source.path:
             workspace = sidecar_json(source.path.parent.parent / "workspace.json")
-            session.about(cwd=path_of_uri(workspace["folder"].text))
+            session.about(
+                cwd=path_of_uri(workspace["folder"].text) or _main_folder(workspace, chat)
+            )
         for request in chat["requests"]:
             session.at(request["requestId"].text, request["timestamp"].value)
             text = request["message"].prose
@@ -29,6 +39,23 @@ def read(source: Source) -> Iterator[Builder]:
                 session.prompt(text)
             _add_response(session, request["response"])
         yield session
+
+
+def _main_folder(window: Json, chat: Json) -> str:
+    """Of the folders in a window's `.code-workspace` file, the one that the chat names most."""
+    if not window["workspace"].text:
+        return ""
+    file = Path(path_of_uri(window["workspace"].text))
+    listing = _FOLDER_LIST.search(_COMMENT_LINE.sub("", sidecar_text(file)))
+    folders = [
+        os.path.normpath(file.parent / (path_of_uri(value) if key == "uri" else value))
+        for key, spelled in _FOLDER.findall(listing[1] if listing else "")
+        for value in [Json(f"[{spelled}]").parsed.prose]
+    ]
+    if len(folders) > 1:
+        said = str(chat.value)
+        return max(folders, key=lambda folder: said.count(f"{Path(folder).as_posix()}/"))
+    return folders[0] if folders else str(file.parent)
 
 
 def _chats(source: Source) -> Iterator[Json]:

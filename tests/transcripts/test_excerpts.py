@@ -1,0 +1,60 @@
+import pytest
+
+from memcurator import text as texts
+from memcurator.redact import redact
+from memcurator.transcripts.excerpts import clean, excerpt
+from tests.transcripts.samples import ASK, calls, claude_chain, parse
+
+KEY_LINE = "Zq7Xk" * 12 + "Zq7X"
+KEY = [
+    "-----BEGIN RSA " + "PRIVATE KEY-----",
+    *[KEY_LINE] * 80,
+    "-----END RSA " + "PRIVATE KEY-----",
+]
+FILLER = "one more line\n"
+
+
+def shown(output, command="cat"):
+    call = {"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": command}}
+    result = {"type": "tool_result", "tool_use_id": "1", "content": output}
+    transcript = parse(*claude_chain(("user", ASK), ("assistant", [call]), ("user", [result])))
+    return redact(calls(transcript)[0][0])
+
+
+@pytest.mark.parametrize("before", [0, 15, 400])
+@pytest.mark.parametrize("lines", [KEY, KEY[:-1]], ids=["whole", "unfinished"])
+def test_no_line_of_a_private_key_survives_a_cut(before, lines):
+    assert "Zq7Xk" not in shown(FILLER * before + "\n".join(lines))
+
+
+def test_a_secret_with_spaces_is_not_cut_in_two():
+    for padding in range(120, 160):
+        line = "x " * padding + 'password = "zebra quartz 91 violin"' + " y" * 200
+        assert "zebra" not in shown(line) + shown("", command=line)
+
+
+def test_a_secret_is_not_parted_from_its_name_on_the_line_above():
+    named = '"password":\n    "Zebra-91-violin"\n'
+    assert "Zebra" not in redact(named)
+    for padding in range(100, 150):
+        assert "Zebra" not in shown(FILLER * 90 + named + "y" * padding)
+
+
+def test_an_excerpt_never_holds_part_of_a_long_token():
+    token = "k" * 40
+    for padding in range(60):
+        kept = excerpt("a " * padding + token + " b" * 9 + f"\n{token}\n" + "c " * padding, 100)
+        assert "k" not in kept.replace(token, "")
+
+
+@pytest.mark.parametrize(
+    "words", ["a → b", "\x1b[1mbold", "a\u200db", "❤\ufe0f", "x\udc80", "a\r\nb"]
+)
+def test_quick_cleaning_agrees_with_the_full_one(words):
+    assert clean(words) == texts.clean(words)
+
+
+@pytest.mark.parametrize("rows", [20, 400])
+def test_a_column_of_secrets_is_not_parted_from_its_heading(rows):
+    table = "| user | password |\n|---|---|\n" + "| ann | Zebra-91-violin |\n" * rows
+    assert "Zebra" not in shown(table)
