@@ -22,7 +22,8 @@ settings.load_profile("seeded")
 
 KEPT_VARIABLES = {"SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "PATHEXT", "COMSPEC"}
 # The product runs the agents that it finds on PATH, so tests get a PATH with only these.
-ORDINARY_PROGRAMS = ("git", "sh", "cat", "sleep")
+GIT_SCRIPT_PROGRAMS = ("basename", "dirname", "sed", "uname", "grep", "tr", "wc")
+ORDINARY_PROGRAMS = ("git", "sh", "cat", "sleep", *GIT_SCRIPT_PROGRAMS)
 
 
 @pytest.fixture(scope="session")
