@@ -68,17 +68,19 @@ class Activity:
             note for note in map(read_note, notes_in(self._ended)) if {"path", "cwd"} <= note.keys()
         ]
 
-    def note_waiting(self, place: str, lessons: int) -> None:
-        self.save(f"waiting/{_short(place)}", lessons=str(lessons))
+    def note_waiting(self, place: str, lessons: int, leads: int = 0) -> None:
+        self.save(f"waiting/{_short(place)}", lessons=str(lessons), leads=str(leads))
 
-    def waiting(self, place: str) -> tuple[int, int]:
-        """How many lessons awaited review when last counted, and how many sessions ended since."""
+    def waiting(self, place: str) -> tuple[int, int, int]:
+        """The lessons and the leads that waited when last counted, and the sessions ended since."""
         count = self._folder / "waiting" / f"{_short(place)}.json"
         counted = os.stat(count).st_mtime_ns if count.exists() else 0
         ended = notes_in(self._ended, f"{_short(place)}-")
-        lessons = read_note(count).get("lessons", "")
+        note = read_note(count)
+        lessons, leads = (note.get(name, "") for name in ("lessons", "leads"))
         return (
             int(lessons) if lessons.isdecimal() else 0,
+            int(leads) if leads.isdecimal() else 0,
             sum(os.stat(path).st_mtime_ns > counted for path in ended),
         )
 
@@ -115,6 +117,21 @@ def notes_in(folder: Path, prefix: str = "") -> list[Path]:
 def read_note(path: Path) -> Note:
     note = state.load_plain(path)
     return {name: str(value) for name, value in note.items()} if isinstance(note, dict) else {}
+
+
+def append_line(path: Path, line: str) -> int:
+    """Add to a log in one write, so that lines of two processes do not mix. Returns its size."""
+    make_private_folder(path.parent)
+    with open(path, "ab", 0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(f"{line}\n".encode())
+        return file.tell()
+
+
+def load_lines(path: Path) -> list[str]:
+    try:
+        return path.read_bytes().decode(errors="replace").splitlines()
+    except OSError:
+        return []
 
 
 def _write(path: Path, note: Note) -> None:

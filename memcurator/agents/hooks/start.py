@@ -99,7 +99,7 @@ def _brief(home: Home, project_id: str, folder: Path) -> Brief | None:
 def _reminder(activity: Activity, place: str) -> str:
     if not activity.may_remind():
         return ""
-    lessons, sessions = activity.waiting(place)
+    lessons, _, sessions = activity.waiting(place)
     if not (lessons or sessions) or not activity.claim_reminder():
         return ""
     if lessons:
