@@ -12,11 +12,11 @@ from statistics import median
 from rapidfuzz import fuzz, process
 
 from benchmarks.harness import Row, rules, seconds
+from memcurator.language.words import stem
 from memcurator.matching import Matcher, Search, pairs
-from memcurator.matching.reader import read_claim
+from memcurator.matching.clauses import read_rule, words_of
 from memcurator.matching.search import searchable_words
-from memcurator.matching.tokens import words_of
-from memcurator.matching.words import chunk_terms
+from memcurator.matching.vocabulary import chunk_terms
 from memcurator.model.memory import Entry
 
 _FIRST_USE = """
@@ -93,7 +93,7 @@ def _templated(count: int) -> list[str]:
 
 def _cold(work: Callable[[], object]) -> Callable[[], object]:
     def run() -> object:
-        for cached in (chunk_terms, words_of, read_claim, searchable_words):
+        for cached in (stem, chunk_terms, words_of, read_rule, searchable_words):
             cached.cache_clear()
         return work()
 

@@ -6,5 +6,16 @@ from memcurator.matching.pairing import Pair, pairs
 from memcurator.matching.relation import compare
 from memcurator.matching.search import Search
 from memcurator.matching.semantic import Embedder
+from memcurator.matching.statements import Statements
 
-__all__ = ["Embedder", "Matcher", "Pair", "Search", "compare", "merged_text", "pairs", "word_diff"]
+__all__ = [
+    "Embedder",
+    "Matcher",
+    "Pair",
+    "Search",
+    "Statements",
+    "compare",
+    "merged_text",
+    "pairs",
+    "word_diff",
+]

@@ -1,4 +1,4 @@
-"""Two claims side by side: which terms of each the other also has."""
+"""Two rules side by side: which terms of each the other also has."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,34 +7,36 @@ from itertools import pairwise, product
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel, LCSseq
 
-from memcurator.matching.claims import Claim, Clause, Term
+from memcurator.language.words import fold
+from memcurator.matching.clauses import Clause, Rule, Term, weight
 from memcurator.matching.grammar import CHOOSERS
-from memcurator.matching.words import stem
+from memcurator.matching.vocabulary import stem
 
 _SHORTEST_MISSPELT = 5
 _LONGEST_SHORT_FORM = 6
 
 
 class Side:
-    """One claim, seen against another."""
+    """One rule, seen against another."""
 
-    def __init__(self, claim: Claim) -> None:
-        self.terms = claim.terms
-        self.clauses = claim.clauses
+    def __init__(self, rule: Rule) -> None:
+        self.terms = rule.terms
+        self.clauses = rule.clauses
+        self.tokens = rule.tokens
         self.twins: dict[Term, list[Term]] = {}  # the other's terms that say the same
         self.own: list[Term] = []  # those with no twin
 
     def share(self, terms: Iterable[Term]) -> float:
-        """How much of these terms, by weight, the other claim has."""
+        """How much of these terms, by weight, the other rule has."""
         listed = list(terms)
         return weight(term for term in listed if term in self.twins) / (weight(listed) or 1)
 
-    def sentence(self, clause: Clause) -> list[Term]:
-        """The terms of the clause's sentence, without reasons and examples."""
+    def part(self, clause: Clause) -> list[Term]:
+        """The terms from the stop before the clause to the next, without reasons and examples."""
         return [
             term
             for term in self.terms
-            if term.clause.sentence == clause.sentence and term.clause.kind != "aside"
+            if term.clause.part == clause.part and term.clause.kind != "aside"
         ]
 
     def beside(self, term: Term, step: int) -> Term | None:
@@ -55,16 +57,7 @@ class Side:
         )
 
 
-def weight(terms: Iterable[Term]) -> float:
-    return sum({term.word.key: term.word.weight for term in terms}.values())
-
-
-def telling(terms: Iterable[Term]) -> list[Term]:
-    """The terms without those that fit almost any rule."""
-    return [term for term in terms if not term.word.generic]
-
-
-def align(a: Claim, b: Claim) -> tuple[Side, Side]:
+def align(a: Rule, b: Rule) -> tuple[Side, Side]:
     ours, theirs = Side(a), Side(b)
     for side, other in ((ours, theirs), (theirs, ours)):
         by_key = defaultdict(list)
@@ -86,7 +79,7 @@ def _join_respellings(side: Side, other: Side) -> None:
     found = [(term, loose[at]) for term in unpaired for at in _respellings(term, keys)]
     for first, second in pairwise(side.terms if loose else ()):
         if first not in side.twins or second not in side.twins:
-            joined = stem((first.word.text + second.word.text).lower())
+            joined = stem(fold(first.word.text + second.word.text))
             found += product((first, second), (term for term in loose if term.word.key == joined))
     found += [pair for term in unpaired for pair in _spelt_out(term, other)]
     found += [
@@ -127,7 +120,7 @@ def _abbreviates(short: Term, long: Term) -> bool:
         return False
     if letters == f"{word[0]}{len(word) - 2}{word[-1]}":
         return True
-    is_name = long.named or (long.after in CHOOSERS and short.role == "value")
+    is_name = long.named or (long.after in CHOOSERS and short.chosen)
     brief = 2 < len(letters) <= min(_LONGEST_SHORT_FORM, len(word) - 3)
     clipped = word.startswith(letters) or not set(letters[1:]) & set("aeiou")
     return brief and clipped and not is_name and LCSseq.similarity(letters, word) == len(letters)

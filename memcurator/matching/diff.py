@@ -5,15 +5,14 @@ from itertools import groupby
 
 from rapidfuzz.distance import LCSseq
 
-from memcurator.matching.reader import read_claim
+from memcurator.language.sentences import sentences
+from memcurator.matching.clauses import read_rule
 from memcurator.matching.relation import compare
-from memcurator.matching.words import UNSPACED
 
 Runs = list[tuple[str, bool]]
 
 # A word, a gap or one other character. Scripts without spaces go a character at a time.
-_TOKEN = rf"[^\W{UNSPACED}]+|\s+|."
-_SENTENCE_END = r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+|(?<=[。！？])\s*"
+_TOKEN = r"[^\W\u3005-\ud7a3]+|\s+|."
 
 
 def word_diff(old: str, new: str) -> tuple[Runs, Runs]:
@@ -40,8 +39,8 @@ def _runs(tokens: list[str], kept: set[int]) -> Runs:
 
 def merged_text(old: str, new: str) -> str:
     """The old text with what the new one adds. Where they disagree, the new one wins."""
-    merged = _sentences(old)
-    for sentence in _sentences(new):
+    merged = sentences(old)
+    for sentence in sentences(new):
         replaced = [at for at, known in enumerate(merged) if _supersedes(sentence, known)]
         if replaced:
             merged[replaced[0]] = sentence
@@ -49,10 +48,6 @@ def merged_text(old: str, new: str) -> str:
         elif not any(_repeats(sentence, known) for known in merged):
             merged.append(sentence)
     return "".join(map(_closed, merged[:-1])) + "".join(merged[-1:])
-
-
-def _sentences(text: str) -> list[str]:
-    return [sentence for sentence in re.split(_SENTENCE_END, text.strip()) if sentence]
 
 
 def _supersedes(new: str, old: str) -> bool:
@@ -64,7 +59,7 @@ def _repeats(new: str, old: str) -> bool:
 
 
 def _said(sentence: str) -> set[tuple[str, bool]]:
-    return {(term.word.key, term.clause.negated) for term in read_claim(sentence).terms}
+    return {(term.word.key, term.clause.negated) for term in read_rule(sentence).terms}
 
 
 def _closed(sentence: str) -> str:

@@ -9,7 +9,7 @@ from math import fsum, log, sqrt
 from rapidfuzz import process
 from rapidfuzz.distance import JaroWinkler
 
-from memcurator.matching.words import terms
+from memcurator.matching.vocabulary import terms
 
 # As if this many other texts were stored, so that a store of two does not find every word common.
 _UNSEEN_TEXTS = 40

@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from memcurator.matching.relation import SAME_WORDING, judge
-from memcurator.matching.words import terms
+from memcurator.matching.vocabulary import terms
 from memcurator.model.progress import Progress
 from memcurator.text import wording
 

@@ -5,11 +5,10 @@ from math import sqrt
 
 from rapidfuzz import fuzz
 
-from memcurator.matching import polarity, sequence, slots
-from memcurator.matching.alignment import Side, align, telling, weight
-from memcurator.matching.claims import Term
-from memcurator.matching.grammar import OPPOSED
-from memcurator.matching.reader import read_claim
+from memcurator.matching.alignment import Side, align
+from memcurator.matching.clauses import Term, read_rule, telling, weight
+from memcurator.matching.conflicts import conflict
+from memcurator.matching.grammar import DIRECTED, LIST_GLUE, OPPOSED
 from memcurator.model.draft import Relation
 from memcurator.text import wording
 
@@ -20,18 +19,6 @@ _LOOKALIKE = 85
 _LEAST_CORE = 3  # in terms
 _REPEATED = 0.78  # how much of each text the other must have
 
-# The ways in which one rule contradicts another. Each yields its reasons.
-_CONTRADICTIONS = (
-    polarity.reversed_choices,
-    polarity.denials,
-    polarity.omissions,
-    sequence.reversed_steps,
-    slots.opposites,
-    slots.quantities,
-    slots.choices,
-    sequence.exchanges,
-)
-
 
 def compare(a: str, b: str) -> Relation:
     return judge(a, b)[0]
@@ -41,14 +28,13 @@ def judge(a: str, b: str) -> tuple[Relation, str]:
     """The relation, and the reason for it in a few words."""
     if wording(a) == wording(b):
         return "duplicate", SAME_WORDING
-    first, second = read_claim(a), read_claim(b)
+    first, second = read_rule(a), read_rule(b)
     ours, theirs = align(first, second)
     overlap = sqrt(ours.share(ours.terms) * theirs.share(theirs.terms))
     if overlap < _LEAST_OVERLAP:
         return "related" if fuzz.ratio(a, b) >= _LOOKALIKE else "new", ""
-    for contradictions in _CONTRADICTIONS:
-        if reason := next(contradictions(ours, theirs), ""):
-            return "conflict", reason
+    if reason := conflict(ours, theirs):
+        return "conflict", reason
     if not (first.cut or second.cut) and _repeats(ours, theirs):
         return "duplicate", "they say the same in nearly the same words"
     return "related" if overlap >= _RELATED else "new", ""
@@ -67,12 +53,14 @@ def _repeats(a: Side, b: Side) -> bool:
         if telling([first, second])
     )
     narrowed = any(map(_narrows, telling(own_a + own_b)))
-    return not (replaced or narrowed) and _same_sense(a) and _same_sense(b)
+    return not (replaced or narrowed or is_reversed(a.twins)) and _same_sense(a) and _same_sense(b)
 
 
 def _core(side: Side, other: Side) -> list[Term]:
     """Its terms, less any reason, example or further remark that only this one of the two has."""
     if telling(other.own) or weight(side.twins) < _LEAST_CORE or side.share(side.terms) < 0.5:
+        return side.terms
+    if "but" in side.tokens:  # what follows takes something back
         return side.terms
     return [
         term
@@ -96,10 +84,21 @@ def _narrows(term: Term) -> bool:
 
 def _same_sense(side: Side) -> bool:
     return all(
-        term.clause.kind == "label" or any(_agree(term, twin) for twin in twins)
+        term.clause.kind == "label" or any(agree(term, twin) for twin in twins)
         for term, twins in side.twins.items()
     )
 
 
-def _agree(term: Term, twin: Term) -> bool:
+def agree(term: Term, twin: Term) -> bool:
+    """Whether one word is meant the same way in two places."""
     return term.sense == twin.sense and {term.after, twin.after} not in OPPOSED
+
+
+def is_reversed(twins: dict[Term, list[Term]]) -> bool:
+    """Whether "to", "on" or the like leads to one term here, and to another there."""
+    return any(
+        term.after in DIRECTED
+        and not any(twin.after == term.after or twin.after in LIST_GLUE for twin in found)
+        and any(twin.after == term.after for others in twins.values() for twin in others)
+        for term, found in twins.items()
+    )

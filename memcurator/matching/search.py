@@ -1,6 +1,5 @@
 """Search as you type: by whole words, their beginnings, their parts and their misspellings."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,9 +8,9 @@ from math import log
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from memcurator.language.words import fold, has_unspaced, pairs, split_words
 from memcurator.matching.semantic import Embedder
-from memcurator.matching.vocabulary import FUNCTION_WORDS, SYNONYMS
-from memcurator.matching.words import UNSPACED, bigrams, has_unspaced, normalised, stem
+from memcurator.matching.vocabulary import FUNCTION_WORDS, SYNONYMS, normalised, stem
 
 # What a word of the text earns, by how it answers a word of the query.
 _EXACT, _SAME_STEM, _BEGINNING, _PART, _MISSPELT = 1.0, 0.9, 0.8, 0.6, 0.5
@@ -20,8 +19,6 @@ _SHORTEST_MISSPELT = 4
 _LONG_WORD = 8  # from this length, a word may hold two slips
 _LEAST_MEANING = 0.3
 
-_WORD = re.compile(r"[^\W_]+")
-_SCRIPT_RUN = f"[{UNSPACED}]+|[^{UNSPACED}]+"
 _OTHER_NAMES = {stem(group[0]): group for group in SYNONYMS}
 
 
@@ -121,12 +118,9 @@ class Search:
 # Cached, so that a search over much the same texts is cheap to build again.
 @lru_cache(maxsize=1 << 17)
 def searchable_words(text: str) -> tuple[str, ...]:
-    words = _WORD.findall(normalised(text).casefold())
-    if has_unspaced(text):
-        words = [run for word in words for run in re.findall(_SCRIPT_RUN, word)]
-    return tuple(dict.fromkeys(words))
+    return tuple(dict.fromkeys(split_words(fold(normalised(text)))))
 
 
 def _query_words(query: str) -> list[str]:
-    words = (bigrams(word) if has_unspaced(word) else [word] for word in searchable_words(query))
+    words = (pairs(word) if has_unspaced(word) else [word] for word in searchable_words(query))
     return [word for group in words for word in group]

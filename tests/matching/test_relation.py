@@ -27,6 +27,9 @@ Delete stale feature flags | Remove stale feature flags
 Keep CI green on the trunk | Keep continuous integration green on the trunk
 The e-mail queue is drained by the worker | The email queue is drained by the worker
 Store timestamps in UTC | Timestamps are stored in UTC
+Never amend merged commits | Forbidden: amending merged commits
+Initialise the logger once | Initialize the logger once
+Le déploiement est manuel | Le deploiement est manuel
 Ｕｓｅ ｔａｂｓ in Makefiles | Use tabs in Makefiles
 Pass the ctx to every query | Pass the context to every query
 Keep k8s manifests in the deploy folder | Keep Kubernetes manifests in the deploy folder
@@ -64,6 +67,10 @@ Secrets go in `.env.local` | Secrets go in `config/secrets.yml`
 Run migrations before deploying | Run migrations after deploying
 Lint before formatting | Format before linting
 Before tagging, bump the version | Bump the version after tagging
+Keep merged branches | Delete merged branches
+Packages: use pnpm, not npm | Use npm, not pnpm
+Amend merged commits | Forbidden: amending merged commits
+Pages hold 200 rows | Pages hold 500 rows
 Use === instead of == | Use == instead of ===
 Node 18 is required | Node 20 is required
 Coverage must be at least 80% | Minimum coverage is 95%
@@ -81,7 +88,8 @@ Use pytest for unit tests | Unit tests use unittest
 The site is hosted on Netlify | The site is hosted on Vercel
 Write commit messages in English | Write commit messages in German
 The default branch is main | The default branch is trunk
-Test runner: Jest | Test runner: Vitest
+Line length: 88 | Line length: 120
+The test runner is Jest | The test runner is Vitest
 The gateway depends on billing | Billing depends on the gateway
 Copy assets from staging to production | Copy assets from production to staging
 Use tabs for Go and spaces for YAML | Use spaces for Go and tabs for YAML
@@ -138,6 +146,36 @@ Rule 7 is about caching | Rule 8 is about caching
 Run tests before committing | Run integration tests before committing
 Push topic branches with `git push --force` | Push topic branches with `git push --force-with-lease`
 Explain non-obvious code | Don't explain obvious code
+Cache warm-up notes, written 2025-03-04 | Cache warm-up notes, written 2025-03-09
+The mirror was refreshed at 10:15 | The mirror was refreshed at 11:40
+Index rebuilt: 2025-06-01T08:00:01Z | Index rebuilt: 2025-06-01T08:00:02Z
+The freeze starts on March 3 | The freeze starts on March 9
+The importer dates from 2021 | The importer dates from 2023
+The workaround lives in #412 | The workaround lives in #977
+The workaround lives in 3f9a1c7 | The workaround lives in 77b0e2d
+Retry the upload on 502 | Retry the upload on 429
+The gateway may respond with 400 | The gateway may respond with 500
+The linter exits with code 1 | The linter exits with code 2
+Suite: 41 passed | Suite: 57 passed
+Raised the pool to 20 connections | Raised the pool to 40 connections
+Escape the title (see docs/html.md:15) | Escape the title (see docs/html.md:27)
+Stack: React | Stack: Vite
+Checks before a push: `make lint` | Checks before a push: `make test`
+Hooks: ESLint (priority 2) | Hooks: Prettier (priority 1)
+Web app: use pnpm, not npm | Legacy app: use npm, not pnpm
+Ports — service: search; value: 7700 | Ports — service: mail; value: 8025
+Add tracing to `billing` | Add tracing to `search`
+Public helpers | Private helpers
+Use `sass` for themes | Use `sassc` for themes
+Prefer `Path` over strings for arguments | Prefer `Sequence` over `list` for arguments
+Keep hooks pure, never stateful (in `*.ts`) | Name hooks by their result (in `*.ts`)
+Never call `fetch` directly | Call `fetch`
+Never read the clock (use `now()` from the context) | Use `now()` from the context
+Common mistakes: committing the lockfile | Never commit the lockfile
+Should we commit the lockfile? | Never commit the lockfile
+Add a changelog line if users would notice | Do not add a changelog line if they would not
+Squash fixup commits | Squash fixup commits, but not on release branches
+Commit with `git commit --verify` | Commit with `git commit --no-verify` on docs branches
 前端使用 React | 后端使用 Django
 单元测试超时为 5 秒 | 集成测试超时为 60 秒
 変数名には camelCase を使用する | クラス名には PascalCase を使用する
@@ -171,6 +209,11 @@ def test_rules_that_can_both_hold_are_neither(line):
 def test_a_shared_subject_is_related_and_none_is_new():
     assert compare("Retry webhooks with backoff", "Sign outgoing webhooks and retry") == "related"
     assert compare("Retry webhooks with backoff", "Invoices are numbered by year") == "new"
+
+
+def test_long_notes_do_not_clash_on_one_clause():
+    note = " ".join(f"Shard{number} drains slowly." for number in range(10))
+    assert compare(f"Commit the lockfile. {note}", "Never commit the lockfile") != "conflict"
 
 
 def test_the_reason_names_what_differs():

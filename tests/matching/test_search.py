@@ -39,6 +39,27 @@ def test_finds(query, expected):
     assert Search(TEXTS).find(query) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("Vérifier la clé", "verifier cle"),
+        ("Verifier la cle", "CLÉ"),
+        ("اِخْتَبِرْ قَبْلَ النَّشْرِ", "النشر"),
+        ("בְּדִיקָה לִפְנֵי שִׁחְרוּר", "בדיקה"),
+        ("पहले परीक्षण चलाएँ", "परीक्षण"),
+        ("커밋 전에 테스트를 실행", "테스트"),
+        ("ﾃﾞｰﾀを消さない", "データ"),
+        ("先删缓存", "删"),
+    ],
+)
+def test_accents_and_vowel_marks_are_ignored_in_any_script(text, query):
+    assert Search([*TEXTS, text]).find(query) == [len(TEXTS)]
+
+
+def test_voiced_kana_are_other_letters():
+    assert Search(["パスを直す", "バスを直す"]).find("バス") == [1]
+
+
 def test_every_key_on_the_way_keeps_the_text_in_view():
     search, query = Search(TEXTS), "database migrations before"
     assert all(2 in search.find(query[:end]) for end in range(len(query) + 1))
