@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 import benchmarks
+from benchmarks.harness import path_without_agents
 
 KEPT_VARIABLES = ("PATH", "LANG", "SYSTEMROOT", "TMP", "TEMP", "PIP_", "SSL_", "REQUESTS_CA")
 
@@ -27,7 +28,7 @@ def main(names: tuple[str, ...], full: bool) -> None:
     if len(names) == 1:
         sys.exit(_missed_a_target(names[0], full))
     # A process each: one's heap would slow the next, and count towards its children's memory.
-    command = [sys.executable, "-m", "benchmarks", *["--full"] * full]
+    command = [sys.executable, "-m", "benchmarks", *(["--full"] if full else [])]
     sys.exit(max([subprocess.call([*command, name]) for name in names]))
 
 
@@ -37,6 +38,7 @@ def _missed_a_target(name: str, full: bool) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["HOME"] = os.environ["USERPROFILE"] = scratch
         os.environ["MEMCURATOR_HOME"] = os.path.join(scratch, "memcurator")
+        os.environ["PATH"] = path_without_agents(Path(scratch))
         for row in measure(Path(scratch), full) if measure else ():
             verdict = {True: "met", False: "MISSED", None: ""}[row.met]
             print(f"| {row.work} | {row.measured} | {row.target} | {verdict} |", flush=True)

@@ -1,6 +1,7 @@
 """Timers, a scratch environment and generated rules, shared by the benchmarks."""
 
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -52,6 +53,15 @@ def process_seconds(command: Sequence[object], cwd: Path, stdin: str = "", runs:
 
 def bare_python(cwd: Path) -> float:
     return process_seconds([sys.executable, "-c", "pass"], cwd, runs=21)
+
+
+def path_without_agents(scratch: Path) -> str:
+    """A PATH that holds only git, since memcurator runs the agents that it finds there."""
+    folder = scratch / "programs"
+    folder.mkdir()
+    for program in filter(None, map(shutil.which, ("git", "sh"))):
+        (folder / Path(program).name).symlink_to(program)
+    return str(folder)
 
 
 def new_project(scratch: Path, name: str) -> Path:

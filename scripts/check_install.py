@@ -3,13 +3,13 @@
 Usage: python -m scripts.check_install [wheel] [sdist] [git]
 """
 
-import os
 import subprocess
 import sys
 import tempfile
 import venv
 from pathlib import Path
 
+from benchmarks.harness import path_without_agents
 from benchmarks.terminal import Terminal
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -28,7 +28,7 @@ def check(kind: str, scratch: Path) -> None:
     programs = scratch / "venv" / "bin"
     pins = ["--constraint", ROOT / "constraints.txt"]
     subprocess.run([programs / "pip", "install", "-q", *pins, source(kind, scratch)], check=True)
-    variables = {"PATH": os.environ["PATH"], "HOME": str(scratch), "LANG": "C.UTF-8"}
+    variables = {"PATH": path_without_agents(scratch), "HOME": str(scratch), "LANG": "C.UTF-8"}
     with Terminal([programs / "memcurator", "demo"], scratch, variables) as terminal:
         terminal.wait_for("lessons in 3 sessions")
         terminal.send("T")
