@@ -3,19 +3,23 @@
 import re
 import unicodedata
 from functools import cache
-from os.path import commonprefix
+from itertools import filterfalse
 
 from memcurator import text as texts
-from memcurator.redact import redact
 
 CUT = "[... cut ...]"
-KEY_MARKS = ("PRIVATE KEY", "Private-Lines:")  # PEM's and PuTTY's
-SECRET_REACH_CHARS = 400  # how far a secret may run on beyond a cut
-SECRET_NAME_CHARS = 80  # how far above its value a secret's name may stand
-TABLE_REACH_CHARS = 50_000
+PEM_KEY, PUTTY_KEY = "PRIVATE KEY", "Private-Lines:"
+LONGEST_PASSPHRASE = 200
+NAME_ABOVE_CHARS = 60
+TABLE_HEADING_CHARS = 400
 
-_TABLE_ROW = re.compile(r".*?\S(?: *\||\t|,\S)")
-_SECRET_NAME = re.compile("pass|pwd|secret|token|key|auth|cred|identified|cookie|://| -p")
+# Redacting around every cut would double the time of reading, so a cut steers clear of these.
+_SECRET_NAME = re.compile(r"pass(?!ed|ing)|pwd|secret|token|key|credential|authoriz|mnemonic")
+_SECRET_VALUE = re.compile(
+    rf"(?:{_SECRET_NAME.pattern}|identified by| -p)[\w-]{{0,40}}(?:[\"']? *[:=]| ?(?=[\"']))",
+    re.IGNORECASE,
+)
+_TABLE_ROW = re.compile(r"[^|\t,\n]*+(?:\||\t|,\S)")
 _PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
 
 
@@ -43,9 +47,11 @@ def _is_harmless(character: str) -> bool:
 
 
 def excerpt(text: str, limit: int) -> str:
-    """The start and end of a long text. No cut leaves a piece of a secret that looks harmless."""
-    if len(text) > limit and any(mark in text for mark in KEY_MARKS):
-        text = redact(text)  # a key's lines are known only by a heading, which may be far away
+    """The start and end of a long text. A secret is kept whole, for redaction, or not at all."""
+    if len(text) > limit and (PEM_KEY in text or PUTTY_KEY in text):
+        from memcurator.redact import redact
+
+        text = redact(text)  # a key's lines are known by a heading, which may be far away
     if len(text) <= limit:
         return text
     return f"{opening(text, limit * 2 // 3)}\n{CUT}\n{_ending(text, limit // 3)}"
@@ -53,42 +59,30 @@ def excerpt(text: str, limit: int) -> str:
 
 def opening(text: str, limit: int) -> str:
     """As much as fits: whole lines if they are short, and never part of a word or a secret."""
-    end = text.rfind("\n", 0, limit)
-    if end >= limit * 2 // 3:
-        return text[:end]
-    line_start = end + 1
-    end = max(text.rfind(" ", 0, limit), end, 0)
+    line_end = text.rfind("\n", 0, limit)
+    if line_end >= limit * 2 // 3:
+        return text[:line_end]
+    end = max(text.rfind(" ", 0, limit), line_end, 0)
     if end < limit // 2:  # minified data, or a script that has no spaces
         while limit > end and text[limit - 1].isascii() and text[limit - 1] not in ",;":
             limit -= 1
         end = limit
-    around = text[line_start : end + SECRET_REACH_CHARS]
-    if not _may_hold_secret(text[line_start:end][-SECRET_REACH_CHARS:]):
-        return text[:end]
-    # Of the line that is cut, keep only what reads the same when the whole of it is redacted.
-    return text[:line_start] + _shared_start(redact(text[line_start:end]), redact(around))
+    # A password may hold spaces, so the cut moves to before the value of one that is named here.
+    value = _SECRET_VALUE.search(text, max(line_end, end - LONGEST_PASSPHRASE, 0), end)
+    return text[: value.end() if value else end].rstrip()
 
 
 def _ending(text: str, limit: int) -> str:
-    """The last whole lines that fit."""
+    """The last whole lines that fit, less any secret whose name the cut would take away."""
     start = text.find("\n", -limit) + 1
+    while start and _names_secret(text[max(start - NAME_ABOVE_CHARS, 0) : start]):
+        start = text.find("\n", start) + 1
     if not start:
         return ""
-    # A secret's name may stand above it, or head its column, where the cut would take it away.
-    if _TABLE_ROW.match(text, start) and _may_hold_secret(text[:SECRET_REACH_CHARS]):
-        reach = TABLE_REACH_CHARS
-    elif _may_hold_secret(text[max(start - SECRET_NAME_CHARS, 0) : start]):
-        reach = SECRET_REACH_CHARS
-    else:
-        return text[start:]
-    alone, in_place = redact(text[start:]), redact(text[max(start - reach, 0) :])
-    return _shared_start(alone[::-1], in_place[::-1])[::-1]
+    if _TABLE_ROW.match(text, start) and _names_secret(text[:TABLE_HEADING_CHARS]):
+        return "\n".join(filterfalse(_TABLE_ROW.match, text[start:].split("\n")))
+    return text[start:]
 
 
-def _shared_start(one: str, other: str) -> str:
-    return commonprefix([one, other])  # noqa: RUF071 (these are not paths)
-
-
-def _may_hold_secret(text: str) -> bool:
-    """Redaction is slow beside reading, so it runs only where a secret could span a cut."""
+def _names_secret(text: str) -> bool:
     return _SECRET_NAME.search(text.lower()) is not None

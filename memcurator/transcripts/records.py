@@ -11,7 +11,7 @@ import msgspec
 from memcurator.errors import MemcuratorError
 from memcurator.files import LENIENT
 from memcurator.tags import CONTEXT_TAG
-from memcurator.transcripts.excerpts import KEY_MARKS
+from memcurator.transcripts.excerpts import PEM_KEY, PUTTY_KEY
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json, fit, prose
 
@@ -22,7 +22,7 @@ MAX_RESTARTS = 100
 MAX_BARREN_LINES = 10_000
 DAMAGED, TOO_DEEP = "not valid JSON", "nested too deeply"
 
-_DISTANT_MARKS = [mark.encode() for mark in (CONTEXT_TAG, *KEY_MARKS)]
+_OUR_TAG, _PEM_KEY, _PUTTY_KEY = map(str.encode, (CONTEXT_TAG, PEM_KEY, PUTTY_KEY))
 _UNDECODABLE = (msgspec.DecodeError, ValueError, OverflowError, RecursionError)
 _ANYTHING = msgspec.json.Decoder().decode
 _ARRAY_START = re.compile(rb"\s*\[\s*(?:[\[{\]]|$)")
@@ -67,7 +67,7 @@ def prose_of_raw(raw: msgspec.Raw, ends: int | None = None) -> str:
 
 def _needed_whole(data: bytes) -> bool:
     """Our memory and a private key are each known by a mark that may lie far from the ends."""
-    return any(mark in data for mark in _DISTANT_MARKS)
+    return _OUR_TAG in data or _PEM_KEY in data or _PUTTY_KEY in data
 
 
 def _batches(
