@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from memcurator.transcripts.locations import sidecar_json, sidecar_text
+from memcurator.transcripts.sidecars import sidecar_json, sidecar_text
 
 EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
 EDITOR_SERVERS = (".vscode-server", ".vscode-server-insiders", ".cursor-server")

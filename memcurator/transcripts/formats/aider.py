@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from memcurator.text import fingerprint
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats.markdown import sections
+from memcurator.transcripts.formats.sections import sections
 from memcurator.transcripts.source import Source
 
 _LAUNCH = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats.trees import path_to
+from memcurator.transcripts.formats.branches import path_to
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json

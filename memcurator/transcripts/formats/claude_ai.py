@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats.blocks import add_reply, add_user_message, blocks_of
-from memcurator.transcripts.formats.trees import path_to
+from memcurator.transcripts.formats.anthropic_content import add_reply, add_user_message, blocks_of
+from memcurator.transcripts.formats.branches import path_to
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json

@@ -1,5 +1,6 @@
 """Claude Code's JSONL. These files are the largest and most common, so records are typed."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,8 +8,8 @@ from msgspec import Raw, Struct
 
 from memcurator.transcripts.authorship import reason_for_refusal
 from memcurator.transcripts.builder import OUTPUT_CHARS, Builder
-from memcurator.transcripts.formats import blocks
-from memcurator.transcripts.formats.claude_history import Branches, Queue
+from memcurator.transcripts.formats.anthropic_content import ContentBlock
+from memcurator.transcripts.formats.branches import Branches
 from memcurator.transcripts.records import prose_of_raw, typed_records
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json, prose
@@ -21,15 +22,19 @@ BOOKKEEPING = {
 }
 TITLES = ("custom-title", "ai-title", "summary")  # best first
 
+MAX_QUEUED = 20
 
-class Block(blocks.Block):
+_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
+
+
+class LazyBlock(ContentBlock):
     content: Raw = Raw(b"null")  # a tool's output, of which only the ends get decoded
 
 
 class Message(Struct, gc=False):
     id: str = ""
     model: str = ""
-    content: str | list[Block | str] | Block = ""
+    content: str | list[LazyBlock | str] | LazyBlock = ""
 
 
 class Origin(Struct, gc=False):
@@ -95,7 +100,7 @@ class _Reader:
     def __init__(self, file_id: str) -> None:
         self.session = Builder()
         self.branches = Branches(self.session)
-        self.queue = Queue(self.session)
+        self.queue = _Queue(self.session)
         self.file_id = file_id
         self.session_ids: dict[str, None] = {}
         self.agent_id = self.git_branch = self.reply_id = ""
@@ -131,7 +136,7 @@ class _Reader:
         content = message.content
         texts = []
         for part in content if isinstance(content, list) else [content]:
-            block = Block(text=part) if isinstance(part, str) else part
+            block = LazyBlock(text=part) if isinstance(part, str) else part
             if block.type == "tool_use":
                 session.call(block.id, block.name, block.input)
             elif block.type == "tool_result":
@@ -156,7 +161,7 @@ class _Reader:
             self.session.add("agent", text)
         self.reply_id = message.id
 
-    def _result(self, record: Record, block: Block) -> None:
+    def _result(self, record: Record, block: LazyBlock) -> None:
         if block.is_error:  # read in full, since a refusal holds the human's words
             output = prose_of_raw(block.content)
             self.session.result(block.tool_use_id, output, True)
@@ -249,3 +254,59 @@ class _Reader:
 
 def _by_human(origin: Origin | None) -> bool:
     return origin is None or origin.kind == "human"
+
+
+class _Queued(Struct):
+    text: str
+    positions: range
+    absorbed: bool = False
+
+
+class _Queue:
+    """Messages typed while the agent worked. Some are recorded nowhere else.
+
+    Each is taken as said when it is queued, and withdrawn if it arrives again as a record of its
+    own. The lines that empty the queue seldom say which message they mean.
+    """
+
+    def __init__(self, session: Builder) -> None:
+        self._session = session
+        self._waiting: list[_Queued] = []
+
+    def apply(self, operation: str, text: str) -> None:
+        text = text.strip()
+        if operation == "enqueue" and text and not _COMMAND.match(text):
+            start = len(self._session.turns)
+            by_human = self._session.prompt(text)
+            positions = range(start, len(self._session.turns))
+            if by_human:
+                self._waiting = [*self._waiting[-MAX_QUEUED:], _Queued(text, positions)]
+            else:
+                self._session.drop(positions)
+        elif operation == "popAll":  # taken back for editing
+            for queued in self._waiting[::-1]:
+                if queued.text == text or not (text or queued.absorbed):
+                    self._withdraw(queued)
+        elif operation in ("remove", "dequeue"):
+            for queued in self._waiting:
+                if text in ("", queued.text):
+                    queued.absorbed = operation == "remove"
+
+    def delivered(self, text: str, mid_turn: bool) -> None:
+        """Several queued messages can arrive as the lines of one."""
+        if not self._waiting:
+            return
+        lines = f"\n{text.strip()}\n"
+        for queued in self._waiting[::-1]:
+            if (mid_turn or not queued.absorbed) and f"\n{queued.text}\n" in lines:
+                self._withdraw(queued)
+                lines = lines.replace(f"\n{queued.text}\n", "\n", 1)
+
+    def end_turn(self) -> None:
+        """What the last turn absorbed can no longer arrive again."""
+        if self._waiting:
+            self._waiting = [queued for queued in self._waiting if not queued.absorbed]
+
+    def _withdraw(self, queued: _Queued) -> None:
+        self._session.drop(queued.positions)
+        self._waiting.remove(queued)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from memcurator.transcripts.authorship import tagged
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats.blocks import Block, add_reply, blocks_of
-from memcurator.transcripts.locations import sidecar_json
+from memcurator.transcripts.formats.anthropic_content import ContentBlock, add_reply, blocks_of
 from memcurator.transcripts.records import records
+from memcurator.transcripts.sidecars import sidecar_json
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json, prose
 
@@ -61,7 +61,7 @@ def _add_sdk_session(session: Builder, record: Json, path: Path | None) -> None:
             add_reply(session, blocks)
 
 
-def _add_sdk_prompt(session: Builder, blocks: list[Block], metadata: Json) -> None:
+def _add_sdk_prompt(session: Builder, blocks: list[ContentBlock], metadata: Json) -> None:
     for block in blocks:
         if block.type == "tool_result":
             _add_sdk_result(session, block)
@@ -79,7 +79,7 @@ def _add_sdk_prompt(session: Builder, blocks: list[Block], metadata: Json) -> No
         session.prompt(*("\n".join(tagged(text, "user_input")) or text for text in texts))
 
 
-def _add_sdk_result(session: Builder, block: Block) -> None:
+def _add_sdk_result(session: Builder, block: ContentBlock) -> None:
     output = Json(block.content).parsed.prose or prose(block.content)
     if block.is_error and _DENIAL.match(output):
         session.refusal(block.tool_use_id, "\n".join(tagged(output, "feedback")))

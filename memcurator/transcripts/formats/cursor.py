@@ -1,12 +1,12 @@
 """Cursor's agent transcripts. They record no ids, folder or tool results."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats.blocks import add_reply, add_user_message, blocks_of
-from memcurator.transcripts.locations import folder_of_slug
+from memcurator.transcripts.formats.anthropic_content import add_reply, add_user_message, blocks_of
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
 
@@ -41,7 +41,35 @@ def located(path: Path | None) -> Builder:
     if folder or _UUID.fullmatch(name):
         session.about(id=name)
     if folder:
-        session.about(cwd=folder_of_slug(folder.parent.name))
+        session.about(cwd=_folder_of_slug(folder.parent.name))
     if path.parent.name == "subagents":
         session.kind = "subagent"
     return session
+
+
+def _folder_of_slug(slug: str) -> str:
+    """The folder whose path gives this slug. Slugs are lossy, so the disk is asked at each step."""
+    wanted, root = _slug(slug), Path(os.path.abspath(os.sep))
+    if os.name == "nt" and wanted[1:2] == "-":
+        wanted, root = wanted[2:], Path(f"{wanted[0].upper()}:\\")
+    return str(_descend(root, wanted) or "") if wanted else ""
+
+
+def _descend(folder: Path, wanted: str) -> Path | None:
+    try:
+        names = sorted(os.listdir(folder), key=lambda name: (-len(name), name))
+    except OSError:  # a folder that cannot be listed may still be entered
+        words = wanted.split("-") if os.path.isdir(folder) else []
+        names = ["-".join(words[:end]) for end in range(len(words), 0, -1)]
+    for name in names:
+        step = _slug(name)
+        if step == wanted and os.path.isdir(folder / name):
+            return folder / name
+        leads_on = step and wanted.startswith(f"{step}-")
+        if leads_on and (found := _descend(folder / name, wanted[len(step) + 1 :])):
+            return found
+    return None
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")

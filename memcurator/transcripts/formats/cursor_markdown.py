@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats.markdown import sections, without_rule
+from memcurator.transcripts.formats.sections import sections, without_rule
 from memcurator.transcripts.source import Source
 
 _SPEAKER = re.compile(r"(?i)\*\*(User|Cursor)\*\*\s*$")

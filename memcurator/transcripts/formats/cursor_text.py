@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.cursor import located
-from memcurator.transcripts.formats.markdown import sections
+from memcurator.transcripts.formats.sections import sections
 from memcurator.transcripts.source import Source
 
 _HEADING = re.compile(r"(user|assistant|A):\s*$|\[(Thinking|Tool call|Tool result)\] ?(.*)")

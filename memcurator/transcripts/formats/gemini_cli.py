@@ -6,9 +6,9 @@ from pathlib import Path
 
 from memcurator.transcripts.authorship import tagged
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats import parts
-from memcurator.transcripts.locations import sidecar_text
+from memcurator.transcripts.formats import gemini_content
 from memcurator.transcripts.records import records
+from memcurator.transcripts.sidecars import sidecar_text
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json, moment
 
@@ -51,7 +51,7 @@ def _opens_with_prompt(messages: list[Json]) -> bool:
     """
     from_user = [message for message in messages if message["type"].text == "user"]
     for message in from_user[:2]:
-        text = "".join(parts.texts_of(message["content"])[:1]).strip()
+        text = "".join(gemini_content.texts_of(message["content"])[:1]).strip()
         if text.startswith("<hook_context>"):
             return not text.endswith("</hook_context>")
     if len(from_user) < 2 or not from_user[0]["content"].prose.startswith("<session_context>"):
@@ -75,7 +75,7 @@ def _add(session: Builder, message: Json) -> None:
     if kind == "user" and content.prose.startswith(STEERING):
         session.prompt(*tagged(content.prose, "user_input"))
     elif kind == "user":
-        parts.add_prompt(session, message["displayContent"] or content)
+        gemini_content.add_prompt(session, message["displayContent"] or content)
     elif kind in ("info", "warning", "error") or content.prose == SNAPSHOT_REPLY:
         session.add("injected", content.prose, "interruption" if _is_cancellation(message) else "")
     elif kind == "gemini":
@@ -95,14 +95,16 @@ def _add_reply(session: Builder, message: Json) -> None:
         for part in message["content"].one_or_many()
         if not any(part[name] and held for name, held in repeated.items())
     ]
-    parts.add_reply(session, Json(content))
+    gemini_content.add_reply(session, Json(content))
     for call in message["toolCalls"]:
         session.call("", call["name"].text, call["args"].value)
         # A patch gives each of several parallel calls the results of them all.
         results = [part["functionResponse"] for part in call["result"].one_or_many()]
         own = [result for result in results if result["id"].text == call["id"].text] or results
         response = next(filter(None, (result["response"] for result in own)), call["resultDisplay"])
-        parts.add_result(session, "", response, call["status"].text in ("error", "cancelled"))
+        gemini_content.add_result(
+            session, "", response, call["status"].text in ("error", "cancelled")
+        )
 
 
 class _Log:
@@ -247,4 +249,4 @@ def _is_skipped(message: Json) -> bool:
 
 
 def _texts(message: Json) -> list[str]:
-    return parts.texts_of(message["content"])
+    return gemini_content.texts_of(message["content"])

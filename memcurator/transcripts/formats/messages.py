@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats import parts
-from memcurator.transcripts.formats.blocks import add_reply, add_user_message, blocks_of
+from memcurator.transcripts.formats import gemini_content
+from memcurator.transcripts.formats.anthropic_content import add_reply, add_user_message, blocks_of
 from memcurator.transcripts.formats.signatures import MESSAGE_LISTS
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
@@ -35,8 +35,8 @@ def _add(session: Builder, message: Json) -> None:
     if role in ("system", "developer") or message["is_demo"]:
         session.add("injected", content.prose)
     elif role in USER and "parts" in message and not content:
-        parts.add_results(session, message["parts"])
-        parts.add_prompt(session, message["parts"])
+        gemini_content.add_results(session, message["parts"])
+        gemini_content.add_prompt(session, message["parts"])
     elif role in USER:
         add_user_message(session, blocks_of(content))
     elif role in AGENT:
@@ -57,7 +57,7 @@ def _add_reply(session: Builder, message: Json) -> None:
     if message["content"]:
         add_reply(session, blocks_of(message["content"]))
     else:
-        parts.add_reply(session, message["parts"])
+        gemini_content.add_reply(session, message["parts"])
     for call in message["tool_calls"]:
         _add_call(session, call["id"].text, call["function"])
     if message["function_call"]:

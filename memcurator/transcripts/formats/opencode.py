@@ -1,22 +1,31 @@
 """OpenCode: its database, `opencode export`, and the tree of files that came before both."""
 
+import os
+import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
+from memcurator.errors import MemcuratorError
+from memcurator.files import LENIENT
+from memcurator.model.transcript import Session
+from memcurator.text import one_line
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.locations import sidecar_json
+from memcurator.transcripts.errors import NotATranscript, SeveralSessions
 from memcurator.transcripts.records import records
+from memcurator.transcripts.sidecars import sidecar_json
 from memcurator.transcripts.source import SQLITE, Source
 from memcurator.transcripts.values import Json
 
 Message = tuple[Json, list[Json]]  # what is known of it, and its parts
 
 
+MAX_IN_MEMORY_BYTES = 512 << 20
+
+
 def read(source: Source) -> Iterator[Builder]:
     if source.head.startswith(SQLITE):
-        from memcurator.transcripts.formats.opencode_database import sessions
-
-        yield from (_session(info, messages) for info, messages in sessions(source))
+        yield from (_session(info, messages) for info, messages in _stored_sessions(source))
         return
     for record in records(source):
         if "info" in record:
@@ -104,3 +113,126 @@ def _add_part(session: Builder, part: Json) -> None:
         failed = state["status"].text == "error" or bool(state["metadata"]["exit"])
         session.result("", state.prose.removeprefix("Error: "), failed)
         session.answer(answer.prose for answer in state["metadata"]["answers"])
+
+
+def _stored_sessions(source: Source) -> Iterator[tuple[Json, Iterator[Message]]]:
+    """Those in the database. Its other tables hold credentials, and stay unread."""
+    try:
+        with closing(_connect(source)) as connection:
+            database = _Database(connection, source)
+            rows = _wanted(database.sessions(), source)
+            for number, row in enumerate(rows):
+                source.report(source.size * number // len(rows))
+                yield row, database.messages(row["id"].text)
+    except (sqlite3.Error, UnicodeError) as error:
+        raise _unreadable(source, error) from error
+
+
+def _unreadable(source: Source, error: Exception) -> MemcuratorError:
+    return MemcuratorError(f"cannot read the database {source.name}: {one_line(str(error))}")
+
+
+def _connect(source: Source) -> sqlite3.Connection:
+    with source.open() as file:
+        is_plain = file.read(len(SQLITE)) == SQLITE
+    if not (source.path and is_plain):
+        return _in_memory(source)
+    path = source.path.resolve()
+    # A plain read-only connection would leave -wal and -shm files in the agent's folder.
+    if not os.path.exists(f"{path}-wal"):
+        options = "immutable=1"
+    elif os.path.exists(f"{path}-shm"):
+        options = "mode=ro"
+    else:
+        options = f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
+    connection = sqlite3.connect(f"{path.as_uri()}?{options}", uri=True, check_same_thread=False)
+    if "vfs" in options:  # nobody has it open, so the log's index can be kept in memory
+        connection.execute("PRAGMA locking_mode=EXCLUSIVE")
+    return connection
+
+
+def _in_memory(source: Source) -> sqlite3.Connection:
+    image = bytearray()
+    for chunk in source.chunks():
+        image += chunk
+        if len(image) > MAX_IN_MEMORY_BYTES:
+            raise MemcuratorError(f"{source.name} is a large database; name it as a plain file")
+    image[18:20] = b"\1\1"  # these say that there is no write-ahead log to look for
+    connection = sqlite3.connect(":memory:", check_same_thread=False)
+    connection.deserialize(image)
+    return connection
+
+
+def _wanted(rows: list[Json], source: Source) -> list[Json]:
+    """A database can hold thousands of sessions, so they are listed without being read."""
+    if source.wanted is None:
+        return rows
+    start = source.wanted.removeprefix("ses_")
+    exact = [row for row in rows if row["id"].text == source.wanted]
+    rows = exact or [row for row in rows if row["id"].text.removeprefix("ses_").startswith(start)]
+    if len(rows) > 1:
+        raise SeveralSessions(source.name, [_listed(row, source) for row in rows])
+    return rows
+
+
+def _listed(row: Json, source: Source) -> Session:
+    return Session(
+        format="opencode",
+        id=one_line(row["id"].text),
+        path=source.name if source.path else "",
+        title=one_line(row["title"].text) or "Untitled session",
+        started=row["time_created"].time,
+        updated=row["time_updated"].time,
+        cwd=one_line(row["directory"].text),
+        kind="subagent" if row["parent_id"] else "interactive",
+    )
+
+
+class _Database:
+    def __init__(self, connection: sqlite3.Connection, source: Source) -> None:
+        connection.text_factory = lambda data: data.decode(errors=LENIENT)
+        connection.row_factory = sqlite3.Row
+        self._connection, self._source = connection, source
+        listed = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        self._tables = {row["name"] for row in listed}
+        if not self._tables & {"message", "session_message"}:
+            raise NotATranscript(f"{source.name} is a SQLite database, but not OpenCode's")
+
+    def sessions(self) -> list[Json]:
+        rows = (row for table in ("session", "session_v2") for row in self._rows(table))
+        return list({row["id"].text: row for row in rows}.values())
+
+    def messages(self, session_id: str) -> Iterator[Message]:
+        """2.x leaves the 1.x tables stale, while 1.x keeps only metadata in the 2.x table."""
+        newer = self._rows("session_message", "session_id", session_id)
+        if any(row["type"].text in ("user", "assistant") for row in newer):
+            for row in newer:
+                message = self._unpacked(row)
+                typed = Json({"type": "text", "text": (message["text"] or message["summary"]).text})
+                yield message, list(message["content"]) or [typed]
+            return
+        for row in self._rows("message", "session_id", session_id):
+            parts = self._rows("part", "message_id", row["id"].text)
+            yield self._unpacked(row), [self._unpacked(part) for part in parts]
+
+    def _rows(self, table: str, column: str = "", value: str = "") -> list[Json]:
+        """In order. Columns come and go between releases, so none but the key is named."""
+        if table not in self._tables:
+            return []
+        query = f"SELECT * FROM {table}" + (f" WHERE {column} = ?" if column else "")
+        try:
+            found = self._connection.execute(query, [value] if column else [])
+            rows = [Json(dict(row)) for row in found]
+        except (sqlite3.Error, UnicodeError) as error:
+            raise _unreadable(self._source, error) from error
+        return sorted(
+            rows, key=lambda row: (row["seq"].number, row["time_created"].number, row["id"].text)
+        )
+
+    def _unpacked(self, row: Json) -> Json:
+        data = row["data"].value
+        fields = Json(data.decode(errors=LENIENT) if isinstance(data, bytes) else data).parsed.value
+        if not isinstance(fields, dict):
+            self._source.warn("skipped database rows that are not valid JSON")
+            return row
+        return Json(row.value | fields)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats import parts
-from memcurator.transcripts.formats.claude_history import Branches
+from memcurator.transcripts.formats import gemini_content
+from memcurator.transcripts.formats.branches import Branches
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
 
@@ -23,10 +23,10 @@ def read(source: Source) -> Iterator[Builder]:
         if uuid:
             branches.follow(uuid, parent)
         if kind == "assistant":
-            parts.add_reply(session, content)
+            gemini_content.add_reply(session, content)
         elif kind == "tool_result":
             failed = record["toolCallResult"]["status"].text in ("error", "cancelled")
-            parts.add_results(session, content, failed)
+            gemini_content.add_results(session, content, failed)
         elif kind == "system":
             session.about(title=record["systemPayload"]["customTitle"].text)
         elif kind != "user":
@@ -35,8 +35,8 @@ def read(source: Source) -> Iterator[Builder]:
             session.add("injected", content.prose, "subagent" if record["isSidechain"] else "")
         else:
             start = len(session.turns)
-            parts.add_results(session, content)
-            if parts.add_prompt(session, content):
+            gemini_content.add_results(session, content)
+            if gemini_content.add_prompt(session, content):
                 branches.fork(uuid, parent, start, by_human=True)
     branches.drop_abandoned()
     yield session

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+from memcurator.language.markdown import fences
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats.markdown import fenced, sections, without_rule
+from memcurator.transcripts.formats.sections import sections, without_rule
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.tools import reports_failure
 from memcurator.transcripts.values import stamp
@@ -178,7 +179,7 @@ def _add_tool(session: Builder, element: str) -> None:
         name = f"{served[1]}__{served[2]}"
     body = _WRAPPING.sub("", element[summary.end() :] if summary else element.partition(">")[2])
     lines = body.strip().split("\n")
-    blocks = list(fenced(lines))
+    blocks = [fence.lines for fence in fences(lines) if fence.closed]
     above = "\n".join(lines[: blocks[0].start] if blocks else lines)
     results = [block for block in blocks if lines[block.start].strip("` ") in ("", "text")]
     output = "\n".join(lines[results[-1].start + 1 : results[-1].stop - 1]) if results else ""

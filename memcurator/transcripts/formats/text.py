@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memcurator.errors import MemcuratorError
+from memcurator.language.markdown import code_lines
 from memcurator.transcripts import source as limits
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.errors import unrecognised
-from memcurator.transcripts.formats.markdown import fenced, without_rule
+from memcurator.transcripts.formats.sections import without_rule
 from memcurator.transcripts.formats.signatures import AGENT_LABELS, HUMAN_LABELS, LABELLED_TEXT
 from memcurator.transcripts.source import Source
 
@@ -57,7 +58,7 @@ def _lines(source: Source) -> list[str]:
 def _labels(lines: list[str]) -> dict[int, re.Match[str]]:
     """By line number. What looks like a label in code, or is unlike the others, is only text."""
     found = {number: label for number, line in enumerate(lines) if (label := _LABEL.match(line))}
-    in_code = {number for block in fenced(lines) for number in block}
+    in_code = code_lines(lines, unclosed=False)
     found = {number: label for number, label in found.items() if number not in in_code} or found
     names = Counter(map(_name, found.values()))
     speakers = set(USUAL_LABELS)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.locations import sidecar_json, sidecar_text
 from memcurator.transcripts.records import records
+from memcurator.transcripts.sidecars import sidecar_json, sidecar_text
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json, path_of_uri
 

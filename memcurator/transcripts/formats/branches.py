@@ -1,15 +1,18 @@
-"""The two ways in which Claude Code's file order differs from what was said: rewinds and queues."""
+"""Conversations stored as a tree, in which rewinds, edits and retries leave dead branches."""
 
-import re
+from collections.abc import Mapping
 from itertools import pairwise
-
-from msgspec import Struct
 
 from memcurator.transcripts.builder import Builder
 
-MAX_QUEUED = 20
 
-_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
+def path_to(leaf: str, parents: Mapping[str, str]) -> list[str]:
+    """The ids from the root to a leaf. The walk ends at a missing parent, or on a loop."""
+    path: dict[str, None] = {}
+    while leaf in parents and leaf not in path:
+        path[leaf] = None
+        leaf = parents[leaf]
+    return list(path)[::-1]
 
 
 class Branches:
@@ -89,59 +92,3 @@ class Branches:
                 seen[turn.anchor] = turn.text
             elif turn.anchor and earlier.startswith(turn.text):
                 self._session.drop([turn.index])
-
-
-class _Queued(Struct):
-    text: str
-    positions: range
-    absorbed: bool = False
-
-
-class Queue:
-    """Messages typed while the agent worked. Some are recorded nowhere else.
-
-    Each is taken as said when it is queued, and withdrawn if it arrives again as a record of its
-    own. The lines that empty the queue seldom say which message they mean.
-    """
-
-    def __init__(self, session: Builder) -> None:
-        self._session = session
-        self._waiting: list[_Queued] = []
-
-    def apply(self, operation: str, text: str) -> None:
-        text = text.strip()
-        if operation == "enqueue" and text and not _COMMAND.match(text):
-            start = len(self._session.turns)
-            by_human = self._session.prompt(text)
-            positions = range(start, len(self._session.turns))
-            if by_human:
-                self._waiting = [*self._waiting[-MAX_QUEUED:], _Queued(text, positions)]
-            else:
-                self._session.drop(positions)
-        elif operation == "popAll":  # taken back for editing
-            for queued in self._waiting[::-1]:
-                if queued.text == text or not (text or queued.absorbed):
-                    self._withdraw(queued)
-        elif operation in ("remove", "dequeue"):
-            for queued in self._waiting:
-                if text in ("", queued.text):
-                    queued.absorbed = operation == "remove"
-
-    def delivered(self, text: str, mid_turn: bool) -> None:
-        """Several queued messages can arrive as the lines of one."""
-        if not self._waiting:
-            return
-        lines = f"\n{text.strip()}\n"
-        for queued in self._waiting[::-1]:
-            if (mid_turn or not queued.absorbed) and f"\n{queued.text}\n" in lines:
-                self._withdraw(queued)
-                lines = lines.replace(f"\n{queued.text}\n", "\n", 1)
-
-    def end_turn(self) -> None:
-        """What the last turn absorbed can no longer arrive again."""
-        if self._waiting:
-            self._waiting = [queued for queued in self._waiting if not queued.absorbed]
-
-    def _withdraw(self, queued: _Queued) -> None:
-        self._session.drop(queued.positions)
-        self._waiting.remove(queued)

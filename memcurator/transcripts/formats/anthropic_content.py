@@ -8,7 +8,7 @@ from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.values import Json, fit, prose
 
 
-class Block(Struct, gc=False):
+class ContentBlock(Struct, gc=False):
     type: str = "text"
     text: str = ""
     thinking: str = ""
@@ -20,14 +20,16 @@ class Block(Struct, gc=False):
     is_error: bool | None = None
 
 
-def blocks_of(content: Json) -> list[Block]:
+def blocks_of(content: Json) -> list[ContentBlock]:
     """Content as blocks, be it a string, a block, a list of either, or null."""
     parts = (part.value for part in content.one_or_many())
-    blocks = (Block(text=part) if type(part) is str else fit(part, Block) for part in parts)
+    blocks = (
+        ContentBlock(text=part) if type(part) is str else fit(part, ContentBlock) for part in parts
+    )
     return [block for block in blocks if block]
 
 
-def add_reply(session: Builder, blocks: list[Block]) -> None:
+def add_reply(session: Builder, blocks: list[ContentBlock]) -> None:
     for block in blocks:
         if block.type == "tool_use":
             session.call(block.id, block.name, block.input)
@@ -39,6 +41,6 @@ def add_reply(session: Builder, blocks: list[Block]) -> None:
             session.add("agent", block.text)
 
 
-def add_user_message(session: Builder, blocks: list[Block]) -> None:
+def add_user_message(session: Builder, blocks: list[ContentBlock]) -> None:
     add_reply(session, [block for block in blocks if block.type == "tool_result"])
     session.prompt(*(block.text for block in blocks if block.type != "tool_result"))

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})([^`]*)$")
-
 
 def sections(
     lines: Iterable[str], heading: re.Pattern[str]
@@ -23,15 +21,3 @@ def sections(
 def without_rule(lines: list[str]) -> str:
     """A turn's text, less the horizontal rule that parts it from the next."""
     return "\n".join(map(str.rstrip, lines)).strip().removesuffix("---").strip()
-
-
-def fenced(lines: list[str]) -> Iterator[range]:
-    """The lines of each code block. A fence that is never closed opens none."""
-    start, fence = 0, ""
-    for number, line in enumerate(lines):
-        if found := _FENCE.match(line):
-            if not fence:
-                start, fence = number, found[1]
-            elif found[1].startswith(fence) and not found[2].strip():
-                yield range(start, number + 1)
-                fence = ""
