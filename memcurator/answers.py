@@ -6,14 +6,32 @@ from contextlib import contextmanager
 from msgspec import Struct
 
 from memcurator import state
+from memcurator.config import Provider
 from memcurator.files import locked
 from memcurator.home import Home
 
 
+class ModelChoice(Struct, frozen=True, omit_defaults=True):
+    provider: Provider  # "none" is a refusal
+    background: bool = False  # it may also draft each session as that ends
+    server: str = ""  # a fingerprint of the address that was agreed to, for "openai"
+
+
 class Answers(Struct, omit_defaults=True):
-    uploads: dict[str, bool] = {}  # by project id: whether the app may send sessions to Gemini
+    models: dict[str, ModelChoice] = {}  # by project id
+    model_for_all: ModelChoice | None = None  # for the projects without a choice of their own
+    uploads: dict[str, bool] = {}  # the first release's yes or no to Gemini, by project id
     assigned: dict[str, str] = {}  # a session's key, and the place of its project
     offered_setup: bool = False
+
+    def __post_init__(self) -> None:
+        for project_id, agreed in self.uploads.items():
+            self.models[project_id] = ModelChoice("gemini" if agreed else "none")
+        self.uploads = {}
+
+    @property
+    def any_in_background(self) -> bool:
+        return any(each and each.background for each in (*self.models.values(), self.model_for_all))
 
 
 def load_answers(home: Home) -> Answers:

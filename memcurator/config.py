@@ -75,6 +75,12 @@ def save_setting(home: Home, name: str, value: object) -> None:
         write_atomically(path, tomlkit.dumps(document).encode(), private=not path.exists())
 
 
+def change_setting(home: Home, settings: Settings, name: str, value: object) -> None:
+    """Save a setting, and have it hold at once in every part that was handed these `settings`."""
+    save_setting(home, name, value)
+    msgspec.structs.force_setattr(settings, name, value)
+
+
 def _from_file(home: Home) -> dict[str, Any]:
     path = home.settings_file
     if not os.path.exists(path):

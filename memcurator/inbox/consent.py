@@ -1,10 +1,17 @@
-"""The one rule on whether a model may be sent anything. A key alone is not consent."""
+"""The one rule on whether a model may be sent anything. A key or an installed agent is no consent.
+
+The `llm` setting, or the flag, answers for every use. While it is "ask", the choice made in the app
+answers for the app, for `draft` and `tidy` (`chosen`), and for background drafting if that was
+switched on with it (`in_background`). It never answers for `extract` and `summarize`
+(`unattended`), which scripts call expecting no model.
+"""
 
 from typing import Literal
 
-from memcurator.answers import answering, load_answers
-from memcurator.config import Provider, Settings
+from memcurator.answers import ModelChoice, answering, load_answers
+from memcurator.config import Provider, Settings, change_setting
 from memcurator.home import Home
+from memcurator.text import fingerprint
 
 Answer = Literal["given", "refused", "unasked"]
 
@@ -15,19 +22,77 @@ class Consent:
 
     @property
     def unattended(self) -> Provider:
-        """The model for a command or a background job, neither of which can ask."""
+        """The model for a command that also works without one: `extract` and `summarize`."""
         return "none" if self._settings.llm == "ask" else self._settings.llm
+
+    @property
+    def chosen(self) -> Provider:
+        """The model for a command whose whole job is to ask one: `draft` and `tidy`."""
+        choice = self.choice
+        return choice.provider if choice else self.unattended
+
+    @property
+    def in_background(self) -> Provider:
+        """The model for a session that has just ended."""
+        choice = self.choice
+        return choice.provider if choice and choice.background else self.unattended
+
+    @property
+    def choice(self) -> ModelChoice | None:
+        """What was chosen in the app, if that holds here."""
+        if self._settings.llm != "ask":
+            return None
+        answers = load_answers(self._home)
+        choice = answers.models.get(self._project_id, answers.model_for_all)
+        if choice and choice.provider == "openai" and choice.server != self._server:
+            return None  # the yes was to another server
+        return choice
+
+    @property
+    def covers_all_projects(self) -> bool:
+        return self.choice is not None and self._project_id not in load_answers(self._home).models
+
+    def offered(self) -> list[Provider]:
+        """The models that are here, the best first. No port is probed and no program is run."""
+        from memcurator.llm import available
+
+        return available(self._settings)
 
     def in_app(self) -> tuple[Provider, Answer]:
         """The model that the app could use, and whether the user has agreed to that."""
-        from memcurator.llm.gemini import key_variable
-
         if self._settings.llm != "ask":
             return self._settings.llm, "given"
-        answer = load_answers(self._home).uploads.get(self._project_id)
-        provider: Provider = "gemini" if key_variable() else "none"
-        return provider, "unasked" if answer is None else "given" if answer else "refused"
+        choice, offered = self.choice, self.offered()
+        if choice and choice.provider != "none":
+            # A model that has gone is never replaced by another unasked.
+            return choice.provider if choice.provider in offered else "none", "given"
+        return offered[0] if offered else "none", "refused" if choice else "unasked"
+
+    def choose(
+        self, provider: Provider, *, all_projects: bool = False, background: bool = False
+    ) -> None:
+        """A choice for all projects leaves out those others that have refused."""
+        background = background and provider != "none"
+        choice = ModelChoice(provider, background, self._server if provider == "openai" else "")
+        with answering(self._home) as answers:
+            was_in_background = answers.any_in_background
+            if all_projects:
+                answers.model_for_all = choice
+                answers.models = {
+                    project_id: earlier
+                    for project_id, earlier in answers.models.items()
+                    if earlier.provider == "none" and project_id != self._project_id
+                }
+            else:
+                answers.models[self._project_id] = choice
+            # The session-end hook reads the setting alone.
+            if background or (was_in_background and not answers.any_in_background):
+                change_setting(self._home, self._settings, "background_drafts", background)
 
     def remember(self, *, given: bool) -> None:
-        with answering(self._home) as answers:
-            answers.uploads[self._project_id] = given
+        """A plain yes or no to the model that `in_app` names."""
+        self.choose(self.in_app()[0] if given else "none")
+
+    @property
+    def _server(self) -> str:
+        return fingerprint(self._settings.openai_base_url)

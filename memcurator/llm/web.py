@@ -25,6 +25,15 @@ def key_in(variable: str) -> str:
     return key
 
 
+def is_address(url: str) -> bool:
+    """Whether `url` names a server and holds no secret, so that it can be saved."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.hostname) and redact(url) == url
+
+
 def is_loopback(url: str) -> bool:
     from ipaddress import ip_address
 
