@@ -5,11 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from memcurator.extraction.language.terms import Terms, is_unspaced, overlap, terms_of
+from memcurator.language.markdown import prose_lines, without_markup
+from memcurator.language.sentences import sentences as sentences_of
+from memcurator.language.words import has_unspaced, terms
 from memcurator.model.memory import Summary
 from memcurator.model.transcript import Transcript, Turn
 from memcurator.redact import redact
 from memcurator.text import one_line, shorten
+
+Terms = frozenset[str]
 
 ASSEMBLED = "assembled"
 TITLE_LENGTH = 80
@@ -21,11 +25,9 @@ _SENTENCES_READ = 40
 _TYPED_LENGTH = 1200  # a longer message was most likely pasted
 _FILES_NAMED = 3
 
-_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^[ \t]*(?:[|>$]|#+ |at |File \")[^\n]*", re.S | re.M)
-_MARKUP = re.compile(r"^[ \t]*(?:[-*+•] +|\d+[.)] +)?(?:\[[ x]\] )?|\*\*|[✅✓❌⚠️🎉]", re.M)
-_LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,400}\)")
+_NOT_PROSE = ("|", ">", "$", "#", "at ", 'File "')
+_TICK = re.compile(r"[✅✓❌⚠️🎉]")
 _HEADING = re.compile(r"^# +(?:Plan ?: *)?(.+)", re.M)
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[。！？])|\n")
 _PLAIN_WORD = re.compile(r"[a-z']+,?")
 _FILLER = re.compile(
     r"(?i)(?:ok(?:ay)? |(?:ok(?:ay)?|yes|yeah|yep|great|perfect|excellent|good|done|sure|thanks|hi"
@@ -71,7 +73,8 @@ def assemble(transcript: Transcript) -> Summary:
     title = _title(transcript, goals)
     left_open = _fill(_left_open(messages), 110, taken)
     decisions = _fill(_decisions(messages, replies), 140, taken)
-    outcomes = _fill(_outcomes(replies, terms_of(" ".join([title, *goals]))), 260, taken)
+    goal = frozenset(terms(" ".join([title, *goals])))
+    outcomes = _fill(_outcomes(replies, goal), 260, taken)
     parts = {
         "Goals": goals,
         "Decisions": decisions,
@@ -108,10 +111,10 @@ def _fill(sentences: Iterable[str], room: int, taken: list[Terms]) -> list[str]:
     chosen: list[str] = []
     for sentence in islice(sentences, 6):
         short = shorten(sentence, _SENTENCE_LENGTH)
-        terms = terms_of(short) or frozenset([short])
-        is_new = all(len(terms & said) < 0.8 * len(terms) for said in taken)
+        about = frozenset(terms(short) or [short])
+        is_new = all(len(about & said) < 0.8 * len(about) for said in taken)
         if is_new and (len(short) <= room or not chosen):
-            taken.append(terms)
+            taken.append(about)
             chosen.append(short)
             room -= len(short)
     return chosen
@@ -119,8 +122,9 @@ def _fill(sentences: Iterable[str], room: int, taken: list[Terms]) -> list[str]:
 
 def _sentences(turn: Turn) -> list[str]:
     text = redact(turn.text)[:_CHARACTERS_READ]
-    prose = _MARKUP.sub("", _LINK.sub(r"\1", _NOT_PROSE.sub("", text)))
-    sentences = (shorten(one_line(each), _TYPED_LENGTH) for each in _SENTENCE_END.split(prose))
+    lines = (line for _, line in prose_lines(text) if not line.startswith(_NOT_PROSE))
+    said = (each for line in lines for each in sentences_of(_TICK.sub("", without_markup(line))))
+    sentences = (shorten(one_line(each), _TYPED_LENGTH) for each in said)
     return list(islice(filter(_says_something, map(_tidied, sentences)), _SENTENCES_READ))
 
 
@@ -133,7 +137,7 @@ def _tidied(sentence: str) -> str:
 
 
 def _says_something(sentence: str) -> bool:
-    long_enough = len(sentence) >= 8 if is_unspaced(sentence) else sentence.count(" ") >= 2
+    long_enough = len(sentence) >= 8 if has_unspaced(sentence) else sentence.count(" ") >= 2
     return long_enough and sum(map(str.isalpha, sentence)) > len(sentence) / 2
 
 
@@ -190,10 +194,11 @@ def _outcomes(replies: Sequence[Sequence[str]], goal: Terms) -> list[str]:
         for place, sentence in enumerate(reply):
             cue = 1.2 if _CAUSE.search(sentence) else 1 if _DONE.search(sentence) else 0
             if cue or place == 0:
-                terms = terms_of(sentence)
-                substance = min(len(terms), 8) / 8 - bool(_CHORE.search(sentence))
+                about = frozenset(terms(sentence))
+                on_goal = len(about & goal) / (min(len(about), len(goal)) or 1)
+                substance = min(len(about), 8) / 8 - bool(_CHORE.search(sentence))
                 position = number / len(replies) / 2 + 0.5 / (place + 1)
-                scores[sentence] = 1.5 * cue + 1.5 * overlap(terms, goal) + substance + position
+                scores[sentence] = 1.5 * cue + 1.5 * on_goal + substance + position
     ranked = sorted(scores, key=lambda sentence: -scores[sentence])
     return ranked[:1] + [each for each in ranked[1:] if scores[each] >= 0.6 * scores[ranked[0]]]
 

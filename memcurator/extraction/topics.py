@@ -1,82 +1,89 @@
 """Give a lesson its category and its topic, reusing a topic of the store before coining one."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from memcurator.extraction.language.cues import Cues, cues_in, tokens
-from memcurator.extraction.language.subjects import common_subject, product_in, telling_words
-from memcurator.extraction.language.terms import Terms, stem, terms_of
+from memcurator.language.words import terms, words
 from memcurator.model.draft import Candidate
 from memcurator.model.memory import Entry
 from memcurator.model.topics import DEFAULT_SUBJECT, FOLDERS, Category, category_of, is_global, slug
 
-# A sentence takes the first category for which it holds a cue of every listed set.
-_CATEGORY_CUES: tuple[tuple[Category, list[set[str]]], ...] = (
-    ("pitfall", [{"diagnosis"}]),
-    ("correction", [{"objection"}]),
-    ("preference", [{"preference", "manner"}]),
-    ("decision", [{"choice"}]),
-    ("invariant", [{"invariant"}]),
-    ("convention", [{"always", "standing", "prohibition"}]),
-    ("external", [{"external", "product"}, {"trap", "negation", "cap", "behaviour"}]),
-    ("pitfall", [{"trap"}]),
-    ("module", [{"structure"}]),
-    ("convention", [{"style"}]),
-    ("invariant", [{"must"}]),
-    ("convention", [{"obligation", "advice", "remember"}]),
-    ("pitfall", [{"symptom", "negation", "consequence"}]),
-    ("decision", [{"reason"}]),
-    ("module", [{"behaviour"}]),
-)
+# A text takes the first category whose phrases it holds, and the clear phrases go first.
+_CLEAR_PHRASES: dict[Category, str] = {
+    "pitfall": r"\b(?:root cause|caused by|the (?:real )?(?:cause|problem|issue|bug) (?:is|was)"
+    r"|turns out|silently|gotcha|pitfall|beware|watch out|die ursache|la cause|la causa)\b"
+    r"|原因|根因|원인",
+    "preference": r"\b(?:i(?:'d| would)? (?:prefer|rather)|(?:ask|tell) me|be (?:brief|concise)"
+    r"|keep (?:your )?(?:answers|replies|responses|explanations)"
+    r"|ich bevorzuge|je préfère|prefiero)\b",
+    "decision": r"\b(?:decided|chose|opted|settled on|(?:go|going|went) with|let'?s use"
+    r"|deliberately|intentionally|entschieden|décidé|decidimos)\b|决定|決定|採用|采用",
+    "invariant": r"\b(?:invariant|immutable|idempotent|append.only|in sync|rel(?:y|ies) on"
+    r"|must (?:never change|stay|remain|match))\b",
+    "module": r"\b(?:owns|lives? in|is responsible for|entry point|source of truth)\b",
+}
+_LOOSE_PHRASES: dict[Category, str] = {
+    "correction": r"^(?:no|nope|wrong|nein|non)[,.!]",
+    "convention": r"^(?:\w+,? )?(?:always|never|don'?t|do not|use|avoid)\b",
+    "external": r"(?<!our )(?<!the )\b(?:api|sdk)\b|\b(?:upstream|third.party|rate.limit)",
+    "pitfall": r"\b(?:fail(?:s|ed|ing)?|breaks?|crash\w*|caus(?:es|ing)|because|so|but"
+    r"|(?:does|is|can|wo)n't)\b|導致|导致|問題|问题|所以",
+}
+
+# Subjects that most projects have. Naming them alike keeps a store's topics few.
+_SUBJECTS = {
+    "testing": "test testing pytest jest vitest fixture mock flaky e2e coverage playwright",
+    "git": "git commit committing branch branches rebase merging push pr squash worktree",
+    "dependencies": "dependency dependencies npm pnpm yarn pip uv poetry cargo lockfile",
+    "releases": "release releasing publish publishing changelog changeset semver",
+    "deployment": "deploy deploying deployment docker kubernetes terraform staging helm",
+    "ci": "ci",
+    "build": "build compile compiler bundler webpack vite makefile",
+    "database": "database db sql postgres mysql sqlite migration orm transaction",
+    "auth": "auth authentication login oauth jwt password credential permission",
+    "api": "api endpoint http graphql",
+    "config": "config configuration setting env environment",
+    "errors": "exception throw panic",
+    "logging": "log logging logger telemetry",
+    "caching": "cache cached caching ttl",
+    "concurrency": "race deadlock mutex thread goroutine concurrent async",
+    "style": "lint linter formatter naming indent indentation comment docstring tabs spaces",
+    "docs": "doc documentation readme",
+    "ui": "ui css layout button tailwind modal",
+    "time": "timezone utc timestamp datetime date",
+    "money": "money price cent currency currencies",
+    "encoding": "encoding unicode utf ascii charset",
+    "communication": "answer reply explanation concise terse emoji",
+}
+_SUBJECT_OF = {word: name for name, listed in _SUBJECTS.items() for word in listed.split()}
 
 _PLAIN_NAMES = {"index", "main", "mod", "lib", "src", "__init__", "utils", "app", "page"}
 _MAX_SUBJECT_LENGTH = 30
-_SUBJECT_WORDS = 3
 _SHARED_TERMS = 3
-_TERSE = 10  # words of substance, among which one is enough to give the subject
-_RECURRING = 4  # mentions in a session
-
-# Every candidate of a review is held against the same entries.
-_stored_terms = lru_cache(maxsize=20_000)(terms_of)
+_TERSE = 10  # terms, among which one is enough to give the subject
 
 
 def guess_category(text: str) -> Category:
-    return category_for(cues_in(text))
+    """For something said in a conversation."""
+    return _first_held(text, _CLEAR_PHRASES) or _first_held(text, _LOOSE_PHRASES) or "convention"
 
 
-def category_for(cues: Cues) -> Category:
-    for category, needed in _CATEGORY_CUES:
-        if all(cues & choices for choices in needed):
-            return category
-    return "convention"
+def category_for(rule: str) -> Category:
+    """For a line of a rule file, where most lines forbid something and only clear phrases count."""
+    return _first_held(rule, _CLEAR_PHRASES) or "convention"
 
 
-def is_about_outside(text: str) -> bool:
-    """Whether its subject is somebody else's product, as in "Safari drops the cookie"."""
-    subject = tokens(text)[:_SUBJECT_WORDS]
-    return "our" not in subject and bool(cues_in(" ".join(subject)) & {"external", "product"})
-
-
-def coin_topic(
-    text: str,
-    category: Category,
-    files: Sequence[str] = (),
-    mentions: Mapping[str, int] | None = None,
-) -> str:
-    """A topic path named after a product, a common subject, a noun or the file concerned.
-
-    `mentions` counts the terms of the session, whose recurring words make the best names.
-    """
-    if category == "external" and (product := product_in(text)):
-        return f"{FOLDERS[category]}/{product}"
-    subject, votes = common_subject(text)
-    place, (keyword, recurs) = _place(files), _keyword(text, mentions or {})
+def coin_topic(text: str, category: Category, files: Sequence[str] = ()) -> str:
+    """A topic path named after a common subject or the file concerned, else `general`."""
+    subject, votes = _common_subject(text)
+    place = _place(files)
     if category == "module":
-        return f"modules/{place or keyword or DEFAULT_SUBJECT}/{subject or 'overview'}"
-    if votes < 2 and len(terms_of(text)) > _TERSE and (place or recurs):
-        subject = ""
-    name = subject or (keyword if recurs else place) or keyword or DEFAULT_SUBJECT
+        return f"modules/{place or DEFAULT_SUBJECT}/{subject or 'overview'}"
+    in_passing = votes < 2 and len(_terms_of(text)) > _TERSE
+    name = (place if in_passing else "") or subject or place or DEFAULT_SUBJECT
     return f"{FOLDERS[category]}/{name}"
 
 
@@ -85,18 +92,40 @@ def reuse_topic(candidate: Candidate, topics: Mapping[str, Sequence[Entry]]) -> 
 
     Global topics are never chosen: only the user makes a lesson apply to other projects.
     """
-    if candidate.topic in topics:
+    if candidate.topic in topics and not _is_general(candidate.topic):
         return candidate.topic
-    terms = terms_of(f"{candidate.text} {candidate.topic.partition('/')[2]}")
+    said = _terms_of(f"{candidate.text} {candidate.topic.partition('/')[2]}")
     fits = {
-        topic: _fit(terms, candidate.files, topic, entries)
+        topic: _fit(said, candidate.files, topic, entries)
         for topic, entries in topics.items()
-        if category_of(topic) == candidate.category and not is_global(topic)
+        if category_of(topic) == candidate.category and not (is_global(topic) or _is_general(topic))
     }
     best = max(fits, key=fits.__getitem__, default="")
     if best and fits[best] >= 1:
         return best
     return _namesake(candidate, topics) or candidate.topic
+
+
+@lru_cache(maxsize=20_000)  # every candidate of a review is held against the same entries
+def _terms_of(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def _first_held(text: str, phrases: Mapping[Category, str]) -> Category | None:
+    said = text.lower().replace("’", "'")
+    return next((name for name, pattern in phrases.items() if re.search(pattern, said)), None)
+
+
+def _common_subject(text: str) -> tuple[str, int]:
+    """The common subject that most of its words belong to, and how many do."""
+    named = (
+        _SUBJECT_OF.get(each) or _SUBJECT_OF.get(each.removesuffix("s")) for each in words(text)
+    )
+    return next(iter(Counter(filter(None, named)).most_common(1)), ("", 0))
+
+
+def _is_general(topic: str) -> bool:
+    return topic.partition("/")[2] == DEFAULT_SUBJECT
 
 
 def _namesake(candidate: Candidate, topics: Iterable[str]) -> str:
@@ -105,20 +134,22 @@ def _namesake(candidate: Candidate, topics: Iterable[str]) -> str:
         return ""
     names = [topic.partition("/")[2] for topic in topics if topic.count("/") == 1]
     for said in (candidate.topic.partition("/")[2], candidate.text):
-        terms = terms_of(said)
         for name in names:
-            if name != DEFAULT_SUBJECT and frozenset() < terms_of(name) <= terms:
+            if name != DEFAULT_SUBJECT and frozenset() < _terms_of(name) <= _terms_of(said):
                 return f"{FOLDERS[candidate.category]}/{name}"
     return ""
 
 
-def _fit(terms: Terms, files: Sequence[str], topic: str, entries: Sequence[Entry]) -> float:
+def _fit(said: frozenset[str], files: Sequence[str], topic: str, entries: Sequence[Entry]) -> float:
     """At least 1 when the lesson names the topic, or shares a file or several terms with it."""
-    name = terms_of(topic.partition("/")[2])
-    named = len(name & terms) / (len(name) or 1)
-    shared = max((len(terms & _stored_terms(entry.text)) for entry in entries), default=0)
-    same_file = any(file in entry.files for entry in entries for file in files)
-    return named + min(shared / _SHARED_TERMS, 1.5) * (shared > 1) + same_file
+    name = _terms_of(topic.partition("/")[2])
+    fit = len(name & said) / (len(name) or 1)
+    shared = max((len(said & _terms_of(entry.text)) for entry in entries), default=0)
+    if shared > 1:
+        fit += min(shared / _SHARED_TERMS, 1.5)
+    if any(file in entry.files for entry in entries for file in files):
+        fit += 1
+    return fit
 
 
 def _place(files: Sequence[str]) -> str:
@@ -127,18 +158,5 @@ def _place(files: Sequence[str]) -> str:
         return ""
     path = PurePosixPath(files[0].replace("\\", "/"))
     names = (path.name.lstrip(".").partition(".")[0], *reversed(path.parent.parts))
-    return next((_short_slug(name) for name in names if name not in _PLAIN_NAMES), "")
-
-
-def _keyword(text: str, mentions: Mapping[str, int]) -> tuple[str, bool]:
-    """The noun that the session uses most, else the first, and whether it recurs."""
-    nouns = [noun for noun in telling_words(text) if slug(noun)]
-    if not nouns:
-        return "", False
-    best = max(nouns, key=lambda noun: mentions.get(stem(noun), 0))
-    recurs = mentions.get(stem(best), 0) >= _RECURRING
-    return _short_slug(best if recurs else nouns[0]), recurs
-
-
-def _short_slug(name: str) -> str:
-    return slug(name[:_MAX_SUBJECT_LENGTH])
+    telling = (name for name in names if name not in _PLAIN_NAMES)
+    return slug(next(telling, "")[:_MAX_SUBJECT_LENGTH])

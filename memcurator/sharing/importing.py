@@ -8,11 +8,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.extraction.language.cues import cues_in
 from memcurator.extraction.topics import category_for, coin_topic, reuse_topic
 from memcurator.model.changes import Add, Edit, Prune
 from memcurator.model.draft import Candidate, Draft
-from memcurator.model.topics import Category
 from memcurator.model.transcript import Session
 from memcurator.sharing import restoring
 from memcurator.sharing.imports import discovery
@@ -22,8 +20,6 @@ from memcurator.sharing.selection import Selection
 from memcurator.sharing.sync.comparison import anchors_in
 from memcurator.sharing.sync.destination import Destination, is_managed, real
 from memcurator.text import count, fingerprint, shorten, wording
-
-_STRONG_CUES = {"diagnosis", "trap", "preference", "choice", "invariant", "structure"}
 
 
 def importable(places: Places) -> list[Path]:
@@ -88,7 +84,7 @@ def _statements(places: Places, selection: Selection, warnings: list[str]) -> li
                 raise
             warnings.append(f"Skipped: {error}")
             continue
-        found += document.candidates(_guess_category)
+        found += document.candidates(category_for)
         code += document.outline.code_left_out
     if code:
         blocks, where = count(len(code), "code block"), shorten(", ".join(code), 200)
@@ -139,11 +135,6 @@ def _filed(places: Places, candidates: list[Candidate]) -> Iterator[Candidate]:
             each = replace(each, topic=coin_topic(each.text, each.category))
             each = replace(each, topic=reuse_topic(each, topics))
         yield each
-
-
-def _guess_category(text: str) -> Category:
-    """In a file of rules every other line forbids something, so only strong cues count."""
-    return category_for(cues_in(text) & _STRONG_CUES)
 
 
 def _has_news(places: Places, destination: Destination) -> bool:

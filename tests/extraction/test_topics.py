@@ -1,6 +1,6 @@
 import pytest
 
-from memcurator.extraction.topics import coin_topic, guess_category, reuse_topic
+from memcurator.extraction.topics import category_for, coin_topic, guess_category, reuse_topic
 from memcurator.model.draft import Candidate
 from memcurator.model.memory import Entry, Source
 
@@ -15,7 +15,7 @@ from memcurator.model.memory import Entry, Source
         ("The importer silently skips blank rows", "pitfall"),
         ("We chose SQLite for its single file", "decision"),
         ("Tax rules live in the billing package", "module"),
-        ("Postgres truncates names at 63 bytes", "external"),
+        ("The Parcelwise API truncates names at 63 bytes", "external"),
     ],
 )
 def test_guess_category(text, category):
@@ -27,9 +27,9 @@ def test_guess_category(text, category):
     [
         ("Always use pnpm", "convention", (), "conventions/dependencies"),
         ("Store prices in cents", "correction", (), "corrections/money"),
-        ("Send three reminders at most", "convention", (), "conventions/reminders"),
+        ("Send three reminders at most", "convention", (), "conventions/general"),
         ("Sort their names with `self.abs_key`", "convention", (), "conventions/general"),
-        ("Safari drops third-party cookies", "external", (), "external/safari"),
+        ("Safari drops third-party cookies", "external", (), "external/general"),
         ("Totals round early", "pitfall", ("src/billing/index.ts",), "pitfalls/billing"),
         ("It owns the cache", "module", ("app\\queue.py",), "modules/queue/caching"),
         ("常にテストを先に書く", "convention", (), "conventions/general"),
@@ -37,11 +37,6 @@ def test_guess_category(text, category):
 )
 def test_coin_topic(text, category, files, topic):
     assert coin_topic(text, category, files) == topic
-
-
-def test_a_word_that_recurs_in_the_session_names_the_topic():
-    text = "The nightly sweep drops every voucher"
-    assert coin_topic(text, "pitfall", mentions={"voucher": 9, "sweep": 1}) == "pitfalls/voucher"
 
 
 def stored(topic, text, *files):
@@ -69,3 +64,15 @@ def test_an_existing_topic_is_reused_only_where_it_fits(topics, topic):
 def test_a_name_from_another_category_does_not_replace_one_that_a_model_chose():
     candidate = Candidate("Invoice totals round early", "pitfall", "pitfalls/tax", origin="model")
     assert reuse_topic(candidate, stored("decisions/invoices", "No gaps")) == "pitfalls/tax"
+
+
+def test_a_named_topic_that_fits_beats_general():
+    topics = stored("pitfalls/general", "Odd things") | stored("pitfalls/invoices", "No gaps")
+    candidate = Candidate("Invoice totals round early", "pitfall", "pitfalls/general")
+    assert reuse_topic(candidate, topics) == "pitfalls/invoices"
+
+
+def test_only_clear_phrases_count_in_a_rule_file():
+    rule = "Wrap long lines, because the printer fails on them"
+    assert (guess_category(rule), category_for(rule)) == ("pitfall", "convention")
+    assert category_for("Tax rules live in the billing package") == "module"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from memcurator.extraction.language.terms import overlap, terms_of
+from memcurator.language.words import terms
 from memcurator.matching import compare
 from memcurator.model.draft import SHORTLIST, Candidate, Draft, Evidence
 from memcurator.text import wording
@@ -84,4 +84,6 @@ def _is_same_place(first: Evidence, second: Evidence) -> bool:
     if (first.turn, first.anchor) != (second.turn, second.anchor):
         return False
     one, other = wording(first.quote), wording(second.quote)
-    return one in other or other in one or overlap(terms_of(one), terms_of(other)) >= _SAME_SENTENCE
+    ours, theirs = set(terms(one)), set(terms(other))
+    overlap = len(ours & theirs) / (min(len(ours), len(theirs)) or 1)
+    return one in other or other in one or overlap >= _SAME_SENTENCE

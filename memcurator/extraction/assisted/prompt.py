@@ -6,7 +6,7 @@ from math import log
 from typing import Any
 
 from memcurator.extraction.assisted.digest import Chunk, defused, size
-from memcurator.extraction.language.terms import terms_of
+from memcurator.language.words import terms
 from memcurator.llm.protocol import Request
 from memcurator.model.draft import REQUEST_TAG, SHORTLIST
 from memcurator.model.memory import Entry
@@ -126,18 +126,18 @@ class _Stored:
     """Ranks entries by how much of their wording a chunk shares, rare words counting most."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        self._entries = [(entry, terms_of(entry.text)) for entry in entries]
-        uses = Counter(term for _, terms in self._entries for term in terms)
+        self._entries = [(entry, frozenset(terms(redact(entry.text)))) for entry in entries]
+        uses = Counter(term for _, about in self._entries for term in about)
         self._weights = {term: log(1 + len(entries) / number) for term, number in uses.items()}
 
     def related(self, chunk: Chunk, room: int) -> list[str]:
         if not self._entries:
             return []
-        said = terms_of("\n".join(passage.text for passage in chunk.passages))
+        said = frozenset(terms("\n".join(passage.text for passage in chunk.passages)))
         shares = [
-            (self._weight(terms & said) / self._weight(terms), entry)
-            for entry, terms in self._entries
-            if terms
+            (self._weight(about & said) / self._weight(about), entry)
+            for entry, about in self._entries
+            if about
         ]
         shares.sort(key=lambda pair: -pair[0])
         lines = []

@@ -1,17 +1,16 @@
-"""Word a lesson, file it, and attach its evidence. Nothing leaves here unredacted."""
+"""Word a rule or a lead, file it, and attach its evidence. Nothing leaves here unredacted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from math import exp
 
 from msgspec.structs import replace
 
-from memcurator.extraction.rules.dialogue import Statement
-from memcurator.extraction.rules.lessons import Lesson
+from memcurator.extraction.rules.dialogue import LONGEST_SENTENCE, Sentence
+from memcurator.extraction.rules.grammar import Rule
 from memcurator.extraction.rules.paths import ProjectFiles
-from memcurator.extraction.rules.sentences import MAX_SENTENCE
-from memcurator.extraction.rules.standalone import needs_rewording
-from memcurator.extraction.rules.wording import finished, plain
-from memcurator.extraction.topics import category_for, coin_topic, guess_category, is_about_outside
+from memcurator.extraction.rules.ranker import BAR, Lead
+from memcurator.extraction.rules.wording import needs_rewording, worded
+from memcurator.extraction.topics import coin_topic, guess_category
 from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Transcript, Turn
@@ -21,118 +20,79 @@ from memcurator.text import shorten
 _MAX_QUOTES = 4
 _CONTEXT = 120  # characters
 _PART_OF_A_SECRET = "[redacted secret]"
-
-# The first of these that voted for a lesson says why it was proposed.
-_REASONS = {
-    "to_be_recorded": "you wanted it written down",
-    "repeated": "you asked for it again and again",
-    "conceded": "you raised it and the agent agreed",
-    "concedes": "the agent conceded it",
-    "objects": "you objected",
-    "chooses": "you made a choice",
-    "chosen": "you chose it",
-    "demands": "you said how it should be",
-    "diagnosis": "the agent named the cause",
-    "announced": "the agent found it by investigating",
-    "document": "from text that you pasted",
-    "human": "you pointed it out",
-    "trap": "it describes a trap",
-    "limit": "it describes a limit",
-    "requirement": "it states a requirement",
-}
+_READY_SCORE, _UNSURE_SCORE = 0.95, 0.8
 
 
 class Drafter:
-    def __init__(self, transcript: Transcript, mentions: Mapping[str, int] | None = None) -> None:
+    def __init__(self, transcript: Transcript) -> None:
         self._session = transcript.session.key
         self._files = ProjectFiles(transcript)
-        self._mentions = mentions
 
-    def from_lesson(self, lesson: Lesson) -> Candidate | None:
-        support = (said for said in lesson.quotes if said is lesson.lead or not said.acknowledges)
-        quotes = list(dict.fromkeys(support))[:_MAX_QUOTES]
-        evidence = [self._evidence(said.message.turn, said.text, _around(said)) for said in quotes]
-        if evidence[0].quote == _PART_OF_A_SECRET:
-            return None
-        category = _category(lesson)
-        files = self._files.named_in(" ".join(said.gist for said in lesson.quotes[:2]))
-        if not files and category == "pitfall":
-            files = self._files.edited_after(lesson.said.message.turn)
-        candidate = self._candidate(evidence, category, files, lesson.lead.message.human)
-        chance = round(1 / (1 + exp(-lesson.score)), 2)
-        return replace(candidate, score=chance, why=_why(lesson), weak=lesson.weak)
+    def from_rules(self, rules: Sequence[Rule]) -> list[Candidate]:
+        """Each rule once. One that leans on the conversation, or may be a paste's, is a lead."""
+        tellings: dict[frozenset[str], list[Rule]] = {}
+        for rule in rules:
+            tellings.setdefault(rule.sentences[0].terms, []).append(rule)
+        found = []
+        for first, *repeats in tellings.values():
+            if evidence := self._quotes([rule.sentences for rule in (first, *repeats)]):
+                candidate = self._candidate(evidence, first.category)
+                lead = candidate.reword or not first.sentences[0].message.typed
+                score = _UNSURE_SCORE if lead else _READY_SCORE
+                found.append(replace(candidate, why=first.why, lead=lead, score=score))
+        return sorted(found, key=lambda candidate: candidate.lead)
+
+    def from_leads(self, leads: Iterable[Lead]) -> Iterator[Candidate]:
+        for lead in leads:
+            if evidence := self._quotes([lead.sentences, *([each] for each in lead.repeats)]):
+                turn = lead.sentences[0].message.turn
+                yield replace(
+                    self._candidate(evidence, None, turn),
+                    score=round(_UNSURE_SCORE / (1 + exp(-lead.score)), 2),
+                    why=_whose(lead.sentences[0]),
+                    lead=True,
+                    weak=lead.score < BAR,
+                )
 
     def from_line(self, turn: Turn, line: str) -> Candidate:
-        evidence = self._evidence(turn, line.strip(), turn.text)
-        files = self._files.named_in(plain(evidence.quote))
-        category = guess_category(evidence.quote)
-        candidate = self._candidate([evidence], category, files, turn.role == "human")
+        candidate = self._candidate([self._evidence(turn, line.strip(), turn.text)], None)
         return replace(candidate, score=1.0, why="you picked it", origin="user")
 
     def _candidate(
-        self, evidence: list[Evidence], category: Category, files: tuple[str, ...], typed: bool
+        self, evidence: Sequence[Evidence], category: Category | None, found_in: Turn | None = None
     ) -> Candidate:
         # Without its Markdown a secret can be easier to recognise.
-        text = redact(finished(plain(evidence[0].quote)))
-        topic = coin_topic(text, category, files, self._mentions)
-        reword = needs_rewording(text, typed=typed)
+        text = redact(worded(evidence[0].quote))
+        category = category or guess_category(evidence[0].quote)
+        files = self._files.named_in(text)
+        topic = coin_topic(text, category, files)
+        if found_in and not files and category == "pitfall":
+            files = self._files.edited_after(found_in)
+        reword = needs_rewording(text)
         return Candidate(text, category, topic, tuple(evidence), files=files, reword=reword)
+
+    def _quotes(self, passages: Sequence[Sequence[Sentence]]) -> list[Evidence]:
+        """None at all, if the first is part of a secret."""
+        quotes = []
+        for passage in passages[:_MAX_QUOTES]:
+            turn, start, end = passage[0].message.turn, passage[0].start, passage[-1].end
+            context = turn.text[max(start - _CONTEXT, 0) : end + _CONTEXT]
+            quotes.append(self._evidence(turn, turn.text[start:end], context))
+        return [] if quotes[0].quote == _PART_OF_A_SECRET else quotes
 
     def _evidence(self, turn: Turn, words: str, context: str) -> Evidence:
         quote = redact(words)
         # Some secrets, such as a line of a private key, show only in their context.
         if words in context and quote not in redact(context):
             quote = _PART_OF_A_SECRET
-        quote = shorten(quote, MAX_SENTENCE)
+        quote = shorten(quote, LONGEST_SENTENCE)
         return Evidence(turn.index, quote, turn.role, turn.anchor, self._session)
 
 
-def _around(said: Statement) -> str:
-    start = said.span.start
-    return said.message.turn.text[max(start - _CONTEXT, 0) : start + len(said.text) + _CONTEXT]
-
-
-def _category(lesson: Lesson) -> Category:
-    said = lesson.said
-    if (
-        said.message.human
-        and _corrects(said)
-        and (lesson.lead.message.human or lesson.lead.instructs)
-    ):
-        return "correction"
-    if "chosen" in lesson.votes or said.message.turn.role == "injected":
-        return "decision"
-    cues = (said.cues | lesson.lead.cues) - {"objection"}
-    if "repeated" in lesson.votes:
-        cues |= {"preference"}
-    if not said.message.human:
-        cues -= {"preference", "manner", "style", "always", "prohibition"}
-    if "announced" in lesson.votes:
-        cues |= {"diagnosis"}
-    if is_about_outside(lesson.lead.gist):
-        cues -= {"diagnosis"}
-    return category_for(cues)
-
-
-def _corrects(said: Statement) -> bool:
-    message = said.message
-    if message.turn.kind == "rejection":
-        return True
-    if said.cues & {"diagnosis", "choice"}:
-        return False
-    if message.interrupts or "objection" in message.opening:
-        return True
-    lays_down = said.cues & {"always", "standing", "remember", "preference"}
-    finds_fault = said.cues & {"prohibition", "disapproval", "contrast"}
-    return message.conceded and bool(finds_fault) and not lays_down
-
-
-def _why(lesson: Lesson) -> str:
-    if lesson.overturned:
-        return "taken back later in the session"
-    if lesson.plainly:
-        return lesson.plainly
-    if lesson.said.message.turn.kind == "plan":
+def _whose(sentence: Sentence) -> str:
+    message = sentence.message
+    if message.turn.kind == "plan":
         return "from a plan"
-    reasons = (reason for sign, reason in _REASONS.items() if sign in lesson.votes)
-    return next(reasons, "it explains how something works")
+    if message.turn.role == "agent":
+        return "from the agent's explanation"
+    return "from what you said" if message.typed else "from text that you pasted"

@@ -1,124 +1,70 @@
-"""Turn a sentence of a conversation into one that stands alone."""
+"""Take a sentence out of its conversation, and tell whether it can stand alone."""
 
 import re
 
-from memcurator.extraction.language.terms import (
-    COMMANDS,
-    GENERIC,
-    STOP_WORDS,
-    is_unspaced,
-    terms_of,
-)
-from memcurator.extraction.rules.standalone import ORDERS
+from memcurator.language.markdown import without_markup
+from memcurator.language.words import STOP_WORDS, has_unspaced, split_words
 
-QUESTION_WORDS = {"what", "whats", "why", "how", "where", "who", "is", "are", "do", "does", "did"}
+VERBS = (
+    "add|allow|ask|avoid|build|call|check|commit|create|define|deploy|document|edit|explain|fix"
+    "|follow|format|import|include|indent|install|keep|leave|lint|log|make|merge|mock|name|pass|pin"
+    "|prefer|prefix|push|put|raise|read|rebase|reply|retry|return|reuse|run|save|send|set|sort"
+    "|squash|stick|stop|store|test|throw|treat|update|use|validate|wrap|write"
+)
 
 _PAUSE = r"(?: ?[,:;.!—–]+ ?| -+ )"
-_MARKDOWN = re.compile(
-    r"(?P<code>`[^`]{0,200}`)|\[(?P<label>[^][]{1,200})\]\([^()\s]{1,300}\)|\*\*(?!/)"
-    r"|(?<![\w*/.])\*(?P<stressed>\w[^*]{0,80})\*(?![\w*])|(?<!\w)_(?P<slanted>[a-z]{1,20})_(?!\w)"
-)
-_LABEL = re.compile(r"\*\*[^*`]{1,50}(?:\*\*(?: \([^()]{1,40}\))?(?::| [—–-])|:\*\*) (?=[A-Z`])")
-# Where something stood on the day (line numbers, process ids, hashes), and musings in brackets.
-_ASIDE = re.compile(
-    r" \((?:(?:see |at |around |~)?lines? \d|PID |`?[0-9a-f]{7,40}\b)"
-    r"(?:`[^`]{0,80}`|[^()`]){0,80}\)"
-    r"| \((?:I [^()`]{1,120}|[^()`]{12,120}\?)\)"
-    r"| (?:at|on|around) lines? \d[\d–-]*"
-)
-_ORNAMENT = (
-    r"(?:[^\w\s\x21-\x7e«„“¿¡「（]{1,4}|[-*+>]|#{1,6}|\d{1,2}[.)]) |\.{3} ?"  # emoji, bullets
-)
-_FILLER = (
-    r"m*k|ok(?:ay)?|well(?! known)|so(?! many| much| far)|and|but|also|then|yes|yeah|yep"
-    r"|actually|hm+|ah|oh|please|btw|fyi"
-    r"|basically|in theory|however|similarly|maybe|perhaps|[a-d]\)|on second thoughts?"
-    r"|(?:i think|i believe|i guess|i feel like|seems|(?:it )?turns out)(?: that)?"
-    r"|from now on|going forward|in (?:the )?future|for future reference"
-    r"|you(?:'re| are) (?:\w+ly )?right(?: that)?"
-    r"|(?:remember|keep in mind|bear in mind|(?:don't|do not) forget)(?: this| that| to)?"
-)
-# These lead in only when a pause follows: "Stop, use tabs", but "Stop using tabs".
-_INTERJECTION = (
-    r"no(?:pe| no| wait)?|wait(?: no)?|stop|pause|right|exactly|agreed|understood|got it|sorry"
-    r"|wrong|again|now|instead|(?:good|great|fair) \w+|makes (?:\w+ )?sense|found it|confirmed"
-    r"|interesting|as expected|heads up|scratch that|never ?mind|change of plans?"
-    r"|i changed my mind|that's (?:wrong|not right)|i told you|i was wrong|my mistake"
-    r"|(?:now )?i (?:can )?(?:see|found|understand)(?: the \w+(?: \w+)?)?"
-)
-_ANNOUNCEMENT = (
-    r"(?:here's |one |the |an? )?(?!never |no )(?:\w+ )?(?:cause|problem|issue|bug|catch|reason"
-    r"|insight|gotcha|caveat|constraint|challenge|decision|fix|note|thing|detail)"
-    r"(?: here| \d| to \w+(?: \w+){0,2}| worth \w+)?"
-    r"|important|reminder|rule|why|high|medium|low|worth \w+ing"
-)
-_POLITENESS = (
-    r"(?:can|could|shouldn't|why don't|what if) we|(?:can|could) you|let's|you (?:should|must)"
-    r"|you (?:need|have) to|i(?: want|'d like| need| told) you to"
-    r"|i(?= prefer)|i(?:'d| would)(?= (?:prefer|add|keep|use|make|put|go|define|store) )"
-)
 _LEAD_IN = re.compile(
-    rf"{_ORNAMENT}|(?:{_FILLER})(?:{_PAUSE}| )|(?:{_INTERJECTION}){_PAUSE}"
-    rf"|(?:{_ANNOUNCEMENT})(?: (?:is|was):? that|(?: is| was)?(?::| [—–-])) "
-    r"|(?:note that|(?:this|that) means(?: that)?|(?:this|that|it) (?:is|happens) because) "
-    r"|the (?:tests?|logs?|output|error(?: message)?) (?:reveal|suggest|confirm)s?(?: that)? "
-    r"|(?:the|this) tests? (?:is failing|are failing|fails?|failed) because |lines? \d[\d–-]*: "
-    rf"|no (?=use |we )|(?:{_POLITENESS})(?: just| also| please| maybe)* (?!be |have |not )"
-)
-_REFUSAL = re.compile(
-    r"(?:you (?:should not|shouldn't|must not)|let's not|i would(?: not|n't)|i told you not to"
-    r"|i don't want you to|i(?:'d| would) rather you (?:didn't|not)) ",
+    r"(?:[^\w\s\x21-\x7e«„“¿¡「（]{1,4} "  # an emoji
+    r"|(?:ok(?:ay)?|so(?! many| much| far)|and|but|also|yes|yeah|actually|hm+|ah|oh|hey|please|btw"
+    r"|fyi|from now on|going forward|in (?:the )?future|on second thoughts?|note that"
+    r"|i told you(?= not to)|you(?:'re| are) (?:\w+ly )?right(?: that)?|(?:it )?turns out(?: that)?"
+    r"|(?:remember|keep in mind|(?:don'?t|do not) forget)(?: this| that| to)?)"
+    rf"(?:{_PAUSE}| )"
+    # These lead in only before a pause: "Stop, use tabs", but "Stop using tabs".
+    r"|(?:no(?:pe)?|wait|stop|wrong|again|instead|important|note|rule|found it|good catch"
+    rf"|scratch that|i was wrong){_PAUSE}"
+    r"|no (?=use |we )|the (?:problem|issue|catch) (?:is|was) that "
+    r"|(?:let'?s|(?:can|could) (?:we|you)(?= always| never)|i(?= prefer)) )+",
     re.IGNORECASE,
 )
-_PROPOSAL = re.compile(r", (?:can|could) (?:we|you) (?:just |please )?(?!not |be |have )")
-_TAG = re.compile(
-    r"(?:, (?:right|ok|okay|yes|yeah|no|or|thanks|(?:is|does) (?:it|that) \w+)|,? please)$",
+_CODE = re.compile(r"`[^`]*`")
+_LEANS = re.compile(
+    r"^(?:it|its|that|they|here)\b|[?？؟]|\.\.\.|:$"
+    r"|\b(?:i|now|currently|yet|today|above|below|again|these|those)\b"
+    r"|\bthis\b(?! (?:repo|repository|monorepo|project|codebase)\b)"
+    r"|\b(?:is|are)(?:n't| not)? (?!missing|\w*thing|string)\w+ing\b(?!.* because )"
+    # "It" or "that" comes before anything that it could stand for.
+    rf"|^(?:[\w']+ ){{1,3}}(?:it|them)\b|\b(?:in|on|to|of|for|with|like|do) that\b"
+    rf"|^(?:never |always |don't )?(?!check|test|validate)(?:{VERBS}) that\b",
     re.IGNORECASE,
 )
-_NO_APOSTROPHE = re.compile(r"nt(?:(?<=\b[Dd]ont)|(?<=\b(?:ca|is|wo)nt)|(?<=doesnt)|(?<=ouldnt))\b")
 
 
-def plain(sentence: str) -> str:
-    """The sentence on one line, without Markdown or the words that only lead into it."""
-    text = " ".join(sentence.split()).replace("’", "'")
-    if label := _LABEL.match(text):
-        text = text[label.end() :]
-    if "*" in text or "_" in text or "](" in text:
-        text = _MARKDOWN.sub(_inner_text, text)
-    if "(" in text or " line" in text:
-        text = _ASIDE.sub("", text)
-    text = _NO_APOSTROPHE.sub("n't", text)
-    while (found := _LEAD_IN.match(_lowered(text))) and text[found.end() :].strip(" .!?"):
-        text = text[found.end() :]
-    if text.endswith("?") and (proposal := _PROPOSAL.search(text)):
-        grounds, wanted = text[: proposal.start()], text[proposal.end() : -1]
-        return f"{grounds}; {wanted}" if terms_of(grounds) else wanted
-    if refusal := _REFUSAL.match(text):
-        return f"Don't {text[refusal.end() :]}"
-    return text
+def split_lead_in(sentence: str) -> tuple[str, str]:
+    """`Ok, remember: use tabs` is `Ok, remember: ` and `use tabs`. Markdown is left out."""
+    text = " ".join(without_markup(sentence).split()).replace("’", "'")
+    found = _LEAD_IN.match(text)
+    if not found or not split_words(text[found.end() :]):
+        return "", text
+    return found[0], re.sub(r"^not to ", "don't ", text[found.end() :])
 
 
-def finished(text: str) -> str:
-    """With a capital and a full stop, where the script has them. A real question stays one."""
-    if is_unspaced(text) or not text:
+def worded(sentence: str) -> str:
+    """Without its lead-in, and with a capital and a full stop where the script has them."""
+    lead_in, text = split_lead_in(sentence)
+    if has_unspaced(text) or not text:
         return text
-    first = text.partition(" ")[0].rstrip(",").replace("'", "").lower()
+    first = text.partition(" ")[0].rstrip(",").partition("'")[0]
     # A short unknown word is more likely a tool's name, such as npm, than English.
-    ordinary = len(first) > 4 or any(first in words for words in (STOP_WORDS, COMMANDS, GENERIC))
-    if ordinary and first.isalpha() and text[: len(first)].islower():
+    ordinary = len(first) > 4 or first in STOP_WORDS or first in VERBS.split("|")
+    if ordinary and first.isalpha() and first.islower():
         text = text[0].upper() + text[1:]
-    if text.endswith(('."', ".)", "...", "؟", "।")):
-        return text
-    bare = text.rstrip(" .:!?,")
-    untagged = _TAG.sub("", bare)
-    proposes = untagged != bare or (first in ORDERS and first not in QUESTION_WORDS)
-    return untagged + ("?" if text.endswith("?") and not proposes else ".")
+    if lead_in.lower().endswith(("we ", "you ")):  # "Can we always squash?" asks nothing
+        text = text.rstrip("?")
+    return text if text.endswith(("?", "؟", "।", "...", '."', ".)")) else text.rstrip(" .:!,") + "."
 
 
-def _lowered(text: str) -> str:
-    """Letter for letter. Ignoring case would make the lead-ins slower to compile and to match."""
-    return text.replace("İ", "I").lower()
-
-
-def _inner_text(found: re.Match[str]) -> str:
-    return found[found.lastgroup] if found.lastgroup else ""
+def needs_rewording(text: str) -> bool:
+    """Whether it asks, points back at the conversation, says "I" or tells of one moment."""
+    opening = _CODE.sub("code", text).partition(". ")[0]
+    return not split_words(opening) or bool(_LEANS.search(opening))

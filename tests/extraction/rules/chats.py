@@ -22,6 +22,9 @@ def tool(*paths):
     return {"role": "tool", "text": "Read: a file", "tool": "Read", "paths": paths}
 
 
+OKAY = agent("Okay.")
+
+
 def chat(*turns):
     numbered = (Turn(index, anchor=f"a{index}", **turn) for index, turn in enumerate(turns))
     return Transcript(SESSION, tuple(numbered))
@@ -31,15 +34,11 @@ def shortlist(*turns):
     return [candidate for candidate in propose(chat(*turns)) if not candidate.weak]
 
 
+def ready(*turns):
+    return [candidate for candidate in shortlist(*turns) if candidate.ready]
+
+
 def said_by_human(text):
-    """The shortlist of a four-turn chat in which the human says this."""
-    return shortlist(
-        human("Add a field to the checkout form."),
-        agent("I added the field."),
-        human(text),
-        agent("Okay."),
-    )
-
-
-def said_by_agent(text, asked="The nightly job fails. Can you look?"):
-    return shortlist(human(asked), tool(), agent(text), human("Thanks."), agent("Any time."))
+    """The ready rows of a four-turn chat in which the human says this."""
+    opening = human("Add a field to the checkout form."), agent("I added the field.")
+    return ready(*opening, human(text), OKAY)

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcurator.extraction.rules import from_line, propose
-from memcurator.extraction.rules.selection import MAX_WEAK
+from memcurator.extraction.rules import MAX_WEAK, from_line, propose
 from memcurator.model.draft import SHORTLIST, Evidence
 from memcurator.model.topics import topic_path
 from tests.extraction.rules.chats import agent, chat, human, said_by_human, shortlist, tool
@@ -45,7 +44,7 @@ def test_a_named_file_is_given_relative_to_the_project():
 def test_a_pitfall_concerns_the_file_that_was_changed_for_it():
     [found] = shortlist(
         human("The export fails."),
-        agent("The root cause is that the cursor closes early, so the last page is lost."),
+        agent("The root cause is that `rows()` closes its cursor, so the last page is never read."),
         tool("/srv/shop/export.py") | {"tool": "Edit"},
         tool("/srv/shop/README.md"),
     )
@@ -81,7 +80,7 @@ def test_a_picked_line_becomes_the_users_candidate():
     line = "- The GitHub API caps a search at **1000** results"
     found = from_line(chat(human("Why?"), agent(f"Two things:\n{line}")), 1, line)
     assert found.text == "The GitHub API caps a search at 1000 results."
-    assert (found.category, found.topic, found.origin) == ("external", "external/github", "user")
+    assert (found.category, found.topic, found.origin) == ("external", "external/api", "user")
     assert found.evidence == (Evidence(1, line, "agent", "a1", "text:chat-1"),)
 
 

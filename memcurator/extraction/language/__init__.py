@@ -1,1 +1,0 @@
-"""What a sentence says, as far as word lists can tell: its cues, its terms and its category."""
