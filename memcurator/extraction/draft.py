@@ -1,11 +1,11 @@
-"""A transcript's draft, made by rules alone."""
+"""A transcript's draft by rules, and what becomes of a model's work when it is made again."""
 
 from msgspec.structs import replace
 
 from memcurator.extraction.rules import propose
 from memcurator.extraction.summary import assemble
 from memcurator.model.draft import Candidate, Draft
-from memcurator.model.memory import Memory
+from memcurator.model.memory import FORGOTTEN, Memory
 from memcurator.model.transcript import Session, Transcript
 from memcurator.redact import redact
 from memcurator.text import one_line, shorten
@@ -14,15 +14,23 @@ TITLE_LENGTH = 120
 
 
 def draft_by_rules(transcript: Transcript, memory: Memory, min_messages: int) -> Draft:
-    long_enough = len(transcript.messages) >= max(min_messages, 1)
-    draft = Draft(
-        session=redacted(transcript.session),
+    draft = replace(
+        blank_draft(transcript),
         candidates=tuple(propose(transcript)),
-        summary=assemble(transcript) if long_enough else None,
+        summary=assemble(transcript) if is_long_enough(transcript, min_messages) else None,
         warnings=tuple(map(redact, transcript.warnings)),
-        turns=len(transcript.turns),
     )
     return without_forgotten(draft, memory)
+
+
+def blank_draft(transcript: Transcript) -> Draft:
+    messages = transcript.messages
+    ending = messages[-1].anchor if messages else ""
+    return Draft(redacted(transcript.session), turns=len(transcript.turns), ending=ending)
+
+
+def is_long_enough(transcript: Transcript, min_messages: int) -> bool:
+    return len(transcript.messages) >= max(min_messages, 1)
 
 
 def without_forgotten(draft: Draft, memory: Memory) -> Draft:
@@ -32,8 +40,8 @@ def without_forgotten(draft: Draft, memory: Memory) -> Draft:
     cleared = memory.without_forgotten
 
     def is_clear(candidate: Candidate) -> bool:
-        texts = [candidate.text, *(evidence.quote for evidence in candidate.evidence)]
-        return all(cleared(text) == text for text in texts)
+        texts = [candidate.text, candidate.why, *(each.quote for each in candidate.evidence)]
+        return not any(FORGOTTEN in cleared(text) for text in texts)
 
     summary = draft.summary
     return replace(
@@ -51,12 +59,29 @@ def redacted(session: Session) -> Session:
 
 
 def updated(saved: Draft | None, fresh: Draft) -> Draft:
-    """The draft to keep when a session is read again: a model's work is not thrown away."""
-    if saved is None or not saved.model:
+    """The draft to keep when a session is read again: a model's work is never thrown away."""
+    if saved is None or not (saved.model or saved.by_model):
         return fresh
-    if saved.turns == fresh.turns:
-        return replace(saved, session=fresh.session)
-    by_model = [candidate for candidate in saved.candidates if candidate.origin == "model"]
-    taken = {key for candidate in by_model for key in candidate.keys}
-    by_rules = [candidate for candidate in fresh.candidates if taken.isdisjoint(candidate.keys)]
-    return replace(fresh, candidates=(*by_model, *by_rules))
+    read_to, read_turns = saved.read_to, saved.read_turns
+    if saved.model and not saved.ending:  # the first release noted only how long the session was
+        is_same = fresh.turns <= saved.turns or saved.session.updated == fresh.session.updated != ""
+        read_to, read_turns = fresh.ending if is_same else "", saved.turns
+    if read_to == fresh.ending:
+        read_turns = fresh.turns
+    taken = {key for candidate in saved.by_model for key in candidate.keys}
+    by_rules = [
+        # Only where the model has not read yet are the rules still worth a look.
+        replace(each, weak=True) if all(at.turn < read_turns for at in each.evidence) else each
+        for each in fresh.candidates
+        if taken.isdisjoint(each.keys)
+    ]
+    return replace(
+        fresh,
+        candidates=(*saved.by_model, *by_rules),
+        summary=saved.summary_by_model or fresh.summary,
+        warnings=saved.warnings if read_to == fresh.ending else fresh.warnings,
+        model=saved.model,
+        tokens=saved.tokens,
+        read_to=read_to,
+        read_turns=read_turns,
+    )

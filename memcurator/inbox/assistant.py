@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import cached_property
 
 import msgspec
 from msgspec.structs import replace
@@ -12,107 +11,150 @@ from memcurator.config import Provider, Settings
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.assisted.answer import Answer, parse
 from memcurator.extraction.assisted.cache import Cache
-from memcurator.extraction.assisted.digest import Chunk, digest
+from memcurator.extraction.assisted.digest import digest, size, unread
 from memcurator.extraction.assisted.drafting import drafted
+from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.prompt import requests_for
-from memcurator.extraction.draft import redacted, without_forgotten
+from memcurator.extraction.draft import blank_draft, is_long_enough, without_forgotten
 from memcurator.llm import CLIENTS
-from memcurator.llm.protocol import ModelError, Request
+from memcurator.llm.protocol import Client, ModelError, Request
 from memcurator.llm.retry import ask
 from memcurator.model.draft import Draft
 from memcurator.model.transcript import Transcript
+from memcurator.redact import redact
 from memcurator.store import Store
 
-Progress = Callable[[str], None]
+Report = Callable[[str], None]  # is told each step, in words
 
 _TOO_SHORT = "the session is too short to send to a model (min_messages)"
+_BYTES_PER_TOKEN = 4
+_ANSWER_TOKENS = 800
+
+
+def client_for(provider: Provider, settings: Settings) -> Client:
+    if provider not in CLIENTS:
+        raise MemcuratorError(f"no model is chosen; set llm to one of {', '.join(CLIENTS)}")
+    return CLIENTS[provider](settings)
 
 
 class Assistant:
-    """Only `run` sends anything. The requests are made once, so it sends what `preview` shows."""
+    """Only `run` sends anything, and it sends what `preview` shows."""
 
     def __init__(
-        self, store: Store, settings: Settings, transcript: Transcript, provider: Provider
+        self,
+        store: Store,
+        settings: Settings,
+        transcript: Transcript,
+        provider: Provider,
+        earlier: Draft | None = None,
     ) -> None:
-        if provider not in CLIENTS:
-            raise MemcuratorError("no model is chosen; set llm to gemini, openai or command")
+        """With `earlier`, the session's kept draft, only what its model has not read is sent."""
         self._store, self._settings = store, settings
-        self._transcript = transcript
-        self._client = CLIENTS[provider](settings)
-        self._cache = Cache(store.home.cache / "answers" / store.project_id, self._client)
+        self._client = client_for(provider, settings)
+        self._cache = Cache(store, self._client)
         self.name = self._client.name
         self.destination = self._client.destination
         self.notice = self._client.notice
+        self.session = transcript.session
+        self._blank, self._earlier = blank_draft(transcript), earlier
+
+        memory = store.read()
+
+        def cleared(text: str) -> str:
+            return memory.without_forgotten(redact(text))
+
+        chunk_bytes = settings.llm_chunk_bytes or self._client.chunk_bytes
+        rest = unread(transcript, earlier.read_to if earlier else "")
+        is_worth_sending = rest.messages and is_long_enough(transcript, settings.min_messages)
+        self._chunks = digest(rest, chunk_bytes, cleared) if is_worth_sending else []
+        self._room = chunk_bytes // 12
+        summary = earlier.summary_by_model if earlier else None
+        self._so_far: str | None = None
+        if len(rest.turns) < len(transcript.turns):
+            self._so_far = cleared(f"{summary.title}\n{summary.text}") if summary else ""
+        # Answers are cached by these, so none is paid for again because the project has moved on.
+        self._bare = requests_for(self._chunks, Known(), 0, self._so_far)
+        self.tell(Known(memory.live))
+
+    def tell(self, known: Known) -> None:
+        """Send this with the session, in place of the stored entries alone."""
+        self._known = known
+        self._requests = requests_for(self._chunks, known, self._room, self._so_far)
 
     @property
     def requests(self) -> int:
         """How many would be sent. Those that have been answered before are not."""
-        return sum(self._cache.get(request) is None for _, request in self._plan)
+        return len(self.unanswered())
+
+    @property
+    def tokens(self) -> int:
+        """Roughly how many those would take, read and written."""
+        sizes = (size(each.instructions + each.content) for each in self.unanswered())
+        return sum(each // _BYTES_PER_TOKEN + _ANSWER_TOKENS for each in sizes)
+
+    def unanswered(self) -> list[Request]:
+        pairs = zip(self._bare, self._requests, strict=True)
+        return [request for bare, request in pairs if self._cache.get(bare) is None]
 
     def bodies(self) -> list[object]:
         """Each request as it goes out: a JSON body, or the text for a command's stdin."""
-        return [self._client.body(request) for _, request in self._plan]
+        return [self._client.body(request) for request in self._requests]
 
     def preview(self) -> str:
         """The same, laid out for reading: the long texts follow the body that carries them."""
-        shown = []
-        for number, (_, request) in enumerate(self._plan, 1):
-            cached = " (answered before; not sent again)" if self._cache.get(request) else ""
-            shown.append(f"=== Request {number} of {len(self._plan)} to {self.destination}{cached}")
+        shown, unanswered, total = [], self.unanswered(), len(self._requests)
+        for number, request in enumerate(self._requests, 1):
+            cached = "" if request in unanswered else " (answered before; not sent again)"
+            shown.append(f"=== Request {number} of {total} to {self.destination}{cached}")
             body = self._client.body(Request("(instructions)", "(content)", request.schema))
             if isinstance(body, dict):
                 shown.append(msgspec.json.encode(body).decode())
             shown += ["=== Instructions", request.instructions, "=== Content", request.content]
         return "\n\n".join(shown) or _TOO_SHORT
 
-    async def run(self, progress: Progress | None = None) -> Draft:
+    async def run(
+        self, report: Report | None = None, on_answer: Callable[[], None] = lambda: None
+    ) -> Draft:
         """The model's draft. Chunks that were answered before a failure are not asked again."""
-        blank = Draft(redacted(self._transcript.session), turns=len(self._transcript.turns))
-        plan = await asyncio.to_thread(lambda: self._plan)
-        if not plan:
-            return replace(blank, warnings=(_TOO_SHORT,))
-        report = progress or (lambda _: None)
-        answered, tokens = [], 0
-        for number, (chunk, request) in enumerate(plan, 1):
-            part = f" (part {number} of {len(plan)})" if len(plan) > 1 else ""
-            if (answer := self._cache.get(request)) is None:
+        if not self._chunks:
+            return replace(self._blank, warnings=(_TOO_SHORT,))
+        report = report or (lambda _: None)
+        answers, tokens, total = [], 0, len(self._chunks)
+        for number, (bare, request) in enumerate(zip(self._bare, self._requests, strict=True), 1):
+            part = f" (part {number} of {total})" if total > 1 else ""
+            if (answer := self._cache.get(bare)) is None:
                 report(f"Asking {self.name}{part}")
                 try:
                     answer, used = await self._ask(request, report)
                 except ModelError as error:
-                    log.record(self._store.home, "model", f"{error}{part}")
-                    raise ModelError(f"{error}{part}") from None
-                tokens += used
-            answered.append((chunk, answer))
-        blank = replace(blank, model=self.name, tokens=tokens)
-        memory = self._store.read()
-        draft = await asyncio.to_thread(drafted, blank, answered, memory.entries)
-        return without_forgotten(draft, memory)
+                    error.args = (f"{error}{part}",)
+                    log.record(self._store.home, "model", str(error))
+                    raise
+                answer, tokens = self._cached(bare, answer), tokens + used
+                on_answer()
+            answers.append(answer)
+        blank = self._blank
+        blank = replace(
+            blank, model=self.name, tokens=tokens, read_to=blank.ending, read_turns=blank.turns
+        )
+        answered = list(zip(self._chunks, answers, strict=True))
+        draft = await asyncio.to_thread(drafted, blank, answered, self._known, self._earlier)
+        return without_forgotten(draft, self._store.read())
 
-    async def _ask(self, request: Request, progress: Progress) -> tuple[Answer, int]:
-        reply = await ask(self._client, request, self._settings.llm_timeout, progress)
+    async def _ask(self, request: Request, report: Report) -> tuple[Answer, int]:
+        reply = await ask(self._client, request, self._settings.llm_timeout, report)
         if (answer := parse(reply.text)) is None:
             raise ModelError(
                 f"the reply of {self.name} is not the JSON that was asked for; try again, "
                 "or use another model"
             )
-        if reply.warnings or not answer.parts:  # asking again may well do better
-            return replace(answer, warnings=reply.warnings), reply.tokens
-        try:
-            self._cache.put(request, answer)
-        except OSError as error:
-            answer = replace(answer, warnings=(f"cannot cache the answer: {error.strerror}",))
-        return answer, reply.tokens
+        return replace(answer, warnings=reply.warnings), reply.tokens
 
-    @cached_property
-    def _plan(self) -> list[tuple[Chunk, Request]]:
-        settings = self._settings
-        if len(self._transcript.messages) < settings.min_messages:
-            return []
-        chunk_bytes = settings.llm_chunk_bytes or self._client.chunk_bytes
-        chunks = digest(self._transcript, chunk_bytes)
-        # Without this session's own entries, approving one does not change the request.
-        key = self._transcript.session.key
-        live = self._store.read().live
-        entries = [entry for entry in live if entry.sources[0].session != key]
-        return list(zip(chunks, requests_for(chunks, entries, chunk_bytes // 8), strict=True))
+    def _cached(self, bare: Request, answer: Answer) -> Answer:
+        if answer.warnings or not answer.parts:  # asking again may well do better
+            return answer
+        try:
+            self._cache.put(bare, answer)
+        except OSError as error:
+            return replace(answer, warnings=(f"cannot cache the answer: {error.strerror}",))
+        return answer

@@ -72,15 +72,15 @@ def _draft(home: Home, note: Note, open_inbox: OpenInbox) -> None:
     store, settings = inbox.store, inbox.settings
     if not settings.background_drafts:
         return  # turned off since the session was queued
-    inbox.index.keep(replace(transcript, session=replace(session, cwd=folder)))
+    transcript = replace(transcript, session=replace(session, cwd=folder))
+    inbox.index.keep(transcript)
     try:
         draft = inbox.kept.load(session.key)
         if draft is None or _is_dealt_with(store.read(), draft):
             return
         provider = Consent(home, store.project_id, settings).unattended
-        if provider != "none" and draft.summary and not draft.model:
-            draft = _with_model(inbox, provider, transcript, draft)
-            inbox.kept.save(draft)
+        if provider != "none" and draft.summary and not draft.drafted:
+            draft = _with_model(inbox, provider, transcript) or draft
         if settings.auto_approve_summaries:
             _approve_summary(store, draft)
         Activity(home).clear(BACKGROUND_FAILURE)
@@ -105,16 +105,18 @@ def _is_dealt_with(memory: Memory, draft: Draft) -> bool:
     return record.state == "dismissed" or draft.turns <= record.turns
 
 
-def _with_model(inbox: Inbox, provider: Provider, transcript: Transcript, by_rules: Draft) -> Draft:
-    from memcurator.extraction.assisted.merging import combine
-    from memcurator.inbox.assistant import Assistant
+def _with_model(inbox: Inbox, provider: Provider, transcript: Transcript) -> Draft | None:
+    from memcurator.inbox.batch import plan_for
 
-    assistant = Assistant(inbox.store, inbox.settings, transcript, provider)
-    _spend(Activity(inbox.home), assistant.requests, inbox.settings.background_daily_requests)
+    batch = plan_for(inbox, provider, [transcript])
+    _spend(Activity(inbox.home), batch.requests, inbox.settings.background_daily_requests)
     try:
-        return combine(by_rules, asyncio.run(asyncio.wait_for(assistant.run(), MODEL_SECONDS)))
+        results = asyncio.run(asyncio.wait_for(batch.run(), MODEL_SECONDS))
     except TimeoutError as error:
-        raise MemcuratorError(f"{assistant.name} took more than {MODEL_SECONDS} s") from error
+        raise MemcuratorError(f"{batch.client.name} took more than {MODEL_SECONDS} s") from error
+    if results and results[0].error:
+        raise MemcuratorError(results[0].error)
+    return results[0].draft if results else None
 
 
 def _spend(activity: Activity, requests: int, cap: int) -> None:

@@ -1,7 +1,11 @@
 """Unreviewed drafts. They live beside the store, and outlast the agents' own transcripts."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from memcurator.files import locked
 from memcurator.home import Home
 from memcurator.model.draft import Draft
 from memcurator.state import load, save
@@ -18,11 +22,23 @@ class Drafts:
     def save(self, draft: Draft) -> None:
         save(self.path(draft.session.key), draft)
 
+    def update(self, key: str, change: Callable[[Draft | None], Draft]) -> Draft:
+        """Save what `change` makes of the kept draft, while no one else updates one."""
+        with locked(self._home.drafts / "drafts"):
+            draft = change(self.load(key))
+            self.save(draft)
+        return draft
+
     def load(self, key: str) -> Draft | None:
         return self.load_file(self.path(key).name)
 
     def load_file(self, name: str) -> Draft | None:
-        return load(self._home.drafts / name, Draft)
+        draft = load(self._home.drafts / name, Draft)
+        if draft and any(each.erased for each in draft.candidates):
+            # `forget` leaves a mark for a lesson's words. Its topic may give them away.
+            left = tuple(each for each in draft.candidates if not each.erased)
+            self.save(draft := replace(draft, candidates=left))
+        return draft
 
     def versions(self) -> dict[str, int]:
         """Each draft's file name, and a number that changes when it does."""

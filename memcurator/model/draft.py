@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from memcurator.model.changes import Change, Edit, Prune
-from memcurator.model.memory import Summary
+from memcurator.model.memory import FORGOTTEN, Summary
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Role, Session
 from memcurator.tags import CONTEXT_TAG as CONTEXT_TAG
@@ -47,6 +47,10 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     inferred: bool = False  # nobody put it into words
     repeats: str = ""  # the id of an entry that a model says this repeats
     contradicts: str = ""  # or contradicts
+    stated: str = ""  # FILE:LINE, where a model says that the project's instructions have it
+    same_as: tuple[str, ...] = ()  # the `names` of other sessions' candidates that say the same
+    opposes: tuple[str, ...] = ()  # and of those that say the opposite
+    overruled_by: str = ""  # the words of a later session's lesson that says the opposite
     # What approving does, when it is not a plain addition: a teammate's edit or deletion, say.
     change: Change | None = None
     delicate: bool = False  # approving in bulk passes it over
@@ -59,6 +63,11 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     def ready(self) -> bool:
         """Whether it can be stored as it stands."""
         return not (self.lead or self.reword)
+
+    @property
+    def erased(self) -> bool:
+        """Whether `forget` has taken its words, or those that it rests on."""
+        return any(FORGOTTEN in text for text in (self.text, *(e.quote for e in self.evidence)))
 
     @property
     def revises(self) -> str:
@@ -74,6 +83,11 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
         """A candidate has been dealt with once any of these has."""
         return (self.key, *(evidence.key for evidence in self.evidence))
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its key, and that of its best quote, by which it is still known as a stored entry."""
+        return self.keys[:2]
+
 
 class Draft(Struct, frozen=True, omit_defaults=True):
     session: Session
@@ -81,8 +95,24 @@ class Draft(Struct, frozen=True, omit_defaults=True):
     summary: Summary | None = None
     warnings: tuple[str, ...] = ()
     turns: int = 0
-    model: str = ""  # the model that helped, if one did
+    model: str = ""  # the model that drafted it, if one did
     tokens: int = 0
+    ending: str = ""  # the anchor of the session's last message
+    read_to: str = ""  # and of the last one that the model has read
+    read_turns: int = 0  # how long the session was then
+
+    @property
+    def drafted(self) -> bool:
+        """Whether a model has read the session to its end."""
+        return bool(self.model) and self.read_to == self.ending
+
+    @property
+    def by_model(self) -> list[Candidate]:
+        return [each for each in self.candidates if each.origin == "model"]
+
+    @property
+    def summary_by_model(self) -> Summary | None:
+        return self.summary if self.summary and self.summary.author != "assembled" else None
 
 
 class Match(Struct, frozen=True):

@@ -4,10 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from memcurator.extraction.assisted.answer import Answer
+from memcurator.extraction.assisted.answer import Answer, Lesson
 from memcurator.files import write_atomically
 from memcurator.llm.protocol import Client, Request
+from memcurator.model.memory import FORGOTTEN
+from memcurator.store import Store
 from memcurator.text import fingerprint
 
 MAX_ANSWERS = 500
@@ -16,9 +19,9 @@ MAX_ANSWERS = 500
 class Cache:
     """Holds redacted answers and never a request. Losing it costs only a second request."""
 
-    def __init__(self, folder: Path, client: Client) -> None:
-        self._folder = folder
-        self._client = client
+    def __init__(self, store: Store, client: Client) -> None:
+        self._store, self._client = store, client
+        self._folder = store.home.cache / "answers" / store.project_id
 
     def get(self, request: Request) -> Answer | None:
         try:
@@ -27,12 +30,29 @@ class Cache:
             return None
 
     def put(self, request: Request, answer: Answer) -> None:
-        write_atomically(self._path(request), msgspec.json.encode(answer), sync=False)
+        data = msgspec.json.encode(self._without_forgotten(answer))
+        write_atomically(self._path(request), data, sync=False)
         with suppress(FileNotFoundError):  # another process is tidying too
             saved = sorted(self._folder.glob("*.json"), key=lambda path: path.stat().st_mtime_ns)
             for path in saved[:-MAX_ANSWERS]:
                 path.unlink()
 
+    def _without_forgotten(self, answer: Answer) -> Answer:
+        """A model may arrive at the erased words again, or have been asked before the erasure."""
+        cleared = self._store.read().without_forgotten
+
+        def is_clear(lesson: Lesson) -> bool:
+            texts = (lesson.text, lesson.why, *(each.quote for each in lesson.evidence))
+            return not any(FORGOTTEN in cleared(text) for text in texts)
+
+        return replace(
+            answer,
+            title=cleared(answer.title),
+            parts={name: tuple(map(cleared, texts)) for name, texts in answer.parts.items()},
+            lessons=tuple(filter(is_clear, answer.lessons)),
+        )
+
     def _path(self, request: Request) -> Path:
-        body = msgspec.json.encode(self._client.body(request)).decode()
-        return self._folder / f"{fingerprint(self._client.destination, body)}.json"
+        client = self._client
+        body = msgspec.json.encode(client.body(request)).decode()
+        return self._folder / f"{fingerprint(client.destination, client.name, body)}.json"

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memcurator.model.transcript import Transcript, Turn
 from memcurator.redact import redact
@@ -25,9 +26,10 @@ _EXCERPT_LENGTHS = {
     "thought": 400,
     "tool": 200,
 }
-_OUR_TAG = re.compile(
-    r"<(?=[\s/]{0,20}(?:turn|transcript|omitted|stored|entry|files|memcurator)\b)", re.I
-)
+_TAGS = "turn|transcript|omitted|topics|stored|waiting|instructions|entry|earlier|files|memcurator"
+_OUR_TAG = re.compile(rf"<(?=[\s/]{{0,20}}(?:{_TAGS})\b)", re.I)
+
+Cleared = Callable[[str], str]  # makes a text fit to be sent; it is given the text before any cut
 
 
 class Passage(Struct, frozen=True):
@@ -55,20 +57,28 @@ class Chunk(Struct, frozen=True):
         return "\n".join([*map(str, self.passages), *gap])
 
 
-def digest(transcript: Transcript, chunk_bytes: int) -> list[Chunk]:
+def unread(transcript: Transcript, read_to: str) -> Transcript:
+    """What follows the turn with this anchor: all of it, if there is no such turn."""
+    turns = transcript.turns
+    start = next((at + 1 for at, turn in enumerate(turns) if turn.anchor == read_to != ""), 0)
+    return replace(transcript, turns=turns[start:])
+
+
+def digest(transcript: Transcript, chunk_bytes: int, cleared: Cleared = redact) -> list[Chunk]:
     """The session in chunks of about this size. No word of its prose is lost."""
     chunk_bytes = max(chunk_bytes, MIN_CHUNK_BYTES)
     turns = transcript.turns
     prose = sum(size(turn.text) + _MARKUP_BYTES for turn in transcript.messages)
     room = min(max(chunk_bytes - prose, prose // 10), _MAX_BACKGROUND_BYTES)
-    groups = list(_packed(_passages(turns, _background(turns, room), chunk_bytes), chunk_bytes))
+    passages = _passages(turns, _background(turns, room), chunk_bytes, cleared)
+    groups = list(_packed(passages, chunk_bytes))
     chunks = []
     start = 0
     for group in groups:
         last = group[-1].turn.index
         end = turns[-1].index if group is groups[-1] else last
         stop = bisect_right(turns, end, key=lambda turn: turn.index)
-        paths = _paths(turns[start:stop], transcript.session.cwd, chunk_bytes // 20)
+        paths = _paths(turns[start:stop], transcript.session.cwd, chunk_bytes // 20, cleared)
         chunks.append(Chunk(tuple(group), paths, omitted=end - last))
         start = stop
     return chunks
@@ -115,13 +125,15 @@ def _background(turns: Sequence[Turn], room: int) -> set[int]:
     return chosen
 
 
-def _passages(turns: Sequence[Turn], background: set[int], chunk_bytes: int) -> Iterator[Passage]:
+def _passages(
+    turns: Sequence[Turn], background: set[int], chunk_bytes: int, cleared: Cleared
+) -> Iterator[Passage]:
     omitted = 0
     for turn in turns:
         if turn.role in ("human", "agent"):
-            texts = list(_pieces(redact(turn.text), chunk_bytes - _MARKUP_BYTES))
+            texts = list(_pieces(cleared(turn.text), chunk_bytes - _MARKUP_BYTES))
         elif turn.index in background:
-            texts = [shorten(redact(turn.text), _EXCERPT_LENGTHS[_label(turn)])]
+            texts = [shorten(cleared(turn.text), _EXCERPT_LENGTHS[_label(turn)])]
         elif _label(turn) == "interruption":
             texts = ["(The human stopped the agent here.)"]
         else:
@@ -159,13 +171,13 @@ def _packed(passages: Iterable[Passage], chunk_bytes: int) -> Iterator[list[Pass
         yield group
 
 
-def _paths(turns: Iterable[Turn], cwd: str, room: int) -> tuple[str, ...]:
+def _paths(turns: Iterable[Turn], cwd: str, room: int, cleared: Cleared) -> tuple[str, ...]:
     """The most touched files, relative to the session's folder, and a count of the others."""
     touches = Counter(path for turn in turns for path in turn.paths)
     root = cwd.replace("\\", "/").rstrip("/") + "/" if cwd else ""
     named = []
     for path, _ in touches.most_common(_MAX_PATHS):
-        name = redact(one_line(path).replace("\\", "/").removeprefix(root))
+        name = cleared(one_line(path).replace("\\", "/").removeprefix(root))
         name = shorten(name, _MAX_PATH_LENGTH)
         if (room := room - size(name)) < 0:
             break

@@ -1,6 +1,6 @@
 """Turn a model's answers, one for each chunk, into one checked draft."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from msgspec.structs import replace
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.assisted.answer import PARTS, Answer, Lesson
 from memcurator.extraction.assisted.digest import Chunk
+from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.merging import merged
 from memcurator.extraction.assisted.quotes import verified
 from memcurator.extraction.summary import TITLE_LENGTH, summary_text
@@ -27,12 +28,18 @@ _PART_LENGTH = 600
 
 
 def drafted(
-    blank: Draft, answered: Sequence[tuple[Chunk, Answer]], entry_ids: Collection[str]
+    blank: Draft,
+    answered: Sequence[tuple[Chunk, Answer]],
+    known: Known,
+    earlier: Draft | None = None,
 ) -> Draft:
-    """`blank` names the session and the model. Lessons with no real quote are only counted."""
+    """`blank` names the session and the model. Lessons with no real quote are only counted.
+
+    The lessons of `earlier`, the session's draft before it grew, are kept.
+    """
     answers = [answer for _, answer in answered]
     checked = [
-        [_candidate(lesson, chunk, blank.session.key, entry_ids) for lesson in answer.lessons]
+        [_candidate(lesson, chunk, blank.session.key, known) for lesson in answer.lessons]
         for chunk, answer in answered
     ]
     summary = _summary(answers, blank)
@@ -44,17 +51,16 @@ def drafted(
         )
     if summary is None:
         warnings.append(f"{blank.model} gave no summary")
+    by_chunk = [list(filter(None, candidates)) for candidates in checked]
     return replace(
         blank,
-        candidates=merged([list(filter(None, candidates)) for candidates in checked]),
-        summary=summary,
+        candidates=merged([earlier.by_model if earlier else [], *by_chunk]),
+        summary=summary or (earlier.summary_by_model if earlier else None),
         warnings=tuple(dict.fromkeys(warnings)),
     )
 
 
-def _candidate(
-    lesson: Lesson, chunk: Chunk, session: str, entry_ids: Collection[str]
-) -> Candidate | None:
+def _candidate(lesson: Lesson, chunk: Chunk, session: str, known: Known) -> Candidate | None:
     found = (verified(quote, chunk.passages, session) for quote in lesson.evidence[:_MAX_QUOTES])
     evidence = tuple(dict.fromkeys(filter(None, found)))
     text = lesson.text.removeprefix("- ")
@@ -62,6 +68,8 @@ def _candidate(
         return None
     category = _category(lesson)
     files = tuple(path for path in dict.fromkeys(lesson.files) if _is_shown(path, chunk))
+    same, opposite = known.waiting.get(lesson.repeats), known.waiting.get(lesson.contradicts)
+    rule = known.rules.get(lesson.repeats)
     return Candidate(
         shorten(text, _TEXT_LENGTH),
         category,
@@ -73,8 +81,11 @@ def _candidate(
         reword=len(text) > _TEXT_LENGTH,
         # Whatever the model says, a lesson that rests on tool output alone was nobody's words.
         inferred=lesson.inferred or all(each.role == "tool" for each in evidence),
-        repeats=lesson.repeats if lesson.repeats in entry_ids else "",
-        contradicts=lesson.contradicts if lesson.contradicts in entry_ids else "",
+        repeats=lesson.repeats if lesson.repeats in known.entries else "",
+        contradicts=lesson.contradicts if lesson.contradicts in known.entries else "",
+        stated=rule.place if rule else "",
+        same_as=same.names + same.same_as if same else (),
+        opposes=opposite.names + opposite.same_as if opposite else (),
     )
 
 

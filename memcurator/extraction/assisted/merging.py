@@ -19,7 +19,7 @@ def merged(by_chunk: Sequence[Sequence[Candidate]]) -> tuple[Candidate, ...]:
     for chunk, candidates in enumerate(by_chunk):
         for rank, candidate in enumerate(candidates):
             for at, (old_rank, old_chunk, old) in enumerate(kept):
-                relation = "" if old.weak else compare(candidate.text, old.text)
+                relation = "" if old.weak else _relation(candidate, old)
                 if relation == "duplicate":
                     kept[at] = min(rank, old_rank), chunk, _backed(old, candidate)
                     break
@@ -40,18 +40,20 @@ def merged(by_chunk: Sequence[Sequence[Candidate]]) -> tuple[Candidate, ...]:
 
 
 def combine(by_rules: Draft, by_model: Draft) -> Draft:
-    """The model's candidates first. The rules' fold into those that they repeat, or turn weak.
+    """The model's list is the list, even an empty one.
 
-    A model that proposes nothing that checks out takes nothing away.
+    The rules' candidates fold into those that they repeat, or turn weak.
     """
-    leading = list(by_model.candidates)
+    if not by_model.model:
+        return replace(by_rules, warnings=by_rules.warnings + by_model.warnings)
+    leading = by_model.by_model
     others = []
     for candidate in by_rules.candidates:
         twins = (at for at, each in enumerate(leading) if _is_same_lesson(each, candidate))
         if (at := next(twins, None)) is not None:
             leading[at] = _backed(leading[at], candidate)
         else:
-            others.append(replace(candidate, weak=True) if leading else candidate)
+            others.append(replace(candidate, weak=candidate.weak or candidate.by == "rules"))
     return replace(
         by_rules,
         candidates=(*leading, *others),
@@ -59,7 +61,16 @@ def combine(by_rules: Draft, by_model: Draft) -> Draft:
         warnings=tuple(dict.fromkeys(by_rules.warnings + by_model.warnings)),
         model=by_model.model,
         tokens=by_model.tokens,
+        read_to=by_model.read_to,
+        read_turns=by_model.read_turns,
     )
+
+
+def _relation(new: Candidate, old: Candidate) -> str:
+    """The model has seen the lessons from before the session grew, and may have named one."""
+    if old.key in new.same_as:
+        return "duplicate"
+    return "conflict" if old.key in new.opposes else compare(new.text, old.text)
 
 
 def _backed(candidate: Candidate, repeat: Candidate) -> Candidate:
@@ -72,6 +83,8 @@ def _backed(candidate: Candidate, repeat: Candidate) -> Candidate:
 
 
 def _is_same_lesson(first: Candidate, second: Candidate) -> bool:
+    if first.key == second.key:
+        return True
     relation = compare(first.text, second.text)
     if relation in ("duplicate", "conflict"):
         return relation == "duplicate"

@@ -3,20 +3,22 @@ import pytest
 from memcurator.extraction.assisted.answer import parse
 from memcurator.extraction.assisted.digest import digest
 from memcurator.extraction.assisted.drafting import drafted
+from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.merging import combine
 from memcurator.model.draft import Candidate, Draft, Evidence
-from memcurator.model.memory import Summary
+from memcurator.model.memory import Entry, Summary
 from tests.extraction.assisted.sessions import EXPORT, fake_key, transcript, turn
 from tests.llm.server import answer, lesson
 
 RULE = "Never run the export against the primary database."
 SAID = "never run the export against the primary"
+STORED = Entry("e1", "Exports use the replica.", "convention", "conventions/jobs", ())
 
 
 def draft(*replies, session=EXPORT):
     [chunk] = digest(session, 100_000)
     answered = [(chunk, parse(reply)) for reply in replies]
-    return drafted(Draft(session.session, model="m"), answered, {"e1"})
+    return drafted(Draft(session.session, model="m"), answered, Known([STORED]))
 
 
 def only(**fields):
@@ -176,6 +178,7 @@ def test_combining_folds_repeats_and_weakens_the_rest():
     assert combine(result, by_model) == result
 
 
-def test_a_model_with_nothing_to_give_takes_nothing_away():
+def test_an_empty_answer_stands():
     result = combine(by_rules(), draft('{"candidates": []}'))
-    assert (result.candidates, result.summary) == (by_rules().candidates, by_rules().summary)
+    assert [each.weak for each in result.candidates] == [True, True]
+    assert result.summary == by_rules().summary

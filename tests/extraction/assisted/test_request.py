@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcurator.extraction.assisted.digest import digest, size
+from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.prompt import requests_for
 from memcurator.model.draft import REQUEST_TAG
 from memcurator.model.memory import Entry, Source
@@ -16,7 +17,7 @@ def request_for(session, *texts, room=5000):
         Entry(f"e{at}", text, "pitfall", "pitfalls/jobs", (Source("me"),))
         for at, text in enumerate(texts)
     ]
-    [request] = requests_for(digest(session, 100_000), entries, room)
+    [request] = requests_for(digest(session, 100_000), Known(entries), room)
     return request
 
 
@@ -73,7 +74,7 @@ def test_secrets_are_redacted_before_any_cut():
         turn("tool", "Read", paths=("/home/robin/notes.md", key)),
     )
     assert "ghp_" not in "".join(map(str, digest(session, 1000)))
-    content = request_for(session, f"export {key}").content
+    content = request_for(session, f"Read the export key: {key}").content
     assert "<entry" in content
     assert "ghp_" not in content
     assert "robin" not in content
@@ -95,7 +96,7 @@ def test_a_long_session_is_chunked_between_turns():
     session = transcript(*(turn("human", f"Point {n}. " + "words " * 50) for n in range(20)))
     chunks = digest(session, 2000)
     assert [each.turn for chunk in chunks for each in chunk.passages] == list(session.turns)
-    assert "part 2 of 4" in requests_for(chunks, [], 0)[1].content
+    assert "part 2 of 4" in requests_for(chunks, Known(), 0)[1].content
 
 
 @given(st.lists(st.tuples(st.text("ab 語é\n.", min_size=1), st.integers(1, 400)), max_size=4))
