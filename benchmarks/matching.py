@@ -1,4 +1,4 @@
-"""Matching beside a plain fuzzy scan; search; and the hunt for pairs, on large stores."""
+"""How well pairs of rules are judged, and how quick matching and search are on large stores."""
 
 import random
 import subprocess
@@ -13,7 +13,7 @@ from rapidfuzz import fuzz, process
 
 from benchmarks.harness import Row, rules, seconds
 from memcurator.language.words import stem
-from memcurator.matching import Matcher, Search, pairs
+from memcurator.matching import Matcher, Search, compare, pairs
 from memcurator.matching.clauses import read_rule, words_of
 from memcurator.matching.search import searchable_words
 from memcurator.matching.vocabulary import chunk_terms
@@ -33,12 +33,26 @@ print(time.perf_counter() - start)
 
 
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
+    yield from _judgements()
     yield _first_use()
     yield _beside_a_scan(rules(10_000))
     yield from _search(rules(10_000))
     for count in (10_000, 100_000) if full else (10_000,):
         yield _pairs("varied", rules(count * 9 // 10) + _reworded(rules(count // 10)))
         yield _pairs("templated", _templated(count))
+
+
+def _judgements() -> Iterator[Row]:
+    """The pairs are model-written and model-labelled. Never tune the matcher on them."""
+    table = Path(__file__).with_name("matching_pairs.tsv").read_text(encoding="utf-8")
+    rows = [line.split("\t") for line in table.splitlines()]
+    judged = [(label, compare(first, second)) for label, first, second in rows]
+    for relation in ("conflict", "duplicate"):
+        found = judged.count((relation, relation))
+        labelled = sum(label == relation for label, _ in judged)
+        false = sum(said == relation for _, said in judged) - found
+        work = f"Find the {relation}s among {len(rows)} written pairs"
+        yield Row(work, f"{found} of {labelled}, and {false} false")
 
 
 def _first_use() -> Row:

@@ -18,7 +18,6 @@ _LONGEST_ITEM = 3  # of a list, in tokens
 _LONGEST_TEXT = 1500  # an entry is one line; this bounds the work on a pasted page
 _STOPS = grammar.TURNS | grammar.SENTENCE_ENDS | {":"}
 _BREAKS = _STOPS | {",", "(", ")"}
-_PREPOSITIONS = grammar.PLACES | grammar.SCOPES
 
 _GENERIC = frozenset(map(stem, GENERIC_WORDS))
 _GENERIC_WEIGHT = 0.25
@@ -116,6 +115,13 @@ def telling(terms: Iterable[Term]) -> list[Term]:
     return [term for term in terms if not term.word.generic]
 
 
+def is_limiting_heading(term: Term) -> bool:
+    """As "In tests:", "When reviewing:" and "Stage 2:" are, and "Packages:" is not."""
+    if term.clause.kind == "label":
+        return term.word.number or term.after in grammar.PREPOSITIONS
+    return term.clause.kind == "condition" and term.clause.terms[0].position == 0
+
+
 @lru_cache(maxsize=1 << 12)
 def read_rule(text: str) -> Rule:
     tokens = grammar.tokens(text[:_LONGEST_TEXT])
@@ -194,7 +200,7 @@ class _Reader:
         clause = self._clause
         if sign == "(":
             self._outside.append((clause, self._role))
-            if self._next() in _PREPOSITIONS:  # "(in `*.rs`)"
+            if self._next() in grammar.PREPOSITIONS:  # "(in `*.rs`)"
                 self._open("condition")
             else:
                 self._open("aside" if self._next() == "see" else clause.kind, clause.negated)
@@ -215,7 +221,8 @@ class _Reader:
             clause.kind = "label"
             self._make_subject()
         keys = {term.word.key for term in telling(clause.terms)}
-        if sign in (":", "—") and clause.negated and not keys:  # "Forbidden: ..."
+        forbids = clause.negated and not keys and self._previous != "optional"
+        if sign in (":", "—") and forbids:  # "Never do this: ..."
             self._main = self._open("statement", negated=True)
         elif (sign == ":" and clause.negated) or (is_label and keys & grammar.FAULTS):
             self._main = self._open("aside")  # it may show the fault, or the cure
@@ -254,7 +261,7 @@ class _Reader:
         """In "A instead of B or C for D", B and C are each turned down, and D belongs with A."""
         clause = self._clause
         if clause.kind == "contrast" and clause.terms:
-            if sign in _PREPOSITIONS:
+            if sign in grammar.PREPOSITIONS:
                 self._clause = self._main
             elif sign in grammar.ALTERNATIVES:
                 self._open("contrast", negated=clause.negated)
@@ -329,7 +336,8 @@ class _Reader:
         """Whether the clause so far was the thing chosen: "X is used", "`X` for constants"."""
         if sign == "for" and self._clause.kind == "statement":
             return all(term.named and term.role == "plain" for term in self._clause.terms)
-        return sign in ("used", "preferred") and self._previous in grammar.LINKS
+        is_passive = sign in ("used", "preferred") and self._previous in grammar.LINKS
+        return is_passive and len(self._clause.terms) <= _LONGEST_ITEM
 
     def _has_chosen(self) -> bool:
         return self._role in ("value", "place") and not self._previous
@@ -338,7 +346,7 @@ class _Reader:
         """The words from here to the next break or preposition."""
         item = []
         for token in map(fold, self._tokens[self._at + 1 : self._at + 12]):
-            if token in _BREAKS or token in _PREPOSITIONS or token in grammar.ALTERNATIVES:
+            if token in _BREAKS or token in grammar.PREPOSITIONS or token in grammar.ALTERNATIVES:
                 break
             if token not in grammar.QUOTES:
                 item.append(token)
@@ -356,6 +364,8 @@ class _Reader:
 def words_of(token: str, quoted: bool = False, capital: bool = False) -> tuple[Word, ...]:
     """Nothing for punctuation and grammar words; several for a hyphenated word."""
     lower = fold(token)
+    if not lower.strip("."):  # a vowel mark by itself
+        return ()
     if not token.isalpha() and _REFERENCE.fullmatch(token):
         return (Word(token, lower, coined=True, reference=True),)
     if token.isalpha() and not has_unspaced(token) and not _CODE.search(token):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memcurator.language.words import fold, has_unspaced
 from memcurator.matching import grammar, vocabulary
 from memcurator.matching.alignment import Side
-from memcurator.matching.clauses import Term, telling, weight
+from memcurator.matching.clauses import Term, is_limiting_heading, telling, weight
 from memcurator.matching.vocabulary import NEGATIVE_PREFIXES, stem, stems
 
 _LONGEST_RULE = 26  # in terms; a longer text is a note, and has too many ways to be misread
@@ -73,7 +73,8 @@ class _Context(NamedTuple):
     shared: float  # the weight of those that both have there
     extra: list[Term]  # in the clashing clause, and not in the other rule
     limits: list[Term]  # say of what, where or when it holds, and are not in the other rule
-    setting: list[Term]  # headings, earlier sentences and brackets
+    setting: float  # the weight of its headings, earlier sentences and brackets
+    has_own_setting: bool  # the other rule lacks a word of those
 
 
 def _context(side: Side, clashing: Sequence[Term], other: Side, counterpart: Term) -> _Context:
@@ -96,11 +97,17 @@ def _context(side: Side, clashing: Sequence[Term], other: Side, counterpart: Ter
     headed = [term for term in near if set(above).intersection(side.twins.get(term, ()))]
     lacking = [t for t in near if t not in shared + headed or not _same_condition(side, t)]
     is_dependent = clause.bracketed or not clause.asserts
+    limits = [term for term in lacking if term.role in ("subject", "scope", "place")]
+    limits += [term for term in earlier if term in side.own and is_limiting_heading(term)]
+    setting = [term for term in earlier if term.after not in grammar.CHOOSERS] + apart
+    if not clause.part and ":" in side.tokens:  # a heading, unless only code follows it
+        setting += [term for term in rest if term.clause.part and not term.named]
     return _Context(
         shared=weight(shared),
         extra=[term for term in lacking if term.clause is clause or is_dependent],
-        limits=[term for term in lacking if term.role in ("subject", "scope", "place")],
-        setting=[term for term in earlier if term.after not in grammar.CHOOSERS] + apart,
+        limits=limits,
+        setting=weight(setting),
+        has_own_setting=any(term in side.own for term in setting),
     )
 
 
@@ -109,8 +116,7 @@ def _contexts(
 ) -> tuple[_Context, _Context] | None:
     """Nothing if the two stand under different headings, or speak of different things."""
     first, second = _context(a, ours, b, theirs[0]), _context(b, theirs, a, ours[0])
-    set_apart = a.share(first.setting) < 1 > b.share(second.setting)
-    if (first.setting and second.setting and set_apart) or (first.limits and second.limits):
+    if (first.has_own_setting and second.has_own_setting) or (first.limits and second.limits):
         return None
     return first, second
 
@@ -137,7 +143,7 @@ def _is_seam(term: Term, side: Side, other: Side) -> bool:
 
 
 def _same_condition(side: Side, term: Term) -> bool:
-    """ "Before review" and "unless asked" are not "after review" and "when asked"."""
+    """Tells "before review" from "after review", and "unless asked" from "when asked"."""
     if term.clause.kind not in ("condition", "exception"):
         return True
     return any(twin.sense == term.sense or twin.clause.asserts for twin in side.twins[term])
@@ -183,8 +189,11 @@ def _forbids(side: Side, term: Term, other: Side) -> bool:
         return False
     # What is ruled out everywhere is ruled out in any one place, unless that is its exception.
     narrowing = statement.extra + statement.limits
-    if any(each.role not in ("scope", "place") for each in narrowing) or (
-        narrowing and ("only" in other.tokens or weight(narrowing) > statement.shared + 1)
+    if narrowing and (
+        denial.has_own_setting
+        or "only" in other.tokens
+        or weight(narrowing) > statement.shared + 1
+        or any(each.role not in ("scope", "place") for each in narrowing)
     ):
         return False
     is_rule = statement.shared or twin.after in grammar.CHOOSERS or twin.role == "subject"
@@ -299,14 +308,20 @@ def _quantities(a: Side, b: Side) -> Iterator[str]:
         if not contexts or ours.clause.negated != theirs.clause.negated:
             continue
         # In "Line length: 88", it is the heading that says what is counted.
-        headed = not telling(term for term in a.own + b.own if term not in first + second)
-        known = all(each.shared or (headed and weight(each.setting) >= 2) for each in contexts)
+        headed = _is_bare_value(a, ours) and _is_bare_value(b, theirs)
+        known = all(each.shared or (headed and each.setting >= 2) for each in contexts)
         contained = not all(each.extra for each in contexts) and all(
             weight(each.extra) <= each.shared for each in contexts
         )
         limited = any(term.word.key not in _BOUNDS for each in contexts for term in each.limits)
         if known and contained and not limited:
             yield _versus([ours], [theirs])
+
+
+def _is_bare_value(side: Side, number: Term) -> bool:
+    """Whether the rule is one heading, which the other rule has too, and then this amount."""
+    is_headed = number.clause.part == side.clauses[-1].part == 1
+    return is_headed and all(term.clause.part for term in telling(side.own))
 
 
 def _amounts(side: Side) -> list[Term]:

@@ -49,6 +49,7 @@ PLACES = listed("in on to at from under into as inside auf im dans sur en")
 # "On" brings in a choice only after one of these: "hosted on X", but "fails on X".
 FOOTINGS = stems("host run deploy release base rebase build listen live")
 SCOPES = listed("for of during per within outside across against für bei pour para")
+PREPOSITIONS = PLACES | SCOPES
 # What came before is the subject.
 LINKS = listed("is are be was were ist sind est sont es son")
 AUXILIARIES = LINKS | listed("must should shall can may will do does has have need needs uses")

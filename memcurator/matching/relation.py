@@ -42,6 +42,8 @@ def judge(a: str, b: str) -> tuple[Relation, str]:
 
 def _repeats(a: Side, b: Side) -> bool:
     """Whether the two say the same in the same sense, but for an ordinary word or so."""
+    if any(t.clause.asserts for t in a.terms) != any(t.clause.asserts for t in b.terms):
+        return False  # one only gives it as an example, perhaps of what not to do
     ours, theirs = _core(a, b), _core(b, a)
     if min(a.share(ours), b.share(theirs)) < _REPEATED:
         return False

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from memcurator.language.markdown import without_markup
+from memcurator.language.sentences import sentences
 from memcurator.matching import grammar
 from memcurator.matching.alignment import Side, align
-from memcurator.matching.clauses import Term, read_rule, telling, weight
+from memcurator.matching.clauses import Term, is_limiting_heading, read_rule, telling, weight
 from memcurator.matching.relation import agree, compare, is_reversed
 from memcurator.matching.vocabulary import terms
+from memcurator.text import wording
 
 _LINES_READ = 8  # for each text
 _LEAST_SHARED = 0.5
@@ -36,6 +38,8 @@ class Statements:
 
 
 def _states(line: str, text: str) -> bool:
+    if len(terms(text)) > 1 and wording(text) in map(wording, sentences(line)):
+        return True
     relation = compare(text, line)
     if relation == "conflict" or read_rule(text).cut:
         return relation == "duplicate"
@@ -47,6 +51,8 @@ def _states(line: str, text: str) -> bool:
         return False  # one word is a subject, and no rule
     if _has_own_heading(rule) and _has_own_heading(source):
         return False
+    if any(term.clause.kind == "label" and term.word.coined for term in rule.own):
+        return False  # in "`make fmt`: formats the code", the heading is the point
     parts = (list(part) for _, part in groupby(asked, lambda term: term.clause.part))
     return bool(asked) and all(_is_stated(part, rule, source) for part in parts)
 
@@ -75,13 +81,23 @@ def _twins_in(place: int, term: Term, rule: Side) -> list[Term]:
     return [
         twin
         for twin in rule.twins.get(term, ())
-        if twin.clause.kind == "label"
-        or (twin.clause.part == place and twin.clause.kind != "aside" and agree(term, twin))
+        if twin.clause.kind == "label" or (twin.clause.part == place and _says(twin, term))
     ]
+
+
+def _says(twin: Term, term: Term) -> bool:
+    """Whether the line means the word as the rule does, and does not merely mention it."""
+    in_passing = twin.clause.bracketed and twin.affirmed and not term.clause.bracketed
+    is_chosen = twin.named or twin.role != "plain" or twin.denied
+    if in_passing or (term.after in grammar.CHOOSERS and not is_chosen):
+        return False
+    return twin.clause.kind != "aside" and agree(term, twin)
 
 
 def _is_narrower(matched: list[Term], source: Side) -> bool:
     """Whether the line says it only of some things, in some places or on some condition."""
+    if len(matched) > 1 and all(t.clause.kind == "contrast" and not t.named for t in matched):
+        return True  # "name by intent, not by data type" does not rule out data types
     others = [term for term in telling(source.terms) if term not in matched]
     return any(_qualifies(term, matched) for term in others) or any(
         _limits(term, matched, source) for term in others if term in source.own
@@ -99,8 +115,8 @@ def _qualifies(term: Term, matched: list[Term]) -> bool:
 
 def _limits(term: Term, matched: list[Term], source: Side) -> bool:
     clause, first = term.clause, matched[0]
-    if clause.kind == "label":
-        return term.after in grammar.PLACES | grammar.SCOPES
+    if clause.part < first.clause.part:
+        return is_limiting_heading(term)
     if clause.part == first.clause.part + 1:  # "..., but not in CI"
         return clause.kind == "exception" or "but" in source.tokens
     if clause.part != first.clause.part or clause.kind == "aside":

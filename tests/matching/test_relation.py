@@ -164,6 +164,14 @@ Checks before a push: `make lint` | Checks before a push: `make test`
 Hooks: ESLint (priority 2) | Hooks: Prettier (priority 1)
 Web app: use pnpm, not npm | Legacy app: use npm, not pnpm
 Ports — service: search; value: 7700 | Ports — service: mail; value: 8025
+Tests: never open a socket | Open a socket for each worker
+In tests: never open a socket | Open a socket
+When reviewing: do not edit files | Edit files
+Stage 1: do not edit files | Edit files
+Optional: add a docstring | Add a docstring
+No jobs queued: restart the broker | Overview: jobs are queued
+Cache options: default: 300 | Cache options: default: 64
+Release steps: 1. Tag the commit | Release steps: 2. Tag the image
 Add tracing to `billing` | Add tracing to `search`
 Public helpers | Private helpers
 Use `sass` for themes | Use `sassc` for themes
@@ -214,6 +222,10 @@ def test_a_shared_subject_is_related_and_none_is_new():
 def test_long_notes_do_not_clash_on_one_clause():
     note = " ".join(f"Shard{number} drains slowly." for number in range(10))
     assert compare(f"Commit the lockfile. {note}", "Never commit the lockfile") != "conflict"
+
+
+def test_a_stray_vowel_mark_is_no_word():
+    assert compare("Tag \u0640 releases", "Tag releases weekly") == "related"
 
 
 def test_the_reason_names_what_differs():

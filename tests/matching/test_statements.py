@@ -16,6 +16,8 @@ Pin base images by digest, because tags move | Pin base images by digest and reb
 Sign webhooks. Retry webhooks with backoff. | Retry webhooks with backoff; log it; sign webhooks
 Testing: never mock the database | Never mock the database — start a container instead
 Never amend merged commits | Forbidden: amending merged commits
+Never use yarn | Use pnpm, never yarn
+Why: clocks drift, so order is lost | Never sort by time. Why: clocks drift, so order is lost.
 Le déploiement est manuel | Le deploiement est manuel. Demandez à l'équipe.
 提交前运行测试 | 使用中文回答。提交前必须运行测试。
 """
@@ -30,6 +32,7 @@ Commit the lockfile | Common mistakes: committing the lockfile
 Never use mocks | Never use mocks in integration tests
 Never use mocks | In integration tests, never use mocks
 Never use mocks | In integration tests: never use mocks
+Never use mocks | When testing payments: never use mocks
 Use mocks | Use mocks and stubs in unit tests
 Never rename columns | Never rename columns unless asked
 Squash fixup commits | Squash fixup commits, but not on release branches
@@ -41,6 +44,9 @@ Use spaces for Go | Use tabs for Go and spaces for YAML
 The gateway depends on billing | Billing depends on the gateway. Deploy them together.
 Frontend: use strict mode | Backend: use strict mode
 Sign the release | Sign commits. The release is built by CI.
+No data types | Name columns by meaning, not data types
+Scripts use Python | Scripts (Python, shell) need a licence header
+`make fmt`: format the sources | Format the sources
 Migrations | Migrations are in db/. Migrations.
 """
 
