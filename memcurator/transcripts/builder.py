@@ -137,7 +137,7 @@ class Builder:
             output, failed = REFUSED, True
         elif failed is None:
             failed = tools.reports_failure(output)
-        if not failed and own_memory.is_our_call(turn.text):
+        if "memcurator" in turn.text and not failed and own_memory.is_our_call(turn.text):
             output = own_memory.LEFT_OUT
         shown = clean(self._aside(output, FAILURE_CHARS if failed else OUTPUT_CHARS))
         # Nobody else has seen the turn yet, and a copy for every call would show in the timings.

@@ -10,7 +10,7 @@ from memcurator import text as texts
 CUT = "[... cut ...]"
 PEM_KEY, PUTTY_KEY = "PRIVATE KEY", "Private-Lines:"
 LONGEST_PASSPHRASE = 200
-NAME_ABOVE_CHARS = 60
+NAME_ABOVE_CHARS = 30
 TABLE_HEADING_CHARS = 400
 
 # Redacting around every cut would double the time of reading, so a cut steers clear of these.

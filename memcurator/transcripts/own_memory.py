@@ -41,7 +41,5 @@ def _opens_line(tag: re.Match[str]) -> bool:
 
 def is_our_call(headline: str) -> bool:
     """Whether a tool call, given as `name: argument`, goes to our MCP server or our command."""
-    if "memcurator" not in headline:
-        return False
     name, _, argument = headline.partition(": ")
     return bool(_OUR_TOOL.match(name) or _OUR_COMMAND.match(argument))

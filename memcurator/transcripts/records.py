@@ -11,20 +11,22 @@ import msgspec
 from memcurator.errors import MemcuratorError
 from memcurator.files import LENIENT
 from memcurator.tags import CONTEXT_TAG
-from memcurator.transcripts.excerpts import PEM_KEY, PUTTY_KEY
+from memcurator.transcripts.excerpts import PEM_KEY
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json, fit, prose
 
 Shape = TypeVar("Shape")
 
 SAMPLED_LINES = 30
+FIRST_LINES = 8
 MAX_RESTARTS = 100
 MAX_BARREN_LINES = 10_000
 DAMAGED, TOO_DEEP = "not valid JSON", "nested too deeply"
 
-_OUR_TAG, _PEM_KEY, _PUTTY_KEY = map(str.encode, (CONTEXT_TAG, PEM_KEY, PUTTY_KEY))
+_PEM_KEY = PEM_KEY.encode()
 _UNDECODABLE = (msgspec.DecodeError, ValueError, OverflowError, RecursionError)
-_ANYTHING = msgspec.json.Decoder().decode
+_ANYTHING, _STRING = msgspec.json.Decoder().decode, msgspec.json.Decoder(str).decode
+_QUOTE = ord('"')
 _ARRAY_START = re.compile(rb"\s*\[\s*(?:[\[{\]]|$)")
 _BETWEEN_RECORDS = re.compile(r"[\s,\0\x1a\x1e\ufeff]*")
 _RECORD_START = re.compile(r'\{\s*"')
@@ -52,22 +54,27 @@ def typed_records(source: Source, shape: type[Shape]) -> Iterator[Shape]:
 
 def prose_of_raw(raw: msgspec.Raw, ends: int | None = None) -> str:
     """The text of a field left undecoded, or only the ends that an excerpt that long would keep."""
-    data = bytes(raw)
-    if ends and len(data) > ends * 7 and data.startswith(b'"') and not _needed_whole(data):
-        # A character takes six bytes at most, and no character or escape has a space in it.
-        head, tail = data.find(b" ", ends * 4), data.rfind(b" ", 0, -ends * 2)
-        if 0 < head < tail:
-            data = data[:head] + data[tail:]
     try:
-        value = _ANYTHING(data)
+        if ends and len(raw) > ends * 2.5 and (text := _ends_of(bytes(raw), ends)):
+            return text
+        value = _ANYTHING(raw)
     except _UNDECODABLE:
-        return Json(f"[{data.decode(errors=LENIENT)}]").parsed.prose
+        return Json(f"[{bytes(raw).decode(errors=LENIENT)}]").parsed.prose
     return value if type(value) is str else prose(value)
 
 
-def _needed_whole(data: bytes) -> bool:
-    """Our memory and a private key are each known by a mark that may lie far from the ends."""
-    return _OUR_TAG in data or _PEM_KEY in data or _PUTTY_KEY in data
+def _ends_of(data: bytes, ends: int) -> str:
+    """A JSON string without its middle. Empty if that will not do."""
+    if data[0] != _QUOTE or _PEM_KEY in data:  # a key's heading may lie far from its last lines
+        return ""
+    # No character or escape has a space in it.
+    head, tail = data.find(b" ", ends * 5 // 4), data.rfind(b" ", 0, -ends * 3 // 4)
+    if not 0 < head < tail:
+        return ""
+    start, end = _STRING(data[:head] + b'"'), _STRING(b'"' + data[tail:])
+    if len(start) < ends * 0.9 or len(end) < ends / 2:  # a character takes up to six bytes
+        return ""
+    return "" if CONTEXT_TAG in (text := start + end) or "Private-MAC" in end else text
 
 
 def _batches(
@@ -79,7 +86,7 @@ def _batches(
         yield map(adapt, objects(source))
         return
     done = last_good = 0
-    for lines in source.batches_of_lines():
+    for lines in _first_lines_apart(source.batches_of_lines()):
         try:
             batch = list(map(decode, lines))
             last_good = done + len(lines)
@@ -96,6 +103,12 @@ def _batches(
                     raise _barren(source, last_good) from None
         done += len(lines)
         yield batch
+
+
+def _first_lines_apart(batches: Iterator[list[bytes]]) -> Iterator[list[bytes]]:
+    """Recognising a format takes a record or two, and should not cost a whole batch."""
+    first = next(batches, [])
+    return chain([first[:FIRST_LINES], first[FIRST_LINES:]], batches)
 
 
 def _barren(source: Source, last_good: int) -> MemcuratorError:

@@ -20,7 +20,7 @@ _PATTERNS: dict[TurnKind, tuple[str, ...]] = {
         r"Implement the following plan:",
         r"PLEASE IMPLEMENT THIS PLAN:",
         r"A previous agent produced the plan below",
-        r"(?:[^\n]{1,200}\n\n)?Implement the plan as specified, it is attached",  # under its title
+        r"(?:[^\n]{1,200}+\n\n)?Implement the plan as specified, it is attached",  # under its title
     ),
     "subagent": (
         r"(?:Another Claude session|A peer session|The coordinator) sent a message"
@@ -53,7 +53,7 @@ _PATTERNS: dict[TurnKind, tuple[str, ...]] = {
         r'\{"task_id":',
         r"Caveat: The messages below were generated",
         r"Operation stopped by hook",
-        r"[\w:]+ hook (?:feedback|blocking error):",
+        r"[\w:]++ hook (?:feedback|blocking error):",
         r"The user wants to clarify these questions",
         r"The user doesn't want to (?:proceed with this tool|take this action)",
         r"Unknown (?:slash command|skill): ",
