@@ -173,7 +173,8 @@ class Builder:
         self._dropped.update(positions)
 
     def live(self) -> list[Turn]:
-        return [turn for turn in self.turns if turn.index not in self._dropped]
+        dropped = self._dropped
+        return [turn for turn in self.turns if turn.index not in dropped] if dropped else self.turns
 
     def _append(
         self, role: Role, text: str, kind: TurnKind, tool: str = "", paths: tuple[str, ...] = ()

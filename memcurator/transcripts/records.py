@@ -10,7 +10,6 @@ import msgspec
 
 from memcurator.errors import MemcuratorError
 from memcurator.files import LENIENT
-from memcurator.tags import CONTEXT_TAG
 from memcurator.transcripts.excerpts import PEM_KEY
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json, fit, prose
@@ -74,7 +73,7 @@ def _ends_of(data: bytes, ends: int) -> str:
     start, end = _STRING(data[:head] + b'"'), _STRING(b'"' + data[tail:])
     if len(start) < ends * 0.9 or len(end) < ends / 2:  # a character takes up to six bytes
         return ""
-    return "" if CONTEXT_TAG in (text := start + end) or "Private-MAC" in end else text
+    return "" if "Private-MAC" in end else start + end  # how a PuTTY key ends
 
 
 def _batches(

@@ -54,7 +54,7 @@ class _Reader:
         self.trusted: set[Role] = set()
         self.stand_ins: dict[Role, list[int]] = {"human": [], "agent": []}
         self.prompts: list[int] = []  # where each turn that can be undone starts
-        self.direct_calls: dict[str, bool] = {}  # whether an event said that each one failed
+        self.direct_calls: dict[str, bool | None] = {}  # whether each failed, once an event says
         self.scripts: dict[str, int] = {}  # the turn of each script since the last prompt
         self.replaced_scripts: set[str] = set()
 
@@ -157,7 +157,7 @@ class _Reader:
         if name == "exec" and kind == "custom_tool_call":
             self.scripts[call_id] = len(self.session.turns)
         else:
-            self.direct_calls[call_id] = False
+            self.direct_calls[call_id] = None
         if item["namespace"].text.startswith("mcp__"):
             name = f"{item['namespace'].text.rstrip('_')}__{name}"
         arguments = item["arguments"].parsed or item["input"] or item["action"]
@@ -171,7 +171,7 @@ class _Reader:
             status in ("failed", "declined") or event["exit_code"] or event["result"]["isError"]
         )
         if action_id in self.direct_calls:
-            self.direct_calls[action_id] = failed
+            self.direct_calls[action_id] = failed if status or "exit_code" in event else None
             return
         if self.scripts and event["source"].text != "user_shell":
             self.replaced_scripts.add(script := next(reversed(self.scripts)))
@@ -196,8 +196,10 @@ class _Reader:
         code = body["metadata"]["exit_code"].value
         failed = bool(code) if code is not None else body["success"].value is False or None
         text = (body if "output" in body or "content" in body else output).prose
-        if self.direct_calls.get(call_id) or text.startswith(("Script failed", "aborted by user")):
+        if text.startswith(("Script failed", "aborted by user")):
             failed = True
+        elif failed is None:
+            failed = self.direct_calls.get(call_id)
         if call_id in self.replaced_scripts and text.startswith("Script failed"):
             self.session.call(call_id, "exec", None)  # the fault is the script's own
         self.session.result(call_id, _OUTPUT_HEADER.sub("", text[:300]) + text[300:], failed)

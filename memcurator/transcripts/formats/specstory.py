@@ -179,7 +179,7 @@ def _add_tool(session: Builder, element: str) -> None:
         name = f"{served[1]}__{served[2]}"
     body = _WRAPPING.sub("", element[summary.end() :] if summary else element.partition(">")[2])
     lines = body.strip().split("\n")
-    blocks = [fence.lines for fence in fences(lines) if fence.closed]
+    blocks = _code_blocks(lines)
     above = "\n".join(lines[: blocks[0].start] if blocks else lines)
     results = [block for block in blocks if lines[block.start].strip("` ") in ("", "text")]
     output = "\n".join(lines[results[-1].start + 1 : results[-1].stop - 1]) if results else ""
@@ -194,6 +194,13 @@ def _add_tool(session: Builder, element: str) -> None:
     )
     if name == "AskUserQuestion":
         session.answer(_ANSWER.findall(body))
+
+
+def _code_blocks(lines: list[str]) -> list[range]:
+    """Tools print most of a file's lines, so only those that could be fences are parsed."""
+    marked = [number for number, line in enumerate(lines) if "```" in line]
+    closed = (fence.lines for fence in fences([lines[number] for number in marked]) if fence.closed)
+    return [range(marked[span[0]], marked[span[-1]] + 1) for span in closed]
 
 
 def _argument(name: str, above: str, summary: str) -> object:
