@@ -28,7 +28,8 @@ _CLEAR_PHRASES: dict[Category, str] = {
 _LOOSE_PHRASES: dict[Category, str] = {
     "correction": r"^(?:no|nope|wrong|nein|non)[,.!]",
     "convention": r"^(?:\w+,? )?(?:always|never|don'?t|do not|use|avoid)\b",
-    "external": r"(?<!our )(?<!the )\b(?:api|sdk)\b|\b(?:upstream|third.party|rate.limit)",
+    "external": r"(?<!our)(?<!the)(?<!an) (?:api|sdk) (?!key)"
+    r"|\b(?:upstream|third.party|rate.limit)",
     "pitfall": r"\b(?:fail(?:s|ed|ing)?|breaks?|crash\w*|caus(?:es|ing)|because|so|but"
     r"|(?:does|is|can|wo)n't)\b|導致|导致|問題|问题|所以",
 }
@@ -60,19 +61,31 @@ _SUBJECTS = {
 }
 _SUBJECT_OF = {word: name for name, listed in _SUBJECTS.items() for word in listed.split()}
 
-_PLAIN_NAMES = {"index", "main", "mod", "lib", "src", "__init__", "utils", "app", "page"}
+_PLAIN_NAMES = {
+    "index",
+    "main",
+    "mod",
+    "lib",
+    "src",
+    "__init__",
+    "utils",
+    "app",
+    "page",
+    "claude",
+    "agents",
+}
 _MAX_SUBJECT_LENGTH = 30
 _SHARED_TERMS = 3
-_TERSE = 10  # terms, among which one is enough to give the subject
+_TERSE = 14  # terms, among which one is enough to give the subject
 
 
-def guess_category(text: str) -> Category:
+def guess_category(text: str, default: Category = "convention") -> Category:
     """For something said in a conversation."""
-    return _first_held(text, _CLEAR_PHRASES) or _first_held(text, _LOOSE_PHRASES) or "convention"
+    return _first_held(text, _CLEAR_PHRASES) or _first_held(text, _LOOSE_PHRASES) or default
 
 
 def category_for(rule: str) -> Category:
-    """For a line of a rule file, where most lines forbid something and only clear phrases count."""
+    """For a rule that a person wrote. Most forbid something, so only clear phrases count."""
     return _first_held(rule, _CLEAR_PHRASES) or "convention"
 
 
@@ -82,9 +95,9 @@ def coin_topic(text: str, category: Category, files: Sequence[str] = ()) -> str:
     place = _place(files)
     if category == "module":
         return f"modules/{place or DEFAULT_SUBJECT}/{subject or 'overview'}"
-    in_passing = votes < 2 and len(_terms_of(text)) > _TERSE
-    name = (place if in_passing else "") or subject or place or DEFAULT_SUBJECT
-    return f"{FOLDERS[category]}/{name}"
+    if votes < 2 and len(_terms_of(text)) > _TERSE:
+        subject = ""  # it only comes up in passing
+    return f"{FOLDERS[category]}/{subject or place or DEFAULT_SUBJECT}"
 
 
 def reuse_topic(candidate: Candidate, topics: Mapping[str, Sequence[Entry]]) -> str:
@@ -157,6 +170,6 @@ def _place(files: Sequence[str]) -> str:
     if not files:
         return ""
     path = PurePosixPath(files[0].replace("\\", "/"))
-    names = (path.name.lstrip(".").partition(".")[0], *reversed(path.parent.parts))
+    names = (path.name.lstrip(".").partition(".")[0].lower(), *reversed(path.parent.parts))
     telling = (name for name in names if name not in _PLAIN_NAMES)
     return slug(next(telling, "")[:_MAX_SUBJECT_LENGTH])

@@ -16,12 +16,13 @@ from memcurator.model.transcript import Transcript
 __all__ = ["from_line", "propose"]
 
 MAX_WEAK = 20
+_MAX_RULES = 500  # far more than are shown, and each is held against all that follow it
 
 
 def propose(transcript: Transcript, weights: Weights | None = None) -> list[Candidate]:
     """The shortlist and then the weak candidates, each best first and all redacted."""
     messages = read_dialogue(transcript)
-    rules = list(stated_rules(messages))
+    rules = list(stated_rules(messages))[-_MAX_RULES:]
     objections = Objections(messages, rules)
     scores = scored(messages, fitted_weights() if weights is None else weights)
     standing = {each: score for each, score in scores.items() if not objections.overrule(each)}

@@ -10,7 +10,7 @@ from memcurator.extraction.rules.grammar import Rule
 from memcurator.extraction.rules.paths import ProjectFiles
 from memcurator.extraction.rules.ranker import BAR, Lead
 from memcurator.extraction.rules.wording import needs_rewording, worded
-from memcurator.extraction.topics import coin_topic, guess_category
+from memcurator.extraction.topics import category_for, coin_topic, guess_category
 from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Transcript, Turn
@@ -55,7 +55,8 @@ class Drafter:
                 )
 
     def from_line(self, turn: Turn, line: str) -> Candidate:
-        candidate = self._candidate([self._evidence(turn, line.strip(), turn.text)], None)
+        evidence = self._evidence(turn, line.strip(), turn.text)
+        candidate = self._candidate([evidence], guess_category(evidence.quote))
         return replace(candidate, score=1.0, why="you picked it", origin="user")
 
     def _candidate(
@@ -63,7 +64,7 @@ class Drafter:
     ) -> Candidate:
         # Without its Markdown a secret can be easier to recognise.
         text = redact(worded(evidence[0].quote))
-        category = category or guess_category(evidence[0].quote)
+        category = category or _category(evidence[0])
         files = self._files.named_in(text)
         topic = coin_topic(text, category, files)
         if found_in and not files and category == "pitfall":
@@ -87,6 +88,13 @@ class Drafter:
             quote = _PART_OF_A_SECRET
         quote = shorten(quote, LONGEST_SENTENCE)
         return Evidence(turn.index, quote, turn.role, turn.anchor, self._session)
+
+
+def _category(evidence: Evidence) -> Category:
+    """Failing a clear phrase, the human mostly lays down conventions, and the agent finds traps."""
+    if evidence.role == "human":
+        return category_for(evidence.quote)
+    return guess_category(evidence.quote, default="pitfall")
 
 
 def _whose(sentence: Sentence) -> str:

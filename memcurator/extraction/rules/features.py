@@ -13,6 +13,7 @@ Features = dict[str, float]
 
 _FEWEST_TERMS = 3
 _CODE = re.compile(r"`[^`]*`")
+_ONE_INSTANCE = re.compile(r"://|#\d|/(?:Users|home)/|\b[0-9a-f]{7,40}\b")
 
 # Kinds of phrase. No single word has a weight, so no project's vocabulary can be learned.
 _PHRASES = {
@@ -38,7 +39,6 @@ _PHRASES = {
     "narration": "let me, i ll, i will, i need, i m, now i, 讓我, 让我, 我來, 我来",
     "progress": "now, successfully, done, 已, 完成",
     "state": "already, still, currently, yet, 目前",
-    "past": "was, were, had, did",
     "we": "we, our, wir, nous, 我們, 我们",
     "you": "you, your, 你",
 }
@@ -57,30 +57,26 @@ def described(messages: Sequence[Message]) -> Iterator[tuple[Sentence, Features]
         setting = {
             "session length": size,
             "place in session": at / len(messages),
-            "exchange": log1p(message.exchange),
             "human": message.human,
             "typed": message.typed,
             "opening request": message.human and message.exchange == 1,
             "plan": message.turn.kind == "plan",
             "message length": log1p(len(message.sentences)),
-            "after human": at > 0 and messages[at - 1].human,
             "before human": at + 1 == len(messages) or messages[at + 1].human,
-            "beside code": "```" in message.turn.text,
         }
         paragraphs = Counter(sentence.line for sentence in message.sentences)
         for place, sentence in enumerate(message.sentences):
             if len(terms := sentence.terms) < _FEWEST_TERMS:
                 continue
             recurring = {term for term in terms if in_messages[term] > 1}
+            echoed = terms & by_speaker[not message.human]
             among_others = {
                 "first in message": place == 0,
                 "place in message": place / len(message.sentences),
                 "paragraph length": log1p(paragraphs[sentence.line]),
                 "new terms": len(terms - heard) / len(terms),
-                "new terms that recur": len(recurring - heard) / len(terms),
                 "terms that recur": len(recurring) / len(terms),
-                "terms of the other speaker": len(terms & by_speaker[not message.human])
-                / len(terms),
+                "terms of the other speaker": len(echoed) / len(terms),
             }
             yield sentence, {**setting, **among_others, **_shape(sentence), **_wording(sentence)}
         heard |= message.terms
@@ -91,20 +87,14 @@ def _shape(sentence: Sentence) -> Features:
     return {
         "length": log1p(len(sentence.terms)),
         "short": len(sentence.terms) < 6,
-        "long": len(sentence.terms) > 22,
-        "listed": sentence.listed,
         "question": sentence.asks,
         "ends in colon": plain.endswith((":", "：")),
         "ends in full stop": plain.endswith((".", "。")),
         "code": "`" in plain,
         "code spans": log1p(plain.count("`") // 2),
         "bold": "**" in sentence.text,
-        "opens in bold": sentence.text.startswith("**"),
         "digit": any(map(str.isdigit, plain)),
-        "dash": "—" in plain,
-        "bracket": "(" in plain,
-        "commas": log1p(plain.count(",") + plain.count("，")),
-        "exclaims": "!" in plain or "！" in plain,
+        "one commit or address": bool(_ONE_INSTANCE.search(plain)),
         "unspaced": has_unspaced(plain),
     }
 
@@ -117,5 +107,4 @@ def _wording(sentence: Sentence) -> Features:
         **{f"says {kind}": 1 for kind, known in _KINDS.items() if not known.isdisjoint(phrases)},
         "agent says I": "i" in phrases and not sentence.message.human,
         "opens in the past": any(word.endswith("ed") for word in said[:1]),
-        "opens with -ing": any(word.endswith("ing") for word in said[:1]),
     }

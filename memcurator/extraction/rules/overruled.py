@@ -54,9 +54,10 @@ class Objections:
     def _disputed(self, said: Sentence) -> bool:
         """Whether the human's next message objects to it, by its words or by the agent's reply."""
         exchange = said.message.exchange
-        prompt, *replies = self._exchanges.get(exchange + 1) or [said.message]
-        if not prompt.typed:
+        following = self._exchanges.get(exchange + 1)
+        if not following or not following[0].typed:
             return False
+        prompt, *replies = following
         opening = replies[0].sentences[:_OPENING] if replies else []
         conceded = any(_CONCEDES.search(each.plain) for each in opening)
         if not (conceded or objects(prompt) or _UNDO.search(prompt.turn.text)):

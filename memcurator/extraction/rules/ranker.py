@@ -94,5 +94,7 @@ def _passage(best: Sentence, likely: Mapping[Sentence, float]) -> list[Sentence]
     return [best] + [
         each
         for each in continuation(best)[:1]
-        if each in likely and each.end - best.start <= _LONGEST_PASSAGE
+        if each in likely
+        and each.end - best.start <= _LONGEST_PASSAGE
+        and each.text[-1] not in ":："
     ]

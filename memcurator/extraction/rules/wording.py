@@ -22,9 +22,10 @@ _LEAD_IN = re.compile(
     rf"(?:{_PAUSE}| )"
     # These lead in only before a pause: "Stop, use tabs", but "Stop using tabs".
     r"|(?:no(?:pe)?|wait|stop|wrong|again|instead|important|note|rule|found it|good catch"
-    rf"|scratch that|i was wrong){_PAUSE}"
+    rf"|scratch that|i was wrong|one (?:more )?thing|that works|(?:looks )?good|thanks){_PAUSE}"
     r"|no (?=use |we )|the (?:problem|issue|catch) (?:is|was) that "
-    r"|(?:let'?s|(?:can|could) (?:we|you)(?= always| never)|i(?= prefer)) )+",
+    r"|(?:let'?s|i(?:'d)?(?= prefer)) "
+    r"|(?:(?:can|could) (?:we|you)|make sure (?:to|you)|i want you to) (?=always |never ))+",
     re.IGNORECASE,
 )
 _CODE = re.compile(r"`[^`]*`")
@@ -43,6 +44,7 @@ _LEANS = re.compile(
 def split_lead_in(sentence: str) -> tuple[str, str]:
     """`Ok, remember: use tabs` is `Ok, remember: ` and `use tabs`. Markdown is left out."""
     text = " ".join(without_markup(sentence).split()).replace("’", "'")
+    text = re.sub(r"\b([Dd]on)t\b", r"\1't", text)
     found = _LEAD_IN.match(text)
     if not found or not split_words(text[found.end() :]):
         return "", text

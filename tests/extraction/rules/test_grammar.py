@@ -25,6 +25,8 @@ WORDED = [
     ("I told you not to edit the schema by hand.", "Don't edit the schema by hand.", "correction"),
     ("Remember that deploys happen on Tuesdays.", "Deploys happen on Tuesdays.", "convention"),
     ("Invoices are dated in UTC. Remember that.", "Invoices are dated in UTC.", "convention"),
+    ("Thanks, but never log card numbers", "Never log card numbers.", "convention"),
+    ("Remember to lint before a release.", "Lint before a release.", "convention"),
     ("I prefer short answers.", "Prefer short answers.", "preference"),
     ("Let's use Vitest rather than Jest.", "Use Vitest rather than Jest.", "decision"),
 ]
@@ -36,6 +38,10 @@ AS_SAID = [
     ("Ask me before deleting any file.", "preference"),
     ("We decided on Postgres because we need transactions.", "decision"),
     ("Order ids must stay immutable because the ledger relies on them.", "invariant"),
+    ("Always read the changelog first.", "convention"),
+    ("Never use sleep, just poll.", "convention"),
+    ("Don't use moment, use dayjs instead.", "convention"),
+    ("Backups must be encrypted.", "convention"),
     ("Every export must carry a checksum.", "convention"),
     ("When a table grows a column, always backfill in batches.", "convention"),
     ("You should lint the styles before pushing anything.", "convention"),
@@ -97,6 +103,12 @@ def test_a_rule_that_stands_alone_is_kept_intact(said, category):
         "Always fails on the second upload.",
         "Should we always retry uploads?",
         "Never edit that file.",
+        "Don't know why the cache misses.",
+        "Don't change any code.",
+        "Don't edit files, just list them.",
+        "Remember to push the branch.",
+        "No, pick option 3.",
+        "The proxy must be broken because nothing loads.",
         "Es funktioniert immer noch nicht.",
         "Ça ne marche toujours pas.",
         "Siempre falla al guardar el archivo.",
@@ -125,6 +137,8 @@ def test_a_plain_rule_does_not_depend_on_the_weights():
     "said",
     [
         "Never use floats for prices. Always use integer cents, because floats drift.",
+        "Never use npm. Always use pnpm. The reason is that workspace links break.",
+        "Never edit lockfiles by hand. Run the installer instead.",
         "Never squash release branches. It loses the tags.",
         "Don't mock the queue in tests, use the real broker. Mocks hide ordering faults.",
     ],
@@ -138,8 +152,9 @@ def test_two_rules_on_one_line_stay_apart():
     assert [each.text for each in said_by_human(" Also, ".join(rules))] == rules
 
 
-def test_the_errand_after_a_rule_is_left_out():
-    [found] = said_by_human("Always sign release tags. Then open the dashboard.")
+@pytest.mark.parametrize("after", ["Then open the dashboard.", "That can wait for now."])
+def test_the_errand_after_a_rule_is_left_out(after):
+    [found] = said_by_human(f"Always sign release tags. {after}")
     assert found.text == "Always sign release tags."
 
 
