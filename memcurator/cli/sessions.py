@@ -62,7 +62,6 @@ def read_transcript(curator: "Curator", name: str, session_id: str = "") -> "Tra
 
 def open_transcript(curator: "Curator", name: str, session_id: str = "") -> "Transcript":
     """A transcript to learn from, with a remark if it is another project's."""
-
     transcript = read_transcript(curator, name, session_id)
     if elsewhere := curator.inbox().recorded_elsewhere(transcript.session):
         remark(elsewhere)
@@ -116,12 +115,14 @@ def show(name: str, session_id: str, as_json: bool) -> None:
 def inbox(everywhere: bool, folded: bool, as_json: bool) -> None:
     """List this project's sessions and their review state.
 
-    With --json, trivial and headless sessions are listed and marked as `folded`.
+    A lesson can be stored as it stands; a lead is a passage worth a look. With --json,
+    `candidates` counts both, and trivial and headless sessions are listed and marked as `folded`.
 
     \b
     Example:
       memcurator inbox --all
     """
+    from memcurator.inbox.inbox import lessons_and_leads
 
     box = open_curator().inbox(everywhere=everywhere)
     with progress_bar() as progress:
@@ -136,10 +137,10 @@ def inbox(everywhere: bool, folded: bool, as_json: bool) -> None:
     spans = box.everywhere
     for row in shown:
         session = row.session
-        where = f"{row.project}: " if spans else ""
+        title = f"{row.project}: {row.title}" if spans else row.title
         say(
             f"{session.id[:13]:<13}  {session.format:<11}  {session.updated[:10]:<10}  "
-            f"{row.state:<11}  {row.candidates:>2}  {shorten(where + session.title, 60)}"
+            f"{row.label:<11}  {lessons_and_leads(row) or '-':<19}  {shorten(title, 60)}"
         )
     if len(rows) > len(shown):
         remark(f"{count(len(rows) - len(shown), 'session')} folded away; --folded lists them.")
@@ -155,9 +156,13 @@ def _row_json(row: "Row") -> dict[str, object]:
         "format": session.format,
         "path": session.path,
         "state": row.state,
-        "title": session.title,
+        "title": row.title,
         "updated": session.updated,
         "candidates": row.candidates,
+        "lessons": row.lessons,
+        "leads": row.leads,
+        "drafted_by": row.model or None,
+        "branch": session.branch or None,
         "project": row.project if row.place else None,
         "folded": row.folded or None,
     }

@@ -15,6 +15,8 @@ from memcurator.text import fingerprint
 
 Answer = Literal["given", "refused", "unasked"]
 
+HOW_TO_GET_A_MODEL = "install Claude Code, Codex or Gemini CLI, or set GEMINI_API_KEY"
+
 
 class Consent:
     def __init__(self, home: Home, project_id: str, settings: Settings) -> None:

@@ -1,8 +1,8 @@
 """A project's sessions from every agent, and how far each one's review has come."""
 
 import os
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -14,8 +14,9 @@ from memcurator.answers import answering, load_answers
 from memcurator.config import Settings
 from memcurator.errors import Blocked
 from memcurator.git import Checkout
+from memcurator.inbox.consent import Consent
 from memcurator.inbox.drafts import Drafts
-from memcurator.inbox.index import Card, Index
+from memcurator.inbox.index import Card, Index, Keys
 from memcurator.inbox.ownership import Owners
 from memcurator.inbox.saved_reviews import SavedReviews
 from memcurator.inbox.settled import Settled
@@ -26,18 +27,24 @@ from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session, Transcript
 from memcurator.project import Project, Registry
 from memcurator.store import Store
+from memcurator.text import count
 
 if TYPE_CHECKING:
     from memcurator.transcripts.discovery import Place
 
 State = Literal["new", "in progress", "reviewed", "dismissed", "grown"]
 UNASSIGNED = "Unassigned"
+BRIEF_TURNS = 12
 
 
 class Row(Struct, frozen=True):
     session: Session
     state: State
+    title: str  # a model's, once it has drafted the session
     waiting: tuple[str, ...]  # the keys of its shortlisted candidates that are not settled
+    leads: int  # how many of those are only passages worth a look
+    model: str  # the one that has read the session to its end
+    too_short: bool  # for a model to be asked
     turns: int
     size: int  # of its file; 0 once the agent has deleted that
     project: str
@@ -50,8 +57,47 @@ class Row(Struct, frozen=True):
         return len(self.waiting)
 
     @property
+    def lessons(self) -> int:
+        return self.candidates - self.leads
+
+    @property
     def unreviewed(self) -> bool:
         return self.state not in ("reviewed", "dismissed")
+
+    @property
+    def label(self) -> str:
+        """Its state as a list shows it."""
+        return "drafted" if self.model and self.state in ("new", "grown") else self.state
+
+    @property
+    def awaits_model(self) -> bool:
+        readable = bool(self.size) and self.session.kind == "interactive" and not self.too_short
+        return readable and self.unreviewed and not self.model
+
+
+class Tally(Struct, frozen=True):
+    """What waits in some rows."""
+
+    sessions: int
+    lessons: int
+    leads: int
+    undrafted: int
+
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> "Tally":
+        waiting = [row for row in rows if row.unreviewed and not row.folded]
+        return cls(
+            sessions=len(waiting),
+            lessons=sum(row.lessons for row in waiting),
+            leads=sum(row.leads for row in waiting),
+            undrafted=sum(row.awaits_model for row in waiting),
+        )
+
+
+def lessons_and_leads(counted: Row | Tally) -> str:
+    """`3 lessons, 1 lead`; empty if there is neither."""
+    counts = {"lesson": counted.lessons, "lead": counted.leads}
+    return ", ".join(count(number, noun) for noun, number in counts.items() if number)
 
 
 class _Reviewed:
@@ -61,6 +107,9 @@ class _Reviewed:
         self.records = memory.sessions
         self.settled = Settled(memory)
         self._begun = saved.begun() if saved else set()
+
+    def unsettled(self, candidates: Iterable[Keys]) -> list[str]:
+        return [keys[0] for keys in candidates if not self.settled.covers(keys)]
 
     def has_begun(self, key: str) -> bool:
         return bool(self._begun) and SavedReviews.name(key) in self._begun
@@ -79,7 +128,8 @@ class Inbox:
         self.home = store.home
         self.kept = Drafts(store.home)
         self.saved_reviews = SavedReviews(store.home, project.id)
-        self._asked_for_everywhere = everywhere
+        self._everywhere: bool | None = everywhere or None  # None leaves it to the folder
+        self._words: dict[str, tuple[int, str]] = {}  # by draft, with its version
         self._projects: dict[str, Project | None] = {}
 
     @cached_property
@@ -89,12 +139,18 @@ class Inbox:
     @property
     def everywhere(self) -> bool:
         """Whether to span all projects: when asked to, and from a folder that is no project."""
-        if self._asked_for_everywhere:
-            return True
+        if self._everywhere is not None:
+            return self._everywhere
         if self.checkout.git_dir or (self.store.folder / "store.json").exists():
             return False
         places = {card.place for card in list(self.index.cards.values())}
         return self.checkout.root == Path.home().resolve() or self.checkout.place not in places
+
+    def alone(self) -> "Inbox":
+        """An inbox of this project only, even if its folder is no project yet."""
+        inbox = Inbox(self.store, self.project, self.checkout, self.settings)
+        inbox._everywhere = False
+        return inbox
 
     def places(self) -> list["Place"]:
         from memcurator.transcripts.discovery import places
@@ -102,8 +158,7 @@ class Inbox:
         roots = {str(self.checkout.root)}
         for project in Registry(self.home).projects():
             roots.update(project.places)
-        folders = [Path(folder).expanduser() for folder in self.settings.folders]
-        return places(map(Path, sorted(roots)), folders)
+        return places(map(Path, sorted(roots)), map(Path, self.settings.folders))
 
     def refresh(self, progress: Progress = lambda done, total: None) -> None:
         from memcurator.transcripts.discovery import Place, find
@@ -122,9 +177,10 @@ class Inbox:
         self.note_waiting()
 
     def note_waiting(self) -> None:
-        """Leave the count for the daily reminder."""
+        """Leave the counts for the daily reminder."""
+        tally = Tally.of(row for row in self.all_rows(others=False) if row.mine)
         try:
-            Activity(self.home).note_waiting(self.checkout.place, self.waiting())
+            Activity(self.home).note_waiting(self.checkout.place, tally.lessons, tally.leads)
         except OSError as error:
             log.record(self.home, "reminder", str(error))
 
@@ -133,7 +189,8 @@ class Inbox:
         return dated_message(Activity(self.home).load(BACKGROUND_FAILURE))
 
     def failures(self) -> list[str]:
-        return [file.error for file in list(self.index.files.values()) if file.error]
+        files = [file.error for file in list(self.index.files.values()) if file.error]
+        return [*files, *self.index.unreadable_drafts.values()]
 
     def rows(self) -> list[Row]:
         """This inbox's sessions, the latest first."""
@@ -145,6 +202,7 @@ class Inbox:
         own = _Reviewed(self.store.read(), self.saved_reviews)
         reviewed_in, blank = {self.project.id: own}, _Reviewed(Memory())
         assigned = load_answers(self.home).assigned
+        has_model = cache(self._has_model)  # asked only if it decides something: it loads llm/
         rows = []
         for card in list(self.index.cards.values()):
             key = card.session.key
@@ -155,24 +213,31 @@ class Inbox:
             if others and project and project.id not in reviewed_in:
                 reviewed_in[project.id] = self._reviewed_in(project)
             reviewed = reviewed_in.get(project.id, blank) if project else blank
-            rows.append(self._row(card, place, project, reviewed))
+            rows.append(self._row(card, place, project, reviewed, has_model))
         return sorted(rows, key=lambda row: row.session.updated, reverse=True)
-
-    def waiting(self) -> int:
-        """How many of this project's lessons await review."""
-        rows = self.all_rows(others=False)
-        return sum(row.candidates for row in rows if row.mine and row.unreviewed and not row.folded)
 
     def drafts(self) -> Iterator[Draft]:
         """This project's drafts."""
         keys = [row.session.key for row in self.all_rows(others=False) if row.mine]
         return filter(None, map(self.kept.load, keys))
 
-    def lessons(self, row: Row) -> list[Candidate]:
-        """The shortlist that opening a session would offer."""
+    def shortlist(self, row: Row) -> list[Candidate]:
+        """What opening a session would offer."""
         draft = self.kept.load(row.session.key)
         candidates = [each for each in draft.candidates if not each.weak] if draft else []
         return [each for each in candidates if each.key in row.waiting]
+
+    def searchable(self, row: Row) -> str:
+        """All that a filter looks at. A draft is read once, however many letters are typed."""
+        session = row.session
+        name = self.kept.path(session.key).name
+        card = self.index.cards.get(name)
+        if card and self._words.get(name, (None,))[0] != card.version:
+            draft = self.kept.load(session.key)
+            shortlist = [each for each in draft.candidates if not each.weak] if draft else []
+            self._words[name] = card.version, " ".join(each.text for each in shortlist)
+        facts = (row.title, session.title, session.branch, session.format, session.id)
+        return " ".join([*facts, row.state, row.project, self._words.get(name, (0, ""))[1]])
 
     def project_places(self) -> list[str]:
         """Where a session can be assigned; this project comes first."""
@@ -221,18 +286,33 @@ class Inbox:
             log.record(home, "inbox", str(error))
             return _Reviewed(Memory())
 
-    def _row(self, card: Card, place: str, project: Project | None, reviewed: _Reviewed) -> Row:
+    def _has_model(self) -> bool:
+        provider, answer = Consent(self.home, self.project.id, self.settings).in_app()
+        return provider != "none" and answer != "refused"
+
+    def _row(
+        self,
+        card: Card,
+        place: str,
+        project: Project | None,
+        reviewed: _Reviewed,
+        has_model: Callable[[], bool],
+    ) -> Row:
         session = card.session
-        waiting = tuple(keys[0] for keys in card.lessons if not reviewed.settled.covers(keys))
-        state = _state(card, reviewed.records.get(session.key), len(waiting))
-        trivial = card.short and not card.lessons
+        lessons, leads = reviewed.unsettled(card.lessons), reviewed.unsettled(card.leads)
+        state = _state(card, reviewed.records.get(session.key), len(lessons), len(leads))
         file = self.index.files.get(session.path)
+        trivial = _is_trivial(card, has_model)
         return Row(
             session=session,
             state="in progress"
             if reviewed.has_begun(session.key) and state != "dismissed"
             else state,
-            waiting=waiting,
+            title=card.title or session.title,
+            waiting=(*lessons, *leads),
+            leads=len(leads),
+            model=card.model,
+            too_short=card.too_short,
             turns=card.turns,
             size=file.size if file else _size(session.path),
             project=project.name if project else os.path.basename(place) or UNASSIGNED,
@@ -242,12 +322,20 @@ class Inbox:
         )
 
 
-def _state(card: Card, record: SessionRecord | None, left: int) -> State:
+def _is_trivial(card: Card, has_model: Callable[[], bool]) -> bool:
+    """The rules miss most lessons, so their silence counts only where no model could look."""
+    if card.lessons or card.leads or card.model:
+        return False
+    return card.too_short or (0 < card.turns < BRIEF_TURNS and not has_model())
+
+
+def _state(card: Card, record: SessionRecord | None, lessons: int, leads: int) -> State:
+    """Leads alone do not bring a reviewed session back: a new release ranks them afresh."""
     if record is None or not record.state:
         return "in progress" if record and record.seen else "new"
     if record.state == "dismissed":
-        return "grown" if left and card.turns > record.turns else "dismissed"
-    return "grown" if left or card.turns > record.turns else "reviewed"
+        return "grown" if (lessons or leads) and card.turns > record.turns else "dismissed"
+    return "grown" if lessons or card.turns > record.turns else "reviewed"
 
 
 def _size(path: str) -> int:

@@ -26,15 +26,22 @@ def load_transcript(
     inbox: Inbox, name: str, session_id: str = "", progress: Progress | None = None
 ) -> Transcript:
     if is_path(name):
-        return transcripts.read(Path(name).expanduser(), session_id, progress)
+        return transcripts.read(_typed_path(name), session_id, progress)
     return transcript_of(find_session(inbox, session_id or name or "last", progress), progress)
 
 
+def _typed_path(name: str) -> Path:
+    path = os.path.expanduser(name)
+    if path.startswith("~") and not os.path.exists(path):
+        raise MemcuratorError(f"{name} does not exist; did you mean ~/{name[1:]}?")
+    return Path(path)
+
+
 def transcript_of(session: Session, progress: Progress | None = None) -> Transcript:
-    path = Path(session.path).expanduser()
+    path = Path(os.path.expanduser(session.path))
     if not session.path:
         raise NoTranscript(session, f"there is no transcript file behind {session.citation}")
-    if not path.exists():
+    if not os.path.exists(transcripts.on_disk(path)):
         raise NoTranscript(session, f"the transcript {path} has been deleted; its quotes are kept")
     return transcripts.read(path, session.id, progress)
 

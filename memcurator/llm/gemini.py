@@ -34,9 +34,10 @@ def key_variable() -> str:
 class Gemini:
     label = "Gemini"
     notice = (
-        "On the free tier, Google may use what is sent to improve its products, and people may "
-        "read it. Its terms say to keep confidential data out, and call for the paid tier in the "
-        "EEA, Switzerland and the UK. Secrets are redacted first, but prose and code are not."
+        "It spends your key's quota. On the free tier, Google may use what is sent to improve its "
+        "products, and people may read it. Its terms say to keep confidential data out, and call "
+        "for the paid tier in the EEA, Switzerland and the UK. Secrets are redacted first, but "
+        "prose and code are not."
     )
     chunk_bytes = 400_000  # well under the free tier's 250,000 tokens a minute
 

@@ -1,11 +1,17 @@
 import json
 import shutil
+import sys
 
 import pytest
+from msgspec.structs import replace
 
+from memcurator import transcripts
+from memcurator.activity import Activity
 from memcurator.curator import Curator
 from memcurator.errors import Cancelled
+from memcurator.inbox.locate import transcript_of
 from memcurator.model.changes import Unreject
+from memcurator.model.draft import Candidate
 from tests.sessions import CENTS, LINT, PNPM, write_session
 
 KEY = "claude-code:aaaa1111"
@@ -163,3 +169,94 @@ def test_an_errand_does_not_become_a_lesson_by_recurring(repo):
     rows(repo)
     opened, _ = Curator(repo).reviews().open_backlog(lambda done, total: None)
     assert [item.text for item in opened.review.shown()] == [PNPM]
+
+
+def keep(folder, *candidates, **fields):
+    """Puts these in place of what the rules found."""
+    rows(folder)
+    kept = Curator(folder).inbox().kept
+    kept.save(replace(kept.load(KEY), candidates=candidates, **fields))
+
+
+def test_leads_are_counted_apart_from_lessons(repo, home, cli):
+    write_session(repo, PNPM)
+    ready = Candidate(PNPM, "convention", "conventions/general")
+    by_model = replace(ready, text=LINT, origin="model")
+    lead, weak = replace(ready, text=CENTS, lead=True), replace(ready, text="Hm.", weak=True)
+    keep(repo, ready, by_model, lead, weak)
+    (row,) = json.loads(cli("inbox", "--json").stdout)
+    assert (row["candidates"], row["lessons"], row["leads"]) == (3, 2, 1)
+    assert "2 lessons, 1 lead" in cli("inbox").stdout
+    assert Activity(home).waiting(str(repo))[:2] == (2, 1)
+
+
+def test_a_new_lead_does_not_bring_a_reviewed_session_back(repo):
+    write_session(repo, PNPM)
+    decide_all(repo, "approve")
+    keep(repo, Candidate(CENTS, "convention", "conventions/general", lead=True))
+    assert rows(repo)["aaaa1111"].state == "reviewed"
+
+
+def test_where_a_model_could_look_only_a_too_short_session_is_trivial(repo, monkeypatch):
+    write_session(repo, id="short")
+    write_session(repo, "Thanks.")
+    keep(repo)
+
+    def folded():
+        return {id for id, row in rows(repo).items() if row.folded}
+
+    assert folded() == {"short", "aaaa1111"}
+    monkeypatch.setenv("GEMINI_API_KEY", "dummy")
+    assert folded() == {"short"}
+    Curator(repo).consent().choose("none")
+    assert folded() == {"short", "aaaa1111"}
+
+
+@pytest.mark.parametrize("found", [True, False])
+def test_an_earlier_releases_draft_is_made_afresh(repo, home, tmp_path, found):
+    path = write_session(repo, PNPM)
+    if not found:
+        path = path.rename(tmp_path / "opened-by-hand.jsonl")
+        Curator(repo).reviews().open_session(transcripts.read(path))
+    keep(repo, Candidate("Junk.", "pitfall", "pitfalls/tries"))
+    assert [item.text for item in offered(repo)] == ["Junk."]
+    index = home.data / "inbox.json"
+    index.write_text(json.dumps(json.loads(index.read_text()) | {"release": "0.0.1"}))
+    assert [item.text for item in offered(repo)] == [PNPM]
+
+
+def test_the_filter_looks_at_titles_branches_and_lessons(repo):
+    write_session(repo, PNPM, title="Packages")
+    row = rows(repo)["aaaa1111"]
+    words = Curator(repo).inbox().searchable(row).split()
+    assert {"Packages", "main", "pnpm"} <= set(words)
+
+
+@pytest.mark.parametrize("damage", ["a folder", "not JSON"])
+def test_a_bad_draft_costs_only_its_row(repo, damage):
+    write_session(repo, PNPM)
+    write_session(repo, CENTS, id="other")
+    rows(repo)
+    draft = Curator(repo).inbox().kept.path(KEY)
+    draft.unlink()
+    draft.mkdir() if damage == "a folder" else draft.write_text("{")
+    write_session(repo, PNPM, LINT)
+    assert "other" in rows(repo)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_names_that_are_not_utf8_cost_nothing(repo, tmp_path, git):
+    path = write_session(repo, PNPM)
+    path.rename(path.with_name("caf\udce9.jsonl"))
+    git(tmp_path, "init", "-q", "caf\udce9")
+    (tmp_path / "link").symlink_to(tmp_path / "caf\udce9")
+    write_session(tmp_path / "link", CENTS, id="linked")
+    write_session(tmp_path / "caf\udce9", LINT, id="direct")
+    found = rows(repo, everywhere=True)
+    assert found.keys() == {"aaaa1111", "linked", "direct"}
+    assert transcript_of(found["aaaa1111"].session).messages
+
+
+def test_a_mistyped_home_folder_is_a_clear_message(cli):
+    done = cli("show", "~Downloads/x.jsonl")
+    assert (done.exit_code, "did you mean ~/Downloads/x.jsonl?" in done.stderr) == (1, True)

@@ -10,6 +10,7 @@ from textual.widget import Widget
 from memcurator.config import Provider, change_setting
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.consent import HOW_TO_GET_A_MODEL
 from memcurator.llm import CLIENTS
 from memcurator.llm.protocol import Client
 from memcurator.llm.web import is_address
@@ -26,15 +27,16 @@ from memcurator.tui.widgets.lines import Pane, Rows
 Option = Provider | Literal["new server"]
 Then = Callable[[Provider], Outcome]
 
-HOW_TO_GET_ONE = "install Claude Code, Codex or Gemini CLI, or set GEMINI_API_KEY"
 OLLAMA = "http://localhost:11434/v1"
-TERMS_HEIGHT = 14
+TERMS_HEIGHT = 15  # of the longest terms, so that the box stays put as the cursor moves
+FRAME_HEIGHT = 4  # the box's border, the status line and the footer
 
 
 class Sending(NamedTuple):
-    """What a yes would send at once."""
+    """What drafting the newest sessions would send."""
 
     sessions: Sequence[Session]
+    left: int  # how many older ones would go on waiting
     requests: int
     tokens: int
     preview: Callable[[], str]
@@ -58,7 +60,7 @@ async def with_model(
     require_choice(curator)
     if not consent.offered():
         raise MemcuratorError(
-            f"No model was found: {HOW_TO_GET_ONE}. "
+            f"No model was found: {HOW_TO_GET_A_MODEL}. "
             f"For a local server, press {screen.key_for('model')} in the Inbox."
         )
     await screen.app.push_screen(ModelChoice(curator, then, sent=sent))
@@ -75,7 +77,7 @@ def require_choice(curator: Curator) -> None:
 
 
 class ModelChoice(Dialog):
-    """`measure` says what `then` would send at once; without it, `sent` gives the request."""
+    """`measure` says what drafting would send, and `at_once` whether `then` does that."""
 
     KEYS = keys.MODEL_CHOICE + keys.MOVING
 
@@ -85,11 +87,13 @@ class ModelChoice(Dialog):
         then: Then,
         *,
         measure: Measure | None = None,
+        at_once: bool = True,
         sent: Callable[[Provider], str] | None = None,
     ) -> None:
         super().__init__()
         self._owner, self._consent = curator, curator.consent()
         self._then, self._measure, self._sent = then, measure, sent
+        self._when = "Now" if at_once else "Later"
         self._measured: dict[Option, Sending | None] = {}  # None while it is being worked out
         choice = self._consent.choice
         self._current = choice.provider if choice else None
@@ -109,7 +113,6 @@ class ModelChoice(Dialog):
 
     def body(self) -> Iterator[Widget]:
         self.rows.styles.border = self.terms.styles.border = ("none", "black")
-        self.terms.styles.height = TERMS_HEIGHT
         box = Widget(self.rows, self.terms, classes="box")
         box.border_title = line("Have a model draft your lessons?")
         yield box
@@ -128,7 +131,10 @@ class ModelChoice(Dialog):
             blocks = _ABOUT_A_SERVER
         else:
             blocks = self._terms(option)
-        self.terms.show([Block(), *blocks, Block(), *self._switches()])
+        room = min(TERMS_HEIGHT, self.app.size.height - len(self.rows.rows) - FRAME_HEIGHT)
+        gap = [Block()] if room == TERMS_HEIGHT else []
+        self.terms.styles.height = max(room, 1)
+        self.terms.show([*gap, *blocks, *gap, *self._switches()])
 
     def on_rows_clicked(self) -> None:
         self.redraw()
@@ -201,9 +207,9 @@ class ModelChoice(Dialog):
                 partial(self._measured.__setitem__, provider),
             )
         client, sending = self._client(provider), self._measured.get(provider)
-        blocks = terms(client, sending)
+        blocks = terms(client, sending, self._when)
         if self._measure and sending is None:
-            blocks.insert(0, labelled("Now", ("Counting...", MUTED)))
+            blocks.insert(0, labelled(self._when, ("Counting...", MUTED)))
         return blocks
 
     def _switches(self) -> list[Block]:
@@ -242,7 +248,7 @@ class ModelChoice(Dialog):
         return f"The server has not been contacted. {self.key_for('open')} drafts with it."
 
 
-def terms(client: Client, sending: Sending | None) -> list[Block]:
+def terms(client: Client, sending: Sending | None, when: str = "Now") -> list[Block]:
     """What is sent, to whom and at what cost."""
     blocks = [
         labelled(
@@ -253,14 +259,17 @@ def terms(client: Client, sending: Sending | None) -> list[Block]:
         labelled("To", line(client.destination, _unseen(client, sending))),
         labelled("", (client.notice, WARNING)),
     ]
-    return [labelled("Now", (_cost(sending), "bold")), *blocks] if sending else blocks
+    return [labelled(when, (_cost(sending), "bold")), *blocks] if sending else blocks
 
 
 def _cost(sending: Sending) -> str:
     if not sending.sessions:
         return "Nothing: no session waits for a model."
-    sessions, requests = count(len(sending.sessions), "session"), count(sending.requests, "request")
-    return f"{sessions}, newest first: {requests}, about {count(sending.tokens, 'token')}."
+    taken = len(sending.sessions)
+    sessions = count(taken + sending.left, "session")
+    if sending.left:
+        sessions = f"The newest {taken} of {sessions}"
+    return f"{sessions}: {count(sending.requests, 'request')}, about {sending.tokens:,} tokens."
 
 
 def _unseen(client: Client, sending: Sending | None) -> str:
@@ -268,7 +277,9 @@ def _unseen(client: Client, sending: Sending | None) -> str:
         return ""
     total = len(sending.sessions)
     unseen = sum(session.format not in client.seen_formats for session in sending.sessions)
-    return f". Sessions that it has not already seen: {unseen} of {total}."
+    if not unseen:
+        return ". It has already seen these sessions."
+    return f". It has not already seen {unseen} of the {count(total, 'session')}."
 
 
 _WITHOUT_A_MODEL = [

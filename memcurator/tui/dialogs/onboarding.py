@@ -1,6 +1,6 @@
-"""The offer to set up the agents on this machine, and to import the rules that a project has."""
+"""The offer to set up the agents on this machine, and to look at the rules that a project has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -22,28 +22,47 @@ Step = Callable[[], Outcome]
 
 
 async def offer_once(screen: Keyed, curator: Curator) -> None:
-    if not load_answers(curator.home).offered_setup and _steps(screen, curator):
+    """Importing is not advised here: agents load their rule files, and would be told twice."""
+    if load_answers(curator.home).offered_setup:
+        return
+    if steps := _steps(screen, curator, importable(curator.places())):
         with answering(curator.home) as answers:
             answers.offered_setup = True
-        await offer(screen, curator)
+        await _pick(screen, steps)
 
 
 async def offer(screen: Keyed, curator: Curator) -> None:
-    if not (steps := _steps(screen, curator)):
+    paths = importable(curator.places())
+    if not (steps := _steps(screen, curator, paths)):
         raise MemcuratorError("No agent or rule file was found. See `memcurator setup --help`.")
+    if paths:
+        label = f"Import the rules of {count(len(paths), 'file')}, such as {paths[0].name}"
+        steps[label] = partial(open_import, screen, curator, paths)
+    await _pick(screen, steps)
+
+
+async def open_import(screen: Keyed, curator: Curator, paths: Sequence[Path]) -> None:
+    def read(_: Progress) -> OpenReview:
+        return curator.reviews().open_draft(import_draft(curator.places(), paths))
+
+    await wait_for(screen, "Reading the files", read, shell_of(screen).review)
+
+
+async def _pick(screen: Keyed, steps: dict[str, Step]) -> None:
     steps[f"Not now; {screen.key_for('set_up')} in the Inbox offers this again"] = lambda: None
     title = "Let the next session start with what you approved"
     await screen.app.push_screen(Picker(title, steps, lambda step: step()))
 
 
-def _steps(screen: Keyed, curator: Curator) -> dict[str, Step]:
+def _steps(screen: Keyed, curator: Curator, rule_files: list[Path]) -> dict[str, Step]:
     steps: dict[str, Step] = {
         f"Set up {agent} (shows the change first)": partial(_set_up, screen, curator, agent)
         for agent in found_agents()
     }
-    if paths := importable(curator.places()):
-        label = f"Review the rules in {count(len(paths), 'existing file')}, such as {paths[0].name}"
-        steps[label] = partial(_import, screen, curator, paths)
+    shell = shell_of(screen)
+    if rule_files and curator is shell.curator:  # the Audit is of the app's own project
+        label = f"Audit what agents already load here, such as {rule_files[0].name}"
+        steps[label] = partial(shell.go, "audit")
     return steps
 
 
@@ -60,10 +79,3 @@ async def _set_up(screen: Keyed, curator: Curator, agent: str) -> None:
     diff = [remark(text, styles.get(text[:1], MUTED)) for text in setup.diff.splitlines()]
     notes = [Block(note) for note in setup.notes]
     await screen.app.push_screen(Question(f"Set up {agent}?", [*notes, Block(), *diff], apply))
-
-
-async def _import(screen: Keyed, curator: Curator, paths: list[Path]) -> None:
-    def read(_: Progress) -> OpenReview:
-        return curator.reviews().open_draft(import_draft(curator.places(), paths))
-
-    await wait_for(screen, "Reading the rules", read, shell_of(screen).review)

@@ -2,10 +2,14 @@
 
 import time
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from textual.content import Content
 from textual.widget import Widget
 
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.consent import HOW_TO_GET_A_MODEL
 from memcurator.inbox.inbox import Row
 from memcurator.model.progress import Progress
 from memcurator.text import count
@@ -14,6 +18,10 @@ from memcurator.tui.screens import inbox_view as view
 from memcurator.tui.screens.base import COMMON, MainScreen
 from memcurator.tui.text import WARNING, Block, Part, has_words, line
 from memcurator.tui.widgets.lines import Rows
+
+if TYPE_CHECKING:
+    from memcurator.inbox.batch import Result
+    from memcurator.tui.screens.inbox_drafting import Drafting
 
 ALL_PROJECTS = "All projects"
 FILL_EVERY_SECONDS = 0.7
@@ -25,7 +33,7 @@ class InboxScreen(MainScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: Rows[Row] = Rows(lambda row, width: view.session_row(row, width, self._spans))
+        self.rows: Rows[Row] = Rows(self._drawn)
         self.inbox = self.curator.inbox(everywhere=self.shell.everywhere)
         self._project: str | None = None  # None until the user picks; then a name, or all
         self._shown_project = ""  # that of the rows last loaded
@@ -33,7 +41,28 @@ class InboxScreen(MainScreen):
         self._found: list[Row] = []
         self._scanning = False
         self._scanned = False
-        self._problems: list[str] = []
+        self._unread: list[str] = []  # why files could not be read
+        self._drafting: Drafting | None = None
+        self._has_model = False
+        self._to_ask: Curator | None = None  # the project for which no model has been chosen
+        self._has_asked = False
+        self._key_pressed = False
+        self._cursor_follows = False  # to the first lessons that a model drafts
+
+    @property
+    def drafting(self) -> "Drafting":
+        from memcurator.tui.screens.inbox_drafting import Drafting
+
+        self._drafting = self._drafting or Drafting(self, self._show_draft)
+        return self._drafting
+
+    @property
+    def _queue(self) -> list[str]:
+        return self._drafting.queue if self._drafting else []
+
+    @property
+    def _problems(self) -> list[str]:
+        return [*(self._drafting.problems if self._drafting else ()), *self._unread]
 
     @property
     def _spans(self) -> bool:
@@ -50,13 +79,27 @@ class InboxScreen(MainScreen):
     def refilter(self) -> None:
         self._fill()
 
+    def filter_hint(self) -> str:
+        return "filter by title, branch or lesson"
+
+    async def perform(self, action: str) -> None:
+        self._key_pressed, self._cursor_follows = True, False
+        await super().perform(action)
+
     def standing(self) -> Part:
+        current = self.rows.current
+        if self._queue:
+            return view.while_drafting(current, self.key_for)
+        among = current if self._spans else None
+        waiting = view.waiting(self.rows.rows, among, self.key_for, has_model=self._has_model)
+        if not self._problems:
+            return waiting
         problems = f"{count(len(self._problems), 'problem')} ({self.key_for('problems')}). "
-        among = self.rows.current if self._spans else None
-        waiting = view.waiting(self.rows.rows, among, self.key_for("backlog"))
-        return line((problems * bool(self._problems), WARNING), waiting)
+        return line((problems, WARNING), waiting)
 
     def applies(self, action: str) -> bool:
+        if action == "draft":
+            return self._has_model
         return bool(self.rows.rows) or action not in ("open", "backlog", "drop")
 
     def copied(self) -> str:
@@ -67,13 +110,20 @@ class InboxScreen(MainScreen):
         title = self._shown_project or self.curator.project.name
         aside = f"{folded} folded away ({self.key_for('more')} shows)" if folded else ""
         self.rows.entitle(f"{title}: {count(len(self.rows.rows), 'session')}", aside)
+        self.rows.refresh()
         row = self.rows.current
         self.details.display = row is not None
-        if row:
-            self.details.entitle("Lessons waiting", view.origin(row))
-            self.details.show(view.lessons(row, self.inbox.lessons(row)))
-        else:
+        if row is None:
             self.rows.show(self._empty(folded))
+        elif self._to_ask and row.awaits_model:  # the question comes before any list of lessons
+            self.details.entitle("Lessons", view.origin(row))
+            self.details.show(view.not_drafted_yet(self.key_for))
+        else:
+            self.details.entitle(view.heading(row), view.origin(row))
+            self.details.show(view.shortlist(row, self.inbox.shortlist(row)))
+
+    def _drawn(self, row: Row, width: int) -> Content:
+        return view.session_row(row, width, self._queue, with_project=self._spans)
 
     def _empty(self, folded: int) -> list[Block]:
         if self.filter or folded:
@@ -93,14 +143,22 @@ class InboxScreen(MainScreen):
             for row in rows
             if project == ALL_PROJECTS or (row.project == project if project else row.mine)
         ]
+        self._look_for_model()
         self._fill()
 
+    def _look_for_model(self) -> None:
+        self._has_model, self._to_ask = False, None
+        if newest := next((row for row in self._found if row.awaits_model and row.place), None):
+            owner = self.curator.owner_of(newest)
+            provider, answer = owner.consent().in_app()
+            self._has_model = provider != "none" and answer != "refused"
+            if self._has_model and answer == "unasked" and not self._has_asked:
+                self._to_ask = owner
+
     def _fill(self) -> None:
-        rows = [
-            row
-            for row in self._found
-            if (self._unfolded or not row.folded) and has_words(view.searchable(row), self.filter)
-        ]
+        rows = [row for row in self._found if self._unfolded or not row.folded]
+        if self.filter:
+            rows = [row for row in rows if has_words(self.inbox.searchable(row), self.filter)]
         self.rows.fill(rows, identify=(lambda row: row.session.key) if self.rows.cursor else None)
 
     def _scan(self) -> None:
@@ -121,32 +179,100 @@ class InboxScreen(MainScreen):
             failure = self.inbox.background_failure()
             return [*filter(None, [failure]), *self.inbox.failures()]
 
-        def show(problems: list[str]) -> None:
-            news = [problem for problem in problems if problem not in self._problems]
-            self._scanned, self._problems = True, problems
+        async def show(unread: list[str]) -> None:
+            news = [problem for problem in unread if problem not in self._unread]
+            is_first, self._scanned, self._unread = not self._scanned, True, unread
             self._load()
             if news and not self._message:
                 self.say(news[0], WARNING)
+            if is_first:
+                await self._greet()
 
         self._scanning = True
         self.in_background("Reading sessions", scan, show)
+
+    async def _greet(self) -> None:
+        """The question never opens under a hand that is typing, whose enter would be a yes."""
+        if self._to_ask and not self._key_pressed and self.app.screen is self:
+            await self._choose_model(self._to_ask)
+        elif self._lacks_model() and not self._message:
+            server = f"For a local server, press {self.key_for('model')}"
+            self.say(f"A model finds far more lessons: {HOW_TO_GET_A_MODEL}. {server}.")
+
+    def _lacks_model(self) -> bool:
+        could_use_one = any(row.awaits_model for row in self._found)
+        return could_use_one and self.curator.consent().in_app() == ("none", "unasked")
+
+    async def _choose_model(self, owner: Curator) -> None:
+        self._has_asked = self._cursor_follows = True
+        await self.drafting.choose_model(owner)
+
+    def on_screen_resume(self) -> None:
+        """The question may just have been answered, which changes what is shown and folded."""
+        if self._has_asked:
+            self.call_later(self.attempt, self._load)
+
+    def _show_draft(self, result: "Result") -> None:
+        def is_new_with_lessons(row: Row) -> bool:
+            return row.session.key == result.session.key and bool(row.model and row.lessons)
+
+        def show() -> None:
+            self.inbox.index.catch_up()
+            self._load()
+            if self._cursor_follows and self.rows.seek(is_new_with_lessons):
+                self._cursor_follows = False
+
+        self.app.call_later(self.attempt, show)
 
     def _row(self) -> Row:
         if self.rows.current is None:
             raise MemcuratorError(f"There is no session here. {self.key_for('add')} opens a file.")
         return self.rows.current
 
+    def _owner(self) -> Curator:
+        """The project that a key about models acts on: that of the current row."""
+        row = self.rows.current
+        return self.curator.owner_of(row) if row else self.curator
+
     async def do_open(self) -> None:
         from memcurator.tui.screens.opening import open_kept
 
         row = self._row()
-        await open_kept(self, self.curator.owner_of(row), row.session.key)
+        key, owner = row.session.key, self.curator.owner_of(row)
+        if self._to_ask and row.awaits_model:
+            await self._choose_model(owner)
+        elif key in self._queue:
+            await self.drafting.after(key, lambda: open_kept(self, owner, key))
+        else:
+            await open_kept(self, owner, key)
 
     async def do_backlog(self) -> None:
         from memcurator.tui.screens.opening import open_backlog
 
         row = self._row()
-        await open_backlog(self, self.curator.owner_of(row), unassigned=not row.place)
+        if self._to_ask:
+            await self._choose_model(self._owner())
+        else:
+            await open_backlog(self, self._owner(), unassigned=not row.place)
+
+    async def do_draft(self) -> None:
+        if self._queue:
+            self.drafting.stop()
+            return
+        if not self._row().place:
+            raise MemcuratorError(f"Assign it to a project first, with {self.key_for('assign')}.")
+        owner = self._owner()
+        provider, answer = owner.consent().in_app()
+        if provider == "none" or answer != "given":
+            await self._choose_model(owner)
+        else:
+            self._cursor_follows = True
+            await self.drafting.propose(owner, provider)
+
+    async def do_model(self) -> None:
+        if self._queue:
+            raise MemcuratorError(f"The model is drafting. {self.key_for('draft')} stops it.")
+        await self._choose_model(self._owner())
 
     def do_drop(self) -> str:
         row = self._row()

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from memcurator.inbox.inbox import Row
+from memcurator.inbox.inbox import Row, Tally, lessons_and_leads
+from memcurator.inbox.index import is_lesson
 from memcurator.model.draft import Candidate
 from memcurator.text import count
 from memcurator.tui.text import (
@@ -29,56 +30,118 @@ from memcurator.tui.text import (
 if TYPE_CHECKING:
     from memcurator.transcripts.discovery import Place
 
+KeyFor = Callable[[str], str]
+
 WIDE = 96
-_STATE_STYLES = {"new": GOOD, "in progress": WARNING, "grown": WARNING}
+STATE_WIDTH = 12
+_STATE_STYLES = {
+    "drafted": f"bold {GOOD}",
+    "drafting": WARNING,
+    "in progress": WARNING,
+    "grown": WARNING,
+    "new": "",
+}
 
 
-def session_row(row: Row, width: int, with_project: bool) -> Content:
-    session, quiet = row.session, "" if row.unreviewed else MUTED
+def session_row(row: Row, width: int, queue: Sequence[str], *, with_project: bool) -> Content:
+    """`queue` holds the sessions that the model has yet to draft, the one in hand first."""
+    session, label = row.session, row.label
+    if session.key in queue:
+        label = "drafting" if session.key == queue[0] else "queued"
     title = line(
-        (f"{row.project}: " * with_project, "$primary"),
-        (f"({row.folded}) " * bool(row.folded), MUTED),
-        (session.title, quiet),
+        (f"{row.project}: " if with_project else "", "$primary"),
+        (f"({row.folded}) " if row.folded else "", MUTED),
+        (row.title, "" if row.unreviewed else MUTED),
     )
-    lessons = count(row.candidates, "lesson") if row.candidates else "-"
-    weight = size(row.size) if row.size else "no file"
-    brief = " ".join(day(session.updated).split()[-2:]).rjust(8)
+    offered = lessons_and_leads(row) or "-"
+    if width >= WIDE:
+        offered = offered.rjust(19)
+        when = f"{day_and_time(session.updated):>12}{size(row.size) if row.size else 'no file':>9}"
+    else:
+        offered = offered.partition(",")[0].rjust(10)
+        when = " ".join(day(session.updated).split()[-2:]).rjust(8)
     facts = line(
-        (f"{lessons:>10} ", "bold" if row.candidates and row.unreviewed else MUTED),
+        (f"{offered} ", "bold" if row.lessons and row.unreviewed else MUTED),
         fit((session.format, MUTED), 12),
-        (f"{day_and_time(session.updated):>12}{weight:>9}" if width >= WIDE else brief, MUTED),
+        (when, MUTED),
     )
-    state = fit((row.state, _STATE_STYLES.get(row.state, MUTED)), 12)
+    state = fit((label, _STATE_STYLES.get(label, MUTED)), STATE_WIDTH)
     return spread(state + title, facts, width)
 
 
-def searchable(row: Row) -> str:
-    session = row.session
-    return f"{session.title} {session.format} {session.id} {row.state} {row.project}"
+def team_row(changes: int, paths: Sequence[Path], width: int) -> Content:
+    title = f"From your team, in {', '.join(path.name for path in paths)}"
+    state = fit(("incoming", f"bold {WARNING}"), STATE_WIDTH)
+    return spread(state + line(title), (count(changes, "change"), "bold"), width)
+
+
+def team_details(changes: int, key_for: KeyFor) -> list[Block]:
+    return [
+        Block(f"The exported memory in this checkout holds {count(changes, 'change')} new to you."),
+        remark(f"{key_for('open')} reviews just those. Nothing is stored until you approve it."),
+    ]
+
+
+def heading(row: Row) -> str:
+    offered = lessons_and_leads(row) or "Nothing waiting"
+    return f"{offered}, drafted by {row.model}" if row.model else offered
 
 
 def origin(row: Row) -> str:
-    facts = [row.session.branch, count(row.turns, "turn") * bool(row.turns)]
-    return " | ".join(filter(None, [*facts, size(row.size) if row.size else "no transcript file"]))
+    facts = [
+        row.session.branch,
+        count(row.turns, "turn") if row.turns else "",
+        size(row.size) if row.size else "no transcript file",
+    ]
+    return " | ".join(filter(None, facts))
 
 
-def lessons(row: Row, waiting: Sequence[Candidate]) -> list[Block]:
+def shortlist(row: Row, candidates: Sequence[Candidate]) -> list[Block]:
     if row.state == "reviewed":
         return [remark("Reviewed. If the session grows, only what is new will be offered.")]
-    if not waiting:
-        return [remark("Nothing here cleared the bar. Open it for its summary or its transcript.")]
-    return [Block(each.text, (f"{each.category:<11}", MUTED), most=1) for each in waiting]
+    if not candidates:
+        finder = "The model found nothing worth keeping" if row.model else "The rules found nothing"
+        return [remark(f"{finder}. Open it for its summary or its transcript.")]
+    return [_candidate(each) for each in sorted(candidates, key=is_lesson, reverse=True)]
 
 
-def waiting(rows: Sequence[Row], among: Row | None, backlog_key: str) -> Part:
-    """`among` is the current row where several projects are listed: the queue is its project's."""
-    open_rows = [row for row in rows if row.unreviewed and row.candidates]
-    if not open_rows:
-        return ("No lesson is waiting.", MUTED) if rows else ""
-    total = sum(row.candidates for row in open_rows)
-    text = f"{count(total, 'lesson')} in {count(len(open_rows), 'session')}. "
+def _candidate(candidate: Candidate) -> Block:
+    if is_lesson(candidate):
+        return Block(candidate.text, (f"{candidate.category:<11}", MUTED), most=1)
+    return Block((f'"{candidate.text}"', f"italic {MUTED}"), (f"{'lead':<11}", MUTED), most=1)
+
+
+def not_drafted_yet(key_for: KeyFor) -> list[Block]:
+    return [remark(f"Not drafted yet. {key_for('draft')} offers the models that are here.")]
+
+
+def waiting(rows: Sequence[Row], among: Row | None, key_for: KeyFor, *, has_model: bool) -> Part:
+    """`among` is the current row where several projects are listed: a key acts on its project."""
+    tally = Tally.of(rows)
+    if not (offered := lessons_and_leads(tally)):
+        said = "No lesson is waiting. " if rows else ""
+    else:
+        sessions = sum(row.unreviewed and not row.folded and row.candidates > 0 for row in rows)
+        said = f"{offered} in {count(sessions, 'session')}. "
     which = f"{among.project}'s" if among else "the"
-    return line((text, MUTED), (backlog_key, KEY), (f" reviews {which} best ten together.", MUTED))
+    if has_model and tally.undrafted:
+        step = f"drafts {which} sessions" if among else f"drafts the {tally.undrafted} undrafted"
+        return line((said, MUTED), _next_step(key_for("draft"), f"{step}."))
+    if offered:
+        step = f"reviews {which} best ten together."
+        return line((said, MUTED), _next_step(key_for("backlog"), step))
+    return said, MUTED
+
+
+def while_drafting(current: Row | None, key_for: KeyFor) -> Content:
+    stop = _next_step(key_for("draft"), "stops.")
+    if current and current.model and current.lessons and current.unreviewed:
+        return _next_step(key_for("open"), "reviews this one now; ") + stop
+    return stop
+
+
+def _next_step(key: str, does: str) -> Content:
+    return line((key, KEY), (f" {does}", MUTED))
 
 
 def all_hidden(query: str, unfold_key: str) -> list[Block]:
@@ -91,17 +154,16 @@ def all_hidden(query: str, unfold_key: str) -> list[Block]:
     ]
 
 
-def nothing_found(
-    places: Sequence["Place"], elsewhere: int, key_for: Callable[[str], str]
-) -> list[Block]:
+def nothing_found(places: Sequence["Place"], elsewhere: int, key_for: KeyFor) -> list[Block]:
     home = str(Path.home())
-    others = f"shows {count(elsewhere, 'session')} of other projects, or of none."
+    steps = {"add": "opens any transcript file."}
+    if elsewhere:
+        steps["next_view"] = f"shows {count(elsewhere, 'session')} of other projects, or of none."
+    steps["audit"] = "shows what your agents load from the rule files that you have."
     return [
         Block(("No session was found for this project yet.", "bold"), " "),
         Block(),
-        Block("opens any transcript file.", (f" {key_for('add')} ", KEY)),
-        *[Block(others, (f" {key_for('next_view')} ", KEY))] * bool(elsewhere),
-        Block("imports the rules that you already have.", (f" {key_for('set_up')} ", KEY)),
+        *(Block(does, (f" {key_for(action)} ", KEY)) for action, does in steps.items()),
         Block(),
         Block(("Looked in these places; the `folders` setting adds more:", MUTED), " "),
         *(Block((str(place.path).replace(home, "~", 1), MUTED), "   ") for place in places),

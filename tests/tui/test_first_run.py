@@ -1,0 +1,97 @@
+"""From the first question to a model's lesson in the store."""
+
+import threading
+
+from memcurator.curator import Curator
+from tests.llm.server import Response, answer, google_error, lesson
+from tests.sessions import CENTS, PNPM, write_session
+
+WORDED = "Install packages with pnpm."
+FOUND = answer(lesson(WORDED, PNPM, turn=2))
+
+
+async def until(user, text):
+    """For what shows while a job is still running."""
+    for _ in range(500):
+        if text in user.reads:
+            return
+        await user.pilot.pause(0.02)
+    raise AssertionError(f"never saw {text!r} in\n{user.sees}")
+
+
+async def test_a_lesson_is_stored_in_five_keys_while_the_rest_run(launch, server, curator, repo):
+    write_session(repo, PNPM)
+    write_session(repo, CENTS, id="bbbb2222", hours_ago=2)
+    server.will(FOUND, Response(answer(), gate=threading.Event()))
+    async with launch(size=(80, 24)) as user:
+        await until(user, "2 sessions: 2 requests, about")
+        assert "not already seen 2 of the 2 sessions" in user.reads
+        assert "free tier" in user.reads
+        assert "as it ends" in user.reads
+        await user.press("p", "G")
+        assert CENTS in user.reads
+        await user.press("escape")
+        assert server.received == []
+
+        await user.pilot.press("enter")
+        await until(user, "enter reviews this one now")
+        assert "drafted Mend the nightly export" in user.reads
+        await user.pilot.press("enter", "space", "c", "enter")
+        assert [entry.text for entry in curator.store.read().live] == [WORDED]
+
+        await user.pilot.press("1", "D")
+        await until(user, "Stopped after 1 of 2 sessions")
+
+
+async def test_a_limit_stops_the_run_and_the_next_goes_on(launch, server, curator, repo):
+    write_session(repo, PNPM)
+    write_session(repo, CENTS, id="bbbb2222", hours_ago=2)
+    curator.consent().choose("gemini")
+    server.will(FOUND, google_error(429, "RESOURCE_EXHAUSTED"))
+    async with launch() as user:
+        await user.press("D")
+        assert ("2 requests" in user.reads, server.received) == (True, [])
+        await user.press("enter")
+        await until(user, "D in the Inbox goes on from there")
+        await user.press("D")
+        assert "1 session: 1 request" in user.reads
+
+
+async def test_no_model_is_asked_about_once(launch, server, repo):
+    write_session(repo, PNPM)
+    async with launch() as user:
+        assert PNPM not in user.sees
+        await user.press("G", "enter")
+        assert PNPM in user.sees
+    assert (Curator(repo).consent().in_app()[1], server.received) == ("refused", [])
+
+
+async def test_a_local_server_is_typed_in(launch, server, repo, monkeypatch):
+    for name in ("GEMINI_API_KEY", "MEMCURATOR_OPENAI_BASE_URL", "MEMCURATOR_OPENAI_MODEL"):
+        monkeypatch.delenv(name)
+    write_session(repo, PNPM)
+    server.will(FOUND)
+    async with launch() as user:
+        assert "install Claude Code" in user.status
+        await user.type("M\nsmall")
+        await user.press("tab")
+        await user.retype(f"{server.url}/v1\n")
+        await until(user, "1 request")
+        assert server.received == []
+        await user.press("enter")
+        await until(user, WORDED)
+    assert [sent.body["model"] for sent in server.received] == ["small"]
+    assert Curator(repo).consent().chosen == "openai"
+
+
+async def test_a_yes_sends_no_other_projects_session(
+    launch, server, repo, tmp_path, git, user_home, monkeypatch
+):
+    git(tmp_path, "init", "-q", "blog")
+    write_session(repo, PNPM)
+    write_session(tmp_path / "blog", CENTS, id="bbbb2222", hours_ago=2)
+    monkeypatch.chdir(user_home)
+    async with launch() as user:
+        await until(user, "1 session: 1 request")
+        await user.press("enter")
+    assert [PNPM in sent.content for sent in server.received] == [True]
