@@ -59,7 +59,7 @@ def review(name: str, session_id: str, everywhere: bool, llm: str | None) -> Non
 
 @click.command()
 def demo() -> None:
-    """Try the app on sample sessions and a throw-away store.
+    """Try the app on sample sessions, sample answers and a throw-away store.
 
     \b
     Example:
@@ -68,12 +68,11 @@ def demo() -> None:
     from memcurator.demo import demo_curator
 
     _require_terminal()
-    with demo_curator() as curator:
+    with demo_curator(answer_seconds=1.5) as curator:  # long enough to see the progress
         _run(curator)
 
 
 def open_app(curator: "Curator", draft: "Draft") -> None:
-
     _run(curator, opened=curator.reviews().open_draft(draft))
 
 

@@ -1,18 +1,24 @@
 """A sample project in a throw-away home. Its sessions are real files, read like any others."""
 
 import os
+import sys
 import tempfile
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from memcurator import clock
+from memcurator.agents.setup import AGENTS
 from memcurator.answers import answering
+from memcurator.config import save_setting
 from memcurator.curator import Curator
+from memcurator.demo.model import SampleModel
 from memcurator.demo.recordings import record
+from memcurator.home import Home
+from memcurator.llm import CLIENTS
 from memcurator.model.changes import Add
 from memcurator.model.memory import Source
 
@@ -25,22 +31,24 @@ _KEPT = (
 
 
 @contextmanager
-def demo_curator() -> Iterator[Curator]:
+def demo_curator(answer_seconds: float = 0) -> Iterator[Curator]:
     samples = tomllib.loads(Path(__file__).with_name("samples.toml").read_text(encoding="utf-8"))
+    sessions = samples["sessions"]
+    answers = {each["turns"][0][1]: each["answer"] for each in sessions if "answer" in each}
     with tempfile.TemporaryDirectory(prefix="memcurator-demo-") as scratch:
         home = Path(scratch).resolve()
         project = home / "billing-api"
-        for name in samples["files"]:
+        for name, text in samples["files"].items():
             (project / name).parent.mkdir(parents=True, exist_ok=True)
-            (project / name).touch()
-        for session in samples["sessions"]:
+            (project / name).write_text(text, encoding="utf-8")
+        for session in sessions:
             record(session, home, project)
-        with _living_in(home):
+        with _living_in(home), _offering(SampleModel(answers, answer_seconds)):
             curator = Curator(project)
             for batch in samples["stored"]:
                 _store(curator, batch)
-            with answering(curator.home) as answers:
-                answers.offered_setup = True
+            with answering(curator.home) as given:
+                given.offered_setup = True
             yield curator
 
 
@@ -53,12 +61,42 @@ def _store(curator: Curator, batch: dict[str, Any]) -> None:
 
 @contextmanager
 def _living_in(home: Path) -> Iterator[None]:
-    real = dict(os.environ)
+    real, path = dict(os.environ), _path_without_agents(home / "programs")
     os.environ.clear()
     os.environ.update({name: value for name, value in real.items() if name.startswith(_KEPT)})
     os.environ.update(HOME=str(home), USERPROFILE=str(home), MEMCURATOR_HOME=str(home / "store"))
+    os.environ.update(PATH=path)
     try:
         yield
     finally:
         os.environ.clear()
         os.environ.update(real)
+
+
+def _path_without_agents(scratch: Path) -> str:
+    """A folder that holds an agent gives way to links to its other programs, such as the editor."""
+    agents = {agent.program for agent in AGENTS.values()}
+    folders = []
+    for number, folder in enumerate(map(Path, filter(os.path.isabs, os.get_exec_path()))):
+        with suppress(OSError):
+            programs = list(folder.iterdir())
+            others = [program for program in programs if program.stem.lower() not in agents]
+            if len(others) < len(programs):
+                folder = scratch / str(number)
+                folder.mkdir(parents=True)
+                for program in others:
+                    (folder / program.name).symlink_to(program)
+            folders.append(str(folder))
+    return os.pathsep.join(folders) or str(scratch)
+
+
+@contextmanager
+def _offering(model: SampleModel) -> Iterator[None]:
+    """It takes the place of a command, which is offered if its program exists. That is not run."""
+    save_setting(Home(), "command", [sys.executable])
+    real = CLIENTS["command"]
+    CLIENTS["command"] = lambda settings: model
+    try:
+        yield
+    finally:
+        CLIENTS["command"] = real
