@@ -37,8 +37,12 @@ CLAUDE_HOPS, GEMINI_HOPS, COPILOT_HOPS = 4, 5, 5
 # Patterns are compiled when first used: most files need none of them.
 _FRONT_MATTER = r"(?s)\A---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)"
 _FENCE = r"^[ \t]*(?P<fence>```+(?![^\n]*`)|~~~+).*?(?:\n[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
-_COMMENT = rf"(?ms)(?P<code>{_FENCE})|^ {{0,3}}<!--.*?(?:-->[ \t]*\n?|(?P<open>\Z))"
-_IMPORT = rf"(?ms){_FENCE}|`[^`\n]*`|(?<!\S)@(?P<name>[\w.~/](?:\\ |[^\s#])*)"
+_COMMENT = rf"(?ms)(?P<code>{_FENCE})|^ {{0,3}}<!--(?:(?!<!--).)*?-->[ \t]*"
+_IMPORT = (
+    rf"(?ms){_FENCE}|`[^`\n]*`|\n\n {{4}}[^\n]*"  # code names no file
+    r"|(?<![^\s*])@(?P<name>[\w.~/](?:\\ |[^\s#*])*)"
+)
+_NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".zip")
 
 
 class LoadedFile:
@@ -81,16 +85,18 @@ def auto_memory_folder(folder: Path) -> Path:
     checkout = Checkout(folder)
     if isinstance(moved := _claude_settings(checkout.root).get("autoMemoryDirectory"), str):
         return checkout.root / os.path.expanduser(moved)
-    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or claude_folder_name(checkout.place)
-    return agent_folder("claude-code") / "projects" / name / "memory"
+    projects, place = agent_folder("claude-code") / "projects", checkout.place
+    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or claude_folder_name(place)
+    if not place.isascii() and not os.path.isdir(projects / name):
+        from unicodedata import normalize
+
+        name = claude_folder_name(normalize("NFC", place))  # macOS has two spellings of one path
+        name = name if os.path.isdir(projects / name) else claude_folder_name(place)
+    return projects / name / "memory"
 
 
 def claude_folder_name(path: str) -> str:
     """Claude Code works on UTF-16 units, and ends a name that it cuts with Java's string hash."""
-    if not path.isascii():
-        from unicodedata import normalize
-
-        path = normalize("NFC", path)
     encoded = path.encode("utf-16-le" if sys.byteorder == "little" else "utf-16-be", "replace")
     units = memoryview(encoded).cast("H")
     name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
@@ -116,6 +122,7 @@ class _Session:
         self.from_root = self.outside_in[self.outside_in.index(self.root) :]
         self.below = [each for each in below if self.folder in each.parents]
         self.files: list[LoadedFile] = []
+        self.excluded: list[str] = []  # globs from the agent's settings
         self._pending = {os.path.realpath(path): text for path, text in pending.items()}
         self._listed: dict[str, LoadedFile] = {}
 
@@ -163,11 +170,18 @@ class _Session:
             self.add(path, HIDDEN, f"{paths[0].name} is read instead")
         return file
 
-    def imports(self, file: LoadedFile) -> Iterator[Path]:
-        """The files that it names with a bare `@`."""
+    def data(self, file: LoadedFile) -> bytes:
+        """The bytes that a limit counts, a Windows line ending as two."""
+        if os.path.realpath(file.path) not in self._pending:
+            with suppress(OSError):
+                return file.path.read_bytes()
+        return file.text.encode(errors="replace")
+
+    def imports(self, file: LoadedFile, punctuation: str = "") -> Iterator[Path]:
+        """The files that it names with a bare `@`. `punctuation` may follow a name."""
         for found in re.finditer(_IMPORT, file.text) if "@" in file.text else ():
-            if found["name"]:
-                name = os.path.expanduser(found["name"].replace("\\ ", " "))
+            if found["name"] and not found["name"].lower().endswith(_NOT_TEXT):
+                name = os.path.expanduser(found["name"].replace("\\ ", " ").rstrip(punctuation))
                 if self.has(path := Path(os.path.normpath(file.path.parent / name))):
                     yield path
 
@@ -184,6 +198,7 @@ class _Session:
 
 def _claude_code(session: _Session) -> None:
     home = agent_folder("claude-code")
+    session.excluded = _strings(_claude_settings(session.folder).get("claudeMdExcludes"))
     own = [home / "CLAUDE.md", *session.under(home / "rules", ".md")]
     for path in own:
         _claude_file(session, path, personal=True)
@@ -216,6 +231,9 @@ def _claude_file(
     if not (file := session.add(path, ON_DEMAND if later else LOADED, later)):
         return
     file.importer = importer
+    if any(_matches(path, glob) for glob in session.excluded):
+        _hide(file, "listed in claudeMdExcludes")
+        return
     if len(file.text.encode(errors="replace")) > CLAUDE_FILE_BYTES:
         _hide(file, "larger than 4 MiB")
         return
@@ -223,9 +241,10 @@ def _claude_file(
     if globs not in ("", "**"):
         file.state, file.note = ON_DEMAND, f"when it reads {globs}"
     file.text = _without_comments(_body(file.text))
-    for named in session.imports(file) if hops else ():
+    for named in session.imports(file, ".,;:") if hops else ():
         if personal or session.folder in named.parents or _claude_may_leave(session):
-            _claude_file(session, named, file.note, personal=personal, importer=file, hops=hops - 1)
+            # What a path-scoped rule imports is loaded at the start all the same.
+            _claude_file(session, named, later, personal=personal, importer=file, hops=hops - 1)
         else:
             session.add(named, HIDDEN, "imported from outside this folder, and not yet approved")
 
@@ -245,13 +264,17 @@ def _claude_memory(session: _Session) -> None:
         session.add(folder / "MEMORY.md", HIDDEN, "auto memory is switched off")
         return
     if index := session.add(folder / "MEMORY.md"):
-        lines = index.text.rstrip().split("\n")
-        kept = "\n".join(lines[:CLAUDE_MEMORY_LINES]).encode(errors="replace")
-        if len(kept) > CLAUDE_MEMORY_BYTES:
-            kept = kept[: CLAUDE_MEMORY_BYTES + 1].rpartition(b"\n")[0]
-            _cut(index, kept.decode() + "\n", f"{CLAUDE_MEMORY_BYTES:,} bytes")
-        elif len(lines) > CLAUDE_MEMORY_LINES:
-            _cut(index, kept.decode() + "\n", f"{CLAUDE_MEMORY_LINES} lines")
+        kept, size = [], -1
+        for number, line in _uncommented_lines(index.text.rstrip()):
+            size += len(line.encode(errors="replace")) + 1
+            if len(kept) == CLAUDE_MEMORY_LINES or size > CLAUDE_MEMORY_BYTES:
+                by_size = size > CLAUDE_MEMORY_BYTES
+                limit = f"{CLAUDE_MEMORY_BYTES:,} bytes" if by_size else f"{len(kept)} lines"
+                _cut(index, "".join(kept), number, limit)
+                break
+            kept.append(line + "\n")
+        else:
+            index.text = "".join(kept)
     for path in notes:
         session.add(path, ON_DEMAND, "when it opens this note")
 
@@ -270,7 +293,7 @@ def _codex(session: _Session) -> None:
     if _table(settings, "features").get("memories") is True:
         _codex_memory(session.add(home / "memories" / "memory_summary.md"))
     names = ["AGENTS.override.md", "AGENTS.md"]
-    session.first_of(session.existing(home, *names))
+    session.first_of([path for path in session.existing(home, *names) if _peek(path).strip()])
     names += _strings(settings.get("project_doc_fallback_filenames"))
     limit = settings.get("project_doc_max_bytes")
     room = limit = limit if isinstance(limit, int) else CODEX_BYTES
@@ -278,13 +301,14 @@ def _codex(session: _Session) -> None:
     for folder in session.from_root:
         if not (file := session.first_of(session.existing(folder, *names))):
             continue
-        data = file.text.encode(errors="replace")
+        data = session.data(file)
         if trust == "untrusted":
             _hide(file, "the project is marked untrusted")
         elif room <= 0:
             _hide(file, f"the files before it fill Codex's {limit:,} bytes")
         elif len(data) > room:
-            _cut(file, data[:room].decode(errors="ignore"), f"{limit:,} bytes")
+            kept = data[:room].decode(errors="ignore").replace("\r\n", "\n")
+            _cut(file, kept, kept.count("\n") + 1, f"{limit:,} bytes")
         room -= len(data)
     for folder in session.below:
         for path in session.existing(folder, *names):
@@ -390,10 +414,16 @@ def _hide(file: LoadedFile, why: str) -> None:
     file.state, file.text, file.note = HIDDEN, "", why
 
 
-def _cut(file: LoadedFile, kept: str, limit: str) -> None:
-    file.lost = range(kept.count("\n") + 1, file.text.rstrip("\n").count("\n") + 2)
+def _cut(file: LoadedFile, kept: str, first_lost: int, limit: str) -> None:
+    file.lost = range(first_lost, file.text.rstrip("\n").count("\n") + 2)
     file.state, file.text = CUT, kept
     file.note = f"stops at {limit}: line {file.lost.start:,} and all after it are lost"
+
+
+def _matches(path: Path, glob: str) -> bool:
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(path.as_posix(), glob)
 
 
 def _body(text: str) -> str:
@@ -409,9 +439,17 @@ def _field(text: str, key: str) -> str:
 
 
 def _without_comments(text: str) -> str:
-    if "<!--" not in text:
-        return text
-    return re.sub(_COMMENT, lambda it: it[0] if it["code"] or it["open"] == "" else "", text)
+    return "\n".join(line for _, line in _uncommented_lines(text)) if "<!--" in text else text
+
+
+def _uncommented_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that is not part of a comment on lines of its own, with its number."""
+
+    def marked(found: re.Match[str]) -> str:
+        return found[0] if found["code"] else "\0\n" * found[0].count("\n") + "\0"
+
+    lines = (re.sub(_COMMENT, marked, text) if "<!--" in text else text).split("\n")
+    return ((at, line.replace("\0", "")) for at, line in enumerate(lines, 1) if line != "\0")
 
 
 def _peek(path: Path) -> str:

@@ -37,7 +37,28 @@ class AliasDelta(_Delta, frozen=True, tag="aliases"):
     after: str | None = None
 
 
-Delta = EntryDelta | SessionDelta | RejectionDelta | AliasDelta
+class Hunk(Struct, frozen=True, omit_defaults=True):
+    """Lines of a file that others took the place of. Both are redacted."""
+
+    line: int  # where `after` starts in the changed file
+    before: str
+    after: str
+    above: tuple[str, ...]  # hashes of the neighbouring lines, to find the place again
+    below: tuple[str, ...]
+    exact: bool = True  # False if `before` held something that we may not keep
+
+
+class FileDelta(_Delta, frozen=True, tag="files"):
+    """A change to one of the user's rule files. The key is its path."""
+
+    name: str
+    hunks: tuple[Hunk, ...]
+    newline: str = "\n"
+    created: int = 0  # how many parts of the path are new: the file, then its folders
+
+
+RecordDelta = EntryDelta | SessionDelta | RejectionDelta | AliasDelta
+Delta = RecordDelta | FileDelta
 
 
 class ChangeSet(Struct, frozen=True, omit_defaults=True):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from memcurator.errors import Blocked
 from memcurator.files import locked, write_atomically
-from memcurator.model.history import AliasDelta, ChangeSet, Delta
+from memcurator.model.history import AliasDelta, ChangeSet, Delta, FileDelta, RecordDelta
 from memcurator.store import archive, format
 from memcurator.store.backups import Backups
 from memcurator.store.format import META_ID, Alias, Meta, NewerFormat, Tables, Unreadable
@@ -130,13 +130,15 @@ def _record_updates(base: Snapshot, deltas: Iterable[Delta]) -> dict[str, dict[i
     unused = {name: count(max(ids.values(), default=0) + 1) for name, ids in base.doc_ids.items()}
     updates: dict[str, dict[int, Struct | None]] = {}
     for delta in deltas:
+        if isinstance(delta, FileDelta):
+            continue  # it is only logged
         table = str(delta.__struct_config__.tag)
         doc_id = base.doc_ids[table].get(delta.key) or next(unused[table])
         updates.setdefault(table, {})[doc_id] = _record(delta)
     return updates
 
 
-def _record(delta: Delta) -> Struct | None:
+def _record(delta: RecordDelta) -> Struct | None:
     if isinstance(delta, AliasDelta):
         return Alias(delta.key, delta.after) if delta.after else None
     return delta.after

@@ -9,10 +9,12 @@ from msgspec import Struct
 from memcurator.model.history import ChangeSet
 from memcurator.model.memory import Entry, Rejection, SessionRecord, Tombstone
 
-VERSION = 1
+VERSION = 2
 
 # Each step turns the plain JSON of the version that names it into that of the next.
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], None]] = {}
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], None]] = {
+    1: lambda plain: None,  # version 2 only adds a kind of delta, for changes to rule files
+}
 
 
 class Unreadable(Exception):

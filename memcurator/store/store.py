@@ -11,12 +11,13 @@ from memcurator import clock
 from memcurator.errors import Blocked, MemcuratorError
 from memcurator.home import Home
 from memcurator.model.changes import Change
-from memcurator.model.history import ChangeSet, Delta, Route
+from memcurator.model.history import ChangeSet, Delta, FileDelta, Route
 from memcurator.model.ids import completed, new_id
 from memcurator.model.memory import Memory
-from memcurator.store import halves
+from memcurator.store import halves, rewrites
 from memcurator.store.file import Snapshot, StoreFile
 from memcurator.store.plan import Plan, plan
+from memcurator.store.rewrites import Rewrite
 from memcurator.store.undo import plan_undo
 
 
@@ -92,23 +93,43 @@ class Store:
         with self.lock():
             yield Transaction(self, self._current())
 
-    def apply(self, changes: Sequence[Change], route: Route) -> Written:
-        """Store the changes as one change set, all or nothing."""
-        return self.write(lambda memory: plan(memory, changes, route), route)
+    def apply(
+        self, changes: Sequence[Change], route: Route, files: Sequence[Rewrite] = ()
+    ) -> Written:
+        """Store the changes, and rewrite the files, as one change set: all or nothing."""
+        return self.write(lambda memory: plan(memory, changes, route), route, files=files)
 
     def undo(self, wanted: str = "", route: Route = "cli") -> Written:
         """Revert a change set; by default the latest that has not been."""
         target = self.change_set(wanted) if wanted else self.last_undoable()
-        return self.write(lambda memory: plan_undo(memory, target), route, undoes=target.id)
+        files, notes = self._files_reverted(target)
+        written = self.write(lambda memory: plan_undo(memory, target), route, target.id, files)
+        return replace(written, notes=(*notes, *written.notes))
 
     def plan_undo(self, wanted: str) -> Plan:
-        return plan_undo(self.read(), self.change_set(wanted))
+        memory, target = self.read(), self.change_set(wanted)
+        planned = plan_undo(memory, target)
+        files, notes = self._files_reverted(target)
+        deltas = (*(file.delta(memory) for file in files), *planned.deltas)
+        return replace(planned, deltas=deltas, notes=(*notes, *planned.notes))
 
-    def write(self, make: Callable[[Memory], Plan], route: Route, undoes: str = "") -> Written:
+    def _files_reverted(self, target: ChangeSet) -> tuple[list[Rewrite], list[str]]:
+        deltas = (delta for delta in target.deltas if isinstance(delta, FileDelta))
+        found = [rewrites.reverse(delta, self.read()) for delta in deltas]
+        files = [file for file, _ in found if file.before.data != file.after.data]
+        return files, [note for _, notes in found for note in notes]
+
+    def write(
+        self,
+        make: Callable[[Memory], Plan],
+        route: Route,
+        undoes: str = "",
+        files: Sequence[Rewrite] = (),
+    ) -> Written:
         """The one write path: plan against the store as it is under the lock, and commit that."""
         with self.transaction() as transaction:
             planned = make(transaction.memory)
-            change_set = transaction.commit(planned.deltas, route, undoes=undoes)
+            change_set = transaction.commit(planned.deltas, route, undoes, files)
         notes = [*planned.notes, *(self._after_write() if change_set else ())]
         return Written(change_set, planned.ids, tuple(notes))
 
@@ -153,10 +174,14 @@ class Transaction:
         self._store, self._state = store, state
         self.memory = state.memory
 
-    def commit(self, deltas: Sequence[Delta], route: Route, undoes: str = "") -> ChangeSet | None:
+    def commit(
+        self, deltas: Sequence[Delta], route: Route, undoes: str = "", files: Sequence[Rewrite] = ()
+    ) -> ChangeSet | None:
         """An undo is logged even if it could revert nothing, so that the next one moves on."""
         if undoes and undoes in self._store.undone():
             raise MemcuratorError(f"change set {undoes} has already been undone")
+        rewrites.check(files)
+        deltas = [*(file.delta(self.memory) for file in files), *deltas]
         if not deltas and not undoes:
             return None
         now = clock.now()
@@ -170,7 +195,17 @@ class Transaction:
             undoes=undoes,
             serial=max(int(now.timestamp() * 1_000_000), latest + 1),
         )
-        for file in self._write(self._steps(change_set)):
+        written: dict[StoreFile, Snapshot] = {}
+        try:
+            self._write(self._steps(change_set), written)
+            rewrites.write(files)  # last, so that no line leaves a file before it is in the log
+        except MemcuratorError:
+            # Stopping at the first failure to roll back leaves a duplicate at worst.
+            with suppress(OSError):
+                for done, before in reversed(written.items()):
+                    done.roll_back(before)
+            raise
+        for file in written:
             self._back_up(file)
         return change_set
 
@@ -192,20 +227,17 @@ class Transaction:
             if deltas
         ]
 
-    def _write(self, steps: list[tuple[StoreFile, Snapshot, ChangeSet]]) -> list[StoreFile]:
-        written: dict[StoreFile, Snapshot] = {}
+    def _write(
+        self, steps: list[tuple[StoreFile, Snapshot, ChangeSet]], written: dict[StoreFile, Snapshot]
+    ) -> None:
+        """Each file that is written joins `written`, with what it held before."""
         for file, base, change_set in steps:
             try:
                 file.sweep()
                 file.write(base, change_set)
             except OSError as error:
-                # Stopping at the first failure to roll back leaves a duplicate at worst.
-                with suppress(OSError):
-                    for done, before in reversed(written.items()):
-                        done.roll_back(before)
                 raise Blocked(f"cannot write {file.path}: {error.strerror}") from error
             written[file] = base
-        return list(written)
 
     def _back_up(self, file: StoreFile) -> None:
         try:

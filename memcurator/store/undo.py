@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.model.history import ChangeSet, EntryDelta, RejectionDelta, SessionDelta
+from memcurator.model.history import AliasDelta, ChangeSet, EntryDelta, RejectionDelta, SessionDelta
 from memcurator.model.memory import Entry, Memory, SessionRecord, Source
 from memcurator.store.changes import records
 from memcurator.store.changes.intake import combined, origin
@@ -32,6 +32,7 @@ _SESSION_FIELDS = {"summary": ("summary", "approved"), "review state": ("state",
 
 
 def plan_undo(memory: Memory, change_set: ChangeSet) -> Plan:
+    """For the store's own records. Changes to rule files are reversed in rewrites.py."""
     if change_set.partial:
         raise MemcuratorError(
             f"change set {change_set.id} also changed another project's memory; undo it there"
@@ -45,7 +46,7 @@ def plan_undo(memory: Memory, change_set: ChangeSet) -> Plan:
         elif isinstance(delta, RejectionDelta):
             if not _revert_whole(working.rejections, delta.key, delta.before, delta.after):
                 working.note(f"Kept rejection {delta.key} as a later change left it.")
-        else:
+        elif isinstance(delta, AliasDelta):
             _revert_whole(working.aliases, delta.key, delta.before, delta.after)
     if mended := mend_references(working):
         working.note(
