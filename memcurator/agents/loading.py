@@ -28,6 +28,15 @@ LABELS = {
 }
 FROM_DOCS = ("cursor", "copilot")  # the others were watched at work
 
+_SIGNS = {
+    "claude-code": ("CLAUDE.md", "CLAUDE.local.md", ".claude"),
+    "codex": ("AGENTS.md", "AGENTS.override.md", ".codex"),
+    "gemini-cli": ("GEMINI.md", ".gemini"),
+    "opencode": ("opencode.json", "opencode.jsonc", ".opencode"),
+    "cursor": (".cursor", ".cursorrules"),
+    "copilot": (".github/copilot-instructions.md", ".github/instructions"),
+}
+
 CLAUDE_FILE_BYTES = 4 * 1024 * 1024
 CLAUDE_MEMORY_LINES, CLAUDE_MEMORY_BYTES = 200, 25_000
 CLAUDE_FOLDER_NAME = 200
@@ -78,6 +87,11 @@ def loaded_files(
     if load := _LOADERS.get(agent):
         load(session)
     return session.files
+
+
+def is_in_use(agent: str, root: Path) -> bool:
+    """Whether the user has this agent's folder, or the project has a file that is meant for it."""
+    return os.path.isdir(_home_of(agent)) or any(os.path.exists(root / it) for it in _SIGNS[agent])
 
 
 def auto_memory_folder(folder: Path) -> Path:
@@ -322,7 +336,7 @@ def _codex_memory(file: LoadedFile | None) -> None:
         head, tail = data[:half].decode(errors="ignore"), data[-half:].decode(errors="ignore")
         file.lost = range(head.count("\n") + 1, file.text.count("\n") - tail.count("\n") + 2)
         file.state, file.text = CUT, f"{head}\n{tail}"
-        file.note = f"its middle is dropped, to leave about {CODEX_MEMORY_BYTES:,} bytes"
+        file.note = f"drops the middle, to leave about {CODEX_MEMORY_BYTES:,} bytes"
 
 
 def _codex_settings(path: Path) -> dict[str, object]:
@@ -354,8 +368,7 @@ def _gemini_cli(session: _Session) -> None:
 
 
 def _opencode(session: _Session) -> None:
-    home = (moved_by("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
-    personal = session.existing(home, "AGENTS.md")
+    personal = session.existing(_home_of("opencode"), "AGENTS.md")
     session.first_of(personal + session.existing(Path.home() / ".claude", "CLAUDE.md"))
     has_own = any(session.has(folder / "AGENTS.md") for folder in session.from_root)
     for folder in session.from_root:
@@ -389,7 +402,7 @@ def _when_cursor_attaches(rule: str) -> str:
 
 def _copilot(session: _Session) -> None:
     root = session.root
-    session.add((moved_by("COPILOT_HOME") or Path.home() / ".copilot") / "copilot-instructions.md")
+    session.add(_home_of("copilot") / "copilot-instructions.md")
     for name in (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"):
         session.follow(session.add(root / name), COPILOT_HOPS, root)
     session.add(root / "GEMINI.md")
@@ -408,6 +421,14 @@ _LOADERS = {
     "cursor": _cursor,
     "copilot": _copilot,
 }
+
+
+def _home_of(agent: str) -> Path:
+    if agent == "opencode":
+        return (moved_by("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+    if agent == "copilot":
+        return moved_by("COPILOT_HOME") or Path.home() / ".copilot"
+    return agent_folder(agent)
 
 
 def _hide(file: LoadedFile, why: str) -> None:

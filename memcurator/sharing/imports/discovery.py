@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
+from memcurator.agents.loading import auto_memory_folder
 from memcurator.sharing.exports import serena
-from memcurator.sharing.exports.target import peek
 
 MAX_FOLDERS = 3000
 MAX_DEPTH = 6
@@ -31,17 +29,13 @@ _OTHER_PEOPLES = {"node_modules", "vendor", "third_party", "site-packages", "ven
 _BUILT = {"build", "dist", "target", "__pycache__"}
 _DECISIONS = re.compile(r"adrs?|(?:architecture[-_])?decisions?(?:[-_](?:records|log))?", re.I)
 _SERENAS_OWN = "memory_maintenance.md"
-_LONGEST_PROJECT_NAME = 200
 
 
 def instruction_files(root: Path, *, decisions: bool = False) -> list[Path]:
     """A project's own files for agents, the shallowest first; if asked, its decision records."""
-    found = []
+    found: list[Path] = []
     for folder, names in _walk(root):
-        found += [folder / name for name in names if name in INSTRUCTION_NAMES]
-        for name in sorted(_AGENT_FOLDERS.keys() & names):
-            for pattern in _AGENT_FOLDERS[name]:
-                found += sorted((folder / name).glob(pattern))
+        found += _for_agents(folder, names)
         if decisions:
             within = folder != root and _DECISIONS.fullmatch(folder.name)
             records = (name for name in names if within or _DECISIONS.fullmatch(Path(name).stem))
@@ -70,19 +64,26 @@ def files_in(folder: Path) -> list[Path]:
 
 def auto_memory(repository: Path) -> list[Path]:
     """Claude Code's notes on a repository, which all of its worktrees share."""
-    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or re.sub(
-        r"[^A-Za-z0-9]", "-", str(repository)
-    )
-    folders = [claude / "projects" / name / "memory"]
-    if len(name) > _LONGEST_PROJECT_NAME:  # it is cut, and ends in a hash that is not documented
-        folders = list(claude.glob(f"projects/{name[:_LONGEST_PROJECT_NAME]}*/memory"))
-        folders = folders if len(folders) == 1 else []
-    for settings in (claude / "settings.json", repository / ".claude" / "settings.local.json"):
-        with suppress(msgspec.DecodeError, KeyError, TypeError):
-            moved = msgspec.json.decode(peek(settings))["autoMemoryDirectory"]
-            folders = [repository / Path(moved).expanduser()]
-    return _once([path for folder in folders for path in sorted(folder.glob("*.md"))])
+    return _once(sorted(auto_memory_folder(repository).glob("*.md")))
+
+
+def agent_files(root: Path) -> list[Path]:
+    """The project's files for the agents themselves, without the memories of their tools."""
+    found = (path for folder, names in _walk(root) for path in _for_agents(folder, names))
+    return _once([path for path in found if ".serena" not in path.parts])
+
+
+def rule_folders(root: Path) -> list[Path]:
+    """The folders, from the root down, that hold something for an agent."""
+    telling = INSTRUCTION_NAMES | _AGENT_FOLDERS.keys()
+    return sorted(folder for folder, names in _walk(root) if not telling.isdisjoint(names))
+
+
+def _for_agents(folder: Path, names: list[str]) -> Iterator[Path]:
+    yield from (folder / name for name in names if name in INSTRUCTION_NAMES)
+    for name in sorted(_AGENT_FOLDERS.keys() & names):
+        for pattern in _AGENT_FOLDERS[name]:
+            yield from sorted((folder / name).glob(pattern))
 
 
 def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:

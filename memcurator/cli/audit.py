@@ -1,0 +1,155 @@
+"""`memcurator audit`."""
+
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from memcurator.agents.loading import LABELS, LoadedFile
+from memcurator.cli.common import json_option, print_json, project_folder, project_option, remark
+from memcurator.text import count, one_line, shorten
+
+if TYPE_CHECKING:
+    from memcurator.health.audit.findings import Finding
+    from memcurator.health.audit.survey import Agent, Survey
+
+BAR = 16
+NAME_COLUMN = 44
+ON_DEMAND_SHOWN = 8
+
+_COLOURS = {"loaded": "blue", "cut": "red", "on-demand": "bright_black", "hidden": "yellow"}
+
+
+@click.command()
+@click.option("--agent", type=click.Choice(list(LABELS)), help="Only this agent, in full.")
+@click.option("--strict", is_flag=True, help="Exit with 1 if anything is found.")
+@project_option
+@json_option
+def audit(agent: str | None, strict: bool, as_json: bool) -> None:
+    """Show what each agent loads here, and what is wrong with it.
+
+    It reads CLAUDE.md, AGENTS.md and their like, and changes nothing. Tokens are estimates.
+
+    \b
+    Example:
+      memcurator audit --agent codex
+    """
+    from memcurator.health.audit.findings import FULL_SECONDS, QUICK_SECONDS, findings
+    from memcurator.health.audit.survey import Survey
+
+    survey = Survey(project_folder(), agent or "")
+    found = findings(survey, FULL_SECONDS if strict else QUICK_SECONDS, remark)
+    if as_json:
+        agents = survey.agents if agent else survey.everyone
+        report = [_agent_json(survey, each) for each in agents]
+        print_json({"agents": report, "findings": list(map(_finding_json, found))})
+    else:
+        lines = [*_agents(survey, in_full=bool(agent)), *_findings(survey, found)]
+        click.echo("\n".join(lines), color=False if "NO_COLOR" in os.environ else None)
+        remark(_conclusion(survey, found))
+    if strict and found:
+        click.get_current_context().exit(1)
+
+
+def _agent_json(survey: "Survey", agent: "Agent") -> dict[str, object]:
+    from memcurator.health.audit.survey import tokens_of
+
+    files = [
+        {
+            "path": _printable(str(file.path)),
+            "state": file.state,
+            "tokens": tokens_of(file),
+            "note": _printable(file.note),
+            "imported_by": _printable(str(file.importer.path)) if file.importer else None,
+        }
+        for file in agent.files
+    ]
+    facts = {"tokens": agent.tokens, "in_use": agent in survey.in_use, "from_docs": agent.from_docs}
+    return {"agent": agent.name, **facts, "files": files}
+
+
+def _finding_json(finding: "Finding") -> dict[str, object]:
+    places = [_printable(os.path.expanduser(str(place))) for place in finding.places]
+    return {"kind": finding.kind, "places": places, "reason": finding.reason}
+
+
+def _printable(text: str) -> str:
+    """A file's name need not be valid text."""
+    return text.encode(errors="replace").decode()
+
+
+def _agents(survey: "Survey", *, in_full: bool) -> Iterator[str]:
+    from memcurator.health.audit import wording
+    from memcurator.health.audit.survey import tokens_of
+
+    files = [file for agent in survey.agents for file in agent.files]
+    most = max(map(tokens_of, files), default=0)
+    column = min(max((len(wording.listed_name(survey, f)) for f in files), default=0), NAME_COLUMN)
+
+    def row(file: LoadedFile) -> str:
+        tokens, colour = tokens_of(file), _COLOURS[file.state]
+        bar = click.style(wording.bar(tokens, most, BAR, solid=file.at_start), colour)
+        number = "" if file.state == "hidden" else f"{tokens:,}"
+        return _row(bar, number, wording.listed_name(survey, file), wording.state(file), colour)
+
+    def _row(bar: str, number: str, name: str, note: str, colour: str) -> str:
+        start = f"  {bar} {number:>7}  {_safe(name):<{column}}"
+        if not note:
+            return start.rstrip()
+        fits = len(click.unstyle(start)) + len(note) + 2 <= _width()
+        gap = "  " if fits else "\n" + " " * (BAR + 14)
+        return (start if fits else start.rstrip()) + gap + click.style(_safe(note), colour)
+
+    for agent in survey.agents:
+        cost = f"about {count(agent.tokens, 'token')}" if agent.tokens else "nothing"
+        yield f"{click.style(wording.title(agent), bold=True)}: {cost} at every session start"
+        later = [file for file in agent.files if file.state == "on-demand"]
+        spared = [] if in_full or len(later) <= ON_DEMAND_SHOWN + 1 else later[ON_DEMAND_SHOWN:]
+        yield from (row(file) for file in agent.files if file not in spared)
+        if spared:
+            more = f"and {len(spared):,} more on demand; --agent {agent.name} lists them"
+            yield _row(" " * BAR, f"{sum(map(tokens_of, spared)):,}", more, "", "")
+        for path, labels in survey.unseen_by(agent).items():
+            yield _row(" " * BAR, "", survey.name_of(path), wording.seen_only_by(labels), "yellow")
+        yield ""
+    if survey.others:
+        costs = (f"{wording.title(agent)} {agent.tokens:,}" for agent in survey.others)
+        yield f"Not set up here, but would load tokens too: {', '.join(costs)}.\n"
+    if unloaded := [_safe(survey.name_of(path)) for path in survey.unloaded()]:
+        yield f"No agent loads these unasked: {shorten(', '.join(unloaded), 160)}\n"
+
+
+def _findings(survey: "Survey", found: Sequence["Finding"]) -> Iterator[str]:
+    from memcurator.health.audit.wording import KINDS
+
+    for finding in found:
+        colour = "red" if finding.kind in ("secret", "cut") else "yellow"
+        yield f"{click.style(KINDS[finding.kind], colour, bold=True)}: {_safe(finding.reason)}"
+        for place in finding.places:
+            where = _safe(f"{survey.short_name(place.file.path)}:{place.line}")
+            text = shorten(_safe(place.text), max(_width() - len(where) - 4, 40))
+            yield f"  {click.style(where, 'cyan')}  {text}"
+        yield ""
+
+
+def _conclusion(survey: "Survey", found: Sequence["Finding"]) -> str:
+    from memcurator.health.audit.wording import KINDS
+
+    if not any(agent.files for agent in survey.agents):
+        return "No rule file, such as CLAUDE.md or AGENTS.md, is loaded here."
+    kinds = Counter(KINDS[finding.kind] for finding in found)
+    tally = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items())
+    result = f"{count(len(found), 'finding')}: {tally}." if found else "No findings."
+    return f"{result} To slim these files, run `memcurator` and press 6."
+
+
+def _safe(text: str) -> str:
+    """One line that cannot steer the terminal, with its indent."""
+    return " " * (len(text) - len(text.lstrip(" "))) + one_line(text)
+
+
+def _width() -> int:
+    return shutil.get_terminal_size((120, 24)).columns

@@ -1,0 +1,1 @@
+"""The rule files that agents load: what they cost, what is wrong in them, and slimming them."""

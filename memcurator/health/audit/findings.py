@@ -1,0 +1,182 @@
+"""What is wrong in the rule files. A false finding costs more than a missed one."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, NamedTuple
+
+from memcurator.agents.loading import LoadedFile
+from memcurator.health import stale
+from memcurator.health.audit.rules import Rule, RuleFile
+from memcurator.health.audit.survey import Agent, Survey
+from memcurator.matching import compare, pairs
+from memcurator.model.memory import Entry, Source
+from memcurator.store.text_file import bare
+
+Kind = Literal["secret", "cut", "conflict", "duplicate", "stale"]
+
+# How long reading the project's history may take.
+QUICK_SECONDS, FULL_SECONDS = 1.2, 20.0
+LEAST_WORDS = 4
+
+_CREDENTIAL = re.compile(r"\[redacted (private key|key|token|password)\]")
+_WORD = re.compile(r"`[^`]+`|[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]*\w[^\s\u3040-\u9fff]*")
+
+
+class Place(NamedTuple):
+    file: RuleFile
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file.name}:{self.line}"
+
+    @property
+    def rule(self) -> Rule | None:
+        rule = self.file.rule_at(self.line)
+        return rule if rule and self.line - 1 in rule.span else None
+
+    @property
+    def text(self) -> str:
+        """Redacted. A block of code is quoted by the one line."""
+        rule = self.rule
+        if rule and rule.kind != "code":
+            return rule.text
+        return "".join(self.file.redacted[self.line - 1 : self.line]).strip()
+
+
+class Finding(NamedTuple):
+    kind: Kind
+    places: tuple[Place, ...]  # of a duplicate, the best one to keep comes first
+    reason: str
+
+
+def findings(
+    survey: Survey, seconds: float = FULL_SECONDS, warn: Callable[[str], None] = lambda _: None
+) -> list[Finding]:
+    """The most pressing first. `warn` is told if the history could not all be read."""
+    files = list(survey.rule_files())
+    rules = [rule for file in files for rule in file.rules]
+    with ThreadPoolExecutor(1) as pool:  # git works while the rules are compared
+        gone = pool.submit(_stale, survey, rules, seconds, warn)
+        found = [each for file in files for each in _secrets(file)]
+        return [*found, *_cuts(survey), *_overlaps(survey, rules), *gone.result()]
+
+
+def _secrets(file: RuleFile) -> Iterator[Finding]:
+    """Addresses and home folders are private too, but a rule may well name them."""
+    for at, (line, redacted) in enumerate(zip(file.content.lines, file.redacted, strict=True)):
+        hidden = [mark[1] for mark in _CREDENTIAL.finditer(redacted) if mark[0] not in line]
+        if hidden and bare(line) != bare(redacted):
+            reason = f"it holds a {hidden[0]}, in a file that agents send to a model"
+            yield Finding("secret", (Place(file, at + 1),), reason)
+
+
+def _cuts(survey: Survey) -> Iterator[Finding]:
+    for agent in survey.agents:
+        for file in agent.files:
+            if file.lost:
+                place = Place(survey.file(file.path), file.lost.start)
+                yield Finding("cut", (place,), f"{agent.label} {file.note}")
+
+
+def _stale(
+    survey: Survey, rules: Sequence[Rule], seconds: float, warn: Callable[[str], None]
+) -> list[Finding]:
+    """Only git can tell what once existed, and only of the files that are about this project."""
+    if not survey.checkout.git_dir:
+        return []
+    paths = {rule.file.path for rule in rules}
+    ours = {path for path in paths if survey.root in path.parents or survey.is_auto_memory(path)}
+    told = [r for r in rules if r.file.path in ours and r.kind not in ("code", "comment")]
+    entries = [Entry(str(at), r.text, "module", "", (Source(""),)) for at, r in enumerate(told)]
+    git = stale.Git(survey.root, seconds)
+    found = list(stale.find(entries, stale.Repository(survey.root, git), {}))
+    if git.trouble:
+        warn(f"Some rules about deleted code may have been missed: {git.trouble}.")
+    return [Finding("stale", _places(told[int(each.ids[0])]), each.reason) for each in found]
+
+
+def _overlaps(survey: Survey, rules: Sequence[Rule]) -> list[Finding]:
+    """Conflicts, then duplicates, between rules that one agent is given together."""
+    stated = [rule for rule in rules if _is_statement(rule)]
+    conflicts, copies = [], {rule: [rule] for rule in stated}
+    for pair in pairs([rule.text for rule in stated]):
+        one, other = stated[pair.first], stated[pair.second]
+        if pair.relation == "duplicate":
+            if copies[one] is not copies[other]:
+                copies[one] += copies[other]
+                copies.update(dict.fromkeys(copies[other], copies[one]))
+        elif _hold_together(survey, one, other) and _in_context(one, other) == "conflict":
+            conflicts.append(Finding("conflict", _places(one, other), pair.reason))
+    groups = (group for rule, group in copies.items() if group[0] is rule and len(group) > 1)
+    return [*conflicts, *(each for group in groups for each in _repeats(survey, group))]
+
+
+def _is_statement(rule: Rule) -> bool:
+    """A step, a row, a label or what leads into a list is alike in form, and repeats nothing."""
+    is_prose = rule.kind in ("text", "item") and not rule.children
+    return is_prose and len(_WORD.findall(rule.text)) >= LEAST_WORDS
+
+
+def _in_context(one: Rule, other: Rule) -> str:
+    """How two rules stand to each other once what they stand under is read with them."""
+    ours, theirs = (
+        [each.text.rstrip(":： ") for each in rule.ancestors if each.kind != "heading"]
+        for rule in (one, other)
+    )
+    if ours != theirs:
+        return "new"
+    return compare(_under_heading(one), _under_heading(other))
+
+
+def _under_heading(rule: Rule) -> str:
+    headings = [each.text for each in rule.ancestors if each.kind == "heading"]
+    return f"{headings[-1]}: {rule.text}" if headings else rule.text
+
+
+def _hold_together(survey: Survey, one: Rule, other: Rule) -> bool:
+    """A file for some paths may well make an exception to one for all."""
+    if one.file is other.file:
+        return True
+    return any(_is_always(survey, a, one) and _is_always(survey, a, other) for a in survey.agents)
+
+
+def _repeats(survey: Survey, copies: list[Rule]) -> Iterator[Finding]:
+    """A copy counts only if it could go: one that another agent depends on is no repeat."""
+    left = sorted(copies, key=lambda rule: _worth(survey, rule), reverse=True)
+    while len(left) > 1:
+        kept = left.pop(0)
+        if spare := [rule for rule in left if _is_spare(survey, rule, kept)]:
+            left = [rule for rule in left if rule not in spare]
+            readers = [a.label for a in survey.agents if _given(survey, a, spare[0])]
+            times = "twice" if len(spare) == 1 else f"{len(spare) + 1} times"
+            who = f"{readers[0]} is" if len(readers) == 1 else f"{' and '.join(readers)} are"
+            yield Finding("duplicate", _places(kept, *spare), f"{who} told this {times}")
+
+
+def _worth(survey: Survey, rule: Rule) -> tuple[int, bool, bool, int]:
+    readers = sum(_is_always(survey, agent, rule) for agent in survey.everyone)
+    return readers, rule.is_exported, survey.root in rule.file.path.parents, len(rule.text)
+
+
+def _is_spare(survey: Survey, rule: Rule, kept: Rule) -> bool:
+    if rule.is_exported or _in_context(rule, kept) != "duplicate":
+        return False  # `export` itself warns of two exports that reach one agent
+    readers = [a for a in survey.everyone if a in survey.agents or a in survey.in_use]
+    given = [agent for agent in readers if _given(survey, agent, rule)]
+    is_covered = rule.file is kept.file or all(_is_always(survey, a, kept) for a in given)
+    return is_covered and any(agent in survey.agents for agent in given)
+
+
+def _given(survey: Survey, agent: Agent, rule: Rule) -> LoadedFile | None:
+    file = survey.treatment(agent, rule.file.path)
+    return file if file and file.text and rule.line not in file.lost else None
+
+
+def _is_always(survey: Survey, agent: Agent, rule: Rule) -> bool:
+    file = _given(survey, agent, rule)
+    return file is not None and file.at_start
+
+
+def _places(*rules: Rule) -> tuple[Place, ...]:
+    return tuple(Place(rule.file, rule.line) for rule in rules)

@@ -1,0 +1,142 @@
+"""What every agent loads in one folder, side by side."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from memcurator.agents import loading
+from memcurator.agents.context.layout import estimated_tokens
+from memcurator.agents.loading import LoadedFile
+from memcurator.errors import MemcuratorError
+from memcurator.git import Checkout
+from memcurator.health.audit.rules import RuleFile
+from memcurator.sharing.imports import discovery
+from memcurator.sharing.sync.destination import real
+from memcurator.store.text_file import TextFile
+
+
+class Agent(NamedTuple):
+    name: str
+    files: list[LoadedFile]  # those of the start in their order, then on-demand, then hidden
+
+    @property
+    def label(self) -> str:
+        return loading.LABELS[self.name]
+
+    @property
+    def from_docs(self) -> bool:
+        return self.name in loading.FROM_DOCS
+
+    @property
+    def at_start(self) -> list[LoadedFile]:
+        return [file for file in self.files if file.at_start]
+
+    @property
+    def tokens(self) -> int:
+        """What every session start costs."""
+        return sum(map(tokens_of, self.at_start))
+
+
+def tokens_of(file: LoadedFile) -> int:
+    return estimated_tokens(file.text)
+
+
+class Survey:
+    """Reads, and never writes. `pending` holds files as they would be after a change."""
+
+    def __init__(
+        self,
+        folder: Path,
+        only: str = "",
+        pending: Mapping[Path, str] | None = None,
+        subfolders: Sequence[Path] | None = None,
+    ) -> None:
+        self.folder, self.checkout = real(folder), Checkout(folder)
+        self.root, self._only = self.checkout.root, only
+        self._subfolders = discovery.rule_folders(self.folder) if subfolders is None else subfolders
+        self.everyone = [self._agent(name, pending) for name in loading.LABELS]
+        self._read: dict[Path, RuleFile] = {}
+
+    def _agent(self, name: str, pending: Mapping[Path, str] | None) -> Agent:
+        files = loading.loaded_files(name, self.folder, below=self._subfolders, pending=pending)
+        return Agent(name, sorted(files, key=lambda it: (not it.at_start, it.state == "hidden")))
+
+    def with_pending(self, pending: Mapping[Path, str]) -> "Survey":
+        folders = sorted({*self._subfolders, *(path.parent for path in pending)})
+        return Survey(self.folder, self._only, pending, folders)
+
+    @cached_property
+    def in_use(self) -> list[Agent]:
+        return [agent for agent in self.everyone if loading.is_in_use(agent.name, self.root)]
+
+    @cached_property
+    def agents(self) -> list[Agent]:
+        """The one that was asked for, else those that this user or this project has set up."""
+        asked = [agent for agent in self.everyone if agent.name == self._only]
+        return asked or self.in_use or [agent for agent in self.everyone if agent.at_start]
+
+    @property
+    def others(self) -> list[Agent]:
+        """Those that show no sign of use here, but would load something."""
+        idle = [agent for agent in self.everyone if agent.at_start and agent not in self.agents]
+        return [] if self._only else idle
+
+    def treatment(self, agent: Agent, path: Path) -> LoadedFile | None:
+        """How an agent treats a file, under whatever name it reaches it."""
+        return self._by_real_path[agent.name].get(real(path))
+
+    @cached_property
+    def _by_real_path(self) -> dict[str, dict[Path, LoadedFile]]:
+        return {each.name: {real(file.path): file for file in each.files} for each in self.everyone}
+
+    def unseen_by(self, agent: Agent) -> dict[Path, list[str]]:
+        """The project's files that other agents start with and this one lacks, and those agents."""
+        unseen: dict[Path, list[str]] = {}
+        for other in self.in_use:
+            for file in other.at_start:
+                if self.root in file.path.parents and not self.treatment(agent, file.path):
+                    unseen.setdefault(file.path, []).append(other.label)
+        return unseen
+
+    def unloaded(self) -> list[Path]:
+        """Files that are named like an agent's, in a place where none of them looks."""
+        if self._only or self.folder != self.root:
+            return []
+        found = discovery.agent_files(self.root)
+        return [it for it in found if not any(self.treatment(a, it) for a in self.everyone)]
+
+    def file(self, path: Path) -> RuleFile:
+        path = real(path)
+        if path not in self._read:
+            self._read[path] = RuleFile(TextFile.read(path), self.name_of(path))
+        return self._read[path]
+
+    def rule_files(self) -> Iterator[RuleFile]:
+        """Each file that can reach one of the agents, once."""
+        paths = (real(it.path) for agent in self.agents for it in agent.files if it.text)
+        for path in dict.fromkeys(paths):
+            with suppress(MemcuratorError):  # it went or was damaged just now
+                yield self.file(path)
+
+    def name_of(self, path: Path) -> str:
+        """From the project's root, or from the home folder."""
+        for folder, prefix in ((self.root, ""), (Path.home(), "~/"), (real(Path.home()), "~/")):
+            if folder in path.parents:
+                return prefix + path.relative_to(folder).as_posix()
+        return str(path)
+
+    def short_name(self, path: Path) -> str:
+        """Auto memory's folder has a name as long as the project's path."""
+        if self.is_auto_memory(path):
+            return f"auto memory/{path.name}"
+        return self.name_of(path)
+
+    def is_auto_memory(self, path: Path) -> bool:
+        return self._auto_memory in real(path).parents and self.root not in path.parents
+
+    @cached_property
+    def _auto_memory(self) -> Path:
+        return Path(os.path.realpath(loading.auto_memory_folder(self.root)))

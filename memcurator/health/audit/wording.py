@@ -1,0 +1,47 @@
+"""What the command and the screen say and draw alike."""
+
+from memcurator.agents.loading import LoadedFile
+from memcurator.health.audit.findings import Kind
+from memcurator.health.audit.survey import Agent, Survey
+
+KINDS: dict[Kind, str] = {
+    "secret": "secret",
+    "cut": "cut off",
+    "conflict": "conflict",
+    "duplicate": "said twice",
+    "stale": "deleted code",
+}
+FROM_DOCS = "according to its docs"
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def bar(tokens: int, most: int, width: int, *, solid: bool = True) -> str:
+    """`width` cells, of which `most` would fill all. Anything at all shows."""
+    eighths = max(min(round(8 * width * tokens / max(most, 1)), 8 * width), min(tokens, 1))
+    if not solid:
+        return ("░" * -(-eighths // 8)).ljust(width)
+    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8]).rstrip().ljust(width)
+
+
+def title(agent: Agent) -> str:
+    return f"{agent.label} ({FROM_DOCS})" if agent.from_docs else agent.label
+
+
+def listed_name(survey: Survey, file: LoadedFile) -> str:
+    """An import stands under the file that names it."""
+    name, depth, importer = survey.short_name(file.path), 0, file.importer
+    while importer and importer.at_start == file.at_start:
+        depth, importer = depth + 1, importer.importer
+    return f"{'  ' * depth}@{name}" if file.importer else name
+
+
+def state(file: LoadedFile) -> str:
+    """Empty for a file that is simply loaded."""
+    if file.state == "cut":
+        return f"cut: {file.note}"
+    return f"hidden: {file.note}" if file.state == "hidden" else file.note
+
+
+def seen_only_by(labels: list[str]) -> str:
+    return f"not read: only {' and '.join(labels)} {'loads' if len(labels) == 1 else 'load'} it"
