@@ -178,7 +178,7 @@ class Inbox:
 
     def note_waiting(self) -> None:
         """Leave the counts for the daily reminder."""
-        tally = Tally.of(row for row in self.all_rows(others=False) if row.mine)
+        tally = self.tally()
         try:
             Activity(self.home).note_waiting(self.checkout.place, tally.lessons, tally.leads)
         except OSError as error:
@@ -215,6 +215,14 @@ class Inbox:
             reviewed = reviewed_in.get(project.id, blank) if project else blank
             rows.append(self._row(card, place, project, reviewed, has_model))
         return sorted(rows, key=lambda row: row.session.updated, reverse=True)
+
+    def tally(self) -> Tally:
+        """What waits in this project."""
+        return Tally.of(row for row in self.all_rows(others=False) if row.mine)
+
+    def waiting(self) -> int:
+        """How many of this project's lessons await review."""
+        return self.tally().lessons
 
     def drafts(self) -> Iterator[Draft]:
         """This project's drafts."""
