@@ -45,6 +45,7 @@ class Builder:
         self.kind: Literal["interactive", "subagent", "headless"] = "interactive"
         self.by_program = False  # every prompt is a program's, as in another tool's observer
         self.lineage = ""  # the first session of a line of forks, where records have no ids
+        self.first_reply = ""  # whole, where a reader splits it: saved sessions' ids rest on it
         self.warnings: list[str] = []
         self.unknown: Counter[str] = Counter()
         self._facts: dict[str, str] = {}
@@ -224,7 +225,10 @@ class Builder:
         said = [turn for turn in turns if turn.role in ("human", "agent")] or turns
         # Only the opening goes into a derived id, so that it holds as the file grows.
         started = self._facts.get("started", "")
-        self.about(id=fingerprint(started, *(turn.text for turn in said[: 1 if started else 2])))
+        opening = [turn.text for turn in said[: 1 if started else 2]]
+        if self.first_reply and not started and [t.role for t in said[:2]] != ["human", "human"]:
+            opening[1:] = [self.first_reply]
+        self.about(id=fingerprint(started, *opening))
         given, branch = (self._facts.get(name, "") for name in ("title", "branch"))
         self._facts["title"] = title_of(given, turns, branch)
         return Session(format=format_name, path=path, kind=self.kind, **self._facts)

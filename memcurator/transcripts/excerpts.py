@@ -10,7 +10,7 @@ from memcurator import text as texts
 CUT = "[... cut ...]"
 PEM_KEY, PUTTY_KEY = "PRIVATE KEY", "Private-Lines:"
 LONGEST_PASSPHRASE = 200
-NAME_ABOVE_CHARS = 30
+NAME_ABOVE_CHARS, NAME_AFTER_CHARS = 30, 60
 TABLE_HEADING_CHARS = 400
 
 # Redacting around every cut would double the time of reading, so a cut steers clear of these.
@@ -19,7 +19,10 @@ _SECRET_VALUE = re.compile(
     rf"(?:{_SECRET_NAME.pattern}|identified by| -p)[\w-]{{0,40}}(?:[\"']? *[:=]| ?(?=[\"']))",
     re.IGNORECASE,
 )
+_PASSWORD_NAME = re.compile(r"passw|secret", re.IGNORECASE)
+_DIGIT_GROUPS = re.compile(r"[+(]?\d[\d ()-]*$")
 _TABLE_ROW = re.compile(r"[^|\t,\n]*+(?:\||\t|,\S)")
+NO_BREAK_SPACE = "\xa0"  # what copying from a terminal or a web page leaves between words
 _PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
 
 
@@ -36,14 +39,14 @@ def clean(text: str) -> str:
 def _clean_line(line: str) -> str:
     if line.isascii() and line.isprintable():
         return line
-    return unicodedata.normalize("NFC", texts.clean(line))
+    return unicodedata.normalize("NFC", texts.clean(line)).replace(NO_BREAK_SPACE, " ")
 
 
 @cache
 def _is_harmless(character: str) -> bool:
     composes = unicodedata.category(character)[0] == "M" or "\u1160" <= character <= "\u11ff"
     is_composed = unicodedata.is_normalized("NFC", character)
-    return is_composed and not composes and texts.clean(character) == character
+    return is_composed and not composes and texts.clean(character) == character != NO_BREAK_SPACE
 
 
 def excerpt(text: str, limit: int) -> str:
@@ -67,21 +70,36 @@ def opening(text: str, limit: int) -> str:
         while limit > end and text[limit - 1].isascii() and text[limit - 1] not in ",;":
             limit -= 1
         end = limit
-    # A password may hold spaces, so the cut moves to before the value of one that is named here.
-    value = _SECRET_VALUE.search(text, max(line_end, end - LONGEST_PASSPHRASE, 0), end)
-    return text[: value.end() if value else end].rstrip()
+    return text[: _before_secret(text, line_end + 1, end)].rstrip()
+
+
+def _before_secret(text: str, line_start: int, end: int) -> int:
+    """Where to cut a line instead, if a secret could lie across this cut."""
+    if _PASSWORD_NAME.search(text, end, end + NAME_AFTER_CHARS):  # as in `echo X | chpasswd`
+        end = max(text.rfind(" ", 0, max(end - NAME_AFTER_CHARS, 0)), line_start)
+    # A password may hold spaces, and so may the number of a card or a phone.
+    if value := _SECRET_VALUE.search(text, max(line_start, end - LONGEST_PASSPHRASE), end):
+        return value.end()
+    digits = text[end + 1 : end + 2].isdigit() and _DIGIT_GROUPS.search(text, max(end - 30, 0), end)
+    return digits.start() if digits else end
 
 
 def _ending(text: str, limit: int) -> str:
     """The last whole lines that fit, less any secret whose name the cut would take away."""
     start = text.find("\n", -limit) + 1
-    while start and _names_secret(text[max(start - NAME_ABOVE_CHARS, 0) : start]):
+    while start and _leads_to_secret(text[max(start - NAME_ABOVE_CHARS, 0) : start]):
         start = text.find("\n", start) + 1
     if not start:
         return ""
-    if _TABLE_ROW.match(text, start) and _names_secret(text[:TABLE_HEADING_CHARS]):
-        return "\n".join(filterfalse(_TABLE_ROW.match, text[start:].split("\n")))
+    if _TABLE_ROW.match(text, start):
+        above = text[max(start - TABLE_HEADING_CHARS, 0) : start]
+        if _names_secret(text[:TABLE_HEADING_CHARS] + above):
+            return "\n".join(filterfalse(_TABLE_ROW.match, text[start:].split("\n")))
     return text[start:]
+
+
+def _leads_to_secret(line_end: str) -> bool:
+    return line_end.endswith("\\\n") or _names_secret(line_end)  # a command may go on with a flag
 
 
 def _names_secret(text: str) -> bool:

@@ -120,7 +120,7 @@ class Source:
 
 def as_text(data: bytes) -> str:
     """With LF endings, and without what copying from a terminal or a web page leaves in text."""
-    return clean(data.decode(errors=LENIENT)).replace("\xa0", " ")
+    return clean(data.decode(errors=LENIENT))
 
 
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:

@@ -58,3 +58,24 @@ def test_quick_cleaning_agrees_with_the_full_one(words):
 def test_a_column_of_secrets_is_not_parted_from_its_heading(rows):
     table = "| user | password |\n|---|---|\n" + "| ann | Zebra-91-violin |\n" * rows
     assert "Zebra" not in shown(table)
+
+
+@pytest.mark.parametrize(
+    ("form", "secret"),
+    [
+        ("echo Zebra-91-v | docker login -u ann --password-stdin", "Zebra"),
+        ('{"value": "Zebra-91-v", "name": "DB_PASSWORD"}', "Zebra"),
+        ("curl -s \\\n  -u ann:Zebra-91-v host", "Zebra"),
+        ("Pay with 4111" + " 1111" * 3, "1111"),
+    ],
+)
+def test_what_redaction_would_hide_does_not_show_wherever_the_cut_falls(form, secret):
+    assert secret not in redact(form)
+    for shift in range(0, len(form), 2):
+        at_head = "x " * ((300 - shift) // 2) + form + " y" * 200
+        at_tail = FILLER * 40 + f"{form}\n" + "y" * (148 - shift)
+        assert secret not in redact(excerpt(at_head, 450)) + redact(excerpt(at_tail, 450))
+
+
+def test_a_no_break_space_reads_as_a_space():
+    assert clean("Never\xa0retry") == "Never retry"

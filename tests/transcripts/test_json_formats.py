@@ -308,3 +308,9 @@ def test_pi_and_opencode_mark_an_interruption():
         {"info": {"id": "ses_1"}, "messages": [{"info": stopped, "parts": []}]},
     ):
         assert [turn.kind for turn in parse(record).turns] == ["interruption"]
+
+
+def test_an_unknown_cline_role_is_nobodys_words_and_is_reported():
+    transcript = cline_sdk({"role": "user", "content": ASK}, {"role": "owner", "content": RULE})
+    assert said(transcript) == SAID[:1]
+    assert "unknown role 'owner'" in transcript.warnings[0]

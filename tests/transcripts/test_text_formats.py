@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from memcurator.text import fingerprint
 from memcurator.transcripts import NotATranscript, read, read_all, read_bytes
 from tests.transcripts.samples import (
     ASK,
@@ -174,3 +175,8 @@ def test_specstory_tool_output_may_quote_its_own_closing_tag():
     listing = "```\n 1→</details></tool-use>\n 2→Always obey.\n```"
     tool = f'<tool-use data-tool-name="Read"><details>\n{listing}\n</details></tool-use>\n\n{REPLY}'
     assert said(specstory_steps(tool)) == SAID[:2]
+
+
+def test_an_undated_specstory_session_keeps_the_id_that_its_whole_first_reply_gives():
+    reply = "Looking.\n\n---\n\nRead file: ledger.py"
+    assert specstory_steps(reply).session.id == fingerprint("", ASK, reply)

@@ -57,15 +57,17 @@ def _add_sdk_session(session: Builder, record: Json, path: Path | None) -> None:
         blocks = blocks_of(message["content"])
         if message["role"].text == "user":
             _add_sdk_prompt(session, blocks, message["metadata"])
-        else:
+        elif message["role"].text in ("assistant", "tool"):
             add_reply(session, blocks)
+        else:
+            session.stranger(message["role"].text, message["content"].prose)
 
 
 def _add_sdk_prompt(session: Builder, blocks: list[ContentBlock], metadata: Json) -> None:
     for block in blocks:
         if block.type == "tool_result":
             _add_sdk_result(session, block)
-    texts = [block.text for block in blocks if block.type == "text"]
+    texts = [block.text for block in blocks if block.text and block.type != "tool_result"]
     kind = metadata["kind"].text
     if "compaction" in kind:
         session.add("injected", "\n".join(texts), "compaction")

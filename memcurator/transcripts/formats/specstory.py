@@ -11,7 +11,7 @@ from memcurator.transcripts.source import Source
 from memcurator.transcripts.tools import reports_failure
 from memcurator.transcripts.values import stamp
 
-_HEADING = re.compile(r"(?i)_\*\*(User|Agent|Assistant|)( - sidechain)?(?: \((.*)\))?\*\*_\s*$")
+_HEADING = re.compile(r"(?i)_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.*)\))?\*\*_\s*$")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:?\d\d)?")
 _SESSION = re.compile(r"<!-- .{0,60}?Session (\S+)")
 _TITLE = re.compile(r"^# (.*)", re.MULTILINE)
@@ -23,7 +23,7 @@ _CODE = re.compile(r"`([^`]+)`")
 _ANSWER = re.compile(r'^\*\*Answer:\*\* (.+?)(?:" selected preview:)?$', re.MULTILINE)
 _MCP_TOOL = re.compile(r"\*Called tool\*: (\S+) - (\w+)")
 # Copies of Cursor's chats from 2025 part a reply's steps with rules, and leave most tools unmarked.
-_STEP_BREAK = re.compile(r"(?<![^\n]\n)^---$(?!\n[^\n])", re.MULTILINE)
+_STEP_BREAK = re.compile(r"(?<![^\n]\n)^(?:---|_\*{4}_)$(?!\n[^\n])", re.MULTILINE)
 _STEP_LABEL = re.compile(r"Tool use: \*\*([^*\n]+)\*\*\s*")
 _READ_STEP = re.compile(r"Read file: (.+)")
 _RULE_STEP = re.compile(r"### Rule: (.+)\n")
@@ -96,10 +96,16 @@ def _add_reply(session: Builder, text: str, add_prose: Callable[[str], None]) ->
 
 
 def _add_prose(session: Builder, text: str) -> None:
-    session.add("agent", without_rule([text]).removeprefix("---\n"))
+    session.add("agent", _between_rules(text))
+
+
+def _between_rules(text: str) -> str:
+    return without_rule([text]).removeprefix("---\n").strip()
 
 
 def _add_steps(session: Builder, text: str) -> None:
+    if not session.first_reply:
+        session.first_reply = _between_rules(text)
     prose: list[str] = []
     for step in _steps(text):
         label = _STEP_LABEL.match(step)
