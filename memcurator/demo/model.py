@@ -11,7 +11,7 @@ from memcurator.llm.protocol import ModelError, Reply, Request
 class SampleModel:
     label = name = "sample answers"
     vendor = "nobody"
-    destination = "Nobody: the demo plays back sample answers"
+    destination = "A stand-in for a model, which plays back sample answers"
     notice = (
         "Outside the demo, this list offers Gemini, Claude Code, Codex or Gemini CLI, whichever "
         "you have. That sends your sessions to its vendor and spends your quota there."

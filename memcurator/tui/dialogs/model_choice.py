@@ -166,7 +166,8 @@ class ModelChoice(Dialog):
             raise MemcuratorError("This choice sends nothing.")
 
         async def show(request: str) -> None:
-            await self.app.push_screen(Pager("Exactly what would be sent", [Block(request)]))
+            pager = Pager("Exactly what would be sent", [Block(request)])
+            await self.app.push_screen(pager.add_class("-full"))
 
         await wait_for(self, "Preparing the request", partial(self._request, option), show)
 

@@ -276,6 +276,10 @@ class InboxScreen(MainScreen):
 
     def do_drop(self) -> str:
         row = self._row()
+        if row.session.key in self._queue:  # it would be sent all the same
+            raise MemcuratorError(
+                f"It is queued for the model. {self.key_for('draft')} stops that."
+            )
         dismissed = self.curator.owner_of(row).inbox().toggle_dismissed(row)
         self._load()
         self.rows.move(1)

@@ -28,7 +28,7 @@ class Drafting:
     def __init__(self, screen: Keyed, on_result: Callable[[Result], None]) -> None:
         self._screen, self._on_result = screen, on_result
         self._task: asyncio.Task[object] | None = None
-        self._showing: set[Keyed] = set()  # the screens on which the progress bar stands
+        self._showing: set[Keyed] = set()  # the screens that show the progress
         self._requests = (0, 0)  # answered, and planned
         self.queue: list[str] = []  # the keys of the sessions still to come, the one in hand first
         self.problems: list[str] = []
@@ -131,7 +131,8 @@ class Drafting:
         self._requests = done, total
         self._showing |= {self._screen, shell_of(self._screen).main}
         for screen in self._showing:
-            screen.busy(progress_bar("Drafting", done, total), JOB)
+            bar, brief = progress_bar("Drafting", done, total), f"Drafting {done}/{total}"
+            screen.busy(bar if screen is self._screen else brief, JOB)
 
 
 def _planned(owner: Curator, provider: Provider, progress: Progress) -> tuple[Batch, Sending]:
