@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from memcurator.language.words import terms, words
+from memcurator.language.words import STOP_WORDS, terms, words
 from memcurator.model.draft import Candidate
 from memcurator.model.memory import Entry
 from memcurator.model.topics import DEFAULT_SUBJECT, FOLDERS, Category, category_of, is_global, slug
 
 # A text takes the first category whose phrases it holds, and the clear phrases go first.
 _CLEAR_PHRASES: dict[Category, str] = {
-    "pitfall": r"\b(?:root cause|caused by|the (?:real )?(?:cause|problem|issue|bug) (?:is|was)"
-    r"|turns out|silently|gotcha|pitfall|beware|watch out|die ursache|la cause|la causa)\b"
+    "pitfall": r"\b(?:(?<!fix the )root cause|the (?:real )?(?:cause|problem|issue|bug) (?:is|was)"
+    r"|caused by|turns out|silently|gotcha|pitfall|beware|watch out|ursache|la cause|la causa)\b"
     r"|原因|根因|원인",
     "preference": r"\b(?:i(?:'d| would)? (?:prefer|rather)|(?:ask|tell) me|be (?:brief|concise)"
     r"|keep (?:your )?(?:answers|replies|responses|explanations)"
@@ -75,7 +75,7 @@ _PLAIN_NAMES = {
     "agents",
 }
 _MAX_SUBJECT_LENGTH = 30
-_SHARED_TERMS = 3
+_SHARED_WORDS = 3
 _TERSE = 14  # terms, among which one is enough to give the subject
 
 
@@ -109,7 +109,7 @@ def reuse_topic(candidate: Candidate, topics: Mapping[str, Sequence[Entry]]) -> 
         return candidate.topic
     said = _terms_of(f"{candidate.text} {candidate.topic.partition('/')[2]}")
     fits = {
-        topic: _fit(said, candidate.files, topic, entries)
+        topic: _fit(said, candidate, topic, entries)
         for topic, entries in topics.items()
         if category_of(topic) == candidate.category and not (is_global(topic) or _is_general(topic))
     }
@@ -119,9 +119,15 @@ def reuse_topic(candidate: Candidate, topics: Mapping[str, Sequence[Entry]]) -> 
     return _namesake(candidate, topics) or candidate.topic
 
 
-@lru_cache(maxsize=20_000)  # every candidate of a review is held against the same entries
+@lru_cache(maxsize=4096)
 def _terms_of(text: str) -> frozenset[str]:
     return frozenset(terms(text))
+
+
+@lru_cache(maxsize=20_000)  # every candidate of a review is held against the same entries
+def _words_of(text: str) -> frozenset[str]:
+    """Cheaper than terms, which matters for a whole store."""
+    return frozenset(words(text)) - STOP_WORDS
 
 
 def _first_held(text: str, phrases: Mapping[Category, str]) -> Category | None:
@@ -153,14 +159,15 @@ def _namesake(candidate: Candidate, topics: Iterable[str]) -> str:
     return ""
 
 
-def _fit(said: frozenset[str], files: Sequence[str], topic: str, entries: Sequence[Entry]) -> float:
-    """At least 1 when the lesson names the topic, or shares a file or several terms with it."""
+def _fit(said: frozenset[str], candidate: Candidate, topic: str, entries: Sequence[Entry]) -> float:
+    """At least 1 when the lesson names the topic, or shares a file or several words with it."""
     name = _terms_of(topic.partition("/")[2])
     fit = len(name & said) / (len(name) or 1)
-    shared = max((len(said & _terms_of(entry.text)) for entry in entries), default=0)
+    own = _words_of(candidate.text)
+    shared = max((len(own & _words_of(entry.text)) for entry in entries), default=0)
     if shared > 1:
-        fit += min(shared / _SHARED_TERMS, 1.5)
-    if any(file in entry.files for entry in entries for file in files):
+        fit += min(shared / _SHARED_WORDS, 1.5)
+    if any(file in entry.files for entry in entries for file in candidate.files):
         fit += 1
     return fit
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memcurator.extraction.rules.dialogue import Message, Sentence, continuation
-from memcurator.extraction.rules.languages import OTHER_LANGUAGES
+from memcurator.extraction.rules.languages import possible_languages
 from memcurator.extraction.rules.wording import VERBS, split_lead_in
 from memcurator.language.words import has_unspaced, split_words
 from memcurator.model.topics import Category
@@ -139,7 +139,7 @@ def _form_of(sentence: Sentence) -> Form | None:
 
 
 def _foreign_form(text: str) -> Form | None:
-    for language in OTHER_LANGUAGES:
+    for language in possible_languages(text):
         for form in (
             Form(_REMEMBERED, language.remember),
             Form(_CORRECTED, language.correction, "correction"),

@@ -13,7 +13,7 @@ class Language(NamedTuple):
 
 
 # The adverb comes first, or straight after a verb that has no subject.
-OTHER_LANGUAGES = (
+_IN_LATIN_SCRIPT = (
     Language(  # German
         r"(?:bitte )?(?:merke? dir|denke? dara?n|vergiss nicht)\b",
         r"(?:ab (?:jetzt|sofort)|von nun an|(?:\w+e )?(?:bitte )?(?:immer|niemals))\b",
@@ -44,6 +44,8 @@ OTHER_LANGUAGES = (
         r"nie, \w+j ",
         r"błąd|nie działa",
     ),
+)
+_IN_OTHER_SCRIPTS = (
     Language(  # Russian
         r"(?:запомни(?:те)?|помни(?:те)?|не забывай(?:те)?)\b",
         r"(?:впредь|(?:всегда|никогда не) \w+[йи](?:те)?)\b",
@@ -70,3 +72,8 @@ OTHER_LANGUAGES = (
         r"[报報][错錯]|失[败敗]",
     ),
 )
+
+
+def possible_languages(text: str) -> tuple[Language, ...]:
+    """Patterns in other scripts are slow to compile, and most text needs none."""
+    return _IN_LATIN_SCRIPT if text.isascii() else _IN_LATIN_SCRIPT + _IN_OTHER_SCRIPTS

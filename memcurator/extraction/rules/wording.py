@@ -1,6 +1,7 @@
 """Take a sentence out of its conversation, and tell whether it can stand alone."""
 
 import re
+import unicodedata
 
 from memcurator.language.markdown import without_markup
 from memcurator.language.words import STOP_WORDS, has_unspaced, split_words
@@ -14,9 +15,8 @@ VERBS = (
 
 _PAUSE = r"(?: ?[,:;.!—–]+ ?| -+ )"
 _LEAD_IN = re.compile(
-    r"(?:[^\w\s\x21-\x7e«„“¿¡「（]{1,4} "  # an emoji
-    r"|(?:ok(?:ay)?|so(?! many| much| far)|and|but|also|yes|yeah|actually|hm+|ah|oh|hey|please|btw"
-    r"|fyi|from now on|going forward|in (?:the )?future|on second thoughts?|note that"
+    r"(?:(?:ok(?:ay)?|so(?! many| much| far)|and|but|also|yes|yeah|actually|hm+|ah|oh|hey|please"
+    r"|btw|fyi|from now on|going forward|in (?:the )?future|on second thoughts?|note that"
     r"|i told you(?= not to)|you(?:'re| are) (?:\w+ly )?right(?: that)?|(?:it )?turns out(?: that)?"
     r"|(?:remember|keep in mind|(?:don'?t|do not) forget)(?: this| that| to)?)"
     rf"(?:{_PAUSE}| )"
@@ -26,7 +26,7 @@ _LEAD_IN = re.compile(
     r"|no (?=use |we )|the (?:problem|issue|catch) (?:is|was) that "
     r"|(?:let'?s|i(?:'d)?(?= prefer)) "
     r"|(?:(?:can|could) (?:we|you)|make sure (?:to|you)|i want you to) (?=always |never ))+",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 _CODE = re.compile(r"`[^`]*`")
 _LEANS = re.compile(
@@ -45,6 +45,8 @@ def split_lead_in(sentence: str) -> tuple[str, str]:
     """`Ok, remember: use tabs` is `Ok, remember: ` and `use tabs`. Markdown is left out."""
     text = " ".join(without_markup(sentence).split()).replace("’", "'")
     text = re.sub(r"\b([Dd]on)t\b", r"\1't", text)
+    if text and unicodedata.category(text[0]) == "So":  # an emoji
+        text = text[1:].lstrip("\ufe0f ") or text
     found = _LEAD_IN.match(text)
     if not found or not split_words(text[found.end() :]):
         return "", text
