@@ -68,7 +68,7 @@ class Builder:
         self._anchor, self._time, self._record_start = record_id, time, len(self.turns)
 
     def add(self, role: Role, text: str, kind: TurnKind = "") -> None:
-        if CONTEXT_TAG in text and (role != "injected" or kind):
+        if (role != "injected" or kind) and CONTEXT_TAG in text:
             text = self._without_our_memory(text)
         if role != "agent" and role != "human":
             is_long = kind or role == "thought"

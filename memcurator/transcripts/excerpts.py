@@ -14,12 +14,11 @@ NAME_ABOVE_CHARS, NAME_AFTER_CHARS = 30, 60
 TABLE_HEADING_CHARS = 400
 
 # Redacting around every cut would double the time of reading, so a cut steers clear of these.
-_SECRET_NAME = re.compile(r"pass(?!ed|ing)|pwd|secret|token|key|credential|authoriz|mnemonic")
+_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "authoriz", "mnemonic")
+_BEFORE_VALUE = (*_NAMES, "identified by", " -p")
 _SECRET_VALUE = re.compile(
-    rf"(?:{_SECRET_NAME.pattern}|identified by| -p)[\w-]{{0,40}}(?:[\"']? *[:=]| ?(?=[\"']))",
-    re.IGNORECASE,
+    rf"(?:{'|'.join(_BEFORE_VALUE)})[\w-]{{0,40}}(?:[\"']? *[:=]| ?(?=[\"']))", re.IGNORECASE
 )
-_PASSWORD_NAME = re.compile(r"passw|secret", re.IGNORECASE)
 _DIGIT_GROUPS = re.compile(r"[+(]?\d[\d ()-]*$")
 _TABLE_ROW = re.compile(r"[^|\t,\n]*+(?:\||\t|,\S)")
 NO_BREAK_SPACE = "\xa0"  # what copying from a terminal or a web page leaves between words
@@ -75,10 +74,11 @@ def opening(text: str, limit: int) -> str:
 
 def _before_secret(text: str, line_start: int, end: int) -> int:
     """Where to cut a line instead, if a secret could lie across this cut."""
-    if _PASSWORD_NAME.search(text, end, end + NAME_AFTER_CHARS):  # as in `echo X | chpasswd`
+    if _holds(text[end : end + NAME_AFTER_CHARS], ("passw", "secret")):  # as in `echo X | chpasswd`
         end = max(text.rfind(" ", 0, max(end - NAME_AFTER_CHARS, 0)), line_start)
     # A password may hold spaces, and so may the number of a card or a phone.
-    if value := _SECRET_VALUE.search(text, max(line_start, end - LONGEST_PASSPHRASE), end):
+    start = max(line_start, end - LONGEST_PASSPHRASE)
+    if _holds(text[start:end], _BEFORE_VALUE) and (value := _SECRET_VALUE.search(text, start, end)):
         return value.end()
     digits = text[end + 1 : end + 2].isdigit() and _DIGIT_GROUPS.search(text, max(end - 30, 0), end)
     return digits.start() if digits else end
@@ -93,14 +93,15 @@ def _ending(text: str, limit: int) -> str:
         return ""
     if _TABLE_ROW.match(text, start):
         above = text[max(start - TABLE_HEADING_CHARS, 0) : start]
-        if _names_secret(text[:TABLE_HEADING_CHARS] + above):
+        if _holds(text[:TABLE_HEADING_CHARS] + above, _NAMES):
             return "\n".join(filterfalse(_TABLE_ROW.match, text[start:].split("\n")))
     return text[start:]
 
 
 def _leads_to_secret(line_end: str) -> bool:
-    return line_end.endswith("\\\n") or _names_secret(line_end)  # a command may go on with a flag
+    goes_on = line_end.endswith("\\\n")  # a command, perhaps with a password's flag
+    return goes_on or _holds(line_end.replace("passed", ""), _NAMES)
 
 
-def _names_secret(text: str) -> bool:
-    return _SECRET_NAME.search(text.lower()) is not None
+def _holds(text: str, names: tuple[str, ...]) -> bool:
+    return any(map(text.lower().__contains__, names))
