@@ -14,7 +14,7 @@ _EMAIL = (
     r"[A-Za-z]{2,24}+(?![\d(]|:[\w~/]|\.\w)"
 )
 # RFC 2606 and RFC 6761 keep these names for examples, so they are nobody's.
-_RESERVED = r"(?i)[@.]example\.(?:com|net)$|\.(?:example|test|invalid|localhost)$"
+_RESERVED = r"(?i)[@.]example\.(?:com|net|org)$|\.(?:example|test|invalid|localhost)$"
 _LOGIN_TO_HOST = r"(?:://|\b(?:ssh|scp|sftp|mosh|ssh-copy-id)(?: -\w+(?: \S+)?)* )$"
 
 _PHONE = (

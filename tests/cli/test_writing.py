@@ -23,7 +23,7 @@ def test_add_global_reaches_another_project(cli, tmp_path):
 
 
 def test_add_remarks_on_stderr(cli):
-    result = cli("add", "Write to ada@example.org", "--category", "convention", "--json")
+    result = cli("add", "Write to ada@corp-mail.io", "--category", "convention", "--json")
     assert json.loads(result.stdout)["text"] == "Write to [redacted email]"
     assert "Redacted" in result.stderr
     result = cli("add", " ", "--category", "convention")

@@ -55,7 +55,7 @@ def test_other_scripts_keep_their_text():
 
 
 def test_it_is_redacted_before_it_is_cut_and_stays_short():
-    secret = f"Fixed the login of robin@example.org {'and then some ' * 8} with {fake_key()}."
+    secret = f"Fixed the login of robin@corp-mail.io {'and then some ' * 8} with {fake_key()}."
     turns = [turn(role, f"{secret} Step {n}.") for n in range(500) for role in ("human", "agent")]
     summary = assemble(transcript(*turns, title=f"{'t' * 70} {fake_key()}"))
     assert "ghp_" not in repr(summary)

@@ -153,7 +153,8 @@ HARMLESS = [
     "| Token | Value |\n|---|---|\n| gray100 | #f5f5f5 |",
     "Authorization: required. Authorization: Bearer <token>. Authorization: OAuth2 scopes",
     "postgres://user:secret@host and user:password@tcp(db)/shop",
-    "Write to ann@example.com, bob@mail.example.net, a@shop.test, b@x.invalid or c@y.example",
+    "Write to ann@example.com, a@example.org or bob@mail.example.net",
+    "Write to a@shop.test, b@x.invalid or c@y.example",
     "Call me at 198.51.100.42, root@203.0.113.7 or 2001:db8::1",
     "“Typographic” quotes,\u00a0odd\u2003spaces and │ boxes stay as they were.",
 ]
