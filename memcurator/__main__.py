@@ -8,6 +8,8 @@ import sys
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and {"-h", "--help"}.isdisjoint(arguments):
+        gc.disable()  # the process is gone before it could need the memory
+        _skip_slow_imports()
         from memcurator.agents.hooks import run
 
         run(arguments[1:])
@@ -21,6 +23,24 @@ def main() -> None:
             cli.main(prog_name="memcurator")
         finally:
             _drop_unwritable_output()
+
+
+def _skip_slow_imports() -> None:
+    """Two detours that later Pythons have dropped. They are a sixth of a hook's time."""
+    if sys.version_info < (3, 12) and sys.implementation.name == "cpython":
+        # datetime.py defines every class in Python, and then replaces them with these.
+        sys.modules.setdefault("datetime", __import__("_datetime"))
+    if sys.version_info < (3, 13) and "urllib.parse" not in sys.modules:
+        # pathlib imports urllib.parse, and with it ipaddress, for `as_uri` alone.
+        def quote_from_bytes(path: bytes) -> str:
+            from urllib.parse import quote_from_bytes
+
+            return quote_from_bytes(path)
+
+        stand_in = sys.modules["urllib.parse"] = type(sys)("urllib.parse")
+        vars(stand_in)["quote_from_bytes"] = quote_from_bytes
+        __import__("pathlib")
+        del sys.modules["urllib.parse"]
 
 
 def _drop_unwritable_output() -> None:

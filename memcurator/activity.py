@@ -40,7 +40,15 @@ class Activity:
             self.save(f"started/{agent}")
             return
         self.save(f"received/{agent}", project=os.path.basename(place), chars=str(chars))
-        self.save(f"delivered/{_short(place)}")
+        if self.last_delivery(place)[:13] != clock.stamp()[:13]:  # to the hour: a write is slow
+            self.save(f"delivered/{_short(place)}")
+
+    def note_began(self, place: str, conversation: str) -> None:
+        self.save(f"began/{_short(place)}", conversation=_short(conversation))
+
+    def latest_conversation(self, place: str) -> str:
+        """It changes whenever a session begins here. Empty if no hook has run."""
+        return self.load(f"began/{_short(place)}").get("conversation", "")
 
     def last_received(self, agent: str) -> Note:
         return self.load(f"received/{agent}")

@@ -156,15 +156,15 @@ class Curator:
 
     def _after_write(self) -> list[str]:
         """Bring what agents read up to date. The write stands even if this fails."""
-        from memcurator.agents.context.start import refresh_context
+        from memcurator.agents.context.start import refresh_after_write
 
         try:
-            refresh_context(self.store)
+            notes = refresh_after_write(self.store, self.settings)
             if not self.settings.auto_export:
-                return []
+                return notes
             from memcurator.sharing.exporting import auto_export
 
-            return auto_export(self.places(), self.settings.auto_export)
+            return notes + auto_export(self.places(), self.settings.auto_export)
         except (MemcuratorError, OSError) as error:
             log.record(self.home, "delivery", str(error))
             return [f"Saved, but not yet delivered to agents: {error}"]

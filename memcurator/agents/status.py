@@ -24,12 +24,14 @@ def found_agents() -> list[str]:
     return [name for name, agent in AGENTS.items() if _is_present(agent)]
 
 
-def plan_setup(home: Home, agent: str, remove: bool = False, mcp: bool = True) -> "Setup":
+def plan_setup(
+    home: Home, agent: str, remove: bool = False, mcp: bool = True, prompt_hooks: bool = True
+) -> "Setup":
     from memcurator.agents.setup import AGENTS, Setup
 
     if agent not in AGENTS:
         raise MemcuratorError(f"cannot set up {agent}; the agents are {', '.join(AGENTS)}")
-    return Setup(home, AGENTS[agent], remove=remove, mcp=mcp)
+    return Setup(home, AGENTS[agent], remove=remove, mcp=mcp, prompt_hooks=prompt_hooks)
 
 
 def status(home: Home) -> list[tuple[str, str]]:
@@ -54,18 +56,23 @@ def _is_present(agent: "Agent") -> bool:
 
 
 def _state(agent: "Agent", home: Home) -> str:
-    from memcurator.agents.setup.plan import is_installed, is_outdated
+    from memcurator.agents.setup.plan import is_complete, is_installed
 
     command = f"`memcurator setup {agent.name}`"
     try:
         hooks = agent.files(home.root, mcp=False)[0]
+        if is_complete(hooks):
+            return "hooks installed"
         if not is_installed(hooks):
             return f"not set up; run {command}" if _is_present(agent) else "not found"
-        if is_outdated(hooks):
+        if not is_complete(agent.files(home.root, mcp=False, prompt_hooks=False)[0]):
             return f"its hooks are incomplete or another installation's; run {command}"
     except MemcuratorError as error:
         return str(error)
-    return "hooks installed"
+    gain = "bring entries when they are needed"
+    if agent.name == "gemini-cli":
+        gain += ", and keep memory after a resume, /compress or /clear"
+    return f"hooks installed; {command} would add the prompt and tool hooks, which {gain}"
 
 
 def _use(agent: "Agent", activity: Activity) -> str:

@@ -26,19 +26,42 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
     metavar="N",
     help="The cap, wrapper included, in place of the setting and the agents' own limits.",
 )
+@click.option("--prompt", metavar="TEXT", help="Print instead what this prompt would bring.")
+@click.option(
+    "--agent",
+    type=click.Choice(AGENT_NAMES),
+    help="Leave out what this agent loads from files here, as its hooks do.",
+)
 @project_option
-def context(query: str, max_chars: int | None) -> None:
+def context(query: str, max_chars: int | None, prompt: str | None, agent: str | None) -> None:
     """Print the text that a new session is given.
 
     \b
     Example:
       memcurator context --query "database migrations" --max-chars 2000
+      memcurator context --prompt "Why do refunds round the wrong way?"
     """
+    from memcurator.agents.context import start
+    from memcurator.agents.context.loaded import LoadedText
+
+    if prompt is not None and (query or max_chars is not None):
+        raise click.UsageError("--prompt does not go with --query or --max-chars")
     curator = open_curator()
-    text = curator.context(query, max_chars)
-    click.echo(text, nl=False)
-    if not text and (curator.store.read().live or curator.store.read().summaries):
-        remark("Nothing fits in so few characters.")
+    store, settings = curator.store, curator.settings
+    loaded = LoadedText.at_start(agent, Path(project_folder())) if agent else None
+    if prompt is None:
+        text = start.context(store, settings, query, max_chars, loaded)
+        click.echo(text, nl=False)
+        if not text and (store.read().live or store.read().summaries):
+            in_files = loaded and curator.context(query, max_chars)
+            remark("Its files hold it all." if in_files else "Nothing fits in so few characters.")
+        return
+    brought = start.prompt_context(store, prompt, loaded)
+    click.echo(brought.text, nl=False)
+    if not brought.ids:
+        remark("This prompt calls for no entry.")
+    elif known := brought.ids & start.delivered_ids(store, settings):
+        remark(f"The start context holds {len(known)} of these; a session gets each entry once.")
 
 
 @click.command()
@@ -46,8 +69,11 @@ def context(query: str, max_chars: int | None) -> None:
 @click.option("--remove", is_flag=True, help="Take out what set-up put in.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @click.option("--no-mcp", is_flag=True, help="Install only the hooks: no MCP server or skill.")
+@click.option(
+    "--no-prompt-hooks", is_flag=True, help="Leave out the hooks for prompts and tool calls."
+)
 @project_option
-def setup(agent: str, remove: bool, yes: bool, no_mcp: bool) -> None:
+def setup(agent: str, remove: bool, yes: bool, no_mcp: bool, no_prompt_hooks: bool) -> None:
     """Connect an agent: hooks, the MCP server and a skill.
 
     It shows the changes to the agent's user-level files, and asks first.
@@ -58,9 +84,10 @@ def setup(agent: str, remove: bool, yes: bool, no_mcp: bool) -> None:
     """
     from memcurator.agents.status import plan_setup
 
-    if remove and no_mcp:
-        raise click.UsageError("--remove takes out everything, so it does not go with --no-mcp")
-    planned = plan_setup(open_curator().home, agent, remove, mcp=not no_mcp)
+    if remove and (no_mcp or no_prompt_hooks):
+        flag = "--no-mcp" if no_mcp else "--no-prompt-hooks"
+        raise click.UsageError(f"--remove takes out everything, so it does not go with {flag}")
+    planned = plan_setup(open_curator().home, agent, remove, not no_mcp, not no_prompt_hooks)
     label = planned.agent.label
     if planned.diff:
         for line in planned.diff.splitlines():
@@ -77,14 +104,15 @@ def setup(agent: str, remove: bool, yes: bool, no_mcp: bool) -> None:
 
 @click.command(
     context_settings={"ignore_unknown_options": True},
-    options_metavar="session-start|session-end [--agent AGENT] [--home DIR] [--project DIR]",
+    options_metavar="EVENT [--agent AGENT] [--home DIR] [--project DIR]",
 )
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="")
 @click.pass_context
 def hook(ctx: click.Context, arguments: tuple[str, ...]) -> None:
-    """What an agent runs when a session starts or ends.
+    """What an agent runs to be given memory.
 
-    It reads the agent's JSON on standard input, and always exits 0. `setup` installs it.
+    EVENT is session-start, prompt, tool or session-end. It reads the agent's JSON on standard
+    input, and always exits 0. `setup` installs it.
 
     \b
     Example:

@@ -6,6 +6,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from memcurator import clock
+from memcurator.agents.deliveries import ROUTES, Delivered
 from memcurator.matching import Matcher
 from memcurator.model.changes import Pin
 from memcurator.model.draft import Candidate, Draft, Verdict
@@ -32,6 +33,7 @@ class Mention(NamedTuple):
 class Delivery(NamedTuple):
     ids: set[str]  # the entries that fit the context
     last: str  # when an agent last received the context; empty if none has
+    counted: Mapping[str, Delivered] = {}  # by entry id
 
 
 def mentions(
@@ -160,18 +162,36 @@ def _day(moment: str) -> str:
 
 
 def _finding(entry: Entry, later: Sequence[Mention], delivery: Delivery) -> Finding:
-    times = {1: "once", 2: "twice"}.get(len(later), f"{len(later)} times")
-    if entry.id not in delivery.ids:
-        state, remedy = "it is not delivered, as it does not fit the context", "pin it to send it"
-    elif not delivery.last:
-        state = "it is not delivered, as no agent has received this project's context"
-        remedy = "run `memcurator setup` for your agent, then pin it"
-    else:
-        state = f"it is delivered, and an agent last got context on {clock.spoken(delivery.last)}"
-        remedy = "pin it to send it first"
-    reason = f"saved on {clock.spoken(entry.added)}, corrected again {times}; {state}"
+    state, remedy = _why(entry, max(mention.began for mention in later), delivery)
+    reason = f"saved on {clock.spoken(entry.added)}, corrected again {_times(len(later))}; {state}"
     reword = "reword it as a short, direct instruction"
     if entry.pinned:
         return Finding("ineffective", (entry.id,), reason, f"it is pinned already, so {reword}")
     fix = Pin(entry.id, rev=entry.rev)
     return Finding("ineffective", (entry.id,), reason, f"{remedy}, or {reword}", (fix,))
+
+
+def _why(entry: Entry, corrected: str, delivery: Delivery) -> tuple[str, str]:
+    """Whether the entry was ignored or never arrived, and what would help."""
+    if counted := delivery.counted.get(entry.id):
+        # A session's own deliveries come after it began, so that day counts as in time.
+        if corrected and _day(counted.first) > _day(corrected):
+            state = f"it was first delivered only after that, on {clock.spoken(counted.first)}"
+            return state, "pin it to send it first"
+        routes = ", ".join(f"{_times(n)} {ROUTES[route]}" for route, n in counted.routes.items())
+        state = f"it was delivered ({routes}; last on {clock.spoken(counted.last)}) and ignored"
+        return state, "pin it to send it first"
+    if entry.id not in delivery.ids:
+        return "it is not delivered, as it does not fit the context", "pin it to send it"
+    if not delivery.last:
+        state = "it is not delivered, as no agent has received this project's context"
+        return state, "run `memcurator setup` for your agent, then pin it"
+    if delivery.counted:
+        return "it has never been delivered, though it fits the context now", "pin it to send it"
+    # Sessions from before deliveries were counted left only this trace.
+    state = f"it is delivered, and an agent last got context on {clock.spoken(delivery.last)}"
+    return state, "pin it to send it first"
+
+
+def _times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number} times")

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcurator import clock
+from memcurator.activity import Activity
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.topics import coin_topic, reuse_topic
 from memcurator.files import locked
@@ -46,11 +47,14 @@ class Outcome(Struct, frozen=True):
 
 
 class Proposals:
-    """One agent session's proposals. They gather in one draft until the user has dealt with it."""
+    """What one MCP server was sent. It gathers in a draft until the user has dealt with that.
+
+    A server outlives /clear and is not told of it, so a session's start opens a new draft too.
+    """
 
     def __init__(self, inbox: Inbox) -> None:
         self._inbox, self._store, self._drafts = inbox, inbox.store, inbox.kept
-        self._key = ""
+        self._key = self._conversation = ""
 
     def propose_entries(self, proposals: Sequence[Proposal]) -> list[Outcome]:
         if len(proposals) > SHORTLIST:
@@ -98,10 +102,13 @@ class Proposals:
         return summary
 
     def _open_draft(self, memory: Memory) -> Draft:
+        checkout = self._inbox.checkout
+        conversation = Activity(self._store.home).latest_conversation(checkout.place)
+        if conversation != self._conversation:
+            self._key, self._conversation = "", conversation
         draft = self._drafts.load(self._key) if self._key else None
         if draft and self._key not in memory.sessions:
             return draft
-        checkout = self._inbox.checkout
         session = Session(
             FORMAT,
             os.urandom(6).hex(),

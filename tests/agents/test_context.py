@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from memcurator.agents.context import start as module
 from memcurator.agents.context.brief import load_brief, version_of
 from memcurator.agents.context.layout import CLOSING, OPENING, Limits, compose, estimated_tokens
-from memcurator.agents.context.ranking import project_brief
+from memcurator.agents.context.ranking import make_brief
 from memcurator.agents.context.start import delivered_ids
 from memcurator.curator import Curator
 from memcurator.model.changes import Add, Cite, Confirm, Prune, Summarize
@@ -16,11 +16,6 @@ from memcurator.model.memory import Entry, Memory, SessionRecord, Source, Summar
 from memcurator.model.transcript import Session
 from memcurator.transcripts import read_bytes
 from tests.agents.hooks.agents import context_in, write_transcript
-
-
-@pytest.fixture
-def curator(repo):
-    return Curator(repo)
 
 
 def filler(number, category="convention"):
@@ -136,9 +131,7 @@ def test_the_cap_holds_and_lines_stay_whole(lengths, recaps, cap):
         str(n): SessionRecord(Session("x", str(n)), Summary("The end", f"{'ab ' * words}end"))
         for n, words in enumerate(recaps)
     }
-    made = compose(
-        [project_brief(Memory(entries, sessions))], Limits(cap, 2000, 5, for_agent=False)
-    )
+    made = compose([make_brief(Memory(entries, sessions))], Limits(cap, 2000, 5, for_agent=False))
     assert len(made.text) <= cap
     assert all(line.endswith("end") for line in made.text.splitlines() if "ab " in line)
     if made.text:

@@ -2,7 +2,9 @@ import pytest
 
 from memcurator import clock
 from memcurator.activity import Activity
+from memcurator.agents.deliveries import Delivered
 from memcurator.curator import Curator
+from memcurator.health import ineffective
 from memcurator.inbox.drafts import Drafts
 from memcurator.model.changes import Cite, Edit, Mark
 from memcurator.model.draft import Candidate, Draft, Evidence
@@ -54,6 +56,25 @@ def test_it_says_whether_the_entry_is_delivered(shop, entry_id, monkeypatch):
     assert "it is delivered, and an agent last got context on 3 Nov" in reasons(shop)[0]
     shop.curator = Curator(shop.root, context_max_chars=0)
     assert "does not fit the context" in reasons(shop)[0]
+
+
+@pytest.mark.parametrize(
+    ("delivered", "first", "said"),
+    [
+        (True, "2026-11-04", "delivered (twice at session start, once with a prompt; last on"),
+        (True, "2026-11-08", "first delivered only after that, on 8 Nov"),
+        (False, "2026-11-04", "has never been delivered"),
+    ],
+)
+def test_counts_tell_an_ignored_entry_from_one_that_never_came(
+    shop, entry_id, delivered, first, said
+):
+    last = "2026-11-09T12:00:00Z"
+    counts = Delivered(f"{first}T12:00:00Z", last, {"start": 2, "prompt": 1})
+    delivery = ineffective.Delivery({entry_id}, last, {entry_id if delivered else "x": counts})
+    mentioned = {entry_id: [ineffective.Mention("codex:b", "2026-11-06T12:00:00Z", frozenset())]}
+    (finding,) = ineffective.find(shop.curator.store.read(), mentioned, [], delivery)
+    assert said in finding.reason
 
 
 def test_its_own_session_a_fork_and_an_earlier_one_do_not_count(shop):

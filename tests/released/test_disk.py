@@ -18,6 +18,13 @@ def entries(*flags):
     return {each["text"]: each for each in run_json("list", *flags)}
 
 
+def delete_exports(shop):
+    """A hook leaves out what its agent loads from these."""
+    for path in (shop / name for name in disk.EXPORTS.values()):
+        if path.is_file():
+            path.unlink()
+
+
 def contains(today, released):
     """Whether every released value is still there; fields may have been added."""
     if isinstance(released, dict):
@@ -145,6 +152,7 @@ def test_a_teammates_edit_of_an_exported_file_is_imported(shop):
 
 @pytest.mark.parametrize("agent", disk.AGENTS)
 def test_the_installed_hooks_give_memory_and_note_the_session(shop, user_home, monkeypatch, agent):
+    delete_exports(shop)
     recorded = (user_home / ".claude/projects/shop/cccc3333.jsonl").read_text()
     transcript = user_home / "elsewhere.jsonl"
     transcript.write_text(recorded.replace("cccc3333", "eeee5555"))
@@ -166,6 +174,7 @@ def test_the_installed_hooks_give_memory_and_note_the_session(shop, user_home, m
 
 
 def test_the_hook_takes_a_project(shop, user_home):
+    delete_exports(shop)
     command = [disk.PROGRAM, "hook", "session-start", "--project", shop]
     started = subprocess.run(command, cwd=user_home, input="{}", capture_output=True, text=True)
     assert CENTS in started.stdout

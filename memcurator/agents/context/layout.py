@@ -1,6 +1,6 @@
 """Lay briefs out as the text that a new session is given. Hooks and `context` share this code."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from memcurator.agents.context.brief import Brief, Item, Recap
 from memcurator.tags import CONTEXT_TAG
@@ -12,11 +12,14 @@ AGENT_MAX_TOKENS = 2400
 OPENING = f"<{CONTEXT_TAG}>"
 CLOSING = f"</{CONTEXT_TAG}>"
 INTRODUCTION = "Notes that the developer approved in earlier sessions."
+CALLED_FOR = "Approved notes that may bear on this:"
 RECAPS_HEADING = "## Recent sessions"
 STALE_MARK = "(may be stale) "
 CUT_MARK = "  [...]"
 MORE_RECAPS = "[...] `memcurator sessions` has the summaries in full."
 HOW_TO_READ = "Read them with `memcurator list --topic TOPIC`."
+# A prompt or a tool call brings no more than this, which is under the limits in any script.
+MOST_CALLED_FOR, CALLED_FOR_CHARS = 3, 2200
 # The note on what was left out: a bare count, one that names a topic or two, and its cap.
 SHORTEST_NOTE, USEFUL_NOTE, LONGEST_NOTE = 32, 200, 700
 
@@ -44,6 +47,23 @@ def compose(briefs: Sequence[Brief], limits: Limits, stale: Collection[str] = ()
         if not limits.for_agent or tokens <= AGENT_MAX_TOKENS:
             return context
         chars = len(context.text) * AGENT_MAX_TOKENS // tokens
+
+
+def called_for(entries: Iterable[tuple[str, str]], stale: Collection[str] = ()) -> Context:
+    """The first few of these ids and texts that fit, as they come with a prompt or a tool call."""
+    lines: dict[str, str] = {}
+    for entry_id, text in entries:
+        line = entry_line(text, entry_id in stale)
+        if _size([*lines.values(), line]) <= CALLED_FOR_CHARS:
+            lines[entry_id] = line
+        if len(lines) == MOST_CALLED_FOR:
+            break
+    text = "\n".join([OPENING, CALLED_FOR, *lines.values(), CLOSING, ""])
+    return Context(text if lines else "", set(lines))
+
+
+def entry_line(text: str, is_stale: bool) -> str:
+    return f"- {STALE_MARK}{text}" if is_stale else f"- {text}"
 
 
 def estimated_tokens(text: str) -> int:
@@ -88,8 +108,8 @@ class _Chosen:
         self.topics: dict[str, list[str]] = {}
         self.ids: set[str] = set()
         self.size = 0
-        for (unpinned, *_), entry_id, topic, text in items:
-            line = f"- {STALE_MARK if entry_id in stale else ''}{text}"
+        for (unpinned, *_), entry_id, topic, text, _ in items:
+            line = entry_line(text, entry_id in stale)
             size = self.size + _size([line] if topic in self.topics else [f"## {topic}", line])
             if size <= (room if unpinned else pinned_room) and entry_id not in self.ids:
                 self.topics.setdefault(topic, []).append(line)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from memcurator.agents.context.brief import Brief, Item, Rank, Recap
 from memcurator.agents.context.layout import AGENT_MAX_CHARS
+from memcurator.agents.context.loaded import LoadedText
 from memcurator.model.memory import Entry, Memory, SessionRecord, Summary
 from memcurator.model.topics import GLOBAL
 from memcurator.redact import redact
@@ -20,37 +21,48 @@ HEADING_CHARS = 160
 _TAG_OPENING = re.compile(r"<(?=[\s/]*(?:memcurator-|system-reminder))", re.IGNORECASE)
 
 
-def project_brief(
-    memory: Memory, reach: int = AGENT_MAX_CHARS, relevance: Mapping[str, int] | None = None
+def make_brief(
+    memory: Memory,
+    *,
+    everywhere: bool = False,
+    reach: int = AGENT_MAX_CHARS,
+    relevance: Mapping[str, int] | None = None,
+    loaded: LoadedText | None = None,
 ) -> Brief:
-    """Enough to fill any context of up to `reach` characters.
+    """Enough of the project's store, or the global one, to fill a context of `reach` characters.
 
     `relevance` gives a positive number for each entry that a query found, more being better.
+    Entries that `loaded` states are left out.
     """
-    entries = [entry for entry in memory.live if not entry.topic.startswith(GLOBAL)]
-    return _brief(entries, memory.summaries, reach, relevance or {})
-
-
-def global_brief(
-    memory: Memory, reach: int = AGENT_MAX_CHARS, relevance: Mapping[str, int] | None = None
-) -> Brief:
-    entries = [entry for entry in memory.live if entry.topic.startswith(GLOBAL)]
-    return _brief(entries, [], reach, relevance or {})
-
-
-def _brief(
-    entries: list[Entry],
-    summaries: Sequence[tuple[SessionRecord, Summary]],
-    reach: int,
-    relevance: Mapping[str, int],
-) -> Brief:
+    entries = entries_of(memory, everywhere)
+    in_files = {e.id for e in entries if loaded.states(e.text, imported_words(e))} if loaded else ()
+    entries = [entry for entry in entries if entry.id not in in_files] if in_files else entries
     topics = Counter([entry.topic for entry in entries])
     return Brief(
-        items=list(_shortlist(entries, reach, relevance)),
+        items=list(_shortlist(entries, reach, relevance or {})),
         topics={_enclosed(topic): size for topic, size in topics.most_common(NAMED_TOPICS)},
         entry_count=len(entries),
-        recaps=list(_recaps(summaries, reach)),
+        recaps=[] if everywhere else list(_recaps(memory.summaries, reach)),
+        in_files=sorted(in_files),
     )
+
+
+def entries_of(memory: Memory, everywhere: bool) -> list[Entry]:
+    return [entry for entry in memory.live if entry.topic.startswith(GLOBAL) == everywhere]
+
+
+def imported_words(entry: Entry) -> str:
+    """An imported entry's text less the headings that import put before it; else nothing."""
+    if not _is_imported(entry):
+        return ""
+    quote = entry.sources[0].quote
+    is_headed = quote and entry.text.endswith((f": {quote}", f" — {quote}"))
+    return quote if is_headed else entry.text
+
+
+def _is_imported(entry: Entry) -> bool:
+    first = entry.sources[0]
+    return bool(first.quote and first.anchor) and not first.session
 
 
 def _shortlist(entries: list[Entry], reach: int, relevance: Mapping[str, int]) -> Iterator[Item]:
@@ -64,18 +76,22 @@ def _shortlist(entries: list[Entry], reach: int, relevance: Mapping[str, int]) -
             taken[order] += length
             entry = entries[at]
             rank: Rank = [not entry.pinned, -values[at], len(entries) - at]
-            yield rank, entry.id, _enclosed(entry.topic), inert(entry.text)
+            text, words = inert(entry.text), imported_words(entry)
+            yield rank, entry.id, _enclosed(entry.topic), text, words and inert(words)
 
 
 def _values(entries: list[Entry], relevance: Mapping[str, int]) -> list[int]:
-    """Pinned, then relevant, then urgent, then recurring, as one number that sorts quickly."""
+    """Pinned, relevant, not imported, urgent, then recurring, as one number that sorts quickly."""
     values = [
-        entry.pinned << 48 | (entry.category in URGENT) << 20 | len(entry.sources)
+        entry.pinned << 48
+        | (not _is_imported(entry)) << 21
+        | (entry.category in URGENT) << 20
+        | len(entry.sources)
         for entry in entries
     ]
     if relevance:
         for at, entry in enumerate(entries):
-            values[at] |= relevance.get(entry.id, 0) << 21
+            values[at] |= relevance.get(entry.id, 0) << 22
     return values
 
 

@@ -1,4 +1,4 @@
-"""What agents run when a session starts or ends.
+"""What agents run when a session starts or ends, at a prompt and at a tool call.
 
 An agent waits for these, so they import little, give up on anything slow, and always exit 0.
 """
@@ -15,7 +15,8 @@ from memcurator.errors import MemcuratorError
 from memcurator.home import Home
 from memcurator.tags import INTERNAL_RUN
 
-USAGE = "memcurator hook session-start|session-end [--agent AGENT] [--home DIR] [--project DIR]"
+EVENTS = ("session-start", "prompt", "tool", "session-end")
+USAGE = f"memcurator hook {'|'.join(EVENTS)} [--agent AGENT] [--home DIR] [--project DIR]"
 WORK_SECONDS = 4.0
 
 
@@ -58,17 +59,30 @@ def _parse(arguments: list[str]) -> tuple[str, dict[str, str]]:
             options[name] = value or next(words, "")
         else:
             events.append(word)
-    if events not in (["session-start"], ["session-end"]):
+    if len(events) != 1 or events[0] not in EVENTS:
         raise MemcuratorError(f"usage: {USAGE}")
     return events[0], options
 
 
 def _handle(event: str, payload: Payload) -> dict[str, object]:
-    if event == "session-start":
-        from memcurator.agents.hooks.start import session_start
+    if event == "session-end":
+        from memcurator.agents.hooks.end import session_end
 
-        return session_start(Home(), payload, lambda error: report(event, error))
-    from memcurator.agents.hooks.end import session_end
+        session_end(Home(), payload)
+        return {}
+    if payload.agent == "cursor" and event != "session-start":
+        return {}  # it runs Claude Code's hooks too, and takes no such reply
+    from memcurator.agents.hooks.delivery import Delivery
 
-    session_end(Home(), payload)
-    return {}
+    delivery = Delivery(Home(), payload, lambda error: report(event, error))
+    if event == "prompt":
+        from memcurator.agents.hooks.prompt import prompt_submitted
+
+        return prompt_submitted(delivery)
+    if event == "tool":
+        from memcurator.agents.hooks.tool import tool_called
+
+        return tool_called(delivery)
+    from memcurator.agents.hooks.start import session_start
+
+    return session_start(delivery)

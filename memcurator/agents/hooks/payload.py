@@ -26,6 +26,16 @@ class Payload:
         self.source = self._text("source")
         self.session_id = self._text("session_id") or self._text("conversation_id")
         self.transcript = self._text("transcript_path")
+        self.event = self._text("hook_event_name")
+        self.prompt = self._text("prompt")
+        # A subagent shares the session's id, and has a context of its own.
+        session = self.session_id or self.transcript
+        self.conversation = f"{self.agent} {session} {self._text('agent_id')}"
+
+    @property
+    def tool_input(self) -> Fields:
+        given = self._fields.get("tool_input")
+        return given if isinstance(given, dict) else {"input": given}
 
     @property
     def folder(self) -> Path:
@@ -40,16 +50,18 @@ class Payload:
     @property
     def is_second_call(self) -> bool:
         """Whether Cursor ran this as another agent's hook, and runs its own as well."""
-        if self._configured_for in ("", self.agent):
-            return False
-        own_hooks = agent_folder("cursor") / "hooks.json"
-        return (
-            own_hooks.is_file() and b"hook session-start --agent cursor" in own_hooks.read_bytes()
-        )
+        as_another = self._configured_for not in ("", self.agent)
+        return as_another and has_hook("cursor", "hooks.json", "session-start")
 
     def _text(self, name: str) -> str:
         value = self._fields.get(name)
         return value if isinstance(value, str) else ""
+
+
+def has_hook(agent: str, file: str, event: str) -> bool:
+    """Whether the user's settings for an agent run this hook of ours."""
+    path = agent_folder(agent) / file
+    return path.is_file() and f"hook {event} --agent {agent}".encode() in path.read_bytes()
 
 
 def read_payload(agent: str, project: str) -> Payload:

@@ -1,45 +1,42 @@
-"""The few settings that hooks obey, read without the cost of `memcurator.config`."""
+"""The few settings that hooks obey. `memcurator.config` reads them, and hooks keep its answer."""
 
 import os
 from contextlib import suppress
+from zlib import crc32
 
-from memcurator.errors import MemcuratorError
-from memcurator.files import read_text
+from memcurator import state
 from memcurator.home import Home
+from memcurator.version import __version__
 
 # A test holds these equal to the defaults of config.Settings.
-CONTEXT_DEFAULTS = {
+DEFAULTS = {
     "context_max_chars": 6000,
     "context_summary_chars": 2000,
     "context_summaries": 5,
+    "background_drafts": False,
 }
 
-_PADDING = " \t\"'"
 
+def hook_settings(home: Home) -> dict[str, int]:
+    variables = [os.environ.get(f"MEMCURATOR_{name.upper()}", "") for name in DEFAULTS]
+    text = home.settings_file.read_bytes() if os.path.isfile(home.settings_file) else b""
+    if not text and not any(variables):
+        return DEFAULTS
+    made_from = crc32(ascii([__version__, variables, text]).encode())
+    path = home.cache / "hook-settings.json"
+    with suppress(LookupError, TypeError, ValueError):
+        saved = state.load_plain(path)
+        if saved["made_from"] == made_from:
+            return {name: int(saved[name]) for name in DEFAULTS}
 
-def context_settings(home: Home) -> list[int]:
-    """In the order of CONTEXT_DEFAULTS."""
-    given = _given(home)
-    return [_number(name, given.get(name, str(usual))) for name, usual in CONTEXT_DEFAULTS.items()]
+    from memcurator.config import load_settings
+
+    settings = load_settings(home)
+    values = {name: getattr(settings, name) for name in DEFAULTS}
+    with suppress(OSError):  # the next hook is then slow too, and no less right
+        state.save_plain(path, {"made_from": made_from, **values})
+    return values
 
 
 def drafts_in_background(home: Home) -> bool:
-    return _given(home).get("background_drafts", "").lower() in ("true", "1")
-
-
-def _given(home: Home) -> dict[str, str]:
-    """These settings are numbers and switches, each on one line, so tomllib is not needed."""
-    text = read_text(home.settings_file) if os.path.exists(home.settings_file) else ""
-    lines = (line.partition("#")[0].partition("=") for line in text.splitlines())
-    given = {name.strip(_PADDING): value.strip(_PADDING) for name, _, value in lines}
-    for name in (*CONTEXT_DEFAULTS, "background_drafts"):
-        if value := os.environ.get(f"MEMCURATOR_{name.upper()}"):
-            given[name] = value
-    return given
-
-
-def _number(name: str, text: str) -> int:
-    with suppress(ValueError):
-        if (number := int(text, base=0)) >= 0:
-            return number
-    raise MemcuratorError(f"bad value for {name}: it must be a whole number")
+    return bool(hook_settings(home)["background_drafts"])

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from memcurator.agents.context.layout import CLOSING, OPENING, STALE_MARK, estimated_tokens
+from memcurator import log
+from memcurator.agents.context.layout import CLOSING, OPENING, entry_line, estimated_tokens
 from memcurator.agents.context.ranking import heading, inert
+from memcurator.agents.deliveries import note_delivered
 from memcurator.errors import MemcuratorError
 from memcurator.inbox.proposals import Outcome
 from memcurator.matching import Search
 from memcurator.model.ids import completed
 from memcurator.model.memory import Entry
-from memcurator.model.topics import OVERVIEW
+from memcurator.model.topics import OVERVIEW, is_global
 from memcurator.store import Store
 from memcurator.store.check_notes import known_stale
 from memcurator.text import count
@@ -21,8 +23,11 @@ MAX_TOKENS = 8000  # Claude Code warns at 10,000
 def search(store: Store, query: str, limit: int) -> str:
     entries, stale = store.read().live, known_stale(store)
     found = Search([entry.searchable for entry in entries]).find(query)
-    lines = [f"{_line(entries[at], stale)} (mem:{entries[at].topic})" for at in found[:limit]]
-    return _page(lines, len(found)) if found else "No approved entry matches."
+    if not found:
+        return "No approved entry matches."
+    best = [entries[at] for at in found[:limit]]
+    lines = [f"{_line(entry, stale)} (mem:{entry.topic})" for entry in best]
+    return _entries_page(store, best, lines, len(found))
 
 
 def topic(store: Store, name: str, offset: int) -> str:
@@ -33,8 +38,9 @@ def topic(store: Store, name: str, offset: int) -> str:
     if name in ("", OVERVIEW):
         lines = [f"- mem:{path} ({count(len(held), 'entry')})" for path, held in topics.items()]
     elif name in topics:
-        stale = known_stale(store)
-        lines = [_line(entry, stale) for entry in topics[name]]
+        stale, entries = known_stale(store), topics[name][offset:]
+        lines = [_line(entry, stale) for entry in entries]
+        return _entries_page(store, entries, lines, len(topics[name]), offset)
     else:
         alike = [path for path in topics if f"/{name}/" in f"/{path}/"][:3]
         alike = alike or get_close_matches(name, topics, 1)
@@ -74,18 +80,35 @@ def outcomes(proposed: Sequence[Outcome]) -> str:
 
 
 def _line(entry: Entry, stale: set[str]) -> str:
-    mark = STALE_MARK if entry.id in stale else ""
-    return f"- {mark}{entry.with_source}"
+    return entry_line(entry.with_source, entry.id in stale)
 
 
-def _page(lines: Sequence[str], total: int, offset: int | None = None) -> str:
-    """`offset` is where the lines start, for a tool that can go on from there."""
+def _entries_page(
+    store: Store, entries: list[Entry], lines: list[str], total: int, offset: int | None = None
+) -> str:
+    """A line for each entry. Those that fit count as delivered."""
+    shown = entries[: len(_fitting(lines))]
+    try:
+        for folder, everywhere in ((store.folder, False), (store.home.global_store, True)):
+            note_delivered(folder, "mcp", [e.id for e in shown if is_global(e.topic) == everywhere])
+    except (MemcuratorError, OSError) as error:
+        log.record(store.home, "mcp", f"cannot count a delivery: {error}")
+    return _page(lines, total, offset)
+
+
+def _fitting(lines: Sequence[str]) -> list[str]:
     shown, tokens = [], 0
     for line in map(inert, lines):
         tokens += estimated_tokens(line) + 1
         if tokens > MAX_TOKENS:
             break
         shown.append(line)
+    return shown
+
+
+def _page(lines: Sequence[str], total: int, offset: int | None = None) -> str:
+    """`offset` is where the lines start, for a tool that can go on from there."""
+    shown = _fitting(lines)
     reached = (offset or 0) + len(shown)
     if reached < total:
         go_on = "" if offset is None else f"; pass offset={reached} for the next"

@@ -23,12 +23,18 @@ def command_words(arguments: list[str], home: Path | None) -> list[str]:
     return [*program, *arguments, *(["--home", home.as_posix()] if home else [])]
 
 
-def shell_line(words: list[str], *, powershell: bool, windows: bool = os.name == "nt") -> str:
-    """`powershell` says whether the agent uses that shell on Windows."""
-    if not windows:
-        return shlex.join(words)
-    line = " ".join(word if re.fullmatch(r"[\w:/.-]+", word) else f'"{word}"' for word in words)
-    return f"& {line}" if powershell and line.startswith('"') else line
+def hook_command(
+    words: list[str], agent: str, windows: bool = os.name == "nt"
+) -> dict[str, object]:
+    """The fields of a hook that make it run these words.
+
+    On Windows, Claude Code's shell is Git Bash or else PowerShell. No line with a quoted program
+    suits both, so there it is told to use neither.
+    """
+    line = _powershell_line(words) if windows else shlex.join(words)
+    if agent == "claude-code" and line.startswith("&"):
+        return {"command": words[0], "args": words[1:]}
+    return {"command": line}
 
 
 def split_line(line: object) -> list[str]:
@@ -46,3 +52,9 @@ def written_by_setup(words: list[str], arguments: list[str]) -> bool:
         words = words[:-2]
     as_script = PureWindowsPath(words[0]).stem == "memcurator" and words[1:] == arguments
     return as_script or words[1:] == [*_AS_MODULE, *arguments]
+
+
+def _powershell_line(words: list[str]) -> str:
+    """A quoted word alone is only a string there: `&` runs it."""
+    line = " ".join(word if re.fullmatch(r"[\w:/.-]+", word) else f'"{word}"' for word in words)
+    return f"& {line}" if line.startswith('"') else line

@@ -29,5 +29,5 @@ class AgentFile(Protocol):
 
     def removed(self, text: str, receipt: Receipt) -> str | None: ...
 
-    def remarks(self, text: str | None) -> list[str]:
-        """Whatever in the file would surprise someone who had just set the agent up."""
+    def remarks(self, text: str | None, removing: bool) -> list[str]:
+        """Whatever in the file would surprise someone who had just run set-up."""

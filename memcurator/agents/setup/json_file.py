@@ -1,7 +1,7 @@
 """Hooks and MCP servers in an agent's JSON settings."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from memcurator.agents.setup.json_text import JsonText, Place
 
 SERVER_NAME = "memcurator"
 OWN_SERVER = f"{{path}} has a server named {SERVER_NAME} that set-up did not write; it is kept."
+VACANT: dict[str, list[object]] = {"hooks": []}  # a group that only holds a position
 
 
 class Hook(Struct, frozen=True):
@@ -20,6 +21,7 @@ class Hook(Struct, frozen=True):
     arguments: list[str]
     handler: dict[str, object]
     grouped: bool  # all agents but Cursor keep handlers in groups
+    trusted_by_position: bool = False  # so a hook that moves up stops running
 
     @property
     def container(self) -> Place:
@@ -36,8 +38,12 @@ class Hook(Struct, frozen=True):
     def add(self, document: JsonText, receipt: Receipt) -> None:
         places = list(self.found(document))
         for place in places:
-            _update(document, (*place, "command"), self.handler["command"])
-        if not places:
+            for key in ("command", "args"):
+                _update(document, (*place, key), self.handler.get(key))
+        groups = _list(document.get(self.container))
+        if not places and self.trusted_by_position and VACANT in groups:
+            document.append((*self.container, groups.index(VACANT), "hooks"), self.handler)
+        elif not places:
             _ensure(document, self.container[:1], {}, receipt)
             _ensure(document, self.container, [], receipt)
             item = {"hooks": [self.handler]} if self.grouped else self.handler
@@ -45,10 +51,19 @@ class Hook(Struct, frozen=True):
 
     def remove(self, document: JsonText, place: Place) -> None:
         alone_in_group = place[-2] == "hooks" and len(document.get(place[:-1])) == 1
-        document.remove(place[:-2] if alone_in_group else place)
+        is_last = place[2] == len(document.get(self.container)) - 1
+        stays_vacant = self.trusted_by_position and not is_last
+        document.remove(place[:-2] if alone_in_group and not stays_vacant else place)
+
+    def would_move_others(self, document: JsonText) -> bool:
+        """Whether a hook of the user's follows ours within its group."""
+        places = self.found(document) if self.trusted_by_position else ()
+        return any(place[-1] != len(document.get(place[:-1])) - 1 for place in places)
 
     def _is_ours(self, handler: object) -> bool:
-        return written_by_setup(split_line(_dict(handler).get("command")), self.arguments)
+        command, arguments = _dict(handler).get("command"), _list(_dict(handler).get("args"))
+        words = list(map(str, [command, *arguments])) if arguments else split_line(command)
+        return written_by_setup(words, self.arguments)
 
 
 class Server(Struct, frozen=True):
@@ -78,11 +93,13 @@ class JsonFile(Struct, frozen=True):
     path: Path
     parts: list[Hook | Server]
     required: dict[str, object] = {}
+    declined: list[Hook] = []  # taken out if an earlier set-up added them
+    comments: bool = False  # whether the agent allows them
 
     def ours(self, text: str | None) -> str:
-        document = _parse(text)
+        document = self._parse(text)
         shown = []
-        for part in self.parts:
+        for part in (*self.parts, *self.declined):
             written = part.handler if isinstance(part, Hook) else part.entry
             for place in part.found(document):
                 value = document.get(place)
@@ -95,7 +112,7 @@ class JsonFile(Struct, frozen=True):
         return "".join(shown)
 
     def added(self, text: str | None, receipt: Receipt) -> str:
-        document = _parse(text)
+        document = self._parse(text)
         if not document.get(()):
             receipt.blank = text
         for key, value in self.required.items():
@@ -105,26 +122,33 @@ class JsonFile(Struct, frozen=True):
                 receipt.hooks_lacked_them = bool(document.get(("hooks",)))
         for part in self.parts:
             part.add(document, receipt)
+        _take_out(document, self.declined, receipt)
         return document.text
 
     def removed(self, text: str, receipt: Receipt) -> str | None:
         if not self.ours(text):
             return text
-        document = _parse(text)
-        for part in reversed(self.parts):
-            for place in reversed(list(part.found(document))):
-                part.remove(document, place)
-                _drop_if_emptied(document, part.container, receipt)
+        document = self._parse(text)
+        _take_out(document, self.parts, receipt)
         # Hooks that the user has added since may rely on the required keys.
         if receipt.hooks_lacked_them or not any(_dict(document.get(("hooks",))).values()):
             for key in receipt.defaults:
                 if document.source((key,)):
                     document.remove((key,))
-        return document.text if document.get(()) else receipt.blank
+        is_blank = "".join(document.text.split()) == "{}"
+        return receipt.blank if is_blank else document.text
 
-    def remarks(self, text: str | None) -> list[str]:
-        settings = _parse(text).get(())
-        remarks = []
+    def remarks(self, text: str | None, removing: bool) -> list[str]:
+        document = self._parse(text)
+        hooks = [part for part in self.parts if isinstance(part, Hook)]
+        remarks = [
+            f"Your own {hook.event} hook in {self.path} moves up, so trust it again in /hooks."
+            for hook in (hooks if removing else self.declined)
+            if hook.would_move_others(document)
+        ]
+        if removing:
+            return remarks
+        settings = document.get(())
         server = _dict(settings.get("mcpServers")).get(SERVER_NAME)
         if server and not is_our_server(server):
             remarks.append(OWN_SERVER.format(path=self.path))
@@ -133,20 +157,26 @@ class JsonFile(Struct, frozen=True):
             remarks.append(f"{self.path} turns all hooks off, so these will not run.")
         return remarks
 
+    def _parse(self, text: str | None) -> JsonText:
+        try:
+            document = JsonText(text if text and text.strip() else "{}\n", comments=self.comments)
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise ValueError(f"it is not plain JSON ({error})") from error
+        if not isinstance(document.get(()), dict):
+            raise ValueError("it does not hold a JSON object")
+        return document
+
 
 def is_our_server(entry: object) -> bool:
     words = [_dict(entry).get("command"), *_list(_dict(entry).get("args"))]
     return written_by_setup(list(map(str, words)), ["mcp"])
 
 
-def _parse(text: str | None) -> JsonText:
-    try:
-        document = JsonText(text if text and text.strip() else "{}\n")
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise ValueError(f"it is not plain JSON ({error})") from error
-    if not isinstance(document.get(()), dict):
-        raise ValueError("it does not hold a JSON object")
-    return document
+def _take_out(document: JsonText, parts: Sequence[Hook | Server], receipt: Receipt) -> None:
+    for part in reversed(parts):
+        for place in reversed(list(part.found(document))):
+            part.remove(document, place)
+            _drop_if_emptied(document, part.container, receipt)
 
 
 def _ensure(document: JsonText, place: Place, empty: object, receipt: Receipt) -> None:
@@ -161,7 +191,14 @@ def _ensure(document: JsonText, place: Place, empty: object, receipt: Receipt) -
 
 
 def _update(document: JsonText, place: Place, value: object) -> None:
-    if document.get(place) != value:
+    """None stands for no such key."""
+    if document.get(place) == value:
+        return
+    if value is None:
+        document.remove(place)
+    elif not document.source(place):
+        document.append(place[:-1], value, str(place[-1]))
+    else:
         document.rewrite(place, json.dumps(value))
 
 
@@ -169,6 +206,8 @@ def _drop_if_emptied(document: JsonText, place: Place, receipt: Receipt) -> None
     while place and not document.get(place):
         if original := receipt.empty.get(".".join(map(str, place))):
             document.rewrite(place, original)
+            return
+        if document.has_comments(place):
             return
         document.remove(place)
         place = place[:-1]

@@ -19,15 +19,23 @@ from memcurator.home import Home
 class Setup:
     """Making one reads the agent's files, and refuses any that it cannot parse."""
 
-    def __init__(self, home: Home, agent: Agent, *, remove: bool = False, mcp: bool = True) -> None:
+    def __init__(
+        self,
+        home: Home,
+        agent: Agent,
+        *,
+        remove: bool = False,
+        mcp: bool = True,
+        prompt_hooks: bool = True,
+    ) -> None:
         self.agent = agent
         self._remove = remove
         self._receipts_path = home.data / "agents" / "receipts.json"
-        self._files = agent.files(home.root, mcp=mcp or remove)
+        self._files = agent.files(home.root, mcp=mcp or remove, prompt_hooks=prompt_hooks or remove)
         edits = self._edits(self._receipts())
         # Empty when there is nothing to do.
         self.diff = "".join(edit.diff for edit in edits if edit.changes)
-        self.notes = [] if remove else [note for edit in edits for note in edit.remarks]
+        self.notes = [note for edit in edits for note in edit.remarks]
         if self.diff and not remove:
             self.notes.append(agent.next_step)
 
@@ -64,8 +72,8 @@ def is_installed(file: AgentFile) -> bool:
     return _Edit(file, Receipt(), remove=True).changes
 
 
-def is_outdated(file: AgentFile) -> bool:
-    return _Edit(file, Receipt(), remove=False).changes
+def is_complete(file: AgentFile) -> bool:
+    return not _Edit(file, Receipt(), remove=False).changes
 
 
 class _Edit:
@@ -78,7 +86,7 @@ class _Edit:
                 self._after: str | None = file.added(self._before, receipt)
             else:
                 self._after = self._before and file.removed(self._before, receipt)
-            self.remarks = file.remarks(self._before)
+            self.remarks = file.remarks(self._before, remove)
             old, new = file.ours(self._before), file.ours(self._after)
         self.changes = old != new
         lines = unified_diff(

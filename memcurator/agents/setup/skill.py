@@ -29,8 +29,9 @@ class SkillFile(Struct, frozen=True):
     def removed(self, text: str, receipt: Receipt) -> str | None:
         return None if _MARK in text else text
 
-    def remarks(self, text: str | None) -> list[str]:
-        return [] if text is None or _MARK in text else [f"{self.path} is your own; it is kept."]
+    def remarks(self, text: str | None, removing: bool) -> list[str]:
+        is_own = text is not None and _MARK not in text
+        return [f"{self.path} is your own; it is kept."] if is_own and not removing else []
 
 
 def skill_prompt() -> str:

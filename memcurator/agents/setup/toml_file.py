@@ -48,8 +48,8 @@ class TomlFile(Struct, frozen=True):
         del document[SERVERS][SERVER_NAME]
         return tomlkit.dumps(document)
 
-    def remarks(self, text: str | None) -> list[str]:
-        server = _server(text)
+    def remarks(self, text: str | None, removing: bool) -> list[str]:
+        server = None if removing else _server(text)
         return [OWN_SERVER.format(path=self.path)] if server and not is_our_server(server) else []
 
     def _updated(self, text: str) -> str:

@@ -10,13 +10,9 @@ from platformdirs import PlatformDirs
 
 from memcurator import activity, clock, log
 from memcurator.activity import Activity
-from memcurator.agents.hooks.settings import (
-    CONTEXT_DEFAULTS,
-    context_settings,
-    drafts_in_background,
-)
+from memcurator.agents.hooks.settings import DEFAULTS, hook_settings
 from memcurator.agents.status import status
-from memcurator.config import Settings, load_settings
+from memcurator.config import load_settings
 from memcurator.curator import Curator
 from memcurator.home import Home
 from memcurator.model.changes import Add
@@ -127,6 +123,8 @@ def test_changed_settings_need_no_write(curator, hook, home, cli, monkeypatch):
     "text",
     [
         "",
+        "context_max_chars = 3000.0\n",
+        "[keys]\ncontext_summaries = 'x'\n",
         "# context_summaries = 1\nbackground_drafts=true\n",
         '"context_summaries" = 0x10\r\ncontext_summary_chars = "900"\r\n[keys]\nquit = "q"',
     ],
@@ -135,9 +133,8 @@ def test_hooks_read_settings_as_the_rest_of_the_program_does(home, text):
     home.config.mkdir()
     home.settings_file.write_text(text)
     settings = load_settings(home)
-    assert context_settings(home) == [getattr(settings, name) for name in CONTEXT_DEFAULTS]
-    assert drafts_in_background(home) == settings.background_drafts
-    assert not Settings().background_drafts
+    for _ in ("parsed", "kept"):
+        assert hook_settings(home) == {name: getattr(settings, name) for name in DEFAULTS}
 
 
 @pytest.mark.parametrize("xdg", ["", "relative", os.path.abspath("/moved")])
@@ -162,6 +159,15 @@ def test_the_reminder_comes_once_a_day_and_only_to_the_person(curator, hook, mon
     tomorrow = clock.now() + timedelta(days=1)
     monkeypatch.setattr(clock, "now", lambda: tomorrow)
     assert "3 lessons" in hook(agent="codex")
+
+
+@pytest.mark.parametrize(
+    ("lessons", "leads", "said"),
+    [(2, 1, "2 lessons and 1 lead await"), (0, 1, "1 lead awaits"), (1, 0, "1 lesson awaits")],
+)
+def test_the_reminder_counts_lessons_and_leads_apart(curator, hook, lessons, leads, said):
+    Activity(curator.home).note_waiting(curator.checkout.place, lessons, leads)
+    assert json.loads(hook())["systemMessage"].startswith(f"memcurator: {said} review.")
 
 
 def test_a_session_that_nobody_has_read_yet_is_mentioned_in_its_project(hook, tmp_path):
@@ -251,10 +257,14 @@ def test_a_closed_stdout_exits_0(curator):
     assert running.returncode == 0
 
 
-@pytest.mark.parametrize("event", ["session-start", "session-end"])
-def test_hooks_import_nothing_heavy(curator, event):
+@pytest.mark.parametrize("event", ["session-start", "prompt", "tool", "session-end"])
+def test_hooks_import_nothing_heavy(curator, event, home, repo):
+    home.settings_file.write_text("context_max_chars = 7000\n")
+    hook_settings(home)
+    (repo / "CLAUDE.md").write_text("- Keep it tidy.\n")
+    fields = {"transcript_path": "a", "prompt": RULE, "tool_input": {"command": "cat a.py"}}
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], event]
-    done = subprocess.run(command, input='{"transcript_path": "a"}', capture_output=True, text=True)
+    done = subprocess.run(command, input=json.dumps(fields), capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert f"memcurator.agents.hooks.{event.removeprefix('session-')}" in imported
     assert imported.isdisjoint({"msgspec", "click", "tomllib", "subprocess", "memcurator.redact"})
@@ -265,3 +275,14 @@ def test_a_script_needs_no_payload_and_can_name_the_project(curator, cli, repo, 
     assert RULE in cli("hook", "session-start", stdin="").stdout
     assert RULE in cli("hook", "session-start", "--project", repo, stdin=elsewhere).stdout
     assert RULE in cli("--project", repo, "hook", "session-start", stdin=elsewhere).stdout
+
+
+def test_the_hooks_quick_imports_leave_the_standard_library_whole():
+    check = (
+        "from memcurator.__main__ import _skip_slow_imports; _skip_slow_imports();"
+        "import datetime, pathlib, urllib.parse;"
+        "print(pathlib.Path('a b').absolute().as_uri()[-5:], urllib.parse.urlsplit('//h').netloc,"
+        "datetime.datetime.strptime('2026', '%Y').replace(tzinfo=datetime.UTC).year)"
+    )
+    done = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True)
+    assert done.stdout.split() == ["a%20b", "h", "2026"]

@@ -28,6 +28,9 @@ def test_an_approved_lesson_reaches_the_next_session(
     assert context_in(run_installed(user_home, agent, start)) == ""
     curator.store.apply(approve_all(draft), "app")
 
+    if agent == "gemini-cli":
+        assert run_installed(user_home, agent, start) == ""
+        start = start | {"session_id": "s2", "hook_event_name": "BeforeAgent", "prompt": "Hello."}
     output = run_installed(user_home, agent, start)
     assert "make protos" in context_in(output)
     assert context_in(output) == cli("context").stdout
@@ -36,7 +39,7 @@ def test_an_approved_lesson_reaches_the_next_session(
     else:
         assert json.loads(output) == {
             "hookSpecificOutput": {
-                "hookEventName": "SessionStart",
+                "hookEventName": start["hook_event_name"],
                 "additionalContext": context_in(output),
             }
         }
@@ -44,4 +47,5 @@ def test_an_approved_lesson_reaches_the_next_session(
 
     namesake = tmp_path / "elsewhere" / repo.name
     git(tmp_path, "init", "-q", namesake)
-    assert run_installed(user_home, agent, payload(agent, "Start", namesake)) == ""
+    elsewhere = payload(agent, "Start", namesake) | {"hook_event_name": start["hook_event_name"]}
+    assert run_installed(user_home, agent, elsewhere | {"session_id": "s3"}) == ""

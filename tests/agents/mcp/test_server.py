@@ -1,10 +1,12 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 from memcurator.agents.context.layout import OPENING, estimated_tokens
+from memcurator.agents.deliveries import load_deliveries
 from memcurator.agents.mcp import build_server
 from memcurator.curator import Curator
 from memcurator.model.changes import Add, Summarize
@@ -58,7 +60,8 @@ async def test_the_registered_server_reads_and_proposes_over_stdio(curator, cli,
     (draft,) = curator.inbox().drafts()
     assert (draft.candidates[0].origin, draft.summary.author) == ("agent", "agent")
     assert [row["format"] for row in json.loads(cli("inbox", "--json").stdout)] == ["agent"]
-    assert not any(key in path.read_text() for path in home.data.rglob("*") if path.is_file())
+    files = filter(Path.is_file, home.data.rglob("*"))
+    assert not any(key.encode() in path.read_bytes() for path in files)
 
 
 async def test_a_long_topic_comes_in_pages(curator):
@@ -92,3 +95,27 @@ async def test_another_projects_memory_is_out_of_reach(curator, tmp_path):
     async with Client(build_server(Curator(tmp_path).inbox)) as client:
         assert "cents" not in await call(client, "search_memory", query="prices")
         assert "Refunds" not in await call(client, "list_sessions")
+
+
+async def test_a_cleared_session_keeps_the_summary_of_the_one_before(curator, cli):
+    def begin(session_id, source):
+        cli("hook", "session-start", stdin=json.dumps({"session_id": session_id, "source": source}))
+
+    async with Client(build_server(curator.inbox)) as client:
+        for session_id, source, title in [
+            ("one", "startup", "A first try"),
+            ("one", "compact", "Refunds"),
+            ("two", "clear", "Invoices"),
+        ]:
+            begin(session_id, source)
+            await call(client, "propose_summary", title=title, summary="Goals: ship it.")
+    assert {draft.summary.title for draft in curator.inbox().drafts()} == {"Refunds", "Invoices"}
+
+
+async def test_entries_that_are_read_count_as_delivered(curator):
+    curator.store.apply([Add("Dates are in UTC.", "invariant", "time")], "cli")
+    async with Client(build_server(curator.inbox)) as client:
+        await call(client, "read_topic")
+        await call(client, "search_memory", query="prices")
+        await call(client, "read_topic", topic="invariants/money")
+    assert [each.routes for each in load_deliveries(curator.store).values()] == [{"mcp": 2}]

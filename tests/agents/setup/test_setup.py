@@ -223,9 +223,79 @@ def test_hooks_that_are_switched_off_are_pointed_out(cli, user_home):
 
 def test_a_windows_command_is_quoted_and_known_again():
     words = ["C:/Program Files/memcurator.exe", "mcp"]
-    line = command.shell_line(words, powershell=True, windows=True)
+    line = command.hook_command(words, "codex", windows=True)["command"]
     assert line == '& "C:/Program Files/memcurator.exe" mcp'
     assert command.written_by_setup(command.split_line(line), ["mcp"])
+
+
+def test_claude_code_on_windows_runs_a_path_with_a_space_without_a_shell(cli, user_home):
+    arguments = ["hook", "prompt", "--agent", "claude-code"]
+    words = ["C:/Program Files/memcurator.exe", *arguments]
+    handler = command.hook_command(words, "claude-code", windows=True)
+    assert handler == {"command": words[0], "args": arguments}
+    hooks = {"hooks": {"UserPromptSubmit": [{"hooks": [handler]}]}}
+    path = put(user_home, HOOK_FILES["claude-code"], hooks)
+    cli("setup", "claude-code", "--yes")
+    (group,) = json.loads(path.read_text())["hooks"]["UserPromptSubmit"]
+    assert "Program Files" not in str(group)
+    assert "args" not in group["hooks"][0]
+
+
+@pytest.mark.parametrize(
+    "original",
+    [
+        b'{\n  // my theme\n  "ui": {"theme": "a // b"} // dark\n}\n',
+        b'/* mine */ {"hooks": { // none yet\r\n}, "mcpServers": {/* } */}}\r\n// end',
+        b'{"hooks": {"SessionEnd": [\n  {"hooks": []} // "quoted", ]\n]}}',
+        b"{\n  // nothing\n}\n",
+    ],
+)
+def test_gemini_clis_comments_are_kept(cli, user_home, original):
+    put(user_home, HOOK_FILES["gemini-cli"], original)
+    round_trip(cli, user_home, "gemini-cli")
+
+
+def test_comments_written_since_outlive_removal(cli, user_home):
+    cli("setup", "gemini-cli", "--yes")
+    path = user_home / HOOK_FILES["gemini-cli"]
+    path.write_text(path.read_text().replace('"BeforeAgent"', '// ask Jo\n"BeforeAgent"'))
+    cli("setup", "gemini-cli", "--remove", "--yes")
+    assert "// ask Jo\n" in path.read_text()
+    assert "memcurator" not in path.read_text()
+    assert cli("setup", "gemini-cli", "--yes").exit_code == 0
+
+
+def test_removal_keeps_the_position_by_which_codex_trusts_a_hook(cli, user_home):
+    cli("setup", "codex", "--yes")
+    path = user_home / HOOK_FILES["codex"]
+    settings = json.loads(path.read_text())
+    settings["hooks"]["SessionStart"].append({"hooks": [THEIRS]})
+    put(user_home, HOOK_FILES["codex"], settings)
+    assert "trust" not in cli("setup", "codex", "--remove", "--yes").stderr
+    left = {"SessionStart": [{"hooks": []}, {"hooks": [THEIRS]}]}
+    assert json.loads(path.read_text())["hooks"] == left
+    cli("setup", "codex", "--yes")
+    assert json.loads(path.read_text()) == settings
+
+    settings["hooks"]["SessionEnd"][0]["hooks"].append(THEIRS)
+    put(user_home, HOOK_FILES["codex"], settings)
+    assert "Your own SessionEnd hook" in cli("setup", "codex", "--remove", "--yes").stderr
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "gemini-cli"])
+def test_the_prompt_and_tool_hooks_can_be_left_out(cli, user_home, home, agent):
+    def doctor():
+        return " ".join(line for _, line in status(home))
+
+    cli("setup", agent, "--yes", "--no-prompt-hooks")
+    lean = tree(user_home)
+    assert f"`memcurator setup {agent}` would add the prompt and tool hooks" in doctor()
+    added = cli("setup", agent, "--yes").stdout
+    assert "hook prompt --agent" in added
+    assert "hook tool --agent" in added
+    assert "would add" not in doctor()
+    cli("setup", agent, "--yes", "--no-prompt-hooks")
+    assert tree(user_home) == lean
 
 
 def test_agents_are_found_by_their_folders(repo, user_home, monkeypatch):

@@ -1,0 +1,160 @@
+"""Keep a store's index up to date. A write costs only the entries that it changed."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from functools import lru_cache
+from pathlib import Path
+from zlib import crc32
+
+import msgspec
+
+from memcurator.agents.context.brief import version_of
+from memcurator.agents.context.citations import cited_by
+from memcurator.agents.context.index import INDEX_FILE, SCHEMA, Index, load_index
+from memcurator.agents.context.ranking import entries_of, imported_words, inert
+from memcurator.errors import MemcuratorError
+from memcurator.language.words import terms
+from memcurator.model.memory import Entry
+from memcurator.store import Store
+
+# Each batch is committed, so a hook that runs out of time leaves less for the next to do.
+BATCH = 5000
+
+# For each entry id, its number in the index and the checksum of what was indexed.
+Known = dict[str, tuple[int, int]]
+
+
+def refresh_index(store: Store, folder: Path) -> None:
+    path, version = folder / INDEX_FILE, version_of(folder)
+    if index := load_index(folder, version):
+        index.close()
+    elif not version:
+        path.unlink(missing_ok=True)
+    else:
+        try:
+            _update_file(store, path)
+        except sqlite3.Error as error:
+            raise MemcuratorError(f"cannot write {path}: {error}") from error
+
+
+def current_index(store: Store, folder: Path) -> Index:
+    """It is served from memory if the file cannot be written."""
+    with suppress(MemcuratorError, OSError):
+        refresh_index(store, folder)
+    if index := load_index(folder, version_of(folder)):
+        return index
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    _update(database, store, folder)
+    return Index(folder, database)
+
+
+def _update_file(store: Store, path: Path) -> None:
+    def attempt() -> None:
+        path.touch(mode=0o600)
+        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
+            _update(database, store, path.parent)
+
+    try:
+        attempt()
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+            raise
+        path.unlink(missing_ok=True)  # it is damaged, or of another format
+        attempt()
+
+
+def _update(database: sqlite3.Connection, store: Store, folder: Path) -> None:
+    database.execute("PRAGMA synchronous = OFF")
+    database.execute("PRAGMA secure_delete = ON")
+    done = False
+    while not done:
+        database.execute("BEGIN IMMEDIATE")
+        version = version_of(folder)  # before the store is read, so that it is never too new
+        entries = entries_of(store.read(), everywhere=folder == store.home.global_store)
+        for statement in SCHEMA:
+            database.execute(statement)
+        done = _update_batch(database, entries)
+        database.execute("UPDATE about SET version = ?", [json.dumps(version if done else None)])
+        database.execute("COMMIT")
+
+
+def _update_batch(database: sqlite3.Connection, entries: Sequence[Entry]) -> bool:
+    """Whether the index now holds all the entries."""
+    saved = database.execute("SELECT * FROM checksums").fetchone()
+    known: Known = msgspec.msgpack.decode(saved[0], type=Known) if saved else {}
+    if not saved:
+        database.execute("INSERT INTO checksums VALUES (NULL)")
+        database.execute("INSERT INTO about VALUES (NULL, 0, 0)")
+    encode = msgspec.msgpack.Encoder().encode
+    checksums = {entry.id: crc32(encode(entry)) for entry in entries}
+    outdated = [key for key, (_, checksum) in known.items() if checksums.get(key) != checksum]
+    postings = _Postings(database)
+    for entry_id in outdated:
+        postings.remove(known.pop(entry_id)[0])
+    missing = [entry for entry in entries if entry.id not in known]
+    for entry in missing[:BATCH]:
+        known[entry.id] = postings.add(entry), checksums[entry.id]
+    postings.save()
+    database.execute("UPDATE checksums SET all_entries = ?", [encode(known)])
+    return len(missing) <= BATCH
+
+
+class _Postings:
+    """Gathers changes to the entries, to rewrite each key's row once."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._added: dict[str, list[str]] = defaultdict(list)
+        self._removed: dict[str, set[str]] = defaultdict(set)
+        self._entries = self._terms = 0
+
+    def add(self, entry: Entry) -> int:
+        text, words = inert(entry.text), imported_words(entry)
+        found = {*terms(text), *_subject_terms(entry.topic)}
+        keys = sorted(found | cited_by(text, map(inert, entry.files)))
+        row = (
+            entry.id,
+            text,
+            words and (text if words == entry.text else inert(words)),
+            len(found),
+            "\n".join(keys),
+        )
+        inserted = self._database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        number = inserted.lastrowid or 0
+        for key in keys:
+            self._added[key].append(str(number))
+        self._entries, self._terms = self._entries + 1, self._terms + len(found)
+        return number
+
+    def remove(self, number: int) -> None:
+        query = "SELECT terms, keys FROM entries WHERE number = ?"
+        for term_count, keys in self._database.execute(query, [number]).fetchall():
+            for key in keys.split("\n"):
+                self._removed[key].add(str(number))
+            self._entries, self._terms = self._entries - 1, self._terms - term_count
+        self._database.execute("DELETE FROM entries WHERE number = ?", [number])
+
+    def save(self) -> None:
+        execute = self._database.execute
+        for key in self._added.keys() | self._removed.keys():
+            row = execute("SELECT numbers FROM postings WHERE key = ?", [key]).fetchone()
+            numbers, removed = row[0].split() if row else [], self._removed.get(key)
+            if removed:
+                numbers = [number for number in numbers if number not in removed]
+            if numbers := numbers + self._added.get(key, []):
+                row = key, len(numbers), " ".join(numbers)
+                execute("INSERT OR REPLACE INTO postings VALUES (?, ?, ?)", row)
+            else:
+                execute("DELETE FROM postings WHERE key = ?", [key])
+        totals = self._entries, self._terms
+        execute("UPDATE about SET entries = entries + ?, terms = terms + ?", totals)
+
+
+@lru_cache(maxsize=1024)
+def _subject_terms(topic: str) -> Iterable[str]:
+    """A topic's first part names only the category."""
+    subject = topic.partition("/")[2]
+    return () if subject == "general" else terms(inert(subject))
