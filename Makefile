@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint wheel screenshots bench
+.PHONY: demo test test-agents lint wheel screenshots bench
 
 demo: .venv/.app
 	$(BIN)/memcurator demo
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto
+
+# Not in CI: it installs the real agents with npm, and runs them cut off from the network.
+test-agents: .venv/.app
+	$(BIN)/python -m scripts.real_agents $(AGENTS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
