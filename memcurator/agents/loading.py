@@ -278,7 +278,8 @@ def _claude_memory(session: _Session) -> None:
         session.add(folder / "MEMORY.md", HIDDEN, "auto memory is switched off")
         return
     if index := session.add(folder / "MEMORY.md"):
-        kept, size = [], -1
+        kept: list[str] = []
+        size = -1
         for number, line in _uncommented_lines(index.text.rstrip()):
             size += len(line.encode(errors="replace")) + 1
             if len(kept) == CLAUDE_MEMORY_LINES or size > CLAUDE_MEMORY_BYTES:

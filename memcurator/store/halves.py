@@ -50,7 +50,8 @@ def joined(own: list[ChangeSet], shared: list[ChangeSet], project: str) -> list[
 def _rejoined(first: Iterable[Delta], second: Iterable[Delta]) -> tuple[Delta, ...]:
     deltas = {(type(delta), delta.key): delta for delta in first}
     for delta in second:
-        if other := deltas.get((type(delta), delta.key)):
+        other = deltas.get((type(delta), delta.key))
+        if isinstance(delta, EntryDelta) and isinstance(other, EntryDelta):
             delta = replace(
                 delta, before=delta.before or other.before, after=delta.after or other.after
             )

@@ -42,6 +42,11 @@ class TextFile:
         except OSError as error:
             raise MemcuratorError(f"cannot read {path}: {error.strerror}") from error
 
+    @property
+    def text(self) -> str:
+        """With plain line endings."""
+        return "".join(bare(line) + "\n" if ending(line) else line for line in self.lines)
+
     def holding(self, lines: Sequence[str]) -> "TextFile":
         """The same file with other lines, in its own encoding. Only the last may lack an ending."""
         ended = [line if ending(line) else line + self.newline for line in lines[:-1]]

@@ -3,10 +3,30 @@
 from collections.abc import Iterable, Iterator
 
 from memcurator.matching import word_diff
-from memcurator.model.history import AliasDelta, Delta, EntryDelta, RejectionDelta, SessionDelta
+from memcurator.model.history import (
+    AliasDelta,
+    Delta,
+    EntryDelta,
+    FileDelta,
+    Hunk,
+    RejectionDelta,
+    SessionDelta,
+)
 from memcurator.model.memory import Entry, Summary
+from memcurator.store.text_file import bare, split_lines
 from memcurator.text import count
-from memcurator.tui.text import BAD, GOOD, MUTED, WARNING, Block, Part, difference, line, remark
+from memcurator.tui.text import (
+    BAD,
+    GOOD,
+    HEADING,
+    MUTED,
+    WARNING,
+    Block,
+    Part,
+    difference,
+    line,
+    remark,
+)
 
 SPEAKERS = {
     "human": "you",
@@ -34,14 +54,14 @@ def summary_blocks(summary: Summary) -> list[Block]:
 
 def authorship(summary: Summary) -> str:
     author = _AUTHORS.get(summary.author, f"drafted by {summary.author}")
-    return author + ", approved automatically" * summary.automatic
+    return f"{author}, approved automatically" if summary.automatic else author
 
 
 def delta_blocks(deltas: Iterable[Delta], *, marks: bool) -> list[Block]:
     deltas = sorted(deltas, key=lambda delta: isinstance(delta, SessionDelta))
     blocks = [block for delta in deltas[:DELTAS_SHOWN] for block in _delta(delta, marks)]
     rest = len(deltas) - DELTAS_SHOWN
-    return blocks + [remark(f"And {count(rest, 'more change')}.")] * (rest > 0)
+    return [*blocks, remark(f"And {count(rest, 'more change')}.")] if rest > 0 else blocks
 
 
 def _delta(delta: Delta, marks: bool) -> Iterator[Block]:
@@ -52,8 +72,32 @@ def _delta(delta: Delta, marks: bool) -> Iterator[Block]:
             yield _did("reject" if after else "unreject", MUTED, (rejection.text, MUTED), most=1)
         case SessionDelta():
             yield from _session_delta(delta)
+        case FileDelta():
+            yield from _file_delta(delta, marks)
         case AliasDelta(after=str(topic)):
             yield _did("alias", MUTED, f"{delta.key} now leads to {topic}")
+
+
+def _file_delta(delta: FileDelta, marks: bool) -> Iterator[Block]:
+    """Lines that go have their old numbers, and lines that come their new ones."""
+    yield Block(line((delta.name, HEADING), ("  a new file" if delta.created else "", MUTED)))
+    shift = 0
+    for hunk in delta.hunks:
+        old, new = _sides(hunk, marks)
+        for at, text in enumerate(old, hunk.line + shift):
+            yield Block(text, line((f"{at:>5} ", MUTED), ("- ", BAD)))
+        for at, text in enumerate(new, hunk.line):
+            yield Block(text, line((f"{at:>5} ", MUTED), ("+ ", GOOD)))
+        shift += len(old) - len(new)
+    yield Block()
+
+
+def _sides(hunk: Hunk, marks: bool) -> tuple[list[Part], list[Part]]:
+    old, new = ([bare(each) for each in split_lines(side)] for side in (hunk.before, hunk.after))
+    if len(old) == len(new) == 1:
+        was, now = word_diff(old[0], new[0])
+        return [difference(was, "-", marks)], [difference(now, "+", marks)]
+    return [(text, BAD) for text in old], [(text, GOOD) for text in new]
 
 
 def _entry_delta(delta: EntryDelta, marks: bool) -> Iterator[Block]:
@@ -63,7 +107,7 @@ def _entry_delta(delta: EntryDelta, marks: bool) -> Iterator[Block]:
         verb = "fold" if after and after.merged_into else "prune"
         yield _did(verb, BAD, (gone.text if gone else "", MUTED))
     elif before is None or before.pruned:
-        topic = (f"  {after.topic}{', pinned' * after.pinned}", "$primary")
+        topic = (f"  {after.topic}, pinned" if after.pinned else f"  {after.topic}", "$primary")
         yield _did("restore" if before else "add", GOOD, line(after.text, topic))
     elif before.text != after.text:
         old, new = word_diff(before.text, after.text)
@@ -78,7 +122,7 @@ def _also(before: Entry, after: Entry) -> Part:
     changes = {
         f"moved to {after.topic}": after.topic != before.topic,
         f"now a {after.category}": after.category != before.category,
-        f"{gained:+} source{'s' * (abs(gained) != 1)}": gained != 0,
+        f"{'+' if gained > 0 else '-'}{count(abs(gained), 'source')}": gained != 0,
         "pinned" if after.pinned else "unpinned": after.pinned != before.pinned,
         "confirmed": after.confirmed > before.confirmed,
     }

@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 
 from memcurator.agents.loading import LoadedFile
 from memcurator.health import stale
+from memcurator.health.audit.limits import covers, limits
 from memcurator.health.audit.rules import Rule, RuleFile
 from memcurator.health.audit.survey import Agent, Survey
-from memcurator.matching import compare, pairs
+from memcurator.matching import pairs
 from memcurator.model.memory import Entry, Source
 from memcurator.store.text_file import bare
 
@@ -33,7 +34,10 @@ class Place(NamedTuple):
     @property
     def rule(self) -> Rule | None:
         rule = self.file.rule_at(self.line)
-        return rule if rule and self.line - 1 in rule.span else None
+        return rule if rule and self.is_in(rule) else None
+
+    def is_in(self, rule: Rule) -> bool:
+        return rule.file is self.file and self.line - 1 in rule.span
 
     @property
     def text(self) -> str:
@@ -86,7 +90,7 @@ def _stale(
     if not survey.checkout.git_dir:
         return []
     paths = {rule.file.path for rule in rules}
-    ours = {path for path in paths if survey.root in path.parents or survey.is_auto_memory(path)}
+    ours = {path for path in paths if not survey.is_personal(path)}
     told = [r for r in rules if r.file.path in ours and r.kind not in ("code", "comment")]
     entries = [Entry(str(at), r.text, "module", "", (Source(""),)) for at, r in enumerate(told)]
     git = stale.Git(survey.root, seconds)
@@ -106,7 +110,7 @@ def _overlaps(survey: Survey, rules: Sequence[Rule]) -> list[Finding]:
             if copies[one] is not copies[other]:
                 copies[one] += copies[other]
                 copies.update(dict.fromkeys(copies[other], copies[one]))
-        elif _hold_together(survey, one, other) and _in_context(one, other) == "conflict":
+        elif _hold_together(survey, one, other):
             conflicts.append(Finding("conflict", _places(one, other), pair.reason))
     groups = (group for rule, group in copies.items() if group[0] is rule and len(group) > 1)
     return [*conflicts, *(each for group in groups for each in _repeats(survey, group))]
@@ -118,24 +122,10 @@ def _is_statement(rule: Rule) -> bool:
     return is_prose and len(_WORD.findall(rule.text)) >= LEAST_WORDS
 
 
-def _in_context(one: Rule, other: Rule) -> str:
-    """How two rules stand to each other once what they stand under is read with them."""
-    ours, theirs = (
-        [each.text.rstrip(":： ") for each in rule.ancestors if each.kind != "heading"]
-        for rule in (one, other)
-    )
-    if ours != theirs:
-        return "new"
-    return compare(_under_heading(one), _under_heading(other))
-
-
-def _under_heading(rule: Rule) -> str:
-    headings = [each.text for each in rule.ancestors if each.kind == "heading"]
-    return f"{headings[-1]}: {rule.text}" if headings else rule.text
-
-
 def _hold_together(survey: Survey, one: Rule, other: Rule) -> bool:
-    """A file for some paths may well make an exception to one for all."""
+    """A rule for some paths or some occasions may well be an exception to one for all."""
+    if not (covers(one, other) and covers(other, one)):
+        return False
     if one.file is other.file:
         return True
     return any(_is_always(survey, a, one) and _is_always(survey, a, other) for a in survey.agents)
@@ -154,13 +144,14 @@ def _repeats(survey: Survey, copies: list[Rule]) -> Iterator[Finding]:
             yield Finding("duplicate", _places(kept, *spare), f"{who} told this {times}")
 
 
-def _worth(survey: Survey, rule: Rule) -> tuple[int, bool, bool, int]:
+def _worth(survey: Survey, rule: Rule) -> tuple[int, ...]:
     readers = sum(_is_always(survey, agent, rule) for agent in survey.everyone)
-    return readers, rule.is_exported, survey.root in rule.file.path.parents, len(rule.text)
+    is_ours = survey.root in rule.file.path.parents
+    return readers, -len(limits(rule)), rule.is_exported, is_ours, len(rule.text)
 
 
 def _is_spare(survey: Survey, rule: Rule, kept: Rule) -> bool:
-    if rule.is_exported or _in_context(rule, kept) != "duplicate":
+    if rule.is_exported or not covers(kept, rule):
         return False  # `export` itself warns of two exports that reach one agent
     readers = [a for a in survey.everyone if a in survey.agents or a in survey.in_use]
     given = [agent for agent in readers if _given(survey, agent, rule)]

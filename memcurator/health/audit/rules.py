@@ -103,10 +103,16 @@ class RuleFile:
 
     def __init__(self, content: TextFile, name: str) -> None:
         self.content, self.path, self.name = content, content.path, name
-
-    @cached_property
-    def redacted(self) -> list[str]:
-        return without_secrets(self.content.lines)
+        self.redacted = without_secrets(content.lines)
+        # In the file's order. Source code that a file imports has none.
+        self.rules = _Reader(self).rules if is_prose(self.path) else []
+        self.by_key: dict[str, Rule] = {}
+        seen: Counter[str] = Counter()
+        for rule in self.rules:
+            words = fingerprint(rule.parent.key if rule.parent else name, rule.source)
+            rule.key = f"{words}-{seen[words]}"
+            seen[words] += 1
+            self.by_key[rule.key] = rule
 
     @cached_property
     def exported(self) -> range:
@@ -115,17 +121,6 @@ class RuleFile:
             return block.find(self.content.lines, self.path) or range(0)
         except MemcuratorError:
             return range(0)  # `export` reports damaged markers
-
-    @cached_property
-    def rules(self) -> list[Rule]:
-        """In the file's order. Source code that a file imports has none."""
-        rules = _Reader(self).rules if is_prose(self.path) else []
-        seen: Counter[str] = Counter()
-        for rule in rules:
-            words = fingerprint(rule.parent.key if rule.parent else self.name, rule.source)
-            rule.key = f"{words}-{seen[words]}"
-            seen[words] += 1
-        return rules
 
     def rule_at(self, line: int) -> Rule | None:
         """The rule on a line, or else the first after it, or else the last."""

@@ -1,6 +1,5 @@
 """What every agent loads in one folder, side by side."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -86,7 +85,13 @@ class Survey:
 
     def treatment(self, agent: Agent, path: Path) -> LoadedFile | None:
         """How an agent treats a file, under whatever name it reaches it."""
-        return self._by_real_path[agent.name].get(real(path))
+        files = self._by_real_path[agent.name]
+        return files.get(path) or files.get(real(path))
+
+    def reaches(self, agent: Agent, path: Path) -> bool:
+        """At the start or on demand."""
+        file = self.treatment(agent, path)
+        return file is not None and file.state != loading.HIDDEN
 
     @cached_property
     def _by_real_path(self) -> dict[str, dict[Path, LoadedFile]]:
@@ -97,10 +102,13 @@ class Survey:
         unseen: dict[Path, list[str]] = {}
         for other in self.in_use:
             for file in other.at_start:
-                if self.root in file.path.parents and not self.treatment(agent, file.path):
+                says_more = any(not word.startswith("@") for word in file.text.split())
+                is_ours = says_more and self.root in file.path.parents
+                if is_ours and not self.treatment(agent, file.path):
                     unseen.setdefault(file.path, []).append(other.label)
         return unseen
 
+    @cached_property
     def unloaded(self) -> list[Path]:
         """Files that are named like an agent's, in a place where none of them looks."""
         if self._only or self.folder != self.root:
@@ -111,7 +119,8 @@ class Survey:
     def file(self, path: Path) -> RuleFile:
         path = real(path)
         if path not in self._read:
-            self._read[path] = RuleFile(TextFile.read(path), self.name_of(path))
+            # Of two threads that read it at once, both must hold the same rules.
+            self._read.setdefault(path, RuleFile(TextFile.read(path), self.name_of(path)))
         return self._read[path]
 
     def rule_files(self) -> Iterator[RuleFile]:
@@ -128,6 +137,13 @@ class Survey:
                 return prefix + path.relative_to(folder).as_posix()
         return str(path)
 
+    def path_of(self, name: str) -> Path:
+        return real(Path.home() / name[2:] if name.startswith("~/") else self.root / name)
+
+    def is_personal(self, path: Path) -> bool:
+        """Whether a file speaks for more projects than this one."""
+        return self.root not in path.parents and not self.is_auto_memory(path)
+
     def short_name(self, path: Path) -> str:
         """Auto memory's folder has a name as long as the project's path."""
         if self.is_auto_memory(path):
@@ -139,4 +155,4 @@ class Survey:
 
     @cached_property
     def _auto_memory(self) -> Path:
-        return Path(os.path.realpath(loading.auto_memory_folder(self.root)))
+        return real(loading.auto_memory_folder(self.root))
