@@ -2,19 +2,23 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
+from memcurator.agents.loading import CUT, HIDDEN, LABELS, LOADED, ON_DEMAND, loaded_files
 from memcurator.errors import MemcuratorError
 from memcurator.files import decode, encoding_of
 from memcurator.sharing.exports import TARGETS
-from memcurator.sharing.exports.overlap import overlaps
 from memcurator.sharing.places import Places, global_destinations, shown
-from memcurator.sharing.sync.destination import Destination, real
+from memcurator.sharing.sync.destination import Destination, is_managed, real
 from memcurator.sharing.sync.incoming import Incoming
 from memcurator.text import count
 
 _MARKDOWN = (".md", ".mdc", ".markdown", ".cursorrules")
+_NOT_WHOLE = {
+    HIDDEN: "ignores {name} here: {note}.",
+    CUT: "cuts {name}. It {note}.",
+    ON_DEMAND: "loads {name} only {note}.",
+}
 
 
 def refuse_overwriting(destination: Destination, waiting: list[Incoming]) -> None:
@@ -55,6 +59,7 @@ def about_contents(
     """Whether the agent would cut or ignore what is about to be written."""
     texts = {path: decode(data, str(path)) for path, data in contents.items() if data}
     if destination not in global_destinations():
+        yield from _not_loaded_whole(places.root, target, texts)
         yield from TARGETS[target].cautions(places.root, texts)
     for path in texts:
         if not encoding_of(contents[path]).startswith("utf-8"):
@@ -71,14 +76,27 @@ def about_place(places: Places, target: str) -> Iterator[str]:
             f"{shown(usual)} leads to {real(usual)}, outside this project: "
             "whatever else reads that gets this project's memory too."
         )
-    yield from overlaps(target, places.root, list(_hooked_agents(places)))
+    readers = _readers(places.root, usual)
+    for other in (each.destination(places.root).path for each in TARGETS.values()):
+        is_export = real(other) != real(usual) and other.is_file() and is_managed(other)
+        if is_export and (both := readers & _readers(places.root, other)):
+            route = other.relative_to(places.root).as_posix()
+            yield f"{' and '.join(sorted(both))} will get this memory twice: also through {route}."
 
 
-def _hooked_agents(places: Places) -> Iterator[str]:
-    from memcurator.agents.setup import AGENTS
-    from memcurator.agents.setup.plan import is_installed
+def _readers(root: Path, path: Path) -> set[str]:
+    return {
+        label
+        for agent, label in LABELS.items()
+        for file in loaded_files(agent, root)
+        if file.at_start and real(file.path) == real(path)
+    }
 
-    for agent in AGENTS.values():
-        with suppress(MemcuratorError):  # `doctor` reports settings that cannot be read
-            if is_installed(agent.files(places.store.home.root, mcp=False)[0]):
-                yield agent.label
+
+def _not_loaded_whole(root: Path, target: str, texts: dict[Path, str]) -> Iterator[str]:
+    written = set(map(real, texts))
+    for agent, advice in TARGETS[target].agents.items():
+        for file in loaded_files(agent, root, pending=texts):
+            if real(file.path) in written and file.state != LOADED:
+                told = _NOT_WHOLE[file.state].format(name=file.path.name, note=file.note)
+                yield f"{LABELS[agent]} {told} {advice}".rstrip()

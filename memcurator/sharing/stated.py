@@ -1,20 +1,19 @@
-"""Find where the project's own instruction files or decision records already say something."""
+"""Find where a file that agents load, or a decision record, already says something."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from memcurator.agents.loading import HIDDEN, LABELS, loaded_files
 from memcurator.errors import MemcuratorError
-from memcurator.matching import Matcher
-from memcurator.model.memory import Entry
+from memcurator.matching import Statements
 from memcurator.sharing.imports import discovery
 from memcurator.sharing.imports.document import Document
-from memcurator.sharing.imports.phrasing import word_count
+from memcurator.sharing.sync.destination import real
 
-MAX_BYTES = 1_000_000  # of all files together; instruction files come before deep records
-MIN_WORDS = 3
+MAX_BYTES = 1_000_000  # of all files together; what agents load comes before deep records
 
 _Stamps = tuple[tuple[Path, int, int], ...]
 
@@ -23,34 +22,45 @@ def already_stated(root: Path, texts: Sequence[str]) -> list[str]:
     """For each text, the `file:line` that states it, or an empty string."""
     if not texts:
         return []
-    found = []
-    for verdict in _matcher(root, _stamps(root)).match(texts):
-        stated = (match.id for match in verdict.matches if match.relation == "duplicate")
-        found.append(next(stated, ""))
-    return found
+    statements, places = _statements(root, _stamps(root))
+    found = map(statements.find, texts)
+    return ["" if position is None else places[position] for position in found]
+
+
+def _files(root: Path) -> Iterator[Path]:
+    for agent in LABELS:
+        yield from (file.path for file in loaded_files(agent, root) if file.state != HIDDEN)
+    with suppress(MemcuratorError):  # a review opens whatever state Serena's settings are in
+        yield from discovery.instruction_files(root, decisions=True)
 
 
 def _stamps(root: Path) -> _Stamps:
-    stamps, total = [], 0
-    with suppress(MemcuratorError):  # a review opens whatever state Serena's settings are in
-        for path in discovery.instruction_files(root, decisions=True):
-            with suppress(OSError):
-                status = os.stat(path)
-                if total + status.st_size <= MAX_BYTES:
-                    total += status.st_size
-                    stamps.append((path, status.st_mtime_ns, status.st_size))
-    return tuple(stamps)
+    stamps, total = {}, 0
+    for path in _files(root):
+        with suppress(OSError):
+            status = os.stat(path)
+            if real(path) not in stamps and total + status.st_size <= MAX_BYTES:
+                total += status.st_size
+                stamps[real(path)] = path, status.st_mtime_ns, status.st_size
+    return tuple(stamps.values())
 
 
 @lru_cache(maxsize=1)
-def _matcher(root: Path, stamps: _Stamps) -> Matcher:
-    """Each statement, and each sentence of it, as an entry whose id is its place."""
+def _statements(root: Path, stamps: _Stamps) -> tuple[Statements, list[str]]:
+    """And the place of each. They are read as `import` reads them, under their headings."""
     places: dict[str, str] = {}
     for path, *_ in stamps:
         with suppress(MemcuratorError):
             document = Document(path, root)
+            name = _name(path, root) or document.name
             for statement in document.outline.statements:
                 for text in statement.claims:
-                    if word_count(text) >= MIN_WORDS:
-                        places.setdefault(text, f"{document.name}:{statement.line}")
-    return Matcher([Entry(place, text, "convention", "", ()) for text, place in places.items()])
+                    places.setdefault(text, f"{name}:{statement.line}")
+    return Statements(list(places)), list(places.values())
+
+
+def _name(path: Path, root: Path) -> str:
+    """For one of the user's own files, whose bare name would pass for the project's."""
+    if root in path.parents or Path.home() not in path.parents or path.parent.name == "memory":
+        return ""
+    return f"~/{path.relative_to(Path.home()).as_posix()}"

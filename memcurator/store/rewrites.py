@@ -31,6 +31,10 @@ class Rewrite(NamedTuple):
     after: TextFile
     new_folders: int = 0  # how many go with a file that is removed, if they are then empty
 
+    @property
+    def is_current(self) -> bool:
+        return TextFile.read(self.before.path).data == self.before.data
+
     def delta(self, memory: Memory) -> FileDelta:
         old, new = _keepable(self.before, memory), _keepable(self.after, memory)
         marks = _marks(new)
@@ -55,8 +59,9 @@ class FileChanged(MemcuratorError):
 
 
 def check(rewrites: Sequence[Rewrite]) -> None:
-    for name, before, *_ in rewrites:
-        if TextFile.read(before.path).data != before.data:
+    for rewrite in rewrites:
+        name, before = rewrite.name, rewrite.before
+        if not rewrite.is_current:
             raise FileChanged(f"{name} has changed since it was read, so nothing was written")
         if before.data is not None and not os.access(before.path, os.W_OK):
             raise MemcuratorError(f"{name} is read-only, so nothing was written")

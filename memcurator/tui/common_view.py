@@ -84,6 +84,8 @@ def _file_delta(delta: FileDelta, marks: bool) -> Iterator[Block]:
     shift = 0
     for hunk in delta.hunks:
         old, new = _sides(hunk, marks)
+        if hunk is not delta.hunks[0]:
+            yield remark("    :")
         for at, text in enumerate(old, hunk.line + shift):
             yield Block(text, line((f"{at:>5} ", MUTED), ("- ", BAD)))
         for at, text in enumerate(new, hunk.line):

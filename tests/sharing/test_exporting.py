@@ -160,7 +160,6 @@ def test_an_export_cannot_swallow_another(me):
         ("agents-md", "AGENTS.md", "word " * 7000, "Codex cuts"),
         ("claude-rules", ".claude/rules/memcurator.md", "line\n" * 200, "at most 200"),
         ("cursor", ".cursor/rules/memcurator.mdc", "---\nglobs: *.py\n---\n", "`alwaysApply`"),
-        ("gemini-md", ".gemini/settings.json", '{"context": {"fileName": "A.md"}}', "ignores"),
         ("serena", "README.md", "", "skips its onboarding"),
         ("copilot", "GEMINI.md", f"{BEGIN}\n{END}", "Copilot will get this memory twice"),
     ],
@@ -173,9 +172,20 @@ def test_warnings(me, target, name, text, warning):
     assert warning in given
 
 
-def test_a_hook_and_a_file_would_deliver_twice(me):
+def test_a_hook_beside_a_file_needs_no_warning(me):
     plan_setup(me.curator.home, "claude-code").apply()
-    assert "session-start hook" in me.export("claude-rules").warnings[0]
+    assert me.export("claude-rules").warnings == ()
+
+
+def test_another_context_file_name_does_not_hide_gemini_md(me):
+    me.write(".gemini/settings.json", '{"context": {"fileName": "A.md"}}')
+    assert me.export("gemini-md").warnings == ()
+
+
+def test_the_users_own_file_does_not_count_towards_codexs_limit(me, user_home):
+    (user_home / ".codex").mkdir()
+    (user_home / ".codex" / "AGENTS.md").write_text("word " * 10_000, "utf-8")
+    assert me.export("agents-md").warnings == ()
 
 
 def test_serenas_own_settings_are_honoured(me, user_home, monkeypatch):

@@ -45,6 +45,10 @@ class Proposal:
             after[file] = content.holding(editing.appended(content, opening, moved, wordings))
         return [Rewrite(file.name, file.content, content) for file, content in after.items()]
 
+    @property
+    def is_outdated(self) -> bool:
+        return not all(rewrite.is_current for rewrite in self.rewrites)
+
     @cached_property
     def after(self) -> Survey:
         """What the agents would load then."""
@@ -58,6 +62,13 @@ class Proposal:
         """Each agent whose session start would change, with its cost then."""
         costs = ((agent, self.tokens_after(agent)) for agent in self._survey.agents)
         return [(agent, tokens) for agent, tokens in costs if tokens != agent.tokens]
+
+    def regained(self) -> Iterator[tuple[Agent, int, int]]:
+        """Each agent that would lose another number of lines to a cut: now, and then."""
+        for agent in self._survey.agents:
+            after = next(each for each in self.after.everyone if each.name == agent.name)
+            if agent.lines_lost != after.lines_lost:
+                yield agent, agent.lines_lost, after.lines_lost
 
     @cached_property
     def changes(self) -> list[Change]:

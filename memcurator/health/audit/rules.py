@@ -94,8 +94,8 @@ class Rule:
     @cached_property
     def tokens(self) -> int:
         """With all that stands under it."""
-        own = estimated_tokens("".join(self.lines))
-        return own + sum(child.tokens for child in self.children)
+        lines = self.file.content.lines[self.span.start : self.family[-1].span.stop]
+        return estimated_tokens("".join(lines))
 
 
 class RuleFile:

@@ -60,8 +60,8 @@ class Staging:
         """Asked again of the same rules, it takes the deletion back."""
         family, steps = _families(rules), self.steps
         if all(rule in steps and steps[rule].fate == "deleted" for rule in family):
-            return self._stage(f"Kept {_told(family)}", family, fate="stays")
-        return self._stage(f"Deleted {_told(family)}", family, fate="deleted")
+            return self._stage(f"Will keep {_told(family)}", family, fate="stays")
+        return self._stage(f"Will delete {_told(family)}", family, fate="deleted")
 
     def reword(self, rule: Rule, text: str) -> str:
         text = text.strip("\n") if editing.keeps_its_lines(rule) else " ".join(text.split())
@@ -71,10 +71,10 @@ class Staging:
         if step.fate in ("deleted", "folded"):
             step = Step(step.file, step.rule)
         wording = "" if text == editing.editable(rule) else text
-        return self._put(f"Reworded {rule.place}", [replace(step, wording=wording)])
+        return self._put(f"Will reword {rule.place}", [replace(step, wording=wording)])
 
     def fold(self, kept: Rule, copies: Sequence[Rule]) -> str:
-        label = f"Folded {', '.join(rule.place for rule in copies)} into {kept.place}"
+        label = f"Will fold {', '.join(rule.place for rule in copies)} into {kept.place}"
         folded = [
             replace(self._step(rule), fate="folded", target=kept.file.name, kept=kept.key)
             for rule in copies
@@ -86,7 +86,7 @@ class Staging:
         family, name = _movable(rules), self.survey.name_of(real(target.path))
         if any(rule.file.name == name for rule in family):
             raise MemcuratorError(f"That is in {name} already.")
-        label = f"Moved {_told(family)} to {name}"
+        label = f"Will move {_told(family)} to {name}"
         return self._stage(label, family, fate="moved", target=name, opening=target.opening)
 
     def remember(self, rules: Sequence[Rule]) -> str:
@@ -96,7 +96,7 @@ class Staging:
                 f"An entry is one line, and {long.place} is a block of code; "
                 "move that to a rule file."
             )
-        return self._stage(f"Moved {_told(family)} into memory", family, fate="remembered")
+        return self._stage(f"Will move {_told(family)} into memory", family, fate="remembered")
 
     def new_targets(self) -> list[Target]:
         """The files that staged moves would make."""

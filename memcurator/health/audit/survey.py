@@ -38,6 +38,10 @@ class Agent(NamedTuple):
         """What every session start costs."""
         return sum(map(tokens_of, self.at_start))
 
+    @property
+    def lines_lost(self) -> int:
+        return sum(len(file.lost) for file in self.files)
+
 
 def tokens_of(file: LoadedFile) -> int:
     return estimated_tokens(file.text)

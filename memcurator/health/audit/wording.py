@@ -13,15 +13,15 @@ KINDS: dict[Kind, str] = {
 }
 FROM_DOCS = "according to its docs"
 
-_EIGHTHS = " ▏▎▍▌▋▊▉"
+SOLID, HOLLOW, SLIVER = "▆", "░", "▖"
 
 
 def bar(tokens: int, most: int, width: int, *, solid: bool = True) -> str:
     """`width` cells, of which `most` would fill all. Anything at all shows."""
-    eighths = max(min(round(8 * width * tokens / max(most, 1)), 8 * width), min(tokens, 1))
-    if not solid:
-        return ("░" * -(-eighths // 8)).ljust(width)
-    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8]).rstrip().ljust(width)
+    cells = min(round(width * tokens / max(most, 1)), width)
+    if not cells:
+        return (SLIVER if tokens else "").ljust(width)
+    return ((SOLID if solid else HOLLOW) * cells).ljust(width)
 
 
 def title(agent: Agent) -> str:

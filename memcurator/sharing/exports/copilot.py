@@ -10,4 +10,4 @@ def destination(root: Path) -> Destination:
     return Destination(root / ".github" / "copilot-instructions.md")
 
 
-TARGET = Target(destination, lambda _: {"Copilot"})
+TARGET = Target(destination, {"copilot": ""})

@@ -17,7 +17,7 @@ class Target(Struct, frozen=True):
     """Each function is given the root of the checkout."""
 
     destination: Callable[[Path], Destination]
-    readers: Callable[[Path], set[str]] = lambda _: set()  # the agents that load it unasked
+    agents: dict[str, str] = {}  # those that it is meant for, and what to do if one ignores it
     cautions: Callable[[Path, Texts], Iterable[str]] = lambda *_: ()
     global_destination: Callable[[], Destination] | None = None  # if those live apart
 

@@ -37,7 +37,7 @@ class AuditScreen(MainScreen):
 
     NAME = "audit"
     KEYS = keys.AUDIT + COMMON
-    DEFAULT_CSS = """
+    CSS = """
     AuditScreen #totals { height: auto; }
     AuditScreen.-wide .split > Rows { width: 3fr; }
     AuditScreen.-wide .split > #details { width: 2fr; }
@@ -79,11 +79,14 @@ class AuditScreen(MainScreen):
 
     def enter(self) -> str:
         """Reads the files afresh. Findings may need git's history, so they follow."""
-        survey = Survey(self.curator.checkout.root) if self._staging else self.survey
+        is_first = not self._agent_name
+        survey = self.survey if is_first else Survey(self.curator.checkout.root)
         given_up = self.staging.rescan(survey)
         self._agent_name, self._findings = self.agent.name, []
         self._restage()
         self.refilter()
+        if is_first:
+            self._go_to_heaviest()
         warnings: list[str] = []
 
         def found(result: list[Finding]) -> str:
@@ -108,6 +111,11 @@ class AuditScreen(MainScreen):
         if self.filter:
             rows = [row for row in rows if has_words(self._words(row), self.filter)]
         self.rows.fill(rows, _identity)
+
+    def _go_to_heaviest(self) -> None:
+        heaviest = max(self.agent.at_start, key=tokens_of, default=None)
+        self.rows.go_to(0)
+        self.rows.seek(lambda row: row is heaviest)
 
     def _file(self) -> RuleFile:
         assert self._open
@@ -166,7 +174,7 @@ class AuditScreen(MainScreen):
             case Rule():
                 return view.rule_row(row, self._steps.get(row), self._about(row), self._most, width)
             case LoadedFile():
-                return view.file_row(self.survey, row, self._most, width)
+                return view.file_row(self.survey, self.agent, row, self._most, width)
             case Finding():
                 is_staged = any(place.rule in self._steps for place in row.places)
                 return view.finding_row(row, is_staged, width)
@@ -256,7 +264,7 @@ class AuditScreen(MainScreen):
         self._agent_name = names[(names.index(self.agent.name) + step) % len(names)]
         self.refilter()
         if not self._open:
-            self.rows.go_to(0)
+            self._go_to_heaviest()
 
     def do_previous_view(self) -> None:
         self.do_next_view(-1)
@@ -350,7 +358,7 @@ class AuditScreen(MainScreen):
         return message
 
     async def do_write(self) -> None:
-        if given_up := self.enter():
+        if Proposal(self.staging, self.curator.store).is_outdated and (given_up := self.enter()):
             raise MemcuratorError(f"{given_up} Press {self.key_for('write')} again for the rest.")
         if not self._steps:
             raise MemcuratorError("Nothing is staged.")

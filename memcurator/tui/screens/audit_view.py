@@ -34,10 +34,11 @@ from memcurator.tui.text import (
     spread,
 )
 
-SECTIONS_SHOWN = 8
+SECTIONS_SHOWN = 14
+RULES_SHOWN = 20
 RULE_BAR = 6
 
-_STYLES = {"loaded": "$primary", "cut": BAD, "on-demand": MUTED, "hidden": WARNING}
+_STYLES = {"cut": BAD, "hidden": WARNING}
 _SHADES = ("$primary", "$accent")  # by turns, to tell an agent's files apart in its bar
 _FATES = {
     "stays": ("[~]", WARNING, "reworded"),
@@ -99,12 +100,12 @@ def totals(
 def _stacked(agent: Agent, after: int, most: int, width: int) -> Content:
     parts: list[Part] = []
     tokens = drawn = 0
-    for at, file in enumerate(agent.at_start):
+    for file in agent.at_start:
         tokens += tokens_of(file)
         end = max(round(width * min(tokens, after) / max(most, 1)), 1)
-        parts.append(("▇" * (end - drawn), BAD if file.lost else _SHADES[at % 2]))
+        parts.append((wording.SOLID * (end - drawn), _shade(agent, file)))
         drawn = end
-    return line(*parts, ("░" * (round(width * tokens / max(most, 1)) - drawn), GOOD))
+    return line(*parts, (wording.HOLLOW * (round(width * tokens / max(most, 1)) - drawn), GOOD))
 
 
 def _cost(before: int, after: int) -> Content:
@@ -118,19 +119,28 @@ def title_row(title: Title, width: int) -> Content:
     return spread((title.text, HEADING), (title.aside, MUTED), width)
 
 
-def file_row(survey: Survey, file: LoadedFile, most: int, width: int) -> Content:
-    name, style = wording.listed_name(survey, file), _STYLES[file.state]
+def file_row(survey: Survey, agent: Agent, file: LoadedFile, most: int, width: int) -> Content:
+    name = wording.listed_name(survey, file)
     if file.state == "hidden":
-        return spread((name, MUTED), ("hidden", style), width)
-    bar = wording.bar(tokens_of(file), most, max(min(width - 42, 24), 8), solid=file.at_start)
-    figures = line((bar.replace("█", "▇"), style), f"{tokens_of(file):>7,}")
-    room = width - figures.cell_length - 1
-    return spread(line(_tail(name, room - 4), (" cut" if file.lost else "", BAD)), figures, width)
+        return spread((_tail(name, width - 7), MUTED), ("hidden", WARNING), width)
+    bar = wording.bar(tokens_of(file), most, max(min(width - 50, 20), 8), solid=file.at_start)
+    figures = line((bar, _shade(agent, file)), f"{tokens_of(file):>7,}")
+    cut = " cut" if file.lost else ""
+    name = _tail(name, width - figures.cell_length - len(cut) - 1)
+    return spread(line(name, (cut, BAD)), figures, width)
+
+
+def _shade(agent: Agent, file: LoadedFile) -> str:
+    if file.state == "loaded":
+        return _SHADES[agent.files.index(file) % len(_SHADES)]
+    return BAD if file.lost else MUTED
 
 
 def _tail(name: str, room: int) -> str:
     """Of a long path, the end says the most."""
-    return name if len(name) <= room else f"..{name[2 - room :]}"
+    path = name.lstrip(" @")
+    over = len(name) - room
+    return name if over <= 0 else f"{name.removesuffix(path)}..{path[over + 2 :]}"
 
 
 def unseen_row(survey: Survey, unseen: Unseen, width: int) -> Content:
@@ -162,7 +172,7 @@ def rule_row(
     if findings and not step:
         flag = (wording.KINDS[findings[0].kind], _style_of(findings[0]))
     bar = wording.bar(rule.tokens, most, RULE_BAR) if rule.kind == "heading" else ""
-    left = line((f"{rule.line:>4}", MUTED), (mark, style), " " + "  " * depth, (text, text_style))
+    left = line((f"{rule.line:>3} ", MUTED), (mark, style), " " + "  " * depth, (text, text_style))
     tokens = (f"{rule.tokens:>6,}", "bold" if rule.kind == "heading" else MUTED)
     return spread(left, line(flag, (bar and f" {bar}", "$primary"), tokens), width)
 
@@ -177,10 +187,13 @@ def file_details(survey: Survey, path: Path, width: int) -> list[Block]:
         sections = _sections(survey.file(path))
     except MemcuratorError as error:
         return [*blocks, remark(str(error), WARNING)]
-    if len(sections) > 1:
+    if len(sections) < 2:
+        rules = survey.file(path).rules[:RULES_SHOWN]
+        blocks += [Block(), *(Block((rule.text, MUTED), most=2) for rule in rules)]
+    else:
         blocks += [Block(), heading("Where its tokens go")]
         for section in sections[:SECTIONS_SHOWN]:
-            bar = wording.bar(section.tokens, sections[0].tokens, 16).replace("█", "▇")
+            bar = wording.bar(section.tokens, sections[0].tokens, 16)
             figures = line((bar, "$primary"), f"{section.tokens:>7,}")
             blocks.append(Block(spread(section.text, figures, width), most=1))
     return blocks
@@ -192,7 +205,7 @@ def _treatment(survey: Survey, agent: Agent, path: Path) -> Content:
     if file is None:
         return line(("does not load it", WARNING), docs)
     through = f", through @ in {survey.short_name(file.importer.path)}" if file.importer else ""
-    style = _STYLES[file.state] if file.state in ("cut", "hidden") else ""
+    style = _STYLES.get(file.state, "")
     return line((wording.state(file) or "at every start", style), through, docs)
 
 
@@ -219,8 +232,6 @@ def rule_details(
 ) -> list[Block]:
     blocks = [Block(row) for row in rule.source.split("\n")]
     notes = [block for each in findings for block in finding_details(survey, each, rule)]
-    if under := len(rule.family) - 1:
-        notes.append(remark(f"Deleting or moving it takes along {under:,} more under it."))
     if rule.is_exported:
         notes.append(remark("This is exported memory: change the entry in Memory."))
     if step and step.wording:
@@ -230,7 +241,10 @@ def rule_details(
         notes.append(
             labelled("staged", (f"{fate} to {step.target}" if step.target else fate, style))
         )
-    return [*blocks, Block(), *notes]
+    if rule.children:
+        notes.append(heading(f"Goes with it: {count(len(rule.family) - 1, 'rule')}"))
+    under = [Block((each.text, MUTED), most=2) for each in rule.family[1:RULES_SHOWN]]
+    return [*blocks, *notes, *under]
 
 
 def preview(proposal: Proposal, memory: Memory, *, marks: bool) -> list[Block]:
@@ -254,5 +268,8 @@ def _savings(proposal: Proposal) -> Iterator[Block]:
         told = (f"{verb} {count(abs(change), 'token')} at every start", f"bold {style}")
         figures = (f"  {agent.tokens:,} -> {after:,}", MUTED)
         yield Block(line(told, figures), f"{agent.label:<13}")
+    for agent, before, after in proposal.regained():
+        told = f"loses {count(after, 'line')} to its limit, not {before:,}"
+        yield Block((told, GOOD if after < before else WARNING), f"{agent.label:<13}")
     if not savings:
         yield remark("No session start costs less or more.")
