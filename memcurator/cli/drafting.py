@@ -1,4 +1,4 @@
-"""Commands that draft candidates and summaries from a transcript."""
+"""Commands that draft candidates and summaries, from one transcript or from all that wait."""
 
 import sys
 from typing import TYPE_CHECKING, get_args
@@ -13,18 +13,22 @@ from memcurator.cli.common import (
     remark,
     say,
 )
-from memcurator.cli.sessions import open_transcript, session_option
+from memcurator.cli.sessions import open_transcript, progress_bar, session_option
 from memcurator.config import Provider
 from memcurator.errors import MemcuratorError
+from memcurator.model.draft import NEWEST
 from memcurator.text import count, one_line, shorten
 
 if TYPE_CHECKING:
     from memcurator.curator import Curator
+    from memcurator.inbox.assistant import Assistant
+    from memcurator.inbox.batch import Batch, Result
     from memcurator.model.draft import Candidate, Draft, Verdict
     from memcurator.model.memory import Summary
-    from memcurator.model.transcript import Transcript
+    from memcurator.model.transcript import Session, Transcript
 
 QUOTE_WIDTH = 160
+BAR_WIDTH = 30
 
 llm_option = click.option(
     "--llm",
@@ -95,15 +99,18 @@ def summarize(
 ) -> None:
     """Draft a session's summary, and with --approve store it.
 
-    With no model, it is assembled from the transcript's own sentences.
+    With no model, it is assembled from the transcript's own sentences. It is stored in the
+    project where the session was recorded.
 
     \b
     Example:
       memcurator summarize --session-id 3f2a --llm gemini --approve
     """
+    from memcurator.inbox.knowledge import own_inbox
     from memcurator.model.changes import Summarize
 
-    curator, transcript = _open(name, session_id, llm)
+    here, transcript = _open(name, session_id, llm)
+    curator = here.at(own_inbox(here.inbox(), transcript.session).checkout.root)
     if dry_run and curator.settings.llm != "none":
         _print_requests(curator, transcript, as_json)
         return
@@ -119,13 +126,168 @@ def summarize(
     if approve and draft.summary and not dry_run:
         written = curator.store.apply([Summarize(draft.session, draft.summary)], "cli")
         stored = True
-        notes = (*written.notes, "Stored." if written.change_set else "It was stored already.")
+        where = "" if curator.project == here.project else f" in {curator.project.name}"
+        outcome = f"Stored{where}." if written.change_set else f"It was stored{where} already."
+        notes = (*written.notes, outcome)
     if as_json:
         print_json(_draft_json(draft) | {"approved": stored, "warnings": draft.warnings})
     else:
         _print_draft(draft, [])
     for note in notes:
         remark(note)
+
+
+@click.command()
+@click.option(
+    "--llm",
+    type=click.Choice(get_args(Provider)),
+    help="Send redacted digests to this model. Default: the llm setting, or the app's choice.",
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    default=NEWEST,
+    show_default=True,
+    metavar="N",
+    help="How many sessions to draft.",
+)
+@dry_run_option
+@project_option
+@json_option
+def draft(llm: Provider | None, limit: int, dry_run: bool, as_json: bool) -> None:
+    """Have a model draft the waiting sessions, the newest first. No entry is stored.
+
+    Each draft is kept as soon as it is answered, so a run that was stopped can be resumed.
+
+    \b
+    Example:
+      memcurator draft --llm claude-code --limit 3
+    """
+    from memcurator.inbox.batch import plan
+
+    curator = open_curator(llm=llm)
+    provider, inbox = _model_for_drafting(curator, dry_run), curator.inbox()
+    with progress_bar() as progress:
+        inbox.refresh(progress)
+    batch = plan(inbox, provider, limit)
+    for result in batch.results:
+        remark(_result_line(result))
+    if batch.sessions:
+        verb = "would draft" if dry_run else "will draft"
+        remark(f"{batch.client.label} {verb} {batch.cost}. {batch.client.notice}")
+    elif not batch.results:
+        remark(f"No session of {curator.project.name} is waiting for a model.")
+    if batch.left:
+        remark(f"That leaves {count(batch.left, 'older session')} for another run, or --limit.")
+    if dry_run:
+        _print_plan(batch, as_json)
+    else:
+        _run(batch, as_json)
+
+
+def _model_for_drafting(curator: "Curator", dry_run: bool) -> Provider:
+    consent = curator.consent()
+    if consent.chosen != "none":
+        return consent.chosen
+    offered = consent.offered()
+    if dry_run:
+        return offered[0] if offered else "gemini"
+    if offered:
+        raise MemcuratorError(f"no model is chosen; pass --llm {' or --llm '.join(offered)}")
+    raise MemcuratorError(
+        "no model is chosen; install Claude Code, Codex or Gemini CLI, or set GEMINI_API_KEY, "
+        "and name it with --llm"
+    )
+
+
+def _print_plan(batch: "Batch", as_json: bool) -> None:
+    if as_json:
+        planned = [_result_json(each) | {"requests": bodies} for each, bodies in batch.bodies()]
+        print_json(
+            [_result_json(each.session, error=each.error) for each in batch.results] + planned
+        )
+    elif batch.sessions:
+        say(batch.preview())
+    remark("Nothing was sent.")
+
+
+def _run(batch: "Batch", as_json: bool) -> None:
+    """What was done is printed however the run ends."""
+    import asyncio
+
+    bar, stopped = _Bar(), ""
+
+    def show(result: "Result") -> None:
+        bar.clear()
+        (remark if as_json or result.error else say)(_result_line(result))
+
+    try:
+        asyncio.run(batch.run(show, bar.draw))
+    except (MemcuratorError, KeyboardInterrupt) as error:
+        stopped = one_line(str(error)) or "interrupted"
+        raise
+    finally:
+        bar.clear()
+        _print_outcome(batch, stopped, as_json)
+    if failed := sum(bool(result.error) for result in batch.results):
+        raise MemcuratorError(f"{count(failed, 'session')} could not be drafted")
+
+
+def _print_outcome(batch: "Batch", stopped: str, as_json: bool) -> None:
+    drafts = [result.draft for result in batch.results if result.draft]
+    if as_json:
+        rows = [_result_json(each.session, each.draft, each.error) for each in batch.results]
+        print_json(rows + [_result_json(each, error=stopped) for each in batch.unfinished[:1]])
+    if stopped:
+        done = f"{len(drafts)} of {count(len(batch.sessions), 'session')}"
+        remark(f"Stopped with {done} drafted and kept. `memcurator draft` goes on from there.")
+    elif drafts:
+        lessons = count(sum(map(_lessons, drafts)), "lesson")
+        tokens = sum(each.tokens for each in drafts)
+        used = f", for {count(tokens, 'token')}" if tokens else ""
+        remark(f"{lessons} from {count(len(drafts), 'session')}{used}. `memcurator` reviews them.")
+
+
+class _Bar:
+    """Requests answered so far, on a terminal's stderr."""
+
+    def __init__(self) -> None:
+        self._is_shown = sys.stderr.isatty()
+
+    def draw(self, done: int, total: int) -> None:
+        if self._is_shown and total:
+            filled = "#" * (done * BAR_WIDTH // total)
+            line = f"Drafting [{filled:{BAR_WIDTH}}] {done} of {total}; Ctrl-C stops"
+            click.echo(f"\r{line}", nl=False, err=True)
+
+    def clear(self) -> None:
+        if self._is_shown:
+            click.echo("\r\x1b[K", nl=False, err=True)
+
+
+def _lessons(draft: "Draft") -> int:
+    return sum(not candidate.weak for candidate in draft.candidates)
+
+
+def _result_line(result: "Result") -> str:
+    draft, name = result.draft, f"{result.session.id[:13]:<13}"
+    if draft is None:
+        return f"{name}  failed: {result.error}"
+    title = draft.summary.title if draft.summary else draft.session.title
+    notes = "".join(f"\n{'':<13}  warning: {warning}" for warning in draft.warnings)
+    return f"{name}  {count(_lessons(draft), 'lesson'):<10}  {shorten(title, 60)}{notes}"
+
+
+def _result_json(
+    session: "Session", draft: "Draft | None" = None, error: str = ""
+) -> dict[str, object]:
+    return {
+        "session_id": session.id,
+        "title": draft.summary.title if draft and draft.summary else session.title,
+        "candidates": _lessons(draft) if draft else 0,
+        "tokens": draft.tokens if draft else 0,
+        "error": error or None,
+    }
 
 
 def _open(name: str, session_id: str, llm: Provider | None) -> tuple["Curator", "Transcript"]:
@@ -135,6 +297,16 @@ def _open(name: str, session_id: str, llm: Provider | None) -> tuple["Curator", 
     return curator, open_transcript(curator, name, session_id)
 
 
+def _assistant(curator: "Curator", transcript: "Transcript", provider: Provider) -> "Assistant":
+    from memcurator.inbox.assistant import Assistant
+    from memcurator.inbox.knowledge import known_to, own_inbox
+
+    inbox = own_inbox(curator.inbox(), transcript.session)
+    assistant = Assistant(inbox.store, inbox.settings, transcript, provider)
+    assistant.tell(known_to(inbox))
+    return assistant
+
+
 def _assisted(curator: "Curator", transcript: "Transcript", draft: "Draft") -> "Draft":
     provider = curator.consent().unattended
     if provider == "none":
@@ -142,9 +314,8 @@ def _assisted(curator: "Curator", transcript: "Transcript", draft: "Draft") -> "
     import asyncio
 
     from memcurator.extraction.assisted.merging import combine
-    from memcurator.inbox.assistant import Assistant
 
-    assistant = Assistant(curator.store, curator.settings, transcript, provider)
+    assistant = _assistant(curator, transcript, provider)
     cached = assistant.requests == 0
     by_model = asyncio.run(assistant.run(remark if sys.stderr.isatty() else None))
     if by_model.tokens:
@@ -190,12 +361,8 @@ def _print_offers(
 
 def _print_requests(curator: "Curator", transcript: "Transcript", as_json: bool) -> None:
     """With no model chosen, what Gemini would be sent: that is what the app would ask about."""
-    from memcurator.inbox.assistant import Assistant
-
     chosen = curator.settings.llm
-    assistant = Assistant(
-        curator.store, curator.settings, transcript, "gemini" if chosen == "ask" else chosen
-    )
+    assistant = _assistant(curator, transcript, "gemini" if chosen == "ask" else chosen)
     if as_json:
         print_json({"destination": assistant.destination, "requests": assistant.bodies()})
     else:
@@ -209,6 +376,8 @@ def _print_requests(curator: "Curator", transcript: "Transcript", as_json: bool)
 def _nothing_to_show(draft: "Draft", weaker: int) -> str:
     reviewed = any(not candidate.weak for candidate in draft.candidates)
     verdict = "Nothing new cleared the bar" if reviewed else "Nothing cleared the bar"
+    if draft.model and not reviewed:
+        verdict += f", says {draft.model}"
     return verdict + (f"; --all lists {count(weaker, 'weaker candidate')}." if weaker else ".")
 
 
@@ -225,7 +394,7 @@ def _draft_json(draft: "Draft") -> dict[str, object]:
 
 
 def _candidate_json(candidate: "Candidate", verdict: "Verdict") -> dict[str, object]:
-    fields = ("text", "category", "topic", "why", "origin", "by", "files")
+    fields = ("text", "category", "topic", "why", "origin", "by", "files", "stated")
     marks = ("ready", "lead", "weak", "reword", "inferred")
     return {name: getattr(candidate, name) for name in (*fields, *marks)} | {
         "score": round(candidate.score, 3),
@@ -243,12 +412,23 @@ def _print_draft(draft: "Draft", shown: list[tuple["Candidate", "Verdict"]]) -> 
         remark(f"warning: {warning}")
     for number, (candidate, verdict) in enumerate(shown, 1):
         marks = [name for name in ("weak", "inferred", "reword") if getattr(candidate, name)]
-        say(f"{number:>2}. {candidate.text}")
-        say(f"    {'; '.join(filter(None, [candidate.topic, candidate.why, *marks]))}")
+        if candidate.lead:
+            writer = "a passage that the rules picked, to put in your own words"
+        else:
+            writer = f"by {draft.model or 'a model'}" if candidate.by == "model" else "by rules"
+        say(
+            f'{number:>2}. "{candidate.text}"'
+            if candidate.lead
+            else f"{number:>2}. {candidate.text}"
+        )
+        say(f"    {'; '.join(filter(None, [candidate.topic, writer, candidate.why, *marks]))}")
         for each in candidate.evidence[:1]:
-            say(
-                f'    turn {each.turn}, {each.role}: "{shorten(one_line(each.quote), QUOTE_WIDTH)}"'
-            )
+            quote = f': "{shorten(one_line(each.quote), QUOTE_WIDTH)}"'
+            say(f"    turn {each.turn}, {each.role}{'' if candidate.lead else quote}")
+        if candidate.stated:
+            say(f"    already stated in {candidate.stated}")
+        if candidate.overruled_by:
+            say(f"    overruled by a later session: {candidate.overruled_by}")
         for match in verdict.matches[:1]:
             say(f"    {match.relation}: {match.text} [{match.id}]")
         say("")

@@ -78,7 +78,7 @@ def _draft(home: Home, note: Note, open_inbox: OpenInbox) -> None:
         draft = inbox.kept.load(session.key)
         if draft is None or _is_dealt_with(store.read(), draft):
             return
-        provider = Consent(home, store.project_id, settings).unattended
+        provider = Consent(home, store.project_id, settings).in_background
         if provider != "none" and draft.summary and not draft.drafted:
             draft = _with_model(inbox, provider, transcript) or draft
         if settings.auto_approve_summaries:

@@ -22,13 +22,11 @@ from memcurator.inbox.knowledge import known_to, own_inbox, waiting_drafts
 from memcurator.inbox.linking import linked
 from memcurator.inbox.locate import transcript_of
 from memcurator.llm.protocol import NotSetUp, RateLimited
-from memcurator.model.draft import Draft
+from memcurator.model.draft import NEWEST, Draft
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session, Transcript
 from memcurator.redact import redact
 from memcurator.text import count, one_line
-
-NEWEST = 10
 
 
 class Result(Struct, frozen=True):
@@ -96,8 +94,14 @@ class Batch:
             return f"{sessions} from earlier answers, with no request"
         return f"{sessions} in {count(self.requests, 'request')}, about {self.tokens:,} tokens"
 
-    def bodies(self) -> list[object]:
-        return [body for job in self._jobs for body in job.assistant.bodies()]
+    @property
+    def unfinished(self) -> list[Session]:
+        done = {result.session.key for result in self.results}
+        return [session for session in self.sessions if session.key not in done]
+
+    def bodies(self) -> list[tuple[Session, list[object]]]:
+        """Each session's requests, as they would go out."""
+        return [(job.by_rules.session, job.assistant.bodies()) for job in self._jobs]
 
     def preview(self) -> str:
         """The requests as they stand. Each also carries the lessons answered before its turn."""
@@ -183,8 +187,11 @@ def plan_for(
 
 
 def undrafted(inbox: Inbox) -> list[Session]:
-    """The unreviewed sessions that a model has not read to their end, the newest first."""
-    rows = (row for row in inbox.rows() if row.unreviewed and row.size)
+    """The unreviewed sessions that a model has not read to their end, the newest first.
+
+    Only this project's, even in an inbox that spans all: consent is given project by project.
+    """
+    rows = (row for row in inbox.all_rows(others=False) if row.mine and row.unreviewed and row.size)
     keys = (row.session.key for row in rows if row.session.kind == "interactive")
     drafts = filter(None, map(inbox.kept.load, keys))
     # A session under min_messages has no summary.

@@ -55,7 +55,8 @@ class MemoryLookup:
 
     def rejection(self, candidate: Candidate) -> Rejection | None:
         self.look_up([candidate.text])
-        return self._rejected[candidate.text]
+        twin = self.memory.rejections.get(self.settled.became(candidate.same_as))
+        return self._rejected[candidate.text] or twin
 
     def excludes(self, candidate: Candidate) -> bool:
         """Whether it was erased, or the same turn gave it in other words and that was rejected."""
@@ -66,11 +67,15 @@ class MemoryLookup:
         return any(each.anchor in anchors for each in candidate.evidence if each.anchor)
 
     def _named_by_model(self, candidate: Candidate, matches: list[Match]) -> Match | None:
-        entry = self.memory.entries.get(candidate.contradicts or candidate.repeats)
+        # It may have named a waiting lesson, which has been approved since.
+        opposite = candidate.contradicts or self.settled.became(candidate.opposes)
+        same = candidate.repeats or self.settled.became(candidate.same_as)
+        entries = self.memory.entries
+        entry = entries.get(opposite) or entries.get(same)
         if entry is None or entry.pruned:
             return None
         ours = next((match for match in matches if match.id == entry.id), None)
         if ours and ours.relation == "conflict":
             return ours
         named = Match(entry.id, entry.text, ours.score if ours else 0, "duplicate", _MODEL_SAYS)
-        return replace(named, relation="conflict") if candidate.contradicts else named
+        return replace(named, relation="conflict") if entry.id == opposite else named

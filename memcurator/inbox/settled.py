@@ -1,26 +1,30 @@
 """What the user has dealt with already, so that the same evidence is never offered twice."""
 
 from memcurator.model.draft import Candidate, Draft, evidence_key
-from memcurator.model.memory import Memory, Source, Summary
+from memcurator.model.memory import Memory, Summary
 
 
 class Settled:
     """Keys of evidence, which a grown session and a fork share with what was reviewed."""
 
     def __init__(self, memory: Memory) -> None:
-        sources: list[Source] = []
-        for entry in memory.entries.values():
-            sources += entry.sources
-        for rejection in memory.rejections.values():
-            sources += rejection.sources
+        # The id of the entry or rejection that each piece of evidence became a source of.
         self._decided = {
-            evidence_key(source.anchor, source.quote) for source in sources if source.quote
+            evidence_key(source.anchor, source.quote): id
+            for decisions in (memory.rejections, memory.entries)
+            for id, decision in decisions.items()
+            for source in decision.sources
+            if source.quote
         }
         self._seen = {key for record in memory.sessions.values() for key in record.seen}
 
     def decided(self, keys: tuple[str, ...]) -> bool:
         """Approved or rejected, as against merely dismissed."""
-        return not self._decided.isdisjoint(keys)
+        return not self._decided.keys().isdisjoint(keys)
+
+    def became(self, keys: tuple[str, ...]) -> str:
+        """The id of the entry or the rejection that one of these was stored with, if any."""
+        return next((self._decided[key] for key in keys if key in self._decided), "")
 
     def covers(self, keys: tuple[str, ...]) -> bool:
         return self.decided(keys) or not self._seen.isdisjoint(keys)

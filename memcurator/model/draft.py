@@ -12,6 +12,7 @@ from memcurator.tags import CONTEXT_TAG as CONTEXT_TAG
 from memcurator.text import fingerprint, wording
 
 SHORTLIST = 10
+NEWEST = 10  # how many sessions a model drafts in one run, unless told otherwise
 
 # Opens every request that we make of a model, so that a saved run never reaches the inbox.
 REQUEST_TAG = "memcurator-request"

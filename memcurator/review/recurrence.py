@@ -16,20 +16,22 @@ def rank(
     elsewhere: Sequence[tuple[str, Candidate]],
     progress: Progress | None = None,
 ) -> list[Candidate]:
-    """Fold and order this project's candidates.
+    """Fold and order this project's candidates, which come with the newest session's first.
 
     `elsewhere` holds other projects' candidates, each with its project. They only suggest that a
     lesson is global: none of their words is carried over.
     """
     groups = _groups([each.text for each in ours] + [each.text for _, each in elsewhere], progress)
+    groups = _joined(groups, ours)
     ranked = []
     for group in groups:
         members = [ours[index] for index in group if index < len(ours)]
         projects = {elsewhere[index - len(ours)][0] for index in group if index >= len(ours)}
         if members:
             lesson = _fold(members, len(projects))
-            ranked.append((not lesson.weak, _sessions(members) + len(projects), lesson))
-    ranked.sort(key=lambda row: (*row[:2], not row[2].reword, row[2].score), reverse=True)
+            standing = not lesson.weak, lesson.ready, not lesson.overruled_by
+            ranked.append((standing, _sessions(members) + len(projects), lesson))
+    ranked.sort(key=lambda row: (*row[:2], row[2].score), reverse=True)
     return [lesson for *_, lesson in ranked]
 
 
@@ -50,11 +52,35 @@ def _groups(texts: list[str], progress: Progress | None) -> list[list[int]]:
     return [group for index, group in enumerate(groups) if index not in leader_of]
 
 
+def _joined(groups: list[list[int]], ours: Sequence[Candidate]) -> list[list[int]]:
+    """The same, with those joined that a model found to say one thing in other words."""
+    index_of = {each.key: index for index, each in enumerate(ours)}
+    group_of = {index: group for group in groups for index in group}
+    for index, candidate in enumerate(ours):
+        for twin in (index_of[key] for key in candidate.same_as if key in index_of):
+            group, other = group_of[index], group_of[twin]
+            if group is not other:
+                group += other
+                group_of.update(dict.fromkeys(other, group))
+                other.clear()
+    return [sorted(group) for group in groups if group]
+
+
 def _fold(members: list[Candidate], other_projects: int) -> Candidate:
-    members = sorted(members, key=lambda each: (each.reword, each.weak, -each.score))
+    newest = members[0]
+    members = sorted(members, key=_wording_order)
     evidence = {quote.key: quote for each in members for quote in each.evidence}
     files = dict.fromkeys(file for each in members for file in each.files)
-    lesson = replace(members[0], evidence=tuple(evidence.values()), files=tuple(files))
+    lesson = replace(
+        members[0],
+        evidence=tuple(evidence.values()),
+        files=tuple(files),
+        stated=next((each.stated for each in members if each.stated), ""),
+        repeats=next((each.repeats for each in members if each.repeats), ""),
+        contradicts=next((each.contradicts for each in members if each.contradicts), ""),
+    )
+    # It stands if it was said again after whatever overruled it. The newest come first.
+    lesson = replace(lesson, overruled_by=newest.overruled_by, delicate=newest.delicate)
     if (sessions := _sessions(members)) > 1:
         agents = {quote.session.partition(":")[0] for quote in evidence.values()}
         whom = f", to {len(agents)} agents" if len(agents) > 1 else ""
@@ -65,6 +91,10 @@ def _fold(members: list[Candidate], other_projects: int) -> Candidate:
         topic = rescoped(lesson.topic, lesson.category, everywhere=True)
         lesson = replace(lesson, topic=topic, why=f"{lesson.why}; {also}".removeprefix("; "))
     return lesson
+
+
+def _wording_order(candidate: Candidate) -> tuple[bool, bool, bool, float]:
+    return candidate.weak, not candidate.ready, candidate.by != "model", -candidate.score
 
 
 def _sessions(members: list[Candidate]) -> int:

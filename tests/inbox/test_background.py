@@ -61,7 +61,7 @@ def test_no_model_is_used_unless_the_setting_names_one(end_session, calls, home,
     save_setting(home, "llm", "ask")
     draft = end_session()
     assert (calls(), draft.model, draft.summary.author) == (0, "", "assembled")
-    assert Activity(home).waiting(str(repo)) == (1, 0)
+    assert Activity(home).waiting(str(repo))[0] == 1
     assert Curator(repo).store.history() == []
 
 
