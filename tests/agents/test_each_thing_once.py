@@ -58,6 +58,14 @@ def test_an_imported_rule_goes_to_the_agents_that_lack_its_line(told, cli, repo)
     assert "make seed" not in told("session-start")
 
 
+def test_a_subfolders_rule_is_left_out_of_a_session_that_starts_there(told, cli, repo):
+    (repo / "api").mkdir()
+    (repo / "api" / "AGENTS.md").write_text(RULES)
+    cli("import", "api/AGENTS.md", "--approve")
+    assert "Never mock" in told("session-start", "codex")
+    assert told("session-start", "codex", cwd=str(repo / "api")) == ""
+
+
 def test_a_line_past_codexs_cut_is_not_loaded(told, cli, repo):
     rules = ["- Deploy with the ship script.\n", "- Rotate the signing key monthly.\n"]
     (repo / "AGENTS.md").write_text("".join(rules))
@@ -97,6 +105,8 @@ def test_a_write_that_pushes_entries_out_says_so(curator, add):
     (note,) = curator.store.apply([Add(f"{'Very ' * 300}long.", "pitfall")], "cli").notes
     assert note.startswith("This pushed ")
     assert curator.store.read().entries[first].text not in curator.context()
+    left_out = 152 - curator.context().count("\n- ")
+    assert f" {left_out} entries out" in note
 
 
 def test_deliveries_are_counted_by_route_outside_the_store(curator, add, crowd, told):

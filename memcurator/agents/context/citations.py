@@ -60,7 +60,7 @@ def path_keys(path: str) -> list[str]:
 
 
 def command_keys(line: str) -> list[str]:
-    """The longest first."""
+    """For each command in a shell line, the most particular key first."""
     keys = []
     for words in _simple_commands(line):
         for start in (0, *(at + 1 for at, word in enumerate(words[:-1]) if word in RUNNERS)):

@@ -9,6 +9,11 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from memcurator.agents.context.brief import Version
+from memcurator.errors import MemcuratorError
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from typing import Any
 
 INDEX_FILE = "context.sqlite"
 # `keys` are an entry's terms and citations. `postings` lists for each key the entries that have it.
@@ -58,9 +63,16 @@ class Index:
     def close(self) -> None:
         self._database.close()
 
-    def _select(self, query: str, among: Iterable[str]) -> sqlite3.Cursor:
+    def _select(self, query: str, among: Iterable[str]) -> "list[Any]":
         values = list(among)[:_MAX_PARAMETERS]
-        return self._database.execute(f"{query} IN ({','.join('?' * len(values))})", values)
+        marks = ",".join("?" for _ in values)
+        try:
+            return self._database.execute(f"{query} IN ({marks})", values).fetchall()
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT:
+                self.close()
+                (self.folder / INDEX_FILE).unlink(missing_ok=True)  # the next hook makes it anew
+            raise MemcuratorError(f"cannot read {self.folder / INDEX_FILE}: {error}") from error
 
 
 def load_index(folder: Path, version: Version) -> Index | None:

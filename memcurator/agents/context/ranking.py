@@ -19,6 +19,7 @@ HEADING_CHARS = 160
 
 # The wrapper's own tags, and the one in which Claude Code wraps a hook's output.
 _TAG_OPENING = re.compile(r"<(?=[\s/]*(?:memcurator-|system-reminder))", re.IGNORECASE)
+_ADDED_NOTE = re.compile(r"(?: \((?:in `[^()]*`|see [^()]*:\d+)\)){1,2}$")
 
 
 def make_brief(
@@ -52,12 +53,12 @@ def entries_of(memory: Memory, everywhere: bool) -> list[Entry]:
 
 
 def imported_words(entry: Entry) -> str:
-    """An imported entry's text less the headings that import put before it; else nothing."""
+    """An imported entry's text less the headings and scope that import added; else nothing."""
     if not _is_imported(entry):
         return ""
-    quote = entry.sources[0].quote
-    is_headed = quote and entry.text.endswith((f": {quote}", f" — {quote}"))
-    return quote if is_headed else entry.text
+    text, quote = _ADDED_NOTE.sub("", entry.text).rstrip("."), entry.sources[0].quote.rstrip(".")
+    unedited = entry.rev == 1 and text.lower().endswith(quote.lower())
+    return quote if unedited or text.endswith((f": {quote}", f" — {quote}")) else text
 
 
 def _is_imported(entry: Entry) -> bool:

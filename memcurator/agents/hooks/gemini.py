@@ -24,7 +24,9 @@ def needs_start_context(given: Given, transcript: str) -> bool:
     """If it was given and is lost, all that came after it is taken as lost too."""
     start, holders = given.transcript_read
     if not given.has_start_context:
-        start = max(start, _size(transcript))  # what lies before it is not ours to judge
+        start = _size(transcript)  # nothing before this can be lost
+    elif start > _size(transcript):  # the session goes on in a new file
+        start, holders = 0, set()
     data = _whole_lines(transcript, start)
     history = _History(holders)
     for line in data.splitlines():

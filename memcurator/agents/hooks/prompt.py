@@ -8,11 +8,11 @@ def prompt_submitted(delivery: Delivery) -> dict[str, object]:
     payload = delivery.payload
     if not delivery.stores:
         return {}
-    by_gemini = payload.agent == "gemini-cli"
-    text = _start_context_if_lost(delivery) if by_gemini else ""
     # With -p, Gemini CLI puts a start hook's text before what was asked.
     prompt = payload.prompt.rpartition("</hook_context>")[2]
     found = for_prompt(delivery.stores.indexes(), prompt)
+    by_gemini = payload.agent == "gemini-cli"
+    text = _start_context_if_lost(delivery) if by_gemini else ""
     text += delivery.called_for("prompt", found, lambda: delivery.loaded)
     return reply("BeforeAgent" if by_gemini else "UserPromptSubmit", text)
 

@@ -20,6 +20,7 @@ def tool_called(delivery: Delivery) -> dict[str, object]:
     named, command = _subjects(payload.tool_input)
     paths = list(_within(root, payload.folder, [*named, *command_paths(command)][:MAX_PATHS]))
     keys = [*command_keys(command), *(key for path in paths for key in path_keys(path))]
+    keys = list(filter(str.isprintable, keys))  # SQLite takes no lone surrogate
     if not keys or not delivery.stores:
         return {}
     # What is cited exactly comes before what is cited by its folder.
@@ -50,5 +51,5 @@ def _subjects(tool_input: dict[str, object]) -> tuple[list[str], str]:
 def _within(root: Path, folder: Path, names: list[str]) -> Iterator[str]:
     """Those that lie in the project, as paths from its root."""
     for name in names:
-        if "\0" not in name and root in (path := Path(os.path.realpath(folder / name))).parents:
+        if name.isprintable() and root in (path := Path(os.path.realpath(folder / name))).parents:
             yield path.relative_to(root).as_posix()

@@ -121,6 +121,7 @@ CITING = {
         ({"command": "uv run python -m pytest tests"}, "pytest"),
         ({"command": "cat <<END\nnpm install\nEND"}, ""),
         ({"command": "echo 'unclosed \0.x", "file_path": 7}, ""),
+        ({"command": "\ud800 a.\ud800"}, ""),
         (None, ""),
     ],
 )
@@ -179,6 +180,15 @@ def test_a_bad_index_is_rebuilt(curator, add, told, fault, monkeypatch):
         path.write_bytes(earlier if fault == "outdated" else b"no database" * 500)
     assert LEDGER in told("prompt", prompt=ASKED)
     assert LEDGER.encode() in path.read_bytes()
+
+
+def test_an_index_damaged_within_costs_one_prompt(curator, add, told, cli):
+    add(LEDGER)
+    path = curator.store.folder / INDEX_FILE
+    path.write_bytes(path.read_bytes()[:8192].ljust(path.stat().st_size, b"x"))
+    failed = cli("hook", "prompt", stdin=json.dumps({"prompt": ASKED}))
+    assert (failed.exit_code, failed.stdout, "malformed" in failed.stderr) == (0, "", True)
+    assert LEDGER in told("prompt", prompt=ASKED)
 
 
 def test_another_project_gets_only_global_entries(add, told, tmp_path):
