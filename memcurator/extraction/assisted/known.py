@@ -63,7 +63,8 @@ class Known:
 
     def _topics(self, first: Sequence[str]) -> list[str]:
         """This project's own, the most used leading, in case there is no room for all."""
-        uses = Counter(each.topic for each in (*self.entries.values(), *self.waiting.values()))
+        uses = Counter(entry.topic for entry in self.entries.values())
+        uses.update(lesson.topic for lesson in self.waiting.values())
         topics = dict.fromkeys([*first, *(topic for topic, _ in uses.most_common())])
         return [topic for topic in topics if not is_global(topic)]
 
