@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from memcurator.errors import MemcuratorError
@@ -54,15 +54,9 @@ def merge_request(texts: Sequence[str], draft: str, memory: Memory) -> Request:
     return _request(_MERGE, {**entries, "draft": _safe(draft, memory)} if draft else entries)
 
 
-async def wording_by(
-    client: Client,
-    request: Request,
-    memory: Memory,
-    seconds: float,
-    progress: Callable[[str], None] = lambda _: None,
-) -> str:
+async def wording_by(client: Client, request: Request, memory: Memory, seconds: float) -> str:
     """The model's words, as they can be shown and kept."""
-    reply = await ask(client, request, seconds, progress)
+    reply = await ask(client, request, seconds, lambda _: None)
     text = _safe(_text_in(reply.text), memory)
     if text in ("", FORGOTTEN):
         raise ModelError(f"{client.name} gave no wording that can be used; try again")

@@ -1,9 +1,15 @@
 """Finding a quote in its transcript again, with what was said around it."""
 
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
+from memcurator.errors import MemcuratorError
+from memcurator.inbox.locate import transcript_of
 from memcurator.model.draft import Evidence
-from memcurator.model.transcript import Transcript, Turn
+from memcurator.model.memory import Memory
+from memcurator.model.progress import Progress
+from memcurator.model.transcript import Session, Transcript, Turn
 from memcurator.redact import redact
 from memcurator.text import one_line, shorten
 
@@ -18,6 +24,50 @@ class Excerpt(NamedTuple):
     after: tuple[Turn, str] | None
 
 
+class Transcripts:
+    """Those behind a review's quotes. Each is read on first use, so do that in a worker."""
+
+    def __init__(self, memory: Callable[[], Memory]) -> None:
+        self._memory = memory
+        self.at_hand: dict[str, Transcript] = {}  # by session key
+        self._excerpts: dict[Evidence, Excerpt | None] = {}
+
+    def read(self, session: Session, progress: Progress) -> Transcript:
+        if session.format == "import":
+            raise MemcuratorError(
+                "An import has no transcript; each quote names its file and line."
+            )
+        known = self.at_hand.get(session.key)
+        if known is None or (session.path and known.session.updated < session.updated):
+            self.at_hand[session.key] = transcript_of(session, progress)
+            self.forget_excerpts()
+        return self.at_hand[session.key]
+
+    def read_ahead(self, sessions: Iterable[Session], progress: Progress) -> None:
+        """Where one cannot be read, its quotes are shown alone."""
+        for session in sessions:
+            progress(0, 1)
+            with suppress(MemcuratorError):
+                self.read(session, progress)
+
+    def excerpt(self, evidence: Evidence) -> Excerpt | None:
+        transcript = self.at_hand.get(evidence.session)
+        if transcript and evidence not in self._excerpts:
+            self._excerpts[evidence] = excerpt(transcript, evidence, self._memory())
+        return self._excerpts.get(evidence)
+
+    def passage(self, evidence: Evidence) -> str:
+        """The quote with what was said around it, as a model is given it."""
+        if (around := self.excerpt(evidence)) is None:
+            return evidence.quote
+        quote = (around.turn, f"{around.lead_in}{evidence.quote}{around.follow_on}")
+        said = filter(None, (around.before, quote, around.after))
+        return "\n".join(f"{turn.role}: {text}" for turn, text in said)
+
+    def forget_excerpts(self) -> None:
+        self._excerpts = {}
+
+
 def turn_of(transcript: Transcript, evidence: Evidence) -> Turn | None:
     """By its anchor, since turn numbers shift as a session is rewound or a reader improves."""
     numbered = transcript.turns[evidence.turn : evidence.turn + 1]
@@ -27,26 +77,27 @@ def turn_of(transcript: Transcript, evidence: Evidence) -> Turn | None:
     return next((turn for turn in turns if turn.anchor == evidence.anchor), None)
 
 
-def excerpt(transcript: Transcript, evidence: Evidence) -> Excerpt | None:
+def excerpt(transcript: Transcript, evidence: Evidence, memory: Memory) -> Excerpt | None:
     if (turn := turn_of(transcript, evidence)) is None:
         return None
-    lead_in, found, follow_on = _safe(turn).partition(one_line(evidence.quote) or "\0")
+    lead_in, found, follow_on = _safe(turn, memory).partition(one_line(evidence.quote) or "\0")
     if len(lead_in) > LEAD_IN:
         lead_in = "..." + lead_in[-LEAD_IN:].split(" ", 1)[-1]
     return Excerpt(
         turn,
         lead_in if found else "",
         follow_on if len(follow_on) <= FOLLOW_ON else shorten(follow_on, FOLLOW_ON),
-        _message(transcript, range(turn.index - 1, -1, -1)),
-        _message(transcript, range(turn.index + 1, len(transcript.turns))),
+        _message(transcript, range(turn.index - 1, -1, -1), memory),
+        _message(transcript, range(turn.index + 1, len(transcript.turns)), memory),
     )
 
 
-def _message(transcript: Transcript, indexes: range) -> tuple[Turn, str] | None:
+def _message(transcript: Transcript, indexes: range, memory: Memory) -> tuple[Turn, str] | None:
     turns = (transcript.turns[index] for index in indexes)
     turn = next((turn for turn in turns if turn.role in ("human", "agent")), None)
-    return (turn, shorten(_safe(turn), NEIGHBOUR)) if turn else None
+    return (turn, shorten(_safe(turn, memory), NEIGHBOUR)) if turn else None
 
 
-def _safe(turn: Turn) -> str:
-    return one_line(redact(turn.text))
+def _safe(turn: Turn, memory: Memory) -> str:
+    """Cleared whole, since neither a secret nor a forgotten text is recognised once it is cut."""
+    return one_line(memory.without_forgotten(redact(turn.text)))

@@ -1,4 +1,4 @@
-"""One candidate in a review: what the user made of it, and the changes that this amounts to."""
+"""A candidate or a summary in a review: what the user made of it, and the changes that follow."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -6,9 +6,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memcurator.model.changes import Add, Change, Cite, Edit, Pin, Reject
+from memcurator.model.changes import Add, Change, Cite, Edit, Pin, Reject, Summarize
 from memcurator.model.draft import Candidate, Evidence
-from memcurator.model.memory import Entry, Source
+from memcurator.model.memory import FORGOTTEN, Entry, Memory, Source, Summary
 from memcurator.model.topics import Category, is_global, rescoped
 from memcurator.model.transcript import Session
 
@@ -54,6 +54,29 @@ class Item(Struct, frozen=True, omit_defaults=True):
         """What memory will say."""
         return self.merged or self.text
 
+    @property
+    def is_passage(self) -> bool:
+        """Whether it is a lead that nobody has worded or accepted yet."""
+        return self.proposed.lead and not self.edited and self.choice in ("undecided", "rejected")
+
+    @property
+    def sessions(self) -> list[str]:
+        """The keys of those that it quotes."""
+        return list(dict.fromkeys(each.session for each in self.proposed.evidence if each.session))
+
+    def without_forgotten(self, memory: Memory) -> "Item | None":
+        """None if it holds erased words. Undecided, if only the entry that it went into did."""
+        proposed, target = self.proposed, self.target
+        quotes = (each.quote for each in proposed.evidence)
+        if _holds_forgotten(memory, self.text, self.topic, proposed.text, proposed.why, *quotes):
+            return None
+        if target is None:
+            return self
+        texts = (self.merged, target.text, *(source.quote for source in target.sources))
+        if target.id in memory.entries and not _holds_forgotten(memory, *texts):
+            return self
+        return replace(self, choice="undecided", target=None, merged="")
+
     def changes(self, sessions: Mapping[str, Session]) -> list[Change]:
         if self.undecided:
             return []
@@ -88,6 +111,50 @@ class Item(Struct, frozen=True, omit_defaults=True):
             topic = rescoped(target.topic, target.category, everywhere=True)
             changes.append(Edit(target.id, topic=topic))
         return changes
+
+
+class SummaryItem(Struct, frozen=True, omit_defaults=True):
+    key: str  # its session's
+    summary: Summary
+    choice: Choice = "undecided"
+
+    @property
+    def undecided(self) -> bool:
+        return self.choice == "undecided"
+
+    @property
+    def edited(self) -> bool:
+        return self.summary.author == "user"
+
+    @property
+    def untouched(self) -> bool:
+        return self.undecided and not self.edited
+
+    @property
+    def on_request(self) -> bool:
+        """One that was assembled without a model mostly repeats the first question."""
+        return self.untouched and self.summary.author == "assembled"
+
+    @property
+    def text(self) -> str:
+        return self.summary.title
+
+    @property
+    def sessions(self) -> list[str]:
+        return [self.key]
+
+    def without_forgotten(self, memory: Memory) -> "SummaryItem":
+        title, text = map(memory.without_forgotten, (self.summary.title, self.summary.text))
+        return replace(self, summary=replace(self.summary, title=title, text=text))
+
+    def changes(self, sessions: Mapping[str, Session]) -> list[Change]:
+        if self.choice != "approved" or self.key not in sessions:
+            return []
+        return [Summarize(sessions[self.key], self.summary)]
+
+
+def _holds_forgotten(memory: Memory, *texts: str) -> bool:
+    return any(FORGOTTEN in memory.without_forgotten(text) for text in texts)
 
 
 def _best_of_each_session(evidence: tuple[Evidence, ...]) -> list[Evidence]:

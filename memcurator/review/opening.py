@@ -1,19 +1,19 @@
 """The ways into a review: a transcript, a kept draft, an import, or all unreviewed sessions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import filterfalse, islice
 
 from msgspec.structs import replace
 
-from memcurator import state
 from memcurator.errors import MemcuratorError
+from memcurator.extraction.draft import updated
 from memcurator.inbox.inbox import Inbox
 from memcurator.inbox.lookup import MemoryLookup
+from memcurator.inbox.settled import summary_due
 from memcurator.model.draft import SHORTLIST, Candidate, Draft
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Transcript
-from memcurator.review.decisions import Decisions
-from memcurator.review.open_review import OpenReview
+from memcurator.review.open_review import OpenReview, Queue
 from memcurator.review.recurrence import rank
 
 
@@ -23,16 +23,17 @@ class Reviews:
 
     def open_session(self, transcript: Transcript) -> OpenReview:
         """Review a transcript. Its draft is kept, so that the inbox can resume it."""
-        from memcurator.extraction.draft import updated
-
         inbox = self._inbox
         fresh = inbox.draft_by_rules(transcript)
-        saved = inbox.kept.load(transcript.session.key)
-        if saved and not fresh.session.path:  # piped in, but known from its file
-            fresh = replace(fresh, session=replace(fresh.session, path=saved.session.path))
-        draft = updated(saved, fresh)
-        inbox.kept.save(draft)
-        return OpenReview(inbox, self._look_up, [draft], transcript=transcript)
+
+        def in_place_of(saved: Draft | None) -> Draft:
+            # What is piped in may be known from its file.
+            path = fresh.session.path or (saved.session.path if saved else "")
+            return updated(saved, replace(fresh, session=replace(fresh.session, path=path)))
+
+        opened = self.open_draft(inbox.kept.update(transcript.session.key, in_place_of))
+        opened.transcripts.at_hand[transcript.session.key] = transcript
+        return opened
 
     def open_kept(self, key: str) -> OpenReview:
         """Review a session from what was kept of it, whether or not its file still exists."""
@@ -53,28 +54,44 @@ class Reviews:
         """
         inbox, name = self._inbox, "unassigned" if unassigned else "backlog"
         drafts, elsewhere = _gather(inbox, progress, unassigned)
-        lookup = MemoryLookup(inbox.store.read())
-        ours = [candidate for draft in drafts for candidate in lookup.settled.remaining(draft)]
-        queue = [lesson for lesson in rank(ours, elsewhere, progress) if not lesson.weak]
-        batch = list(islice(filterfalse(lookup.excludes, queue), SHORTLIST))
-        if not batch:
+        memory = inbox.store.read()
+        lookup = MemoryLookup(memory)
+        best, behind = _best(drafts, elsewhere, lookup, progress)
+        keys = {key for lesson in best for key in lesson.keys}
+        quoted = [
+            each for each in drafts if any(keys.intersection(c.keys) for c in each.candidates)
+        ]
+        # A session in which the model found no lesson, or none that is still open, has a summary.
+        summarised = [
+            draft
+            for draft in drafts
+            if draft.summary_by_model
+            and summary_due(draft, memory)
+            and all(each.weak or lookup.excludes(each) for each in lookup.settled.remaining(draft))
+        ]
+        if not (quoted or summarised):
             where = "unassigned sessions" if unassigned else inbox.project.name
             raise MemcuratorError(f"No lesson is waiting in {where}.")
 
-        saved = state.load(inbox.saved_reviews.path(name), Decisions) or Decisions()
-        shown = batch + [item.proposed for item in saved.items]
-        keys = {key for lesson in shown for key in lesson.keys}
-        behind = [
-            each for each in drafts if any(keys.intersection(c.keys) for c in each.candidates)
-        ]
-        # A staged decision keeps its source, even if that session has been dismissed since.
-        quoted = {each.session for lesson in shown for each in lesson.evidence}
-        missing = sorted(quoted - {draft.session.key for draft in behind})
-        behind += filter(None, map(inbox.kept.load, missing))
-        opened = OpenReview(inbox, self._look_up, behind, queue=batch, key=name)
+        queue = Queue(name, best, lambda drafts, lookup: _best(drafts, elsewhere, lookup)[0])
+        opened = OpenReview(inbox, self._look_up, quoted + summarised[:SHORTLIST], queue)
         if unassigned:
             opened.elsewhere = f"From unassigned sessions, to be filed in {inbox.project.name}."
-        return opened, len(queue) - queue.index(batch[-1]) - 1
+        return opened, behind
+
+
+def _best(
+    drafts: Sequence[Draft],
+    elsewhere: list[tuple[str, Candidate]],
+    lookup: MemoryLookup,
+    progress: Progress | None = None,
+) -> tuple[list[Candidate], int]:
+    """Ten lessons, with leads only where those run out, and how many more there are."""
+    ours = [candidate for draft in drafts for candidate in lookup.settled.remaining(draft)]
+    queue = [lesson for lesson in rank(ours, elsewhere, progress) if not lesson.weak]
+    queue.sort(key=lambda lesson: lesson.lead)
+    best = list(islice(filterfalse(lookup.excludes, queue), SHORTLIST))
+    return best, len(queue) - queue.index(best[-1]) - 1 if best else 0
 
 
 def _gather(

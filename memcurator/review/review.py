@@ -1,15 +1,16 @@
 """A review in progress. Screens call it and redraw; nothing here touches the store."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
 
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
 from memcurator.inbox.lookup import MemoryLookup
 from memcurator.matching import merged_text
-from memcurator.model.changes import Change, Mark, Prune, Summarize
+from memcurator.model.changes import Change, Mark, Prune
 from memcurator.model.draft import Candidate, Draft, Match
-from memcurator.model.memory import Summary
+from memcurator.model.memory import FORGOTTEN, Memory, Summary
 from memcurator.model.topics import (
     Category,
     category_of,
@@ -18,13 +19,16 @@ from memcurator.model.topics import (
     rescoped,
     topic_path,
 )
+from memcurator.model.transcript import Session
 from memcurator.redact import is_redacted, redact
-from memcurator.review.decisions import Decisions
-from memcurator.review.item import MAX_SOURCES, Choice, Item
+from memcurator.review.decisions import Decisions, Work, changed
+from memcurator.review.item import MAX_SOURCES, Choice, Item, SummaryItem
 from memcurator.review.undo_stack import UndoStack
 from memcurator.text import clean, count, one_line, shorten
 
-Changes = list[tuple[str, Change]]  # each with the key of the item behind it, if any
+Changes = list[tuple[str, Change]]  # each with the key of the row behind it, if any
+
+_GONE = "That is no longer in this review."
 
 
 class Review:
@@ -33,32 +37,72 @@ class Review:
     def __init__(
         self,
         drafts: Sequence[Draft],
-        decisions: Decisions,
+        offers: Decisions,
         lookup: MemoryLookup,
-        keep: Callable[[Decisions], None] = lambda _: None,
+        keep: Callable[[Work], None] = lambda _: None,
+        *,
+        is_queue: bool = False,
     ) -> None:
-        self.drafts = list(drafts)
-        self.sessions = {draft.session.key: draft.session for draft in drafts}
-        self.steps = UndoStack(decisions, keep)
-        self.hold_against(lookup)
+        self.drafts, self.lookup, self._is_queue = list(drafts), lookup, is_queue
+        self.steps = UndoStack[Work]({}, keep)
+        self.offer(offers)
+
+    def offer(self, offers: Decisions) -> None:
+        """Put these in the place of all that the user has not touched."""
+        self._offers = offers
+        self._latest = {item.key: item.proposed for item in offers.items}
+        self._derived = self.work, offers.with_work(self.work)
+        self.lookup.look_up([item.text for item in self.decisions.items])
+
+    @property
+    def work(self) -> Work:
+        return self.steps.state
 
     @property
     def decisions(self) -> Decisions:
-        return self.steps.state
+        if self._derived[0] is not self.work:
+            self._derived = self.work, self._offers.with_work(self.work)
+        return self._derived[1]
 
-    def hold_against(self, lookup: MemoryLookup) -> None:
-        self.lookup = lookup
-        lookup.look_up([item.text for item in self.decisions.items])
+    @property
+    def sessions(self) -> dict[str, Session]:
+        return {draft.session.key: draft.session for draft in self.drafts}
 
     def item(self, key: str) -> Item:
-        return next(item for item in self.decisions.items if item.key == key)
+        if item := next((item for item in self.decisions.items if item.key == key), None):
+            return item
+        raise MemcuratorError(_GONE)
+
+    def summary(self, key: str) -> SummaryItem:
+        if row := next((row for row in self.decisions.summaries if row.key == key), None):
+            return row
+        raise MemcuratorError(_GONE)
+
+    def latest(self, item: Item) -> Candidate:
+        """As it is offered now: a later session may have overruled it since it was touched."""
+        return self._latest.get(item.key, item.proposed)
 
     def shown(self, *, weak: bool = False) -> list[Item]:
-        """The items by category, led by the category of the strongest."""
+        """The lessons by category, led by the category of the strongest, and then the leads."""
         items = self.decisions.items
         items = tuple(item for item in items if weak or not (item.proposed.weak and item.untouched))
-        order = list(dict.fromkeys(item.category for item in items))
-        return sorted(items, key=lambda item: order.index(item.category))
+        lessons = [item for item in items if not item.proposed.lead]
+        order = list(dict.fromkeys(item.category for item in lessons))
+        lessons.sort(key=lambda item: order.index(item.category))
+        return lessons + [item for item in items if item.proposed.lead]
+
+    def summaries(self, *, assembled: bool = False) -> list[SummaryItem]:
+        return [row for row in self.decisions.summaries if assembled or not row.on_request]
+
+    def topics(self) -> list[str]:
+        """Those of the lessons here, which a reworded one may well belong with."""
+        return [item.topic for item in self.shown() if not item.is_passage]
+
+    def waiting(self) -> list[Item | SummaryItem]:
+        """The undecided rows, which keep their sessions from counting as reviewed."""
+        summaries = (row for row in self.summaries() if self._is_queue or row.edited)
+        rows: list[Item | SummaryItem] = [*self.shown(), *summaries]
+        return [row for row in rows if row.undecided]
 
     def matches(self, item: Item) -> list[Match]:
         return self.lookup.matches(item.proposed, item.text)
@@ -67,18 +111,27 @@ class Review:
         """Reasons to look twice before approving, a word or two each."""
         nearest = next(iter(self.matches(item)), None)
         relation = nearest.relation if nearest and not item.proposed.change else "new"
+        latest = self.latest(item)
         flags = {
             "deletion": isinstance(item.proposed.change, Prune),
-            "check": item.proposed.delicate,
+            "overruled": bool(latest.overruled_by),
+            "check": item.proposed.delicate and not latest.overruled_by,
             "conflict": relation == "conflict",
             "duplicate": relation == "duplicate",
+            "stated": bool(latest.stated),
             "similar": relation == "related",
             "rejected before": self.lookup.rejection(item.proposed) is not None,
+            "lead": item.is_passage,
             "secret": is_redacted(item.text),
-            "reword": item.proposed.reword and not item.edited,
+            "reword": item.proposed.reword and not (item.edited or item.proposed.lead),
             "inferred": item.proposed.inferred,
         }
         return [flag for flag, raised in flags.items() if raised]
+
+    def conflict(self, item: Item) -> Match | None:
+        """The stored entry that the user must choose against before this can be approved."""
+        is_open = item.choice in ("undecided", "rejected")
+        return self.matches(item)[0] if is_open and "conflict" in self.warnings(item) else None
 
     def approve(self, key: str, *, keep_both: bool = False) -> str:
         """Approve an item, or take an approval back. A duplicate is cited, not stored again."""
@@ -91,40 +144,62 @@ class Review:
 
     def approve_category(self, items: Iterable[Item], category: Category) -> str:
         rest = [item for item in items if item.category == category and item.undecided]
+        rest = [item for item in rest if not item.proposed.lead]
         plain = [self._approved(item) for item in rest if not self.warnings(item)]
         if not plain:
             raise MemcuratorError(f"No unflagged {category} is left; flagged ones go one by one.")
         return self._put(f"Approved {count(len(plain), category)}", *plain)
 
-    def reject(self, key: str) -> str:
+    def reject(self, key: str, *, toggle: bool = True) -> str:
         item = self.item(key)
-        if item.choice == "rejected":
+        if toggle and item.choice == "rejected":
             return self._choose(item, "undecided", "Undecided")
         return self._choose(item, "rejected", "Rejected")
 
-    def edit(self, key: str, text: str, topic: str) -> str:
-        item = self.item(key)
-        if isinstance(item.proposed.change, Prune):
-            raise MemcuratorError("A deletion has no text to edit: approve it or reject it.")
-        if (topic := topic_path(topic, item.category)) != item.topic:
+    def edit(self, key: str, text: str, topic: str, *, approve: bool = False) -> str:
+        """`approve` approves it in the same step, unless it now has a `conflict` to settle."""
+        item = self.editable(key)
+        topic = topic_path(typed_topic(topic, self.lookup.memory), item.category)
+        if topic != item.topic:
             item = replace(item, topic=topic, category=category_of(topic) or item.category)
         if item.merged:
             return self._merge(_about("Edited", item), item, text)
-        item = replace(item, text=typed(text))
-        if item.choice == "cited":
+        item = replace(item, text=self.storable(text))
+        if item.choice == "cited":  # in its new words it may be a duplicate no more
+            item, approve = replace(item, choice="undecided", target=None), True
+        if approve and item.choice != "approved" and not self.conflict(item):
             item = self._approved(item)
-        return self._put(_about("Edited", item), item)
+        verb = {"approved": "Approved", "cited": "Cited the stored entry for"}.get(item.choice)
+        return self._put(_about(verb if approve and verb else "Edited", item), item)
+
+    def editable(self, key: str) -> Item:
+        item = self.item(key)
+        if isinstance(item.proposed.change, Prune):
+            raise MemcuratorError("A deletion has no text to edit: approve it or reject it.")
+        return item
+
+    def storable(self, text: str) -> str:
+        """What the user typed for an entry, redacted. Erased words are refused."""
+        if FORGOTTEN in self.lookup.memory.without_forgotten(line := typed(text)):
+            raise MemcuratorError("That holds words that were erased with `forget`; take them out.")
+        return line
+
+    def to_merge(self, key: str, match: Match) -> list[str]:
+        """What the entry says, with any merge that is staged, and then what the item says."""
+        item, staged = self.item(key), self._merging_into(match.id)
+        if item in staged:
+            return [item.merged]
+        if match.relation == "conflict":
+            return [item.text]
+        return [staged[0].merged if staged else match.text, item.text]
 
     def merge_offer(self, key: str, match: Match) -> str:
-        item = self.item(key)
-        if item in self._merging_into(match.id):
-            return item.merged
-        staged = (other.merged for other in self._merging_into(match.id))
-        stored = next(staged, match.text)
-        return item.text if match.relation == "conflict" else merged_text(stored, item.text)
+        return reduce(merged_text, self.to_merge(key, match))
 
     def merge(self, key: str, match: Match, text: str) -> str:
         """Have a stored entry say `text`. It keeps its id, its sources and its history."""
+        if match.id not in self.lookup.memory.entries:
+            raise MemcuratorError("That entry is no longer stored.")
         replacing = match.relation == "conflict"
         item = replace(
             self.item(key),
@@ -153,43 +228,37 @@ class Review:
 
     def add(self, candidate: Candidate, *, approved: bool = True) -> str:
         """An entry that the user typed, or a line that they picked and may want to reword."""
-        item = self._approved(Item.of(candidate)) if approved else Item.of(candidate)
-        others = [other for other in self.decisions.items if other.key != item.key]
-        if not approved:  # picking a line again must not take back what was done to it
-            worked_on = (each for each in self.decisions.items if not each.untouched)
-            item = next((each for each in worked_on if each.key == item.key), item)
-        decisions = replace(self.decisions, items=(*others, item))
-        return self.steps.step(_about("Added", item), decisions)
+        item = Item.of(candidate)
+        self.storable(item.text)
+        if approved:
+            return self._put(_about("Added", item), self._approved(item))
+        # Picking a line again must not take back what was done to it.
+        return self._put(_about("Added", item), self.work.get(item.key, item))
 
-    def toggle_summary(self) -> str:
-        approved = not self.decisions.summary_approved
-        label = "Approved the summary" if approved else "Left the summary out"
-        return self.steps.step(label, replace(self.decisions, summary_approved=approved))
+    def choose_summary(self, key: str, choice: Choice) -> str:
+        """Making the same choice again takes it back."""
+        row = self.summary(key)
+        row = replace(row, choice="undecided" if row.choice == choice else choice)
+        verb = {"approved": "Approved", "rejected": "Left out"}.get(row.choice, "Undecided")
+        return self._put(_about(f"{verb} the summary", row), row)
 
-    def edit_summary(self, title: str, text: str) -> str:
-        decisions = replace(self.decisions, summary=typed_summary(title, text))
-        return self.steps.step("Edited the summary", decisions)
+    def approve_summaries(self, rows: Iterable[SummaryItem]) -> str:
+        if not (rest := [replace(row, choice="approved") for row in rows if row.undecided]):
+            raise MemcuratorError("No summary is left undecided.")
+        return self._put(f"Approved {count(len(rest), 'summary')}", *rest)
 
-    def receive(self, news: Sequence[Candidate], summary: Summary | None, in_hand: str) -> int:
-        """Take in late results; returns how many candidates came.
+    def edit_summary(self, key: str, title: str, text: str, *, approve: bool = False) -> str:
+        row, summary = self.summary(key), typed_summary(title, text)
+        if (summary.title, summary.text) != (row.summary.title, row.summary.text):
+            row = replace(row, summary=summary).without_forgotten(self.lookup.memory)
+        if approve:
+            return self._put(_about("Approved the summary", row), replace(row, choice="approved"))
+        return self._put(_about("Edited the summary", row), row)
 
-        They replace only what the user has not touched and is not looking at (`in_hand`).
-        """
-        items = self.decisions.items
-        held = [item for item in items if not item.untouched or item.key == in_hand]
-        decided = {key for item in held if not item.untouched for key in item.proposed.keys}
-        taken = decided | {item.key for item in items}
-        fresh = [Item.of(each) for each in news if taken.isdisjoint(each.keys)]
-        self.lookup.look_up([item.text for item in fresh])
-        self.steps.amend(lambda then: then.with_news(fresh, summary, {each.key for each in held}))
-        return len(fresh)
-
-    def first_changed(self, since: Decisions) -> str:
-        """The key of the first item that differs from what it was, if any does."""
-        earlier = {item.key: item for item in since.items}
-        return next(
-            (each.key for each in self.decisions.items if each != earlier.get(each.key)), ""
-        )
+    def first_changed(self, since: Work) -> str:
+        """The key of the first row on which the work is not what it was, if there is one."""
+        rows = self.decisions.rows
+        return next((row.key for row in rows if self.work.get(row.key) != since.get(row.key)), "")
 
     def reopen(self, key: str) -> str:
         """Hand back an item whose target was changed by someone else."""
@@ -199,17 +268,28 @@ class Review:
 
     def changes(self, *, dismiss_rest: bool = False) -> Changes:
         """What a write would do."""
-        items = self.decisions.items
-        changes = [(item.key, change) for item in items for change in item.changes(self.sessions)]
-        if self.decisions.summary and self.decisions.summary_approved:
-            changes.append(("", Summarize(self.drafts[0].session, self.decisions.summary)))
-        marks = self._marks(dismiss_rest)
-        return changes + [("", mark) for mark in marks]
+        rows, sessions = self.decisions.rows, self.sessions
+        changes = [(row.key, change) for row in rows for change in row.changes(sessions)]
+        return changes + [("", mark) for mark in self._marks(dismiss_rest)]
 
-    def _marks(self, dismiss_rest: bool) -> Iterable[Mark]:
-        """A session is reviewed once none of its shortlist is left open."""
-        items = self.decisions.items
-        passed = [item for item in self.shown() if item.undecided] if dismiss_rest else []
+    def finished_by(self, changes: Changes) -> set[str]:
+        """The keys of the rows that these write or dismiss. Other work stays open after them."""
+        marks = [change for _, change in changes if isinstance(change, Mark)]
+        seen = {key for mark in marks for key in mark.seen}
+        done = {key for key, _ in changes if key} | {
+            mark.session.key for mark in marks if mark.state
+        }
+        for item in self.decisions.items:
+            is_dismissed = item.undecided and not seen.isdisjoint(item.proposed.keys)
+            if is_dismissed or (item.target and not item.changes(self.sessions)):
+                done.add(item.key)
+        return done
+
+    def _marks(self, dismiss_rest: bool) -> Iterator[Mark]:
+        """A session is reviewed once nothing of it is left `waiting`, nor on its shortlist."""
+        items, waiting = self.decisions.items, self.waiting()
+        passed = [row for row in waiting if isinstance(row, Item)] if dismiss_rest else []
+        held_open = set() if dismiss_rest else {key for row in waiting for key in row.sessions}
         kept = [item for item in items if item.choice not in ("undecided", "rejected")]
         seen = {key for item in kept + passed for key in item.proposed.keys}
         rejected: set[str] = set()
@@ -221,7 +301,7 @@ class Review:
             if draft.session.format == "import":
                 continue
             rest = [each for each in settled.remaining(draft) if rejected.isdisjoint(each.keys)]
-            done = all(
+            done = draft.session.key not in held_open and all(
                 each.weak or not seen.isdisjoint(each.keys) or self.lookup.excludes(each)
                 for each in rest
             )
@@ -239,7 +319,7 @@ class Review:
     def _merge(self, label: str, item: Item, text: str) -> str:
         """All that go into one entry agree on its words."""
         together = [*self._merging_into(item.target.id if item.target else ""), item]
-        return self._put(label, *(replace(each, merged=typed(text)) for each in together))
+        return self._put(label, *(replace(each, merged=self.storable(text)) for each in together))
 
     def _merging_into(self, entry_id: str) -> list[Item]:
         merging = [item for item in self.decisions.items if item.merged]
@@ -248,10 +328,8 @@ class Review:
     def _choose(self, item: Item, choice: Choice, verb: str) -> str:
         return self._put(_about(verb, item), replace(item, choice=choice, target=None, merged=""))
 
-    def _put(self, label: str, *changed: Item) -> str:
-        by_key = {item.key: item for item in changed}
-        items = tuple(by_key.get(item.key, item) for item in self.decisions.items)
-        return self.steps.step(label, replace(self.decisions, items=items))
+    def _put(self, label: str, *rows: Item | SummaryItem) -> str:
+        return self.steps.step(label, changed(self.work, {row.key: row for row in rows}))
 
 
 def approve_all(draft: Draft) -> list[Change]:
@@ -273,5 +351,16 @@ def typed_summary(title: str, text: str) -> Summary:
     return Summary(typed(title), redact(clean(text)).strip())
 
 
-def _about(verb: str, item: Item) -> str:
-    return f'{verb} "{shorten(item.text, 32)}"'
+def typed_topic(name: str, memory: Memory) -> str:
+    """A path cannot hold a redaction mark, and once a secret is made a path it goes unnoticed."""
+    if memory.without_forgotten(redact(name)) != name:
+        raise MemcuratorError("A topic cannot hold a secret or erased words. Give it another name.")
+    return name
+
+
+def quoted(row: Item | SummaryItem) -> str:
+    return f'"{shorten(row.text, 32)}"'
+
+
+def _about(verb: str, row: Item | SummaryItem) -> str:
+    return f"{verb} {quoted(row)}"

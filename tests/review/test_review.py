@@ -9,7 +9,7 @@ from memcurator.model.draft import Candidate, Draft, Evidence
 from memcurator.model.memory import Memory, Source, Summary
 from memcurator.model.transcript import Session
 from memcurator.review.decisions import Decisions
-from memcurator.review.item import Item
+from memcurator.review.item import Item, SummaryItem
 from memcurator.review.review import Review
 from memcurator.store.plan import plan
 from tests.sessions import CENTS, PNPM, RETRIES
@@ -27,7 +27,8 @@ def lesson(text, **fields):
 
 
 def review_of(memory, *candidates, summary=None):
-    decisions = Decisions(tuple(map(Item.of, candidates)), summary)
+    summaries = (SummaryItem(SESSION.key, summary),) if summary else ()
+    decisions = Decisions(tuple(map(Item.of, candidates)), summaries)
     return Review([Draft(SESSION, candidates)], decisions, MemoryLookup(memory))
 
 
@@ -78,13 +79,65 @@ def test_a_write_leaves_rewordings_unless_they_were_dismissed():
     review = review_of(Memory(), first, second, summary=Summary("Title", "Text", "assembled"))
     review.approve(first.key)
     review.edit(second.key, "Prices are cents.", second.topic)
-    review.edit_summary("Mine", "My words")
-    left = review.decisions.left_after(changes(review))
-    assert ([item.text for item in left.items], left.summary.title) == (
-        ["Prices are cents."],
-        "Mine",
-    )
-    assert not review.decisions.left_after(changes(review, dismiss_rest=True)).touched
+    review.edit_summary(SESSION.key, "Mine", "My words")
+    assert review.finished_by(review.changes()) == {first.key}
+    assert review.finished_by(review.changes(dismiss_rest=True)) == set(review.work)
+
+
+def test_accepting_an_edit_approves_in_one_step_and_keeping_one_does_not():
+    new = lesson(PNPM)
+    review = review_of(Memory(), new)
+    review.edit(new.key, "Use pnpm.", new.topic, approve=True)
+    assert review.item(new.key).choice == "approved"
+    review.steps.undo()
+    assert review.item(new.key).untouched
+    review.edit(new.key, "Use pnpm.", new.topic)
+    assert review.item(new.key).undecided
+
+
+def test_an_accepted_edit_that_conflicts_waits_for_the_users_choice():
+    new = lesson(PNPM)
+    review = review_of(holding(Add(RETRIES.replace("5", "3"), "convention")), new)
+    review.edit(new.key, RETRIES, new.topic, approve=True)
+    assert review.item(new.key).undecided
+    assert "3 times" in review.conflict(review.item(new.key)).text
+
+
+@pytest.mark.parametrize(
+    ("fields", "flag"),
+    [
+        ({"lead": True}, "lead"),
+        ({"overruled_by": "Use yarn."}, "overruled"),
+        ({"stated": "AGENTS.md:3"}, "stated"),
+    ],
+)
+def test_bulk_approval_passes_over(fields, flag):
+    flagged, plain = lesson(PNPM, **fields), lesson(CENTS)
+    review = review_of(Memory(), flagged, plain)
+    assert review.warnings(review.item(flagged.key)) == [flag]
+    review.approve_category(review.shown(), "convention")
+    assert list(review.work) == [plain.key]
+
+
+def test_an_approved_lesson_says_so_once_a_later_session_overrules_it():
+    new = lesson(PNPM)
+    review = review_of(Memory(), new)
+    review.approve(new.key)
+    review.offer(Decisions((Item.of(replace(new, overruled_by="Use yarn.")),)))
+    assert review.item(new.key).choice == "approved"
+    assert review.warnings(review.item(new.key)) == ["overruled"]
+
+
+def test_deciding_one_lesson_does_not_hide_another_from_the_same_quote():
+    first = lesson(PNPM)
+    review = review_of(Memory(), first, replace(first, text=CENTS))
+    review.approve(first.key)
+    assert [item.text for item in review.shown()] == [PNPM, CENTS]
+
+
+def test_an_assembled_summary_is_offered_only_on_request():
+    review = review_of(Memory(), summary=Summary("Title", "Text", "assembled"))
+    assert (review.summaries(), len(review.summaries(assembled=True))) == ([], 1)
 
 
 def test_picking_the_line_of_a_decided_candidate_keeps_the_decision():
@@ -93,13 +146,6 @@ def test_picking_the_line_of_a_decided_candidate_keeps_the_decision():
     review.approve(new.key)
     review.add(lesson(PNPM, origin="user"), approved=False)
     assert [item.choice for item in review.decisions.items] == ["approved"]
-
-
-def test_a_picked_line_is_resumed_although_it_was_once_rejected():
-    memory = holding(Reject(PNPM, sources=(Source("a session", quote=PNPM, anchor="turn-2"),)))
-    review = review_of(memory)
-    review.add(lesson(PNPM, origin="user"))
-    assert Decisions().resuming(review.decisions, memory) == review.decisions
 
 
 def test_a_rejection_settles_more_sessions_than_it_keeps_quotes_of():

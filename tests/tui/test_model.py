@@ -1,5 +1,8 @@
+import asyncio
+import re
 import threading
 
+from memcurator import transcripts
 from memcurator.curator import Curator
 from tests.llm.server import Response, answer, google_error, lesson
 from tests.sessions import CENTS, PNPM, write_session
@@ -29,26 +32,56 @@ async def test_a_refusal_is_remembered(launch, server, repo):
     async with launch(path) as user:
         await user.press("n")
     async with launch(path) as user:
-        assert "assembled from the transcript" in user.sees
+        assert "rules ready" in user.sees
     assert server.received == []
 
 
-async def test_late_results_leave_the_cursor_and_decisions(launch, server, repo, monkeypatch):
+async def test_the_models_list_replaces_all_that_is_untouched(launch, server, repo, monkeypatch):
     monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
     gate = threading.Event()
-    reworded = [lesson(f"Model: {rule}", rule, turn) for turn, rule in ((2, PNPM), (4, CENTS))]
-    server.will(Response(answer(INFERRED, *reworded), gate=gate))
-    async with launch(write_session(repo, PNPM, CENTS), wait=False) as user:
+    server.will(Response(answer(INFERRED, lesson(f"Model: {PNPM}", PNPM, 2)), gate=gate))
+    async with launch(write_session(repo, PNPM, CENTS), (200, 30), wait=False) as user:
         await user.pilot.press("space")
-        screen = user.app.screen
-        before, in_hand = screen.review.decisions.items, screen.in_hand
         gate.set()
         await user.wait()
-        assert screen.in_hand == in_hand
-        assert screen.review.decisions.items[:2] == before
-        assert INFERRED["text"] in user.sees
+        assert f"[+] {PNPM}" in user.sees
+        assert re.search(rf"> \[ \] {INFERRED['text']} +model ready", user.sees)
+        assert "Model: " not in user.sees
+        assert f"] {CENTS}" not in user.sees
         await user.press("u")
-        assert INFERRED["text"] in user.sees
+        assert f"[ ] Model: {PNPM}" in user.sees
+        await user.press("full_stop")
+        assert re.search(rf"{CENTS} +rules weak", user.sees)
+
+
+async def test_an_empty_answer_stands_and_says_so(launch, server, repo, monkeypatch):
+    monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
+    async with launch(write_session(repo, PNPM)) as user:
+        assert "The model found no lesson worth keeping." in user.sees
+        assert f"] {PNPM[:20]}" not in user.sees
+        await user.press("M")
+        assert "has drafted this already" in user.status
+    assert len(server.received) == 1
+
+
+async def test_a_review_takes_in_the_draft_that_the_inbox_pays_for(
+    launch, server, repo, monkeypatch
+):
+    monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
+    gate = threading.Event()
+    server.will(Response(answer(INFERRED), gate=gate))
+    path = write_session(repo, PNPM)
+    async with launch() as user:
+        await user.press("D")
+        await user.pilot.press("y")
+        await asyncio.to_thread(server.asked.wait, 20)
+        await user.app.review(user.app.curator.reviews().open_session(transcripts.read(path)))
+        await user.pilot.pause(0.3)
+        assert "Waiting for the Inbox" in user.status
+        gate.set()
+        await user.wait()
+        assert f"] {INFERRED['text'][:20]}" in user.sees
+    assert len(server.received) == 1
 
 
 async def test_a_failure_costs_none_of_the_review(launch, server, curator, repo, monkeypatch):
@@ -70,16 +103,19 @@ async def test_a_request_can_be_cancelled(launch, server, repo, monkeypatch):
         assert INFERRED["text"] not in user.sees
 
 
-async def test_a_backlog_states_its_requests_and_asks(launch, server, repo, monkeypatch):
+async def test_a_queue_states_its_cost_and_offers_summaries(
+    launch, server, curator, repo, monkeypatch
+):
     monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
     write_session(repo, PNPM)
     write_session(repo, CENTS, id="bbbb2222")
     async with launch() as user:
         await user.press("b", "M")
-        assert "That takes 2 requests." in user.reads
+        assert "2 sessions in 2 requests" in user.reads
         assert server.received == []
-        await user.press("y")
+        await user.press("y", "A", "c", "enter")
     assert len(server.received) == 2
+    assert [record.state for record, _ in curator.store.read().summaries] == ["reviewed"] * 2
 
 
 async def test_what_arrives_behind_the_preview_is_not_dismissed(launch, server, repo, monkeypatch):

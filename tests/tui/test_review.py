@@ -1,6 +1,8 @@
+import re
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from memcurator.model.changes import Add, Edit
 from tests.sessions import CENTS, LINT, PNPM, RETRIES, SECRETS, write_session
@@ -28,7 +30,8 @@ async def test_approving_editing_and_rejecting_reach_the_store_only_on_enter(
         await user.retype("Store prices as integer cents.")
         await user.press("tab")
         await user.retype("invariants/money\n")
-        await user.press("p", "space")
+        await go_to(user, "prices")
+        await user.press("p")
         await go_to(user, "linter")
         await user.press("d", "s", "space", "c")
         assert "Store prices as integer cents." in user.sees
@@ -50,7 +53,7 @@ async def test_approving_editing_and_rejecting_reach_the_store_only_on_enter(
 async def test_five_candidates_are_cleared_from_the_inbox_in_ten_keys(launch, curator, repo):
     write_session(repo, PNPM, CENTS, LINT, RETRIES, SECRETS)
     async with launch() as user:
-        await user.press("enter", *["space"] * 6, "c", "enter")
+        await user.press("enter", *["space"] * 5, "s", "space", "c", "enter")
         assert "reviewed" in user.sees
     assert len(texts(curator)) == 5
     assert len(curator.store.read().summaries) == 1
@@ -58,7 +61,7 @@ async def test_five_candidates_are_cleared_from_the_inbox_in_ten_keys(launch, cu
 
 async def test_keys_typed_ahead_of_the_screen_keep_their_order(launch, curator, repo):
     async with launch(write_session(repo, PNPM)) as user:
-        await user.type("e Not yarn.\nac\n")
+        await user.type("e Not yarn.\nc\n")
     assert texts(curator) == [f"{PNPM} Not yarn."]
 
 
@@ -74,8 +77,12 @@ async def test_approving_a_duplicate_cites_the_stored_entry(launch, curator, rep
 async def test_a_conflict_is_replaced_in_place(launch, curator, repo):
     (stored,) = curator.store.apply([Add(RETRIES.replace("5", "3"), "decision")], "cli").ids
     async with launch(write_session(repo, RETRIES), (80, 24)) as user:
-        assert "conflict: Always retry failed webhooks 3 times" in user.sees
-        await user.press("m", "enter", "c", "enter")
+        assert re.search(r"webhooks 3 .*\| Always retry failed webhooks 5", user.sees)
+        await user.press("space")
+        assert "Which holds?" in user.sees
+        await user.press("escape")
+        assert "0 of 1 decided" in user.sees
+        await user.press("space", "2", "c", "enter")
     (entry,) = curator.store.read().live
     assert (entry.id, entry.text, len(entry.sources)) == (stored, RETRIES, 2)
 
@@ -139,6 +146,7 @@ async def test_a_bad_topic_keeps_the_form_and_its_text(launch, repo):
         await user.retype("tools")
         await user.press("escape")
         assert "Truly." in user.sees
+        assert "0 of 1 decided" in user.sees
         await user.press("u")
         assert "Truly." not in "".join(user.sees.splitlines()[:-2])
 
@@ -163,7 +171,7 @@ async def test_the_outside_editor_and_its_failure(launch, repo, monkeypatch, tmp
         assert "could not be started" in user.status
         monkeypatch.setenv("EDITOR", f"{sys.executable} {editor}")
         await user.press("E")
-        assert "[ ] Use pnpm." in user.sees
+        assert "[+] Use pnpm." in user.sees
 
 
 async def test_the_changelog_is_copied_and_saved(launch, repo):
@@ -206,6 +214,27 @@ async def test_another_projects_transcript_is_named_as_such(launch, tmp_path):
 async def test_the_preview_names_the_entries_behind_a_finding(launch, curator, repo):
     curator.store.apply([Add(RETRIES.replace("5", "3"), "convention")], "cli")
     async with launch(write_session(repo, PNPM, RETRIES)) as user:
-        await user.type("/webhooks\n c")
+        await user.type("/webhooks\nbc")
         await user.press("d")
         assert "3 times" in user.reads.partition("Worth a look")[2]
+
+
+async def test_a_lead_is_quoted_and_is_worded_with_its_evidence_in_view(launch, curator, repo):
+    path = write_session(repo, PNPM, CENTS)
+    async with launch(path, (80, 24)) as user:
+        opened = user.app.opened
+        (draft,) = opened.review.drafts
+        rule, passage = draft.candidates[:2]
+        opened.inbox.kept.save(replace(draft, candidates=(rule, replace(passage, lead=True))))
+        user.app.screen.follow()
+        await user.wait()
+        assert re.search(rf"{rule.text} +rules ready", user.sees)
+        assert re.search(rf'LEADS.*\n.*"{passage.text}" +rules lead', user.sees)
+        await user.press("A", "A")
+        assert "one by one" in user.status
+        await user.press("space", "ctrl+u")
+        assert f"you   {passage.text}" in user.sees
+        await user.type("In my words.\n")
+        assert "All decided" in user.status
+        await user.press("c", "enter")
+    assert texts(curator) == [rule.text, "In my words."]

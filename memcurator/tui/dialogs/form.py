@@ -207,7 +207,7 @@ class Form(Dialog):
             await self._hand_in(self._keep, values)
         return None
 
-    def wait_for_words(self, model: str, words: Awaitable[str]) -> None:
+    def wait_for_words(self, model: str, words: Callable[[], Awaitable[str]]) -> None:
         """Show them in the first field when they come. Closing the form cancels the request."""
         asked_about = self.text
 
@@ -219,14 +219,14 @@ class Form(Dialog):
 
         async def wait() -> None:
             try:
-                text = await words
+                text = await words()
             except Exception as error:
                 self.app.call_later(self.failed, error)
             else:
                 self.app.call_later(self.attempt, lambda: arrived(text))
             self.busy("", "rewrite")
 
-        self._request = self.run_worker(wait(), group="rewrite")
+        self._request = self.run_worker(wait, group="rewrite")
         self.busy(f"Asking {model}... ({self.key_for('leave')} cancels)", "rewrite")
 
     @property
@@ -312,9 +312,19 @@ def entry_form(
     return Form(title, fields, submit, above=above, keep=keep, rewrite=rewrite)
 
 
-def summary_form(summary: Summary, submit: Callable[[str, str], Outcome]) -> Form:
+def summary_form(
+    summary: Summary,
+    submit: Callable[[str, str], Outcome],
+    keep: Callable[[str, str], Outcome] | None = None,
+) -> Form:
+    """`submit` and `keep` get the title, then the text."""
     fields = [
         Field("Summary", summary.text, lines=12, paragraphs=True),
         Field("Title", summary.title),
     ]
-    return Form("Edit the summary", fields, lambda text, title: submit(title, text))
+    return Form(
+        "Edit the summary",
+        fields,
+        lambda text, title: submit(title, text),
+        keep=lambda text, title: (keep or submit)(title, text),
+    )

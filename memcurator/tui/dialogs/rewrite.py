@@ -1,22 +1,29 @@
 """Forms in which a model helps with the words. Nothing is sent before the user has agreed."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from memcurator.config import Provider
 from memcurator.curator import Curator
-from memcurator.errors import MemcuratorError
 from memcurator.extraction.rewording import merge_request, reword_request, wording_by
 from memcurator.llm import CLIENTS
 from memcurator.llm.protocol import Request
 from memcurator.model.memory import Memory
 from memcurator.tui.dialogs.form import Field, Form, Rewrite
+from memcurator.tui.dialogs.model_choice import with_model
 from memcurator.tui.keyed import Outcome
 from memcurator.tui.text import Block
 
 
-def from_evidence(curator: Curator, evidence: Sequence[str]) -> Rewrite:
-    """For an entry's form. `evidence` is its quotes, with or without what was said around them."""
-    return _by_model(curator, lambda draft, memory: reword_request(draft, evidence, memory))
+def from_evidence(
+    curator: Curator, evidence: Sequence[str] | Callable[[], Sequence[str]]
+) -> Rewrite:
+    """For an entry's form. `evidence` is its quotes, or gives them when the key is pressed."""
+
+    def request(draft: str, memory: Memory) -> Request:
+        return reword_request(draft, evidence() if callable(evidence) else evidence, memory)
+
+    return _by_model(curator, request)
 
 
 def merge_form(
@@ -47,15 +54,16 @@ def merge_form(
 
 
 def _by_model(curator: Curator, request: Callable[[str, Memory], Request]) -> Rewrite:
-    def rewrite(form: Form) -> None:
+    def rewrite(form: Form) -> Outcome:
         def send(provider: Provider) -> None:
             client, memory = CLIENTS[provider](curator.settings), curator.store.read()
             asked, seconds = request(form.text, memory), curator.settings.llm_timeout
-            form.wait_for_words(client.label, wording_by(client, asked, memory, seconds))
+            form.wait_for_words(client.label, partial(wording_by, client, asked, memory, seconds))
 
-        provider, answer = curator.consent().in_app()
-        if provider == "none" or answer != "given":
-            raise MemcuratorError("Choose a model first, in the Inbox.")
-        send(provider)
+        def sent(_: Provider) -> str:
+            asked = request(form.text, curator.store.read())
+            return f"{asked.instructions}\n\n{asked.content}"
+
+        return with_model(form, curator, send, sent)
 
     return rewrite

@@ -1,30 +1,35 @@
 """The candidates of one review, their evidence, and the keys that decide them."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
 
 from textual.widget import Widget
 
 from memcurator.errors import MemcuratorError
-from memcurator.model.draft import Match
+from memcurator.model.draft import Candidate, Match
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Transcript, Turn
 from memcurator.redact import secrets_in
-from memcurator.review.item import Item
+from memcurator.review.item import Item, SummaryItem
 from memcurator.review.open_review import OpenReview
 from memcurator.review.review import Review
 from memcurator.store.plan import Plan
-from memcurator.text import count
+from memcurator.text import count, one_line
 from memcurator.tui import keys, system
 from memcurator.tui.dialogs.base import wait_for
 from memcurator.tui.keyed import Outcome
 from memcurator.tui.screens import review_list
 from memcurator.tui.screens import review_view as view
 from memcurator.tui.screens.base import COMMON, MainScreen
-from memcurator.tui.screens.review_list import SUMMARY, Row
+from memcurator.tui.screens.review_list import Row, Shown
 from memcurator.tui.screens.review_model import ModelRun
 from memcurator.tui.screens.review_panes import DetailPanes
-from memcurator.tui.text import Block, Part
+from memcurator.tui.text import WARNING, Block, Part
 from memcurator.tui.widgets.lines import Rows
+
+FOLLOW_EVERY_SECONDS = 1
 
 
 class ReviewScreen(MainScreen):
@@ -39,8 +44,8 @@ class ReviewScreen(MainScreen):
             continues=lambda row: row.number,
         )
         self.panes = DetailPanes(self.details)
-        self.model: ModelRun | None = None
-        self._weak = False
+        self._model: ModelRun | None = None
+        self._shown = Shown()
         self._compared: dict[str, int] = {}  # which similar entry an item is held against
 
     @property
@@ -54,8 +59,12 @@ class ReviewScreen(MainScreen):
         return self.opened.review
 
     @property
-    def subject(self) -> Item | str | None:
-        """What the cursor is on: a candidate, the summary or nothing."""
+    def model(self) -> ModelRun:
+        return self._model or ModelRun(self, self.opened, self.follow)
+
+    @property
+    def subject(self) -> Item | SummaryItem | None:
+        """What the cursor is on."""
         return self.rows.current.subject if self.rows.current else None
 
     @property
@@ -67,28 +76,56 @@ class ReviewScreen(MainScreen):
     def body(self) -> Iterator[Widget]:
         yield Widget(self.rows, self.panes, classes="split")
 
+    def on_mount(self) -> None:
+        self.set_interval(FOLLOW_EVERY_SECONDS, lambda: self.app.call_later(self.follow))
+
     def on_rows_resized(self) -> None:
         self.redraw()
 
-    def enter(self) -> Outcome:
-        opened = self.shell.opened
-        if self.model and self.model.opened is opened:
-            self.opened.refresh()
+    async def enter(self) -> str | None:
+        opened, earlier = self.shell.opened, self._model
+        if earlier and earlier.opened is opened:
+            self.follow()
             return None
-        if self.model:
-            self.model.cancel()
-        self.model = self._model_run() if opened else None
-        self._weak, self.filter = False, ""
+        if earlier:
+            earlier.cancel()
+        self._model = ModelRun(self, opened, self.follow) if opened else None
+        self._shown, self.filter = Shown(), ""
         self.rows.fill([])
-        if self.model is None:
+        if opened is None:
             return None
-        self.in_background("Reading", self.opened.read_ahead, lambda _: None)
+        self._read_transcripts()
         self._go_to_open()
-        return self.model.begin()
+        # An app that began in the Inbox has put the question of a model there.
+        hint = await self.model.begin(
+            may_ask=earlier is None and self.app.DEFAULT_MODE == self.NAME
+        )
+        return "Resumed where you left off." if opened.resumed else hint
 
-    def _model_run(self) -> ModelRun:
-        consent = self.shell.curator_of(self.opened).consent()
-        return ModelRun(self, self.opened, consent, lambda: self.in_hand)
+    def follow(self) -> None:
+        """Take in a model's draft and other windows' work, but never behind a dialog."""
+        opened = self.shell.opened
+        if opened is None or self.app.screen is not self:
+            return
+        drafts, decisions, here = opened.review.drafts, opened.review.decisions, self.subject
+        with suppress(MemcuratorError):  # a write reports what is wrong with the store
+            opened.refresh()
+        if opened.review.decisions is decisions:
+            return
+        if [each.by_model for each in drafts] != [each.by_model for each in opened.review.drafts]:
+            self._read_transcripts()
+        if [each.drafted for each in drafts] != [each.drafted for each in opened.review.drafts]:
+            self._shown = self._shown._replace(weak=False)
+            self.say("The model's draft has arrived.")
+        self.draw()
+        if not (here and self.subject and here.key == self.subject.key):
+            self.rows.go_to(0)
+            self._go_to_open()
+        self.redraw()
+
+    def _read_transcripts(self) -> None:
+        read = partial(self.opened.transcripts.read_ahead, self.review.sessions.values())
+        self.in_background("Reading", read, lambda _: None)
 
     def whereabouts(self) -> str:
         opened = self.shell.opened
@@ -104,24 +141,24 @@ class ReviewScreen(MainScreen):
             return (
                 isinstance(row, Item) and not row.proposed.revises and self._match(row) is not None
             )
-        if action == "summary":
-            return any(row.subject == SUMMARY for row in self.rows.rows)
         if (opened := self.shell.opened) is None:
             return action in ("help", "quit")
+        if action == "summary":
+            return bool(opened.review.decisions.summaries)
         return action != ("open" if opened.is_import else "approve_rest")
 
     def copied(self) -> str:
-        summary = self.review.decisions.summary
-        return summary.text if summary and self.subject == SUMMARY else self.item().outcome
+        row = self.subject
+        return row.summary.text if isinstance(row, SummaryItem) else self.item().outcome
 
     def problems(self) -> list[str]:
-        failure = [self.model.failure] if self.model and self.model.failure else []
-        return failure + [warning for draft in self.review.drafts for warning in draft.warnings]
+        warnings = [warning for draft in self.review.drafts for warning in draft.warnings]
+        return list(filter(None, [self.model.failure, *warnings]))
 
     def draw(self) -> None:
         opened = self.shell.opened
-        self.panes.display = opened is not None
         if opened is None:
+            self.panes.display = False
             self.rows.entitle("Review")
             self.rows.fill([])
             inbox = self.key_for("inbox")
@@ -130,24 +167,27 @@ class ReviewScreen(MainScreen):
             )
             return
         width, height = self.rows.room - 2, self.rows.size.height
-        rows = review_list.rows(
-            opened, weak=self._weak, query=self.filter, width=width, height=height
-        )
+        rows = review_list.rows(opened, self._shown, query=self.filter, width=width, height=height)
         self.rows.fill(rows, identify=lambda row: row.key)
-        self.rows.entitle(*review_list.titles(opened, self._weak, self.key_for("more")))
-        self.rows.show(review_list.nothing_to_review(self.filter, self.key_for))
+        self.rows.entitle(*review_list.titles(opened, self._shown, self.key_for))
+        self.rows.show(review_list.nothing_to_review(opened, self.filter, self.key_for))
         row = self.subject
         match = self._match(row) if isinstance(row, Item) else None
         self.panes.draw(opened, row, match, self.key_for)
 
+    def redraw(self) -> None:
+        super().redraw()
+        if self.shell.opened and (news := self.shell.opened.take_news()):
+            self.say(news, WARNING)
+
     def item(self) -> Item:
         row = self.subject
         if not isinstance(row, Item):
-            here = "the summary" if row else "an empty list"
+            here = "a summary" if row else "an empty list"
             raise MemcuratorError(f"That key works on a candidate, not on {here}.")
         return row
 
-    def show_item(self, key: str) -> None:
+    def show_row(self, key: str) -> None:
         self.draw()
         self.rows.seek(lambda row: row.key == key)
 
@@ -167,107 +207,166 @@ class ReviewScreen(MainScreen):
         return bool(here and self._is_open(here)) or self.rows.seek(self._is_open)
 
     def _is_open(self, row: Row) -> bool:
-        if isinstance(row.subject, Item):
-            return row.subject.undecided
-        return not self.review.decisions.summary_approved
+        return row.subject is not None and row.subject.undecided
 
-    def do_approve(self) -> str:
-        if self.subject == SUMMARY:
-            return self.move_on(self.review.toggle_summary())
-        return self.move_on(self.review.approve(self.item().key))
+    async def do_approve(self, *, keep_both: bool = False) -> str | None:
+        if isinstance(row := self.subject, SummaryItem):
+            return self.move_on(self.review.choose_summary(row.key, "approved"))
+        item = self.item()
+        if item.is_passage:
+            await self.do_edit()
+        elif self.review.conflict(item) and not keep_both:
+            await self._settle_conflict(item.key)
+        else:
+            return self.move_on(self.review.approve(item.key, keep_both=keep_both))
+        return None
 
-    def do_keep_both(self) -> str:
-        return self.move_on(self.review.approve(self.item().key, keep_both=True))
+    async def do_keep_both(self) -> str | None:
+        return await self.do_approve(keep_both=True)
+
+    async def _settle_conflict(self, key: str) -> None:
+        from memcurator.tui.screens.review_conflict import ConflictChoice
+
+        review, item = self.review, self.review.item(key)
+        match = review.matches(item)[0]
+
+        def keep_stored() -> str:
+            return self.move_on(review.reject(key, toggle=False))
+
+        choices = {
+            "Keep the stored entry, and reject the new one": keep_stored,
+            "Replace it with the new one; its history is kept": lambda: self.move_on(
+                review.merge(key, match, item.text)
+            ),
+            "Keep both": lambda: self.move_on(review.approve(key, keep_both=True)),
+        }
+        await self.app.push_screen(ConflictChoice(self.opened, item, match, choices))
 
     def do_approve_rest(self) -> str:
-        shown = [
-            row.subject for row in self.rows.rows if isinstance(row.subject, Item) and row.is_stop
-        ]
-        return self.move_on(self.opened.approve_category(shown, self.item().category))
+        shown = [row.subject for row in self.rows.rows if row.is_stop]
+        if isinstance(self.subject, SummaryItem):
+            summaries = (row for row in shown if isinstance(row, SummaryItem))
+            return self.move_on(self.review.approve_summaries(summaries))
+        if self.item().proposed.lead:
+            raise MemcuratorError("Leads go one by one, since each needs your words.")
+        items = (row for row in shown if isinstance(row, Item))
+        return self.move_on(self.review.approve_category(items, self.item().category))
 
     def do_drop(self) -> str:
-        if self.subject != SUMMARY:
-            return self.move_on(self.review.reject(self.item().key))
-        if self.review.decisions.summary_approved:
-            return self.review.toggle_summary()
-        return "The summary is written only if you approve it."
+        if isinstance(row := self.subject, SummaryItem):
+            return self.move_on(self.review.choose_summary(row.key, "rejected"))
+        return self.move_on(self.review.reject(self.item().key))
 
     async def do_edit(self) -> None:
         from memcurator.tui.dialogs.form import entry_form, summary_form
+        from memcurator.tui.dialogs.rewrite import from_evidence
 
-        review, summary = self.review, self.review.decisions.summary
-        if summary and self.subject == SUMMARY:
-            await self.app.push_screen(summary_form(summary, review.edit_summary))
+        opened, review = self.opened, self.review
+        if isinstance(row := self.subject, SummaryItem):
+            accept = partial(self._accept_summary, row.key)
+            await self.app.push_screen(
+                summary_form(row.summary, accept, partial(review.edit_summary, row.key))
+            )
             return
-        item = self.item()
+        item = review.editable(self.item().key)
         form = entry_form(
-            "Edit",
+            "Word this lead, and approve it" if item.is_passage else "Edit, and approve",
             item.outcome,
             item.topic,
             review.lookup.memory,
-            lambda text, topic: review.edit(item.key, text, topic),
+            partial(self._accept, item.key),
+            above=view.evidence(opened, item),
+            keep=partial(review.edit, item.key),
+            rewrite=from_evidence(self.model.curator, partial(opened.passages, item.key)),
+            more_topics=review.topics(),
         )
         await self.app.push_screen(form)
 
-    def do_edit_outside(self) -> str:
-        review, summary = self.review, self.review.decisions.summary
-        if summary and self.subject == SUMMARY:
-            title, text = system.edit_summary_outside(self.app, summary)
-            message = review.edit_summary(title, text)
+    def _accept(self, key: str, text: str, topic: str) -> Outcome:
+        message = self.review.edit(key, text, topic, approve=True)
+        self.show_row(key)
+        if self.review.conflict(self.review.item(key)):
+            return self._settle_conflict(key)
+        return self.move_on(message)
+
+    def _accept_summary(self, key: str, title: str, text: str) -> str:
+        return self.move_on(self.review.edit_summary(key, title, text, approve=True))
+
+    async def do_edit_outside(self) -> str | None:
+        """Saving a change there accepts it."""
+        if isinstance(row := self.subject, SummaryItem):
+            title, text = system.edit_summary_outside(self.app, row.summary)
+            if (title, text.strip()) == (row.summary.title, row.summary.text):
+                return "Nothing was changed."
+            outcome: Outcome = self._accept_summary(row.key, title, text)
         else:
-            item = self.item()
+            item = self.review.editable(self.item().key)
             text = system.edit_outside(self.app, item.outcome)
-            message = review.edit(item.key, text, item.topic)
-        return f"Redacted what you typed. {message}" if secrets_in(text) else message
+            if one_line(text) == item.outcome:
+                return "Nothing was changed."
+            outcome = self._accept(item.key, text, item.topic)
+        if isinstance(outcome, str):
+            return f"Redacted what you typed. {outcome}" if secrets_in(text) else outcome
+        return await outcome if outcome else None
 
     async def do_merge(self) -> None:
-        from memcurator.tui.dialogs.form import Field, Form
+        from memcurator.tui.dialogs.rewrite import merge_form
 
-        item = self.item()
+        review, item = self.review, self.item()
         if item.proposed.revises:
             raise MemcuratorError("This changes a stored entry already: approve it or reject it.")
         if (match := self._match(item)) is None:
             raise MemcuratorError("Nothing like this is stored, so there is nothing to merge with.")
         replacing = match.relation == "conflict"
-        form = Form(
+        form = merge_form(
+            self.model.curator,
             "Replace the stored entry; its history is kept" if replacing else "Merge",
-            [Field("The entry will say", self.review.merge_offer(item.key, match), lines=4)],
-            lambda text: self.move_on(self.review.merge(item.key, match, text)),
+            review.to_merge(item.key, match),
+            review.merge_offer(item.key, match),
+            lambda text: self.move_on(review.merge(item.key, match, text)),
             above=view.comparison(match.text, item.text, marks=self.app.no_color),
+            keep=lambda text: review.edit(item.key, text, item.topic),
         )
         await self.app.push_screen(form)
 
     async def do_add(self) -> None:
         from memcurator.tui.dialogs.form import entry_form
+        from memcurator.tui.dialogs.rewrite import from_evidence
 
-        opened = self.opened
-
-        def add_by_hand(text: str, topic: str) -> str:
-            return self._show_newest(opened.add_by_hand(text, topic))
-
-        memory = opened.review.lookup.memory
-        await self.app.push_screen(entry_form("Add an entry", "", "", memory, add_by_hand))
+        form = entry_form(
+            "Add an entry",
+            "",
+            "",
+            self.review.lookup.memory,
+            lambda text, topic: self._add(self.opened.by_hand(text, topic), approved=True),
+            rewrite=from_evidence(self.model.curator, ()),
+            more_topics=self.review.topics(),
+        )
+        await self.app.push_screen(form)
 
     async def do_open(self) -> None:
+        from memcurator.extraction.rules import from_line
         from memcurator.tui.dialogs.transcript import TranscriptDialog
 
         opened, row = self.opened, self.subject
         evidence = next(iter(row.proposed.evidence), None) if isinstance(row, Item) else None
-        key = evidence.session if evidence else ""
+        key = next(iter(row.sessions), "") if row else ""
+        session = opened.review.sessions.get(key, opened.session)
 
         async def show(transcript: Transcript) -> None:
             def take(turn: Turn, text: str) -> str:
-                return self._show_newest(opened.add_from_line(transcript, turn, text))
+                return self._add(from_line(transcript, turn.index, text), approved=False)
 
             await self.app.push_screen(TranscriptDialog(transcript, evidence, take))
 
-        if transcript := opened.transcript_at_hand(key):
+        if transcript := opened.transcripts.at_hand.get(session.key):
             await show(transcript)
         else:
-            await wait_for(self, "Reading", lambda progress: opened.transcript(key, progress), show)
+            await wait_for(self, "Reading", partial(opened.transcripts.read, session), show)
 
-    def _show_newest(self, message: str) -> str:
-        self.show_item(self.review.decisions.items[-1].key)
+    def _add(self, candidate: Candidate, *, approved: bool) -> str:
+        message = self.review.add(candidate, approved=approved)
+        self.show_row(candidate.key)
         return message
 
     async def do_category(self) -> None:
@@ -293,15 +392,20 @@ class ReviewScreen(MainScreen):
         return self._showing_what_changes(self.review.steps.redo)
 
     def _showing_what_changes(self, step: Callable[[], str]) -> str:
-        before = self.review.decisions
+        before = self.review.work
         message = step()
-        same_items = self.review.decisions.items == before.items
-        self.show_item(SUMMARY if same_items else self.review.first_changed(before))
+        self.show_row(self.review.first_changed(before))
         return message
 
     def do_summary(self) -> None:
-        if not self.rows.seek(lambda row: row.subject == SUMMARY):
+        """A model's summaries are listed already; an assembled one waits for this key."""
+        if not self.review.decisions.summaries:
             raise MemcuratorError(view.why_no_summary(self.opened))
+        if isinstance(self.subject, SummaryItem) or not self.review.summaries():
+            self._shown = self._shown._replace(assembled=True)
+        self.filter = ""
+        self.draw()
+        self.rows.seek(lambda row: isinstance(row.subject, SummaryItem))
 
     def do_other_match(self) -> None:
         item = self.item()
@@ -313,8 +417,8 @@ class ReviewScreen(MainScreen):
         weaker = len(self.review.shown(weak=True)) - len(self.review.shown())
         if not weaker:
             raise MemcuratorError("There are no weaker candidates.")
-        self._weak = not self._weak
-        return f"{'Showing' if self._weak else 'Hid'} {count(weaker, 'weaker candidate')}."
+        self._shown = self._shown._replace(weak=not self._shown.weak)
+        return f"{'Showing' if self._shown.weak else 'Hid'} {count(weaker, 'weaker candidate')}."
 
     def do_next(self, step: int = 1) -> None:
         if not self.rows.seek(self._is_open, step):
@@ -324,8 +428,7 @@ class ReviewScreen(MainScreen):
         self.do_next(-1)
 
     def do_next_view(self, step: int = 1) -> None:
-        rows = self.rows.rows
-        firsts = [rows[at + 1] for at, row in enumerate(rows) if row.subject is None]
+        firsts = [row for above, row in pairwise(self.rows.rows) if above.subject is None]
         self.rows.seek(lambda row: row in firsts, step)
 
     def do_previous_view(self) -> None:
@@ -338,7 +441,7 @@ class ReviewScreen(MainScreen):
         self.panes.next_tab()
 
     async def do_model(self) -> str | None:
-        return await (self.model or self._model_run()).toggle()
+        return await self.model.toggle()
 
     async def do_problems(self) -> None:
         if not self.problems():
@@ -351,6 +454,7 @@ class ReviewScreen(MainScreen):
         shell, opened = self.shell, self.opened
         curator = shell.curator_of(opened)
         opened.refresh()
+        news = opened.take_news()
         # Fixed now: what a model adds behind the preview is neither dismissed nor marked as seen.
         changes = {each: opened.review.changes(dismiss_rest=each) for each in (False, True)}
 
@@ -363,7 +467,6 @@ class ReviewScreen(MainScreen):
             await shell.go("inbox")
             await report(shell.main, curator, written, findings)
 
-        preview = Preview(
-            curator, planned, write, undecided=opened.dismissible, caution=opened.elsewhere
-        )
+        caution = f"{news} {opened.elsewhere}".strip()
+        preview = Preview(curator, planned, write, undecided=opened.dismissible, caution=caution)
         await self.app.push_screen(preview)

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import zip_longest
+from typing import NamedTuple
 
 from memcurator.matching import word_diff
 from memcurator.model.draft import Evidence, Match
 from memcurator.model.transcript import Turn
-from memcurator.review.item import Item
+from memcurator.review.item import Item, SummaryItem
 from memcurator.review.open_review import OpenReview
 from memcurator.text import count, one_line
-from memcurator.tui.common_view import SPEAKERS, authorship, summary_blocks
+from memcurator.tui.common_view import SPEAKERS, summary_blocks
 from memcurator.tui.text import (
     BAD,
     KEY,
@@ -20,6 +22,7 @@ from memcurator.tui.text import (
     day,
     day_and_time,
     difference,
+    fit,
     labelled,
     line,
     remark,
@@ -30,10 +33,15 @@ KeyFor = Callable[[str], str]
 QUOTES_SHOWN = 12
 _CHOICES = {
     "duplicate": {"approve": "add as a source", "merge": "merge", "keep_both": "keep both"},
-    "conflict": {"merge": "replace it", "approve": "keep both", "drop": "keep the stored"},
+    "conflict": {"approve": "choose", "merge": "replace", "drop": "keep the stored"},
     "similar": {"merge": "merge", "approve": "keep both", "drop": "keep the stored"},
     "replaces": {"approve": "make this change", "drop": "keep the stored"},
 }
+
+
+class Look(NamedTuple):
+    width: int
+    marks: bool  # spell differences out, since there is no colour
 
 
 def whereabouts(opened: OpenReview, narrow: bool) -> str:
@@ -47,29 +55,75 @@ def standing(opened: OpenReview, problems: list[str], key_for: KeyFor) -> Part:
     decisions = opened.review.decisions
     tally = Counter(item.choice for item in decisions.items if not item.undecided)
     staged = [f"{number} {choice}" for choice, number in tally.items()]
-    staged += ["the summary"] * decisions.summary_approved
-    warned = f"{count(len(problems), 'warning')} ({key_for('problems')}). " * bool(problems)
-    text = f"Staged: {', '.join(staged)}. " * bool(staged) + "Nothing is written yet."
-    elsewhere = f"{opened.elsewhere} " * bool(opened.elsewhere)
-    return line((warned + elsewhere, WARNING), (text, MUTED))
+    if summaries := sum(row.choice == "approved" for row in decisions.summaries):
+        staged.append(count(summaries, "summary"))
+    warned = f"{count(len(problems), 'warning')} ({key_for('problems')}). " if problems else ""
+    elsewhere = f"{opened.elsewhere} " if opened.elsewhere else ""
+    text = f"Staged: {', '.join(staged)}. " if staged else ""
+    return line((warned + elsewhere, WARNING), (f"{text}Nothing is written yet.", MUTED))
 
 
-def candidate(opened: OpenReview, item: Item, *, brief: bool = False) -> list[Block]:
+def candidate(opened: OpenReview, item: Item, key_for: KeyFor) -> list[Block]:
     proposed = item.proposed
-    blocks = [Block((item.outcome, "bold"))]
-    if brief:
-        blocks.append(Block((f"{item.topic} | {proposed.why}", MUTED), most=1))
-    else:
-        blocks += [labelled("topic", (item.topic, "$primary")), labelled("why", proposed.why)]
-        blocks += [labelled("files", ", ".join(proposed.files), most=1)] * bool(proposed.files)
-    rejection = opened.review.lookup.rejection(proposed)
-    cautions = [
-        rejection and f"You rejected this on {day(rejection.at)}; it has been said again.",
-        opened.stated_at(item) and f"Already stated in {opened.stated_at(item)}.",
-        proposed.reword and not item.edited and "This does not stand alone yet: reword it.",
-        proposed.inferred and "Inferred by the model; nobody put it into words.",
+    blocks = [
+        _headline(item, key_for),
+        *_cautions(opened, item),
+        labelled("topic", (item.topic, "$primary")),
+        labelled("by", _author(opened, item), most=1),
+        labelled("why", proposed.why),
     ]
-    return blocks + [remark(caution, WARNING) for caution in cautions if caution]
+    if proposed.files:
+        blocks.append(labelled("files", ", ".join(proposed.files), most=1))
+    return blocks
+
+
+def in_brief(
+    opened: OpenReview, item: Item, match: Match | None, key_for: KeyFor, look: Look
+) -> list[Block]:
+    """A candidate and its nearest entry, in the few lines that a small window has for them."""
+    cautions = _cautions(opened, item)
+    if match and opened.review.conflict(item) == match:
+        return [*side_by_side(opened, item, match, look), *cautions]
+    blocks = [_headline(item, key_for), *cautions]
+    if not item.is_passage:
+        facts = filter(None, (item.topic, f"by {_author(opened, item)}", item.proposed.why))
+        blocks.append(Block((" | ".join(facts), MUTED), most=1))
+    if match:
+        stored = difference(word_diff(match.text, item.text)[0], "-", look.marks)
+        blocks.append(Block(stored, (f"{_kind(item, match)}: ", WARNING), most=2))
+    return blocks
+
+
+def _headline(item: Item, key_for: KeyFor) -> Block:
+    if not item.is_passage:
+        return Block((item.outcome, "bold"))
+    opens = (key_for("approve"), KEY)
+    return Block(line("A passage, not a lesson yet: ", opens, " opens it for you to word."))
+
+
+def _author(opened: OpenReview, item: Item) -> str:
+    models = (draft.model for draft in opened.review.drafts if draft.session.key in item.sessions)
+    author = {
+        "model": next(filter(None, models), "a model"),
+        "rules": "the rules, with no model",
+        "agent": "the agent",
+        "import": "the imported file",
+        "user": "you",
+    }[item.proposed.origin]
+    return f"{author}; edited" if item.edited else author
+
+
+def _cautions(opened: OpenReview, item: Item) -> list[Block]:
+    latest, warnings = opened.review.latest(item), opened.warnings(item)
+    rejection = opened.review.lookup.rejection(item.proposed)
+    cautions = [
+        latest.overruled_by and f"A later session overruled this: {latest.overruled_by}",
+        rejection and f"You rejected this on {day(rejection.at)}; it has been said again.",
+        latest.stated and f"Already stated in {latest.stated}.",
+        "reword" in warnings and "This does not stand alone yet: reword it.",
+        "inferred" in warnings and "Inferred by the model; nobody put it into words.",
+    ]
+    return [Block((caution, WARNING), most=3) for caution in cautions if caution]
 
 
 def quotes_counted(item: Item) -> str:
@@ -98,17 +152,22 @@ def _quote(opened: OpenReview, quote: Evidence) -> list[Block]:
     quoted = (one_line(quote.quote), "bold")
     if quote.ref:
         return [remark(quote.ref, "$primary"), Block(quoted, ("> ", KEY))]
-    session = opened.review.sessions.get(quote.session)
-    origin = []
-    if opened.is_backlog and session:
-        origin = [
-            Block((f"{day(session.updated)} {session.format}: {session.title}", "$primary"), most=1)
-        ]
+    origin = _origin(opened, quote.session)
     gutter = (_gutter(">", quote.turn, quote.role), KEY)
-    if (around := opened.excerpt(quote)) is None:
+    if (around := opened.transcripts.excerpt(quote)) is None:
         return [*origin, Block(quoted, gutter)]
     body = line((around.lead_in, MUTED), quoted, (around.follow_on, MUTED))
     return [*origin, *neighbour(around.before, 1), Block(body, gutter), *neighbour(around.after, 2)]
+
+
+def _origin(opened: OpenReview, session_key: str) -> list[Block]:
+    """In a queue, which of its sessions this is from."""
+    session = opened.review.sessions.get(session_key)
+    if session is None or not opened.is_backlog:
+        return []
+    return [
+        Block((f"{day(session.updated)} {session.format}: {session.title}", "$primary"), most=1)
+    ]
 
 
 def _gutter(mark: str, index: int, role: str) -> str:
@@ -130,12 +189,25 @@ def comparison(stored: str, new: str, *, marks: bool) -> list[Block]:
     ]
 
 
-def nearest(item: Item, match: Match | None, *, marks: bool) -> list[Block]:
-    if match is None:
-        return []
-    label = _kind(item, match)
-    stored = difference(word_diff(match.text, item.text)[0], "-", marks)
-    return [Block(stored, (f"{label}: ", BAD if label == "conflict" else WARNING), most=2)]
+def side_by_side(
+    opened: OpenReview, item: Item, match: Match, look: Look, most: int = 5
+) -> list[Block]:
+    """A stored entry and the candidate that contradicts it, in two columns."""
+    entry, session = opened.review.lookup.memory.entries.get(match.id), opened.session
+    session = opened.review.sessions.get(next(iter(item.sessions), ""), session)
+    width = max((look.width - 3) // 2, 1)
+
+    def column(title: str, when: str, text: Part) -> list[Part]:
+        heading = line((title, f"bold {BAD}"), (f" {day(when)}", MUTED))
+        return [heading, *Block(text, most=most).lines(width)]
+
+    before, after = word_diff(match.text, item.text)
+    stored = column("Stored", entry.added if entry else "", difference(before, "-", look.marks))
+    new = column("New", session.updated, difference(after, "+", look.marks))
+    return [
+        Block(line(fit(left, width), (" | ", MUTED), fit(right, width).rstrip()))
+        for left, right in zip_longest(stored, new, fillvalue="")
+    ]
 
 
 def _kind(item: Item, match: Match) -> str:
@@ -143,7 +215,7 @@ def _kind(item: Item, match: Match) -> str:
 
 
 def similar(
-    opened: OpenReview, item: Item, match: Match | None, key_for: KeyFor, *, marks: bool
+    opened: OpenReview, item: Item, match: Match | None, key_for: KeyFor, look: Look
 ) -> list[Block]:
     if match is None:
         return [remark("Nothing like this is stored.")]
@@ -151,28 +223,26 @@ def similar(
     facts = f"saved {day(entry.added)} in {entry.topic}, from {count(len(entry.sources), 'source')}"
     kind = _kind(item, match)
     offers = (line((key_for(action), KEY), f" {text}  ") for action, text in _CHOICES[kind].items())
-    verdict = (f"{kind}{': ' * bool(match.reason)}{match.reason}; ", WARNING)
-    return [
-        *comparison(match.text, item.text, marks=marks),
-        Block(line(verdict, (facts, MUTED)), most=2),
-        Block(line(*offers)),
-    ]
+    verdict = (f"{kind}: {match.reason}; " if match.reason else f"{kind}; ", WARNING)
+    if kind == "conflict":
+        both = side_by_side(opened, item, match, look)
+    else:
+        both = comparison(match.text, item.text, marks=look.marks)
+    return [*both, Block(line(verdict, (facts, MUTED)), most=2), Block(line(*offers))]
 
 
-def summary(opened: OpenReview) -> list[Block]:
-    drafted = opened.review.decisions.summary
-    return summary_blocks(drafted) if drafted else [remark(why_no_summary(opened))]
-
-
-def summary_author(opened: OpenReview) -> str:
-    drafted = opened.review.decisions.summary
-    return authorship(drafted) if drafted else ""
+def summary(opened: OpenReview, row: SummaryItem | None, key_for: KeyFor) -> list[Block]:
+    if row:
+        return [*_origin(opened, row.key), *summary_blocks(row.summary)]
+    if opened.review.decisions.summaries:
+        return [remark(f"{key_for('summary')} offers a summary, assembled from the transcript.")]
+    return [remark(why_no_summary(opened))]
 
 
 def why_no_summary(opened: OpenReview) -> str:
-    if opened.is_backlog or opened.is_import:
-        return "A summary belongs to a single session's review."
-    if opened.review.drafts[0].summary:
-        return "Its summary is approved already; see Sessions."
+    if opened.is_import:
+        return "An import has no summary."
+    if any(draft.summary for draft in opened.review.drafts):
+        return "The summary is approved already; see Sessions."
     least = opened.inbox.settings.min_messages
     return f"A session of under {least} messages is not summarised."
