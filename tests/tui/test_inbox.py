@@ -99,7 +99,7 @@ async def test_a_summary_is_searched_edited_and_outlives_its_transcript(launch, 
     curator.store.apply([Add(LINT, "convention")], "cli")
     path = write_session(repo, PNPM, title="Packages")
     async with launch(path) as user:
-        await user.press("space", "space", "c", "enter", "4", "enter")
+        await user.press("space", "s", "space", "c", "enter", "4", "enter")
         assert "I have had a look." in user.sees
         path.unlink()
         await user.press("escape", "enter")
