@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from memcurator import log
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.team import note_agreed
 from memcurator.model.topics import is_global
 from memcurator.sharing import cautions
 from memcurator.sharing.backups import own_backup, write_backup
@@ -120,6 +121,7 @@ def _write(
         state = comparison.agree_on_export(lines)
         state.target, state.options = target, options
         states.save(state)
+        note_agreed(places.store.folder, places.root, destination.path)
     return Exported(target, state.path, len(lines), changed, warnings)
 
 

@@ -1,0 +1,87 @@
+"""Whether exported files hold a teammate's changes, judged cheaply enough for a hook.
+
+`sharing.incoming` has the exact answer. Whenever it finds nothing waiting, it leaves a checksum of
+the exported text here, one for each branch, so that a switch of branch is no news.
+"""
+
+import re
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from memcurator import git
+from memcurator.state import load_plain, save_plain
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from typing import Any
+
+USUAL_EXPORTS = (
+    ".serena/memories",
+    "docs/memory",
+    "AGENTS.md",
+    ".claude/rules/memcurator.md",
+    "GEMINI.md",
+    ".cursor/rules/memcurator.mdc",
+    ".github/copilot-instructions.md",
+)
+GIT_SECONDS = 2
+
+_NOTE = "agreed-exports.json"  # {export: {"commit": ..., "checksums": {branch: checksum}}}
+_BLOCK = re.compile(rb"<!--\s*memcurator:begin.*<!--\s*memcurator:end", re.DOTALL)
+_ENTRY = re.compile(rb"<!--\s*id:")
+
+
+def exports_changed(project_folder: Path, root: Path) -> bool:
+    """Whether an export differs from what was last agreed, or a fresh clone holds one."""
+    agreed = load_plain(project_folder / _NOTE) or {}
+    if not agreed and any(project_folder.glob("sync/*.json")):
+        return False  # an earlier release exchanged these files, and left no checksums
+    names = dict.fromkeys([*USUAL_EXPORTS, *agreed])
+    return any(_changed(root, name, agreed.get(name)) for name in names)
+
+
+def note_agreed(project_folder: Path, root: Path, export: Path) -> None:
+    """Nothing waits in this export as it is now."""
+    if not export.is_relative_to(root):
+        return
+    name, checksum = export.relative_to(root).as_posix(), zlib.crc32(_blocks(export))
+    agreed = load_plain(project_folder / _NOTE) or {}
+    head = git.output(root, "rev-parse", "HEAD", "--abbrev-ref", "HEAD").decode(errors="replace")
+    commit, _, branch = head.strip().partition("\n")
+    checksums = agreed.get(name, {}).get("checksums", {})
+    note = {"commit": commit, "checksums": checksums | {branch: checksum}}
+    if agreed.get(name) != note:
+        with suppress(OSError):  # it only spares a reminder
+            save_plain(project_folder / _NOTE, agreed | {name: note})
+
+
+def _changed(root: Path, name: str, agreed: "dict[str, Any] | None") -> bool:
+    blocks = _blocks(root / name)
+    if not blocks or (root / name).is_symlink():  # a link is noted under the name that it leads to
+        return False
+    if agreed is None:
+        return bool(_ENTRY.search(blocks))
+    is_known = zlib.crc32(blocks) in agreed["checksums"].values()
+    return not is_known and _touched_since(agreed["commit"], root, name)
+
+
+def _blocks(export: Path) -> bytes:
+    """The exported text, whatever its encoding and line endings, without the user's own."""
+    blocks = []
+    for path in sorted(export.rglob("*.md")) if export.is_dir() else [export]:
+        with suppress(OSError):
+            found = path.is_file() and _BLOCK.search(path.read_bytes().translate(None, b"\0\r"))
+            blocks.append(found[0] if found else b"")
+    return b"".join(blocks)
+
+
+def _touched_since(commit: str, root: Path, name: str) -> bool:
+    """By hand or by a later commit. If neither, this is only an older branch."""
+    if not commit:
+        return True
+    later = ("log", "-1", "--format=%H", "--ignore-missing", "HEAD", f"^{commit}")
+    return any(
+        git.output(root, "--literal-pathspecs", *question, "--", name, seconds=GIT_SECONDS)
+        for question in (later, ("status", "--porcelain", "--ignored"))
+    )
