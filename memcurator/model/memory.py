@@ -1,7 +1,7 @@
 """What the user has approved. These shapes are the store format: see docs/store.md."""
 
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -16,6 +16,11 @@ _CLAUSE_BREAK = re.compile(r"(\n|(?<=[.!?:;。]) +)")
 _MAX_CLAUSES = 4  # in a forgotten text that is still recognised within a longer one
 
 
+class FileLine(NamedTuple):
+    file: str  # as it is cited: from the project's root, if it lies there
+    line: int
+
+
 class Source(Struct, frozen=True, omit_defaults=True, gc=False):
     """Where an entry came from. It keeps the quote because agents delete old transcripts."""
 
@@ -26,6 +31,14 @@ class Source(Struct, frozen=True, omit_defaults=True, gc=False):
     anchor: str = ""
     branch: str = ""
     commit: str = ""
+
+    @property
+    def imported_from(self) -> FileLine | None:
+        """The line that `import` read. A citation that was only typed has no quote or anchor."""
+        if self.session or not (self.anchor and self.quote):
+            return None
+        file, _, line = self.ref.rpartition(":")
+        return FileLine(file, int(line)) if file and line.isdecimal() else None
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -46,6 +59,20 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def added(self) -> str:
         return self.sources[0].added
+
+    @property
+    def imported_from(self) -> FileLine | None:
+        """Where an entry that began as a line of a file was last seen."""
+        if not self.sources[0].imported_from:
+            return None
+        return next(filter(None, (source.imported_from for source in reversed(self.sources))))
+
+    def has_source(self, text: str) -> bool:
+        """Whether a source's citation or session holds the text. `imported` fits any import."""
+        wanted = wording(text).replace("\\", "/").removeprefix("./")
+        if wanted == "imported" and self.imported_from:
+            return True
+        return any(wanted in wording(f"{each.ref} {each.session}") for each in self.sources)
 
     @property
     def searchable(self) -> str:
