@@ -302,9 +302,7 @@ def _assistant(curator: "Curator", transcript: "Transcript", provider: Provider)
     from memcurator.inbox.knowledge import known_to, own_inbox
 
     inbox = own_inbox(curator.inbox(), transcript.session)
-    assistant = Assistant(inbox.store, inbox.settings, transcript, provider)
-    assistant.tell(known_to(inbox))
-    return assistant
+    return Assistant(inbox.store, inbox.settings, transcript, provider, known_to(inbox))
 
 
 def _assisted(curator: "Curator", transcript: "Transcript", draft: "Draft") -> "Draft":

@@ -46,6 +46,7 @@ class Assistant:
         settings: Settings,
         transcript: Transcript,
         provider: Provider,
+        known: Known | None = None,
         earlier: Draft | None = None,
     ) -> None:
         """With `earlier`, the session's kept draft, only what its model has not read is sent."""
@@ -55,7 +56,6 @@ class Assistant:
         self.name = self._client.name
         self.destination = self._client.destination
         self.notice = self._client.notice
-        self.session = transcript.session
         self._blank, self._earlier = blank_draft(transcript), earlier
 
         memory = store.read()
@@ -74,10 +74,10 @@ class Assistant:
             self._so_far = cleared(f"{summary.title}\n{summary.text}") if summary else ""
         # Answers are cached by these, so none is paid for again because the project has moved on.
         self._bare = requests_for(self._chunks, Known(), 0, self._so_far)
-        self.tell(Known(memory.live))
+        self.tell(known or Known(memory.live, cleared=cleared))
 
     def tell(self, known: Known) -> None:
-        """Send this with the session, in place of the stored entries alone."""
+        """Send this with the session, in place of what was known before."""
         self._known = known
         self._requests = requests_for(self._chunks, known, self._room, self._so_far)
 

@@ -61,11 +61,12 @@ class Batch:
         kept = updated(inbox.kept.load(transcript.session.key), by_rules)
         if kept.drafted and not again:
             return
-        earlier = None if again else kept
-        assistant = Assistant(inbox.store, inbox.settings, transcript, self._provider, earlier)
         if inbox.project.id not in self._known:
             self._known[inbox.project.id] = known_to(inbox)
-        assistant.tell(self._known[inbox.project.id])
+        known, earlier = self._known[inbox.project.id], None if again else kept
+        assistant = Assistant(
+            inbox.store, inbox.settings, transcript, self._provider, known, earlier
+        )
         self._jobs.append(_Job(inbox, by_rules, assistant))
 
     @property

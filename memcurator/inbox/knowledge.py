@@ -20,6 +20,7 @@ from memcurator.model.transcript import Session
 from memcurator.project import Registry
 from memcurator.redact import redact
 from memcurator.store import Store
+from memcurator.text import clean, one_line
 
 # What a team shares. Personal files, such as CLAUDE.local.md, are never sent.
 INSTRUCTION_FILES = (
@@ -88,7 +89,7 @@ def instruction_lines(root: Path) -> Iterator[Rule]:
 
 
 def _rules(name: str, text: str) -> Iterator[Rule]:
-    text = _NOT_RULES.sub(lambda found: "\n" * found[0].count("\n"), text)
+    text = _NOT_RULES.sub(lambda found: "\n" * found[0].count("\n"), clean(text))
     lines = text.split("\n")
     code = code_lines(lines)
     # A secret may be known only by its neighbours: a key's first line, or a table's heading.
@@ -96,7 +97,7 @@ def _rules(name: str, text: str) -> Iterator[Rule]:
     for at, line in enumerate(lines):
         is_prose = at not in code and not line.startswith("#")
         if is_prose and line in safe and len(words(line)) >= _MIN_WORDS:
-            yield Rule(f"{name}:{at + 1}", without_markup(line).strip())
+            yield Rule(f"{name}:{at + 1}", one_line(without_markup(line)))
 
 
 def _waiting(inbox: Inbox, settled: Settled) -> list[Candidate]:

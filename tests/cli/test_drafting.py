@@ -149,3 +149,11 @@ def test_an_assembled_summary_can_be_approved_from_stdin(run, cli, chat):
 @pytest.mark.parametrize("command", ["extract", "summarize"])
 def test_a_transcript_must_be_named_and_exist(cli, command):
     assert (cli(command).exit_code, cli(command, "missing.jsonl").exit_code) == (2, 1)
+
+
+def test_the_models_list_is_the_list(run, cli, chat, server):
+    server.will(answer())
+    assert run("extract", chat, "--llm", "openai")["candidates"] == []
+    rest = run("extract", chat, "--llm", "openai", "--all")["candidates"]
+    assert {(each["by"], each["weak"]) for each in rest} == {("rules", True)}
+    assert "; by rules; " in cli("extract", chat).stdout

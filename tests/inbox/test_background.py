@@ -65,6 +65,14 @@ def test_no_model_is_used_unless_the_setting_names_one(end_session, calls, home,
     assert Curator(repo).store.history() == []
 
 
+@pytest.mark.parametrize(("background", "requests"), [(False, 0), (True, 1)])
+def test_the_apps_choice_holds_only_if_it_says_so(end_session, calls, home, background, requests):
+    save_setting(home, "llm", "ask")
+    Curator().consent().choose("command", background=background)
+    end_session()
+    assert calls() == requests
+
+
 def test_the_daily_cap_holds_and_rules_still_draft(end_session, calls, home, monkeypatch):
     save_setting(home, "background_daily_requests", 1)
     assert end_session().candidates[0].origin == "model"

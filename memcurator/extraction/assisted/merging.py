@@ -50,7 +50,8 @@ def combine(by_rules: Draft, by_model: Draft) -> Draft:
     others = []
     for candidate in by_rules.candidates:
         twins = (at for at, each in enumerate(leading) if _is_same_lesson(each, candidate))
-        if (at := next(twins, None)) is not None:
+        # A lead is a whole passage, which may hold other things than the model's lesson.
+        if not candidate.lead and (at := next(twins, None)) is not None:
             leading[at] = _backed(leading[at], candidate)
         else:
             others.append(replace(candidate, weak=candidate.weak or candidate.by == "rules"))

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from memcurator.extraction.assisted.answer import parse
 from memcurator.extraction.assisted.digest import digest
@@ -176,6 +177,15 @@ def test_combining_folds_repeats_and_weakens_the_rest():
     ]
     assert (result.summary.author, result.model, result.warnings) == ("m", "m", ("damaged",))
     assert combine(result, by_model) == result
+
+
+def test_a_lead_lends_no_evidence_to_a_models_lesson():
+    lead = replace(by_rules().candidates[0], lead=True)
+    result = combine(Draft(EXPORT.session, (lead,)), draft(answer(lesson(RULE, SAID, 4))))
+    assert [(len(each.evidence), each.weak) for each in result.candidates] == [
+        (1, False),
+        (1, True),
+    ]
 
 
 def test_an_empty_answer_stands():
