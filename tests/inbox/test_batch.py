@@ -14,7 +14,7 @@ from memcurator.inbox.batch import plan, plan_for
 from memcurator.inbox.knowledge import instruction_lines
 from memcurator.inbox.offers import offers
 from memcurator.llm.protocol import NotSetUp, RateLimited
-from memcurator.model.changes import Add
+from memcurator.model.changes import Add, Mark
 from memcurator.model.memory import Source
 from memcurator.review.recurrence import rank
 from memcurator.tags import CONTEXT_TAG
@@ -230,6 +230,26 @@ async def test_a_forgotten_lesson_leaves_its_draft(repo, server):
     curator.forget(curator.entries()[0].id)
     assert kept(repo, "one").candidates == ()
     assert "floats" not in curator.inbox().kept.path("claude-code:one").read_text()
+
+
+@pytest.mark.parametrize("by_model", [True, False])
+async def test_forgetting_does_not_reopen_a_reviewed_session(repo, server, by_model):
+    path = write_session(repo, CENTS, id="one")
+    server.will(taught(CENTS, "Prices are whole cents."))
+    batch = planned(repo)
+    if by_model:
+        await batch.run()
+    curator, draft = Curator(repo), kept(repo, "one")
+    approved = draft.candidates[0]
+    sources = tuple(Source("it", quote=e.quote, anchor=e.anchor) for e in approved.evidence)
+    done = Mark(draft.session, "reviewed", draft.turns, approved.keys)
+    curator.store.apply([Add(approved.text, "convention", sources=sources), done], "app")
+    curator.forget(curator.entries()[0].id)
+    inbox = Curator(repo).inbox()
+    inbox.refresh()
+    assert [(row.state, row.candidates) for row in inbox.rows()] == [("reviewed", 0)]
+    inbox.index.keep(read(path))
+    assert [(row.state, row.candidates) for row in inbox.rows()] == [("reviewed", 0)]
 
 
 def test_our_own_memory_in_tool_output_is_not_sent(cli, tmp_path):
