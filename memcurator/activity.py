@@ -1,6 +1,6 @@
 """The notes that hooks and the rest of the program leave for each other.
 
-Each note is a small file of its own, replaced whole, so a hook never waits for a lock.
+Each note is a small file of its own, replaced whole or added to, so a hook never waits for a lock.
 """
 
 import os
@@ -9,10 +9,11 @@ from pathlib import Path
 from zlib import crc32
 
 from memcurator import clock, state
-from memcurator.files import make_private_folder
+from memcurator.files import make_private_folder, write_atomically
 from memcurator.home import Home
 
 MAX_ENDED = 1000
+MAX_BEGAN_BYTES = 4000
 HOOK_FAULT = "hook-fault"
 BACKGROUND_FAILURE = "background-failure"
 
@@ -44,11 +45,13 @@ class Activity:
             self.save(f"delivered/{_short(place)}")
 
     def note_began(self, place: str, conversation: str) -> None:
-        self.save(f"began/{_short(place)}", conversation=_short(conversation))
+        path = self._folder / "began" / _short(place)
+        if append_line(path, _short(conversation)) > MAX_BEGAN_BYTES:  # quicker than replacing it
+            write_atomically(path, f"{_short(conversation)}\n".encode(), sync=False)
 
     def latest_conversation(self, place: str) -> str:
         """It changes whenever a session begins here. Empty if no hook has run."""
-        return self.load(f"began/{_short(place)}").get("conversation", "")
+        return "".join(load_lines(self._folder / "began" / _short(place))[-1:])
 
     def last_received(self, agent: str) -> Note:
         return self.load(f"received/{agent}")

@@ -48,6 +48,17 @@ def test_an_export_replaces_the_hooks_for_the_agent_that_loads_it(curator, add, 
     assert "local time" in told("session-start", "gemini-cli")
 
 
+def test_a_running_session_has_only_what_was_exported_when_it_began(add, told, cli):
+    add(LEDGER)
+    cli("export", "--to", "agents-md")
+    assert told("session-start", "codex") == ""
+    add("The invoice mailer retries twice.")
+    cli("export", "--to", "agents-md")
+    brought = told("prompt", "codex", prompt="the ledger export and the invoice mailer")
+    assert ("ledger export" in brought, "retries twice" in brought) == (False, True)
+    assert told("prompt", "codex", prompt="the invoice mailer", session_id="s2") == ""
+
+
 def test_an_imported_rule_goes_to_the_agents_that_lack_its_line(told, cli, repo):
     (repo / "CLAUDE.md").write_text(RULES)
     cli("import", "CLAUDE.md", "--approve")

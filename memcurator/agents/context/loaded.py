@@ -5,21 +5,19 @@ was deleted or lies past a cut, is one that the agent does not have.
 """
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from zlib import crc32
 
-from memcurator.agents.loading import loaded_files
-
 _CLAUSE_ENDS = b"\r.:;!?()[]|<>#"
 _WIDE_CLAUSE_ENDS = "—。：；！？（）"
 _WIDE_SPACES = "\xa0\u202f\u3000\u200b"
 _ENDS_AS_LINES = bytes.maketrans(_CLAUSE_ENDS, b"\n" * len(_CLAUSE_ENDS))
-_MARKUP = bytes(code for code in range(128) if not chr(code).isalnum()).translate(
-    None, b"\n" + _CLAUSE_ENDS
-)
+_MARKUP = b"\t\v\f \"$%&'*+,-/=@\\^_`{}~"
 _SORTED_BYTES = 120
+_SEARCHED_BYTES = 50_000  # in less, a plain search rules most entries out sooner than sorting would
 
 
 class LoadedText:
@@ -28,11 +26,15 @@ class LoadedText:
 
     @classmethod
     def at_start(cls, agent: str, folder: Path) -> "LoadedText":
+        from memcurator.agents.loading import loaded_files  # most prompts never need it
+
         return cls("\n".join(file.text for file in loaded_files(agent, folder) if file.at_start))
 
     @classmethod
     def working_in(cls, agent: str, folder: Path, below: list[Path]) -> "LoadedText":
         """With the rule files that an agent adds as it reads a project's files."""
+        from memcurator.agents.loading import loaded_files
+
         files = loaded_files(agent, folder, below=below)
         own = (file for file in files if file.at_start or folder in file.path.parents)
         return cls("\n".join(file.text for file in own))
@@ -53,24 +55,32 @@ class LoadedText:
 
     def _has(self, part: bytes) -> bool:
         """As whole clauses, so that "use npm" is not found in "never use npm"."""
+        letters, edges = self._layout
+        if len(letters) < _SEARCHED_BYTES and part not in letters:
+            return False
+        return any(
+            start + len(part) in edges and letters.startswith(part, start)
+            for start in self._starts(part[:_SORTED_BYTES])
+        )
+
+    def _starts(self, opening: bytes) -> Iterator[int]:
         from bisect import bisect_left
 
-        letters, edges, openings = self._layout
-        opening = part[:_SORTED_BYTES]
-        for at in range(bisect_left(openings, (opening, 0)), len(openings)):
-            following, start = openings[at]
-            if not following.startswith(opening):
-                break
-            if start + len(part) in edges and letters.startswith(part, start):
-                return True
-        return False
+        at = bisect_left(self._openings, (opening, 0))
+        while at < len(self._openings) and self._openings[at][0].startswith(opening):
+            yield self._openings[at][1]
+            at += 1
 
     @cached_property
-    def _layout(self) -> tuple[bytes, set[int], list[tuple[bytes, int]]]:
-        """The letters, where their clauses meet, and what follows each such place, sorted."""
+    def _layout(self) -> tuple[bytes, set[int]]:
+        """The letters, and where their clauses meet."""
         clauses = _clauses(self._text)
-        letters, edges = b"".join(clauses), {0, *accumulate(map(len, clauses))}
-        return letters, edges, sorted([(letters[at : at + _SORTED_BYTES], at) for at in edges])
+        return b"".join(clauses), {0, *accumulate(map(len, clauses))}
+
+    @cached_property
+    def _openings(self) -> list[tuple[bytes, int]]:
+        letters, edges = self._layout
+        return sorted([(letters[at : at + _SORTED_BYTES], at) for at in edges])
 
 
 def _clauses(text: str) -> list[bytes]:

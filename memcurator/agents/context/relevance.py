@@ -7,7 +7,6 @@ gives the method and the figures.
 
 import os
 from collections.abc import Iterator, Sequence
-from math import log, sqrt
 
 from memcurator.agents.context.index import Index, Indexed
 
@@ -25,6 +24,7 @@ ODDS, SMALLEST_STORE = 14, 50
 PROMPT_HEAD, PROMPT_TAIL = 2400, 600  # the middle of a longer prompt is mostly pasted
 POSTINGS_READ = 1500
 SHORTLIST = 30
+USUAL_KINSHIP = 0.01  # for the shortlist, which is drawn up before lengths are known
 # A folder or a program that more entries cite than this is too broad to say which one is wanted.
 MAX_CITING = 6
 
@@ -40,7 +40,7 @@ def for_prompt(indexes: Sequence[Index], prompt: str) -> list[Indexed]:
     if not any(counts):
         return []
     rates = _rates(indexes, counts)
-    needed = log(ODDS * max(sum(index.entry_count for index in indexes), SMALLEST_STORE))
+    needed = ODDS * max(sum(index.entry_count for index in indexes), SMALLEST_STORE)
     scored = [
         (_evidence(entry, rates, len(asked)), entry)
         for index, held in zip(indexes, counts, strict=True)
@@ -89,13 +89,16 @@ def _shortlist(index: Index, counts: dict[str, int], rates: dict[str, float]) ->
     for term in sorted(counts, key=lambda term: (rates[term], term)):
         if counts[term] <= room:
             room -= counts[term]
-            weight = log(1 + 0.01 / rates[term])
+            odds = 1 + USUAL_KINSHIP / rates[term]
             for number in index.numbers(term):
-                scores[number] = scores.get(number, 0) + weight
+                scores[number] = scores.get(number, 1) * odds
     return index.entries(sorted(scores, key=scores.__getitem__)[-SHORTLIST:])
 
 
 def _evidence(entry: Indexed, rates: dict[str, float], prompt_terms: int) -> float:
-    """The log of how much likelier the shared words are between kin than by chance."""
-    by_kinship = SHARED_BY_KIN / sqrt(prompt_terms * entry.term_count)
-    return sum(log(1 + by_kinship / rates[term]) for term in sorted(entry.keys & rates.keys()))
+    """How much likelier the shared words are between kin than by chance."""
+    by_kinship = SHARED_BY_KIN / (prompt_terms * entry.term_count) ** 0.5
+    odds = 1.0
+    for term in sorted(entry.keys & rates.keys()):
+        odds *= 1 + by_kinship / rates[term]
+    return odds

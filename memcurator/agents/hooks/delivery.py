@@ -36,18 +36,21 @@ class Delivery:
     def given(self) -> Given:
         return Given(self.home, self.payload.conversation)
 
-    @cached_property
     def loaded(self) -> LoadedText:
-        if not self.stores:
+        """The files' text, unless the session's start has noted which entries it held then."""
+        if not self.stores or self.given.has_start_context:
             return LoadedText("")
         return LoadedText.at_start(self.payload.agent, self.payload.folder)
 
-    def start_context(self, *, counted: bool = True) -> Context:
-        briefs = self.stores.briefs(self.loaded)
+    def start_context(self, *, counted: bool = True) -> str:
+        """For a session that is not known to have had one."""
+        briefs = self.stores.briefs(self.loaded())
         context = compose(list(briefs.values()), self._limits(), self.stores.stale())
+        had = context.ids.union(*(brief.in_files for brief in briefs.values()))
+        self.attempt(lambda: self.given.note_start_context(had))
         if counted:
             self.attempt(lambda: self._count_start(briefs, context))
-        return context
+        return context.text
 
     def called_for(
         self, route: str, found: "Iterable[Indexed]", loaded: Callable[[], LoadedText]

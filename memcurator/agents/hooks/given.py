@@ -53,8 +53,8 @@ class Given:
         return unclaimed
 
     def clear(self) -> None:
-        self._path.unlink(missing_ok=True)
         self._lines = []
+        self._path.unlink(missing_ok=True)
 
     def _load(self) -> list[list[str]]:
         return list(filter(None, map(str.split, load_lines(self._path))))

@@ -13,15 +13,12 @@ def prompt_submitted(delivery: Delivery) -> dict[str, object]:
     found = for_prompt(delivery.stores.indexes(), prompt)
     by_gemini = payload.agent == "gemini-cli"
     text = _start_context_if_lost(delivery) if by_gemini else ""
-    text += delivery.called_for("prompt", found, lambda: delivery.loaded)
+    text += delivery.called_for("prompt", found, delivery.loaded)
     return reply("BeforeAgent" if by_gemini else "UserPromptSubmit", text)
 
 
 def _start_context_if_lost(delivery: Delivery) -> str:
     from memcurator.agents.hooks.gemini import needs_start_context
 
-    if not needs_start_context(delivery.given, delivery.payload.transcript):
-        return ""
-    context = delivery.start_context()
-    delivery.given.note_start_context(context.ids)
-    return context.text
+    is_lost = needs_start_context(delivery.given, delivery.payload.transcript)
+    return delivery.start_context() if is_lost else ""

@@ -23,15 +23,13 @@ def session_start(delivery: Delivery) -> dict[str, object]:
 
 
 def _context(delivery: Delivery) -> str:
-    given, continued = delivery.given, delivery.payload.source in CONTINUED
-    if continued and given.has_start_context:
-        return ""
-    # A fork has a new id, and today's context is the best guess at what it has inherited.
-    context = delivery.start_context(counted=not continued)
-    if not continued:
-        delivery.attempt(given.clear)
-    delivery.attempt(lambda: given.note_start_context(context.ids))
-    return "" if continued else context.text
+    if delivery.payload.source not in CONTINUED:
+        delivery.attempt(delivery.given.clear)
+        return delivery.start_context()
+    if not delivery.given.has_start_context:
+        # A fork has a new id, and today's context is the best guess at what it has inherited.
+        delivery.start_context(counted=False)
+    return ""
 
 
 def _for_gemini(delivery: Delivery) -> str:

@@ -28,7 +28,7 @@ def tool_called(delivery: Delivery) -> dict[str, object]:
 
     def loaded() -> LoadedText:
         if not named:  # a command makes no agent load more rules
-            return delivery.loaded
+            return delivery.loaded()
         below = [root / folder for path in paths for folder in reversed(Path(path).parents)]
         return LoadedText.working_in(payload.agent, root, list(dict.fromkeys(below)))
 
