@@ -128,7 +128,7 @@ class Inbox:
         self.home = store.home
         self.kept = Drafts(store.home)
         self.saved_reviews = SavedReviews(store.home, project.id)
-        self._everywhere: bool | None = everywhere or None  # None leaves it to the folder
+        self._asked_for_everywhere = everywhere
         self._words: dict[str, tuple[int, str]] = {}  # by draft, with its version
         self._projects: dict[str, Project | None] = {}
 
@@ -139,18 +139,12 @@ class Inbox:
     @property
     def everywhere(self) -> bool:
         """Whether to span all projects: when asked to, and from a folder that is no project."""
-        if self._everywhere is not None:
-            return self._everywhere
+        if self._asked_for_everywhere:
+            return True
         if self.checkout.git_dir or (self.store.folder / "store.json").exists():
             return False
         places = {card.place for card in list(self.index.cards.values())}
         return self.checkout.root == Path.home().resolve() or self.checkout.place not in places
-
-    def alone(self) -> "Inbox":
-        """An inbox of this project only, even if its folder is no project yet."""
-        inbox = Inbox(self.store, self.project, self.checkout, self.settings)
-        inbox._everywhere = False
-        return inbox
 
     def places(self) -> list["Place"]:
         from memcurator.transcripts.discovery import places

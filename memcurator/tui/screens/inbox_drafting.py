@@ -18,7 +18,7 @@ from memcurator.tui.keyed import Keyed, Outcome
 from memcurator.tui.shell import shell_of
 from memcurator.tui.text import WARNING, progress_bar
 
-JOB = "drafting"
+JOB = "drafting"  # a review waits for the workers of this group
 POLL_SECONDS = 0.1
 
 
@@ -136,7 +136,7 @@ class Drafting:
 
 
 def _planned(owner: Curator, provider: Provider, progress: Progress) -> tuple[Batch, Sending]:
-    batch = plan(owner.inbox().alone(), provider, progress=progress)
+    batch = plan(owner.inbox(), provider, progress=progress)
     return batch, Sending(batch.sessions, batch.left, batch.requests, batch.tokens, batch.preview)
 
 
