@@ -126,3 +126,21 @@ async def test_unassigned_sessions_make_a_queue_that_says_where_it_goes(
         assert CENTS not in user.reads
         await user.press("enter")
     assert [entry.text for entry in curator.store.read().live] == [PNPM]
+
+
+async def test_a_fresh_clone_offers_the_teams_memory_first_and_alone(
+    launch, repo, cli, tmp_path, monkeypatch
+):
+    (repo / "AGENTS.md").write_text(f"# Rules\n\n- {LINT}\n")
+    with monkeypatch.context() as teammate:
+        teammate.setenv("MEMCURATOR_HOME", str(tmp_path / "teammate"))
+        cli("add", CENTS, "--category", "convention")
+        cli("export", "--to", "agents-md")
+    write_session(repo, PNPM)
+    async with launch() as user:
+        assert "> incoming From your team 1 change" in user.reads
+        await user.press("enter")
+        assert [item.text for item in user.app.opened.review.shown()] == [CENTS]
+        await user.press("space", "c", "enter", "1")
+        assert "From your team" not in user.sees
+    assert CENTS in cli("list").stdout

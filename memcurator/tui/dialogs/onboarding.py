@@ -31,17 +31,19 @@ async def offer_once(screen: Keyed, curator: Curator) -> None:
         await _pick(screen, steps)
 
 
-async def offer(screen: Keyed, curator: Curator) -> None:
+async def offer(screen: Keyed, curator: Curator, review_team: Step | None) -> None:
     paths = importable(curator.places())
-    if not (steps := _steps(screen, curator, paths)):
+    steps = {"Review your team's exported memory": review_team} if review_team else {}
+    steps |= _steps(screen, curator, paths)
+    if not steps:
         raise MemcuratorError("No agent or rule file was found. See `memcurator setup --help`.")
     if paths:
         label = f"Import the rules of {count(len(paths), 'file')}, such as {paths[0].name}"
-        steps[label] = partial(open_import, screen, curator, paths)
+        steps[label] = partial(_import, screen, curator, paths)
     await _pick(screen, steps)
 
 
-async def open_import(screen: Keyed, curator: Curator, paths: Sequence[Path]) -> None:
+async def _import(screen: Keyed, curator: Curator, paths: Sequence[Path]) -> None:
     def read(_: Progress) -> OpenReview:
         return curator.reviews().open_draft(import_draft(curator.places(), paths))
 

@@ -21,6 +21,7 @@ from memcurator.tui.widgets.lines import Rows
 
 if TYPE_CHECKING:
     from memcurator.inbox.batch import Result
+    from memcurator.sharing.incoming import Waiting
     from memcurator.tui.screens.inbox_drafting import Drafting
 
 ALL_PROJECTS = "All projects"
@@ -33,12 +34,13 @@ class InboxScreen(MainScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: Rows[Row] = Rows(self._drawn)
+        self.rows: Rows[Row | Waiting] = Rows(self._drawn)
         self.inbox = self.curator.inbox(everywhere=self.shell.everywhere)
         self._project: str | None = None  # None until the user picks; then a name, or all
         self._shown_project = ""  # that of the rows last loaded
         self._unfolded = False
         self._found: list[Row] = []
+        self._team: Waiting | None = None  # the changes in exported files, if any wait
         self._scanning = False
         self._scanned = False
         self._unread: list[str] = []  # why files could not be read
@@ -68,6 +70,14 @@ class InboxScreen(MainScreen):
     def _spans(self) -> bool:
         return self._shown_project == ALL_PROJECTS
 
+    @property
+    def _sessions(self) -> list[Row]:
+        return [row for row in self.rows.rows if isinstance(row, Row)]
+
+    @property
+    def _session(self) -> Row | None:
+        return row if isinstance(row := self.rows.current, Row) else None
+
     def body(self) -> Iterator[Widget]:
         yield self.rows
         yield self.details
@@ -87,11 +97,12 @@ class InboxScreen(MainScreen):
         await super().perform(action)
 
     def standing(self) -> Part:
-        current = self.rows.current
         if self._queue:
-            return view.while_drafting(current, self.key_for)
-        among = current if self._spans else None
-        waiting = view.waiting(self.rows.rows, among, self.key_for, has_model=self._has_model)
+            return view.while_drafting(self._session, self.key_for)
+        if self._team and self.rows.current is self._team:
+            return view.team_step(self._team.changes, self.key_for)
+        among = self._session if self._spans else None
+        waiting = view.waiting(self._sessions, among, self.key_for, has_model=self._has_model)
         if not self._problems:
             return waiting
         problems = f"{count(len(self._problems), 'problem')} ({self.key_for('problems')}). "
@@ -100,7 +111,9 @@ class InboxScreen(MainScreen):
     def applies(self, action: str) -> bool:
         if action == "draft":
             return self._has_model
-        return bool(self.rows.rows) or action not in ("open", "backlog", "drop")
+        if action in ("backlog", "drop"):
+            return bool(self._sessions)
+        return bool(self.rows.rows) or action != "open"
 
     def copied(self) -> str:
         return self._row().session.path
@@ -109,12 +122,15 @@ class InboxScreen(MainScreen):
         folded = 0 if self._unfolded else sum(bool(row.folded) for row in self._found)
         title = self._shown_project or self.curator.project.name
         aside = f"{folded} folded away ({self.key_for('more')} shows)" if folded else ""
-        self.rows.entitle(f"{title}: {count(len(self.rows.rows), 'session')}", aside)
+        self.rows.entitle(f"{title}: {count(len(self._sessions), 'session')}", aside)
         self.rows.refresh()
         row = self.rows.current
         self.details.display = row is not None
         if row is None:
             self.rows.show(self._empty(folded))
+        elif not isinstance(row, Row):
+            self.details.entitle(count(row.changes, "change"))
+            self.details.show(view.team_details(row.paths, self.curator.checkout.root))
         elif self._to_ask and row.awaits_model:  # the question comes before any list of lessons
             self.details.entitle("Lessons", view.origin(row))
             self.details.show(view.not_drafted_yet(self.key_for))
@@ -122,7 +138,9 @@ class InboxScreen(MainScreen):
             self.details.entitle(view.heading(row), view.origin(row))
             self.details.show(view.shortlist(row, self.inbox.shortlist(row)))
 
-    def _drawn(self, row: Row, width: int) -> Content:
+    def _drawn(self, row: "Row | Waiting", width: int) -> Content:
+        if not isinstance(row, Row):
+            return view.team_row(row.changes, width)
         return view.session_row(row, width, self._queue, with_project=self._spans)
 
     def _empty(self, folded: int) -> list[Block]:
@@ -159,7 +177,21 @@ class InboxScreen(MainScreen):
         rows = [row for row in self._found if self._unfolded or not row.folded]
         if self.filter:
             rows = [row for row in rows if has_words(self.inbox.searchable(row), self.filter)]
-        self.rows.fill(rows, identify=(lambda row: row.session.key) if self.rows.cursor else None)
+        is_here = self._shown_project in ("", ALL_PROJECTS)
+        team = [self._team] if self._team and is_here and not self.filter else []
+        self.rows.fill([*team, *rows], identify=_identity if self.rows.cursor else None)
+
+    def _look_for_team_changes(self) -> None:
+        def look(_: Progress) -> "Waiting":
+            from memcurator.sharing.incoming import incoming
+
+            return incoming(self.curator.places())
+
+        def show(waiting: "Waiting") -> None:
+            self._team = waiting if waiting.changes else None
+            self._fill()
+
+        self.in_background("Reading exports", look, show)
 
     def _scan(self) -> None:
         def scan(progress: Progress) -> list[str]:
@@ -213,8 +245,9 @@ class InboxScreen(MainScreen):
             self.call_later(self.attempt, self._load)
 
     def _show_draft(self, result: "Result") -> None:
-        def is_new_with_lessons(row: Row) -> bool:
-            return row.session.key == result.session.key and bool(row.model and row.lessons)
+        def is_new_with_lessons(row: "Row | Waiting") -> bool:
+            has_lessons = isinstance(row, Row) and bool(row.model and row.lessons)
+            return has_lessons and _identity(row) == result.session.key
 
         def show() -> None:
             self.inbox.index.catch_up()
@@ -225,18 +258,28 @@ class InboxScreen(MainScreen):
         self.app.call_later(self.attempt, show)
 
     def _row(self) -> Row:
-        if self.rows.current is None:
+        if self._session is None:
             raise MemcuratorError(f"There is no session here. {self.key_for('add')} opens a file.")
-        return self.rows.current
+        return self._session
 
     def _owner(self) -> Curator:
-        """The project that a key about models acts on: that of the current row."""
-        row = self.rows.current
-        return self.curator.owner_of(row) if row else self.curator
+        """The project that a key acts on: that of the current row."""
+        return self.curator.owner_of(self._session) if self._session else self.curator
+
+    def _is_unassigned(self) -> bool:
+        return self._session is not None and not self._session.place
+
+    async def _review_team(self) -> None:
+        from memcurator.tui.screens.opening import open_team_changes
+
+        await open_team_changes(self, self.curator, self._team.paths if self._team else [])
 
     async def do_open(self) -> None:
         from memcurator.tui.screens.opening import open_kept
 
+        if self._team and self.rows.current is self._team:
+            await self._review_team()
+            return
         row = self._row()
         key, owner = row.session.key, self.curator.owner_of(row)
         if self._to_ask and row.awaits_model:
@@ -249,17 +292,16 @@ class InboxScreen(MainScreen):
     async def do_backlog(self) -> None:
         from memcurator.tui.screens.opening import open_backlog
 
-        row = self._row()
         if self._to_ask:
             await self._choose_model(self._owner())
         else:
-            await open_backlog(self, self._owner(), unassigned=not row.place)
+            await open_backlog(self, self._owner(), unassigned=self._is_unassigned())
 
     async def do_draft(self) -> None:
         if self._queue:
             self.drafting.stop()
             return
-        if not self._row().place:
+        if self._is_unassigned():
             raise MemcuratorError(f"Assign it to a project first, with {self.key_for('assign')}.")
         owner = self._owner()
         provider, answer = owner.consent().in_app()
@@ -330,13 +372,14 @@ class InboxScreen(MainScreen):
         await self.app.push_screen(Picker("Assign this session to", choices, assign))
 
     def do_next(self, step: int = 1) -> None:
-        if not self.rows.seek(lambda row: row.unreviewed, step):
+        if not self.rows.seek(lambda row: not isinstance(row, Row) or row.unreviewed, step):
             raise MemcuratorError("Every session here is reviewed or dismissed.")
 
     def do_previous(self) -> None:
         self.do_next(-1)
 
     def do_rescan(self) -> None:
+        self._look_for_team_changes()
         if not self._scanning:
             self._scan()
 
@@ -348,4 +391,8 @@ class InboxScreen(MainScreen):
     async def do_set_up(self) -> None:
         from memcurator.tui.dialogs.onboarding import offer
 
-        await offer(self, self.curator)
+        await offer(self, self.curator, self._review_team if self._team else None)
+
+
+def _identity(row: "Row | Waiting") -> str:
+    return row.session.key if isinstance(row, Row) else "team"

@@ -69,17 +69,21 @@ def session_row(row: Row, width: int, queue: Sequence[str], *, with_project: boo
     return spread(state + title, facts, width)
 
 
-def team_row(changes: int, paths: Sequence[Path], width: int) -> Content:
-    title = f"From your team, in {', '.join(path.name for path in paths)}"
+def team_row(changes: int, width: int) -> Content:
     state = fit(("incoming", f"bold {WARNING}"), STATE_WIDTH)
-    return spread(state + line(title), (count(changes, "change"), "bold"), width)
+    return spread(state + line("From your team"), (count(changes, "change"), "bold"), width)
 
 
-def team_details(changes: int, key_for: KeyFor) -> list[Block]:
+def team_details(exports: Sequence[Path], root: Path) -> list[Block]:
+    names = (path.relative_to(root) if path.is_relative_to(root) else path for path in exports)
     return [
-        Block(f"The exported memory in this checkout holds {count(changes, 'change')} new to you."),
-        remark(f"{key_for('open')} reviews just those. Nothing is stored until you approve it."),
+        Block("The exported memory has changes that your store lacks, in:"),
+        *(Block(name.as_posix(), "  ") for name in names),
     ]
+
+
+def team_step(changes: int, key_for: KeyFor) -> Content:
+    return _next_step(key_for("open"), f"reviews your team's {count(changes, 'change')}.")
 
 
 def heading(row: Row) -> str:

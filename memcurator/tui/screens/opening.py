@@ -1,6 +1,8 @@
 """Ways into a review that take a while, and so show their progress and can be cancelled."""
 
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from memcurator.curator import Curator
 from memcurator.inbox.locate import load_transcript
@@ -45,6 +47,15 @@ async def open_kept(screen: Keyed, curator: Curator, key: str) -> None:
         )
     else:
         await shell_of(screen).review(curator.reviews().open_kept(key))
+
+
+async def open_team_changes(screen: Keyed, curator: Curator, exports: Sequence[Path]) -> None:
+    from memcurator.review.team_changes import team_draft
+
+    def read(_: Progress) -> OpenReview:
+        return curator.reviews().open_draft(team_draft(curator.places(), exports))
+
+    await wait_for(screen, OPENING, read, shell_of(screen).review)
 
 
 async def pick_session(screen: Keyed, sessions: list[Session]) -> None:
