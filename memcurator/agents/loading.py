@@ -91,7 +91,7 @@ def loaded_files(
 
 def is_in_use(agent: str, root: Path) -> bool:
     """Whether the user has this agent's folder, or the project has a file that is meant for it."""
-    return os.path.isdir(_home_of(agent)) or any(os.path.exists(root / it) for it in _SIGNS[agent])
+    return os.path.isdir(home_of(agent)) or any(os.path.exists(root / it) for it in _SIGNS[agent])
 
 
 def auto_memory_folder(folder: Path) -> Path:
@@ -369,7 +369,7 @@ def _gemini_cli(session: _Session) -> None:
 
 
 def _opencode(session: _Session) -> None:
-    personal = session.existing(_home_of("opencode"), "AGENTS.md")
+    personal = session.existing(home_of("opencode"), "AGENTS.md")
     session.first_of(personal + session.existing(Path.home() / ".claude", "CLAUDE.md"))
     has_own = any(session.has(folder / "AGENTS.md") for folder in session.from_root)
     for folder in session.from_root:
@@ -403,7 +403,7 @@ def _when_cursor_attaches(rule: str) -> str:
 
 def _copilot(session: _Session) -> None:
     root = session.root
-    session.add(_home_of("copilot") / "copilot-instructions.md")
+    session.add(home_of("copilot") / "copilot-instructions.md")
     for name in (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"):
         session.follow(session.add(root / name), COPILOT_HOPS, root)
     session.add(root / "GEMINI.md")
@@ -424,7 +424,7 @@ _LOADERS = {
 }
 
 
-def _home_of(agent: str) -> Path:
+def home_of(agent: str) -> Path:
     if agent == "opencode":
         return (moved_by("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
     if agent == "copilot":

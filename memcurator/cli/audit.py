@@ -117,7 +117,7 @@ def _agents(survey: "Survey", *, in_full: bool) -> Iterator[str]:
         yield ""
     if survey.others:
         costs = (f"{wording.title(agent)} {agent.tokens:,}" for agent in survey.others)
-        yield f"Not set up here, but would load tokens too: {', '.join(costs)}.\n"
+        yield f"Tokens that other agents would load: {', '.join(costs)}.\n"
     if unloaded := [_safe(survey.name_of(path)) for path in survey.unloaded]:
         yield f"No agent loads these unasked: {shorten(', '.join(unloaded), 160)}\n"
 

@@ -6,8 +6,7 @@ The log keeps only the lines that changed, redacted, and short hashes of those a
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from difflib import SequenceMatcher
-from itertools import takewhile
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -111,9 +110,13 @@ def reverse(delta: FileDelta, memory: Memory) -> tuple[Rewrite, list[str]]:
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    for verb, start, end, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
-        if verb != "equal":
-            yield start, end, first, last
+    """The fewest lines that turn one into the other, with neighbouring ones taken together."""
+    from rapidfuzz.distance import Indel
+
+    for same, run in groupby(Indel.opcodes(old, new), lambda step: step.tag == "equal"):
+        steps = list(run)
+        if not same:
+            yield steps[0].src_start, steps[-1].src_end, steps[0].dest_start, steps[-1].dest_end
 
 
 def _keepable(file: TextFile, memory: Memory) -> list[str]:
@@ -148,7 +151,7 @@ def _best_places(hunk: Hunk, lines: list[str], marks: list[str]) -> tuple[int, l
     for at in range(1, len(marks) - len(wanted)):
         if marks[at : at + len(wanted)] == wanted:
             above = _shared(hunk.above[::-1], marks[max(at - CONTEXT, 0) : at][::-1])
-            below = _shared(hunk.below, marks[at + len(wanted) :][:CONTEXT])
+            below = _shared(hunk.below, marks[at + len(wanted) : at + len(wanted) + CONTEXT])
             if set(above + wanted + below) - {_BLANK}:
                 scores.setdefault(len(above + below), []).append(at - 1)
     return max(scores.items(), default=(-1, []))

@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from memcurator.errors import MemcuratorError
@@ -95,6 +94,8 @@ def without_secrets(lines: Sequence[str]) -> list[str]:
 
 def _realigned(plain: list[str], hidden: list[str]) -> Iterable[str]:
     """A private key's many lines become one mark; blank lines then stand for the rest."""
+    from difflib import SequenceMatcher
+
     for _, start, end, first, last in SequenceMatcher(None, plain, hidden).get_opcodes():
         yield from [*hidden[first:last], *[""] * (end - start)][: end - start]
 

@@ -53,7 +53,7 @@ def _added(survey: Survey, rule: Rule, wording: str) -> Add:
     text = editing.as_one_line(rule, wording)
     category = category_for(text)
     topic = coin_topic(text, category)
-    is_global = survey.is_personal(rule.file.path)
+    is_global = survey.is_users_own(rule.file.path)
     return Add(text, category, GLOBAL + topic if is_global else topic, _moved_from(survey, rule))
 
 

@@ -10,9 +10,11 @@ from memcurator.health import stale
 from memcurator.health.audit.limits import covers, limits
 from memcurator.health.audit.rules import Rule, RuleFile
 from memcurator.health.audit.survey import Agent, Survey
-from memcurator.matching import pairs
+from memcurator.language.sentences import sentences
+from memcurator.matching import Statements, pairs
 from memcurator.model.memory import Entry, Source
 from memcurator.store.text_file import bare
+from memcurator.text import wording
 
 Kind = Literal["secret", "cut", "conflict", "duplicate", "stale"]
 
@@ -21,6 +23,7 @@ QUICK_SECONDS, FULL_SECONDS = 1.2, 20.0
 LEAST_WORDS = 4
 
 _CREDENTIAL = re.compile(r"\[redacted (private key|key|token|password)\]")
+_ORDER = re.compile(r"(?:always|never|use|don't|do not|prefer|avoid) ", re.IGNORECASE)
 _WORD = re.compile(r"`[^`]+`|[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]*\w[^\s\u3040-\u9fff]*")
 
 
@@ -52,6 +55,7 @@ class Finding(NamedTuple):
     kind: Kind
     places: tuple[Place, ...]  # of a duplicate, the best one to keep comes first
     reason: str
+    alike: bool = True  # False where the first place says more than the others
 
 
 def findings(
@@ -113,13 +117,29 @@ def _overlaps(survey: Survey, rules: Sequence[Rule]) -> list[Finding]:
         elif _hold_together(survey, one, other):
             conflicts.append(Finding("conflict", _places(one, other), pair.reason))
     groups = (group for rule, group in copies.items() if group[0] is rule and len(group) > 1)
-    return [*conflicts, *(each for group in groups for each in _repeats(survey, group))]
+    repeats = [each for group in groups for each in _repeats(survey, group)]
+    single = [rule for rule in stated if len(copies[rule]) == 1]
+    return [*conflicts, *repeats, *_within_longer(survey, single, stated)]
+
+
+def _within_longer(
+    survey: Survey, rules: Sequence[Rule], every: Sequence[Rule]
+) -> Iterator[Finding]:
+    """Rules that are one sentence of a longer rule as well."""
+    longer = [(rule, parts) for rule in every if len(parts := sentences(rule.text)) > 1]
+    holders = {wording(part): rule for rule, parts in longer for part in parts}
+    for rule in rules:
+        holder = holders.get(wording(rule.text))
+        is_stated = holder and Statements([holder.text]).find(rule.text) is not None
+        if holder and is_stated and _is_spare(survey, rule, holder):
+            yield Finding("duplicate", _places(holder, rule), _told(survey, [rule]), alike=False)
 
 
 def _is_statement(rule: Rule) -> bool:
     """A step, a row, a label or what leads into a list is alike in form, and repeats nothing."""
     is_prose = rule.kind in ("text", "item") and not rule.children
-    return is_prose and len(_WORD.findall(rule.text)) >= LEAST_WORDS
+    least = 2 if _ORDER.match(rule.text) else LEAST_WORDS
+    return is_prose and len(_WORD.findall(rule.text)) >= least
 
 
 def _hold_together(survey: Survey, one: Rule, other: Rule) -> bool:
@@ -138,10 +158,13 @@ def _repeats(survey: Survey, copies: list[Rule]) -> Iterator[Finding]:
         kept = left.pop(0)
         if spare := [rule for rule in left if _is_spare(survey, rule, kept)]:
             left = [rule for rule in left if rule not in spare]
-            readers = [a.label for a in survey.agents if _given(survey, a, spare[0])]
-            times = "twice" if len(spare) == 1 else f"{len(spare) + 1} times"
-            who = f"{readers[0]} is" if len(readers) == 1 else f"{' and '.join(readers)} are"
-            yield Finding("duplicate", _places(kept, *spare), f"{who} told this {times}")
+            yield Finding("duplicate", _places(kept, *spare), _told(survey, spare))
+
+
+def _told(survey: Survey, spare: Sequence[Rule]) -> str:
+    readers = [agent.label for agent in survey.agents if _given(survey, agent, spare[0])]
+    times = "twice" if len(spare) == 1 else f"{len(spare) + 1:,} times"
+    return f"{' and '.join(readers)} {'is' if len(readers) == 1 else 'are'} told this {times}"
 
 
 def _worth(survey: Survey, rule: Rule) -> tuple[int, ...]:

@@ -9,10 +9,10 @@ from pathlib import Path
 from memcurator import git
 from memcurator.errors import MemcuratorError
 from memcurator.health.audit import editing, entries
-from memcurator.health.audit.rules import Rule
 from memcurator.health.audit.staging import Staging
 from memcurator.health.audit.survey import Agent, Survey
 from memcurator.model.changes import Change
+from memcurator.model.history import FileDelta
 from memcurator.store import Store, Written
 from memcurator.store.plan import Plan, plan
 from memcurator.store.rewrites import Rewrite
@@ -74,6 +74,10 @@ class Proposal:
     def changes(self) -> list[Change]:
         return entries.changes(self._survey, self._store.read(), self.steps, self.rewrites)
 
+    @cached_property
+    def deltas(self) -> list[FileDelta]:
+        return [rewrite.delta(self._store.read()) for rewrite in self.rewrites]
+
     def plan(self) -> Plan:
         return plan(self._store.read(), self.changes, "app")
 
@@ -100,7 +104,8 @@ class Proposal:
             yield f"Teammates lose {rules}: {source} is shared, and {yours}."
         elif is_shared and not was_shared:
             yield f"Teammates will see {rules}: {source} is yours alone, and {target} is shared."
-        if new and survey.is_personal(old) and not survey.is_personal(new):
+        stays_wide = survey.is_personal(new) if new else survey.is_users_own(old)
+        if survey.is_personal(old) and not stays_wide:
             yield f"Your other projects lose {rules}: {target} is only for this one."
         readers = [agent for agent in survey.agents if survey.reaches(agent, old)]
         for agent in readers:
@@ -127,13 +132,9 @@ class Proposal:
 
     def _beyond_undo(self) -> Iterator[str]:
         """Nothing private may be logged, so an undo cannot bring it back."""
-        if places := [rule.place for rule in self.steps if _holds_private(rule)]:
+        if places := [each.name for each in self.deltas if not all(h.exact for h in each.hunks)]:
             yield (
-                f"Undo cannot bring back the secret or personal data at {', '.join(places)}, as "
+                f"Undo cannot bring back the secret or personal data in {', '.join(places)}, as "
                 "memcurator keeps no copy: the rule would return with a mark, as it is shown here. "
                 "If a secret was committed or sent to a model, change the secret."
             )
-
-
-def _holds_private(rule: Rule) -> bool:
-    return rule.lines != rule.file.redacted[rule.span.start : rule.span.stop]

@@ -148,6 +148,11 @@ class Survey:
         """Whether a file speaks for more projects than this one."""
         return self.root not in path.parents and not self.is_auto_memory(path)
 
+    def is_users_own(self, path: Path) -> bool:
+        """Whether it speaks for all of the user's projects."""
+        homes = (real(loading.home_of(agent)) for agent in loading.LABELS)
+        return self.is_personal(path) and any(home in path.parents for home in homes)
+
     def short_name(self, path: Path) -> str:
         """Auto memory's folder has a name as long as the project's path."""
         if self.is_auto_memory(path):

@@ -83,8 +83,8 @@ class AuditScreen(MainScreen):
         survey = self.survey if is_first else Survey(self.curator.checkout.root)
         given_up = self.staging.rescan(survey)
         self._agent_name, self._findings = self.agent.name, []
-        self._restage()
         self.refilter()
+        self._restage()
         if is_first:
             self._go_to_heaviest()
         warnings: list[str] = []
@@ -146,10 +146,9 @@ class AuditScreen(MainScreen):
             self.rows.entitle(survey.short_name(self._open), count(len(rules), "rule"))
             empty = "This file holds no rules."
         else:
-            self.rows.entitle(
-                f"What {agent.label} loads" if survey.agents else "Rule files",
-                wording.FROM_DOCS if agent.from_docs else "",
-            )
+            title = f"What {agent.label} loads" if survey.agents else "Rule files"
+            found = (count(len(self._findings), "finding"), WARNING) if self._findings else ""
+            self.rows.entitle(f"{title}, {wording.FROM_DOCS}" if agent.from_docs else title, found)
             empty = NOTHING_LOADED
         self.rows.show([nothing_matches(self.filter) if self.filter else Block(empty, " ")])
         title, blocks = self._details(row)
@@ -164,8 +163,9 @@ class AuditScreen(MainScreen):
         if isinstance(row, Finding):
             return "Finding", view.finding_details(survey, row)
         if isinstance(row, LoadedFile | Unseen):
+            room, compact = self.details.room, self.shell.is_narrow
             return survey.short_name(row.path), view.file_details(
-                survey, row.path, self.details.room
+                survey, row.path, room, compact=compact
             )
         return "Details", []
 
@@ -344,7 +344,7 @@ class AuditScreen(MainScreen):
             others = [rule for rule in copies if rule is not kept]
             return self._staged(lambda: self.staging.fold(kept, others))
 
-        choices = {self._label(rule): rule for rule in copies}
+        choices = {self._label(rule): rule for rule in (copies if finding.alike else copies[:1])}
         await self.app.push_screen(Picker("Keep which? The others go", choices, fold))
 
     def do_undo(self) -> str:
@@ -363,7 +363,7 @@ class AuditScreen(MainScreen):
         if not self._steps:
             raise MemcuratorError("Nothing is staged.")
         proposal = Proposal(self.staging, self.curator.store)
-        blocks = view.preview(proposal, self.curator.store.read(), marks=self.app.no_color)
+        blocks = view.preview(proposal, marks=self.app.no_color)
         title = f"Write {count(len(proposal.rewrites), 'file')}?"
         await self.app.push_screen(
             dialogs.FilePreview(title, blocks, lambda: self._write(proposal))

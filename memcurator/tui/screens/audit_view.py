@@ -14,7 +14,6 @@ from memcurator.health.audit.proposal import Proposal
 from memcurator.health.audit.rules import Rule, RuleFile
 from memcurator.health.audit.staging import Step
 from memcurator.health.audit.survey import Agent, Survey, tokens_of
-from memcurator.model.memory import Memory
 from memcurator.redact import redact
 from memcurator.text import count
 from memcurator.tui.common_view import delta_blocks
@@ -177,12 +176,12 @@ def rule_row(
     return spread(left, line(flag, (bar and f" {bar}", "$primary"), tokens), width)
 
 
-def file_details(survey: Survey, path: Path, width: int) -> list[Block]:
+def file_details(survey: Survey, path: Path, width: int, *, compact: bool) -> list[Block]:
     """Who loads it, and where its tokens go."""
-    blocks = [
-        Block(_treatment(survey, agent, path), (f"{agent.label:<13}", MUTED))
-        for agent in survey.agents
-    ]
+    alike: dict[tuple[str, str], list[str]] = {}
+    for agent in survey.agents:
+        alike.setdefault(_treatment(survey, agent, path), []).append(wording.title(agent))
+    blocks = [Block(line(f"{', '.join(names)}: ", how)) for how, names in alike.items()]
     try:
         sections = _sections(survey.file(path))
     except MemcuratorError as error:
@@ -191,7 +190,7 @@ def file_details(survey: Survey, path: Path, width: int) -> list[Block]:
         rules = survey.file(path).rules[:RULES_SHOWN]
         blocks += [Block(), *(Block((rule.text, MUTED), most=2) for rule in rules)]
     else:
-        blocks += [Block(), heading("Where its tokens go")]
+        blocks += [*([] if compact else [Block()]), heading("Where its tokens go")]
         for section in sections[:SECTIONS_SHOWN]:
             bar = wording.bar(section.tokens, sections[0].tokens, 16)
             figures = line((bar, "$primary"), f"{section.tokens:>7,}")
@@ -199,14 +198,13 @@ def file_details(survey: Survey, path: Path, width: int) -> list[Block]:
     return blocks
 
 
-def _treatment(survey: Survey, agent: Agent, path: Path) -> Content:
+def _treatment(survey: Survey, agent: Agent, path: Path) -> tuple[str, str]:
+    """In words, with their style."""
     file = survey.treatment(agent, path)
-    docs = (f", {wording.FROM_DOCS}" if agent.from_docs else "", MUTED)
     if file is None:
-        return line(("does not load it", WARNING), docs)
+        return "not loaded", WARNING
     through = f", through @ in {survey.short_name(file.importer.path)}" if file.importer else ""
-    style = _STYLES.get(file.state, "")
-    return line((wording.state(file) or "at every start", style), through, docs)
+    return (wording.state(file) or "at every start") + through, _STYLES.get(file.state, GOOD)
 
 
 def _sections(file: RuleFile) -> list[Rule]:
@@ -247,14 +245,13 @@ def rule_details(
     return [*blocks, *notes, *under]
 
 
-def preview(proposal: Proposal, memory: Memory, *, marks: bool) -> list[Block]:
+def preview(proposal: Proposal, *, marks: bool) -> list[Block]:
     planned = proposal.plan()
     blocks = [
         *_savings(proposal),
         *(Block((it, WARNING), ("! ", WARNING)) for it in proposal.cautions()),
     ]
-    files = [rewrite.delta(memory) for rewrite in proposal.rewrites]
-    blocks += [Block(), *delta_blocks(files, marks=marks)]
+    blocks += [Block(), *delta_blocks(proposal.deltas, marks=marks)]
     if planned.deltas:
         blocks += [heading("Memory"), *delta_blocks(planned.deltas, marks=marks)]
     return [*blocks, *(remark(note, WARNING) for note in planned.notes)]

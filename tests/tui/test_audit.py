@@ -1,0 +1,40 @@
+from pathlib import Path
+
+from memcurator.tui.screens.audit import show_rule
+
+LINT = "- Run the linter before every commit.\n"
+RULES = (
+    f"# Shop\n\n## Git\n\n{LINT}- Keep [b]commits small.\n\n## Tests\n\n- Never mock the clock.\n"
+)
+
+
+async def test_slimming_a_file_and_undoing_it_after_a_restart(launch, repo):
+    (repo / "CLAUDE.md").write_text(RULES, "utf-8")
+    (repo / "CLAUDE.local.md").write_text(LINT, "utf-8")
+    async with launch(size=(80, 24)) as user:
+        await user.press("6")
+        assert "said twice" in user.sees
+        await user.press("n", "f", "enter")
+        await show_rule(user.app, Path("CLAUDE.md"), 6)
+        await user.press("e")
+        await user.retype("Commit often.\n")
+        await user.press("j", "M", "1")
+        await user.type("tests/**\n")
+        await user.press("c")
+        assert "tokens at every start" in user.reads and "Keep [b]commits small." in user.reads
+        assert (repo / "CLAUDE.md").read_text("utf-8") == RULES
+        await user.press("enter")
+        assert user.status.startswith("Wrote 3 files.")
+    assert (repo / "CLAUDE.md").read_text("utf-8") == f"# Shop\n\n## Git\n\n{LINT}- Commit often.\n"
+
+    async with launch() as user:
+        await user.press("5", "u", "y")
+    assert (repo / "CLAUDE.md").read_text("utf-8") == RULES
+    assert (repo / "CLAUDE.local.md").read_text("utf-8") == LINT
+
+
+async def test_a_project_without_rule_files_says_so(launch):
+    async with launch() as user:
+        await user.press("6", "enter", "n", "f", "]", "d", "c")
+        assert "No rule file" in user.reads
+        assert user.status == "Nothing is staged."
