@@ -86,12 +86,13 @@ def _best(
     lookup: MemoryLookup,
     progress: Progress | None = None,
 ) -> tuple[list[Candidate], int]:
-    """Ten lessons, with leads only where those run out, and how many more there are."""
+    """Ten lessons, with leads only where those run out, and how many more lessons there are."""
     ours = [candidate for draft in drafts for candidate in lookup.settled.remaining(draft)]
     queue = [lesson for lesson in rank(ours, elsewhere, progress) if not lesson.weak]
     queue.sort(key=lambda lesson: lesson.lead)
     best = list(islice(filterfalse(lookup.excludes, queue), SHORTLIST))
-    return best, len(queue) - queue.index(best[-1]) - 1 if best else 0
+    rest = queue[queue.index(best[-1]) + 1 :] if best else []
+    return best, sum(not lesson.lead for lesson in rest)
 
 
 def _gather(

@@ -98,7 +98,7 @@ def _headline(item: Item, key_for: KeyFor) -> Block:
     if not item.is_passage:
         return Block((item.outcome, "bold"))
     opens = (key_for("approve"), KEY)
-    return Block(line("A passage, not a lesson yet: ", opens, " opens it for you to word."))
+    return Block(line("A passage, not a lesson yet: ", opens, " to word it."))
 
 
 def _author(opened: OpenReview, item: Item) -> str:

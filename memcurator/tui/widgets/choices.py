@@ -46,6 +46,11 @@ class Choices(Rows[str]):
             self.field.value = self.current
             self.field.cursor_position = len(self.current)
 
+    def _range(self) -> range:
+        """The cursor shows only where tab would take its choice, or has."""
+        is_live = self.can_complete or self.field.value == self.current
+        return super()._range() if is_live and self.field.has_focus else range(0)
+
     def _row(self, choice: str, width: int) -> Content:
         return fit((choice, "" if self.field.has_focus else MUTED), width)
 
