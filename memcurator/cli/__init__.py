@@ -69,7 +69,12 @@ class Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        return super().resolve_command(ctx, args if args[0] in COMMANDS else ["review", *args])
+        if args[0] in COMMANDS:
+            return super().resolve_command(ctx, args)
+        from memcurator.cli.typos import refuse_if_mistyped
+
+        refuse_if_mistyped(ctx, args, COMMANDS)
+        return super().resolve_command(ctx, ["review", *args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,5 +1,7 @@
 """The commands that look entries up."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from memcurator.cli import views
@@ -9,9 +11,16 @@ from memcurator.cli.common import (
     print_json,
     project_option,
     read_input,
+    remark,
     say,
 )
-from memcurator.model.topics import CATEGORIES
+from memcurator.errors import Blocked
+from memcurator.model.ids import completed
+from memcurator.model.memory import Entry
+from memcurator.model.topics import CATEGORIES, is_global
+
+if TYPE_CHECKING:
+    from memcurator.curator import Curator
 
 semantic_option = click.option(
     "--semantic/--no-semantic",
@@ -23,10 +32,18 @@ semantic_option = click.option(
 @click.command("list")
 @click.option("--category", type=click.Choice(CATEGORIES, case_sensitive=False))
 @click.option("--topic", default="", help="Only this topic, or those in this folder.")
+@click.option(
+    "--source",
+    default="",
+    help="Only those from this file or session; `imported` for any file.",
+)
+@click.option("--global", "only_global", is_flag=True, help="Only those of all your projects.")
 @click.option("--pruned", is_flag=True, help="Show the pruned entries instead.")
 @project_option
 @json_option
-def list_entries(category: str | None, topic: str, pruned: bool, as_json: bool) -> None:
+def list_entries(
+    category: str | None, topic: str, source: str, only_global: bool, pruned: bool, as_json: bool
+) -> None:
     """List this project's entries and the global ones.
 
     \b
@@ -40,18 +57,55 @@ def list_entries(category: str | None, topic: str, pruned: bool, as_json: bool) 
         if entry.pruned == pruned
         and category in (None, entry.category)
         and (not topic or part in f"/{entry.topic}/")
+        and (not source or entry.has_source(source))
+        and (not only_global or is_global(entry.topic))
     ]
     entries.sort(key=lambda entry: entry.topic)
-    views.print_entries(entries, as_json, otherwise="No entries.")
+    views.print_entries(entries, as_json)
+
+
+@click.command()
+@click.argument("entry_id", metavar="ID")
+@project_option
+@json_option
+def get(entry_id: str, as_json: bool) -> None:
+    """Show one entry with its sources, its history and its deliveries to agents.
+
+    The first four characters of an ID are enough, here and in every other command.
+
+    \b
+    Example:
+      memcurator get 3f9a
+    """
+    from memcurator.agents.deliveries import load_deliveries
+    from memcurator.cli import entry_page
+
+    store = open_curator().store
+    entries = store.read().entries
+    entry = entries[completed(entry_id, entries, "entry")]
+    history = entry_page.revisions(entry, store.history())
+    delivered = load_deliveries(store).get(entry.id)
+    if as_json:
+        deliveries = vars(delivered) | {"count": delivered.count} if delivered else None
+        print_json(views.entry_json(entry) | {"history": history, "deliveries": deliveries})
+    else:
+        say("\n".join(entry_page.lines(entry, history, delivered)))
 
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(min=1), help="Show at most this many.")
+@click.option("--all", "everywhere", is_flag=True, help="Span all projects.")
 @semantic_option
 @project_option
 @json_option
-def search(query: tuple[str, ...], limit: int | None, semantic: bool | None, as_json: bool) -> None:
+def search(
+    query: tuple[str, ...],
+    limit: int | None,
+    everywhere: bool,
+    semantic: bool | None,
+    as_json: bool,
+) -> None:
     """Find entries by their text or topic, best first.
 
     \b
@@ -61,10 +115,35 @@ def search(query: tuple[str, ...], limit: int | None, semantic: bool | None, as_
     from memcurator.matching import Search
 
     curator = open_curator(semantic=semantic)
-    entries = curator.store.read().live
-    index = Search([entry.searchable for entry in entries], curator.embedder())
-    found = [entries[position] for position in index.find(" ".join(query), limit)]
-    views.print_entries(found, as_json, otherwise="No entry matches.")
+    name = curator.project.name
+    owned = [("global" if is_global(entry.topic) else name, entry) for entry in curator.entries()]
+    if everywhere:
+        owned += _of_other_projects(curator)
+    index = Search([entry.searchable for _, entry in owned], curator.embedder())
+    found = [owned[position] for position in index.find(" ".join(query), limit)]
+    if not (everywhere and found):
+        views.print_entries([entry for _, entry in found], as_json, otherwise="No entry matches.")
+    elif as_json:
+        print_json([views.entry_json(entry) | {"project": project} for project, entry in found])
+    else:
+        say("\n".join(f"{project}: {views.entry_line(entry)}" for project, entry in found))
+
+
+def _of_other_projects(curator: "Curator") -> list[tuple[str, Entry]]:
+    """Their own entries, each with its project's name."""
+    from memcurator.project import Registry
+    from memcurator.store import Store
+
+    found = []
+    for project in Registry(curator.home).projects():
+        try:
+            is_other = project.id != curator.project.id
+            entries = Store(curator.home, project.id).read().live if is_other else []
+        except Blocked as error:
+            remark(f"warning: {project.name} was not searched. {error}")
+        else:
+            found += [(project.name, entry) for entry in entries if not is_global(entry.topic)]
+    return found
 
 
 @click.command()

@@ -27,11 +27,18 @@ def entry_json(entry: Entry) -> dict[str, object]:
 
 
 def entry_line(entry: Entry) -> str:
-    marks = "(pruned) " * entry.pruned + "(pinned) " * entry.pinned
-    return f"{entry.id}  {entry.topic}  {marks}{entry.with_source}"
+    pruned, pinned = "(pruned) " if entry.pruned else "", "(pinned) " if entry.pinned else ""
+    return f"{entry.id}  {entry.topic}  {pruned}{pinned}{entry.with_source}"
 
 
-def print_entries(entries: Iterable[Entry], as_json: bool, otherwise: str) -> None:
+def print_entry(entry: Entry, as_json: bool) -> None:
+    if as_json:
+        print_json(entry_json(entry))
+    else:
+        say(entry_line(entry))
+
+
+def print_entries(entries: Iterable[Entry], as_json: bool, otherwise: str = "No entries.") -> None:
     if as_json:
         print_json([entry_json(entry) for entry in entries])
     elif text := "\n".join(map(entry_line, entries)):

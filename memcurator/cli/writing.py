@@ -1,19 +1,27 @@
 """The commands that store memory directly. Running one is the user's own approval."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 import click
 
 from memcurator.cli import views
 from memcurator.cli.common import (
     json_option,
     open_curator,
-    print_json,
     project_option,
     read_input,
-    say,
+    remark,
 )
 from memcurator.errors import InvalidChange, MemcuratorError
-from memcurator.model.changes import Add
+from memcurator.model.changes import Add, Change, Edit, Prune
+from memcurator.model.ids import completed
+from memcurator.model.memory import Entry
 from memcurator.model.topics import CATEGORIES, Category, rescoped, topic_path
+from memcurator.text import count
+
+if TYPE_CHECKING:
+    from memcurator.store import Store
 
 
 @click.command()
@@ -34,7 +42,7 @@ def add(
     pin: bool,
     as_json: bool,
 ) -> None:
-    """Store one entry.
+    """Store one entry, and say if it repeats or contradicts another.
 
     \b
     Example:
@@ -44,17 +52,79 @@ def add(
         from memcurator.redact import redact
 
         topic = rescoped(topic_path(redact(topic), category), category, everywhere=True)
-    curator = open_curator()
-    try:
-        written = curator.store.apply([Add(text, category, topic, source, pinned=pin)], "cli")
-    except InvalidChange as error:
-        raise MemcuratorError(error.reason) from error
-    views.print_notes(written.notes)
-    entry = curator.store.read().entries[written.ids[0]]
-    if as_json:
-        print_json(views.entry_json(entry))
+    store = open_curator().store
+    [entry] = _write(store, [Add(text, category, topic, source, pinned=pin)])
+    _remark_on_overlaps(store, entry)
+    views.print_entry(entry, as_json)
+
+
+@click.command()
+@click.argument("entry_id", metavar="ID")
+@click.argument("text", required=False)
+@click.option("--topic", help="Move it to this subject or whole path.")
+@click.option("--category", type=click.Choice(CATEGORIES, case_sensitive=False))
+@project_option
+@json_option
+def edit(
+    entry_id: str, text: str | None, topic: str | None, category: Category | None, as_json: bool
+) -> None:
+    """Reword an entry or move it. It keeps its id and its sources.
+
+    With nothing but an ID, the text opens in $EDITOR.
+
+    \b
+    Example:
+      memcurator edit 3f9a "Prices are whole cents, never floats" --topic money
+    """
+    store = open_curator().store
+    entries = store.read().entries
+    before = entries[completed(entry_id, entries, "entry")]
+    if text is None and topic is None and category is None and not before.pruned:
+        entry = _reworded_in_editor(store, before)
     else:
-        say(views.entry_line(entry))
+        [entry] = _write(store, [Edit(before.id, text, topic, category)])
+    if entry.text != before.text:
+        _remark_on_overlaps(store, entry)
+    elif entry == before:
+        remark("Nothing changed.")
+    views.print_entry(entry, as_json)
+
+
+def _reworded_in_editor(store: "Store", entry: Entry) -> Entry:
+    from memcurator.editor import edit_text
+    from memcurator.redact import redact
+
+    text = edit_text(entry.text).strip()
+    try:
+        return _write(store, [Edit(entry.id, text, rev=entry.rev)])[0]
+    except MemcuratorError:
+        if text:
+            remark(f"Not stored: {redact(text)}")  # the editor's file is gone by now
+        raise
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@project_option
+@json_option
+def prune(ids: tuple[str, ...], as_json: bool) -> None:
+    """Take entries out of memory, all or none. `undo` brings them back.
+
+    With --json it prints the entry, or a list if there are several IDs.
+
+    \b
+    Example:
+      memcurator prune 3f9a 71c0
+    """
+    store = open_curator().store
+    entries = store.read().entries
+    named = dict.fromkeys(completed(each, entries, "entry") for each in ids)
+    pruned = _write(store, [Prune(entry_id) for entry_id in named])
+    if len(ids) == 1:
+        views.print_entry(pruned[0], as_json)
+    else:
+        views.print_entries(pruned, as_json)
+    remark(f"Pruned {count(len(pruned), 'entry')}; `memcurator undo` reverts it.")
 
 
 @click.command()
@@ -65,8 +135,8 @@ def apply(file: str, as_json: bool) -> None:
     """Store a batch of changes, all or nothing.
 
     FILE holds {"changes": [...]}. The ops are add, edit, merge, prune, restore, cite, pin,
-    confirm, rename, split, reject, unreject, summarize, unsummarize and mark; docs/store.md
-    gives their fields.
+    confirm, rename, split, reject, unreject, summarize, unsummarize and mark. A change that lacks a
+    field is refused, with the field's name.
 
     \b
     Example:
@@ -76,3 +146,24 @@ def apply(file: str, as_json: bool) -> None:
 
     changes = parse_changes(read_input(file))
     views.print_written(open_curator().store.apply(changes, "cli"), as_json)
+
+
+def _write(store: "Store", changes: Sequence[Change]) -> list[Entry]:
+    """The entry that each change concerned, as it now is."""
+    try:
+        written = store.apply(changes, "cli")
+    except InvalidChange as error:
+        raise MemcuratorError(error.reason) from error
+    views.print_notes(written.notes)
+    entries = store.read().entries
+    return [entries[entry_id] for entry_id in written.ids]
+
+
+def _remark_on_overlaps(store: "Store", entry: Entry) -> None:
+    from memcurator.matching import Matcher
+
+    others = [other for other in store.read().live if other.id != entry.id]
+    verbs = {"duplicate": "repeats", "conflict": "contradicts"}
+    for match in Matcher(others).match([entry.text])[0].matches:
+        if verb := verbs.get(match.relation):
+            remark(f"Stored, but it {verb} entry {match.id}: {match.text}")

@@ -9,6 +9,7 @@ from memcurator.cli import COMMANDS
 from memcurator.curator import Curator
 from memcurator.store import Store
 from memcurator.version import __version__
+from tests.sessions import PNPM, write_session
 
 REPORT_IMPORTS = """
 import atexit, sys
@@ -39,6 +40,28 @@ def test_version_and_completion(cli):
 
 def test_an_unknown_option_is_a_usage_error(cli):
     assert cli("--nonsense").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("typed", "hint"),
+    [
+        ("serach pnpm", "did you mean search?"),
+        ("lsit --json", "did you mean list?"),
+        ("hist", "did you mean history?"),
+        ("ad text", "did you mean add?"),
+        ("delete 3f9a", "did you mean prune?"),
+        ("frobnicate this", "is named frobnicate."),
+    ],
+)
+def test_a_mistyped_command_gets_a_hint(cli, typed, hint):
+    done = cli(*typed.split())
+    assert (done.exit_code, hint in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["lists", "last", "ad"])
+def test_a_transcript_is_not_taken_for_a_typo(cli, repo, name):
+    (repo / "lists").write_bytes(write_session(repo, PNPM, id="ad12").read_bytes())
+    assert "the app needs a terminal" in cli(name).stderr
 
 
 def test_doctor_names_a_key_without_showing_it(cli, monkeypatch):

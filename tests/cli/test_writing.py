@@ -1,4 +1,7 @@
 import json
+import sys
+
+import pytest
 
 from memcurator import clock
 
@@ -58,3 +61,79 @@ def test_a_null_field_counts_as_left_out(cli):
     )
     done = cli("apply", "-", stdin=json.dumps({"changes": [change, change | {"text": None}]}))
     assert "change 2: Object missing required field `text`" in done.stderr
+
+
+def added(cli, text):
+    return json.loads(cli("add", text, "--category", "convention", "--json").stdout)["id"]
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        ("Use npm, never pnpm", "Stored, but it contradicts entry {}: Use pnpm, never npm\n"),
+        ("Never use npm; use pnpm", "Stored, but it repeats entry {}: Use pnpm, never npm\n"),
+        ("Cache the pnpm store in CI", ""),
+    ],
+)
+def test_add_and_edit_say_what_an_entry_overlaps(cli, text, remark):
+    first = added(cli, "Use pnpm, never npm")
+    other = added(cli, "Prices are cents")
+    assert cli("edit", other, text).stderr == remark.format(first)
+    cli("prune", other)
+    assert cli("add", text, "--category", "convention").stderr == remark.format(first)
+    assert text in cli("list").stdout
+
+
+def test_edit_changes_only_what_it_is_given(cli):
+    id = added(cli, "Prices are cents")
+    moved = json.loads(
+        cli("edit", id[:4], "--category", "invariant", "--topic", "money", "--json").stdout
+    )
+    assert (moved["text"], moved["topic"]) == ("Prices are cents", "invariants/money")
+    reworded = json.loads(cli("edit", id, "Prices are whole cents", "--json").stdout)
+    assert reworded == moved | {"text": "Prices are whole cents", "rev": 3}
+    assert cli("edit", id, "Prices are whole cents").stderr == "Nothing changed.\n"
+
+
+@pytest.fixture
+def editor(tmp_path, monkeypatch):
+    def that_runs(code):
+        script = tmp_path / "an editor.py"
+        script.write_text(f"import pathlib, sys\nfile = pathlib.Path(sys.argv[1])\n{code}")
+        monkeypatch.setenv("EDITOR", f'"{sys.executable}" "{script}"')
+
+    return that_runs
+
+
+@pytest.mark.parametrize(
+    ("code", "exit_code", "stored"),
+    [
+        ("file.write_text(file.read_text() + 'in euros\\n')", 0, "Prices are cents in euros"),
+        ("file.write_text('')", 1, "Prices are cents"),
+        ("file.write_text('Half typed'); sys.exit(1)", 1, "Prices are cents"),
+    ],
+)
+def test_edit_without_a_text_opens_the_editor(cli, editor, code, exit_code, stored):
+    editor(code)
+    assert cli("edit", added(cli, "Prices are cents")).exit_code == exit_code
+    assert [entry["text"] for entry in json.loads(cli("list", "--json").stdout)] == [stored]
+
+
+def test_a_change_made_while_the_editor_is_open_stands(cli, editor):
+    id = added(cli, "Prices are cents")
+    meanwhile = f"Curator().apply([{{'op': 'edit', 'id': '{id}', 'text': 'Theirs'}}])"
+    editor(f"from memcurator import Curator\n{meanwhile}\nfile.write_text('Mine')")
+    done = cli("edit", id)
+    assert (done.exit_code, "Not stored: Mine" in done.stderr) == (1, True)
+    assert "Theirs" in cli("list").stdout
+
+
+def test_prune_takes_all_or_none_and_one_undo_reverts_it(cli):
+    ids = added(cli, "Prices are cents"), added(cli, "Indent with tabs")
+    assert "no entry has the id 'nope'" in cli("prune", ids[0], "nope").stderr
+    pruned = json.loads(cli("prune", *ids, ids[0][:5], "--json").stdout)
+    assert [(entry["id"], entry["pruned"]) for entry in pruned] == [(id, True) for id in ids]
+    assert "has been pruned" in cli("edit", ids[0]).stderr
+    cli("undo")
+    assert json.loads(cli("prune", ids[1], "--json").stdout)["text"] == "Indent with tabs"
+    assert ids[0] in cli("list").stdout

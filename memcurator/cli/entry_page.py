@@ -1,0 +1,81 @@
+"""What `get` prints: all that is known about one entry."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from memcurator import clock
+from memcurator.agents.deliveries import ROUTES, Delivered
+from memcurator.model.history import ChangeSet, EntryDelta, Route, Verb
+from memcurator.model.memory import Entry
+from memcurator.text import count, one_line
+
+
+class Revision(Struct, frozen=True):
+    """One write to an entry, and what the entry then said."""
+
+    change_set: str
+    at: str
+    route: Route
+    verb: Verb
+    undoes: str | None
+    topic: str
+    text: str
+
+
+def revisions(entry: Entry, history: Iterable[ChangeSet]) -> list[Revision]:
+    """Oldest first."""
+    return [
+        Revision(each.id, each.at, each.route, delta.verb, each.undoes or None, was.topic, was.text)
+        for each in history
+        for delta in each.deltas
+        if isinstance(delta, EntryDelta) and delta.key == entry.id
+        if (was := delta.after or delta.before)
+    ]
+
+
+def lines(entry: Entry, history: list[Revision], delivered: Delivered | None) -> Iterator[str]:
+    yield entry.text
+    yield f"{entry.id}  {entry.topic}  {', '.join(_facts(entry))}"
+    if entry.files:
+        yield f"About {', '.join(entry.files)}"
+    yield "\nSources"
+    for source in entry.sources:
+        place = ", ".join(filter(None, [source.ref, source.branch, source.commit[:8]]))
+        yield f"  {source.added}  {place}"
+        if source.quote:
+            yield f'    "{one_line(source.quote)}"'
+    yield "\nHistory"
+    yield from _history(history)
+    yield "\nDeliveries"
+    if delivered is None:
+        yield "  No hook or MCP tool has given it to an agent yet."
+    else:
+        yield f"  {count(delivered.count, 'time')}, last on {_when(delivered.last)}"
+        yield from (f"  {n:,} {ROUTES.get(route, route)}" for route, n in delivered.routes.items())
+
+
+def _facts(entry: Entry) -> Iterator[str]:
+    yield entry.category
+    yield f"revision {entry.rev}"
+    if entry.pinned:
+        yield "pinned"
+    if entry.confirmed:
+        yield f"confirmed {entry.confirmed[:10]}"
+    if entry.pruned:
+        yield f"merged into {entry.merged_into}" if entry.merged_into else "pruned"
+
+
+def _history(history: list[Revision]) -> Iterator[str]:
+    for earlier, step in zip([None, *history], history, strict=False):
+        undoing = f", undoing {step.undoes}" if step.undoes else ""
+        how = f"{step.route}, change set {step.change_set}{undoing}"
+        yield f"  {_when(step.at)}  {step.verb} ({how})"
+        if earlier and step.topic != earlier.topic:
+            yield f"    moved from {earlier.topic} to {step.topic}"
+        if earlier and step.text != earlier.text:
+            yield f"    - {earlier.text}\n    + {step.text}"
+
+
+def _when(stamp: str) -> str:
+    return f"{clock.local(stamp):%Y-%m-%d %H:%M}"
