@@ -59,6 +59,21 @@ def read_text(path: Path) -> str:
         raise MemcuratorError(f"cannot read {path}: {error.strerror}") from error
 
 
+def read_bytes(path: Path) -> bytes:
+    """A file that is not there is empty."""
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
+    except OSError as error:
+        raise MemcuratorError(f"cannot read {path}: {error.strerror}") from error
+
+
+def real(path: Path) -> Path:
+    """With links followed. Unlike `resolve`, it does not fail on a loop."""
+    return Path(os.path.realpath(path))
+
+
 def make_private_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_private_folder(folder.parent)

@@ -1,20 +1,63 @@
-"""Write the JSON backup, and note where, so that `forget` can reach it."""
+"""The `json` target: everything that the user has approved or rejected, in one file."""
 
 import os
 from pathlib import Path
 
+import msgspec
+from msgspec import Struct
+
 from memcurator.errors import MemcuratorError
-from memcurator.files import write_atomically
-from memcurator.sharing.exports import backup
-from memcurator.sharing.sync.destination import read_bytes
+from memcurator.files import read_bytes, read_text, write_atomically
+from memcurator.model.memory import Entry, Rejection, SessionRecord
 from memcurator.store import Store
 from memcurator.text import fingerprint
 
-_NOTES = "exported-backups"  # beside a project's store: a file for each, holding its path
+FORMAT = "memcurator-backup"
+VERSION = 1
+
+_NOTES = "exported-backups"  # a file for each, holding its path, so that `forget` can reach it
+
+
+class _Header(Struct):
+    format: str
+    version: int
+
+
+class Backup(_Header):
+    entries: list[Entry] = []
+    sessions: list[SessionRecord] = []
+    rejections: list[Rejection] = []
+    aliases: dict[str, str] = {}
 
 
 def backup_bytes(store: Store) -> bytes:
-    return backup.encode(backup.backup_of(store.read()))
+    memory = store.read()
+    entries, sessions = list(memory.entries.values()), list(memory.sessions.values())
+    rejections = list(memory.rejections.values())
+    backup = Backup(FORMAT, VERSION, entries, sessions, rejections, memory.aliases)
+    return msgspec.json.format(msgspec.json.encode(backup, order="deterministic")) + b"\n"
+
+
+def read_backup(path: Path) -> Backup:
+    text = read_text(path)
+    try:
+        header = msgspec.json.decode(text, type=_Header)
+        if header.format != FORMAT:
+            raise msgspec.DecodeError(f"its format is {header.format[:40]!r}")
+        if header.version > VERSION:
+            raise MemcuratorError(f"{path} was written by a newer memcurator; upgrade to read it")
+        return msgspec.json.decode(text, type=Backup)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise MemcuratorError(
+            f"{path} is not a backup made by `memcurator export --to json`: {error}"
+        ) from error
+
+
+def is_backup(path: Path) -> bool:
+    start = read_bytes(path)[:4000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    return path.suffix.lower() in (".json", ".jsonl") or (
+        start.startswith(b"{") and FORMAT.encode() in start
+    )
 
 
 def own_backup(store: Store) -> Path:
@@ -27,7 +70,7 @@ def write_backup(store: Store, path: Path) -> bool:
     data, before = backup_bytes(store), read_bytes(path)
     if data == before:
         return False
-    if before.strip() and not _is_backup(before):
+    if before.strip() and FORMAT.encode() not in before:
         raise MemcuratorError(f"{path} exists and is not a backup; choose another name")
     try:
         write_atomically(path, data)
@@ -41,8 +84,4 @@ def written_backups(project_folder: Path) -> list[Path]:
     """Those that are still where they were written."""
     paths = (Path(os.fsdecode(note.read_bytes())) for note in project_folder.glob(f"{_NOTES}/*"))
     readable = (path for path in paths if os.path.isfile(path) and os.access(path, os.R_OK))
-    return [path for path in readable if _is_backup(path.read_bytes())]
-
-
-def _is_backup(data: bytes) -> bool:
-    return backup.FORMAT.encode() in data
+    return [path for path in readable if FORMAT.encode() in path.read_bytes()]

@@ -7,13 +7,14 @@ from msgspec import Struct
 
 from memcurator import log
 from memcurator.errors import MemcuratorError
+from memcurator.files import real
 from memcurator.inbox.team import note_agreed
 from memcurator.model.topics import is_global
-from memcurator.sharing import cautions
+from memcurator.sharing import safeguards
 from memcurator.sharing.backups import own_backup, write_backup
-from memcurator.sharing.exports import TARGETS
+from memcurator.sharing.exports.destination import Destination
+from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destination, global_destinations
-from memcurator.sharing.sync.destination import Destination, real
 from memcurator.sharing.sync.state import Options, SyncState
 
 
@@ -41,15 +42,15 @@ def export(
         raise MemcuratorError(f"cannot export to {target}; use one of {', '.join(TARGETS)}, json")
     destination = places.destination_for(target, output)
     if output:
-        cautions.refuse_nesting(places, destination)
+        safeguards.refuse_nesting(places, destination)
     elif not destination.per_topic:
-        cautions.refuse_stray_links([TARGETS[target].destination(places.root).path])
+        safeguards.refuse_stray_links([TARGETS[target].destination(places.root).path])
     apart = global_destination(target) if everywhere and not output else None
     parts = [_write(places, target, destination, Options(everywhere and not apart, quotes), force)]
     if apart:
         parts.append(_write(places, target, apart, Options(True, quotes), force))
     warnings = [warning for part in parts for warning in part.warnings]
-    warnings += () if output else cautions.about_place(places, target)
+    warnings += () if output else safeguards.place_warnings(places, target)
     changed = tuple(name for part in parts for name in part.changed)
     entries = sum(part.entries for part in parts)
     return Exported(target, str(destination.path), entries, changed, tuple(warnings))
@@ -110,13 +111,13 @@ def _write(
     with places.in_turn(destination) as states:
         comparison = places.compare(destination)
         if not force:
-            cautions.refuse_overwriting(destination, comparison.incoming)
+            safeguards.refuse_overwriting(destination, comparison.incoming)
         lines = comparison.outgoing(options)
         if destination in global_destinations():
             lines = [line for line in lines if is_global(line.topic)]
         contents = destination.contents(lines)
-        cautions.refuse_stray_links(contents)
-        warnings = tuple(cautions.about_contents(places, target, destination, contents))
+        safeguards.refuse_stray_links(contents)
+        warnings = tuple(safeguards.contents_warnings(places, target, destination, contents))
         changed = tuple(map(str, destination.write(contents)))
         state = comparison.agree_on_export(lines)
         state.target, state.options = target, options

@@ -9,16 +9,17 @@ from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.topics import category_for, coin_topic, reuse_topic
+from memcurator.files import real
 from memcurator.model.changes import Add, Edit, Prune
 from memcurator.model.draft import Candidate, Draft
 from memcurator.model.transcript import Session
 from memcurator.sharing import restoring
+from memcurator.sharing.exports.destination import Destination, is_managed
 from memcurator.sharing.imports import discovery
 from memcurator.sharing.imports.document import Document, citation
 from memcurator.sharing.places import Places
 from memcurator.sharing.selection import Selection
 from memcurator.sharing.sync.comparison import anchors_in
-from memcurator.sharing.sync.destination import Destination, is_managed, real
 from memcurator.text import count, fingerprint, shorten, wording
 
 

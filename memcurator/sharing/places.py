@@ -6,11 +6,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from memcurator.files import locked
+from memcurator.files import locked, real
 from memcurator.git import Checkout
-from memcurator.sharing.exports import TARGETS
+from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
+from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.sync.comparison import Comparison
-from memcurator.sharing.sync.destination import INDEX, Destination, is_managed, real
 from memcurator.sharing.sync.state import SyncStates
 from memcurator.store import Store
 

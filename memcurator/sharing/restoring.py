@@ -5,26 +5,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.files import read_text
 from memcurator.model.changes import Add
 from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.topics import topic_path
-from memcurator.sharing.exports import backup
-from memcurator.sharing.sync.destination import read_bytes
-from memcurator.sharing.sync.line import ID
+from memcurator.sharing.backups import Backup, read_backup
+from memcurator.sharing.exports.line import ID
 from memcurator.store import Store, Written
 from memcurator.store.changes.intake import Intake
 from memcurator.store.changes.working_copy import WorkingCopy
 from memcurator.store.plan import Plan
 from memcurator.text import count
-
-
-def is_backup(path: Path) -> bool:
-    start = read_bytes(path)[:4000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    return path.suffix.lower() in (".json", ".jsonl") or (
-        start.startswith(b"{") and backup.FORMAT.encode() in start
-    )
 
 
 def candidates(store: Store, path: Path) -> list[Candidate]:
@@ -47,7 +38,7 @@ def _candidate(entry: Entry, path: Path) -> Candidate:
 
 
 def _plan(memory: Memory, path: Path) -> Plan:
-    saved = backup.decode(read_text(path), str(path))
+    saved = read_backup(path)
     working = WorkingCopy(memory)
     # The file may have been edited, so all of it is checked and redacted like any other write.
     intake = Intake(memory, "import", working.note)
@@ -90,7 +81,7 @@ def _has_a_twin(entry: Entry, working: WorkingCopy) -> bool:
     return twin is not None and twin.id in working.before.entries
 
 
-def _restore_records(saved: backup.Backup, working: WorkingCopy, intake: Intake) -> None:
+def _restore_records(saved: Backup, working: WorkingCopy, intake: Intake) -> None:
     for record in saved.sessions:
         summary = record.summary and intake.summary(record.summary)
         session = intake.session(record.session)

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from memcurator.sharing.exports import TARGETS
+from memcurator.files import real
+from memcurator.sharing.backups import is_backup
+from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
+from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.imports import discovery
 from memcurator.sharing.places import Places, destination_holding, global_destinations
-from memcurator.sharing.restoring import is_backup
-from memcurator.sharing.sync.destination import INDEX, Destination, is_managed, real
-from memcurator.sharing.sync.incoming import Incoming
+from memcurator.sharing.sync.change import Incoming
 
 
 class Selection:

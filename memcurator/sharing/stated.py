@@ -8,10 +8,10 @@ from pathlib import Path
 
 from memcurator.agents.loading import HIDDEN, LABELS, loaded_files
 from memcurator.errors import MemcuratorError
+from memcurator.files import real
 from memcurator.matching import Statements
 from memcurator.sharing.imports import discovery
 from memcurator.sharing.imports.document import Document
-from memcurator.sharing.sync.destination import real
 
 MAX_BYTES = 1_000_000  # of all files together; what agents load comes before deep records
 

@@ -8,8 +8,8 @@ from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Edit, Prune
 from memcurator.model.memory import Source
-from memcurator.sharing.exports import TARGETS
-from memcurator.sharing.sync.block import BEGIN, END
+from memcurator.sharing.exports.block import BEGIN, END
+from memcurator.sharing.exports.targets import TARGETS
 
 TESTS = "docs/memory/pitfalls/tests.md"
 SOURCE = Source("cart.py:12", "2026-03-04", quote="that clock is frozen")

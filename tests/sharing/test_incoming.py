@@ -2,7 +2,7 @@ import pytest
 
 from memcurator.inbox.team import USUAL_EXPORTS, exports_changed
 from memcurator.model.changes import Edit, Prune
-from memcurator.sharing.exports import TARGETS
+from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.incoming import incoming
 
 

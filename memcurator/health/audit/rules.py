@@ -13,8 +13,8 @@ from memcurator.agents.context.layout import estimated_tokens
 from memcurator.errors import MemcuratorError
 from memcurator.language import markdown
 from memcurator.sharing import front_matter
-from memcurator.sharing.sync import block
-from memcurator.sharing.sync.line import split_provenance
+from memcurator.sharing.exports import block
+from memcurator.sharing.exports.line import split_provenance
 from memcurator.store.text_file import TextFile, bare, without_secrets
 from memcurator.text import fingerprint, one_line
 

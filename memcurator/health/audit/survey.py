@@ -10,10 +10,10 @@ from memcurator.agents import loading
 from memcurator.agents.context.layout import estimated_tokens
 from memcurator.agents.loading import LoadedFile
 from memcurator.errors import MemcuratorError
+from memcurator.files import real
 from memcurator.git import Checkout
 from memcurator.health.audit.rules import RuleFile
 from memcurator.sharing.imports import discovery
-from memcurator.sharing.sync.destination import real
 from memcurator.store.text_file import TextFile
 
 

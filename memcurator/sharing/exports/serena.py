@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from memcurator.errors import MemcuratorError
+from memcurator.files import read_text
 from memcurator.sharing import front_matter
-from memcurator.sharing.exports import markdown
-from memcurator.sharing.exports.target import Target, Texts, peek
-from memcurator.sharing.sync.destination import Destination
+from memcurator.sharing.exports.destination import Destination
 
 READ_ONLY, IGNORED = "read_only_memory_patterns", "ignored_memory_patterns"
 
@@ -25,19 +25,18 @@ def global_destination() -> Destination:
     return Destination(_home() / "memories", per_topic=True, indexed=False, protected=protected)
 
 
-def cautions(root: Path, texts: Texts) -> Iterator[str]:
+def warnings(root: Path) -> Iterator[str]:
     if not destination(root).files():
         yield "Serena skips its onboarding once a project has memories, as this one now does."
     elif (core := _folder(root) / "memories" / "core.md").exists() and (
-        "mem:project_overview" not in peek(core)
+        "mem:project_overview" not in _peek(core)
     ):
         yield "Serena starts from core.md: mention `mem:project_overview` there."
-    yield from markdown.cautions(root, texts)
 
 
 def patterns(root: Path, key: str) -> tuple[re.Pattern[str], ...]:
     """One list of patterns for memory names, from the user's settings and the project's."""
-    project = front_matter.fields(peek(_folder(root) / "project.yml"))
+    project = front_matter.fields(_peek(_folder(root) / "project.yml"))
     return _compiled(_settings(), key) + _compiled(project, key)
 
 
@@ -53,7 +52,7 @@ def _home() -> Path:
 
 
 def _settings() -> front_matter.Fields:
-    return front_matter.fields(peek(_home() / "serena_config.yml"))
+    return front_matter.fields(_peek(_home() / "serena_config.yml"))
 
 
 def _folder(root: Path) -> Path:
@@ -67,4 +66,8 @@ def _folder(root: Path) -> Path:
     return usual if usual.is_dir() and not configured.is_dir() else configured
 
 
-TARGET = Target(destination, cautions=cautions, global_destination=global_destination)
+def _peek(path: Path) -> str:
+    """One of Serena's own files. If it cannot be read, it is empty."""
+    with suppress(MemcuratorError):
+        return read_text(path)
+    return ""

@@ -11,10 +11,10 @@ from memcurator.model.memory import Source
 from memcurator.model.topics import FOLDERS, Category, category_of
 from memcurator.redact import redact
 from memcurator.sharing import front_matter
+from memcurator.sharing.exports import block
 from memcurator.sharing.imports import filing, phrasing
 from memcurator.sharing.imports.discovery import INSTRUCTION_NAMES
 from memcurator.sharing.imports.statements import Outline, Statement
-from memcurator.sharing.sync import block
 from memcurator.sharing.sync.comparison import text_anchor
 from memcurator.text import shorten
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memcurator.model.topics import Category, category_of, slug
-from memcurator.sharing.sync.sheet import topic_named
+from memcurator.sharing.exports.layout import topic_named
 
 MAX_SUBJECT_WORDS = 3
 

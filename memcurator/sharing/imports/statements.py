@@ -6,10 +6,10 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from memcurator.sharing.exports.line import split_provenance
 from memcurator.sharing.imports import phrasing
 from memcurator.sharing.imports.blocks import Block, parse
 from memcurator.sharing.imports.phrasing import followed, leads_in, under
-from memcurator.sharing.sync.line import split_provenance
 from memcurator.text import one_line, shorten
 
 JOINED_LENGTH = 320  # a list that fits in this stays with its lead-in

@@ -1,1 +1,1 @@
-"""The text that we manage in other people's files, and how it is kept in step with the store."""
+"""Keep exported files and the store in step: who changed what since they last agreed."""

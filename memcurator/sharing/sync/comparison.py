@@ -8,14 +8,13 @@ from msgspec.structs import replace
 from memcurator.model.memory import Memory
 from memcurator.model.topics import is_global
 from memcurator.redact import redact
-from memcurator.sharing.sync.destination import Destination
-from memcurator.sharing.sync.direction import Direction
-from memcurator.sharing.sync.identity import identify
-from memcurator.sharing.sync.incoming import Incoming, joined
-from memcurator.sharing.sync.line import ABSENT, Line, version_of
-from memcurator.sharing.sync.lineage import Lineage
-from memcurator.sharing.sync.reading import read
+from memcurator.sharing.exports.destination import Destination
+from memcurator.sharing.exports.line import ABSENT, Line, version_of
+from memcurator.sharing.sync.change import Incoming, joined
+from memcurator.sharing.sync.git_history import GitHistory
+from memcurator.sharing.sync.reading import identify, read
 from memcurator.sharing.sync.state import Options, SyncState
+from memcurator.sharing.sync.versions import Versions
 from memcurator.text import fingerprint, wording
 
 
@@ -30,8 +29,8 @@ class Comparison:
         self.destination = destination
         self.state = next(known, SyncState(path, destination.per_topic))
         self._memory = memory
-        self._lineage = Lineage(destination)
-        self._files = read(destination, self._lineage, self.state.resolved)
+        self._git = GitHistory(destination)
+        self._files = read(destination, self._git, self.state.resolved)
         aliases = dict(pair for state in (*states, self.state) for pair in state.aliases.items())
         self.state.aliases = aliases = identify(memory, self._files, aliases)
         self._entries = {aliases.get(key, key): entry for key, entry in memory.entries.items()}
@@ -40,7 +39,7 @@ class Comparison:
             for key, entry in self._entries.items()
             if not entry.pruned
         }
-        self._direction = Direction(self.state, states, self._lineage, self._files.lines)
+        self._versions = Versions(self.state, states, self._git, self._files.lines)
 
     @cached_property
     def incoming(self) -> list[Incoming]:
@@ -72,10 +71,10 @@ class Comparison:
             change, ours = self._changes.get(key), version_of(self._ours.get(key))
             if change and self._settled(change):
                 self.state.receive(key, change.version)
-            elif self._versions(key) == {ours}:
+            elif self._in_files(key) == {ours}:
                 self.state.receive(key, ours)
         if not self.incoming:
-            self.state.commit = self._lineage.head
+            self.state.commit = self._git.head
         return self.state
 
     def agree_on_export(self, lines: Iterable[Line]) -> SyncState:
@@ -83,8 +82,8 @@ class Comparison:
         written = {line.id: line.version for line in lines}
         for key in written.keys() | self.state.trails.keys():
             self.state.agree(key, written.get(key, ABSENT))
-        self.state.resolved = self._lineage.merge.theirs if self._lineage.merge else ""
-        self.state.commit = self._lineage.head
+        self.state.resolved = self._git.merge.theirs if self._git.merge else ""
+        self.state.commit = self._git.head
         return self.state
 
     def _exported(self, ours: Line, options: Options) -> Line:
@@ -101,7 +100,7 @@ class Comparison:
         # A block or a folder that is gone altogether is no wish to delete every entry.
         return list(self._files.entries | self._entries) if self._files.managed else []
 
-    def _versions(self, key: str) -> set[str]:
+    def _in_files(self, key: str) -> set[str]:
         return set(map(version_of, self._files.entries.get(key, [None])))
 
     @cached_property
@@ -109,13 +108,13 @@ class Comparison:
         changes = {}
         for key in self._ids():
             news = [
-                line for line in self._files.entries.get(key, [None]) if self._is_news(key, line)
+                line for line in self._files.entries.get(key, [None]) if self._is_change(key, line)
             ]
             if news:
                 changes[key] = self._change(key, next(filter(None, news), None))
         return changes
 
-    def _is_news(self, key: str, line: Line | None) -> bool:
+    def _is_change(self, key: str, line: Line | None) -> bool:
         ours, version = self._ours.get(key), version_of(line)
         if version == version_of(ours):
             return False
@@ -126,20 +125,20 @@ class Comparison:
         if key not in self._entries:
             # An entry that we wrote and then undid may go. Someone else's is offered again.
             written_here = key in self.state.trails and key not in self.state.received
-            return not (written_here and self._direction.seen(key, version))
-        beside_ours = ours and ours.version in self._versions(key) and not self._lineage.merge
-        if beside_ours and self._direction.seen(key, version):
+            return not (written_here and self._versions.seen(key, version))
+        beside_ours = ours and ours.version in self._in_files(key) and not self._git.merge
+        if beside_ours and self._versions.seen(key, version):
             return False  # an older copy, left by keeping both sides of a conflict
         file = line.path if line else self.destination.file_of(self._entries[key].topic)
-        return self._direction.is_news(key, version, file)
+        return self._versions.is_change(key, version, file)
 
     def _change(self, key: str, theirs: Line | None) -> Incoming:
         entry, ours, version = self._entries.get(key), self._ours.get(key), version_of(theirs)
-        contested = len(self._versions(key)) > 1
+        contested = len(self._in_files(key)) > 1
         # The count makes the same change a new one when it is made a second time.
         times = len(self.state.trails.get(key, ())) if entry else 0
         anchor = fingerprint(key, version, str(times))
-        clash = bool(entry) and not self._direction.follows(key, version, version_of(ours))
+        clash = bool(entry) and not self._versions.follows(key, version, version_of(ours))
         if theirs is None:
             ours = self._ours[key]
             gone = replace(ours, path=self.destination.file_of(ours.topic))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from memcurator.errors import MemcuratorError
 from memcurator.model.topics import OVERVIEW, topic_path
-from memcurator.sharing.sync import block
-from memcurator.sharing.sync.line import BULLET, QUOTE_MARK, TAG, Line, parse, render
+from memcurator.sharing.exports import block
+from memcurator.sharing.exports.line import BULLET, QUOTE_MARK, TAG, Line, parse, render
 from memcurator.text import one_line
 
 TITLE = "## Project memory"
@@ -52,7 +52,7 @@ def read(rows: list[str], path: Path, own_topic: str = "") -> list[Line] | None:
     for number, text in _paragraphs(rows, span[1:-1]):
         if heading := _HEADING.fullmatch(text):
             topic = own_topic or topic_named(heading[1].replace("\\", ""))
-        elif not _is_furniture(text, path):
+        elif not _is_our_own(text, path):
             lines.append(parse(text, topic, path, number))
     if own_topic:
         strays = (at for at, row in enumerate(rows) if at not in span and TAG.search(row))
@@ -67,7 +67,7 @@ def topic_named(name: str) -> str:
     return ""
 
 
-def _is_furniture(text: str, path: Path) -> bool:
+def _is_our_own(text: str, path: Path) -> bool:
     pointer = path.stem == OVERVIEW and _POINTER.fullmatch(text)
     return bool(pointer) or text in (TITLE, INDEX_TITLE) or text.endswith(QUOTE_MARK)
 

@@ -63,7 +63,7 @@ def outside(lines: list[str], path: Path) -> list[str]:
     return ["" if position in block else line for position, line in enumerate(lines)]
 
 
-class Document:
+class UserFile:
     """A file's lines, which can be turned back into the very same bytes."""
 
     def __init__(self, data: bytes, path: Path) -> None:

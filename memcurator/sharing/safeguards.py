@@ -6,11 +6,11 @@ from pathlib import Path
 
 from memcurator.agents.loading import CUT, HIDDEN, LABELS, LOADED, ON_DEMAND, loaded_files
 from memcurator.errors import MemcuratorError
-from memcurator.files import decode, encoding_of
-from memcurator.sharing.exports import TARGETS
+from memcurator.files import decode, encoding_of, real
+from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
+from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destinations, shown
-from memcurator.sharing.sync.destination import Destination, is_managed, real
-from memcurator.sharing.sync.incoming import Incoming
+from memcurator.sharing.sync.change import Incoming
 from memcurator.text import count
 
 _MARKDOWN = (".md", ".mdc", ".markdown", ".cursorrules")
@@ -53,14 +53,15 @@ def refuse_nesting(places: Places, destination: Destination) -> None:
             )
 
 
-def about_contents(
+def contents_warnings(
     places: Places, target: str, destination: Destination, contents: dict[Path, bytes]
 ) -> Iterator[str]:
     """Whether the agent would cut or ignore what is about to be written."""
     texts = {path: decode(data, str(path)) for path, data in contents.items() if data}
     if destination not in global_destinations():
         yield from _not_loaded_whole(places.root, target, texts)
-        yield from TARGETS[target].cautions(places.root, texts)
+        yield from TARGETS[target].warnings(places.root)
+        yield from _too_long(target, texts)
     for path in texts:
         if not encoding_of(contents[path]).startswith("utf-8"):
             yield f"{path.name} is not UTF-8, and was kept so; agents may be unable to read it."
@@ -68,7 +69,7 @@ def about_contents(
         yield f"Left alone, as {target}'s own settings ask: {', '.join(left_out)}."
 
 
-def about_place(places: Places, target: str) -> Iterator[str]:
+def place_warnings(places: Places, target: str) -> Iterator[str]:
     """Who else is reached through the target's usual place, and who is reached twice."""
     usual = TARGETS[target].destination(places.root).path
     if usual.is_relative_to(places.root) and not real(usual).is_relative_to(places.root):
@@ -82,6 +83,13 @@ def about_place(places: Places, target: str) -> Iterator[str]:
         if is_export and (both := readers & _readers(places.root, other)):
             route = other.relative_to(places.root).as_posix()
             yield f"{' and '.join(sorted(both))} will get this memory twice: also through {route}."
+
+
+def _too_long(target: str, texts: dict[Path, str]) -> Iterator[str]:
+    if limit := TARGETS[target].line_limit:
+        for path, text in texts.items():
+            if (lines := text.count("\n")) > limit[0] and path.name != INDEX:
+                yield f"{path.name} has {lines:,} lines, and {limit[1]}."
 
 
 def _readers(root: Path, path: Path) -> set[str]:

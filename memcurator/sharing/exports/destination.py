@@ -1,6 +1,5 @@
 """Where managed text lives: one block in one file, or a folder with a file for each topic."""
 
-import os
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
@@ -9,10 +8,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from memcurator.errors import MemcuratorError
-from memcurator.files import read_text, write_atomically
+from memcurator.files import read_bytes, read_text, write_atomically
 from memcurator.model.topics import OVERVIEW
-from memcurator.sharing.sync import block, sheet
-from memcurator.sharing.sync.line import BULLET, QUOTE_MARK, TAG, Line, parse
+from memcurator.sharing.exports import block, layout
+from memcurator.sharing.exports.line import BULLET, QUOTE_MARK, TAG, Line, parse
 from memcurator.text import wording
 
 INDEX = f"{OVERVIEW}.md"
@@ -54,22 +53,24 @@ class Destination(Struct, frozen=True):
 
     def parse(self, rows: list[str], path: Path) -> list[Line] | None:
         named = self.per_topic and path != self.path / INDEX
-        return sheet.read(rows, path, sheet.topic_named(self.name_of(path)) if named else "")
+        return layout.read(rows, path, layout.topic_named(self.name_of(path)) if named else "")
 
     def contents(self, lines: Sequence[Line]) -> dict[Path, bytes]:
         """What each file must hold for these lines to be there. Empty bytes mean no file."""
         if not self.per_topic:
-            return {self.path: self._spliced(self.path, sheet.rules_body(lines))}
+            return {self.path: self._spliced(self.path, layout.rules_body(lines))}
         topics: dict[str, list[Line]] = {}
         for line in lines:
             topics.setdefault(line.topic, []).append(line)
         bodies: dict[Path, list[str] | None] = {path: None for path, _ in self.managed()}
         for topic, members in topics.items():
-            bodies[self.file_of(topic)] = sheet.topic_body(topic, members)
+            bodies[self.file_of(topic)] = layout.topic_body(topic, members)
         adopted = {wording(line.text) for line in lines}
         contents = {path: self._spliced(path, body, adopted) for path, body in bodies.items()}
         if self.indexed:
-            contents[self.path / INDEX] = self._spliced(self.path / INDEX, sheet.index_body(topics))
+            contents[self.path / INDEX] = self._spliced(
+                self.path / INDEX, layout.index_body(topics)
+            )
         return {path: contents[path] for path in contents if not self.protects(self.name_of(path))}
 
     def write(self, contents: dict[Path, bytes]) -> list[Path]:
@@ -88,23 +89,23 @@ class Destination(Struct, frozen=True):
     def erase(self, is_erased: Callable[[str], bool]) -> None:
         """Take out single entries, with their quotes, and leave every other change as it is."""
         for path, _ in list(self.managed()):
-            document = block.Document(read_bytes(path), path)
+            file = block.UserFile(read_bytes(path), path)
             kept, erased = [], False
-            for row in document.lines:
+            for row in file.lines:
                 if QUOTE_MARK not in row:
                     erased = bool(TAG.search(row)) and is_erased(parse(row, "", path, 0).text)
                 if not erased:
                     kept.append(row)
-            document.lines = kept
-            self.write({path: document.encode()})
+            file.lines = kept
+            self.write({path: file.encode()})
 
     def _spliced(self, path: Path, body: list[str] | None, adopted: Container[str] = ()) -> bytes:
-        document = block.Document(read_bytes(path) or self.preamble.encode(), path)
-        document.drop_conflicts()
+        file = block.UserFile(read_bytes(path) or self.preamble.encode(), path)
+        file.drop_conflicts()
         if self.per_topic and path != self.path / INDEX:
-            _drop_adopted(document, path, self.name_of(path), adopted)
-        document.put(body)
-        return document.encode() if "".join(document.lines).strip() else b""
+            _drop_adopted(file, path, self.name_of(path), adopted)
+        file.put(body)
+        return file.encode() if "".join(file.lines).strip() else b""
 
     def _remove(self, path: Path) -> None:
         path.unlink()
@@ -118,25 +119,9 @@ def is_managed(path: Path) -> bool:
     return bool(_MARKER.search(read_bytes(path).replace(b"\0", b"")))
 
 
-def read_bytes(path: Path) -> bytes:
-    """A file that is not there is empty."""
-    try:
-        return path.read_bytes()
-    except FileNotFoundError:
-        return b""
-    except OSError as error:
-        raise MemcuratorError(f"cannot read {path}: {error.strerror}") from error
-
-
-def real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
-
-
-def _drop_adopted(
-    document: block.Document, path: Path, topic: str, adopted: Container[str]
-) -> None:
+def _drop_adopted(file: block.UserFile, path: Path, topic: str, adopted: Container[str]) -> None:
     """In a topic file, a bullet that has become an entry moves into the block."""
-    rows = block.outside(document.lines, path)
+    rows = block.outside(file.lines, path)
     for position, (row, after) in enumerate(zip(rows, [*rows[1:], ""], strict=False)):
         if not BULLET.match(row):
             moved = row.strip() == f"# {topic}"
@@ -145,5 +130,5 @@ def _drop_adopted(
             known = whole and wording(parse(row, topic, path, 0).text) in adopted
             moved = bool(TAG.search(row) or (known and not after.startswith((" ", "\t"))))
         if moved:
-            document.lines[position] = ""
-    document.lines = [row for row in document.lines if row]
+            file.lines[position] = ""
+    file.lines = [row for row in file.lines if row]

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from memcurator.sharing.sync.line import ABSENT, Line, version_of
-from memcurator.sharing.sync.lineage import Lineage
+from memcurator.sharing.exports.line import ABSENT, Line, version_of
+from memcurator.sharing.sync.git_history import GitHistory
 from memcurator.sharing.sync.state import SyncState
 
 
-class Direction:
+class Versions:
     def __init__(
-        self, state: SyncState, others: Iterable[SyncState], lineage: Lineage, now: list[Line]
+        self, state: SyncState, others: Iterable[SyncState], git: GitHistory, now: list[Line]
     ) -> None:
         """`now` is what the working files hold."""
-        self._state, self._lineage, self._now = state, lineage, now
+        self._state, self._git, self._now = state, git, now
         self._seen: dict[str, set[str]] = {}
         for each in others:
             for entry_id, trail in each.trails.items():
@@ -24,7 +24,7 @@ class Direction:
         """Whether this store has had that version, in any checkout and any export."""
         return version in self._seen.get(entry_id, ())
 
-    def is_news(self, entry_id: str, version: str, file: Path) -> bool:
+    def is_change(self, entry_id: str, version: str, file: Path) -> bool:
         """`file` is the one that holds this version, or that lacks the entry."""
         base = self._state.base(entry_id)
         if version == base:
@@ -56,7 +56,7 @@ class Direction:
         if version != version_of(head.get(entry_id)):
             return True
         # It may have been exported and taken out again before any commit.
-        stayed = self._lineage.head == self._state.commit and not self._lineage.merge
+        stayed = self._git.head == self._state.commit and not self._git.merge
         return stayed and file in self._modified
 
     @cached_property
@@ -70,16 +70,16 @@ class Direction:
 
     @cached_property
     def _at_agreement(self) -> dict[str, Line] | None:
-        return self._lineage.lines_at(self._state.commit)
+        return self._git.lines_at(self._state.commit)
 
     @cached_property
     def _head(self) -> dict[str, Line] | None:
-        return self._lineage.lines_at(self._lineage.head)
+        return self._git.lines_at(self._git.head)
 
     @cached_property
     def _history(self) -> set[tuple[str, str]]:
-        return self._lineage.arrivals()
+        return self._git.arrivals()
 
     @cached_property
     def _since_agreed(self) -> set[tuple[str, str]]:
-        return self._lineage.arrivals(self._state.commit)
+        return self._git.arrivals(self._state.commit)

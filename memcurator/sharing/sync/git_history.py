@@ -10,9 +10,9 @@ from memcurator import git
 from memcurator.errors import MemcuratorError
 from memcurator.files import decode
 from memcurator.git import Checkout
-from memcurator.sharing.sync import block
-from memcurator.sharing.sync.destination import Destination
-from memcurator.sharing.sync.line import ABSENT, Line
+from memcurator.sharing.exports import block
+from memcurator.sharing.exports.destination import Destination
+from memcurator.sharing.exports.line import ABSENT, Line
 
 MAX_COMMITS = 300
 
@@ -27,7 +27,7 @@ class Merge(NamedTuple):
     unmarked: bool  # a file was removed or renamed on one side, which leaves no markers
 
 
-class Lineage:
+class GitHistory:
     """Git is asked only when an answer is needed. Without it, every answer is empty."""
 
     def __init__(self, destination: Destination) -> None:

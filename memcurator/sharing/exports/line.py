@@ -10,7 +10,7 @@ from msgspec import Struct
 from memcurator.model.memory import Entry
 from memcurator.model.topics import CATEGORIES, Category, category_of
 from memcurator.redact import redact
-from memcurator.sharing.sync.escaping import escape, escape_value, unescape, unescape_value
+from memcurator.sharing.exports.escaping import escape, escape_value, unescape, unescape_value
 from memcurator.text import fingerprint, one_line
 
 ABSENT = ""  # the version of an entry that is not there

@@ -8,7 +8,7 @@ from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.memory import Entry, Source
 from memcurator.model.topics import is_global
 from memcurator.redact import redact
-from memcurator.sharing.sync.line import Line
+from memcurator.sharing.exports.line import Line
 from memcurator.text import shorten
 
 CLASH = "changed both here and in the file"

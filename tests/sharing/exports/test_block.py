@@ -4,14 +4,14 @@ from pathlib import Path
 import pytest
 
 from memcurator.errors import MemcuratorError
-from memcurator.sharing.sync.block import BEGIN, END, Document
+from memcurator.sharing.exports.block import BEGIN, END, UserFile
 
 
 def put(data, *body):
-    document = Document(data, Path("AGENTS.md"))
-    document.drop_conflicts()
-    document.put(list(body))
-    return document.encode()
+    file = UserFile(data, Path("AGENTS.md"))
+    file.drop_conflicts()
+    file.put(list(body))
+    return file.encode()
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])

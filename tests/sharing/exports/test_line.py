@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from memcurator.sharing.sync.escaping import escape, unescape
-from memcurator.sharing.sync.line import Line, parse, render, split_provenance
+from memcurator.sharing.exports.escaping import escape, unescape
+from memcurator.sharing.exports.line import Line, parse, render, split_provenance
 from memcurator.text import one_line
 
 PIECES = [
