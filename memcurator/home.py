@@ -16,7 +16,7 @@ class Home:
 
     def __init__(self, root: Path | None = None) -> None:
         chosen = root or os.environ.get("MEMCURATOR_HOME")
-        self.root = Path(chosen).expanduser().absolute() if chosen else None
+        self.root = Path(os.path.expanduser(chosen)).absolute() if chosen else None
         if self.root:
             self.data = self.config = self.root
             self.cache = self.data / "cache"

@@ -1,6 +1,7 @@
 """Small JSON files beside the store: drafts, staged work, indexes and notes.
 
-Hooks use the `plain` functions, so msgspec is imported only by those that need it.
+Whatever holds someone's words is written by `save_words`, so that no secret and no forgotten text
+reaches the disk. Hooks use the `plain` functions, so msgspec is imported only where needed.
 """
 
 import json
@@ -14,7 +15,17 @@ TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
+    from memcurator.model.memory import Memory
+
     Shape = TypeVar("Shape")
+
+# Fields that name something, and would no longer find it if they were redacted.
+_NAMES = """
+    op category role origin choice kind fate state format author model
+    id ids key rule kept anchor session session_id sessions seen commit repeats contradicts
+    ending read_to same_as opposes path cwd file target
+"""
+_NOT_WORDS = frozenset(_NAMES.split())
 
 
 def load(path: Path, shape: "type[Shape]") -> "Shape | None":
@@ -38,13 +49,28 @@ def load(path: Path, shape: "type[Shape]") -> "Shape | None":
 
 
 def save(path: Path, value: object, *, sync: bool = False) -> None:
-    """`sync` is for a file that cannot be made again."""
+    """For ids, counts and paths. `sync` is for a file that cannot be made again."""
     import msgspec
 
     try:
         write_atomically(path, msgspec.json.encode(value), sync=sync)
     except OSError as error:
         raise Blocked(f"cannot write {path}: {error.strerror}") from error
+
+
+def save_words(path: Path, value: object, memory: "Memory") -> None:
+    """Every text in it is redacted, and loses what `memory` has forgotten."""
+    import msgspec
+
+    def safe(part: object, field: str = "") -> object:
+        if isinstance(part, dict):
+            return {name: safe(each, name) for name, each in part.items()}
+        if isinstance(part, list | tuple):
+            return [safe(each, field) for each in part]
+        is_words = isinstance(part, str) and field not in _NOT_WORDS
+        return memory.safe_text(str(part)) if is_words else part
+
+    save(path, safe(msgspec.to_builtins(value)))
 
 
 def remove(path: Path) -> None:

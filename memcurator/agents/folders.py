@@ -20,7 +20,7 @@ def agent_folder(agent: str) -> Path:
 
 def moved_by(variable: str) -> Path | None:
     folder = os.environ.get(variable)
-    return Path(folder).expanduser().absolute() if folder else None
+    return Path(os.path.expanduser(folder)).absolute() if folder else None
 
 
 def announced_project() -> str:

@@ -66,7 +66,7 @@ def extract(
         curator, transcript = _open(name, session_id, llm)
     except NoTranscript as gone:
         curator = open_curator()
-        kept = Drafts(curator.home).load(gone.session.key)
+        kept = Drafts(curator.store).load(gone.session.key)
         if kept is None or dry_run or llm not in (None, "none"):
             raise
         remark(f"This is the draft that was kept: {gone}.")

@@ -21,6 +21,7 @@ from memcurator.text import count
 if TYPE_CHECKING:
     from memcurator.curator import Curator
     from memcurator.model.draft import Candidate, Draft
+    from memcurator.sharing.imports.omissions import Omission
 
 
 @click.command()
@@ -73,9 +74,12 @@ def export(
 @click.command("import")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--approve", is_flag=True, help="Store it all, except what needs you to choose.")
+@click.option("--left-out", "list_left_out", is_flag=True, help="List what is taken for no rule.")
 @project_option
 @json_option
-def import_files(paths: tuple[Path, ...], approve: bool, as_json: bool) -> None:
+def import_files(
+    paths: tuple[Path, ...], approve: bool, list_left_out: bool, as_json: bool
+) -> None:
     """Review the rules and memories in files or folders, or restore a backup.
 
     With no path, it reads the project's files for agents. In exported files it finds what a
@@ -87,19 +91,27 @@ def import_files(paths: tuple[Path, ...], approve: bool, as_json: bool) -> None:
       memcurator import docs/memory --approve
     """
     from memcurator.sharing.importing import import_draft, importable
+    from memcurator.sharing.imports.omissions import tally
 
     curator = open_curator()
     chosen = [_existing(path, curator) for path in paths] or importable(curator.places())
+    if approve and list_left_out:
+        raise click.UsageError("--left-out only lists, so it cannot go with --approve")
     if approve:
         _approve(curator, chosen, as_json)
         return
-    draft = import_draft(curator.places(), chosen)
-    if draft.candidates and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
+    left_out: list[Omission] = []
+    draft = import_draft(curator.places(), chosen, left_out)
+    if list_left_out and not as_json:
+        for each in left_out:
+            say(f"{each.place}  {each.kind}  {each.text}")
+        remark(f"Left out {tally(left_out) or 'nothing'}.")
+    elif draft.candidates and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
         from memcurator.cli.app import open_app
 
         open_app(curator, draft=draft)
     else:
-        _list(draft, as_json)
+        _list(draft, left_out, as_json)
 
 
 def _existing(path: Path, curator: "Curator") -> Path:
@@ -110,9 +122,9 @@ def _existing(path: Path, curator: "Curator") -> Path:
     raise MemcuratorError(f"cannot import {path}: there is no such file or folder")
 
 
-def _list(draft: "Draft", as_json: bool) -> None:
+def _list(draft: "Draft", left_out: "list[Omission]", as_json: bool) -> None:
     if as_json:
-        print_json(_draft_json(draft))
+        print_json(_draft_json(draft, left_out))
     else:
         for candidate in draft.candidates:
             say(_row(candidate))
@@ -131,13 +143,14 @@ def _approve(curator: "Curator", paths: list[Path], as_json: bool) -> None:
     from memcurator.model.history import EntryDelta
     from memcurator.review.importing import approve_import
 
-    writes, left = approve_import(curator.places(), paths)
+    left_out: list[Omission] = []
+    writes, left = approve_import(curator.places(), paths, left_out)
     change_sets = [written.change_set for written in writes if written.change_set]
     deltas = [delta for change_set in change_sets for delta in change_set.deltas]
     verbs = Counter(each.verb if isinstance(each, EntryDelta) else "other" for each in deltas)
     if as_json:
         ids = [change_set.id for change_set in change_sets]
-        print_json({"change_sets": ids, "changes": dict(verbs), **_draft_json(left)})
+        print_json({"change_sets": ids, "changes": dict(verbs), **_draft_json(left, left_out)})
     elif verbs:
         say(f"Imported: {', '.join(f'{number:,} {verb}' for verb, number in verbs.items())}.")
     elif not left.candidates:
@@ -158,7 +171,7 @@ def _row(candidate: "Candidate") -> str:
     return f"{candidate.evidence[0].ref}  {candidate.topic}  {candidate.text}{why}"
 
 
-def _draft_json(draft: "Draft") -> dict[str, object]:
+def _draft_json(draft: "Draft", left_out: "list[Omission]") -> dict[str, object]:
     candidates = [
         {
             "text": candidate.text,
@@ -170,4 +183,5 @@ def _draft_json(draft: "Draft") -> dict[str, object]:
         }
         for candidate in draft.candidates
     ]
-    return {"candidates": candidates, "warnings": draft.warnings}
+    omissions = [each._asdict() for each in left_out]
+    return {"candidates": candidates, "warnings": draft.warnings, "left_out": omissions}

@@ -35,6 +35,7 @@ def check(strict: bool, as_json: bool) -> None:
     Example:
       memcurator check --strict
     """
+    from memcurator.sharing.incoming import incoming
 
     curator = open_curator()
     memory = curator.store.read()
@@ -44,9 +45,10 @@ def check(strict: bool, as_json: bool) -> None:
         except MemcuratorError as error:
             remark(f"New sessions were not searched for repeated corrections: {error}")
     findings = curator.health().check(memory, warn=remark)
+    changes = incoming(curator.places()).changes
 
     if as_json:
-        print_json({"findings": findings})
+        print_json({"findings": findings, "incoming": changes})
     elif findings:
         say("\n\n".join(_described(finding, memory.entries) for finding in findings))
         kinds = Counter(finding.kind for finding in findings)
@@ -56,6 +58,8 @@ def check(strict: bool, as_json: bool) -> None:
         )
     else:
         remark(f"Nothing to fix in {count(len(memory.live), 'entry')}.")
+    if changes:
+        remark(f"{count(changes, 'change')} from your team can be reviewed in the inbox.")
     if strict and findings:
         click.get_current_context().exit(1)
 

@@ -46,34 +46,55 @@ def _row(change_set: ChangeSet, undone: bool) -> str:
 
     verbs = Counter(line.verb for line in lines([change_set]))
     what = ", ".join(f"{number:,} {verb}" for verb, number in verbs.items()) or "no entry changed"
-    what += f" (undoes {change_set.undoes})" * bool(change_set.undoes) + " (undone)" * undone
+    if change_set.undoes:
+        what += f" (undoes {change_set.undoes})"
+    if undone:
+        what += " (undone)"
     when = f"{clock.local(change_set.at):%Y-%m-%d %H:%M}"
     return f"{change_set.id}  {when}  {change_set.route:<9}  {what}"
 
 
 @click.command()
-@click.option("--since", metavar="X", help="From this date (YYYY-MM-DD), or after this change set.")
+@click.option(
+    "--since",
+    metavar="X",
+    help="From this date (YYYY-MM-DD), after this change set, or since HEAD left this git ref.",
+)
+@click.option("--net", is_flag=True, help="Only what differs between then and now.")
+@click.option("--text", "words", is_flag=True, help="With the entries' words, grouped by topic.")
 @click.option(
     "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file."
 )
 @project_option
 @json_option
-def changelog(since: str | None, output: Path | None, as_json: bool) -> None:
+def changelog(
+    since: str | None, net: bool, words: bool, output: Path | None, as_json: bool
+) -> None:
     """Print the approved changes as Markdown, oldest first.
 
     \b
     Example:
+      memcurator changelog --since main --net --text
       memcurator changelog --since 2026-01-31 --output MEMORY-CHANGES.md
     """
     from memcurator.sharing import changelog
+    from memcurator.sharing.since import since as after
 
-    change_sets = open_curator().store.history()
+    curator = open_curator()
+    change_sets = curator.store.history()
     if since is not None:
-        change_sets = changelog.since(change_sets, since)
+        change_sets = after(change_sets, since, curator.checkout.root)
+    lines = changelog.lines(change_sets, net=net)
+    if words:
+        lines = changelog.safe(lines, curator.store.read())
     if as_json:
-        data = msgspec.json.format(msgspec.json.encode(changelog.lines(change_sets))) + b"\n"
+        fields = ("topic", "verb", "source", *(("text", "before") if words else ()))
+        rows = [{name: getattr(line, name) for name in fields} for line in lines]
+        data = msgspec.json.format(msgspec.json.encode(rows)) + b"\n"
+    elif words:
+        data = changelog.markdown_with_words(lines).encode()
     else:
-        data = changelog.markdown(change_sets).encode()
+        data = changelog.markdown(change_sets, net=net).encode()
     if output is None or str(output) == "-":
         click.echo(data.decode(), nl=False)
     else:

@@ -10,7 +10,6 @@ from memcurator.llm.protocol import Client, ModelError, Request
 from memcurator.llm.retry import ask
 from memcurator.model.draft import REQUEST_TAG
 from memcurator.model.memory import FORGOTTEN, Memory
-from memcurator.redact import redact
 from memcurator.text import one_line, shorten
 
 MAX_PASSAGES = 12
@@ -56,7 +55,7 @@ def merge_request(texts: Sequence[str], draft: str, memory: Memory) -> Request:
 
 async def wording_by(client: Client, request: Request, memory: Memory, seconds: float) -> str:
     """The model's words, as they can be shown and kept."""
-    reply = await ask(client, request, seconds, lambda _: None)
+    reply = await ask(client, request, memory, seconds, lambda _: None)
     text = _safe(_text_in(reply.text), memory)
     if text in ("", FORGOTTEN):
         raise ModelError(f"{client.name} gave no wording that can be used; try again")
@@ -64,7 +63,7 @@ async def wording_by(client: Client, request: Request, memory: Memory, seconds: 
 
 
 def _safe(text: str, memory: Memory) -> str:
-    return one_line(memory.without_forgotten(redact(text)))
+    return one_line(memory.safe_text(text))
 
 
 def _request(task: str, data: object) -> Request:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Collection, Sequence
 from memcurator import log
 from memcurator.activity import Activity
 from memcurator.agents.context.start import delivered_ids, refresh_context
+from memcurator.agents.deliveries import load_deliveries
 from memcurator.errors import MemcuratorError
 from memcurator.health import (
     conflicts,
     duplicates,
+    imported,
     ineffective,
     overlaps,
     oversize,
@@ -70,6 +72,7 @@ class Health:
             *secret.find(judged),
             *conflicts.find(entries, overlapping),
             *duplicates.find(entries, overlapping),
+            *(imported.find(memory, self._checkout.root) if topics is None else ()),
             *gone,
             *references.find(judged, memory),
             *transient.find(judged),
@@ -96,6 +99,7 @@ class Health:
         delivery = ineffective.Delivery(
             delivered_ids(store, self._inbox.settings, memory),
             Activity(store.home).last_delivery(self._checkout.place),
+            load_deliveries(store),
         )
         return list(ineffective.find(memory, mentioned, store.history(), delivery))
 

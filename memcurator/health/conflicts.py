@@ -1,9 +1,8 @@
-"""Entries that contradict each other. The one said last is taken to hold."""
+"""Entries that contradict each other. Only the user can say which holds, so there is no fix."""
 
 from collections.abc import Iterator, Sequence
 
 from memcurator.health.overlaps import Overlap
-from memcurator.health.remedies import pruning
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry
 from memcurator.model.topics import is_global
@@ -32,4 +31,4 @@ def _finding(older: Entry, newer: Entry, difference: str) -> Finding:
     if is_global(older.topic) and not is_global(newer.topic):
         remedy = "confirm both if this project is an exception to the global entry, or edit one"
         return Finding("conflict", ids, reason, remedy)
-    return Finding("conflict", ids, reason, *pruning(older, "keep the newer and prune the older"))
+    return Finding("conflict", ids, reason, "choose the one that holds, or confirm both")

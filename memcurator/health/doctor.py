@@ -11,6 +11,8 @@ from memcurator.inbox.inbox import Inbox
 from memcurator.llm.gemini import key_variable
 from memcurator.llm.openai import KEY_VARIABLE
 from memcurator.redact import redact
+from memcurator.sharing.incoming import incoming
+from memcurator.sharing.places import Places, shown
 from memcurator.store.recovery import conditions
 from memcurator.text import count
 from memcurator.transcripts import FORMATS
@@ -23,6 +25,7 @@ Facts = dict[str, str]
 def examine(inbox: Inbox) -> tuple[dict[str, Facts], bool]:
     """The report by section, and whether both stores are sound. No key's value is in it."""
     home, stores = inbox.home, conditions(inbox.store)
+    is_sound = all(each.sound for each in stores)
     report = {
         "paths": {
             "version": __version__,
@@ -42,9 +45,19 @@ def examine(inbox: Inbox) -> tuple[dict[str, Facts], bool]:
         "keys": _keys(),
         "readers": _readers(inbox),
         "agents": dict(status(home)),
+        "team": {"changes in exported files": _incoming(inbox) if is_sound else "unknown"},
         "background": {"last failure": inbox.background_failure() or "none"},
     }
-    return report, all(each.sound for each in stores)
+    return report, is_sound
+
+
+def _incoming(inbox: Inbox) -> str:
+    waiting = incoming(Places(inbox.store, inbox.checkout))
+    if not waiting.changes:
+        return "none"
+    return (
+        f"{waiting.changes:,} to review in the inbox, from {', '.join(map(shown, waiting.paths))}"
+    )
 
 
 def _settings(settings: Settings) -> Facts:

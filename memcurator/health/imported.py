@@ -1,30 +1,144 @@
-"""Imported entries whose line has changed in the file that they came from."""
+"""Imported entries whose line has been edited, moved or deleted in the file that it came from."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
+from rapidfuzz import fuzz, process, utils
+
+from memcurator import clock, git
+from memcurator.agents.context.loaded import LoadedText
 from memcurator.errors import MemcuratorError
+from memcurator.files import read_text
 from memcurator.health.remedies import pruning
+from memcurator.model.changes import Edit
 from memcurator.model.health import Finding
-from memcurator.model.memory import Entry
-from memcurator.sharing.imports.document import Document
+from memcurator.model.memory import Entry, FileLine, Memory, Source
+from memcurator.sharing.imports.document import Document, Imported, citation
+from memcurator.sharing.stated import rule_files
+from memcurator.text import shorten, wording
+
+SAME_RULE = 60  # of 100: how much of a line an edit leaves as it was
 
 
-def find(entries: Sequence[Entry], root: Path) -> Iterator[Finding]:
-    """Give it all the live entries: a line that one of them holds is no other's new wording."""
-
-    @cache
-    def anchors(name: str) -> set[str] | None:
-        try:
-            candidates = Document(root / name, root).candidates(lambda _: "convention")
-        except MemcuratorError:
-            return None
-        return {each.evidence[0].anchor for each in candidates}
-
+def find(memory: Memory, root: Path) -> Iterator[Finding]:
+    entries = [entry for entry in memory.live if entry.imported_from]
+    files = _Files(memory, root)
     for entry in entries:
-        if (place := entry.imported_from) and not entry.confirmed:
-            stated = anchors(place.file)
-            if stated is not None and stated.isdisjoint(each.anchor for each in entry.sources):
-                reason = f"{place.file} no longer says this"
-                yield Finding("source-changed", (entry.id,), reason, *pruning(entry))
+        if (place := entry.imported_from) and files.has_lost(entry, place):
+            yield files.finding(entry, place)
+
+
+def line_now(entry: Entry, root: Path) -> tuple[Path, int]:
+    """Where an imported entry's line is today, as other lines have come and gone above it."""
+    if (place := entry.imported_from) is None:
+        raise MemcuratorError("This entry was not imported from a file.")
+    files = _Files(Memory(), root)
+    same = (rule for rule in files.rules(place.file) if _is_line_of(entry, rule))
+    return files.path(place.file), next((rule.line for rule in same), place.line)
+
+
+class _Files:
+    """The rule files as they are now, by the names that sources give them."""
+
+    def __init__(self, memory: Memory, root: Path) -> None:
+        self._memory, self._root = memory, root
+        self._rules: dict[str, list[Imported]] = {}
+        self._texts: dict[str, tuple[str, LoadedText] | None] = {}
+        self._offered: set[str] = set()  # lines that another entry's finding has taken
+
+    @cached_property
+    def _paths(self) -> dict[str, Path]:
+        return {citation(path, self._root): path for path in rule_files(self._root)}
+
+    @cached_property
+    def _held(self) -> set[str]:
+        sources = (source for entry in self._memory.live for source in entry.sources)
+        return {name for source in sources for name in _names(source)}
+
+    def path(self, name: str) -> Path:
+        here = self._root / name
+        return here if here.exists() else self._paths.get(name, here)
+
+    def rules(self, name: str) -> list[Imported]:
+        if name not in self._rules:
+            self._rules[name] = []
+            with suppress(MemcuratorError):
+                self._rules[name] = Document(self.path(name), self._root).rules()
+        return self._rules[name]
+
+    def has_lost(self, entry: Entry, place: FileLine) -> bool:
+        """Only if that is sure: a file that cannot be found or read may never have lain here."""
+        if (read := self._text(place.file)) is None:
+            return False
+        text, clauses = read
+        quote = _latest(entry).quote
+        if f"id: {entry.id}" in text or clauses.states(quote, quote):  # `import` follows exports
+            return False
+        if any(_is_line_of(entry, rule) for rule in self.rules(place.file)):
+            return False
+        return not entry.confirmed or entry.confirmed < _modified(self.path(place.file))
+
+    def finding(self, entry: Entry, place: FileLine) -> Finding:
+        elsewhere = (rule for name in self._paths for rule in self.rules(name))
+        if moved := next((rule for rule in elsewhere if _is_line_of(entry, rule)), None):
+            return self._following(entry, moved, f"its line has moved to {moved.source.ref}")
+        unheld = {
+            rule: rule.source.quote
+            for rule in self.rules(place.file)
+            if self._held.isdisjoint(_names(rule.source)) and rule.source.ref not in self._offered
+        }
+        if nearest := process.extractOne(
+            _latest(entry).quote,
+            unheld,
+            scorer=fuzz.token_sort_ratio,
+            processor=utils.default_process,
+            score_cutoff=SAME_RULE,
+        ):
+            edited = nearest[2]
+            reason = f'{edited.source.ref} now says: "{shorten(edited.text, 200)}"'
+            return self._following(entry, edited, reason)
+        reason = f"{place.file} no longer says this"
+        return Finding("source-changed", (entry.id,), reason, *pruning(entry))
+
+    def _following(self, entry: Entry, rule: Imported, reason: str) -> Finding:
+        self._offered.add(rule.source.ref)
+        fix = Edit(entry.id, rule.text, sources=(rule.source,), rev=entry.rev)
+        return Finding("source-changed", (entry.id,), reason, "make the same change", (fix,))
+
+    def _text(self, name: str) -> tuple[str, LoadedText] | None:
+        if name not in self._texts:
+            self._texts[name] = None
+            with suppress(MemcuratorError):
+                text = "" if self._was_deleted(name) else read_text(self.path(name))
+                self._texts[name] = text, LoadedText(text)
+        return self._texts[name]
+
+    def _was_deleted(self, name: str) -> bool:
+        if self.path(name).exists():
+            return False
+        siblings = (known for known in self._paths if Path(known).parent == Path(name).parent)
+        in_history = ("--literal-pathspecs", "log", "-1", "--format=%h", "--", name)
+        return ("/" in name and any(siblings)) or bool(git.output(self._root, *in_history))
+
+
+def _latest(entry: Entry) -> Source:
+    return next(source for source in reversed(entry.sources) if source.imported_from)
+
+
+def _names(source: Source) -> tuple[str, str]:
+    """A rule's anchor follows its headings and this release's reading; its own words do not."""
+    return source.anchor, wording(source.quote)
+
+
+def _is_line_of(entry: Entry, rule: Imported) -> bool:
+    return not set(_names(_latest(entry))).isdisjoint(_names(rule.source))
+
+
+def _modified(path: Path) -> str:
+    try:
+        return clock.stamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
+    except OSError:
+        return ""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from memcurator import log
 from memcurator.config import Provider, Settings
-from memcurator.errors import MemcuratorError
+from memcurator.errors import Blocked, MemcuratorError
 from memcurator.extraction.assisted.answer import Answer, parse
 from memcurator.extraction.assisted.cache import Cache
 from memcurator.extraction.assisted.digest import digest, size, unread
@@ -21,7 +21,6 @@ from memcurator.llm.protocol import Client, ModelError, Request
 from memcurator.llm.retry import ask
 from memcurator.model.draft import Draft
 from memcurator.model.transcript import Transcript
-from memcurator.redact import redact
 from memcurator.store import Store
 
 Report = Callable[[str], None]  # is told each step, in words
@@ -59,22 +58,18 @@ class Assistant:
         self._blank, self._earlier = blank_draft(transcript), earlier
 
         memory = store.read()
-
-        def cleared(text: str) -> str:
-            return memory.without_forgotten(redact(text))
-
         chunk_bytes = settings.llm_chunk_bytes or self._client.chunk_bytes
         rest = unread(transcript, earlier.read_to if earlier else "")
         is_worth_sending = rest.messages and is_long_enough(transcript, settings.min_messages)
-        self._chunks = digest(rest, chunk_bytes, cleared) if is_worth_sending else []
+        self._chunks = digest(rest, chunk_bytes, memory.safe_text) if is_worth_sending else []
         self._room = chunk_bytes // 12
         summary = earlier.summary_by_model if earlier else None
         self._so_far: str | None = None
         if len(rest.turns) < len(transcript.turns):
-            self._so_far = cleared(f"{summary.title}\n{summary.text}") if summary else ""
+            self._so_far = memory.safe_text(f"{summary.title}\n{summary.text}") if summary else ""
         # Answers are cached by these, so none is paid for again because the project has moved on.
         self._bare = requests_for(self._chunks, Known(), 0, self._so_far)
-        self.tell(known or Known(memory.live, cleared=cleared))
+        self.tell(known or Known(memory.live, cleared=memory.safe_text))
 
     def tell(self, known: Known) -> None:
         """Send this with the session, in place of what was known before."""
@@ -142,7 +137,8 @@ class Assistant:
         return without_forgotten(draft, self._store.read())
 
     async def _ask(self, request: Request, report: Report) -> tuple[Answer, int]:
-        reply = await ask(self._client, request, self._settings.llm_timeout, report)
+        memory = self._store.read()
+        reply = await ask(self._client, request, memory, self._settings.llm_timeout, report)
         if (answer := parse(reply.text)) is None:
             raise ModelError(
                 f"the reply of {self.name} is not the JSON that was asked for; try again, "
@@ -155,6 +151,6 @@ class Assistant:
             return answer
         try:
             self._cache.put(bare, answer)
-        except OSError as error:
-            return replace(answer, warnings=(f"cannot cache the answer: {error.strerror}",))
+        except Blocked as error:
+            return replace(answer, warnings=(f"cannot cache the answer: {error.args[0]}",))
         return answer

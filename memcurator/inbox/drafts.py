@@ -6,21 +6,21 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.files import locked
-from memcurator.home import Home
 from memcurator.model.draft import Draft
-from memcurator.state import load, save
+from memcurator.state import load, save_words
+from memcurator.store import Store
 from memcurator.text import fingerprint
 
 
 class Drafts:
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, store: Store) -> None:
+        self._store, self._home = store, store.home
 
     def path(self, key: str) -> Path:
         return self._home.drafts / f"{fingerprint(key)}.json"
 
     def save(self, draft: Draft) -> None:
-        save(self.path(draft.session.key), draft)
+        save_words(self.path(draft.session.key), draft, self._store.read())
 
     def update(self, key: str, change: Callable[[Draft | None], Draft]) -> Draft:
         """Save what `change` makes of the kept draft, while no one else updates one."""

@@ -126,7 +126,7 @@ class Inbox:
     ) -> None:
         self.store, self.project, self.checkout, self.settings = store, project, checkout, settings
         self.home = store.home
-        self.kept = Drafts(store.home)
+        self.kept = Drafts(store)
         self.saved_reviews = SavedReviews(store.home, project.id)
         self._asked_for_everywhere = everywhere
         self._words: dict[str, tuple[int, str]] = {}  # by draft, with its version

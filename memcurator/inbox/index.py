@@ -64,7 +64,7 @@ class Index:
     def __init__(self, store: Store, checkout: Checkout, settings: Settings) -> None:
         self._store, self._checkout, self._settings = store, checkout, settings
         self._path = store.home.data / "inbox.json"
-        self._drafts = Drafts(store.home)
+        self._drafts = Drafts(store)
         self.owners = Owners(store.home, checkout)
         self._contents = state.load(self._path, _Contents) or _Contents()
         if self._contents.release != __version__:

@@ -66,7 +66,7 @@ def known_to(inbox: Inbox) -> Known:
     memory = inbox.store.read()
     waiting = _waiting(inbox, Settled(memory))
     rules = instruction_lines(inbox.checkout.root)
-    return Known(memory.live, waiting, rules, lambda text: memory.without_forgotten(redact(text)))
+    return Known(memory.live, waiting, rules, memory.safe_text)
 
 
 def waiting_drafts(inbox: Inbox) -> list[Draft]:

@@ -1,17 +1,26 @@
-"""Bounded retries inside one deadline."""
+"""How every model is asked: with safe text, and bounded retries inside one deadline."""
 
 import asyncio
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from memcurator.llm.protocol import Client, ModelError, Reply, Request, TransientError
+from memcurator.model.memory import Memory
 
 BACKOFF_SECONDS: tuple[float, ...] = (1, 2, 4)
 
 
 async def ask(
-    client: Client, request: Request, seconds: float, progress: Callable[[str], None]
+    client: Client,
+    request: Request,
+    memory: Memory,
+    seconds: float,
+    progress: Callable[[str], None],
 ) -> Reply:
     """The reply, within `seconds` in all, however slowly a server drips or often it fails."""
+    # Something may have been forgotten since the request was put together.
+    request = replace(request, content=memory.safe_text(request.content))
     deadline = asyncio.get_running_loop().time() + seconds
     try:
         async with asyncio.timeout_at(deadline):

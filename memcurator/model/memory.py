@@ -1,19 +1,17 @@
 """What the user has approved. These shapes are the store format: see docs/store.md."""
 
-import re
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from memcurator.model.tombstones import Tombstone, forgotten_spans
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Session
-from memcurator.text import fingerprint, key_like, wording
+from memcurator.redact import redact
+from memcurator.text import wording
 
 # Stands wherever a forgotten text stood.
 FORGOTTEN = "[forgotten]"
-
-_CLAUSE_BREAK = re.compile(r"(\n|(?<=[.!?:;。]) +)")
-_MAX_CLAUSES = 4  # in a forgotten text that is still recognised within a longer one
 
 
 class FileLine(NamedTuple):
@@ -121,17 +119,6 @@ class Rejection(Struct, frozen=True, omit_defaults=True):
         return Entry(self.id, self.text, self.category, self.topic, sources)
 
 
-class Tombstone(Struct, frozen=True):
-    """All that is kept of a forgotten text."""
-
-    salt: str
-    hash: str
-
-    @classmethod
-    def of(cls, text: str, salt: str) -> "Tombstone":
-        return cls(salt, fingerprint(salt, wording(text)))
-
-
 class Memory(Struct, frozen=True):
     """A project's store and the global one at one moment. Treat it as read-only."""
 
@@ -142,25 +129,17 @@ class Memory(Struct, frozen=True):
     forgotten: tuple[Tombstone, ...] = ()
 
     def is_forgotten(self, text: str) -> bool:
-        """Whether it is an erased text, or repeats a key that one of them held."""
-        return text == FORGOTTEN or any(
-            stone == Tombstone.of(part, stone.salt)
-            for stone in self.forgotten
-            for part in (text, *key_like(text))
-        )
+        """Whether it repeats an erased text, or a key that one of them held."""
+        return text == FORGOTTEN or bool(forgotten_spans(text, self.forgotten))
 
     def without_forgotten(self, text: str) -> str:
-        """Longer text, with a mark for each key or run of clauses that was erased."""
-        if not self.forgotten:
-            return text
-        for key in filter(self.is_forgotten, key_like(text)):
-            text = text.replace(key, FORGOTTEN)
-        parts = _CLAUSE_BREAK.split(text)  # the breaks stand at the odd places
-        for start in range(0, len(parts), 2):
-            for end in range(start + 1, min(start + 2 * _MAX_CLAUSES, len(parts) + 1), 2):
-                if self.is_forgotten("".join(parts[start:end])):
-                    parts[start:end] = [FORGOTTEN, *[""] * (end - start - 1)]
-        return "".join(parts)
+        for start, end in reversed(forgotten_spans(text, self.forgotten)):
+            text = text[:start] + FORGOTTEN + text[end:]
+        return text
+
+    def safe_text(self, text: str) -> str:
+        """The text as it may be written to disk or sent to a model."""
+        return self.without_forgotten(redact(text))
 
     @property
     def live(self) -> list[Entry]:

@@ -5,23 +5,24 @@ one of its hints, and each pattern starts at a boundary or is bounded, so time s
 """
 
 import os
-from functools import cache
+from functools import cache, lru_cache
 
 from memcurator.redact import assignments, credentials, keys, personal, private_keys, tables
 from memcurator.redact.rule import Rule, Span, compiled, outline, typewritten
 from memcurator.text import clean
 
+_LINE_LENGTH = 400
 _PASSES = 4  # hiding one secret can lay bare another that touched it
 
 
 def redact(text: str) -> str:
     """The text, cleaned of invisible characters, with a placeholder for each secret."""
-    return _scan(text)[0]
+    return _scanned(text)[0]
 
 
 def secrets_in(text: str) -> list[str]:
     """The kinds of thing that `redact` would hide, each named once."""
-    return _scan(text)[1]
+    return list(_scanned(text)[1])
 
 
 def is_redacted(text: str) -> bool:
@@ -43,11 +44,17 @@ def _hints(home: str) -> list[tuple[str, Rule]]:
     return [(hint, rule) for rule in rules for hint in rule.hints]
 
 
-def _scan(text: str) -> tuple[str, list[str]]:
+def _scanned(text: str) -> tuple[str, tuple[str, ...]]:
+    """One line passes through several times on its way to the store, each layer making sure."""
+    scan = _scan_line if len(text) <= _LINE_LENGTH else _scan
+    return scan(text, os.path.expanduser("~"))
+
+
+def _scan(text: str, home: str) -> tuple[str, tuple[str, ...]]:
     text = clean(text)
     plain = typewritten(text)
     shape = outline(plain)
-    hinted = {rule: None for hint, rule in _hints(os.path.expanduser("~")) if hint in shape}
+    hinted = {rule: None for hint, rule in _hints(home) if hint in shape}
     kinds = []
     for _ in range(_PASSES):
         before = text
@@ -57,7 +64,10 @@ def _scan(text: str) -> tuple[str, list[str]]:
                 kinds.append(rule.kind)
         if text == before:
             break
-    return text, list(dict.fromkeys(kinds))
+    return text, tuple(dict.fromkeys(kinds))
+
+
+_scan_line = lru_cache(maxsize=1 << 15)(_scan)
 
 
 def _hide(text: str, spans: list[Span], mark: str) -> str:

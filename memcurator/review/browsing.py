@@ -1,18 +1,21 @@
 """Stored memory arranged for browsing: in views, by topic, with each entry's findings."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
+from memcurator.agents.deliveries import Delivered
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.topics import references
-from memcurator.review.filters import EntryFilter
+from memcurator.review.filters import EntryFilter, Facts
 
 View = Literal["all", "flagged", "duplicates", "stale", "pruned", "rejected"]
 VIEWS: tuple[View, ...] = get_args(View)
+Order = Literal["topic", "least delivered", "most delivered", "last delivered"]
+ORDERS: tuple[Order, ...] = get_args(Order)
 _topic = attrgetter("topic")
 _FILTERS = {"flagged": "is:flagged", "duplicates": "is:duplicate", "stale": "is:stale"}
 
@@ -37,8 +40,8 @@ class Browser:
             self._filters[view] = EntryFilter(sorted(self._entries(view), key=_topic))
         return self._filters[view]
 
-    def find(self, view: View, query: str, findings: dict[str, list[Finding]]) -> list[Entry]:
-        return self.filter(view).apply(f"{query} {_FILTERS.get(view, '')}", findings)
+    def find(self, view: View, query: str, facts: Facts) -> list[Entry]:
+        return self.filter(view).apply(f"{query} {_FILTERS.get(view, '')}", facts)
 
     def is_staged(self, entry: Entry) -> bool:
         return entry.id in self.memory.entries and self.stored.entries.get(entry.id) != entry
@@ -63,6 +66,21 @@ class Browser:
             for entry in self.memory.entries.values()
             if entry.pruned == wanted or stored.get(entry.id, entry).pruned == wanted
         ]
+
+
+def in_order(
+    entries: list[Entry], order: Order, deliveries: Mapping[str, Delivered]
+) -> list[Entry]:
+    """`entries` come by topic, or by how well they match."""
+
+    def measure(entry: Entry) -> tuple[int, str]:
+        if (delivered := deliveries.get(entry.id)) is None:
+            return 0, ""
+        return 1 if order == "last delivered" else delivered.count, delivered.last
+
+    if order == "topic":
+        return entries
+    return sorted(entries, key=measure, reverse=order != "least delivered")
 
 
 def branches(entries: Sequence[Entry]) -> list[Branch]:

@@ -10,7 +10,6 @@ from memcurator.model.draft import Evidence
 from memcurator.model.memory import Memory
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session, Transcript, Turn
-from memcurator.redact import redact
 from memcurator.text import one_line, shorten
 
 LEAD_IN, FOLLOW_ON, NEIGHBOUR = 50, 200, 400
@@ -100,4 +99,4 @@ def _message(transcript: Transcript, indexes: range, memory: Memory) -> tuple[Tu
 
 def _safe(turn: Turn, memory: Memory) -> str:
     """Cleared whole, since neither a secret nor a forgotten text is recognised once it is cut."""
-    return one_line(memory.without_forgotten(redact(turn.text)))
+    return one_line(memory.safe_text(turn.text))

@@ -3,21 +3,28 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
+from typing import NamedTuple
 
 from memcurator import clock
+from memcurator.agents.deliveries import Delivered
 from memcurator.errors import MemcuratorError
 from memcurator.matching import Search
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, Memory, SessionRecord, Summary
 from memcurator.model.topics import is_global
 
-SYNTAX = "words  cat:pitfall  topic:tests  age:>90d  is:stale"
+SYNTAX = "words cat:pitfall topic:ci age:>90d is:stale source:FILE delivered:never"
 
-_TERM = re.compile(r"(?:^|\s)(cat|category|topic|age|is):(\S*)")
+_TERM = re.compile(r"(?:^|\s)(cat|category|topic|age|is|source|delivered):(\S*)")
 _AGE = re.compile(r"([<>]?)(\d{1,4})([dwmy]?)")
 _DAYS = {"": 1, "d": 1, "w": 7, "m": 30, "y": 365}
 
-Findings = Mapping[str, Sequence[Finding]]
+
+class Facts(NamedTuple):
+    """What is known about entries besides what is stored, by their ids."""
+
+    findings: Mapping[str, Sequence[Finding]] = {}
+    deliveries: Mapping[str, Delivered] = {}
 
 
 class EntryFilter:
@@ -33,13 +40,13 @@ class EntryFilter:
             self._search = Search([entry.searchable for entry in self.entries])
         return self._search
 
-    def apply(self, query: str, findings: Findings) -> list[Entry]:
+    def apply(self, query: str, facts: Facts) -> list[Entry]:
         found = list(self.entries)
         if words := _TERM.sub(" ", query).strip():
             found = [self.entries[index] for index in self.prepare().find(words)]
         for name, value in _TERM.findall(query.casefold()):
             if value.strip("<>"):
-                found = list(filter(_test(name, value, findings), found))
+                found = list(filter(_test(name, value, facts), found))
         return found
 
 
@@ -51,27 +58,46 @@ def find_summaries(memory: Memory, query: str) -> list[tuple[SessionRecord, Summ
     return [summaries[index] for index in Search(texts).find(query)]
 
 
-def _test(name: str, value: str, findings: Findings) -> Callable[[Entry], bool]:
+def _test(name: str, value: str, facts: Facts) -> Callable[[Entry], bool]:
     if name == "topic":
         return lambda entry: value in entry.topic
     if name == "age":
-        return _age_test(value)
+        is_that_old = _age_test(name, value)
+        return lambda entry: is_that_old(entry.added)
+    if name == "source":
+        return lambda entry: entry.has_source(value)
+    if name == "delivered":
+        return _delivery_test(value, facts.deliveries)
     if name != "is":
         return lambda entry: entry.category.startswith(value.removesuffix("s"))
 
     def marks(entry: Entry) -> list[str]:
-        kinds: list[str] = [finding.kind for finding in findings.get(entry.id, ())]
+        kinds: list[str] = [finding.kind for finding in facts.findings.get(entry.id, ())]
         own = {"flagged": bool(kinds), "pinned": entry.pinned, "global": is_global(entry.topic)}
         return kinds + [mark for mark, holds in own.items() if holds]
 
     return lambda entry: any(mark.startswith(value) for mark in marks(entry))
 
 
-def _age_test(value: str) -> Callable[[Entry], bool]:
+def _delivery_test(value: str, deliveries: Mapping[str, Delivered]) -> Callable[[Entry], bool]:
+    """`never`, a route, or how long ago it last was. Never is longer ago than any age."""
+    if "never".startswith(value):
+        return lambda entry: entry.id not in deliveries
+    if value.isalpha():
+        by_route = {
+            entry_id
+            for entry_id, delivered in deliveries.items()
+            if any(route.startswith(value) for route in delivered.routes)
+        }
+        return lambda entry: entry.id in by_route
+    is_that_old = _age_test("delivered", value)
+    days = {entry_id: each.last[:10] for entry_id, each in deliveries.items()}
+    return lambda entry: is_that_old(days.get(entry.id, ""))
+
+
+def _age_test(name: str, value: str) -> Callable[[str], bool]:
     if not (age := _AGE.fullmatch(value)):
-        raise MemcuratorError("An age looks like age:>90d, age:<2w or age:>1y.")
+        raise MemcuratorError(f"An age looks like {name}:>90d, {name}:<2w or {name}:>1y.")
     days = min(int(age[2]) * _DAYS[age[3]], 36_500)
-    day = (clock.now() - timedelta(days)).astimezone().date().isoformat()
-    return (
-        (lambda entry: entry.added > day) if age[1] == "<" else (lambda entry: entry.added <= day)
-    )
+    limit = (clock.now() - timedelta(days)).astimezone().date().isoformat()
+    return (lambda day: day > limit) if age[1] == "<" else (lambda day: day <= limit)

@@ -24,6 +24,7 @@ from memcurator.model.draft import Candidate, Draft
 from memcurator.model.history import Route
 from memcurator.model.memory import Memory
 from memcurator.model.topics import Category, category_of, topic_path
+from memcurator.redact import redact
 from memcurator.review.decisions import Decisions, Work, changed
 from memcurator.review.excerpt import Transcripts
 from memcurator.review.item import Item, SummaryItem
@@ -170,7 +171,7 @@ class OpenReview:
             with suppress(Blocked):  # a damaged store must not cost the decision
                 memory = self.store.read()
             self._catch_up(memory)
-            self._saved.save(self.review.work)
+            self._saved.save(self.review.work, memory)
 
     def _catch_up(self, memory: Memory) -> None:
         review, before = self.review, self.review.lookup
@@ -294,5 +295,6 @@ def _told(incoming: Incoming, ours: Work) -> Iterator[str]:
 
 def filing(text: str, topic: str) -> tuple[Category, str]:
     """The category and topic for an entry typed by hand, guessed where the user gave none."""
+    text = redact(text)  # or a topic could be coined from a secret
     category = category_of(topic.strip()) or guess_category(text)
     return category, topic_path(topic.strip() or coin_topic(text, category), category)

@@ -353,7 +353,7 @@ def typed_summary(title: str, text: str) -> Summary:
 
 def typed_topic(name: str, memory: Memory) -> str:
     """A path cannot hold a redaction mark, and once a secret is made a path it goes unnoticed."""
-    if memory.without_forgotten(redact(name)) != name:
+    if memory.safe_text(name) != name:
         raise MemcuratorError("A topic cannot hold a secret or erased words. Give it another name.")
     return name
 

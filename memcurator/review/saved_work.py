@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from memcurator import state
-from memcurator.model.memory import Summary
+from memcurator.model.memory import Memory, Summary
 from memcurator.review.decisions import Decisions, Work
 from memcurator.review.item import Choice, Item, SummaryItem
 
@@ -46,11 +46,11 @@ class SavedWork:
             (incoming.clashing if is_clash else incoming.agreed)[key] = row
         return incoming
 
-    def save(self, work: Work) -> None:
+    def save(self, work: Work, memory: Memory) -> None:
         """The caller holds the store's lock, and has pulled since it took that."""
         if work:
             rows = Decisions().with_work(work)
-            state.save(self.path, _File(rows.items, rows.summaries))
+            state.save_words(self.path, _File(rows.items, rows.summaries), memory)
         else:
             state.remove(self.path)
         self.last_seen = work

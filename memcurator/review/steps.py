@@ -21,8 +21,8 @@ def prune(entries: Sequence[Entry]) -> Step:
     if not chosen:
         raise MemcuratorError("Preferences and pinned entries are pruned only one at a time.")
     spared = len(entries) - len(chosen)
-    label = f"Pruned {_named(chosen)}" + f"; kept {spared} pinned or a preference" * bool(spared)
-    return label, [Prune(entry.id, entry.rev) for entry in chosen]
+    kept = f"; kept {spared} pinned or a preference" if spared else ""
+    return f"Pruned {_named(chosen)}{kept}", [Prune(entry.id, entry.rev) for entry in chosen]
 
 
 def restore(entries: Sequence[Entry]) -> Step:

@@ -12,15 +12,19 @@ from memcurator.extraction.topics import category_for, coin_topic, reuse_topic
 from memcurator.files import real
 from memcurator.model.changes import Add, Edit, Prune
 from memcurator.model.draft import Candidate, Draft
+from memcurator.model.memory import Memory
 from memcurator.model.transcript import Session
 from memcurator.sharing import restoring
 from memcurator.sharing.exports.destination import Destination, is_managed
 from memcurator.sharing.imports import discovery
 from memcurator.sharing.imports.document import Document, citation
+from memcurator.sharing.imports.omissions import Omission, tally
 from memcurator.sharing.places import Places
 from memcurator.sharing.selection import Selection
 from memcurator.sharing.sync.comparison import anchors_in
-from memcurator.text import count, fingerprint, shorten, wording
+from memcurator.text import count, fingerprint, wording
+
+TELLING_LENGTH = 30
 
 
 def importable(places: Places) -> list[Path]:
@@ -33,15 +37,20 @@ def importable(places: Places) -> list[Path]:
     return found + [each.path for each in exports if _has_news(places, each)]
 
 
-def import_draft(places: Places, paths: Sequence[Path]) -> Draft:
-    """What the files say that has been neither approved nor rejected. Nothing is stored."""
+def import_draft(
+    places: Places, paths: Sequence[Path], left_out: list[Omission] | None = None
+) -> Draft:
+    """What the files say that has been neither approved nor rejected. Nothing is stored.
+
+    What is no rule is added to `left_out`.
+    """
     selection = Selection(places, paths)
     warnings: list[str] = []
     found = [*_shared_changes(places, selection)]
     for file in selection.backups:
         found += restoring.candidates(places.store, file)
         warnings.append(f"{file.name} is a backup: only --approve restores all that it holds.")
-    found += _statements(places, selection, warnings)
+    found += _statements(places, selection, warnings, [] if left_out is None else left_out)
     names = [str(path) for path in selection.paths]
     title = selection.paths[0].name if len(names) == 1 else count(len(names), "file")
     session = Session(
@@ -73,10 +82,11 @@ def _shared_changes(places: Places, selection: Selection) -> Iterator[Candidate]
                 yield change.candidate(f"{name}:{number}" if number else name)
 
 
-def _statements(places: Places, selection: Selection, warnings: list[str]) -> list[Candidate]:
+def _statements(
+    places: Places, selection: Selection, warnings: list[str], left_out: list[Omission]
+) -> list[Candidate]:
     memory = places.store.read()
     found: list[Candidate] = []
-    code: list[str] = []
     for file in selection.files:
         try:
             document = Document(file, places.root)
@@ -86,20 +96,33 @@ def _statements(places: Places, selection: Selection, warnings: list[str]) -> li
             warnings.append(f"Skipped: {error}")
             continue
         found += document.candidates(category_for)
-        code += document.outline.code_left_out
-    if code:
-        blocks, where = count(len(code), "code block"), shorten(", ".join(code), 200)
-        warnings.append(f"Left out {blocks} that no sentence introduces: {where}")
-    anchors = anchors_in(memory)
+        left_out += document.left_out()
+    if left_out:
+        warnings.append(f"Left out {tally(left_out)}; `memcurator import --left-out` lists them.")
+    anchors, lines = anchors_in(memory), _lines_in(memory)
     decided = {wording(entry.text) for entry in memory.entries.values()}
     decided |= {wording(rejection.text) for rejection in memory.rejections.values()}
     return [
         each
         for each in found
         if each.evidence[0].anchor not in anchors
+        and _line(each.evidence[0].ref, each.evidence[0].quote) not in lines
         and wording(each.text) not in decided
         and not memory.is_forgotten(each.text)
     ]
+
+
+def _lines_in(memory: Memory) -> set[tuple[str, str]]:
+    """Those that have been imported, however the release of the day worded their entries."""
+    entries = (*memory.entries.values(), *(each.as_entry() for each in memory.rejections.values()))
+    sources = (source for entry in entries for source in entry.sources if source.imported_from)
+    return {_line(source.ref, source.quote) for source in sources}
+
+
+def _line(ref: str, quote: str) -> tuple[str, str]:
+    """A few words may stand under several headings, and mean something else under each."""
+    is_telling = len(quote) >= TELLING_LENGTH
+    return ref.rpartition(":")[0] if is_telling else ref, wording(quote)
 
 
 def _folded(candidates: list[Candidate]) -> list[Candidate]:

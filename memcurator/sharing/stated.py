@@ -27,7 +27,8 @@ def already_stated(root: Path, texts: Sequence[str]) -> list[str]:
     return ["" if position is None else places[position] for position in found]
 
 
-def _files(root: Path) -> Iterator[Path]:
+def rule_files(root: Path) -> Iterator[Path]:
+    """All that agents load here, then the project's other rule files. One may come twice."""
     for agent in LABELS:
         yield from (file.path for file in loaded_files(agent, root) if file.state != HIDDEN)
     with suppress(MemcuratorError):  # a review opens whatever state Serena's settings are in
@@ -36,7 +37,7 @@ def _files(root: Path) -> Iterator[Path]:
 
 def _stamps(root: Path) -> _Stamps:
     stamps, total = {}, 0
-    for path in _files(root):
+    for path in rule_files(root):
         with suppress(OSError):
             status = os.stat(path)
             if real(path) not in stamps and total + status.st_size <= MAX_BYTES:
@@ -53,7 +54,7 @@ def _statements(root: Path, stamps: _Stamps) -> tuple[Statements, list[str]]:
         with suppress(MemcuratorError):
             document = Document(path, root)
             name = _name(path, root) or document.name
-            for statement in document.outline.statements:
+            for statement in document.outline.statements + document.outline.passed_over:
                 for text in statement.claims:
                     places.setdefault(text, f"{name}:{statement.line}")
     return Statements(list(places)), list(places.values())

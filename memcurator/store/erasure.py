@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from memcurator.files import write_atomically
 from memcurator.model.history import ChangeSet, Delta, EntryDelta, RejectionDelta
-from memcurator.model.memory import Tombstone
+from memcurator.model.tombstones import Tombstone
 from memcurator.store import format
 from memcurator.store.eraser import Eraser
 from memcurator.store.file import StoreFile

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from memcurator.model.history import EntryDelta
 from memcurator.model.ids import completed, new_id
-from memcurator.model.memory import FORGOTTEN, Entry, Memory, Tombstone
+from memcurator.model.memory import FORGOTTEN, Entry, Memory
+from memcurator.model.tombstones import Tombstone
 from memcurator.model.topics import is_global
 from memcurator.store import Store
 from memcurator.store.eraser import Eraser
@@ -59,8 +60,9 @@ class _Traces:
         states = [entry for entry in everything if entry.id in lineage]
         wordings = {entry.text for entry in states}
         quotes = {source.quote for entry in states for source in entry.sources}
-        self.texts = wordings | {key for text in wordings | quotes for key in key_like(text)}
-        self.eraser = Eraser(self.texts | {quote for quote in quotes if len(quote) >= MIN_QUOTE})
+        keys = {key for text in wordings | quotes for key in key_like(text)}
+        self.texts = wordings | keys | {quote for quote in quotes if len(quote) >= MIN_QUOTE}
+        self.eraser = Eraser(self.texts)
         self.shared = any(is_global(entry.topic) for entry in states)
         self.bystanders = [
             entry

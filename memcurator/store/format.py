@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from memcurator.model.history import ChangeSet
-from memcurator.model.memory import Entry, Rejection, SessionRecord, Tombstone
+from memcurator.model.memory import Entry, Rejection, SessionRecord
+from memcurator.model.tombstones import Tombstone
 
 VERSION = 2
 

@@ -1,6 +1,8 @@
 """What several screens print alike: summaries, and what a change set does."""
 
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from typing import NamedTuple
 
 from memcurator.matching import word_diff
 from memcurator.model.history import (
@@ -23,7 +25,9 @@ from memcurator.tui.text import (
     WARNING,
     Block,
     Part,
+    day,
     difference,
+    fit,
     line,
     remark,
 )
@@ -41,6 +45,31 @@ _AUTHORS = {
     "user": "edited by you",
     "agent": "proposed by the agent",
 }
+
+
+class Side(NamedTuple):
+    title: str
+    when: str
+    text: str
+
+
+def side_by_side(left: Side, right: Side, width: int, marks: bool, most: int = 5) -> list[Block]:
+    """Two texts in two columns, with the words in which they differ marked."""
+    width = max((width - 3) // 2, 1)
+
+    def column(side: Side, text: Part) -> list[Part]:
+        heading = line((side.title, f"bold {BAD}"), (f" {day(side.when)}", MUTED))
+        return [heading, *Block(text, most=most).lines(width)]
+
+    before, after = word_diff(left.text, right.text)
+    columns = (
+        column(left, difference(before, "-", marks)),
+        column(right, difference(after, "+", marks)),
+    )
+    return [
+        Block(line(fit(one, width), (" | ", MUTED), fit(other, width).rstrip()))
+        for one, other in zip_longest(*columns, fillvalue="")
+    ]
 
 
 def summary_blocks(summary: Summary) -> list[Block]:

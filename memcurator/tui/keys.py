@@ -183,7 +183,9 @@ PREVIEW = (
 )
 CHANGELOG = (
     Key("back", "enter,escape,q", "Close", "done"),
-    Key("pane", "tab", "Next form: plain, net effect, or with the words", "form", yields=True),
+    Key(
+        "pane", "tab", "Next form: with the words, net effect, or plain", "words / net", yields=True
+    ),
     Key("copy", "y", "Copy the changelog", "copy"),
     Key("save", "s", "Save it to a file", "save"),
     Key("next", "n", "Go to the findings in Memory", "fix findings"),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from memcurator import clock
+from memcurator.language.words import fold
 from memcurator.text import clean
 
 MUTED = "$muted"
@@ -63,8 +64,8 @@ def labelled(label: str, body: Part, most: int = 0) -> Block:
 
 
 def has_words(text: str, query: str) -> bool:
-    text = text.casefold()
-    return all(word in text for word in query.casefold().split())
+    text = fold(text)
+    return all(word in text for word in fold(query).split())
 
 
 def nothing_matches(query: str) -> Block:

@@ -15,7 +15,7 @@ def test_a_healthy_store_passes_even_a_strict_check(cli):
     result = cli("check", "--strict")
     assert (result.exit_code, result.stdout) == (0, "")
     assert "Nothing to fix" in result.stderr
-    assert json.loads(cli("check", "--json").stdout) == {"findings": []}
+    assert json.loads(cli("check", "--json").stdout) == {"findings": [], "incoming": 0}
 
 
 def test_a_finding_fails_only_a_strict_check(cli, entry_id):

@@ -6,7 +6,8 @@ from memcurator.config import Settings
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.rewording import merge_request, reword_request, wording_by
 from memcurator.llm import CLIENTS
-from memcurator.model.memory import Memory, Tombstone
+from memcurator.model.memory import Memory
+from memcurator.model.tombstones import Tombstone
 from tests.llm.server import server_fixture  # noqa: F401
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"

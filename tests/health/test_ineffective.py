@@ -28,7 +28,7 @@ def session(shop, name, cwd=None):
 def correct(shop, said_in, *anchors, text=RULE, role="human"):
     evidence = tuple(Evidence(1, text, role, anchor, said_in.key) for anchor in anchors)
     candidate = Candidate(text, "correction", "corrections/tools", evidence)
-    Drafts(shop.curator.home).save(Draft(said_in, (candidate,), turns=5))
+    Drafts(shop.curator.store).save(Draft(said_in, (candidate,), turns=5))
     shop.curator.inbox().refresh()
 
 

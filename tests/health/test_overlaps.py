@@ -39,19 +39,11 @@ def test_a_chain_of_duplicates_never_joins_two_that_conflict():
     assert [finding.ids for finding in found] == [("a", "b")]
 
 
-def test_a_conflict_keeps_the_newer(shop):
+def test_a_conflict_names_the_older_first_and_has_no_fix(shop):
     newer = shop.add(PNPM)
     older = shop.add(NPM, sources=(Source("notes", "2025-01-01"),))
-    assert shop.mend("conflict").ids == (older, newer)
-    assert [entry.id for entry in shop.curator.store.read().live] == [newer]
-
-
-def test_a_conflict_never_prunes_a_pinned_entry(shop):
-    shop.add(NPM, pinned=True)
-    shop.add(PNPM)
     [finding] = shop.findings("conflict")
-    assert finding.fix == ()
-    assert "pinned" in finding.remedy
+    assert (finding.ids, finding.fix) == ((older, newer), ())
 
 
 def test_one_projects_rule_does_not_prune_a_global_one(shop):

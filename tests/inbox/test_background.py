@@ -38,7 +38,7 @@ def end_session(home, repo, tmp_path, monkeypatch):
         path = write_transcript(tmp_path / f"{session}.jsonl", repo, session, lesson)
         Activity(home).enqueue({"path": str(path), "cwd": str(repo), "session_id": session})
         main()
-        return Drafts(home).load(f"claude-code:{session}")
+        return Drafts(Curator(repo).store).load(f"claude-code:{session}")
 
     return end
 
@@ -125,5 +125,5 @@ def test_the_hook_starts_a_detached_process(end_session, process, home, repo, tm
     deadline = time.monotonic() + 60
     while Activity(home).waiting(str(repo))[0] == 0 and time.monotonic() < deadline:
         time.sleep(0.05)
-    drafts = Drafts(home)
+    drafts = Drafts(Curator(repo).store)
     assert "make protos" in drafts.load_file(next(iter(drafts.versions()))).candidates[0].text

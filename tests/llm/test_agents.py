@@ -11,6 +11,7 @@ from memcurator.config import Settings
 from memcurator.llm import AGENTS, CLIENTS, available
 from memcurator.llm.protocol import ModelError, NotSetUp, RateLimited, Reply, Request
 from memcurator.llm.retry import ask
+from memcurator.model.memory import Memory
 from memcurator.transcripts.formats import FORMATS
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-ins need #! lines")
@@ -252,7 +253,7 @@ async def test_the_deadline_says_why_it_was_retrying(
     record = install(provider, retries, f"Attempt 1 failed with {status}", then="time.sleep(600)")
     deadline = asyncio.timeout(60)
     monkeypatch.setattr(asyncio, "timeout_at", lambda _: deadline)
-    task = asyncio.create_task(ask(CLIENTS[provider](Settings()), question, 60, print))
+    task = asyncio.create_task(ask(CLIENTS[provider](Settings()), question, Memory(), 60, print))
     while not (record.exists() or task.done()):
         await asyncio.sleep(0.01)
     deadline.reschedule(0)

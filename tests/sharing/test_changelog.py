@@ -1,13 +1,16 @@
+import json
+
 import pytest
 from markdown_it import MarkdownIt
 
 from memcurator import clock
 from memcurator.errors import MemcuratorError
-from memcurator.model.changes import Add, Cite, Mark, Merge, Prune, Reject, Rename, Summarize
+from memcurator.model.changes import Add, Cite, Edit, Mark, Merge, Prune, Reject, Rename, Summarize
 from memcurator.model.history import ChangeSet
 from memcurator.model.memory import Memory, Summary
 from memcurator.model.transcript import Session
 from memcurator.sharing import changelog
+from memcurator.sharing.since import since
 from memcurator.store.plan import plan
 from tests.store.changes.helpers import add
 
@@ -61,10 +64,71 @@ def test_change_sets_with_no_lines_are_left_out():
     assert changelog.markdown(history([Reject("No")])) == "# Memory changelog\n\nNo changes.\n"
 
 
-def test_since_takes_in_a_day_and_leaves_out_a_change_set():
+def test_since_takes_in_a_day_and_leaves_out_a_change_set(repo):
     change_sets = history([add("a")], [add("b")], [add("c")])
-    assert changelog.since(change_sets, "2026-01-02") == change_sets[1:]
-    assert changelog.since(change_sets, "2026-01-02T09:00") == change_sets[2:]
-    assert changelog.since(change_sets, "set2") == change_sets[2:]
+    assert since(change_sets, "2026-01-02", repo) == change_sets[1:]
+    assert since(change_sets, "2026-01-02T09:00", repo) == change_sets[2:]
+    assert since(change_sets, "set2", repo) == change_sets[2:]
     with pytest.raises(MemcuratorError, match="not a date"):
-        changelog.since(change_sets, "2026-13-01")
+        since(change_sets, "2026-13-01", repo)
+
+
+def test_since_a_ref_is_since_the_branch_left_it(repo, git, monkeypatch):
+    def commit(day):
+        for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+            monkeypatch.setenv(name, clock.stamp(clock.local(f"2026-01-{day:02}T12:00")))
+        git(repo, "commit", "-q", "--allow-empty", "-m", "Work")
+
+    change_sets = history(*([add(name)] for name in "abcde"))
+    commit(1)
+    git(repo, "branch", "work")
+    commit(4)
+    git(repo, "switch", "-q", "work")
+    commit(2)
+    assert since(change_sets, "main", repo) == change_sets[1:]
+    git(repo, "rebase", "-q", "--keep-empty", "main")
+    assert since(change_sets, "main", repo) == change_sets[2:]
+    with pytest.raises(MemcuratorError, match="nor a git ref"):
+        since(change_sets, "--all", repo)
+
+
+def test_the_net_effect_leaves_out_what_came_and_went():
+    first, *later = history(
+        [Add(f"Rule {name}", "pitfall", "cart", id=name) for name in "abcde"],
+        [Edit("a", "Draft"), Edit("b", "Other"), Prune("c"), Add("Brief", "pitfall", id="f")],
+        [Edit("a", "Final"), Edit("b", "Rule b"), Prune("f"), Merge(("d", "e"), "Rule d")],
+    )
+    net = changelog.lines(later, net=True)
+    assert [(changelog.outcome(line), line.before, line.text) for line in net] == [
+        ("Changed", "Rule a", "Final"),
+        ("Removed", "", "Rule c"),
+        ("Removed", "", "Rule e"),
+    ]
+    added = changelog.lines([first, *later], net=True)
+    assert [(line.verb, line.text) for line in added] == [
+        ("written", text) for text in ("Final", "Rule b", "Rule d")
+    ]
+
+
+def test_words_stay_text_in_a_pull_request():
+    text = "Ask @ops before <details> or *stars*; `Vec<u8>` stays, see #12"
+    found = changelog.lines(history([Add(text, "pitfall", "cart")]))
+    page = MarkdownIt().render(changelog.markdown_with_words(found))
+    assert "<h2>pitfalls/cart</h2>" in page
+    assert (
+        "Ask <code>@ops</code> before &lt;details&gt; or *stars*; <code>Vec&lt;u8&gt;</code> "
+        "stays, see <code>#12</code>"
+    ) in page
+
+
+def test_the_command_gives_words_only_when_asked_and_never_forgotten_ones(cli):
+    kept, gone = (
+        json.loads(cli("add", text, "--category", "pitfall", "--json").stdout)["id"]
+        for text in ("Carts expire nightly", "The zebra vault opens at dawn")
+    )
+    cli("edit", kept, "Carts expire hourly")
+    cli("forget", gone, "--yes")
+    assert "Carts" not in cli("changelog", "--net").stdout
+    assert "zebra" not in cli("changelog", "--text").stdout
+    rows = json.loads(cli("changelog", "--text", "--json").stdout)
+    assert (rows[-1]["before"], rows[-1]["text"]) == ("Carts expire nightly", "Carts expire hourly")

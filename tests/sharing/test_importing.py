@@ -16,7 +16,7 @@ RULE = "Never round a price before tax is added"
 def test_each_kind_of_file_is_found_filed_and_cited(me, user_home):
     me.write("CLAUDE.md", f"# Shop\n\n## Pricing\n\n- {RULE}\n")
     me.write("AGENTS.md", f"- {RULE}.\n")
-    me.write("api/GEMINI.md", "## Architecture\n- `routes/` - handlers\n")
+    me.write("api/GEMINI.md", "## Architecture\n- Handlers are thin\n")
     me.write(".cursor/rules/10-css.mdc", "---\nglobs: *.css\n---\nUse logical properties here\n")
     me.write(".claude/rules/db.md", "## Gotchas\n- Always vacuum after a bulk delete\n")
     me.write(
@@ -35,7 +35,7 @@ def test_each_kind_of_file_is_found_filed_and_cited(me, user_home):
     found = {each.text: (each.topic, each.evidence[0].ref) for each in me.draft(*paths).candidates}
     assert found.pop(f"{RULE}.")[1] == "AGENTS.md:1"
     assert found == {
-        "Architecture — `routes/` - handlers (in `api/`)": (
+        "Architecture: Handlers are thin (in `api/`)": (
             "modules/api/architecture",
             "api/GEMINI.md:2",
         ),
@@ -54,6 +54,32 @@ def test_each_kind_of_file_is_found_filed_and_cited(me, user_home):
     assert [(each.ref, each.added) for each in sources["No cache"]] == [("ADR 3", "2025-02-03")]
     assert [each.ref for each in sources[f"{RULE}."]] == ["AGENTS.md:1", "CLAUDE.md:5"]
     assert not me.offered(*paths)
+
+
+def test_what_is_left_out_is_counted_and_listed(cli, repo):
+    log = "<acme-mem-context>\n- Always looked at the cart\n</acme-mem-context>"
+    long = "Always rebase " + "and tidy " * 500
+    text = f"Date: 2026-02-07\n\n- {RULE}\n\n{log}\n\n{long}\n\nCreated: 2026-01-01\n"
+    (repo / "AGENTS.md").write_text(text, "utf-8")
+    assert "Left out 2 date lines, 1 generated log, 1 overlong paragraph" in cli("import").stderr
+    listed = [row.split("  ")[:2] for row in cli("import", "--left-out").stdout.splitlines()]
+    assert listed == [
+        ["AGENTS.md:1", "date line"],
+        ["AGENTS.md:5", "generated log"],
+        ["AGENTS.md:9", "overlong paragraph"],
+        ["AGENTS.md:11", "date line"],
+    ]
+
+
+def test_a_long_rule_is_kept_whole(me):
+    rule = "Always rebase " + "and tidy the branch " * 150 + "except on release branches."
+    me.write("AGENTS.md", f"- {rule}\n")
+    assert [each.text for each in me.draft().candidates] == [rule]
+
+
+def test_a_file_past_the_size_limit_is_refused(me):
+    with pytest.raises(MemcuratorError, match="may have 2,000,000"):
+        me.draft(me.write("AGENTS.md", "a" * 2_000_001))
 
 
 def test_what_was_reworded_or_rejected_is_not_offered_again(me):

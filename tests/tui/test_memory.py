@@ -138,5 +138,9 @@ async def test_the_older_side_of_a_conflict_can_be_kept(launch, curator):
     store(curator, (RETRIES, "decision", "a"), (PNPM, "convention", "a"))
     store(curator, (RETRIES.replace("5", "3"), "decision", "b"))
     async with launch() as user:
-        await user.press("3", "n", "x", "d", "c", "enter")
+        await user.press("3", "n", "v", "G", "f")
+        assert "needs your judgement" in user.status
+        await user.press("escape", "n", "f")
+        assert "Older" in user.sees and "Newer" in user.sees
+        await user.press("2", "c", "enter")
     assert set(by_text(curator)) == {RETRIES, PNPM}

@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from memcurator import state
 from memcurator.extraction.assisted.answer import Answer, Lesson
-from memcurator.files import write_atomically
 from memcurator.llm.protocol import Client, Request
-from memcurator.model.memory import FORGOTTEN
+from memcurator.model.memory import Memory
 from memcurator.store import Store
 from memcurator.text import fingerprint
 
@@ -30,29 +30,21 @@ class Cache:
             return None
 
     def put(self, request: Request, answer: Answer) -> None:
-        data = msgspec.json.encode(self._without_forgotten(answer))
-        write_atomically(self._path(request), data, sync=False)
+        memory = self._store.read()
+        # A model may arrive at the erased words again, or have been asked before the erasure.
+        lessons = (each for each in answer.lessons if not _is_forgotten(each, memory))
+        state.save_words(self._path(request), replace(answer, lessons=tuple(lessons)), memory)
         with suppress(FileNotFoundError):  # another process is tidying too
             saved = sorted(self._folder.glob("*.json"), key=lambda path: path.stat().st_mtime_ns)
             for path in saved[:-MAX_ANSWERS]:
                 path.unlink()
 
-    def _without_forgotten(self, answer: Answer) -> Answer:
-        """A model may arrive at the erased words again, or have been asked before the erasure."""
-        cleared = self._store.read().without_forgotten
-
-        def is_clear(lesson: Lesson) -> bool:
-            texts = (lesson.text, lesson.why, *(each.quote for each in lesson.evidence))
-            return not any(FORGOTTEN in cleared(text) for text in texts)
-
-        return replace(
-            answer,
-            title=cleared(answer.title),
-            parts={name: tuple(map(cleared, texts)) for name, texts in answer.parts.items()},
-            lessons=tuple(filter(is_clear, answer.lessons)),
-        )
-
     def _path(self, request: Request) -> Path:
         client = self._client
         body = msgspec.json.encode(client.body(request)).decode()
         return self._folder / f"{fingerprint(client.destination, client.name, body)}.json"
+
+
+def _is_forgotten(lesson: Lesson, memory: Memory) -> bool:
+    texts = (lesson.text, lesson.why, *(each.quote for each in lesson.evidence))
+    return any(map(memory.is_forgotten, texts))

@@ -3,9 +3,8 @@
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
-from typing import NamedTuple
 
 from rapidfuzz import fuzz, utils
 
@@ -19,19 +18,11 @@ from memcurator.health.audit.survey import Survey
 from memcurator.model.changes import Add, Change, Edit, Prune
 from memcurator.model.memory import Entry, Memory, Source
 from memcurator.model.topics import GLOBAL
-from memcurator.sharing.imports.document import Document, citation
+from memcurator.sharing.imports.document import Document, Imported, citation
 from memcurator.store.rewrites import Rewrite
 from memcurator.store.text_file import without_secrets
 
 SAME_RULE = 85  # of 100, by the words that two texts share
-
-
-class _Statement(NamedTuple):
-    """A rule as `import` reads it."""
-
-    text: str
-    line: int
-    source: Source
 
 
 def changes(
@@ -70,15 +61,15 @@ class _Follower:
     ) -> None:
         self._survey, self._steps = survey, steps
         self._rewrites = {citation(each.before.path, survey.root): each for each in rewrites}
-        self._read: dict[tuple[str, bool], list[_Statement]] = {}
+        self._read: dict[tuple[str, bool], list[Imported]] = {}
         self.in_memory: set[Rule] = set()  # rules that move into memory, and have an entry already
 
     def changes_to(self, entry: Entry) -> Iterator[Change]:
         for source in reversed(entry.sources):
             name = _file_of(source)
-            if name in self._rewrites and not self._is_stated(source, after=True):
-                before = self._statements(name, after=False)
-                if old := next((it for it in before if it.source.anchor == source.anchor), None):
+            if name in self._rewrites:
+                before, old = self._statements(name, after=False), self._line_of(source)
+                if old and not self._is_stated(old.source):
                     file = self._survey.file(self._rewrites[name].before.path)
                     yield from self._followed(entry, _rules_of(old, before, file))
                     return
@@ -96,7 +87,7 @@ class _Follower:
         elif not any(map(self._stands, entry.sources)):
             yield Prune(entry.id, rev=entry.rev)
 
-    def _successor(self, rule: Rule, step: Step) -> _Statement | None:
+    def _successor(self, rule: Rule, step: Step) -> Imported | None:
         """The new statement that a rule is part of, where it stays or where it goes."""
         if step.fate not in ("stays", "moved"):
             return None
@@ -109,13 +100,23 @@ class _Follower:
 
     def _stands(self, source: Source) -> bool:
         """A session or the user still vouches for an entry; a file does while it says so."""
-        return not (_file_of(source) and source.anchor) or self._is_stated(source, after=True)
+        if not (_file_of(source) and source.anchor):
+            return True
+        line = self._line_of(source)
+        return self._is_stated(line.source if line else source)
 
-    def _is_stated(self, source: Source, *, after: bool) -> bool:
-        statements = self._statements(_file_of(source), after=after)
+    def _line_of(self, source: Source) -> Imported | None:
+        """By its own words, if another release gave it other headings and so another anchor."""
+        before = self._statements(_file_of(source), after=False)
+        by_anchor = (each for each in before if each.source.anchor == source.anchor)
+        by_words = (each for each in before if each.source.quote == source.quote)
+        return next(chain(by_anchor, by_words), None)
+
+    def _is_stated(self, source: Source) -> bool:
+        statements = self._statements(_file_of(source), after=True)
         return any(each.source.anchor == source.anchor for each in statements)
 
-    def _statements(self, name: str, *, after: bool) -> list[_Statement]:
+    def _statements(self, name: str, *, after: bool) -> list[Imported]:
         if (name, after) not in self._read:
             root, rewrite = self._survey.root, self._rewrites.get(name)
             if rewrite and after:
@@ -135,7 +136,7 @@ def _file_of(source: Source) -> str:
     return name if line.isdigit() and not source.session else ""
 
 
-def _rules_of(statement: _Statement, statements: list[_Statement], file: RuleFile) -> list[Rule]:
+def _rules_of(statement: Imported, statements: list[Imported], file: RuleFile) -> list[Rule]:
     """`import` joins a short list, or a rule and its reason, into one statement."""
     later = (each.line for each in statements if each.line > statement.line)
     lines = range(statement.line, min(later, default=len(file.content.lines) + 1))
@@ -145,17 +146,13 @@ def _rules_of(statement: _Statement, statements: list[_Statement], file: RuleFil
     return [*rules[:1], *takewhile(lambda rule: rule.kind != "heading", rules[1:])]
 
 
-def _read(path: Path, root: Path) -> list[_Statement]:
+def _read(path: Path, root: Path) -> list[Imported]:
     with suppress(MemcuratorError):
-        return [
-            _Statement(it.text, seen.turn, Source(seen.ref, quote=seen.quote, anchor=seen.anchor))
-            for it in Document(path, root).candidates(category_for)
-            for seen in it.evidence
-        ]
+        return Document(path, root).rules()
     return []
 
 
-def _read_copy(path: Path, root: Path, lines: list[str]) -> list[_Statement]:
+def _read_copy(path: Path, root: Path, lines: list[str]) -> list[Imported]:
     """`import` reads files, and takes a rule's scope from where its file lies."""
     with tempfile.TemporaryDirectory() as folder:
         copy, copied_root = (Path(folder, *each.parts[1:]) for each in (path, root))

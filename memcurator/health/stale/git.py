@@ -1,5 +1,6 @@
 """Ask git what changed. Each question is one process, and all share one time limit."""
 
+import os
 import re
 import subprocess
 import time
@@ -18,7 +19,10 @@ _CODE = (
     *(f":(exclude)*{suffix}" for suffix in PROSE_SUFFIXES),
     *(f":(exclude,glob)**/{folder}/**" for folder in FOREIGN_FOLDERS),
 )
-_LOG = ("log", "--no-merges", "--no-color", "--format=%x00%x01%h %ct")
+# A patch can hold any bytes, so what parts the commits is something that no file has seen.
+_MARK = os.urandom(8).hex()
+_LOG = ("log", "--no-merges", "--no-color", f"--format={_MARK} %h %ct")
+_HEADER = re.compile(rf"{_MARK} (\w+) (-?\d*)\0?\n?")
 _NAMES = ("-z", "--name-status", "-M")
 _PATCHES = ("--patch", "--unified=0", "--no-ext-diff", "--no-textconv", "--no-renames")
 _FILE_CHANGE = re.compile(r"(?:R\d+\0([^\0]+)\0([^\0]+)|D\0([^\0]+)|A\0([^\0]+))\0")
@@ -78,8 +82,9 @@ class Git:
 
     def _log(self, *arguments: str) -> list[Commit]:
         output, whole = self._run(*_LOG, *arguments)
-        records = output.split("\0\1")[1 : None if whole else -1]
-        return [_commit(record) for record in records]
+        parts = _HEADER.split(output)[1:]
+        commits = map(_commit, parts[::3], parts[1::3], parts[2::3])
+        return list(commits)[: None if whole else -1]
 
     def _run(self, *arguments: str, feed: str = "") -> tuple[str, bool]:
         """The output, and whether it is all there. What came before a time-out still holds."""
@@ -107,7 +112,5 @@ class Git:
         return done.stdout.decode(errors="replace"), not failed
 
 
-def _commit(record: str) -> Commit:
-    header, _, changes = record.partition("\n")
-    commit_id, seconds = header.rstrip("\0").split()
-    return Commit(commit_id, clock.stamp(datetime.fromtimestamp(int(seconds), UTC)), changes)
+def _commit(commit_id: str, seconds: str, changes: str) -> Commit:
+    return Commit(commit_id, clock.stamp(datetime.fromtimestamp(int(seconds or 0), UTC)), changes)

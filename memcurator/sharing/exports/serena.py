@@ -48,7 +48,7 @@ def _compiled(settings: front_matter.Fields, key: str) -> tuple[re.Pattern[str],
 
 
 def _home() -> Path:
-    return Path(os.environ.get("SERENA_HOME") or "~/.serena").expanduser()
+    return Path(os.path.expanduser(os.environ.get("SERENA_HOME") or "~/.serena"))
 
 
 def _settings() -> front_matter.Fields:
@@ -62,7 +62,7 @@ def _folder(root: Path) -> Path:
     if not template:
         return usual
     named = template.replace("$projectDir", str(root)).replace("$projectFolderName", root.name)
-    configured = root / Path(named).expanduser()
+    configured = root / os.path.expanduser(named)
     return usual if usual.is_dir() and not configured.is_dir() else configured
 
 

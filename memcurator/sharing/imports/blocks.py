@@ -1,19 +1,25 @@
-"""Markdown as a tree of blocks, each holding its words on one line."""
+"""Markdown as a tree of nodes, each holding its words on one line."""
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Literal
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from msgspec import Struct
 
+from memcurator.language.markdown import parser
 from memcurator.redact import redact
-from memcurator.sharing.imports.phrasing import is_directive, is_rule, stands_alone
+from memcurator.sharing.imports.phrasing import (
+    is_directive,
+    is_rule,
+    prohibition,
+    stands_alone,
+    word_count,
+)
 from memcurator.text import one_line
 
 Kind = Literal["heading", "text", "code", "item", "row"]
+BOLD_LEVEL = 7  # of a bold line that serves as a heading
 
 _CODE_SPAN = re.compile(r"((?<!`)(`+)(?!`).+?(?<!`)\2(?!`))")
 _HIDDEN = re.compile("\ue000(\\d+)\ue001")
@@ -30,6 +36,8 @@ _EMPHASIS = re.compile(
     r"\*\*(?=[^\s/.*])(.{1,400}?)(?<=[^\s/*])\*\*|(?<![\w*/])\*(\w[^*]*?\w)\*(?![\w*])"
 )
 _CHECKBOX_OR_ALERT = re.compile(r"^\[(?:[ xX]|![A-Z]+)\]\s+")
+_ODD_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+_NO_WIDTH = re.compile("[\u200b\u2060\ufeff]")
 _ODD_BULLET = re.compile(r"^([ \t]*)[•◦▪‣●·–—][ \t]+", re.MULTILINE)
 _LABELLED = re.compile(r"\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])")
 _BOLD_LINE = re.compile(r"\*\*([^*]{1,60})(?<![.!。:：])\*\*")
@@ -37,19 +45,20 @@ _CJK = "\u3000-\u9fff\uff00-\uffef"
 _WRAPPED_CJK = re.compile(rf"(?<=[{_CJK}])\n *(?=[{_CJK}])")
 
 
-class Block(Struct):
+class Node(Struct):
     kind: Kind
     line: int
     text: str = ""
     level: int = 0  # of a heading; for an item, its number in an ordered list
     language: str = ""  # of code
-    children: list["Block"] = []  # of an item
+    children: list["Node"] = []  # of an item
 
 
-def parse(text: str) -> list[Block]:
+def parse(text: str) -> list[Node]:
+    text = _NO_WIDTH.sub("", _ODD_SPACE.sub(" ", text))
     # Tags such as <rules> would make one opaque block of the Markdown inside them.
     text = _TAG_LINE.sub(lambda found: found["code"] or "", text)
-    tokens = _parser().parse(_ODD_BULLET.sub(r"\1- ", text))
+    tokens = parser().parse(_ODD_BULLET.sub(r"\1- ", text))
     return list(_blocks(SyntaxTreeNode(tokens)))
 
 
@@ -69,40 +78,35 @@ def plain(markdown: str) -> str:
     return one_line(_HIDDEN.sub(lambda found: spans[int(found[1])], text))
 
 
-@cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable("table").disable("inline")
-
-
-def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
+def _blocks(parent: SyntaxTreeNode) -> Iterator[Node]:
     for node in parent.children:
         line = node.map[0] + 1 if node.map else 0
         match node.type:
             case "heading":
-                yield Block("heading", line, plain(node[0].content), level=int(node.tag[1]))
+                yield Node("heading", line, plain(node[0].content), level=int(node.tag[1]))
             case "paragraph":
                 yield from _paragraphs(node[0].content, line)
             case "html_block":
                 text = re.sub(r"<[^<>]*>", " ", _COMMENT.sub("", node.content))
                 yield from _paragraphs(text, line)
             case "fence":
-                yield Block("code", line, node.content, language=node.info.strip().lower())
+                yield Node("code", line, node.content, language=node.info.strip().lower())
             case "code_block":
-                yield Block("code", line, node.content)
+                yield Node("code", line, node.content)
             case "list_item":
                 number = int(node.info) if node.info.isdigit() else 0
-                yield Block("item", line, level=number, children=list(_blocks(node)))
+                yield Node("item", line, level=number, children=list(_blocks(node)))
             case "table":
                 yield from _rows(node)
             case _:
                 yield from _blocks(node)
 
 
-def _paragraphs(content: str, line: int) -> Iterator[Block]:
+def _paragraphs(content: str, line: int) -> Iterator[Node]:
     """A bold label starts a new paragraph, and so does each line of a list without bullets."""
     bold = _BOLD_LINE.fullmatch(content)
-    if bold and len(bold[1].split()) <= 3:
-        yield Block("heading", line, plain(bold[1]), level=7)
+    if bold and _is_label(bold[1]):
+        yield Node("heading", line, plain(bold[1]), level=BOLD_LEVEL)
         return
     rows = content.split("\n")
     listed = all(is_directive(row) and row.lstrip()[0].isupper() for row in rows)
@@ -111,10 +115,15 @@ def _paragraphs(content: str, line: int) -> Iterator[Block]:
     ]
     for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
         if text := plain("\n".join(rows[start:end])):
-            yield Block("text", line + start, text)
+            yield Node("text", line + start, text)
 
 
-def _rows(table: SyntaxTreeNode) -> Iterator[Block]:
+def _is_label(words: str) -> bool:
+    length = word_count(words)
+    return length <= 3 and (length == 1 or bool(prohibition(words)) or not is_rule(words))
+
+
+def _rows(table: SyntaxTreeNode) -> Iterator[Node]:
     """Each row as a sentence that names its columns."""
     header, *rows = (row for part in table.children for row in part.children)
     names = [plain(cell[0].content) for cell in header.children]
@@ -124,7 +133,7 @@ def _rows(table: SyntaxTreeNode) -> Iterator[Block]:
         cells = zip(["" if speaks_for_itself else names[0], *names[1:]], texts, strict=False)
         parts = [f"{name}: {cell}" if name else cell for name, cell in cells if cell.strip("-—– ")]
         text = "".join(part + (" " if part.endswith(".") else "; ") for part in parts)
-        yield Block("row", row.map[0] + 1 if row.map else 0, text.rstrip("; "))
+        yield Node("row", row.map[0] + 1 if row.map else 0, text.rstrip("; "))
 
 
 def _link(found: re.Match[str], spans: list[str]) -> str:

@@ -12,7 +12,13 @@ _VERBS = (
     "verify wrap write"
 )
 _DIRECTIVE = re.compile(rf"\W*(?:{'|'.join(_VERBS.split())})\b(?![:：-])", re.IGNORECASE)
-_RULE = re.compile(r"\b(?:must|never|always|should|do not|don't|cannot|forbidden)\b", re.IGNORECASE)
+_RULE = re.compile(
+    r"\b(?:must|never|always|should|do not|don't|cannot|forbidden|immer|niemals|muss|müssen|kein"
+    r"|toujours|jamais|doit|siempre|nunca|sempre|debe|deve|всегда|никогда|нельзя)\b"
+    r"|必须|必須|务必|禁止|严禁|不要|不得|必ず|ないで|반드시|금지",
+    re.IGNORECASE,
+)
+_PROHIBITION = re.compile(r"\W*(never|do not|don't)(?:s| do)?\W*", re.IGNORECASE)
 _POINTS_BACK = re.compile(
     r"\W*(?:it|its|they|them|these|those|both|otherwise|also|then|instead|however|or|but"
     r"|(?:this|that)(?! (?:project|repo|repository|codebase|package|file|document|guide)\b))\b"
@@ -35,8 +41,9 @@ _GENERIC = re.compile(
     re.IGNORECASE,
 )
 _DECORATION = re.compile(r"^(?:[^\w`@.(\[\"'<$/~❌🚫⛔]|\d+(?:[.)]|(?:\.\d+)+\.?) )+")
-_WORD = re.compile(r"`[^`]+`|[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]*\w[^\s\u3040-\u9fff]*")
-_SENTENCE_END = re.compile(r"(?<=[\w`)][.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z`])|(?<=。)")
+_WORD = re.compile(
+    r"`[^`]+`|[\u3040-\u9fff]{1,2}|[\u0e00-\u0eff]{1,5}|[^\W\u3040-\u9fff][^\s\u3040-\u9fff]*"
+)
 _ENDINGS = (".", "!", "?", "。", ":", "：", ";")
 
 
@@ -51,6 +58,12 @@ def is_directive(text: str) -> bool:
 def is_rule(text: str) -> bool:
     """An instruction, as against a name or a description."""
     return is_directive(text) or bool(_RULE.search(text))
+
+
+def prohibition(text: str) -> str:
+    """`never`, `do not` or `don't`, if the text says no more than that."""
+    found = _PROHIBITION.fullmatch(text)
+    return found[1] if found else ""
 
 
 def stands_alone(text: str) -> bool:
@@ -89,10 +102,6 @@ def title(heading: str) -> str:
     """A heading without its number or emoji; empty if it says nothing about what is below."""
     words = _DECORATION.sub("", heading).rstrip(":： ")
     return "" if _GENERIC.fullmatch(words) else words
-
-
-def sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
 
 
 def followed(first: str, second: str) -> str:

@@ -6,9 +6,10 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from memcurator.language.sentences import sentences
 from memcurator.sharing.exports.line import split_provenance
-from memcurator.sharing.imports import phrasing
-from memcurator.sharing.imports.blocks import Block, parse
+from memcurator.sharing.imports import omissions, phrasing
+from memcurator.sharing.imports.blocks import BOLD_LEVEL, Node, parse, plain
 from memcurator.sharing.imports.phrasing import followed, leads_in, under
 from memcurator.text import one_line, shorten
 
@@ -16,6 +17,7 @@ JOINED_LENGTH = 320  # a list that fits in this stays with its lead-in
 STEPS_LENGTH = 700  # numbered steps lose their order when they are parted
 EXPLAINED_LENGTH = 900  # a rule with its reasons
 LEAD_LENGTH = 140
+LABEL_WORDS = 2
 INLINE_CODE_LENGTH = 160
 
 _SHELLS = ("sh", "bash", "shell", "zsh", "console", "powershell", "fish")
@@ -24,13 +26,13 @@ _NEGATIVE = re.compile(
     r"|.*(?:not to|anti-?patterns?|mistakes|to avoid|deprecated|out of scope|rejected)",
     re.IGNORECASE,
 )
-_NOT_A_STATEMENT = re.compile(
-    r"(?:@\S+\s*)+$|this (?:file|document) (?:provides|contains|describes)[^.]*"
-    r"(?:\.\w[^.]*)*\.?$",
+# A heading that says when or where its rules hold, as against what they are about.
+_LIMIT = re.compile(
+    r"(?:what to \w+ )?(?:when(?:ever)?|before|after|if|unless|while|during|for|in|on)\b"
+    r"|(?:stage|phase|step|mode|wenn|bei|vor)\b"
+    r"|.*(?:\b(?:only|mode|phase|stage)\b|时$|時$|場合|前$|后$|後$)",
     re.IGNORECASE,
 )
-_PROHIBITION = re.compile(r"\W*(never|do not|don't)(?:s| do)?\W*", re.IGNORECASE)
-_CONDITION = re.compile(r"(?:what to \w+ )?(?:when|before|after|if|while|for)\b", re.IGNORECASE)
 _CONTENTS = re.compile(r"(?:table of )?contents|toc|目次|目录", re.IGNORECASE)
 
 
@@ -43,13 +45,16 @@ class Statement(Struct):
     ref: str = ""  # provenance that it already had
     added: str = ""
     members: list[str] = []  # of a list that was joined into it
+    is_row: bool = False
+    needs_heading: bool = False  # it stands under a bare label, such as "Forbidden:"
+    left_out_as: omissions.Kind | None = None
 
     @property
     def claims(self) -> list[str]:
         """The whole, and each part that could be repeated elsewhere on its own."""
-        parts = [self.text, *phrasing.sentences(self.text)]
+        parts = [self.text, *sentences(self.text)]
         if not _NEGATIVE.match(self.text) or self.text == self.own_words:
-            parts += [self.own_words, *phrasing.sentences(self.own_words), *self.members]
+            parts += [self.own_words, *sentences(self.own_words), *self.members]
         rules = (part.partition(" — ")[0] for part in parts)  # without their reasons
         return [*parts, *filter(phrasing.is_directive, rules)]
 
@@ -59,41 +64,58 @@ class Outline:
 
     def __init__(self, text: str, name: str, title: str = "") -> None:
         self.statements: list[Statement] = []
-        self.code_left_out: list[str] = []  # the places of blocks that no sentence introduces
+        self.passed_over: list[Statement] = []  # what is no rule
         self._name = name
         self._trail = {0: phrasing.title(title)}
         self._skipping = False
         document = parse(text)
         titles = sum(block.kind == "heading" and block.level == 1 for block in document)
         self._section_level = 1 if titles > 1 else 2
-        for is_heading, blocks in groupby(document, lambda block: block.kind == "heading"):
+        for is_heading, run in groupby(document, lambda block: block.kind == "heading"):
+            blocks = list(run)
             if is_heading:
-                self._enter(list(blocks))
-            elif not self._skipping:
-                for statement in self._flow(list(blocks)):
+                self._enter(blocks, ends_file=blocks[-1] is document[-1])
+            else:
+                for statement in self._flow(blocks):
                     self._keep(statement)
 
-    def _enter(self, headings: list[Block]) -> None:
+    def _enter(self, headings: list[Node], *, ends_file: bool) -> None:
         for heading, after in zip(headings, [*headings[1:], None], strict=True):
             self._trail = {at: name for at, name in self._trail.items() if at < heading.level}
-            empty = after is not None and after.level <= heading.level
-            if empty and phrasing.is_rule(heading.text) and phrasing.stands_alone(heading.text):
-                self._keep(Statement(heading.line, heading.text))
+            self._skipping = False
+            if after.level <= heading.level if after else ends_file:  # nothing stands under it
+                is_rule = phrasing.is_rule(heading.text) and phrasing.word_count(heading.text) > 2
+                statement = Statement(heading.line, heading.text)
+                if not (is_rule or heading.level == BOLD_LEVEL):
+                    statement.left_out_as = "bare label"
+                self._keep(statement)
             self._trail[heading.level] = phrasing.title(heading.text)
         self._skipping = bool(_CONTENTS.fullmatch(headings[-1].text))
 
     def _keep(self, statement: Statement) -> None:
         text = statement.text.rstrip(":： ")
-        if not phrasing.word_count(text) or _NOT_A_STATEMENT.match(text):
-            return
         sections = (name for level, name in self._trail.items() if level >= self._section_level)
         statement.section = next(filter(None, sections), "")
         statement.headings = tuple(filter(None, self._trail.values()))
         statement.own_words = statement.own_words or text
-        statement.text = text if statement.ref else _with_heading(text, statement.headings)
-        self.statements.append(statement)
+        statement.left_out_as = statement.left_out_as or self._why_no_rule(statement)
+        statement.text = text if statement.ref else _with_headings(text, statement, self._trail)
+        (self.passed_over if statement.left_out_as else self.statements).append(statement)
 
-    def _flow(self, blocks: list[Block], *, nested: bool = False) -> list[Statement]:
+    def _why_no_rule(self, statement: Statement) -> omissions.Kind | None:
+        if statement.ref:
+            return None
+        if self._skipping:
+            return "index line"
+        if leads_in(statement.text) and phrasing.word_count(statement.text) <= LABEL_WORDS:
+            return "bare label"
+        # Under "Never edit:", a bare path is a rule.
+        context = (statement.text, *statement.headings[-1:])
+        is_ruled = any(phrasing.is_rule(each) or _NEGATIVE.match(each) for each in context)
+        kind = omissions.kind_of(statement.own_words, is_row=statement.is_row)
+        return None if is_ruled and kind in ("index line", "table row") else kind
+
+    def _flow(self, blocks: list[Node], *, nested: bool = False) -> list[Statement]:
         """Blocks that lie side by side, under a heading or within a bullet."""
         found: list[Statement] = []
         last: Statement | None = None  # what the next block may continue
@@ -113,19 +135,19 @@ class Outline:
                 last = None
         return found
 
-    def _members(self, blocks: list[Block]) -> list[Statement]:
+    def _members(self, blocks: list[Node]) -> list[Statement]:
         """The bullets of a list, or the rows of a table."""
         found: list[Statement] = []
         for block in blocks:
             if block.kind == "row":
-                found.append(Statement(block.line, block.text))
+                found.append(Statement(block.line, block.text, is_row=True))
                 continue
             for statement in self._flow(block.children, nested=True):
                 if not (found and _depends(statement) and _joined(found[-1], statement)):
                     found.append(statement)
         return found
 
-    def _with_code(self, last: Statement | None, block: Block) -> Iterator[Statement]:
+    def _with_code(self, last: Statement | None, block: Node) -> Iterator[Statement]:
         """A short snippet joins its sentence. A longer one is cited, never cut into lines."""
         rows = [one_line(row) for row in block.text.replace("\\\n", " ").split("\n") if row.strip()]
         shell = block.language in _SHELLS
@@ -142,10 +164,11 @@ class Outline:
         elif short and shell:
             yield Statement(block.line, snippet)
         else:
-            self.code_left_out.append(place)
+            opening = shorten(plain(" ".join(rows[:3])), INLINE_CODE_LENGTH)
+            self.passed_over.append(Statement(block.line, opening, left_out_as="code block"))
 
 
-def _continued(last: Statement | None, block: Block, found: list[Statement]) -> Statement:
+def _continued(last: Statement | None, block: Node, found: list[Statement]) -> Statement:
     """The statement that a paragraph belongs to: the one before it, or a new one."""
     text, ref, added = split_provenance(block.text)
     statement = Statement(block.line, text, ref=ref, added=added)
@@ -153,7 +176,7 @@ def _continued(last: Statement | None, block: Block, found: list[Statement]) -> 
         if _joined(last, statement):
             return last
         if not ref:
-            subject = shorten("".join(phrasing.sentences(last.text)[:1]), LEAD_LENGTH)
+            subject = shorten("".join(sentences(last.text)[:1]), LEAD_LENGTH)
             statement.own_words, statement.text = text, followed(subject, text)
     found.append(statement)
     return statement
@@ -175,13 +198,16 @@ def _led(lead: Statement, members: list[Statement], *, steps: bool) -> list[Stat
     """A list with what leads into it: one statement if short, else each member under the lead."""
     if not members or not lead.text or lead.ref or any(member.ref for member in members):
         return members if members and leads_in(lead.text) and not lead.ref else [lead, *members]
+    is_bare_label = leads_in(lead.text) and phrasing.word_count(lead.text) <= LABEL_WORDS
+    for each in (lead, *members):
+        each.needs_heading = is_bare_label
     texts = [member.text for member in members]
     rules = sum(phrasing.is_rule(text) and phrasing.stands_alone(text) for text in texts)
     whole = under(lead.text, phrasing.listed(texts))
     if len(whole) <= (STEPS_LENGTH if steps else JOINED_LENGTH) and (steps or rules < 2):
         lead.text, lead.members = whole, texts
         return [lead]
-    *before, opening = phrasing.sentences(lead.text)
+    *before, opening = sentences(lead.text)
     if phrasing.word_count(opening) < 3 and len(lead.text) <= LEAD_LENGTH:
         before, opening = [], lead.text
     complete = phrasing.is_complete(lead.text)
@@ -195,21 +221,27 @@ def _led(lead: Statement, members: list[Statement], *, steps: bool) -> list[Stat
     return [lead, *members] if lead.text else members
 
 
-def _with_heading(text: str, headings: tuple[str, ...]) -> str:
-    """The text, under as much of its headings as it needs to be understood."""
-    if not headings:
+def _with_headings(text: str, statement: Statement, trail: dict[int, str]) -> str:
+    """The text, under those of its headings that limit it, or that it needs to be understood."""
+    if not statement.headings:
         return text
-    heading = headings[-1]
+    *outer, heading = statement.headings
     # Under "Never", a bullet means the opposite of what it says alone.
     inverted = _NEGATIVE.match(heading) and not _NEGATIVE.match(text)
-    word = _PROHIBITION.fullmatch(heading)
-    if inverted and word and phrasing.is_directive(text) and text.split()[0].istitle():
-        return f"{word[1].capitalize()} {text[0].lower()}{text[1:]}"
-    conditional = _CONDITION.match(heading) and not _CONDITION.match(text)
+    word = phrasing.prohibition(heading)
     said = text.casefold().startswith(heading.casefold())
-    if not (inverted or conditional) and (said or phrasing.stands_alone(text)):
-        return text
-    terse = phrasing.word_count(heading) < 2 and phrasing.word_count(text) < 7
-    if terse and not inverted and len(headings) > 1 and phrasing.word_count(headings[-2]) <= 3:
-        heading = f"{headings[-2]} > {heading}"
-    return under(shorten(heading, LEAD_LENGTH), text)
+    carried = [each for each in outer if _LIMIT.match(each)]
+    if inverted and word and phrasing.is_directive(text) and text.split()[0].istitle():
+        text = f"{word.capitalize()} {text[0].lower()}{text[1:]}"
+    elif inverted or (not said and _needs(heading, text, statement, trail)):
+        terse = phrasing.word_count(heading) < 2 and phrasing.word_count(text) < 7
+        if terse and not inverted and outer and phrasing.word_count(outer[-1]) <= 3:
+            carried.append(outer[-1])
+        carried.append(heading)
+    return under(shorten(" > ".join(dict.fromkeys(carried)), LEAD_LENGTH), text)
+
+
+def _needs(heading: str, text: str, statement: Statement, trail: dict[int, str]) -> bool:
+    is_label = trail.get(BOLD_LEVEL) == heading
+    limits = is_label or _LIMIT.match(heading) or "`" in heading
+    return bool(limits) or statement.needs_heading or not phrasing.stands_alone(text)

@@ -1,31 +1,73 @@
 """The changelog of some change sets, to read, copy or save."""
 
-from pathlib import Path
+import os
+from typing import NamedTuple
 
 from memcurator.errors import MemcuratorError
+from memcurator.matching import word_diff
 from memcurator.model.history import ChangeSet
 from memcurator.sharing import changelog
+from memcurator.sharing.changelog import Line
 from memcurator.tui import keys
 from memcurator.tui.dialogs.simple import Pager
 from memcurator.tui.system import copy
-from memcurator.tui.text import MUTED, WARNING, Block, remark
+from memcurator.tui.text import BAD, GOOD, MUTED, WARNING, Block, difference, heading, remark
+
+NOTES_SHOWN = 20
+_STYLES = {"Added": GOOD, "Changed": WARNING, "Removed": BAD}
+
+
+class _Form(NamedTuple):
+    name: str
+    net: bool
+    words: bool
+
+
+_FORMS = (
+    _Form("every change", net=False, words=False),
+    _Form("net effect, with the words", net=True, words=True),
+    _Form("net effect", net=True, words=False),
+)
 
 
 class Changelog(Pager):
     KEYS = keys.CHANGELOG + keys.MOVING
 
     def __init__(self, change_sets: list[ChangeSet], notes: tuple[str, ...] = ()) -> None:
-        self._markdown = changelog.markdown(change_sets)
-        rows = changelog.lines(change_sets)
-        blocks = [Block(f"{row.topic} — {row.verb} — {row.source}", ("- ", MUTED)) for row in rows]
+        super().__init__("Changelog", [])
+        self._change_sets, self._notes, self._form = change_sets, notes, _FORMS[0]
+
+    def _lines(self) -> list[Line]:
+        found = changelog.lines(self._change_sets, net=self._form.net)
+        return changelog.safe(found, self.curator.store.read()) if self._form.words else found
+
+    def _markdown(self) -> str:
+        if self._form.words:
+            return changelog.markdown_with_words(self._lines())
+        return changelog.markdown(self._change_sets, net=self._form.net)
+
+    def on_mount(self) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        found = self._lines()
+        if self._form.words:
+            blocks = _with_words(found, marks=self.app.no_color)
+        else:
+            blocks = [Block(str(line), ("- ", MUTED)) for line in found]
         blocks = blocks or [remark("No entry or summary was changed.")]
-        super().__init__("Changelog", blocks + [remark(note, WARNING) for note in notes[:20]])
+        self.text.entitle("Changelog", self._form.name)
+        self.text.show(blocks + [remark(note, WARNING) for note in self._notes[:NOTES_SHOWN]])
+
+    def do_pane(self) -> None:
+        self._form = _FORMS[(_FORMS.index(self._form) + 1) % len(_FORMS)]
+        self._show()
 
     async def do_next(self) -> None:
         await self.close(lambda: self.shell.go("memory"))
 
     def do_copy(self) -> str:
-        return copy(self.app, self._markdown)
+        return copy(self.app, self._markdown())
 
     async def do_save(self) -> None:
         from memcurator.tui.dialogs.form import Field, Form
@@ -36,10 +78,28 @@ class Changelog(Pager):
         )
 
     def _append(self, name: str) -> str:
-        path = self.curator.checkout.root / Path(name.strip()).expanduser()
         try:
+            path = self.curator.checkout.root / os.path.expanduser(name.strip())
             with path.open("a", encoding="utf-8") as file:
-                file.write("\n" * (file.tell() > 0) + self._markdown)
+                file.write(f"\n{self._markdown()}" if file.tell() else self._markdown())
         except (OSError, ValueError) as error:
             raise MemcuratorError(f"Cannot save there: {error}") from error
         return f"Saved to {path}."
+
+
+def _with_words(found: list[Line], *, marks: bool) -> list[Block]:
+    blocks = []
+    for topic, changes in changelog.by_topic(found):
+        blocks.append(heading(topic))
+        for line in changes:
+            outcome = changelog.outcome(line)
+            label = (f"{outcome:<8}", _STYLES[outcome])
+            if line.before:
+                old, new = word_diff(line.before, line.text)
+                blocks.append(Block(difference(old, "-", marks), label))
+                blocks.append(Block(difference(new, "+", marks), ("to      ", MUTED)))
+            else:
+                blocks.append(
+                    Block(f"{line.text} ({line.note})" if line.note else line.text, label)
+                )
+    return blocks

@@ -266,7 +266,7 @@ def _savings(proposal: Proposal) -> Iterator[Block]:
         figures = (f"  {agent.tokens:,} -> {after:,}", MUTED)
         yield Block(line(told, figures), f"{agent.label:<13}")
     for agent, before, after in proposal.regained():
-        told = f"loses {count(after, 'line')} to its limit, not {before:,}"
-        yield Block((told, GOOD if after < before else WARNING), f"{agent.label:<13}")
+        lost = f"loses {count(after, 'line')} to its limit, not {before:,}"
+        yield Block((lost, GOOD if after < before else WARNING), f"{agent.label:<13}")
     if not savings:
         yield remark("No session start costs less or more.")

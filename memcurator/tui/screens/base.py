@@ -79,7 +79,7 @@ class MainScreen(Keyed):
         await self.shell.go("sessions")
 
     async def do_history(self) -> None:
-        await self.shell.go("history", "audit")
+        await self.shell.go("history")
 
     async def do_audit(self) -> None:
         await self.shell.go("audit")

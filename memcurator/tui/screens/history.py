@@ -72,8 +72,8 @@ class HistoryScreen(MainScreen):
 
     def _row(self, change_set: ChangeSet, width: int) -> Content:
         when = (f"{day_and_time(change_set.at):<13}", MUTED)
-        undone = ("undone " * (change_set.id in self._undone), WARNING)
-        what = line(when, "undo: " * bool(change_set.undoes), _tally(change_set.deltas))
+        undone = ("undone " if change_set.id in self._undone else "", WARNING)
+        what = line(when, "undo: " if change_set.undoes else "", _tally(change_set.deltas))
         return spread(what, line(undone, (change_set.route, MUTED)), width)
 
     def _current(self) -> ChangeSet:

@@ -6,6 +6,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from memcurator.agents.context.start import delivered_ids
+from memcurator.agents.deliveries import Delivered, load_deliveries
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Rename, Unreject
 from memcurator.model.health import Finding
@@ -13,10 +14,24 @@ from memcurator.model.memory import Entry, Memory
 from memcurator.model.progress import Progress
 from memcurator.model.topics import Category
 from memcurator.review import filters, steps
-from memcurator.review.browsing import VIEWS, Branch, Browser, View, branches, by_entry, under
+from memcurator.review.browsing import (
+    ORDERS,
+    VIEWS,
+    Branch,
+    Browser,
+    Order,
+    View,
+    branches,
+    by_entry,
+    in_order,
+    under,
+)
 from memcurator.review.open_review import filing
+from memcurator.review.review import typed_topic
 from memcurator.text import count
 from memcurator.tui import keys, system
+from memcurator.tui.common_view import Side
+from memcurator.tui.dialogs.conflict import ConflictChoice
 from memcurator.tui.dialogs.form import Field, Form, entry_form
 from memcurator.tui.dialogs.simple import category_picker
 from memcurator.tui.screens import memory_view as view
@@ -37,12 +52,14 @@ class MemoryScreen(StagedScreen):
         self.rows: Rows[Entry] = Rows(self._draw_entry)
         self.topics = Rows(view.branch_row, id="topics")
         self.view: View = "all"
+        self.order: Order = "topic"
         self.browser = Browser(Memory(), Memory())
         self._in_topics = False
         self._checked: tuple[Memory, list[Finding]] | None = None
         self._findings: list[Finding] = []
         self._flags: dict[str, list[Finding]] = {}
-        self._delivered: set[str] | None = None
+        self._in_context: set[str] | None = None
+        self._deliveries: dict[str, Delivered] = {}
         self._found: list[Entry] = []
         self._listed: Branch | None = None
 
@@ -50,13 +67,19 @@ class MemoryScreen(StagedScreen):
     def moved(self) -> Pane:
         return self.topics if self._in_topics else self.rows
 
+    @property
+    def _has_imports(self) -> bool:
+        """Their files can change while the store stands still."""
+        return any(entry.imported_from for entry in self.staging.stored.live)
+
     def body(self) -> Iterator[Widget]:
         yield Widget(self.topics, Widget(self.rows, self.details, classes="column"), id="browser")
 
     def enter(self) -> None:
         self.staging.refresh()
         stored, curator = self.staging.stored, self.curator
-        if self._checked and self._checked[0] is stored:
+        self._deliveries = load_deliveries(curator.store)
+        if self._checked and self._checked[0] is stored and not self._has_imports:
             return
 
         warnings: list[str] = []
@@ -67,7 +90,7 @@ class MemoryScreen(StagedScreen):
             return delivered_ids(curator.store, curator.settings, stored), findings
 
         def show(result: tuple[set[str], list[Finding]]) -> str:
-            self._delivered, self._checked = result[0], (stored, result[1])
+            self._in_context, self._checked = result[0], (stored, result[1])
             self._find()
             return " ".join(warnings)
 
@@ -120,19 +143,24 @@ class MemoryScreen(StagedScreen):
         self.rows.entitle(view.views(self.view), view.position(self.rows.cursor, self.rows.rows))
         entry = self.rows.current
         if entry is None:
-            self.rows.show(view.empty(self.view, self.filter, self.key_for))
+            self.rows.show(view.empty(self.view, self.filter, self.key_for, bool(self._checked)))
         self.details.entitle(entry.topic if entry else "Details", self._budget(entry))
         self.details.show(self._details(entry, self._flags.get(entry.id, [])) if entry else [])
 
     def _details(self, entry: Entry, findings: list[Finding]) -> list[Block]:
-        return view.details(self.browser, entry, findings, self.key_for, marks=self.app.no_color)
+        look = view.Look(self.key_for, self.details.room, self.app.no_color)
+        blocks = view.details(self.browser, entry, findings, look)
+        is_stored = entry.id in self.browser.stored.entries
+        return [*blocks, view.deliveries(self._deliveries.get(entry.id))] if is_stored else blocks
 
     def _find(self) -> None:
         if self._checked:
             checked, findings = self._checked
             self._findings = steps.open_findings(findings, checked, self.browser.memory)
             self._flags = by_entry(self._findings)
-        self._found = self.browser.find(self.view, self.filter, self._flags)
+        facts = filters.Facts(self._flags, self._deliveries)
+        found = self.browser.find(self.view, self.filter, facts)
+        self._found = in_order(found, self.order, self._deliveries)
         self.topics.fill(branches(self._found), identify=lambda branch: branch.path)
         self._list()
 
@@ -142,17 +170,18 @@ class MemoryScreen(StagedScreen):
         self.rows.fill(entries, identify=lambda entry: entry.id)
 
     def _draw_entry(self, entry: Entry, width: int) -> Content:
-        delivered = entry.id in (self._delivered or ())
-        return view.entry_row(self.browser, entry, self._flags.get(entry.id, []), delivered, width)
+        flags = view.flags(entry, self._flags.get(entry.id, []))
+        if self.order != "topic":
+            flags = line(flags, view.delivery_count(self._deliveries.get(entry.id)))
+        fits = entry.id in (self._in_context or ())
+        return view.entry_row(self.browser, entry, flags, fits, width)
 
     def _budget(self, entry: Entry | None) -> str:
-        if entry is None or self._delivered is None or entry.pruned or self.view == "rejected":
+        if entry is None or self._in_context is None or entry.pruned or self.view == "rejected":
             return ""
-        return (
-            "* fits the context budget"
-            if entry.id in self._delivered
-            else "over the context budget"
-        )
+        if entry.id in self._in_context:
+            return "* fits the context budget"
+        return "over the context budget"
 
     def finding(self) -> Finding | None:
         entry = self.rows.current
@@ -218,11 +247,36 @@ class MemoryScreen(StagedScreen):
     def do_previous_view(self) -> None:
         self.do_next_view(-1)
 
-    def do_fix(self) -> str:
+    def do_sort(self) -> str:
+        self.order = ORDERS[(ORDERS.index(self.order) + 1) % len(ORDERS)]
+        self.refilter()
+        return "Sorted by topic." if self.order == "topic" else f"The {self.order} come first."
+
+    async def do_at_source(self) -> None:
+        from memcurator.health.imported import line_now
+        from memcurator.tui.screens.audit import show_rule
+
+        await show_rule(self.shell, *line_now(self.selection()[0], self.curator.checkout.root))
+
+    async def do_fix(self) -> str | None:
+        finding = self.finding()
+        if finding and finding.kind == "conflict" and self.rows.range_start is None:
+            await self._choose_between(finding)
+            return None
         flagged = (self._flags[each.id] for each in self.rows.selected if each.id in self._flags)
         if not (findings := list({each[0].ids: each[0] for each in flagged}.values())):
             raise MemcuratorError(f"Nothing here is flagged; {self.key_for('next')} finds what is.")
         return self.settle(steps.fix(findings, self.browser.memory))
+
+    async def _choose_between(self, conflict: Finding) -> None:
+        older, newer = (self.browser.memory.entries[each] for each in conflict.ids)
+        choices = {
+            "Keep both": lambda: self.settle(steps.confirm([older, newer], conflict)),
+            "Keep the older, and prune the newer": lambda: self.settle(steps.prune([newer])),
+            "Keep the newer, and prune the older": lambda: self.settle(steps.prune([older])),
+        }
+        sides = Side("Older", older.added, older.text), Side("Newer", newer.added, newer.text)
+        await self.app.push_screen(ConflictChoice(*sides, choices))
 
     def do_approve(self) -> str:
         return self.settle(steps.confirm(self.selection(), self.finding()))
@@ -252,13 +306,17 @@ class MemoryScreen(StagedScreen):
             await self._show_history()
 
     async def do_edit(self) -> None:
-        entry = self.selection()[0]
+        from memcurator.tui.dialogs.rewrite import from_evidence
+
+        entry, memory = self.selection()[0], self.browser.memory
 
         def stage(text: str, topic: str) -> str:
-            return self.stage(steps.edit(entry, text, topic))
+            return self.stage(steps.edit(entry, text, typed_topic(topic, memory)))
 
+        rewrite = from_evidence(self.curator, [source.quote for source in entry.sources])
+        above = view.sources(entry)
         await self.app.push_screen(
-            entry_form("Edit", entry.text, entry.topic, self.browser.memory, stage)
+            entry_form("Edit", entry.text, entry.topic, memory, stage, above=above, rewrite=rewrite)
         )
 
     def do_edit_outside(self) -> str:
@@ -267,15 +325,21 @@ class MemoryScreen(StagedScreen):
 
     async def do_add(self) -> None:
         def stage(text: str, topic: str) -> str:
-            return self.stage(steps.add(text, *filing(text, topic)))
+            return self.stage(
+                steps.add(text, *filing(text, typed_topic(topic, self.browser.memory)))
+            )
 
         await self.app.push_screen(entry_form("Add an entry", "", "", self.browser.memory, stage))
 
     async def do_merge(self) -> None:
+        from memcurator.tui.dialogs.rewrite import merge_form
+
         group = steps.merge_group(self.selection(), self.finding(), self.browser.memory)
-        form = Form(
+        form = merge_form(
+            self.curator,
             f"Merge {count(len(group), 'entry')}; every source is kept",
-            [Field("The entry will say", steps.merge_offer(group), lines=4)],
+            [entry.text for entry in group],
+            steps.merge_offer(group),
             lambda text: self.settle(steps.merge(group, text)),
             above=[
                 labelled(str(at), each.text, 2) for at, each in enumerate(group[:MERGED_SHOWN], 1)
@@ -295,8 +359,11 @@ class MemoryScreen(StagedScreen):
         entries = self.selection()
         field = Field("Topic", entries[0].topic, suggestions=list(self.browser.memory.topics))
         title = f"Move {count(len(entries), 'entry')}"
-        form = Form(title, [field], lambda topic: self.stage(steps.move(entries, topic)))
-        await self.app.push_screen(form)
+
+        def stage(topic: str) -> str:
+            return self.stage(steps.move(entries, typed_topic(topic, self.browser.memory)))
+
+        await self.app.push_screen(Form(title, [field], stage))
 
     async def do_rename(self) -> None:
         branch = self.topics.current
@@ -307,7 +374,8 @@ class MemoryScreen(StagedScreen):
         field = Field("A new name, or a topic to merge into", topic, suggestions=topics)
 
         def stage(name: str) -> str:
-            return self.stage((f"Renamed {topic}; references follow", [Rename(topic, name)]))
+            change = Rename(topic, typed_topic(name, self.browser.memory))
+            return self.stage((f"Renamed {topic}; references follow", [change]))
 
         await self.app.push_screen(Form(f"Rename {topic}", [field], stage))
 

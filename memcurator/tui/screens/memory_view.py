@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from textual.content import Content
 
+from memcurator.agents.deliveries import ROUTES, Delivered
 from memcurator.matching import word_diff
 from memcurator.model.changes import Prune
 from memcurator.model.health import Finding
 from memcurator.model.history import ChangeSet
-from memcurator.model.memory import Entry, Source
+from memcurator.model.memory import Entry
 from memcurator.model.topics import references
 from memcurator.review.browsing import VIEWS, Branch, Browser, View
 from memcurator.text import count
-from memcurator.tui.common_view import delta_blocks
+from memcurator.tui.common_view import Side, delta_blocks, side_by_side
 from memcurator.tui.text import (
     BAD,
     GOOD,
@@ -44,23 +46,43 @@ _EMPTY = {
 }
 
 
+class Look(NamedTuple):
+    key_for: Callable[[str], str]
+    width: int
+    marks: bool  # spell differences out, since there is no colour
+
+
 def branch_row(branch: Branch, width: int) -> Content:
     depth, name = branch.path.count("/"), branch.path.rpartition("/")[2] or "everything"
     label = line("  " * depth, (name, "" if depth else "$primary"))
     return spread(label, (str(branch.entries), MUTED), width)
 
 
-def entry_row(
-    browser: Browser, entry: Entry, findings: list[Finding], delivered: bool, width: int
-) -> Content:
+def entry_row(browser: Browser, entry: Entry, flags: Part, in_context: bool, width: int) -> Content:
     mark: Part = "    "
     if browser.is_staged(entry):
         is_new = entry.id not in browser.stored.entries or browser.stored.entries[entry.id].pruned
         mark = ("[-] ", BAD) if entry.pruned else ("[+] ", GOOD) if is_new else ("[~] ", WARNING)
-    elif delivered:
+    elif in_context:
         mark = ("  * ", MUTED)
-    flag = line((" pinned" * entry.pinned, MUTED), *((f" {f.kind}", WARNING) for f in findings[:1]))
-    return spread(line(mark, (entry.text, f"strike {MUTED}" * entry.pruned)), flag, width)
+    return spread(line(mark, (entry.text, f"strike {MUTED}" if entry.pruned else "")), flags, width)
+
+
+def flags(entry: Entry, findings: list[Finding]) -> Content:
+    kinds = ((f" {finding.kind}", WARNING) for finding in findings[:1])
+    return line((" pinned" if entry.pinned else "", MUTED), *kinds)
+
+
+def delivery_count(delivered: Delivered | None) -> Part:
+    return (f" {delivered.count:,}x, {day(delivered.last)}" if delivered else " never", MUTED)
+
+
+def deliveries(delivered: Delivered | None) -> Block:
+    if delivered is None:
+        return labelled("agents", ("never delivered on this machine", MUTED))
+    routes = ", ".join(f"{times:,} {ROUTES[route]}" for route, times in delivered.routes.items())
+    told = f"delivered {count(delivered.count, 'time')}, last on {day_and_time(delivered.last)}"
+    return labelled("agents", f"{told}: {routes}")
 
 
 def views(current: View) -> Content:
@@ -82,7 +104,9 @@ def tally(findings: list[Finding], next_key: str) -> Part:
     )
 
 
-def empty(view: View, query: str, key_for: Callable[[str], str]) -> list[Block]:
+def empty(view: View, query: str, key_for: Callable[[str], str], checked: bool) -> list[Block]:
+    if not checked and (view in ("flagged", "duplicates", "stale") or "is:" in query):
+        return [Block("The check is still running.", " ")]
     if query:
         return [nothing_matches(query)]
     start = (
@@ -91,54 +115,60 @@ def empty(view: View, query: str, key_for: Callable[[str], str]) -> list[Block]:
     return [Block(_EMPTY.get(view, start), " ")]
 
 
-def details(
-    browser: Browser,
-    entry: Entry,
-    findings: list[Finding],
-    key_for: Callable[[str], str],
-    *,
-    marks: bool,
-) -> list[Block]:
+def details(browser: Browser, entry: Entry, findings: list[Finding], look: Look) -> list[Block]:
     blocks = [Block((entry.text, "bold"))]
     for finding in findings:
-        blocks += _finding(browser, entry, finding, marks)
+        blocks += _finding(browser, entry, finding, look)
         if finding is findings[0]:  # the keys act on the first
-            blocks += _choices(entry, finding, key_for)
-    confirmed = f", confirmed {day(entry.confirmed)}" * bool(entry.confirmed)
-    merged = f", merged into {entry.merged_into}" * bool(entry.merged_into)
-    blocks.append(remark(f"{entry.category} {entry.id}, revision {entry.rev}{confirmed}{merged}"))
-    blocks += [labelled("files", ", ".join(entry.files))] * bool(entry.files)
-    blocks += [block for source in entry.sources[:LISTED] for block in _source(source)]
-    if len(entry.sources) > LISTED:
-        blocks.append(labelled("", f"and {count(len(entry.sources) - LISTED, 'more source')}"))
+            blocks += _choices(entry, finding, look.key_for)
+    facts = [f"{entry.category} {entry.id}", f"revision {entry.rev}"]
+    if entry.confirmed:
+        facts.append(f"confirmed {day(entry.confirmed)}")
+    if entry.merged_into:
+        facts.append(f"merged into {entry.merged_into}")
+    blocks.append(remark(", ".join(facts)))
+    if entry.files:
+        blocks.append(labelled("files", ", ".join(entry.files)))
+    blocks += sources(entry)
     blocks += [labelled("refers", f"to {topic}") for topic in references(entry.text)]
     referrers = browser.referring_to(entry.topic)[:LISTED]
     return blocks + [labelled("used by", f"{each.topic}: {each.text}", 1) for each in referrers]
 
 
-def _finding(browser: Browser, entry: Entry, finding: Finding, marks: bool) -> list[Block]:
+def sources(entry: Entry) -> list[Block]:
+    blocks = []
+    for source in entry.sources[:LISTED]:
+        facts = filter(None, [source.ref, day(source.added), source.branch, source.commit[:8]])
+        blocks.append(labelled("source", ", ".join(facts)))
+        if source.quote:
+            blocks.append(labelled("", (f'"{source.quote}"', f"italic {MUTED}")))
+    if len(entry.sources) > LISTED:
+        blocks.append(labelled("", f"and {count(len(entry.sources) - LISTED, 'more source')}"))
+    return blocks
+
+
+def _finding(browser: Browser, entry: Entry, finding: Finding, look: Look) -> list[Block]:
     blocks = [Block((finding.reason, WARNING), (f"{finding.kind}: ", f"bold {WARNING}"))]
-    if finding.is_overlap:
-        for other in [each for each in finding.ids if each != entry.id][:3]:
-            runs = word_diff(entry.text, browser.memory.entries[other].text)[1]
-            blocks.append(labelled("other", difference(runs, "+", marks), most=3))
+    others = [browser.memory.entries[each] for each in finding.ids[:4] if each != entry.id][:3]
+    if finding.kind == "conflict":
+        this, other = Side("This", entry.added, entry.text), others[0]
+        blocks += side_by_side(this, Side("Other", other.added, other.text), look.width, look.marks)
+    elif finding.kind == "duplicate":
+        for other in others:
+            runs = word_diff(entry.text, other.text)[1]
+            blocks.append(labelled("other", difference(runs, "+", look.marks), most=3))
     return blocks
 
 
 def _choices(entry: Entry, finding: Finding, key_for: Callable[[str], str]) -> list[Block]:
+    remedy = finding.remedy if finding.fix or finding.kind == "conflict" else ""
     pruned = {change.id for change in finding.fix if isinstance(change, Prune)}
-    fate = f" (this one {'goes' if entry.id in pruned else 'stays'})"
-    remedy = finding.remedy + fate * bool(pruned and finding.ids[1:])
-    choices = {"fix": remedy if finding.fix else "", "approve": "keep as it is"}
+    if pruned and finding.ids[1:]:
+        remedy += f" (this one {'goes' if entry.id in pruned else 'stays'})"
+    choices = {"fix": remedy, "approve": "keep as it is"}
     return [
         Block(text, (f"{key_for(action):<7} ", KEY)) for action, text in choices.items() if text
     ]
-
-
-def _source(source: Source) -> list[Block]:
-    facts = filter(None, [source.ref, day(source.added), source.branch, source.commit[:8]])
-    quote = [labelled("", (f'"{source.quote}"', f"italic {MUTED}"))] * bool(source.quote)
-    return [labelled("source", ", ".join(facts)), *quote]
 
 
 def past(entry: Entry, history: list[ChangeSet], *, marks: bool) -> list[Block]:

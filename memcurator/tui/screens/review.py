@@ -225,7 +225,7 @@ class ReviewScreen(MainScreen):
         return await self.do_approve(keep_both=True)
 
     async def _settle_conflict(self, key: str) -> None:
-        from memcurator.tui.screens.review_conflict import ConflictChoice
+        from memcurator.tui.dialogs.conflict import ConflictChoice
 
         review, item = self.review, self.review.item(key)
         match = review.matches(item)[0]
@@ -240,7 +240,7 @@ class ReviewScreen(MainScreen):
             ),
             "Keep both": lambda: self.move_on(review.approve(key, keep_both=True)),
         }
-        await self.app.push_screen(ConflictChoice(self.opened, item, match, choices))
+        await self.app.push_screen(ConflictChoice(*view.sides(self.opened, item, match), choices))
 
     def do_approve_rest(self) -> str:
         shown = [row.subject for row in self.rows.rows if row.is_stop]

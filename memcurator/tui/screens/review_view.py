@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from itertools import zip_longest
 from typing import NamedTuple
 
 from memcurator.matching import word_diff
@@ -11,9 +10,8 @@ from memcurator.model.transcript import Turn
 from memcurator.review.item import Item, SummaryItem
 from memcurator.review.open_review import OpenReview
 from memcurator.text import count, one_line
-from memcurator.tui.common_view import SPEAKERS, summary_blocks
+from memcurator.tui.common_view import SPEAKERS, Side, side_by_side, summary_blocks
 from memcurator.tui.text import (
-    BAD,
     KEY,
     MUTED,
     WARNING,
@@ -22,7 +20,6 @@ from memcurator.tui.text import (
     day,
     day_and_time,
     difference,
-    fit,
     labelled,
     line,
     remark,
@@ -83,7 +80,7 @@ def in_brief(
     """A candidate and its nearest entry, in the few lines that a small window has for them."""
     cautions = _cautions(opened, item)
     if match and opened.review.conflict(item) == match:
-        return [*side_by_side(opened, item, match, look), *cautions]
+        return [*side_by_side(*sides(opened, item, match), *look), *cautions]
     blocks = [_headline(item, key_for), *cautions]
     if not item.is_passage:
         facts = filter(None, (item.topic, f"by {_author(opened, item)}", item.proposed.why))
@@ -189,25 +186,12 @@ def comparison(stored: str, new: str, *, marks: bool) -> list[Block]:
     ]
 
 
-def side_by_side(
-    opened: OpenReview, item: Item, match: Match, look: Look, most: int = 5
-) -> list[Block]:
-    """A stored entry and the candidate that contradicts it, in two columns."""
-    entry, session = opened.review.lookup.memory.entries.get(match.id), opened.session
-    session = opened.review.sessions.get(next(iter(item.sessions), ""), session)
-    width = max((look.width - 3) // 2, 1)
-
-    def column(title: str, when: str, text: Part) -> list[Part]:
-        heading = line((title, f"bold {BAD}"), (f" {day(when)}", MUTED))
-        return [heading, *Block(text, most=most).lines(width)]
-
-    before, after = word_diff(match.text, item.text)
-    stored = column("Stored", entry.added if entry else "", difference(before, "-", look.marks))
-    new = column("New", session.updated, difference(after, "+", look.marks))
-    return [
-        Block(line(fit(left, width), (" | ", MUTED), fit(right, width).rstrip()))
-        for left, right in zip_longest(stored, new, fillvalue="")
-    ]
+def sides(opened: OpenReview, item: Item, match: Match) -> tuple[Side, Side]:
+    """A stored entry, and the candidate that contradicts it."""
+    entry = opened.review.lookup.memory.entries.get(match.id)
+    session = opened.review.sessions.get(next(iter(item.sessions), ""), opened.session)
+    stored = Side("Stored", entry.added if entry else "", match.text)
+    return stored, Side("New", session.updated, item.text)
 
 
 def _kind(item: Item, match: Match) -> str:
@@ -225,7 +209,7 @@ def similar(
     offers = (line((key_for(action), KEY), f" {text}  ") for action, text in _CHOICES[kind].items())
     verdict = (f"{kind}: {match.reason}; " if match.reason else f"{kind}; ", WARNING)
     if kind == "conflict":
-        both = side_by_side(opened, item, match, look)
+        both = side_by_side(*sides(opened, item, match), *look)
     else:
         both = comparison(match.text, item.text, marks=look.marks)
     return [*both, Block(line(verdict, (facts, MUTED)), most=2), Block(line(*offers))]

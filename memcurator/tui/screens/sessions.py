@@ -59,7 +59,7 @@ class SessionsScreen(StagedScreen):
 
     def applies(self, action: str) -> bool:
         if action in ("write", "undo"):
-            return bool(self._listed and self.staging.changes)
+            return bool(self._listed and self.staging.pending)
         return bool(self.rows.rows) or action in ("help", "quit")
 
     def draw(self) -> None:

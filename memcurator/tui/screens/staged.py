@@ -1,13 +1,15 @@
 """What Memory and Sessions share: changes are staged together, and written through one preview."""
 
 from memcurator.errors import InvalidChange, MemcuratorError
-from memcurator.review.staging import Staging
+from memcurator.review.staging import Obstacle, Staging
 from memcurator.review.steps import Step
 from memcurator.text import count
 from memcurator.tui.dialogs.preview import Preview, report
 from memcurator.tui.dialogs.simple import Question
 from memcurator.tui.screens.base import MainScreen
 from memcurator.tui.text import MUTED, WARNING, Block, Part, labelled, remark
+
+OBSTACLES_SHOWN = 300
 
 
 class StagedScreen(MainScreen):
@@ -23,8 +25,8 @@ class StagedScreen(MainScreen):
                 f"The store has moved on under {clashes}; {self.key_for('write')} asks. ",
                 WARNING,
             )
-        staged = f"Staged: {count(len(staging.changes), 'change')}. Nothing is written yet. "
-        return (staged, MUTED) if staging.changes else ""
+        staged = f"Staged: {count(len(staging.pending), 'change')}. Nothing is written yet. "
+        return (staged, MUTED) if staging.pending else ""
 
     def stage(self, step: Step) -> str:
         message = self.staging.stage(*step)
@@ -39,38 +41,44 @@ class StagedScreen(MainScreen):
 
     async def do_write(self) -> None:
         staging = self.staging
+        staging.refresh()
+        previewed, planned = staging.pending, staging.plan
 
         async def write(dismiss: bool, findings: int) -> None:
             try:
-                written = staging.write()
+                written = staging.write(previewed)
             except InvalidChange:
                 return await self.do_write()
             await self.attempt(self.enter)
             return await report(self, self.curator, written)
 
-        staging.refresh()
-        if not staging.changes:
+        if not previewed:
             raise MemcuratorError("Nothing is staged.")
         if staging.obstacles:
-            await self._ask_about(staging.obstacles[0])
+            await self._ask_about(staging.obstacles)
         else:
-            await self.app.push_screen(Preview(self.curator, lambda _: staging.plan, write))
+            await self.app.push_screen(Preview(self.curator, lambda _: planned, write))
 
-    async def _ask_about(self, obstacle: InvalidChange) -> None:
-        staging = self.staging
+    async def _ask_about(self, obstacles: list[Obstacle]) -> None:
+        """One question, however many there are."""
 
-        async def resolve(insist: bool) -> None:
-            staging.resolve(obstacle, insist=insist)
-            await self.do_write()
+        async def resolve(insist: bool) -> str:
+            message = self.staging.resolve(obstacles, insist=insist)
+            if self.staging.pending:
+                await self.do_write()
+            return f"{message}."
 
-        can_insist = staging.can_insist(obstacle)
-        question = "Make your change all the same?" if can_insist else "Give that one change up?"
-        change = staging.changes[obstacle.position]
-        yours = f"{type(change).__name__.lower()} {getattr(change, 'text', None) or ''}"
-        blocks = [remark(obstacle.reason, WARNING)]
-        if entry := staging.stored_under(change):
-            blocks += [labelled("now", entry.text), labelled("yours", yours)]
-        blocks += [Block(), Block(f"{question} The others stand.")]
-        no = (lambda: resolve(False)) if can_insist else (lambda: None)
-        dialog = Question("The store has changed", blocks, lambda: resolve(can_insist), no)
-        await self.app.push_screen(dialog)
+        possible = sum(bool(each.changed) for each in obstacles)
+        question = "Give them up?" if obstacles[1:] else "Give it up?"
+        if possible:
+            question = f"Make {count(possible, 'change')} all the same? No gives all of these up."
+        blocks = [Block((question, "bold")), remark("Your other staged changes stand.")]
+        for each in obstacles[:OBSTACLES_SHOWN]:
+            blocks += [Block(), remark(each.reason, WARNING)]
+            blocks += [labelled("now", entry.text) for entry in each.changed]
+            blocks.append(labelled("yours", each.intent))
+        if obstacles[OBSTACLES_SHOWN:]:
+            blocks.append(remark(f"And {len(obstacles) - OBSTACLES_SHOWN:,} more."))
+        title = f"Memory has moved on under {count(len(obstacles), 'staged change')}"
+        no = (lambda: resolve(False)) if possible else (lambda: None)
+        await self.app.push_screen(Question(title, blocks, lambda: resolve(True), no))

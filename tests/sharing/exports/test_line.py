@@ -13,6 +13,7 @@ from memcurator.text import one_line
 PIECES = [
     *"`@\\&;[]<>%~—( ax/.",
     *("``", "```", " @docs/a.md", "`@b`", "<!--", "-->", "&#64;", "&#38;", "%3B", "~~~", "- ", "é"),
+    *("<b>", "</i>", "Vec<u8>", "<a b"),
     *("<!-- memcurator:end -->", "<!-- id: abc -->", " — [source: x; added: 2026-01-02]"),
 ]
 awkward = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join).map(one_line)
@@ -38,6 +39,7 @@ def test_escaped_text_imports_nothing_and_opens_no_comment(text):
     outside_code = re.sub(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", "code", safe)
     assert not re.search(r"(?<!\S)@\S|`", outside_code)
     assert all(token.type != "fence" for token in MarkdownIt().parse(f"- {safe}"))
+    assert not re.search(r"<[A-Za-z/]", outside_code)
 
 
 @pytest.mark.parametrize(
@@ -45,6 +47,7 @@ def test_escaped_text_imports_nothing_and_opens_no_comment(text):
     [
         ("Read @docs/setup.md, then go", "Read `@docs/setup.md`, then go"),
         ("Pin `@scope/kit` and left-pad@1.3", "Pin `@scope/kit` and left-pad@1.3"),
+        ("Use Vec<Box<T>> or <details>, not i<n", "Use `Vec<Box<T>>` or `<details>`, not i&#60;n"),
         ("Keep a < b && c[0] as is", "Keep a < b && c[0] as is"),
     ],
 )

@@ -60,6 +60,30 @@ CASES = {
         "<rules>\n• Never log card numbers\n• [ ] Always sign the tag\n</rules>",
         ["Never log card numbers", "Always sign the tag"],
     ),
+    "a bold rule is no heading, in any script": (
+        "## A\n\n**Never squash**\n\n## B\n\n**Тесты обязательны**\n\n## C\n\n**密钥不得写入日志**",
+        ["A: Never squash", "B: Тесты обязательны", "密钥不得写入日志"],
+    ),
+    "a bold label is carried": (
+        "**Windows**\n\n- Use the bundled compiler for every build.",
+        ["Windows: Use the bundled compiler for every build."],
+    ),
+    "a limit is carried from further up": (
+        "## Phase 2: Review\n### Style\n- Never change a source file here.",
+        ["Phase 2: Review: Never change a source file here."],
+    ),
+    "a bare label takes its heading": (
+        "## Planning\nNot allowed:\n- editing code\n- running the deploy script",
+        ["Planning — Not allowed: editing code; running the deploy script"],
+    ),
+    "a path under a prohibition is a rule": (
+        "## Never edit\n- `gen/api.py`",
+        ["Never edit: `gen/api.py`"],
+    ),
+    "any space starts a bullet": (
+        "-\u2003Never log card numbers\n\u200b*\u3000Always sign the tag",
+        ["Never log card numbers", "Always sign the tag"],
+    ),
     "imports, comments and contents say nothing": (
         "@AGENTS.md\n\n<!-- note\nto self -->\n\n## Contents\n- [Setup](#setup)",
         [],
@@ -74,4 +98,24 @@ def test_each_statement_stands_alone(text, expected):
 
 def test_code_on_its_own_is_reported():
     outline = Outline("# Layout\n\n```\nsrc/\ndocs/\n```\n", "R.md")
-    assert (outline.statements, outline.code_left_out) == ([], ["R.md:3"])
+    assert outline.statements == []
+    assert [(each.line, each.left_out_as) for each in outline.passed_over] == [(3, "code block")]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("**Last updated:** 3 March 2026", "date line"),
+        ("更新日: 2026年3月3日", "date line"),
+        ("- `src/till/`: Code for the till", "index line"),
+        ("- Entry point: `src/main.py`", "index line"),
+        ("More in [the guide](docs/guide.md).", "index line"),
+        ("| Port | Service |\n|-|-|\n| 80 | web |", "table row"),
+        ("| At | What |\n|-|-|\n| 9:05 | Looked at how the cart adds up its lines |", "table row"),
+        ("## Later\n\nExamples:", "bare label"),
+        ("## Roadmap", "bare label"),
+    ],
+)
+def test_what_is_no_rule_is_passed_over_with_its_kind(text, kind):
+    outline = Outline(text, "R.md")
+    assert (outline.statements, [each.left_out_as for each in outline.passed_over]) == ([], [kind])

@@ -2,7 +2,8 @@ import pytest
 
 from memcurator.errors import InvalidChange
 from memcurator.model.changes import Add, Edit, Mark, Merge, Reject, Summarize
-from memcurator.model.memory import Memory, Source, Summary, Tombstone
+from memcurator.model.memory import Memory, Source, Summary
+from memcurator.model.tombstones import Tombstone
 from memcurator.model.transcript import Session
 from memcurator.store.plan import plan
 from tests.store.changes.helpers import add, after

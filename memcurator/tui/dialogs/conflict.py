@@ -1,15 +1,12 @@
-"""A candidate beside the stored entry that it contradicts, for the user to choose between."""
+"""Two texts that contradict each other, side by side, for the user to choose between."""
 
 from collections.abc import Callable, Iterator, Mapping
 
 from textual.widget import Widget
 
-from memcurator.model.draft import Match
-from memcurator.review.item import Item
-from memcurator.review.open_review import OpenReview
+from memcurator.tui.common_view import Side, side_by_side
 from memcurator.tui.dialogs.simple import Picker
 from memcurator.tui.keyed import Outcome
-from memcurator.tui.screens import review_view as view
 from memcurator.tui.text import Block, line
 from memcurator.tui.widgets.lines import Pane
 
@@ -17,11 +14,9 @@ Step = Callable[[], Outcome]
 
 
 class ConflictChoice(Picker[Step]):
-    def __init__(
-        self, opened: OpenReview, item: Item, match: Match, choices: Mapping[str, Step]
-    ) -> None:
+    def __init__(self, left: Side, right: Side, choices: Mapping[str, Step]) -> None:
         super().__init__("", choices, lambda step: step())
-        self._opened, self._item, self._match = opened, item, match
+        self._left, self._right = left, right
         self._sides = Pane(id="above")
         self.rows.remove_class("box").add_class("answers")
         self.rows.styles.height = len(choices)
@@ -35,6 +30,5 @@ class ConflictChoice(Picker[Step]):
         self.redraw()
 
     def draw(self) -> None:
-        look = view.Look(self._sides.room, self.app.no_color)
-        sides = view.side_by_side(self._opened, self._item, self._match, look, most=12)
-        self._sides.show([*sides, Block()])
+        width, marks = self._sides.room, self.app.no_color
+        self._sides.show([*side_by_side(self._left, self._right, width, marks, most=12), Block()])
