@@ -32,7 +32,7 @@ session_option = click.option(
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar(label: str = "Reading") -> Iterator[Progress]:
     """Draws on a terminal's stderr, for work big enough to be waited for."""
     shown = -1
 
@@ -41,7 +41,7 @@ def progress_bar() -> Iterator[Progress]:
         if total >= BAR_FROM_BYTES and sys.stderr.isatty() and done * 100 // total != shown:
             shown = done * 100 // total
             bar = "#" * (shown * BAR_WIDTH // 100)
-            click.echo(f"\rReading [{bar:{BAR_WIDTH}}] {shown:3}%", nl=False, err=True)
+            click.echo(f"\r{label} [{bar:{BAR_WIDTH}}] {shown:3}%", nl=False, err=True)
 
     try:
         yield draw
@@ -179,26 +179,28 @@ def sessions(query: str, as_json: bool) -> None:
     Example:
       memcurator sessions "webhook retries"
     """
-    from memcurator.review.filters import find_summaries
+    from memcurator.recall.search import summaries_with, summarised
 
-    found = find_summaries(open_curator().store.read(), query)
+    curator = open_curator()
+    pasts = summarised(curator.store.read(), curator.project.name, curator.checkout.place)
+    found = [(it.session, it.summary) for it in summaries_with(query, pasts) if it.summary]
     if as_json:
         print_json(
             [
                 {
-                    "session_id": record.session.id,
+                    "session_id": session.id,
                     "title": summary.title,
                     "summary": summary.text,
-                    "format": record.session.format,
+                    "format": session.format,
                     "author": summary.author,
                     "automatic": summary.automatic,
                 }
-                for record, summary in found
+                for session, summary in found
             ]
         )
         return
-    for record, summary in found:
+    for session, summary in found:
         how = summary.author + (", approved automatically" if summary.automatic else "")
-        say(f"{summary.title}  [{record.session.citation}; {how}]\n{summary.text}\n")
+        say(f"{summary.title}  [{session.citation}; {how}]\n{summary.text}\n")
     if not found:
         remark("No approved summary matches." if query else "No summary has been approved yet.")

@@ -1,1 +1,1 @@
-"""Searching past sessions: their summaries first, then what was said."""
+"""Search what past sessions were about, and then what was said in them."""

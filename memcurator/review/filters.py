@@ -1,4 +1,4 @@
-"""Narrowing entries and summaries by what the user types."""
+"""Narrowing entries by what the user types."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +10,7 @@ from memcurator.agents.deliveries import Delivered
 from memcurator.errors import MemcuratorError
 from memcurator.matching import Search
 from memcurator.model.health import Finding
-from memcurator.model.memory import Entry, Memory, SessionRecord, Summary
+from memcurator.model.memory import Entry
 from memcurator.model.topics import is_global
 
 SYNTAX = "words cat:pitfall topic:ci age:>90d is:stale source:FILE delivered:never"
@@ -48,14 +48,6 @@ class EntryFilter:
             if value.strip("<>"):
                 found = list(filter(_test(name, value, facts), found))
         return found
-
-
-def find_summaries(memory: Memory, query: str) -> list[tuple[SessionRecord, Summary]]:
-    summaries = memory.summaries
-    if not query.strip():
-        return summaries
-    texts = [f"{each.title} {each.text} {record.session.id}" for record, each in summaries]
-    return [summaries[index] for index in Search(texts).find(query)]
 
 
 def _test(name: str, value: str, facts: Facts) -> Callable[[Entry], bool]:

@@ -15,6 +15,7 @@ KEY = "bold $accent"
 GOOD = "$success"
 WARNING = "$warning"
 BAD = "$error"
+MATCH = "bold underline $warning"
 
 Part = str | tuple[str, str] | Content
 

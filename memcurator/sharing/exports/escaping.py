@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
 _MENTION = r"(?<![^\s(\[{\"'*,;:])@[^\s`]*[\w/](?![^\s`]*`)"
-_TAG = r"(?<![`\\\w])[\w:.]{0,60}(?:<[A-Za-z/][^`>]{0,120}>+)+(?![`<>])"
+_TAG = r"(?<![`\\\w>])(?:[\w:.]{0,60}<[A-Za-z/][^`>]{0,120}>+)+(?![`<>])"
 _TOKEN = re.compile(
     rf"(?P<span>{CODE_SPAN})|(?P<bare>{_MENTION}|{_TAG})|`|(?<![^\W_])@(?=\S)|<(?=[A-Za-z/!?])"
 )

@@ -7,6 +7,8 @@ from textual.content import Content
 from textual.widget import Widget
 
 from memcurator.errors import MemcuratorError
+from memcurator.language.markdown import without_markup
+from memcurator.language.words import fold
 from memcurator.model.draft import Evidence
 from memcurator.model.transcript import Transcript, Turn
 from memcurator.review.excerpt import turn_of
@@ -14,8 +16,9 @@ from memcurator.text import count, one_line
 from memcurator.tui import keys
 from memcurator.tui.common_view import SPEAKERS
 from memcurator.tui.dialogs.base import Dialog
+from memcurator.tui.keyed import Outcome
 from memcurator.tui.system import copy
-from memcurator.tui.text import KEY, MUTED, Part, line
+from memcurator.tui.text import KEY, MATCH, MUTED, Part, line
 from memcurator.tui.widgets.lines import Pane, Rows
 
 GUTTER = 11
@@ -40,7 +43,7 @@ class TranscriptDialog(Dialog):
         self,
         transcript: Transcript,
         evidence: Evidence | None = None,
-        take: Callable[[Turn, str], str] | None = None,
+        take: Callable[[Turn, str], Outcome] | None = None,
     ) -> None:
         super().__init__()
         self._transcript, self._evidence, self._take = transcript, evidence, take
@@ -105,28 +108,38 @@ class TranscriptDialog(Dialog):
         return self.rows.current
 
     def _go_to(self, turn: Turn, text: str) -> None:
-        opening = one_line(text.strip().partition("\n")[0])[:30].casefold()
+        opening = one_line(text.strip().partition("\n")[0])[:30]
         own = [(at, piece) for at, piece in enumerate(self.rows.rows) if piece.turn is turn]
         found = [at for at, piece in own if _starts_in(piece, opening)]
+        found = found or [at for at, piece in own if opening in without_markup(piece.whole)]
         self.rows.go_to(next(iter(found or [at for at, _ in own]), 0))
         self.rows.call_after_refresh(self.rows.centre)
 
     def _is_hit(self, piece: Piece) -> bool:
-        return _starts_in(piece, self.filter.casefold())
+        return _starts_in(piece, self.filter)
 
     def _draw_piece(self, piece: Piece, width: int) -> Content:
         turn = piece.turn
         label = f"{turn.index:<5}{SPEAKERS[turn.role]}" if piece.opens_turn else ""
         text = line((piece.whole[piece.start : piece.end], _STYLES.get(turn.role, MUTED)))
-        at = text.plain.lower().find(self.filter.lower()) if self.filter else -1
-        if at >= 0:
-            text = text.stylize("bold underline $warning", at, at + len(self.filter))
+        if self.filter and (span := _span_of(self.filter, text.plain)):
+            text = text.stylize(MATCH, *span)
         return line((f"{label:<{GUTTER}}", KEY if turn.role == "human" else MUTED), text)
 
 
 def _starts_in(piece: Piece, wanted: str) -> bool:
     """A match may run on past the point where the line was wrapped."""
-    return wanted in piece.whole[piece.start : piece.end + len(wanted) - 1].casefold()
+    return fold(wanted) in fold(piece.whole[piece.start : piece.end + len(wanted) - 1])
+
+
+def _span_of(wanted: str, text: str) -> tuple[int, int] | None:
+    """Folding changes lengths, so each folded letter remembers where it came from."""
+    letters = [(at, letter) for at, character in enumerate(text) for letter in fold(character)]
+    wanted = fold(wanted)
+    start = "".join(letter for _, letter in letters).find(wanted)
+    if start < 0 or not wanted:
+        return None
+    return letters[start][0], letters[start + len(wanted) - 1][0] + 1
 
 
 def _pieces(turn: Turn, width: int) -> Iterator[Piece]:

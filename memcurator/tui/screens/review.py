@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
+from typing import cast
 
 from textual.widget import Widget
 
@@ -26,6 +27,7 @@ from memcurator.tui.screens.base import COMMON, MainScreen
 from memcurator.tui.screens.review_list import Row, Shown
 from memcurator.tui.screens.review_model import ModelRun
 from memcurator.tui.screens.review_panes import DetailPanes
+from memcurator.tui.shell import Shell
 from memcurator.tui.text import WARNING, Block, Part
 from memcurator.tui.widgets.lines import Rows
 
@@ -338,7 +340,7 @@ class ReviewScreen(MainScreen):
             "",
             "",
             self.review.lookup.memory,
-            lambda text, topic: self._add(self.opened.by_hand(text, topic), approved=True),
+            lambda text, topic: self.add(self.opened.by_hand(text, topic), approved=True),
             rewrite=from_evidence(self.model.curator, ()),
             more_topics=self.review.topics(),
         )
@@ -355,7 +357,7 @@ class ReviewScreen(MainScreen):
 
         async def show(transcript: Transcript) -> None:
             def take(turn: Turn, text: str) -> str:
-                return self._add(from_line(transcript, turn.index, text), approved=False)
+                return self.add(from_line(transcript, turn.index, text), approved=False)
 
             await self.app.push_screen(TranscriptDialog(transcript, evidence, take))
 
@@ -364,7 +366,7 @@ class ReviewScreen(MainScreen):
         else:
             await wait_for(self, "Reading", partial(opened.transcripts.read, session), show)
 
-    def _add(self, candidate: Candidate, *, approved: bool) -> str:
+    def add(self, candidate: Candidate, *, approved: bool) -> str:
         message = self.review.add(candidate, approved=approved)
         self.show_row(candidate.key)
         return message
@@ -470,3 +472,10 @@ class ReviewScreen(MainScreen):
         caution = f"{news} {opened.elsewhere}".strip()
         preview = Preview(curator, planned, write, undecided=opened.dismissible, caution=caution)
         await self.app.push_screen(preview)
+
+
+async def add_candidate(shell: Shell, opened: OpenReview, candidate: Candidate) -> None:
+    """Open a review on a line that was picked elsewhere."""
+    await shell.review(opened)
+    screen = cast("ReviewScreen", shell.main)
+    await screen.attempt(lambda: screen.add(candidate, approved=False))

@@ -36,7 +36,7 @@ def test_escaped_text_imports_nothing_and_opens_no_comment(text):
     safe, bare = escape(text)
     assert unescape(safe, bare) == text
     assert "<!--" not in safe
-    outside_code = re.sub(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", "code", safe)
+    outside_code = re.sub(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", "=", safe)
     assert not re.search(r"(?<!\S)@\S|`", outside_code)
     assert all(token.type != "fence" for token in MarkdownIt().parse(f"- {safe}"))
     assert not re.search(r"<[A-Za-z/]", outside_code)
