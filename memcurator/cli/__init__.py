@@ -54,16 +54,13 @@ COMMANDS = {
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if self.get_command(ctx, name)]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
         module, _, name = COMMANDS[cmd_name].partition(":")
-        try:  # TEMPORARY: until every command of the table has landed
-            command: click.Command = getattr(import_module(f"memcurator.cli.{module}"), name)
-        except (ModuleNotFoundError, AttributeError):
-            return None
+        command: click.Command = getattr(import_module(f"memcurator.cli.{module}"), name)
         return command
 
     def resolve_command(

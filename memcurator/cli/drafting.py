@@ -166,7 +166,7 @@ def draft(llm: Provider | None, limit: int, dry_run: bool, as_json: bool) -> Non
     from memcurator.inbox.batch import plan
 
     curator = open_curator(llm=llm)
-    provider, inbox = _model_for_drafting(curator, dry_run), curator.inbox()
+    provider, inbox = required_model(curator, dry_run), curator.inbox()
     with progress_bar() as progress:
         inbox.refresh(progress)
     batch = plan(inbox, provider, limit)
@@ -185,7 +185,7 @@ def draft(llm: Provider | None, limit: int, dry_run: bool, as_json: bool) -> Non
         _run(batch, as_json)
 
 
-def _model_for_drafting(curator: "Curator", dry_run: bool) -> Provider:
+def required_model(curator: "Curator", dry_run: bool) -> Provider:
     consent = curator.consent()
     if consent.chosen != "none":
         return consent.chosen
@@ -215,7 +215,7 @@ def _run(batch: "Batch", as_json: bool) -> None:
     """What was done is printed however the run ends."""
     import asyncio
 
-    bar, stopped = _Bar(), ""
+    bar, stopped = RequestBar("Drafting"), ""
 
     def show(result: "Result") -> None:
         bar.clear()
@@ -248,16 +248,16 @@ def _print_outcome(batch: "Batch", stopped: str, as_json: bool) -> None:
         remark(f"{lessons} from {count(len(drafts), 'session')}{used}. `memcurator` reviews them.")
 
 
-class _Bar:
+class RequestBar:
     """Requests answered so far, on a terminal's stderr."""
 
-    def __init__(self) -> None:
-        self._is_shown = sys.stderr.isatty()
+    def __init__(self, label: str) -> None:
+        self._label, self._is_shown = label, sys.stderr.isatty()
 
     def draw(self, done: int, total: int) -> None:
         if self._is_shown and total:
             filled = "#" * (done * BAR_WIDTH // total)
-            line = f"Drafting [{filled:{BAR_WIDTH}}] {done} of {total}; Ctrl-C stops"
+            line = f"{self._label} [{filled:{BAR_WIDTH}}] {done} of {total}; Ctrl-C stops"
             click.echo(f"\r{line}", nl=False, err=True)
 
     def clear(self) -> None:

@@ -26,7 +26,7 @@ from memcurator.store import Store
 Report = Callable[[str], None]  # is told each step, in words
 
 _TOO_SHORT = "the session is too short to send to a model (min_messages)"
-_BYTES_PER_TOKEN = 4
+BYTES_PER_TOKEN = 4
 _ANSWER_TOKENS = 800
 
 
@@ -85,7 +85,7 @@ class Assistant:
     def tokens(self) -> int:
         """Roughly how many those would take, read and written."""
         sizes = (size(each.instructions + each.content) for each in self.unanswered())
-        return sum(each // _BYTES_PER_TOKEN + _ANSWER_TOKENS for each in sizes)
+        return sum(each // BYTES_PER_TOKEN + _ANSWER_TOKENS for each in sizes)
 
     def unanswered(self) -> list[Request]:
         pairs = zip(self._bare, self._requests, strict=True)

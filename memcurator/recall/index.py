@@ -117,7 +117,7 @@ def _remove(database: sqlite3.Connection, key: str) -> None:
 def _find(
     database: sqlite3.Connection, query: Query, keys: Collection[str], limit: int
 ) -> list[tuple[str, Passage]]:
-    """With every term. Where that finds nothing, fewer than half are dropped, the commonest first."""
+    """With every term, or else with most of them: the commonest are dropped first."""
 
     def frequency(term: str) -> int:
         return int(database.execute("SELECT count(*) FROM terms(?)", (term,)).fetchone()[0])

@@ -1,10 +1,10 @@
 """What a model is asked: the instructions, the shape of its answer, and one chunk as data."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from memcurator.extraction.assisted.digest import Chunk, defused
 from memcurator.extraction.assisted.known import Known
+from memcurator.llm.json_request import TEXT, list_of, record
 from memcurator.llm.protocol import Request
 from memcurator.model.draft import REQUEST_TAG, SHORTLIST
 from memcurator.model.topics import CATEGORIES
@@ -73,38 +73,23 @@ _CONTINUED = (
 )
 
 
-def _record(**properties: dict[str, Any]) -> dict[str, Any]:
-    # No bounds and no references: providers reject some, and limits are enforced on our side.
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
-def _list_of(items: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "items": items}
-
-
-_TEXT = {"type": "string"}
-SCHEMA = _record(
-    title=_TEXT,
-    goals=_list_of(_TEXT),
-    decisions=_list_of(_TEXT),
-    outcomes=_list_of(_TEXT),
-    open=_list_of(_TEXT),
-    candidates=_list_of(
-        _record(
-            evidence=_list_of(_record(turn={"type": "integer"}, quote=_TEXT)),
-            text=_TEXT,
-            category=_TEXT | {"enum": list(CATEGORIES)},
-            topic=_TEXT,
-            why=_TEXT,
-            files=_list_of(_TEXT),
+SCHEMA = record(
+    title=TEXT,
+    goals=list_of(TEXT),
+    decisions=list_of(TEXT),
+    outcomes=list_of(TEXT),
+    open=list_of(TEXT),
+    candidates=list_of(
+        record(
+            evidence=list_of(record(turn={"type": "integer"}, quote=TEXT)),
+            text=TEXT,
+            category=TEXT | {"enum": list(CATEGORIES)},
+            topic=TEXT,
+            why=TEXT,
+            files=list_of(TEXT),
             inferred={"type": "boolean"},
-            repeats=_TEXT,
-            contradicts=_TEXT,
+            repeats=TEXT,
+            contradicts=TEXT,
         )
     ),
 )

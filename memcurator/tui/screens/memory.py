@@ -247,6 +247,11 @@ class MemoryScreen(StagedScreen):
     def do_previous_view(self) -> None:
         self.do_next_view(-1)
 
+    async def do_tidy(self) -> str | None:
+        from memcurator.tui.dialogs.tidy import tidy
+
+        return await tidy(self)
+
     def do_sort(self) -> str:
         self.order = ORDERS[(ORDERS.index(self.order) + 1) % len(ORDERS)]
         self.refilter()

@@ -122,7 +122,7 @@ class SessionsScreen(StagedScreen):
         if self._listed is not self.staging.memory:
             self._fill()
         empty = (
-            f"No summary is approved yet; in a review, {self.key_for('summary')} goes to one. "
+            f"No summary is approved yet. In a review, {self.key_for('summary')} goes to one. "
             f"{self.key_for('filter')} searches what was said in every session."
         )
         self.rows.show([nothing_matches(self.filter) if self.filter else Block(empty, " ")])

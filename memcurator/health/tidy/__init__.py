@@ -1,0 +1,1 @@
+"""Consolidation with a model. It proposes; the user decides; one change set is written."""
