@@ -8,6 +8,7 @@ from typing import Any
 
 from memcurator.files import write_atomically
 from memcurator.model.memory import FORGOTTEN
+from memcurator.model.topics import DEFAULT_SUBJECT
 from memcurator.text import wording
 
 # A shorter text is erased only where it stands alone, since it is part of too many others.
@@ -49,7 +50,8 @@ class Eraser:
         if isinstance(value, list):
             return [self.value(item, field) for item in value]
         if isinstance(value, dict):
-            return {self._key(key): self.value(item, key) for key, item in value.items()}
+            cleared = {self._key(key): self.value(item, key) for key, item in value.items()}
+            return cleared if cleared == value else _without_coined_topic(cleared)
         return value
 
     def _key(self, key: str) -> str:
@@ -70,6 +72,15 @@ class Eraser:
             erased = text if cleared == plain else json.dumps(cleared)
         if erased != text:
             write_atomically(path, erased.encode(errors="surrogateescape"))
+
+
+def _without_coined_topic(record: dict[str, Any]) -> dict[str, Any]:
+    """A proposal's topic was made from its words. A stored entry's is shared, and stays."""
+    topic = record.get("topic")
+    if not isinstance(topic, str) or "sources" in record:
+        return record
+    folder = topic.partition("/")[0]
+    return record | {"topic": f"{folder}/{DEFAULT_SUBJECT}" if "/" in topic else DEFAULT_SUBJECT}
 
 
 def _pattern(phrase: str) -> str:

@@ -213,3 +213,10 @@ def test_outside_git_what_an_earlier_check_saw_can_be_lost(plain_shop):
 )
 def test_definitions_are_told_from_uses(line, name):
     assert defined_by(line) == name
+
+
+def test_a_file_in_history_may_hold_any_bytes(shop):
+    shop.commit({"cart.py": "def add_line(): ...\n", "odd.dat": "text\n" * 3000 + "\0\1 x\n"})
+    entry = shop.add("Call `add_line` in `cart.py` once for each item")
+    shop.commit({"cart.py": "def other(): ...\n", "odd.dat": None})
+    assert [finding.ids for finding in shop.findings("stale")] == [(entry,)]

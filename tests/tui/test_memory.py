@@ -1,4 +1,8 @@
+import threading
+
+from memcurator.agents.deliveries import note_delivered
 from memcurator.model.changes import Add, Edit, Reject
+from memcurator.review.importing import approve_import
 from tests.sessions import CENTS, LINT, PNPM, RETRIES
 
 
@@ -144,3 +148,58 @@ async def test_the_older_side_of_a_conflict_can_be_kept(launch, curator):
         assert "Older" in user.sees and "Newer" in user.sees
         await user.press("2", "c", "enter")
     assert set(by_text(curator)) == {RETRIES, PNPM}
+
+
+async def test_many_changes_that_went_out_of_date_take_one_question(launch, curator):
+    ids = store(curator, *((f"Widget {at} is blue.", "convention", "a") for at in "abcdef"))
+    async with launch() as user:
+        await user.press("3", "v", "G", "d")
+        curator.store.apply([Edit(each, f"Reworded {each}.") for each in ids[:5]], "cli")
+        await user.press("c")
+        assert "moved on under 5 staged changes" in user.sees
+        await user.press("n", "enter")
+    assert len(by_text(curator)) == 5
+
+
+async def test_deliveries_are_shown_sorted_and_filtered(launch, curator):
+    pnpm, lint, _ = store(curator, *((text, "convention", "a") for text in (PNPM, LINT, CENTS)))
+    for route, ids in (("start", [pnpm, lint]), ("prompt", [lint])):
+        note_delivered(curator.store.folder, route, ids)
+
+    def listed():
+        return [entry.text for entry in user.app.screen.rows.rows]
+
+    async with launch() as user:
+        await user.press("3", "s")
+        assert listed() == [CENTS, PNPM, LINT]
+        await user.press("s")
+        assert "delivered 2 times" in user.reads and "1 with a prompt" in user.reads
+        for query, found in (("never", [CENTS]), ("prompt", [LINT]), (">30d", [CENTS])):
+            await user.type(f"/delivered:{query}\n")
+            assert listed() == found
+            await user.press("escape")
+
+
+async def test_an_imported_entry_is_found_by_its_source_and_pruned_there(launch, curator, repo):
+    store(curator, (CENTS, "convention", "a"))
+    rules = repo / "CLAUDE.md"
+    rules.write_text(f"- {PNPM}\n")
+    approve_import(curator.places(), [rules])
+    rules.write_text(f"- {LINT}\n- {PNPM}\n")
+    async with launch() as user:
+        await user.type("3/source:claude.md\n")
+        assert "prices" not in user.sees
+        await user.press("F", "d", "c", "enter")
+    assert (rules.read_text(), set(by_text(curator))) == (f"- {LINT}\n", {CENTS})
+
+
+async def test_no_view_says_that_all_is_well_before_the_check_ends(launch, curator, monkeypatch):
+    store(curator, (PNPM, "convention", "a"))
+    may_end = threading.Event()
+    monkeypatch.setattr("memcurator.health.secret.find", lambda _: may_end.wait() and [])
+    async with launch() as user:
+        await user.pilot.press("3", "right_square_bracket")
+        seen = user.sees
+        may_end.set()
+        await user.wait()
+        assert "still running" in seen and "Nothing is flagged" in user.sees
