@@ -51,7 +51,7 @@ class Eraser:
             return [self.value(item, field) for item in value]
         if isinstance(value, dict):
             cleared = {self._key(key): self.value(item, key) for key, item in value.items()}
-            return cleared if cleared == value else _without_coined_topic(cleared)
+            return cleared if cleared == value else _without_traces(cleared)
         return value
 
     def _key(self, key: str) -> str:
@@ -74,13 +74,15 @@ class Eraser:
             write_atomically(path, erased.encode(errors="surrogateescape"))
 
 
-def _without_coined_topic(record: dict[str, Any]) -> dict[str, Any]:
-    """A proposal's topic was made from its words. A stored entry's is shared, and stays."""
+def _without_traces(record: dict[str, Any]) -> dict[str, Any]:
+    """A proposal's topic and quotes can give its words away. A stored entry keeps its own."""
     topic = record.get("topic")
     if not isinstance(topic, str) or "sources" in record:
         return record
     folder = topic.partition("/")[0]
-    return record | {"topic": f"{folder}/{DEFAULT_SUBJECT}" if "/" in topic else DEFAULT_SUBJECT}
+    record = record | {"topic": f"{folder}/{DEFAULT_SUBJECT}" if "/" in topic else DEFAULT_SUBJECT}
+    is_erased = "evidence" in record and FORGOTTEN in str(record.get("text"))
+    return record | {"evidence": []} if is_erased else record
 
 
 def _pattern(phrase: str) -> str:
