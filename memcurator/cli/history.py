@@ -88,8 +88,7 @@ def changelog(
     if words:
         lines = changelog.safe(lines, curator.store.read())
     if as_json:
-        fields = ("topic", "verb", "source", *(("text", "before") if words else ()))
-        rows = [{name: getattr(line, name) for name in fields} for line in lines]
+        rows = [line.fields(words=words) for line in lines]
         data = msgspec.json.format(msgspec.json.encode(rows)) + b"\n"
     elif words:
         data = changelog.markdown_with_words(lines).encode()

@@ -55,7 +55,7 @@ def change_set_json(change_set: ChangeSet) -> dict[str, object]:
         "at": change_set.at,
         "route": change_set.route,
         "undoes": change_set.undoes or None,
-        "changes": changelog.lines([change_set]),
+        "changes": [line.fields() for line in changelog.lines([change_set])],
     }
 
 

@@ -1,15 +1,12 @@
-"""Give a lesson its category and its topic, reusing a topic of the store before coining one."""
+"""Give a lesson its category and a topic."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
-from memcurator.language.words import STOP_WORDS, terms, words
-from memcurator.model.draft import Candidate
-from memcurator.model.memory import Entry
-from memcurator.model.topics import DEFAULT_SUBJECT, FOLDERS, Category, category_of, is_global, slug
+from memcurator.language.words import terms, words
+from memcurator.model.topics import DEFAULT_SUBJECT, FOLDERS, Category, slug
 
 # A text takes the first category whose phrases it holds, and the clear phrases go first.
 _CLEAR_PHRASES: dict[Category, str] = {
@@ -75,7 +72,6 @@ _PLAIN_NAMES = {
     "agents",
 }
 _MAX_SUBJECT_LENGTH = 30
-_SHARED_WORDS = 3
 _TERSE = 14  # terms, among which one is enough to give the subject
 
 
@@ -95,39 +91,9 @@ def coin_topic(text: str, category: Category, files: Sequence[str] = ()) -> str:
     place = _place(files)
     if category == "module":
         return f"modules/{place or DEFAULT_SUBJECT}/{subject or 'overview'}"
-    if votes < 2 and len(_terms_of(text)) > _TERSE:
+    if votes < 2 and len(set(terms(text))) > _TERSE:
         subject = ""  # it only comes up in passing
     return f"{FOLDERS[category]}/{subject or place or DEFAULT_SUBJECT}"
-
-
-def reuse_topic(candidate: Candidate, topics: Mapping[str, Sequence[Entry]]) -> str:
-    """The topic of this category that fits the candidate best, or its own if none does.
-
-    Global topics are never chosen: only the user makes a lesson apply to other projects.
-    """
-    if candidate.topic in topics and not _is_general(candidate.topic):
-        return candidate.topic
-    said = _terms_of(f"{candidate.text} {candidate.topic.partition('/')[2]}")
-    fits = {
-        topic: _fit(said, candidate, topic, entries)
-        for topic, entries in topics.items()
-        if category_of(topic) == candidate.category and not (is_global(topic) or _is_general(topic))
-    }
-    best = max(fits, key=fits.__getitem__, default="")
-    if best and fits[best] >= 1:
-        return best
-    return _namesake(candidate, topics) or candidate.topic
-
-
-@lru_cache(maxsize=4096)
-def _terms_of(text: str) -> frozenset[str]:
-    return frozenset(terms(text))
-
-
-@lru_cache(maxsize=20_000)  # every candidate of a review is held against the same entries
-def _words_of(text: str) -> frozenset[str]:
-    """Cheaper than terms, which matters for a whole store."""
-    return frozenset(words(text)) - STOP_WORDS
 
 
 def _first_held(text: str, phrases: Mapping[Category, str]) -> Category | None:
@@ -141,35 +107,6 @@ def _common_subject(text: str) -> tuple[str, int]:
         _SUBJECT_OF.get(each) or _SUBJECT_OF.get(each.removesuffix("s")) for each in words(text)
     )
     return next(iter(Counter(filter(None, named)).most_common(1)), ("", 0))
-
-
-def _is_general(topic: str) -> bool:
-    return topic.partition("/")[2] == DEFAULT_SUBJECT
-
-
-def _namesake(candidate: Candidate, topics: Iterable[str]) -> str:
-    """A name that the user gave the same subject in another category beats one coined by rule."""
-    if candidate.origin != "rules" or candidate.category == "module":
-        return ""
-    names = [topic.partition("/")[2] for topic in topics if topic.count("/") == 1]
-    for said in (candidate.topic.partition("/")[2], candidate.text):
-        for name in names:
-            if name != DEFAULT_SUBJECT and frozenset() < _terms_of(name) <= _terms_of(said):
-                return f"{FOLDERS[candidate.category]}/{name}"
-    return ""
-
-
-def _fit(said: frozenset[str], candidate: Candidate, topic: str, entries: Sequence[Entry]) -> float:
-    """At least 1 when the lesson names the topic, or shares a file or several words with it."""
-    name = _terms_of(topic.partition("/")[2])
-    fit = len(name & said) / (len(name) or 1)
-    own = _words_of(candidate.text)
-    shared = max((len(own & _words_of(entry.text)) for entry in entries), default=0)
-    if shared > 1:
-        fit += min(shared / _SHARED_WORDS, 1.5)
-    if any(file in entry.files for entry in entries for file in candidate.files):
-        fit += 1
-    return fit
 
 
 def _place(files: Sequence[str]) -> str:

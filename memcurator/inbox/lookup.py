@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from memcurator.extraction.known_topics import KnownTopics
 from memcurator.inbox.settled import Settled
 from memcurator.matching import Matcher
 from memcurator.model.draft import Candidate, Match
@@ -28,6 +29,10 @@ class MemoryLookup:
     @cached_property
     def settled(self) -> Settled:
         return Settled(self.memory)
+
+    @cached_property
+    def topics(self) -> KnownTopics:
+        return KnownTopics(self.memory.topics)
 
     def look_up(self, texts: Sequence[str]) -> None:
         """Match many texts in one pass, ahead of the questions below."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from memcurator.extraction.topics import reuse_topic
 from memcurator.inbox.lookup import MemoryLookup
 from memcurator.model.draft import Candidate, Draft, Verdict
 from memcurator.model.topics import is_global
@@ -21,13 +20,13 @@ def offers(
 
 def still_open(candidates: Iterable[Candidate], lookup: MemoryLookup) -> list[Candidate]:
     """Those not yet decided, in existing topics where they fit. What was dismissed turns weak."""
-    settled, topics = lookup.settled, lookup.memory.topics
+    settled = lookup.settled
     undecided = [each for each in candidates if not settled.decided(each.keys)]
     lookup.look_up([each.text for each in undecided])
     return [
         replace(
             each,
-            topic=each.topic if is_global(each.topic) else reuse_topic(each, topics),
+            topic=each.topic if is_global(each.topic) else lookup.topics.reuse(each),
             weak=each.weak or settled.covers(each.keys),
         )
         for each in undecided

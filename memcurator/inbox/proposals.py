@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from memcurator import clock
 from memcurator.activity import Activity
 from memcurator.errors import MemcuratorError
-from memcurator.extraction.topics import coin_topic, reuse_topic
+from memcurator.extraction.known_topics import KnownTopics
+from memcurator.extraction.topics import coin_topic
 from memcurator.files import locked
 from memcurator.inbox.inbox import Inbox
 from memcurator.inbox.lookup import MemoryLookup
@@ -155,7 +156,7 @@ def _candidate(text: str, proposal: Proposal, session: Session, memory: Memory) 
         files=files,
         inferred=not proposal.quote.strip(),
     )
-    topic = candidate.topic if named else reuse_topic(candidate, memory.topics)
+    topic = candidate.topic if named else KnownTopics(memory.topics).reuse(candidate)
     # Only the user makes an entry global.
     return replace(candidate, topic=rescoped(topic, category, everywhere=False))
 

@@ -81,6 +81,8 @@ def split_words(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """Every word in order, folded, with Chinese and Japanese as pairs: what to index for search."""
+    if text.isascii():
+        return split_words(text.lower())
     found: list[str] = []
     for word in split_words(fold(text)):
         found += pairs(word) if has_unspaced(word) else [word]

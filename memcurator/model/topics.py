@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal, get_args
 
 from memcurator.errors import MemcuratorError
@@ -31,6 +32,7 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
 _CATEGORY_OF_FOLDER = {folder: category for category, folder in FOLDERS.items()}
 
 
+@lru_cache(maxsize=4096)
 def slug(name: str) -> str:
     """Any words as one valid part of a topic path; empty if they have no Latin letter or digit."""
     letters = unicodedata.normalize("NFKD", name.casefold()).encode("ascii", "ignore").decode()
@@ -38,6 +40,7 @@ def slug(name: str) -> str:
     return f"{part}-notes" if _WINDOWS_DEVICE.fullmatch(part) else part
 
 
+@lru_cache(maxsize=4096)
 def topic_path(name: str, category: Category) -> str:
     """The full path for a topic as the user typed it: `Tests` becomes `pitfalls/tests`.
 

@@ -5,12 +5,14 @@ one of its hints, and each pattern starts at a boundary or is bounded, so time s
 """
 
 import os
+from collections import defaultdict
 from functools import cache, lru_cache
 
 from memcurator.redact import assignments, credentials, keys, personal, private_keys, tables
 from memcurator.redact.rule import Rule, Span, compiled, outline, typewritten
 from memcurator.text import clean
 
+_RAREST_FIRST = "zqxjkvbywgpfmculdrhsnioate."
 _LINE_LENGTH = 400
 _PASSES = 4  # hiding one secret can lay bare another that touched it
 
@@ -30,9 +32,9 @@ def is_redacted(text: str) -> bool:
 
 
 @cache
-def _hints(home: str) -> list[tuple[str, Rule]]:
-    """Each hint with its rule, in the order that the rules run."""
-    rules = (
+def _rules(home: str) -> tuple[Rule, ...]:
+    """In the order that they run."""
+    return (
         *private_keys.RULES,
         *keys.RULES,
         *credentials.RULES,
@@ -41,7 +43,16 @@ def _hints(home: str) -> list[tuple[str, Rule]]:
         *personal.own_home(home),
         *personal.RULES,
     )
-    return [(hint, rule) for rule in rules for hint in rule.hints]
+
+
+@cache
+def _hints(home: str) -> dict[str, list[tuple[str, int]]]:
+    """Each with its rule's position, under its rarest character: most texts lack most of those."""
+    found = defaultdict(list)
+    for position, rule in enumerate(_rules(home)):
+        for hint in rule.hints:
+            found[min(hint, key=_RAREST_FIRST.find)].append((hint, position))
+    return found
 
 
 def _scanned(text: str) -> tuple[str, tuple[str, ...]]:
@@ -54,7 +65,9 @@ def _scan(text: str, home: str) -> tuple[str, tuple[str, ...]]:
     text = clean(text)
     plain = typewritten(text)
     shape = outline(plain)
-    hinted = {rule: None for hint, rule in _hints(home) if hint in shape}
+    likely = (hints for character, hints in _hints(home).items() if character in shape)
+    positions = {position for hints in likely for hint, position in hints if hint in shape}
+    hinted = [_rules(home)[position] for position in sorted(positions)]
     kinds = []
     for _ in range(_PASSES):
         before = text

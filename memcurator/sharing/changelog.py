@@ -31,6 +31,11 @@ class Line(NamedTuple):
     before: str = ""  # its earlier words, if it was reworded
     note: str = ""  # what else changed
 
+    def fields(self, *, words: bool = False) -> dict[str, str]:
+        """As JSON has it."""
+        plain = {"topic": self.topic, "verb": self.verb, "source": self.source}
+        return plain | {"text": self.text, "before": self.before} if words else plain
+
     def __str__(self) -> str:
         return f"{self.topic} — {self.verb} — {self.source}"
 

@@ -16,6 +16,7 @@ from memcurator.sharing.exports.destination import Destination
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destination, global_destinations
 from memcurator.sharing.sync.state import Options, SyncState
+from memcurator.sharing.sync.update import note_written, update
 
 
 class Exported(Struct, frozen=True):
@@ -88,11 +89,23 @@ def _export_again(places: Places, target: str) -> tuple[str, ...]:
     if target not in TARGETS:
         return export(places, target).warnings
     usual = (places.destination_for(target), global_destination(target))
-    earlier = [state.options for each, state in _past_exports(places) if each in usual]
+    past = {each: state.options for each, state in _past_exports(places) if each in usual}
+    if list(past) == [usual[0]] and _updated(places, usual[0]):
+        return ()
+    earlier = list(past.values())
     everywhere = any(options.everywhere for options in earlier)
     quotes = bool(earlier) and earlier[0].quotes
     done = export(places, target, everywhere=everywhere, quotes=quotes)
     return () if earlier else done.warnings
+
+
+def _updated(places: Places, destination: Destination) -> bool:
+    with places.in_turn(destination) as states:
+        state = next(each for each in states.all() if each.path == str(destination.path))
+        if is_done := update(state, destination, places.store.read()):
+            states.save(state)
+            note_agreed(places.store.folder, places.root, destination.path)
+    return is_done
 
 
 def _past_exports(places: Places) -> Iterator[tuple[Destination, SyncState]]:
@@ -121,6 +134,7 @@ def _write(
         changed = tuple(map(str, destination.write(contents)))
         state = comparison.agree_on_export(lines)
         state.target, state.options = target, options
+        note_written(state, destination, comparison.memory)
         states.save(state)
         note_agreed(places.store.folder, places.root, destination.path)
     return Exported(target, state.path, len(lines), changed, warnings)

@@ -8,7 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.extraction.topics import category_for, coin_topic, reuse_topic
+from memcurator.extraction.known_topics import KnownTopics
+from memcurator.extraction.topics import category_for, coin_topic
 from memcurator.files import real
 from memcurator.model.changes import Add, Edit, Prune
 from memcurator.model.draft import Candidate, Draft
@@ -153,11 +154,11 @@ def _agree(first: Candidate, second: Candidate) -> bool:
 
 
 def _filed(places: Places, candidates: list[Candidate]) -> Iterator[Candidate]:
-    topics = places.store.read().topics
+    topics = KnownTopics(places.store.read().topics)
     for each in candidates:
         if not each.topic:
             each = replace(each, topic=coin_topic(each.text, each.category))
-            each = replace(each, topic=reuse_topic(each, topics))
+            each = replace(each, topic=topics.reuse(each))
         yield each
 
 

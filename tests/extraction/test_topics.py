@@ -1,6 +1,7 @@
 import pytest
 
-from memcurator.extraction.topics import category_for, coin_topic, guess_category, reuse_topic
+from memcurator.extraction.known_topics import KnownTopics
+from memcurator.extraction.topics import category_for, coin_topic, guess_category
 from memcurator.model.draft import Candidate
 from memcurator.model.memory import Entry, Source
 
@@ -58,18 +59,18 @@ def stored(topic, text, *files):
 def test_an_existing_topic_is_reused_only_where_it_fits(topics, topic):
     text = "Invoice totals are rounded per line"
     candidate = Candidate(text, "pitfall", "pitfalls/totals", files=("billing.py",))
-    assert reuse_topic(candidate, topics) == topic
+    assert KnownTopics(topics).reuse(candidate) == topic
 
 
 def test_a_name_from_another_category_does_not_replace_one_that_a_model_chose():
     candidate = Candidate("Invoice totals round early", "pitfall", "pitfalls/tax", origin="model")
-    assert reuse_topic(candidate, stored("decisions/invoices", "No gaps")) == "pitfalls/tax"
+    assert KnownTopics(stored("decisions/invoices", "No gaps")).reuse(candidate) == "pitfalls/tax"
 
 
 def test_a_named_topic_that_fits_beats_general():
     topics = stored("pitfalls/general", "Odd things") | stored("pitfalls/invoices", "No gaps")
     candidate = Candidate("Invoice totals round early", "pitfall", "pitfalls/general")
-    assert reuse_topic(candidate, topics) == "pitfalls/invoices"
+    assert KnownTopics(topics).reuse(candidate) == "pitfalls/invoices"
 
 
 def test_only_clear_phrases_count_in_a_rule_file():

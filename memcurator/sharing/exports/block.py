@@ -124,6 +124,8 @@ def _markers(lines: list[str]) -> dict[int, str]:
     shown: dict[int, str] = {}
     fence, inside = "", False
     for position, line in enumerate(lines):
+        if line.startswith("- "):  # most lines of a long block
+            continue
         if marker := _MARKER.fullmatch(line):
             (shown if fence else markers)[position] = marker[1]
             inside = not fence and marker[1] == "begin"
@@ -137,6 +139,8 @@ def _markers(lines: list[str]) -> dict[int, str]:
 
 def _hunks(lines: list[str]) -> list[dict[int, Side | None]]:
     """For each conflict that touches the block, whose each line is; None for git's own marks."""
+    if not any(line.startswith("<<<<<<<") for line in lines):
+        return []
     markers = _markers(lines)
     hunks = []
     hunk: dict[int, Side | None] = {}

@@ -1,7 +1,7 @@
 """Where managed text lives: one block in one file, or a folder with a file for each topic."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -59,18 +59,48 @@ class Destination(Struct, frozen=True):
         """What each file must hold for these lines to be there. Empty bytes mean no file."""
         if not self.per_topic:
             return {self.path: self._spliced(self.path, layout.rules_body(lines))}
+        files = (path for path, _ in self.managed())
+        return self._topic_files(lines, files, {line.topic for line in lines})
+
+    def lines_of(self, topics: Collection[str]) -> list[Line]:
+        """Those of some topics, from files that are just as we wrote them."""
+        if not self.per_topic:
+            rows = self._sections().items()
+            found = ((topic, row) for topic, each in rows if topic in topics for row in each)
+            return [parse(row, topic, self.path, 0) for topic, row in found if TAG.search(row)]
+        paths = filter(Path.is_file, map(self.file_of, topics))
+        return [
+            it
+            for path in paths
+            for it in self.parse(block.split_lines(read_text(path)), path) or ()
+        ]
+
+    def contents_with(
+        self, lines: Sequence[Line], changed: Collection[str], topics: Collection[str]
+    ) -> dict[Path, bytes]:
+        """Like `contents`, but given the lines of the `changed` topics alone."""
+        if self.per_topic:
+            return self._topic_files(lines, map(self.file_of, changed), topics)
+        kept = {topic: rows for topic, rows in self._sections().items() if topic not in changed}
+        return {self.path: self._spliced(self.path, layout.rules_body(lines, kept))}
+
+    def _sections(self) -> dict[str, list[str]]:
+        return layout.sections(block.split_lines(read_text(self.path)), self.path)
+
+    def _topic_files(
+        self, lines: Sequence[Line], emptied: Iterable[Path], all_topics: Collection[str]
+    ) -> dict[Path, bytes]:
         topics: dict[str, list[Line]] = {}
         for line in lines:
             topics.setdefault(line.topic, []).append(line)
-        bodies: dict[Path, list[str] | None] = {path: None for path, _ in self.managed()}
+        bodies: dict[Path, list[str] | None] = dict.fromkeys(emptied)
         for topic, members in topics.items():
             bodies[self.file_of(topic)] = layout.topic_body(topic, members)
         adopted = {wording(line.text) for line in lines}
         contents = {path: self._spliced(path, body, adopted) for path, body in bodies.items()}
         if self.indexed:
-            contents[self.path / INDEX] = self._spliced(
-                self.path / INDEX, layout.index_body(topics)
-            )
+            index = self.path / INDEX
+            contents[index] = self._spliced(index, layout.index_body(all_topics))
         return {path: contents[path] for path in contents if not self.protects(self.name_of(path))}
 
     def write(self, contents: dict[Path, bytes]) -> list[Path]:

@@ -1,7 +1,7 @@
 """What a managed block holds: entries under their topics, and whatever was typed among them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
@@ -30,14 +30,32 @@ def index_body(topics: Iterable[str]) -> list[str]:
     return [INDEX_TITLE, "", *pointers] if pointers else []
 
 
-def rules_body(lines: Iterable[Line]) -> list[str]:
-    """Every topic in one block. Agents load this whole, so it carries no provenance."""
-    rows = []
-    ordered = sorted(lines, key=lambda line: (line.topic, line.id))
-    for topic, members in groupby(ordered, lambda line: line.topic):
-        rows += ["", f"### {topic}", ""]
-        rows += [row for line in members for row in render(line, provenance=False)]
+def rules_body(lines: Iterable[Line], written: Mapping[str, list[str]] = {}) -> list[str]:
+    """Every topic in one block. Agents load this whole, so it carries no provenance.
+
+    `written` has the rows of further topics.
+    """
+    topics = dict(written)
+    for topic, members in groupby(sorted(lines, key=_topic_and_id), lambda line: line.topic):
+        topics[topic] = [row for line in members for row in render(line, provenance=False)]
+    rows = [row for topic in sorted(topics) for row in ("", f"### {topic}", "", *topics[topic])]
     return [TITLE, *rows] if rows else []
+
+
+def _topic_and_id(line: Line) -> tuple[str, str]:
+    return line.topic, line.id
+
+
+def sections(rows: list[str], path: Path) -> dict[str, list[str]]:
+    """Each topic's rows, from a block that is just as `rules_body` made it."""
+    found: dict[str, list[str]] = {}
+    section: list[str] = []
+    for at in (block.find(rows, path) or range(0))[1:-1]:
+        if (row := rows[at].rstrip("\r\n")).startswith("### "):
+            section = found[row.removeprefix("### ")] = []
+        elif row:
+            section.append(row)
+    return found
 
 
 def read(rows: list[str], path: Path, own_topic: str = "") -> list[Line] | None:

@@ -28,7 +28,7 @@ class Comparison:
         known = (state for state in states if state.path == path)
         self.destination = destination
         self.state = next(known, SyncState(path, destination.per_topic))
-        self._memory = memory
+        self.memory = memory
         self._git = GitHistory(destination)
         self._files = read(destination, self._git, self.state.resolved)
         aliases = dict(pair for state in (*states, self.state) for pair in state.aliases.items())
@@ -73,6 +73,7 @@ class Comparison:
                 self.state.receive(key, change.version)
             elif self._in_files(key) == {ours}:
                 self.state.receive(key, ours)
+        self.state.files = ""  # so the next export compares every line
         if not self.incoming:
             self.state.commit = self._git.head
         return self.state
@@ -157,7 +158,7 @@ class Comparison:
             return False
         text = redact(change.line.text)
         repeats = change.entry is None and wording(text) in self._wordings
-        return repeats or self._memory.is_forgotten(text)
+        return repeats or self.memory.is_forgotten(text)
 
     @cached_property
     def _wordings(self) -> set[str]:
@@ -165,7 +166,7 @@ class Comparison:
 
     @cached_property
     def _anchors(self) -> set[str]:
-        return anchors_in(self._memory)
+        return anchors_in(self.memory)
 
 
 def text_anchor(text: str) -> str:

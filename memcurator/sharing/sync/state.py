@@ -25,6 +25,8 @@ class SyncState(Struct, omit_defaults=True):
     trails: dict[str, list[str]] = {}  # each entry's agreed versions, the latest last
     received: set[str] = set()  # ids that were in the files before we wrote them
     aliases: dict[str, str] = {}  # a stored entry's id, and the one that it has in the files
+    files: str = ""  # a checksum of the files as we last wrote them
+    topics: dict[str, str] = {}  # and of each topic's entries then
 
     def base(self, entry_id: str) -> str | None:
         """The version last agreed, or None if there never was one."""
