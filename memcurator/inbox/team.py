@@ -28,14 +28,14 @@ USUAL_EXPORTS = (
 GIT_SECONDS = 2
 
 _NOTE = "agreed-exports.json"  # {export: {"commit": ..., "checksums": {branch: checksum}}}
-_BLOCK = re.compile(rb"<!--\s*memcurator:begin.*<!--\s*memcurator:end", re.DOTALL)
-_ENTRY = re.compile(rb"<!--\s*id:")
+_BLOCK = rb"(?s)<!--\s*memcurator:begin.*<!--\s*memcurator:end"
+_ENTRY = rb"<!--\s*id:"
 
 
-def exports_changed(project_folder: Path, root: Path) -> bool:
+def exports_changed(project_folder: Path | None, root: Path) -> bool:
     """Whether an export differs from what was last agreed, or a fresh clone holds one."""
-    agreed = load_plain(project_folder / _NOTE) or {}
-    if not agreed and any(project_folder.glob("sync/*.json")):
+    agreed = (project_folder and load_plain(project_folder / _NOTE)) or {}
+    if project_folder and not agreed and any(project_folder.glob("sync/*.json")):
         return False  # an earlier release exchanged these files, and left no checksums
     names = dict.fromkeys([*USUAL_EXPORTS, *agreed])
     return any(_changed(root, name, agreed.get(name)) for name in names)
@@ -61,7 +61,7 @@ def _changed(root: Path, name: str, agreed: "dict[str, Any] | None") -> bool:
     if not blocks or (root / name).is_symlink():  # a link is noted under the name that it leads to
         return False
     if agreed is None:
-        return bool(_ENTRY.search(blocks))
+        return bool(re.search(_ENTRY, blocks))
     is_known = zlib.crc32(blocks) in agreed["checksums"].values()
     return not is_known and _touched_since(agreed["commit"], root, name)
 
@@ -71,7 +71,7 @@ def _blocks(export: Path) -> bytes:
     blocks = []
     for path in sorted(export.rglob("*.md")) if export.is_dir() else [export]:
         with suppress(OSError):
-            found = path.is_file() and _BLOCK.search(path.read_bytes().translate(None, b"\0\r"))
+            found = path.is_file() and re.search(_BLOCK, path.read_bytes().translate(None, b"\0\r"))
             blocks.append(found[0] if found else b"")
     return b"".join(blocks)
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from memcurator.text import fingerprint
 from memcurator.version import __version__
 
 LIMIT = 20
-PER_SESSION = 3  # so that one long session does not fill the list
+PER_SESSION = 3  # any more come last, so that one long session does not fill the list
 _WRITTEN_AT_ONCE = 50
 _SUMMARY = "summary of "
 
@@ -108,15 +109,13 @@ class Recall:
 
     def said(self, query: Query, limit: int = LIMIT, project: str = "") -> list[Hit]:
         """The lower tier alone. A fork repeats its parent's turns, which are given once."""
-        hits: dict[str, Hit] = {}
+        hits: dict[str, tuple[bool, Hit]] = {}
         taken = Counter[str]()
-        for hit in self._hits(query, self._sessions, limit * 10, project):
-            if hit.text not in hits and taken[hit.past.session.key] < PER_SESSION:
+        for hit in self._hits(query, self._sessions, limit * 4, project):
+            if hit.text not in hits:
                 taken[hit.past.session.key] += 1
-                hits[hit.text] = hit
-            if len(hits) == limit:
-                break
-        return list(hits.values())
+                hits[hit.text] = taken[hit.past.session.key] > PER_SESSION, hit
+        return [hit for _, hit in sorted(hits.values(), key=itemgetter(0))[:limit]]
 
     def _hits(
         self, query: Query, among: dict[str, Past], limit: int, project: str

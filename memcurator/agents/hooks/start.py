@@ -3,6 +3,7 @@
 from memcurator.activity import Activity
 from memcurator.agents.hooks.delivery import Delivery, reply
 from memcurator.agents.hooks.payload import has_hook
+from memcurator.inbox.team import exports_changed
 
 # Such a session still holds the context that it was given at first.
 CONTINUED = ("resume", "fork")
@@ -51,8 +52,11 @@ def _reminder(delivery: Delivery, activity: Activity) -> dict[str, str]:
     lessons, leads, sessions = activity.waiting(delivery.checkout.place)
     counts = {"lesson": lessons, "lead": leads} if lessons or leads else {"session": sessions}
     waiting = [f"{n} {noun}" if n == 1 else f"{n} {noun}s" for noun, n in counts.items() if n]
+    is_one = sum(counts.values()) == 1
+    if exports_changed(delivery.stores.project_folder, delivery.checkout.root):
+        waiting, is_one = ["your team's changes", *waiting], False
     if not waiting or not activity.claim_reminder():
         return {}
-    verb = "awaits" if sum(counts.values()) == 1 else "await"
+    verb = "awaits" if is_one else "await"
     said = f"{' and '.join(waiting)} {verb} review"
     return {"systemMessage": f"memcurator: {said}. Run `memcurator` in this project."}

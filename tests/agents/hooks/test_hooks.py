@@ -161,6 +161,16 @@ def test_the_reminder_comes_once_a_day_and_only_to_the_person(curator, hook, mon
     assert "3 lessons" in hook(agent="codex")
 
 
+def test_the_reminder_tells_of_a_teammates_changes(curator, hook, cli, repo):
+    cli("export", "--to", "agents-md")
+    assert "systemMessage" not in hook()
+    rules = repo / "AGENTS.md"
+    rules.write_text(rules.read_text().replace("\n- ", "\n- Mostly: ", 1))
+    assert "your team's changes await review" in json.loads(hook())["systemMessage"]
+    assert "1 change from your team" in cli("check").stderr
+    assert "1 to review in the inbox, from AGENTS.md" in cli("doctor").stdout
+
+
 @pytest.mark.parametrize(
     ("lessons", "leads", "said"),
     [(2, 1, "2 lessons and 1 lead await"), (0, 1, "1 lead awaits"), (1, 0, "1 lesson awaits")],
