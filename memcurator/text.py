@@ -54,7 +54,7 @@ def _needed_shaping(found: re.Match[str]) -> str:
     has_variants = before >= "\u203c" or before in ("©", "®") or after == "\u20e3"
     selectors = [mark for mark in marks if mark >= "\ufe00" and has_variants]
     joins_emoji = "\u200d" in marks and _is_pictograph(before) and _is_pictograph(after)
-    return "".join(selectors[:1]) + "\u200d" * joins_emoji
+    return "".join(selectors[:1]) + ("\u200d" if joins_emoji else "")
 
 
 def _is_pictograph(character: str) -> bool:

@@ -30,10 +30,12 @@ def check(kind: str, scratch: Path) -> None:
     subprocess.run([programs / "pip", "install", "-q", *pins, source(kind, scratch)], check=True)
     variables = {"PATH": path_without_agents(scratch), "HOME": str(scratch), "LANG": "C.UTF-8"}
     with Terminal([programs / "memcurator", "demo"], scratch, variables) as terminal:
-        terminal.wait_for("lessons in 3 sessions")
+        terminal.wait_for("Draft with sample answers")
+        terminal.send("\r")
+        terminal.wait_for("9 lessons in 3 sessions")
         terminal.send("T")
         terminal.wait_for("high-contrast")
-    print(f"{kind}: installed, and the demo shows its samples and themes")
+    print(f"{kind}: installed, and the demo drafts its samples and shows its themes")
 
 
 if __name__ == "__main__":

@@ -25,21 +25,26 @@ FOLDER = Path(__file__).resolve().parent.parent / "screenshots"
 NOW = datetime(2026, 12, 24, 17, 2, tzinfo=UTC)
 WIDE, NARROW = (120, 32), (80, 24)
 
-TO_CONFLICT = "enter space"
-WRITTEN = f"{TO_CONFLICT} m enter space space space space c enter enter"
+DRAFTED = "enter"  # the answer to the first question
+TO_CONFLICT = f"{DRAFTED} enter space"
+DECIDED = f"{TO_CONFLICT} space 2 space space space space"
+WRITTEN = f"{DECIDED} c enter"
 # A picture's name, then its window, its theme and the keys that lead to it.
 STILLS = {
-    "inbox": (WIDE, "dark", ""),
+    "first-run": (WIDE, "dark", ""),
+    "inbox": (WIDE, "dark", DRAFTED),
     "review": (WIDE, "dark", TO_CONFLICT),
     "review-80x24": (NARROW, "dark", TO_CONFLICT),
-    "merge": (WIDE, "dark", f"{TO_CONFLICT} m"),
+    "editor-80x24": (NARROW, "dark", f"{DRAFTED} enter e"),
     "transcript": (WIDE, "dark", f"{TO_CONFLICT} enter"),
-    "preview": (WIDE, "dark", f"{TO_CONFLICT} m enter space space space space c"),
-    "backlog": (WIDE, "dark", "b"),
+    "preview": (WIDE, "dark", f"{DECIDED} c"),
+    "changelog": (WIDE, "dark", f"{WRITTEN} L tab"),
+    "backlog": (WIDE, "dark", f"{DRAFTED} b"),
     "memory": (WIDE, "dark", f"{WRITTEN} 3 n"),
-    "sessions": (WIDE, "dark", f"{WRITTEN} 4"),
+    "sessions": (WIDE, "dark", f"{WRITTEN} 4 / w e b h o o k enter j"),
     "history": (WIDE, "dark", f"{WRITTEN} 5"),
-    "help": (WIDE, "dark", "enter ?"),
+    "audit": (WIDE, "dark", "escape 6 n"),
+    "help": (WIDE, "dark", f"{DRAFTED} enter ?"),
     "theme-light": (WIDE, "light", TO_CONFLICT),
     "theme-high-contrast": (WIDE, "high-contrast", TO_CONFLICT),
     "theme-terminal": (WIDE, "terminal", TO_CONFLICT),
@@ -104,10 +109,10 @@ def _review_keys(app: CuratorApp) -> Iterator[str]:
     def is_conflict() -> bool:
         return "conflict" in app.opened.warnings(app.main.subject) if app.main.in_hand else False
 
-    yield from ("", "enter")
+    yield from ("", DRAFTED, "enter")
     while "All decided" not in app.main.status.content.plain:
-        yield from ("m", "enter") if is_conflict() else ("space",)
-    yield from ("c", "enter", "L")
+        yield from ("space", "2") if is_conflict() else ("space",)
+    yield from ("c", "enter", "L tab")
 
 
 if __name__ == "__main__":

@@ -8,12 +8,12 @@ from memcurator.inbox.team import note_agreed
 from memcurator.sharing.places import Places
 
 
-class Waiting(NamedTuple):
+class TeamChanges(NamedTuple):
     changes: int
     paths: list[Path]  # the exports that hold them
 
 
-def incoming(places: Places) -> Waiting:
+def incoming(places: Places) -> TeamChanges:
     """A change that has reached several exports counts once."""
     changes: set[str] = set()
     paths = []
@@ -29,4 +29,4 @@ def incoming(places: Places) -> Waiting:
             paths.append(destination.path)
         else:
             note_agreed(places.store.folder, places.root, destination.path)
-    return Waiting(len(changes), paths)
+    return TeamChanges(len(changes), paths)

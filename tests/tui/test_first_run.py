@@ -25,7 +25,7 @@ async def test_a_lesson_is_stored_in_five_keys_while_the_rest_run(launch, server
     server.will(FOUND, Response(answer(), gate=threading.Event()))
     async with launch(size=(80, 24)) as user:
         await until(user, "2 sessions: 2 requests, about")
-        assert "not already seen 2 of the 2 sessions" in user.reads
+        assert "New to it: 2 of the 2 sessions" in user.reads
         assert "free tier" in user.reads
         assert "as it ends" in user.reads
         await user.press("p", "G")

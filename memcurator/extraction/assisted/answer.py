@@ -25,7 +25,7 @@ class Quote(Struct, frozen=True, omit_defaults=True):
     turn: int | None = None
 
 
-class Lesson(Struct, frozen=True, omit_defaults=True):
+class ClaimedLesson(Struct, frozen=True, omit_defaults=True):
     """What the model claims. None of it has been checked."""
 
     text: str = ""
@@ -42,7 +42,7 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
 class Answer(Struct, frozen=True, omit_defaults=True):
     title: str = ""
     parts: dict[str, tuple[str, ...]] = {}  # by PARTS, and "summary" for one given in free form
-    lessons: tuple[Lesson, ...] = ()
+    lessons: tuple[ClaimedLesson, ...] = ()
     warnings: tuple[str, ...] = ()
 
 
@@ -86,11 +86,11 @@ def _has_answer_fields(value: dict[str, Any]) -> bool:
     return any(name in value for name in ("title", "summary", *PARTS, *_LESSON_LISTS))
 
 
-def _lesson(fields: object) -> Lesson:
+def _lesson(fields: object) -> ClaimedLesson:
     if not isinstance(fields, dict):
-        return Lesson(_text(fields))
+        return ClaimedLesson(_text(fields))
     quotes = map(_quote, _items(fields.get("evidence") or fields.get("quotes") or fields))
-    return Lesson(
+    return ClaimedLesson(
         text=_text(fields.get("text")),
         evidence=tuple(quote for quote in quotes if quote.quote),
         category=_text(fields.get("category")),

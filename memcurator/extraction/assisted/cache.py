@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from memcurator import state
-from memcurator.extraction.assisted.answer import Answer, Lesson
+from memcurator.extraction.assisted.answer import Answer, ClaimedLesson
 from memcurator.llm.protocol import Client, Request
 from memcurator.model.memory import Memory
 from memcurator.store import Store
@@ -45,6 +45,6 @@ class Cache:
         return self._folder / f"{fingerprint(client.destination, client.name, body)}.json"
 
 
-def _is_forgotten(lesson: Lesson, memory: Memory) -> bool:
+def _is_forgotten(lesson: ClaimedLesson, memory: Memory) -> bool:
     texts = (lesson.text, lesson.why, *(each.quote for each in lesson.evidence))
     return any(map(memory.is_forgotten, texts))

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.extraction.assisted.answer import PARTS, Answer, Lesson
+from memcurator.extraction.assisted.answer import PARTS, Answer, ClaimedLesson
 from memcurator.extraction.assisted.digest import Chunk
 from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.merging import merged
@@ -60,7 +60,7 @@ def drafted(
     )
 
 
-def _candidate(lesson: Lesson, chunk: Chunk, session: str, known: Known) -> Candidate | None:
+def _candidate(lesson: ClaimedLesson, chunk: Chunk, session: str, known: Known) -> Candidate | None:
     found = (verified(quote, chunk.passages, session) for quote in lesson.evidence[:_MAX_QUOTES])
     evidence = tuple(dict.fromkeys(filter(None, found)))
     text = lesson.text.removeprefix("- ")
@@ -89,13 +89,13 @@ def _candidate(lesson: Lesson, chunk: Chunk, session: str, known: Known) -> Cand
     )
 
 
-def _category(lesson: Lesson) -> Category:
+def _category(lesson: ClaimedLesson) -> Category:
     named = lesson.category.lower()
     known = (category for category in CATEGORIES if named.startswith(category))
     return next(known, None) or guess_category(lesson.text)
 
 
-def _topic(lesson: Lesson, category: Category, files: Sequence[str]) -> str:
+def _topic(lesson: ClaimedLesson, category: Category, files: Sequence[str]) -> str:
     """Never a global one: only the user can make a lesson apply to other projects."""
     parts = map(slug, lesson.topic.removeprefix("mem:").removesuffix(".md").split("/"))
     name = "/".join(part for part in parts if part not in ("", "global", category))

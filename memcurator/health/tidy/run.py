@@ -7,7 +7,7 @@ from memcurator.extraction.assisted.digest import size
 from memcurator.health.tidy.groups import groups
 from memcurator.health.tidy.prompt import request_for, suggestions
 from memcurator.health.tidy.proposal import Proposal, proposals
-from memcurator.health.tidy.waiting import Saved, Waiting
+from memcurator.health.tidy.saved import Proposals, Saved
 from memcurator.inbox.assistant import BYTES_PER_TOKEN, client_for
 from memcurator.llm.protocol import ModelError, Request
 from memcurator.llm.retry import ask
@@ -23,7 +23,7 @@ class Tidying:
 
     def __init__(self, store: Store, settings: Settings, provider: Provider) -> None:
         self.client = client_for(provider, settings)
-        self.waiting, self._seconds = Waiting(store), settings.llm_timeout
+        self.waiting, self._seconds = Proposals(store), settings.llm_timeout
         self.ignored = 0  # suggestions that could not be made
         self._memory, answered = store.read(), self.waiting.load().seen
         found = groups(self._memory.live, settings.llm_chunk_bytes or self.client.chunk_bytes)

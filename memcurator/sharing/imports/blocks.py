@@ -16,7 +16,7 @@ from memcurator.sharing.imports.phrasing import (
     stands_alone,
     word_count,
 )
-from memcurator.text import one_line
+from memcurator.text import clean, one_line
 
 Kind = Literal["heading", "text", "code", "item", "row"]
 BOLD_LEVEL = 7  # of a bold line that serves as a heading
@@ -37,7 +37,6 @@ _EMPHASIS = re.compile(
 )
 _CHECKBOX_OR_ALERT = re.compile(r"^\[(?:[ xX]|![A-Z]+)\]\s+")
 _ODD_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
-_NO_WIDTH = re.compile("[\u200b\u2060\ufeff]")
 _ODD_BULLET = re.compile(r"^([ \t]*)[•◦▪‣●·–—][ \t]+", re.MULTILINE)
 _LABELLED = re.compile(r"\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])")
 _BOLD_LINE = re.compile(r"\*\*([^*]{1,60})(?<![.!。:：])\*\*")
@@ -55,7 +54,8 @@ class Node(Struct):
 
 
 def parse(text: str) -> list[Node]:
-    text = _NO_WIDTH.sub("", _ODD_SPACE.sub(" ", text))
+    rows = (clean(row).replace("\n", " ") for row in text.split("\n"))  # each keeps its number
+    text = _ODD_SPACE.sub(" ", "\n".join(rows))
     # Tags such as <rules> would make one opaque block of the Markdown inside them.
     text = _TAG_LINE.sub(lambda found: found["code"] or "", text)
     tokens = parser().parse(_ODD_BULLET.sub(r"\1- ", text))

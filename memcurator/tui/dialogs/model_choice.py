@@ -280,7 +280,7 @@ def _unseen(client: Client, sending: Sending | None) -> str:
     unseen = sum(session.format not in client.seen_formats for session in sending.sessions)
     if not unseen:
         return ". It has already seen these sessions."
-    return f". It has not already seen {unseen} of the {count(total, 'session')}."
+    return f". New to it: {unseen} of the {count(total, 'session')}."
 
 
 _WITHOUT_A_MODEL = [

@@ -66,13 +66,14 @@ class Preview(Dialog):
     def standing(self) -> Part:
         fate = "dismissed, and not offered again" if self._dismiss else "left for later"
         undecided = f"{count(self._undecided, 'undecided candidate')}: {fate}. "
-        return (undecided * bool(self._undecided), WARNING if self._dismiss else MUTED)
+        return (undecided if self._undecided else "", WARNING if self._dismiss else MUTED)
 
     def draw(self) -> None:
         totals = count(len(self._plan.deltas), "change")
-        totals += f", then {count(len(self._findings), 'finding')}" * bool(self._findings)
+        if self._findings:
+            totals += f", then {count(len(self._findings), 'finding')}"
         self.text.entitle(f"Write to {self._owner.project.name}?", totals)
-        blocks = [remark(self._caution, WARNING), Block()] * bool(self._caution)
+        blocks = [remark(self._caution, WARNING), Block()] if self._caution else []
         blocks += delta_blocks(self._plan.deltas, marks=self.app.no_color)
         blocks += [remark(note, WARNING) for note in self._plan.notes[:20]]
         if not self._plan.deltas:

@@ -11,7 +11,7 @@ from memcurator.config import Provider
 from memcurator.errors import MemcuratorError
 from memcurator.health.tidy.proposal import Proposal
 from memcurator.health.tidy.run import Tidying
-from memcurator.health.tidy.waiting import Waiting
+from memcurator.health.tidy.saved import Proposals
 from memcurator.model.memory import Entry
 from memcurator.review.review import typed
 from memcurator.text import count
@@ -46,10 +46,10 @@ _MARKS = {"undecided": ("[ ] ", MUTED), "approved": ("[+] ", GOOD), "rejected": 
 async def tidy(screen: Keyed) -> str | None:
     """Go on with the proposals that wait, or else have a model make some."""
     curator = screen.curator
-    waiting = Waiting(curator.store)
+    waiting = Proposals(curator.store)
     saved = waiting.load()
     if any(each.choice != "rejected" for each in saved.proposals):
-        await screen.app.push_screen(Proposals(waiting))
+        await screen.app.push_screen(ProposalsDialog(waiting))
         return None
     if not curator.entries():
         raise MemcuratorError("Memory is empty, so there is nothing to tidy.")
@@ -85,7 +85,7 @@ async def _run(screen: Keyed, tidying: Tidying) -> None:
         tidying.waiting.put_rejected_away()
         if not tidying.waiting.load().proposals:
             return f"{tidying.client.label} found nothing to tidy."
-        await screen.app.push_screen(Proposals(tidying.waiting))
+        await screen.app.push_screen(ProposalsDialog(tidying.waiting))
         return None
 
     async def ask() -> None:
@@ -102,11 +102,11 @@ async def _run(screen: Keyed, tidying: Tidying) -> None:
     dialog.run_worker(ask)  # type: ignore[arg-type]
 
 
-class Proposals(base.Dialog):
+class ProposalsDialog(base.Dialog):
     KEYS = keys.PROPOSALS + keys.MOVING
     DEFAULT_CLASSES = "-full"
 
-    def __init__(self, waiting: Waiting) -> None:
+    def __init__(self, waiting: Proposals) -> None:
         super().__init__()
         self._waiting = waiting
         self._before: list[Proposal] = []  # each decision's proposal as it was, for undo

@@ -21,7 +21,7 @@ from memcurator.tui.widgets.lines import Rows
 
 if TYPE_CHECKING:
     from memcurator.inbox.batch import Result
-    from memcurator.sharing.incoming import Waiting
+    from memcurator.sharing.incoming import TeamChanges
     from memcurator.tui.screens.inbox_drafting import Drafting
 
 ALL_PROJECTS = "All projects"
@@ -34,13 +34,13 @@ class InboxScreen(MainScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: Rows[Row | Waiting] = Rows(self._drawn)
+        self.rows: Rows[Row | TeamChanges] = Rows(self._drawn)
         self.inbox = self.curator.inbox(everywhere=self.shell.everywhere)
         self._project: str | None = None  # None until the user picks; then a name, or all
         self._shown_project = ""  # that of the rows last loaded
         self._unfolded = False
         self._found: list[Row] = []
-        self._team: Waiting | None = None  # the changes in exported files, if any wait
+        self._team: TeamChanges | None = None  # the changes in exported files, if any wait
         self._scanning = False
         self._scanned = False
         self._unread: list[str] = []  # why files could not be read
@@ -138,7 +138,7 @@ class InboxScreen(MainScreen):
             self.details.entitle(view.heading(row), view.origin(row))
             self.details.show(view.shortlist(row, self.inbox.shortlist(row)))
 
-    def _drawn(self, row: "Row | Waiting", width: int) -> Content:
+    def _drawn(self, row: "Row | TeamChanges", width: int) -> Content:
         if not isinstance(row, Row):
             return view.team_row(row.changes, width)
         return view.session_row(row, width, self._queue, with_project=self._spans)
@@ -182,12 +182,12 @@ class InboxScreen(MainScreen):
         self.rows.fill([*team, *rows], identify=_identity if self.rows.cursor else None)
 
     def _look_for_team_changes(self) -> None:
-        def look(_: Progress) -> "Waiting":
+        def look(_: Progress) -> "TeamChanges":
             from memcurator.sharing.incoming import incoming
 
             return incoming(self.curator.places())
 
-        def show(waiting: "Waiting") -> None:
+        def show(waiting: "TeamChanges") -> None:
             self._team = waiting if waiting.changes else None
             self._fill()
 
@@ -245,7 +245,7 @@ class InboxScreen(MainScreen):
             self.call_later(self.attempt, self._load)
 
     def _show_draft(self, result: "Result") -> None:
-        def is_new_with_lessons(row: "Row | Waiting") -> bool:
+        def is_new_with_lessons(row: "Row | TeamChanges") -> bool:
             has_lessons = isinstance(row, Row) and bool(row.model and row.lessons)
             return has_lessons and _identity(row) == result.session.key
 
@@ -394,5 +394,5 @@ class InboxScreen(MainScreen):
         await offer(self, self.curator, self._review_team if self._team else None)
 
 
-def _identity(row: "Row | Waiting") -> str:
+def _identity(row: "Row | TeamChanges") -> str:
     return row.session.key if isinstance(row, Row) else "team"

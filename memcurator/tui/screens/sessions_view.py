@@ -11,6 +11,7 @@ from memcurator.tui.text import MATCH, MUTED, Block, day, heading, line, remark,
 Row = Past | Hit | str  # a summary, something that was said, or a heading
 
 _LEAD_IN = 16
+_DATE_WIDTH = 10
 _LINES_AROUND = 20
 
 
@@ -26,8 +27,9 @@ def row(each: Row, query: Query, width: int) -> Content:
         return line((each, MUTED))
     if isinstance(each, Hit):
         first = next(iter(query.marks(each.sentence)), (0, 0))[0]
-        start = each.sentence.find(" ", first - _LEAD_IN, first) + 1 or first - _LEAD_IN
-        text = f"..{each.sentence[start:]}" if first > width // 2 else each.sentence
+        start = max(min(first - _LEAD_IN, len(each.sentence) - width + _DATE_WIDTH), 0)
+        start = each.sentence.find(" ", start, first) + 1 or start
+        text = f"..{each.sentence[start:]}" if start and first > width // 2 else each.sentence
         return spread(
             marked(text[: width * 2], query), (day(each.past.session.updated), MUTED), width
         )

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcurator.extraction.assisted.answer import Answer, Lesson, Quote, parse
+from memcurator.extraction.assisted.answer import Answer, ClaimedLesson, Quote, parse
 from tests.extraction.assisted.sessions import fake_key
 
 PLAIN = '{"title": "Export", "goals": ["Mend it"], "candidates": []}'
@@ -48,9 +48,9 @@ def test_lessons_may_be_loosely_shaped():
         {"text": 5, "category": None},
     ]
     assert parse(json.dumps(lessons)).lessons == (
-        Lesson("A", (Quote("said so", 4),)),
-        Lesson("B", (Quote("said so"),), files=("a.py",), inferred=True),
-        Lesson(),
+        ClaimedLesson("A", (Quote("said so", 4),)),
+        ClaimedLesson("B", (Quote("said so"),), files=("a.py",), inferred=True),
+        ClaimedLesson(),
     )
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.health.tidy.groups import groups
-from memcurator.health.tidy.waiting import Waiting
+from memcurator.health.tidy.saved import Proposals
 from memcurator.model.changes import Add, Edit, Pin
 from memcurator.model.memory import Entry, Source
 from tests.llm.server import google_error, server_fixture  # noqa: F401
@@ -102,7 +102,7 @@ def test_topics_are_folded_within_their_folder_and_scope(tidy):
 
 def test_a_proposal_whose_entry_moved_on_is_withdrawn(tidy, store):
     tidy(MERGE)
-    waiting = Waiting(store)
+    waiting = Proposals(store)
     approved = [replace(each, choice="approved") for each in waiting.load().proposals]
     store.apply([Edit("plan", "Plan only large changes.")], "cli")
     assert (waiting.load().proposals, waiting.withdrawn) == ((), 1)
@@ -112,7 +112,7 @@ def test_a_proposal_whose_entry_moved_on_is_withdrawn(tidy, store):
 
 def test_a_rejected_proposal_is_not_made_again(tidy, store):
     tidy(MERGE)
-    waiting = Waiting(store)
+    waiting = Proposals(store)
     waiting.decide(replace(waiting.load().proposals[0], choice="rejected"))
     assert tidy(MERGE) == []
 

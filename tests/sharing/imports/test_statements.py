@@ -81,7 +81,7 @@ CASES = {
         ["Never edit: `gen/api.py`"],
     ),
     "any space starts a bullet": (
-        "-\u2003Never log card numbers\n\u200b*\u3000Always sign the tag",
+        "-\u2003Never log card numbers\n\x1b[1m\u200b*\u3000Always sign the tag",
         ["Never log card numbers", "Always sign the tag"],
     ),
     "imports, comments and contents say nothing": (

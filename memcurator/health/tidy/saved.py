@@ -20,7 +20,7 @@ class Saved(Struct, frozen=True, omit_defaults=True):
     seen: tuple[str, ...] = ()  # the requests that were answered, while a run is unfinished
 
 
-class Waiting:
+class Proposals:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._path = store.folder / "tidy.json"
