@@ -39,7 +39,9 @@ def describe(arguments: Any) -> tuple[str, tuple[str, ...]]:
             return (main, paths) if paths else _describe_text(main)
     if files := tuple(filter(None, (file["path"].text for file in Json(arguments)["files"]))):
         return ", ".join(files), files[:MAX_PATHS]
-    return _describe_text(next(filter(None, map(_words, arguments.values())), ""))
+    # By name, since the order of an object's keys means nothing.
+    others = (_words(arguments[key]) for key in sorted(arguments))
+    return _describe_text(next(filter(None, others), ""))
 
 
 def _describe_text(text: str) -> tuple[str, tuple[str, ...]]:
