@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.harness import COMMAND, Row, new_project, process_seconds, rules, seconds
@@ -37,9 +38,10 @@ def _preview(curator: Curator) -> Row:
 
 
 def _redaction() -> Iterator[Row]:
-    lines = rules(10_000)
+    lines = rules(50_000)  # fresh ones for each run, since redaction remembers a line
     lines[::50] = [f"{line} Mail a@example.com, password: hunter22" for line in lines[::50]]
-    took = seconds(lambda: list(map(redact, lines)))
+    unseen = iter(lines)
+    took = seconds(lambda: list(map(redact, islice(unseen, 10_000))))
     yield Row("Redact 10,000 lines", f"{took * 1000:.0f} ms", "≤ 500 ms", took <= 0.5)
     huge = [unit * (1_000_000 // len(unit)) for unit in HOSTILE]
     took = max(seconds(lambda line=line: redact(line), runs=1) for line in huge)

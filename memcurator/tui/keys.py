@@ -156,10 +156,7 @@ AUDIT = (
     Key("drop", "d", "Delete the rule from its file", "delete", yields=True),
     Key("edit", "e", "Reword the rule in its file", "reword", yields=True),
     Key("move", "M", "Move it to a path-scoped rule file, or into memory", "move", yields=True),
-    Key("write", "c,w", "Preview each file's diff, then write", "write", yields=True),
-    Key("undo", "u,z", "Undo the last step", "undo", yields=True),
-    Key("redo", "ctrl+r,Z", "Redo it", yields=True),
-    Key("range", "v", "Start or end a range", "range", yields=True),
+    *(key._replace(yields=True) for key in (_WRITE, _UNDO, _REDO, _RANGE)),
     Key("next_view", "]", "Next agent", "agent", yields=True),
     Key("previous_view", "[", "Previous agent", yields=True),
     Key("previous", "N", "Previous finding", yields=True),
@@ -210,9 +207,7 @@ PROPOSALS = (
     Key("approve", "space,a", "Approve the proposal and move on", "approve", yields=True),
     Key("drop", "d", "Reject it and move on", "reject", yields=True),
     Key("edit", "e", "Edit its wording", "edit", yields=True),
-    Key("write", "c,w", "Preview what is approved, then write it", "write", yields=True),
-    Key("undo", "u,z", "Undo the last step", "undo", yields=True),
-    Key("back", "escape,q", "Close", "back", yields=True),
+    *(key._replace(yields=True) for key in (_WRITE, _UNDO, _CLOSE)),
 )
 FORM = (
     Key("submit", "enter", "Accept", "accept"),

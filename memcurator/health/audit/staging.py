@@ -1,8 +1,10 @@
-"""The changes to rule files that wait for their preview. They outlast the app, and a rescan."""
+"""The changes to rule files that wait for their preview. They outlast the app, and a rescan.
+
+All windows on a checkout share them: each save first takes in what the others have staged.
+"""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -16,8 +18,9 @@ from memcurator.health.audit import editing
 from memcurator.health.audit.rules import Rule
 from memcurator.health.audit.survey import Survey
 from memcurator.health.audit.targets import Target
-from memcurator.redact import secrets_in
+from memcurator.model.memory import FORGOTTEN
 from memcurator.review.undo_stack import UndoStack
+from memcurator.store import Store
 from memcurator.text import count, fingerprint, one_line, shorten
 
 Fate = Literal["stays", "deleted", "folded", "moved", "remembered"]
@@ -36,10 +39,12 @@ class Step(Struct, frozen=True, omit_defaults=True):
 
 
 class Staging:
-    def __init__(self, survey: Survey, store_folder: Path) -> None:
-        self.survey = survey
-        self._path = store_folder / f"audit-{fingerprint(str(survey.root))}.json"
-        self._stack = UndoStack(tuple(state.load(self._path, list[Step]) or ()), self._save)
+    def __init__(self, survey: Survey, store: Store) -> None:
+        self.survey, self._store = survey, store
+        self._path = store.folder / f"audit-{fingerprint(str(survey.root))}.json"
+        self._last_seen: set[Step] = set()
+        self._stack = UndoStack[tuple[Step, ...]]((), self._save)
+        self._take_in()
 
     @property
     def steps(self) -> dict[Rule, Step]:
@@ -50,6 +55,7 @@ class Staging:
 
     def rescan(self, survey: Survey) -> str:
         """Steps hold for as long as their rule is unchanged, wherever it now stands."""
+        self._take_in()
         self.survey, before = survey, len(self._stack.state)
         self._stack.amend(lambda steps: tuple(filter(self._holds, steps)))
         if lost := before - len(self._stack.state):
@@ -111,8 +117,8 @@ class Staging:
         return self._stack.redo()
 
     def clear(self) -> None:
+        self._stack.start_over(())
         self._save(())
-        self._stack = UndoStack((), self._save)
 
     def _stage(
         self, label: str, rules: Iterable[Rule], *, fate: Fate, target: str = "", opening: str = ""
@@ -139,12 +145,34 @@ class Staging:
         has_copy = step.fate != "folded" or self._rule(step.target, step.kept) is not None
         return has_copy and self._rule(step.file, step.rule) is not None
 
-    def _save(self, steps: tuple[Step, ...]) -> None:
+    def _take_in(self) -> None:
+        """Where this window has just decided on the same rule, its step stands."""
+        saved = state.load(self._path, list[Step]) or []
+        ours = {step.rule for step in self._stack.state if step not in self._last_seen}
+        gone = self._last_seen.difference(saved)
+        new = [step for step in saved if step not in self._last_seen and step.rule not in ours]
+        replaced = {step.rule for step in new}
+
+        def with_theirs(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+            kept = (step for step in steps if step not in gone and step.rule not in replaced)
+            return (*kept, *(step for step in new if FORGOTTEN not in step.wording))
+
+        self._stack.amend(with_theirs)
+        self._last_seen = set(saved)
+
+    def _save(self, _: tuple[Step, ...]) -> None:
         """A wording that holds something private lasts only as long as the app runs."""
-        if keepable := [step for step in steps if not secrets_in(step.wording)]:
-            state.save(self._path, keepable)
-        else:
-            state.remove(self._path)
+        with self._store.lock():
+            self._take_in()
+            memory = self._store.read()
+            keepable = [
+                it for it in self._stack.state if memory.safe_text(it.wording) == it.wording
+            ]
+            if keepable:
+                state.save_words(self._path, keepable, memory)
+            else:
+                state.remove(self._path)
+            self._last_seen = set(keepable)
 
 
 def refuse_to_change(rule: Rule) -> None:

@@ -64,7 +64,7 @@ class AuditScreen(MainScreen):
     @property
     def staging(self) -> Staging:
         if self._staging is None:
-            self._staging = Staging(Survey(self.curator.checkout.root), self.curator.store.folder)
+            self._staging = Staging(Survey(self.curator.checkout.root), self.curator.store)
         return self._staging
 
     @property

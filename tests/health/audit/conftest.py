@@ -31,7 +31,7 @@ class Project:
         return Curator(self.root).store
 
     def open(self):
-        self.staging = Staging(Survey(self.root), self.store.folder)
+        self.staging = Staging(Survey(self.root), self.store)
         return self.staging
 
     def rule(self, words, name="CLAUDE.md"):

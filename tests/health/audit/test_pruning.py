@@ -291,3 +291,14 @@ def test_any_deletion_can_be_undone_to_the_byte(project):
             assert project.read() == "\n".join(lines)
 
     run()
+
+
+def test_two_windows_keep_each_others_steps(project):
+    project.write({"CLAUDE.md": "- Use tabs.\n- Sign tags.\n- Keep it short.\n"})
+    first, tabs = project.open(), project.rule("tabs")
+    second, tags = project.open(), project.rule("tags")
+    first.delete([tabs])
+    second.delete([tags])
+    project.open()
+    project.proposal.write()
+    assert project.read() == "- Keep it short.\n"
