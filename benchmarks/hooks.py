@@ -68,7 +68,7 @@ def _hooks(curator: Curator, case: str) -> Iterator[Row]:
     # Besides its subject, the prompt has words that many entries share.
     prompt = f"Why are the ledger export timestamps off? {rules(1, seed=2)[0]}"
     calls = [
-        Call("session-start", "session-start", {"source": "startup"}, "Answer", 2),
+        Call("session-start", "session-start", {"source": "startup"}, "Answer", 3),
         Call("prompt that brings an entry", "prompt", {"prompt": prompt}, "ledger", 3),
         Call("prompt that brings none", "prompt", {"prompt": "Thanks, carry on."}, "", 3),
         Call("tool that brings an entry", "tool", {"tool_input": {"path": "ledger.py"}}, "UTC", 3),

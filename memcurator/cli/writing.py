@@ -164,6 +164,6 @@ def _remark_on_overlaps(store: "Store", entry: Entry) -> None:
 
     others = [other for other in store.read().live if other.id != entry.id]
     verbs = {"duplicate": "repeats", "conflict": "contradicts"}
-    for match in Matcher(others).match([entry.text])[0].matches:
+    for match in Matcher.for_one_text(others, entry.text).match([entry.text])[0].matches:
         if verb := verbs.get(match.relation):
             remark(f"Stored, but it {verb} entry {match.id}: {match.text}")

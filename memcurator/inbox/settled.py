@@ -16,7 +16,8 @@ class Settled:
             for source in decision.sources
             if source.quote
         }
-        self._seen = {key for record in memory.sessions.values() for key in record.seen}
+        seen = (key for record in memory.sessions.values() for key in record.seen)
+        self._covered = {*self._decided, *seen}
 
     def decided(self, keys: tuple[str, ...]) -> bool:
         """Approved or rejected, as against merely dismissed."""
@@ -27,7 +28,7 @@ class Settled:
         return next((self._decided[key] for key in keys if key in self._decided), "")
 
     def covers(self, keys: tuple[str, ...]) -> bool:
-        return self.decided(keys) or not self._seen.isdisjoint(keys)
+        return not self._covered.isdisjoint(keys)
 
     def remaining(self, draft: Draft) -> list[Candidate]:
         return [candidate for candidate in draft.candidates if not self.covers(candidate.keys)]

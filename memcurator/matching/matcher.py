@@ -13,6 +13,7 @@ from memcurator.model.draft import Match, Verdict
 from memcurator.model.memory import Entry
 
 NEAREST = 3
+_ALIKE = 300
 _JUDGED = 6
 _WORTH_READING = 0.2
 _RELATED = 0.28
@@ -26,6 +27,13 @@ class Matcher:
         self._texts = [entry.text for entry in entries]
         self._index = Index(self._texts)
         self._embedder = embedder
+
+    @classmethod
+    def for_one_text(cls, entries: Sequence[Entry], text: str) -> "Matcher":
+        """Over the entries spelt most like it. Indexing a large store would cost far more."""
+        texts = [entry.text.lower() for entry in entries]
+        alike = process.extract(text.lower(), texts, scorer=fuzz.token_sort_ratio, limit=_ALIKE)
+        return cls([entries[at] for _, _, at in alike])
 
     def match(self, texts: Sequence[str]) -> list[Verdict]:
         """For each text, its nearest three entries and how it stands to the first."""

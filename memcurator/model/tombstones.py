@@ -12,9 +12,10 @@ Span = tuple[int, int]
 
 MIN_LETTERS = 16  # a shorter text is known only as a whole clause, as it is part of too many others
 _MAX_CLAUSES = 4
-_CLAUSE = re.compile(r"\S(?:[^\n.!?:;。]|[.!?:;。](?! ))*[.!?:;。]?")
+# Patterns are compiled when first used: most stores have forgotten nothing.
+_CLAUSE = r"\S(?:[^\n.!?:;。]|[.!?:;。](?! ))*[.!?:;。]?"
 # Where no space parts the words, as in Thai or Chinese, each character may begin one.
-_WORD = re.compile(r"[^\W_\u0e00-\u0eff\u3040-\u9fff]+|[^\W_]")
+_WORD = r"[^\W_\u0e00-\u0eff\u3040-\u9fff]+|[^\W_]"
 
 
 class Tombstone(Struct, frozen=True, omit_defaults=True):
@@ -29,7 +30,7 @@ class Tombstone(Struct, frozen=True, omit_defaults=True):
     @classmethod
     def of(cls, text: str, salt: str) -> "Tombstone":
         whole = fingerprint(salt, wording(text))
-        letters = "".join(map(wording, _WORD.findall(text)))
+        letters = "".join(map(wording, re.findall(_WORD, text)))
         if len(letters) < MIN_LETTERS:
             return cls(salt, whole)
         return cls(salt, whole, len(letters), fingerprint(salt, letters))
@@ -59,13 +60,13 @@ def _keys_and_clauses(text: str) -> Iterator[Span]:
     yield 0, len(text)
     for key in set(key_like(text)):
         yield from (found.span() for found in re.finditer(key, text))
-    clauses = list(_CLAUSE.finditer(text))
+    clauses = list(re.finditer(_CLAUSE, text))
     for at, first in enumerate(clauses):
         yield from ((first.start(), last.end()) for last in clauses[at : at + _MAX_CLAUSES])
 
 
 def _runs_of_words(text: str, tombstones: Sequence[Tombstone]) -> Iterator[Span]:
-    words = list(_WORD.finditer(text))
+    words = list(re.finditer(_WORD, text))
     spelled = [wording(word[0]) for word in words]
     letters = "".join(spelled)
     word_at = {offset: at for at, offset in enumerate(accumulate(map(len, spelled), initial=0))}

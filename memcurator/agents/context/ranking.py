@@ -49,7 +49,8 @@ def make_brief(
 
 
 def entries_of(memory: Memory, everywhere: bool) -> list[Entry]:
-    return [entry for entry in memory.live if entry.topic.startswith(GLOBAL) == everywhere]
+    entries = memory.entries.values()
+    return [it for it in entries if it.topic.startswith(GLOBAL) is everywhere and not it.pruned]
 
 
 def imported_words(entry: Entry) -> str:
