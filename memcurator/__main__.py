@@ -23,6 +23,7 @@ def main() -> None:
             cli.main(prog_name="memcurator")
         finally:
             _drop_unwritable_output()
+            gc.freeze()  # or Python looks through all of them once more as it exits
 
 
 def _skip_slow_imports() -> None:

@@ -4,6 +4,7 @@ Hooks import this on every prompt, so it does without `re` and loads the stemmer
 """
 
 import unicodedata
+from _thread import get_ident
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
@@ -101,11 +102,19 @@ def terms(text: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """The form that a folded word shares with its inflections. Latin letters count as English."""
+    first = word[:1]
+    scripts = () if first.isascii() else _STEMMERS
+    language = next((name for low, high, name in scripts if low <= first <= high), "english")
+    return _stemmer(language, get_ident())(word) or word
+
+
+@lru_cache(maxsize=32)
+def _stemmer(language: str, thread: int) -> Callable[[str], str]:
+    """A stemmer holds state while it works, so each thread has its own."""
     import snowballstemmer  # which hands over to PyStemmer's C code, where that is installed
 
-    language = next((name for low, high, name in _STEMMERS if low <= word[:1] <= high), "english")
-    # A stemmer holds state while it works, so threads cannot share one.
-    return str(snowballstemmer.stemmer(language).stemWord(word)) or word
+    stem_word: Callable[[str], str] = snowballstemmer.stemmer(language).stemWord
+    return stem_word
 
 
 def name_parts(name: str) -> list[str]:
