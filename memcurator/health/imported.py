@@ -21,6 +21,7 @@ from memcurator.sharing.stated import rule_files
 from memcurator.text import shorten, wording
 
 SAME_RULE = 60  # of 100: how much of a line an edit leaves as it was
+COMMITS_READ = 20  # of a file, on this branch and again on the others
 
 
 def find(memory: Memory, root: Path) -> Iterator[Finding]:
@@ -47,6 +48,7 @@ class _Files:
         self._memory, self._root = memory, root
         self._rules: dict[str, list[Imported]] = {}
         self._texts: dict[str, tuple[str, LoadedText] | None] = {}
+        self._versions: dict[tuple[str, ...], list[LoadedText]] = {}
         self._offered: set[str] = set()  # lines that another entry's finding has taken
 
     @cached_property
@@ -54,9 +56,15 @@ class _Files:
         return {citation(path, self._root): path for path in rule_files(self._root)}
 
     @cached_property
-    def _held(self) -> set[str]:
-        sources = (source for entry in self._memory.live for source in entry.sources)
-        return {name for source in sources for name in _names(source)}
+    def _taken(self) -> set[str]:
+        """The lines that have been approved or rejected, which are thus no edit of another."""
+        rejected = (each.as_entry() for each in self._memory.rejections.values())
+        entries = (*self._memory.entries.values(), *rejected)
+        return {name for entry in entries for source in entry.sources for name in _names(source)}
+
+    @cached_property
+    def _merged(self) -> set[str]:
+        return {entry.merged_into for entry in self._memory.entries.values()}
 
     def path(self, name: str) -> Path:
         here = self._root / name
@@ -73,22 +81,57 @@ class _Files:
         """Only if that is sure: a file that cannot be found or read may never have lain here."""
         if (read := self._text(place.file)) is None:
             return False
-        text, clauses = read
-        quote = _latest(entry).quote
-        if f"id: {entry.id}" in text or clauses.states(quote, quote):  # `import` follows exports
+        if f"id: {entry.id}" in read[0]:  # `import` follows exports
             return False
-        if any(_is_line_of(entry, rule) for rule in self.rules(place.file)):
+        if self._stands(_latest(entry)) or self._has_another_line(entry):
             return False
-        return not entry.confirmed or entry.confirmed < _modified(self.path(place.file))
+        if entry.confirmed and entry.confirmed >= _modified(self.path(place.file)):
+            return False
+        return not self._is_yet_to_come(_latest(entry).quote, place.file)
+
+    def _stands(self, source: Source) -> bool:
+        read = (place := source.imported_from) and self._text(place.file)
+        says_it = bool(read and read[1].states(source.quote, source.quote))
+        return says_it or bool(self._lines_of(source))
+
+    def _lines_of(self, source: Source) -> list[Imported]:
+        rules = self.rules(place.file) if (place := source.imported_from) else []
+        return [rule for rule in rules if not set(_names(source)).isdisjoint(_names(rule.source))]
+
+    def _has_another_line(self, entry: Entry) -> bool:
+        """Of a rule that was said twice, one copy may go."""
+        sources = [source for source in entry.sources if source.imported_from]
+        if entry.id in self._merged:
+            return any(map(self._stands, sources))
+        rules = (rule for source in sources for rule in self._lines_of(source))
+        return any(wording(rule.text) == wording(entry.text) for rule in rules)
+
+    def _is_yet_to_come(self, quote: str, name: str) -> bool:
+        """All branches share one memory, and this one may never have had the line."""
+
+        def has_it(*commits: str) -> bool:
+            return any(text.states(quote, quote) for text in self._history(name, *commits))
+
+        return has_it("--all", "^HEAD") and not has_it("HEAD")
+
+    def _history(self, name: str, *commits: str) -> list[LoadedText]:
+        if (key := (name, *commits)) not in self._versions:
+            listing = ("--literal-pathspecs", "rev-list", f"-{COMMITS_READ}", *commits, "--", name)
+            found = git.output(self._root, *listing).decode().split()
+            texts = (git.output(self._root, "show", f"{commit}:./{name}") for commit in found)
+            self._versions[key] = [LoadedText(text.decode(errors="replace")) for text in texts]
+        return self._versions[key]
 
     def finding(self, entry: Entry, place: FileLine) -> Finding:
         elsewhere = (rule for name in self._paths for rule in self.rules(name))
         if moved := next((rule for rule in elsewhere if _is_line_of(entry, rule)), None):
             return self._following(entry, moved, f"its line has moved to {moved.source.ref}")
+        own = {name for source in entry.sources for name in _names(source)}  # an edit taken back
+        taken = self._taken - own
         unheld = {
             rule: rule.source.quote
             for rule in self.rules(place.file)
-            if self._held.isdisjoint(_names(rule.source)) and rule.source.ref not in self._offered
+            if taken.isdisjoint(_names(rule.source)) and rule.source.ref not in self._offered
         }
         if nearest := process.extractOne(
             _latest(entry).quote,

@@ -1,7 +1,7 @@
 import pytest
 
 from memcurator.health.imported import line_now
-from memcurator.model.changes import Add, Confirm
+from memcurator.model.changes import Add, Confirm, Merge, Prune
 from memcurator.model.memory import Source
 from memcurator.review.importing import approve_import
 
@@ -76,3 +76,53 @@ def test_an_entry_that_the_first_release_worded_otherwise_is_tied_all_the_same(s
     assert texts(shop) == [DEPLOY]
     path.write_text("## In production\n")
     shop.mend("source-changed")
+
+
+def test_an_edit_that_is_taken_back_is_followed_back(shop, rules):
+    first = rules.read_text()
+    for text in (first.replace("Fridays", "Mondays"), first):
+        rules.write_text(text)
+        shop.mend("source-changed")
+    assert texts(shop) == [DEPLOY, TABS]
+
+
+def test_a_line_that_was_turned_down_is_no_edit_of_a_deleted_one(shop, rules):
+    spaces = "Use spaces in all YAML files."
+    rules.write_text(f"{rules.read_text()}- {spaces}\n")
+    approve_import(shop.curator.places(), [rules])
+    shop.apply(*(Prune(each.id) for each in shop.curator.entries() if each.text == spaces))
+    rules.write_text(f"- {DEPLOY}\n- {spaces}\n")
+    assert shop.mend("source-changed").reason == "CLAUDE.md no longer says this"
+
+
+@pytest.mark.parametrize("left", [DEPLOY, TABS])
+def test_a_merged_entry_stands_while_any_of_its_lines_does(shop, rules, left):
+    shop.apply(Merge(tuple(each.id for each in shop.curator.entries()), "Ship tabs on Fridays."))
+    rules.write_text(f"- {left}\n")
+    assert shop.findings("source-changed") == []
+    rules.write_text("")
+    assert len(shop.findings("source-changed")) == 1
+
+
+@pytest.mark.parametrize("emptied", ["AGENTS.md", "GEMINI.md"])
+def test_one_copy_of_a_rule_that_two_files_gave_may_go(shop, repo, emptied):
+    paths = [repo / "AGENTS.md", repo / "GEMINI.md"]
+    for path in paths:
+        path.write_text(f"- {TABS}\n")
+    approve_import(shop.curator.places(), paths)
+    (repo / emptied).write_text("")
+    assert [each.reason for each in shop.findings("source-changed")] == []
+
+
+def test_a_line_of_a_branch_is_lost_only_where_it_has_been(shop, rules, repo, git):
+    first = rules.read_text()
+    git(repo, "switch", "-q", "-c", "feature")
+    rules.write_text(f"{first}- Never log card numbers.\n")
+    git(repo, "commit", "-q", "-am", "Cards")
+    approve_import(shop.curator.places(), [rules])
+    git(repo, "switch", "-q", "-")
+    assert shop.findings("source-changed") == []
+    git(repo, "merge", "-q", "--squash", "feature")
+    git(repo, "commit", "-q", "-m", "Squashed")
+    rules.write_text(first)
+    assert shop.mend("source-changed").reason == "CLAUDE.md no longer says this"
