@@ -1,7 +1,7 @@
 """Markdown as a tree of nodes, each holding its words on one line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 from markdown_it.tree import SyntaxTreeNode
@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from memcurator.language.markdown import parser
 from memcurator.redact import redact
+from memcurator.sharing.imports import cues
 from memcurator.sharing.imports.phrasing import (
     is_directive,
     is_rule,
@@ -29,7 +30,15 @@ _TAG_LINE = re.compile(
     r"|^[ \t]*</?[A-Za-z][\w-]*(?:[ /][^<>\n]*)?>[ \t]*$",
     re.MULTILINE,
 )
-_LAYOUT_TAG = re.compile(r"</?(?:br|p|b|i|em|strong|sub|sup|kbd|details|summary|div)\b[^<>]*>")
+_TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][\w-]*)(?P<attributes>[\s/][^<>]*)?>")
+_LAYOUT = ("br", "p", "b", "i", "em", "strong", "sub", "sup", "kbd", "details", "summary", "div")
+_BREAK = re.compile(r"<br ?/?>")
+_BREAK_AT_END = re.compile(r"<br ?/?>$", re.MULTILINE)
+_AFTER_A_WORD = re.compile(r" [^\s<]|[,.;:)]")
+_OTHER_BOLD = re.compile(
+    r"\*\*\*(?=\w)([^*\n]{1,400})\*\*\*|(?<![\w`])__(?=[^\W_])([^_`\n ]+ [^_`\n]{1,400})__"
+)
+_BULLETS = re.compile(r"[-*+] +\w")
 _IMAGE = re.compile(r"\[?!\[[^\[\]]*\]\([^()]*\)(?:\]\([^()]*\))?")
 _LINK = re.compile(r"\[([^\[\]]+)\]\((?:mdc:)?([^()\s]+)[^()]*\)")
 _EMPHASIS = re.compile(
@@ -70,12 +79,29 @@ def plain(markdown: str) -> str:
         spans.append(found[0])
         return f"\ue000{len(spans) - 1}\ue001"
 
-    text = one_line(_WRAPPED_CJK.sub("", markdown.replace("\ue000", "").replace("\\\n", "\n")))
+    text = _BREAK_AT_END.sub("", markdown.replace("\ue000", "").replace("\\\n", "\n"))
+    text = one_line(_WRAPPED_CJK.sub("", text))
     text = _CODE_SPAN.sub(hide, redact(text))  # before anything is shortened
-    text = _LAYOUT_TAG.sub(" ", _IMAGE.sub("", _COMMENT.sub("", text)))
+    text = _without_tags(_IMAGE.sub("", _COMMENT.sub("", text)), _LAYOUT)
+    text = _OTHER_BOLD.sub(lambda found: found[1] or found[2], text)
     text = _EMPHASIS.sub(lambda found: found[1] or found[2], text)
     text = _LINK.sub(lambda found: _link(found, spans), _CHECKBOX_OR_ALERT.sub("", text))
     return one_line(_HIDDEN.sub(lambda found: spans[int(found[1])], text))
+
+
+def _without_tags(text: str, names: Collection[str] = ()) -> str:
+    """Those of these names, or all. A tag that a sentence only mentions stays."""
+    closed = {tag["name"] for tag in _TAG.finditer(text) if tag["closes"]}
+
+    def blanked(tag: re.Match[str]) -> str:
+        if names and tag["name"] not in names:
+            return tag[0]
+        before, after = text[tag.start() - 1 : tag.start()], text[tag.end() : tag.end() + 2]
+        is_unpaired = not tag["attributes"] and tag["name"] not in closed
+        is_a_word = _AFTER_A_WORD.match(after) and not (tag["name"] == "br" and before.strip())
+        return tag[0] if is_unpaired and is_a_word else " "
+
+    return _TAG.sub(blanked, text)
 
 
 def _blocks(parent: SyntaxTreeNode) -> Iterator[Node]:
@@ -87,10 +113,15 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[Node]:
             case "paragraph":
                 yield from _paragraphs(node[0].content, line)
             case "html_block":
-                text = re.sub(r"<[^<>]*>", " ", _COMMENT.sub("", node.content))
+                text = _without_tags(_COMMENT.sub("", node.content))
                 yield from _paragraphs(text, line)
             case "fence":
                 yield Node("code", line, node.content, language=node.info.strip().lower())
+            case "code_block" if _BULLETS.match(node.content):  # a list, indented too far
+                rows = (row.lstrip() for row in node.content.split("\n"))
+                yield from _blocks(
+                    SyntaxTreeNode(parser().parse("\n" * (line - 1) + "\n".join(rows)))
+                )
             case "code_block":
                 yield Node("code", line, node.content)
             case "list_item":
@@ -120,7 +151,12 @@ def _paragraphs(content: str, line: int) -> Iterator[Node]:
 
 def _is_label(words: str) -> bool:
     length = word_count(words)
-    return length <= 3 and (length == 1 or bool(prohibition(words)) or not is_rule(words))
+    demands = is_rule(words) or (cues.DEMANDS.search(words) and not _governs(words))
+    return length <= 3 and (length == 1 or bool(prohibition(words)) or not demands)
+
+
+def _governs(words: str) -> bool:
+    return bool(cues.FORBIDS.match(words) or cues.LIMITS.match(words))
 
 
 def _rows(table: SyntaxTreeNode) -> Iterator[Node]:
@@ -128,7 +164,7 @@ def _rows(table: SyntaxTreeNode) -> Iterator[Node]:
     header, *rows = (row for part in table.children for row in part.children)
     names = [plain(cell[0].content) for cell in header.children]
     for row in rows:
-        texts = [plain(cell[0].content) for cell in row.children]
+        texts = [plain(_BREAK.sub(" ", cell[0].content)) for cell in row.children]
         speaks_for_itself = is_rule(texts[0]) and stands_alone(texts[0])
         cells = zip(["" if speaks_for_itself else names[0], *names[1:]], texts, strict=False)
         parts = [f"{name}: {cell}" if name else cell for name, cell in cells if cell.strip("-—– ")]

@@ -13,12 +13,12 @@ _VERBS = (
 )
 _DIRECTIVE = re.compile(rf"\W*(?:{'|'.join(_VERBS.split())})\b(?![:：-])", re.IGNORECASE)
 _RULE = re.compile(
-    r"\b(?:must|never|always|should|do not|don't|cannot|forbidden|immer|niemals|muss|müssen|kein"
+    r"\b(?:must|never|always|should|do not|don['’]t|cannot|forbidden|immer|niemals|muss|müssen|kein"
     r"|toujours|jamais|doit|siempre|nunca|sempre|debe|deve|всегда|никогда|нельзя)\b"
     r"|必须|必須|务必|禁止|严禁|不要|不得|必ず|ないで|반드시|금지",
     re.IGNORECASE,
 )
-_PROHIBITION = re.compile(r"\W*(never|do not|don't)(?:s| do)?\W*", re.IGNORECASE)
+_PROHIBITION = re.compile(r"\W*(never|do not|don['’]t)(?:s| do)?\W*", re.IGNORECASE)
 _POINTS_BACK = re.compile(
     r"\W*(?:it|its|they|them|these|those|both|otherwise|also|then|instead|however|or|but"
     r"|(?:this|that)(?! (?:project|repo|repository|codebase|package|file|document|guide)\b))\b"
@@ -57,7 +57,12 @@ def is_directive(text: str) -> bool:
 
 def is_rule(text: str) -> bool:
     """An instruction, as against a name or a description."""
-    return is_directive(text) or bool(_RULE.search(text))
+    return is_directive(text) or insists(text)
+
+
+def insists(text: str) -> bool:
+    """With a word such as `must` or `never`."""
+    return bool(_RULE.search(text))
 
 
 def prohibition(text: str) -> str:

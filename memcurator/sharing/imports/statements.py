@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
 from itertools import groupby
 
 from msgspec import Struct
 
 from memcurator.language.sentences import sentences
 from memcurator.sharing.exports.line import split_provenance
-from memcurator.sharing.imports import omissions, phrasing
+from memcurator.sharing.imports import cues, omissions, phrasing
 from memcurator.sharing.imports.blocks import BOLD_LEVEL, Node, parse, plain
 from memcurator.sharing.imports.phrasing import followed, leads_in, under
 from memcurator.text import one_line, shorten
@@ -20,19 +21,9 @@ LEAD_LENGTH = 140
 LABEL_WORDS = 2
 INLINE_CODE_LENGTH = 160
 
+_PROSE = ("", "text", "txt")
 _SHELLS = ("sh", "bash", "shell", "zsh", "console", "powershell", "fish")
-_NEGATIVE = re.compile(
-    r"[❌🚫⛔]|\W*(?:don'?ts?\W*$|do not|don't|never|avoid|forbidden|bad|wrong|禁止)"
-    r"|.*(?:not to|anti-?patterns?|mistakes|to avoid|deprecated|out of scope|rejected)",
-    re.IGNORECASE,
-)
-# A heading that says when or where its rules hold, as against what they are about.
-_LIMIT = re.compile(
-    r"(?:what to \w+ )?(?:when(?:ever)?|before|after|if|unless|while|during|for|in|on)\b"
-    r"|(?:stage|phase|step|mode|wenn|bei|vor)\b"
-    r"|.*(?:\b(?:only|mode|phase|stage)\b|时$|時$|場合|前$|后$|後$)",
-    re.IGNORECASE,
-)
+_CODE_SIGNS = re.compile(r"[=;{}<>|]|^[#/]")
 _CONTENTS = re.compile(r"(?:table of )?contents|toc|目次|目录", re.IGNORECASE)
 
 
@@ -53,7 +44,7 @@ class Statement(Struct):
     def claims(self) -> list[str]:
         """The whole, and each part that could be repeated elsewhere on its own."""
         parts = [self.text, *sentences(self.text)]
-        if not _NEGATIVE.match(self.text) or self.text == self.own_words:
+        if not cues.FORBIDS.match(self.text) or self.text == self.own_words:
             parts += [self.own_words, *sentences(self.own_words), *self.members]
         rules = (part.partition(" — ")[0] for part in parts)  # without their reasons
         return [*parts, *filter(phrasing.is_directive, rules)]
@@ -84,9 +75,8 @@ class Outline:
             self._trail = {at: name for at, name in self._trail.items() if at < heading.level}
             self._skipping = False
             if after.level <= heading.level if after else ends_file:  # nothing stands under it
-                is_rule = phrasing.is_rule(heading.text) and phrasing.word_count(heading.text) > 2
                 statement = Statement(heading.line, heading.text)
-                if not (is_rule or heading.level == BOLD_LEVEL):
+                if not (_is_a_rule_itself(heading.text) or heading.level == BOLD_LEVEL):
                     statement.left_out_as = "bare label"
                 self._keep(statement)
             self._trail[heading.level] = phrasing.title(heading.text)
@@ -105,13 +95,13 @@ class Outline:
     def _why_no_rule(self, statement: Statement) -> omissions.Kind | None:
         if statement.ref:
             return None
-        if self._skipping:
+        if self._skipping and not phrasing.is_complete(statement.text):
             return "index line"
         if leads_in(statement.text) and phrasing.word_count(statement.text) <= LABEL_WORDS:
             return "bare label"
         # Under "Never edit:", a bare path is a rule.
         context = (statement.text, *statement.headings[-1:])
-        is_ruled = any(phrasing.is_rule(each) or _NEGATIVE.match(each) for each in context)
+        is_ruled = any(phrasing.is_rule(each) or cues.FORBIDS.match(each) for each in context)
         kind = omissions.kind_of(statement.own_words, is_row=statement.is_row)
         return None if is_ruled and kind in ("index line", "table row") else kind
 
@@ -163,9 +153,21 @@ class Outline:
             last.text = under(last.text, snippet) if short else f"{bare} (see {place})"
         elif short and shell:
             yield Statement(block.line, snippet)
+        elif rows and block.language in _PROSE and all(map(_is_shouted, rows)):
+            yield Statement(block.line, reduce(followed, map(plain, rows)))
         else:
             opening = shorten(plain(" ".join(rows[:3])), INLINE_CODE_LENGTH)
             self.passed_over.append(Statement(block.line, opening, left_out_as="code block"))
+
+
+def _is_a_rule_itself(heading: str) -> bool:
+    words = phrasing.word_count(heading)
+    return words > 2 and (phrasing.is_rule(heading) or bool(cues.DEMANDS.search(heading)))
+
+
+def _is_shouted(row: str) -> bool:
+    """A rule that stands in a code block only to be noticed."""
+    return phrasing.insists(row) and phrasing.word_count(row) > 2 and not _CODE_SIGNS.search(row)
 
 
 def _continued(last: Statement | None, block: Node, found: list[Statement]) -> Statement:
@@ -227,13 +229,16 @@ def _with_headings(text: str, statement: Statement, trail: dict[int, str]) -> st
         return text
     *outer, heading = statement.headings
     # Under "Never", a bullet means the opposite of what it says alone.
-    inverted = _NEGATIVE.match(heading) and not _NEGATIVE.match(text)
+    inverted = cues.FORBIDS.match(heading) and not cues.FORBIDS.match(text)
     word = phrasing.prohibition(heading)
     said = text.casefold().startswith(heading.casefold())
-    carried = [each for each in outer if _LIMIT.match(each)]
+    # This far up, a stop sign only calls for attention, and the file's name tells its subject.
+    above = (each for each in outer if each != trail.get(0))
+    forbidding = [each for each in above if cues.FORBIDS.match(each.lstrip("⛔"))]
+    carried = [each for each in outer if cues.LIMITS.match(each) or each in forbidding]
     if inverted and word and phrasing.is_directive(text) and text.split()[0].istitle():
         text = f"{word.capitalize()} {text[0].lower()}{text[1:]}"
-    elif inverted or (not said and _needs(heading, text, statement, trail)):
+    elif inverted or forbidding or (not said and _needs(heading, text, statement, trail)):
         terse = phrasing.word_count(heading) < 2 and phrasing.word_count(text) < 7
         if terse and not inverted and outer and phrasing.word_count(outer[-1]) <= 3:
             carried.append(outer[-1])
@@ -243,5 +248,5 @@ def _with_headings(text: str, statement: Statement, trail: dict[int, str]) -> st
 
 def _needs(heading: str, text: str, statement: Statement, trail: dict[int, str]) -> bool:
     is_label = trail.get(BOLD_LEVEL) == heading
-    limits = is_label or _LIMIT.match(heading) or "`" in heading
+    limits = is_label or cues.LIMITS.match(heading) or "`" in heading
     return bool(limits) or statement.needs_heading or not phrasing.stands_alone(text)

@@ -84,6 +84,31 @@ CASES = {
         "-\u2003Never log card numbers\n\x1b[1m\u200b*\u3000Always sign the tag",
         ["Never log card numbers", "Always sign the tag"],
     ),
+    "a prohibition is carried from further up, with what lies between": (
+        "## What not to do\n### Git\n- Push straight to the main branch.",
+        ["What not to do > Git: Push straight to the main branch."],
+    ),
+    "a short bold rule is no label for what follows": (
+        "**Tabs, not spaces**\n\n__Never rebase main__\n\n***Always sign the tag***",
+        ["Tabs, not spaces", "Never rebase main", "Always sign the tag"],
+    ),
+    "a tag that is mentioned stays, and one that lays out goes": (
+        "- Never use <br> or <div>.<br>Wrap <b>logs</b> in <details> tags.\n"
+        "- <div> must not hold a Vec<String>.",
+        [
+            "Never use <br> or <div>. Wrap logs in <details> tags.",
+            "<div> must not hold a Vec<String>.",
+        ],
+    ),
+    "rules are found where Markdown sees code": (
+        "# A\n    - Always sign the tag\n    - Never log card numbers\n"
+        "# B\n```\nNEVER migrate by hand.\nALWAYS ask first.\n```",
+        [
+            "Always sign the tag",
+            "Never log card numbers",
+            "NEVER migrate by hand. ALWAYS ask first.",
+        ],
+    ),
     "imports, comments and contents say nothing": (
         "@AGENTS.md\n\n<!-- note\nto self -->\n\n## Contents\n- [Setup](#setup)",
         [],
@@ -110,6 +135,12 @@ def test_code_on_its_own_is_reported():
         ("- `src/till/`: Code for the till", "index line"),
         ("- Entry point: `src/main.py`", "index line"),
         ("More in [the guide](docs/guide.md).", "index line"),
+        ("詳細は `docs/till.md` を参照してください。", "index line"),
+        ("- [Till](docs/till.md) - How it adds up", "index line"),
+        ("- [Tax guide](https://example.com/tax): The source of these rates", "index line"),
+        ("- Background: `notes/`, `PLAN.md`.", "index line"),
+        ("- `apps/<name>/NOTES.md` — アプリごとの概要", "index line"),
+        ("2026-03-03", "date line"),
         ("| Port | Service |\n|-|-|\n| 80 | web |", "table row"),
         ("| At | What |\n|-|-|\n| 9:05 | Looked at how the cart adds up its lines |", "table row"),
         ("## Later\n\nExamples:", "bare label"),
@@ -119,3 +150,39 @@ def test_code_on_its_own_is_reported():
 def test_what_is_no_rule_is_passed_over_with_its_kind(text, kind):
     outline = Outline(text, "R.md")
     assert (outline.statements, [each.left_out_as for each in outline.passed_over]) == ([], [kind])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Code freeze: 2026-03-01",
+        "Secrets live in https://vault.example.com",
+        "Bump the version in README.md too",
+        "Zmiany zapisuj w CHANGELOG.md",
+        "修改后更新 CHANGELOG.md",
+        "`src/legacy/` - read-only",
+        "`vendor/`: nicht anfassen",
+        "| Instead of | Take |\n|-|-|\n| npm | pnpm |",
+        "| 场景 | 做法 |\n|-|-|\n| 新增接口 | 先写测试 |",
+        "| Rule | Since |\n|-|-|\n| Two reviewers | 2025-01-01 |",
+        "## 回答は日本語で書くこと",
+        "## Contents\n- Write them in British English.",
+    ],
+)
+def test_a_rule_is_kept_though_it_names_a_date_or_a_place(text):
+    outline = Outline(text, "R.md")
+    assert (len(outline.statements), outline.passed_over) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("Prohibited", "Not allowed", "Things you must NOT do", "Niemals", "Interdit", "Нельзя"),
+        *("やってはいけないこと", "Windows", "Hotfixes", "Nur unter Linux", "Avant une release"),
+        *("Antes de publicar", "Перед релизом", "배포 전"),
+    ],
+)
+def test_a_heading_that_forbids_or_limits_is_carried_in_any_language(heading):
+    rule = "The branch is pushed straight to main."
+    [statement] = Outline(f"## {heading}\n- {rule}", "R.md").statements
+    assert statement.text == f"{heading}: {rule}"

@@ -1,0 +1,81 @@
+"""Words that show what a line or a heading is for, in the languages that rule files come in.
+
+Each pattern errs towards keeping a line, and towards carrying a heading into its rules.
+"""
+
+import re
+
+
+def _any_of(words: str, unspaced: str) -> str:
+    """`unspaced` needs no word boundary. An underscore stands for a space."""
+    whole = "|".join(words.split()).replace("_", " ")
+    return rf"\b(?:{whole})\b|{'|'.join(unspaced.split())}"
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+# Weaker than a command, yet more than a listing of files would say.
+DEMANDS = _pattern(
+    _any_of(
+        r"""not no only needs? requires? required mandatory please avoid prefer instead off
+        untouched generated deprecated frozen immutable before after every \w+n['’]t
+        nicht nie nur keine?[nr]? bitte pas uniquement seulement interdit solo sólo não apenas
+        somente cada non mai tylko zawsze nigdy не только нужно надо должн\w+ обязател\w+""",
+        r"""不 勿 别 需 [请請](?![参參]) 应当 应该 只 仅 僅 こと$ (?<!参照して)ください べき のみ
+        세요 해야""",
+    )
+)
+FORBIDS = _pattern(
+    r"[❌🚫⛔]|\W*(?:don['’]?ts?\W*$|do not|don['’]t|never|avoid|bad|wrong"
+    r"|(?:nie|niemals|jamais|nunca|mai|nigdy|никогда|no hacer|não|ne pas|не)\b)"
+    r"|.*(?:not to|anti-?patterns?|mistakes|to avoid|deprecated|out of scope|rejected|"
+    + _any_of(
+        r"""(?:must|should)_(?:not|never) not_(?:allowed|permitted|do) never_do forbidden
+        prohibited disallowed banned verbot\w* vermeiden nicht_(?:erlaubt|tun) interdit\w*
+        éviter pas_faire prohibid\w+ proibid\w+ evitar no_hacer não_fazer vietato evitare
+        zabronione нельзя запре[тщ]\w* не_делать""",
+        "禁止 严禁 嚴禁 不要 不得 避免 反模式 いけない しないこと 避ける 금지 하지.말",
+    )
+    + ")"
+)
+# A heading that says when or where its rules hold, as against what they are about.
+LIMITS = _pattern(
+    r"(?:what to \w+ )?(?:when(?:ever)?|before|after|if|unless|while|during|for|in|on)\b"
+    r"|(?:step|wenn|falls|beim?|vor|nach|für|während|avant|après|si|quand|lors|pendant|pour"
+    r"|antes|después|depois|cuando|quando|durante|para|al|ao|se|prima|dopo|przed|jeśli"
+    r"|перед|после|если|когда|при|для)\b"
+    r"|.*(?:"
+    + _any_of(
+        r"""only mode phase stage nur uniquement seulement solo sólo apenas somente tylko только
+        windows macos linux wsl ios android production staging hotfix(?:es)? emergenc(?:y|ies)
+        legacy exceptions?$""",
+        r"[时時前后後]$ 場合 とき 際$ のみ 仅 僅 阶段 \b[전후시]$ 때$ 경우",
+    )
+    + ")"
+)
+# Of a line that sends the reader elsewhere.
+POINTS = _pattern(
+    _any_of(
+        r"see more details refer documented described siehe voir ver veja vedi см подробнее",
+        "参照 参考 参见 详见 詳細 참고 참조",
+    )
+)
+# Of a line that dates the file, as against one that sets a deadline or pins a version.
+STAMPS = _pattern(
+    _any_of(
+        r"""date\w* updated? modified changed edited created written added generated reviewed
+        verified revised as_of stand datum aktualisiert mis\w*_à_jour fecha data a[ct]+ualiza\w+
+        дата обновл\w+""",
+        "更新 作成 创建 修改 日期 日付 时间 날짜 수정 작성 업데이트",
+    )
+)
+# Of a table's column that holds what to do.
+ADVISES = _pattern(
+    _any_of(
+        r"""rules? conventions? polic(?:y|ies) instead prefer\w* avoid do don['’]t good bad wrong
+        correct regel\w* règles? reglas? regras? правил\w+""",
+        "规则 规范 做法 推荐 正确 错误 ルール 規約 推奨 규칙 ✅ ❌",
+    )
+)
