@@ -21,7 +21,7 @@ SCHEMA = (
     "CREATE TABLE IF NOT EXISTS about (version TEXT, entries INTEGER, terms INTEGER)",
     "CREATE TABLE IF NOT EXISTS checksums (all_entries BLOB)",
     """CREATE TABLE IF NOT EXISTS entries (
-        number INTEGER PRIMARY KEY, id TEXT, text TEXT, imported_words TEXT,
+        number INTEGER PRIMARY KEY, id TEXT UNIQUE, text TEXT, imported_words TEXT,
         terms INTEGER, keys TEXT
     )""",
     "CREATE TABLE IF NOT EXISTS postings (key TEXT PRIMARY KEY, entries INTEGER, numbers TEXT)",

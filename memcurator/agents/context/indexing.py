@@ -23,9 +23,6 @@ from memcurator.store import Store
 # Each batch is committed, so a hook that runs out of time leaves less for the next to do.
 BATCH = 5000
 
-# For each entry id, its number in the index and the checksum of what was indexed.
-Known = dict[str, tuple[int, int]]
-
 
 def refresh_index(store: Store, folder: Path) -> None:
     path, version = folder / INDEX_FILE, version_of(folder)
@@ -84,21 +81,23 @@ def _update(database: sqlite3.Connection, store: Store, folder: Path) -> None:
 def _update_batch(database: sqlite3.Connection, entries: Sequence[Entry]) -> bool:
     """Whether the index now holds all the entries."""
     saved = database.execute("SELECT * FROM checksums").fetchone()
-    known: Known = msgspec.msgpack.decode(saved[0], type=Known) if saved else {}
+    indexed = msgspec.msgpack.decode(saved[0], type=dict[str, int]) if saved else {}
     if not saved:
         database.execute("INSERT INTO checksums VALUES (NULL)")
         database.execute("INSERT INTO about VALUES (NULL, 0, 0)")
     encode = msgspec.msgpack.Encoder().encode
     checksums = {entry.id: crc32(encode(entry)) for entry in entries}
-    outdated = [key for key, (_, checksum) in known.items() if checksums.get(key) != checksum]
+    outdated = [key for key, checksum in indexed.items() if checksums.get(key) != checksum]
     postings = _Postings(database)
     for entry_id in outdated:
-        postings.remove(known.pop(entry_id)[0])
-    missing = [entry for entry in entries if entry.id not in known]
+        postings.remove(entry_id)
+        del indexed[entry_id]
+    missing = [entry for entry in entries if entry.id not in indexed]
     for entry in missing[:BATCH]:
-        known[entry.id] = postings.add(entry), checksums[entry.id]
+        postings.add(entry)
+        indexed[entry.id] = checksums[entry.id]
     postings.save()
-    database.execute("UPDATE checksums SET all_entries = ?", [encode(known)])
+    database.execute("UPDATE checksums SET all_entries = ?", [encode(indexed)])
     return len(missing) <= BATCH
 
 
@@ -111,7 +110,7 @@ class _Postings:
         self._removed: dict[str, set[str]] = defaultdict(set)
         self._entries = self._terms = 0
 
-    def add(self, entry: Entry) -> int:
+    def add(self, entry: Entry) -> None:
         text, words = inert(entry.text), imported_words(entry)
         found = {*terms(text), *_subject_terms(entry.topic)}
         keys = sorted(found | cited_by(text, map(inert, entry.files)))
@@ -123,19 +122,17 @@ class _Postings:
             "\n".join(keys),
         )
         inserted = self._database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", row)
-        number = inserted.lastrowid or 0
         for key in keys:
-            self._added[key].append(str(number))
+            self._added[key].append(str(inserted.lastrowid))
         self._entries, self._terms = self._entries + 1, self._terms + len(found)
-        return number
 
-    def remove(self, number: int) -> None:
-        query = "SELECT terms, keys FROM entries WHERE number = ?"
-        for term_count, keys in self._database.execute(query, [number]).fetchall():
+    def remove(self, entry_id: str) -> None:
+        query = "SELECT number, terms, keys FROM entries WHERE id = ?"
+        for number, term_count, keys in self._database.execute(query, [entry_id]).fetchall():
             for key in keys.split("\n"):
                 self._removed[key].add(str(number))
             self._entries, self._terms = self._entries - 1, self._terms - term_count
-        self._database.execute("DELETE FROM entries WHERE number = ?", [number])
+        self._database.execute("DELETE FROM entries WHERE id = ?", [entry_id])
 
     def save(self) -> None:
         execute = self._database.execute
