@@ -1,5 +1,6 @@
 """How well pairs of rules are judged, and how quick matching and search are on large stores."""
 
+import gc
 import random
 import subprocess
 import sys
@@ -85,6 +86,7 @@ def _search(texts: list[str]) -> Iterator[Row]:
     yield _timed("Build it again with 10 changed", seconds(lambda: Search(changed)))
     search = Search(texts)
     query = "the modlue fails becuase " + texts[0].split()[-1]
+    gc.collect()  # or one key is charged with clearing up after the rows above
     slowest = max(seconds(partial(search.find, typed), 1) for typed in accumulate(query))
     yield _timed("Slowest key of a misspelt search of 10,000 texts", slowest, 0.05)
 
