@@ -59,7 +59,7 @@ class Document:
         elif description:
             body = body.replace(f"\ndescription: {description}\n", "\n\n")  # Cursor repeats it
         self._folder = _subfolder(path, root)
-        self._stem = "" if path.name in INSTRUCTION_NAMES else path.name.partition(".")[0]
+        self._stem = "" if _is_instructions(path) else path.name.partition(".")[0]
         title = re.sub(r"^\d+|[-_]", " ", self._field("name") or self._stem).strip()
         self._own_topic = filing.own_topic(Path(self.name))
         self.outline = Outline(body, self.name, "" if self._own_topic else title)
@@ -181,13 +181,17 @@ def citation(path: Path, root: Path) -> str:
     return redact(f"../{name}" if (root / name).exists() else name)  # not the project's namesake
 
 
+def _is_instructions(path: Path) -> bool:
+    return path.stem + path.suffix.lower() in INSTRUCTION_NAMES
+
+
 def _subfolder(path: Path, root: Path) -> str:
     """The part of the project that a nested instruction file speaks for."""
     if not path.is_relative_to(root):
         return ""
     parts = path.relative_to(root).parent.parts
     hidden = next((at for at, part in enumerate(parts) if part.startswith(".")), None)
-    if hidden is None and path.name not in INSTRUCTION_NAMES:
+    if hidden is None and not _is_instructions(path):
         return ""
     return "/".join(parts[:hidden])
 
