@@ -20,7 +20,7 @@ COMMANDS = {
     "inbox": "sessions:inbox",
     "show": "sessions:show",
     "extract": "drafting:extract",
-    "draft": "drafting:draft",
+    "draft": "batch:draft",
     "summarize": "drafting:summarize",
     "sessions": "sessions:sessions",
     "recall": "recall:recall",

@@ -1,7 +1,7 @@
-"""Commands that draft candidates and summaries, from one transcript or from all that wait."""
+"""Commands that draft candidates and a summary from one transcript."""
 
 import sys
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,31 +13,20 @@ from memcurator.cli.common import (
     remark,
     say,
 )
-from memcurator.cli.sessions import open_transcript, progress_bar, session_option
+from memcurator.cli.models import dry_run_option, llm_option
+from memcurator.cli.sessions import open_transcript, session_option
 from memcurator.config import Provider
 from memcurator.errors import MemcuratorError
-from memcurator.model.draft import NEWEST
 from memcurator.text import count, one_line, shorten
 
 if TYPE_CHECKING:
     from memcurator.curator import Curator
     from memcurator.inbox.assistant import Assistant
-    from memcurator.inbox.batch import Batch, Result
     from memcurator.model.draft import Candidate, Draft, Verdict
     from memcurator.model.memory import Summary
-    from memcurator.model.transcript import Session, Transcript
+    from memcurator.model.transcript import Transcript
 
 QUOTE_WIDTH = 160
-BAR_WIDTH = 30
-
-llm_option = click.option(
-    "--llm",
-    type=click.Choice(get_args(Provider)),
-    help="Send a redacted digest to this model. Default: the llm setting, else none.",
-)
-dry_run_option = click.option(
-    "--dry-run", is_flag=True, help="Print the exact request to the model, and send nothing."
-)
 
 
 @click.command()
@@ -135,159 +124,6 @@ def summarize(
         _print_draft(draft, [])
     for note in notes:
         remark(note)
-
-
-@click.command()
-@click.option(
-    "--llm",
-    type=click.Choice(get_args(Provider)),
-    help="Send redacted digests to this model. Default: the llm setting, or the app's choice.",
-)
-@click.option(
-    "--limit",
-    type=click.IntRange(min=1),
-    default=NEWEST,
-    show_default=True,
-    metavar="N",
-    help="How many sessions to draft.",
-)
-@dry_run_option
-@project_option
-@json_option
-def draft(llm: Provider | None, limit: int, dry_run: bool, as_json: bool) -> None:
-    """Have a model draft the waiting sessions, the newest first. No entry is stored.
-
-    Each draft is kept as soon as it is answered, so a run that was stopped can be resumed.
-
-    \b
-    Example:
-      memcurator draft --llm claude-code --limit 3
-    """
-    from memcurator.inbox.batch import plan
-
-    curator = open_curator(llm=llm)
-    provider, inbox = required_model(curator, dry_run), curator.inbox()
-    with progress_bar() as progress:
-        inbox.refresh(progress)
-    batch = plan(inbox, provider, limit)
-    for result in batch.results:
-        remark(_result_line(result))
-    if batch.sessions:
-        verb = "would draft" if dry_run else "will draft"
-        remark(f"{batch.client.label} {verb} {batch.cost}. {batch.client.notice}")
-    elif not batch.results:
-        remark(f"No session of {curator.project.name} is waiting for a model.")
-    if batch.left:
-        remark(f"That leaves {count(batch.left, 'older session')} for another run, or --limit.")
-    if dry_run:
-        _print_plan(batch, as_json)
-    else:
-        _run(batch, as_json)
-
-
-def required_model(curator: "Curator", dry_run: bool) -> Provider:
-    consent = curator.consent()
-    if consent.chosen != "none":
-        return consent.chosen
-    offered = consent.offered()
-    if dry_run:
-        return offered[0] if offered else "gemini"
-    if offered:
-        raise MemcuratorError(f"no model is chosen; pass --llm {' or --llm '.join(offered)}")
-    raise MemcuratorError(
-        "no model is chosen; install Claude Code, Codex or Gemini CLI, or set GEMINI_API_KEY, "
-        "and name it with --llm"
-    )
-
-
-def _print_plan(batch: "Batch", as_json: bool) -> None:
-    if as_json:
-        planned = [_result_json(each) | {"requests": bodies} for each, bodies in batch.bodies()]
-        print_json(
-            [_result_json(each.session, error=each.error) for each in batch.results] + planned
-        )
-    elif batch.sessions:
-        say(batch.preview())
-    remark("Nothing was sent.")
-
-
-def _run(batch: "Batch", as_json: bool) -> None:
-    """What was done is printed however the run ends."""
-    import asyncio
-
-    bar, stopped = RequestBar("Drafting"), ""
-
-    def show(result: "Result") -> None:
-        bar.clear()
-        (remark if as_json or result.error else say)(_result_line(result))
-
-    try:
-        asyncio.run(batch.run(show, bar.draw))
-    except (MemcuratorError, KeyboardInterrupt) as error:
-        stopped = one_line(str(error)) or "interrupted"
-        raise
-    finally:
-        bar.clear()
-        _print_outcome(batch, stopped, as_json)
-    if failed := sum(bool(result.error) for result in batch.results):
-        raise MemcuratorError(f"{count(failed, 'session')} could not be drafted")
-
-
-def _print_outcome(batch: "Batch", stopped: str, as_json: bool) -> None:
-    drafts = [result.draft for result in batch.results if result.draft]
-    if as_json:
-        rows = [_result_json(each.session, each.draft, each.error) for each in batch.results]
-        print_json(rows + [_result_json(each, error=stopped) for each in batch.unfinished[:1]])
-    if stopped:
-        done = f"{len(drafts)} of {count(len(batch.sessions), 'session')}"
-        remark(f"Stopped with {done} drafted and kept. `memcurator draft` goes on from there.")
-    elif drafts:
-        lessons = count(sum(map(_lessons, drafts)), "lesson")
-        tokens = sum(each.tokens for each in drafts)
-        used = f", for {count(tokens, 'token')}" if tokens else ""
-        remark(f"{lessons} from {count(len(drafts), 'session')}{used}. `memcurator` reviews them.")
-
-
-class RequestBar:
-    """Requests answered so far, on a terminal's stderr."""
-
-    def __init__(self, label: str) -> None:
-        self._label, self._is_shown = label, sys.stderr.isatty()
-
-    def draw(self, done: int, total: int) -> None:
-        if self._is_shown and total:
-            filled = "#" * (done * BAR_WIDTH // total)
-            line = f"{self._label} [{filled:{BAR_WIDTH}}] {done} of {total}; Ctrl-C stops"
-            click.echo(f"\r{line}", nl=False, err=True)
-
-    def clear(self) -> None:
-        if self._is_shown:
-            click.echo("\r\x1b[K", nl=False, err=True)
-
-
-def _lessons(draft: "Draft") -> int:
-    return sum(not candidate.weak for candidate in draft.candidates)
-
-
-def _result_line(result: "Result") -> str:
-    draft, name = result.draft, f"{result.session.id[:13]:<13}"
-    if draft is None:
-        return f"{name}  failed: {result.error}"
-    title = draft.summary.title if draft.summary else draft.session.title
-    notes = "".join(f"\n{'':<13}  warning: {warning}" for warning in draft.warnings)
-    return f"{name}  {count(_lessons(draft), 'lesson'):<10}  {shorten(title, 60)}{notes}"
-
-
-def _result_json(
-    session: "Session", draft: "Draft | None" = None, error: str = ""
-) -> dict[str, object]:
-    return {
-        "session_id": session.id,
-        "title": draft.summary.title if draft and draft.summary else session.title,
-        "candidates": _lessons(draft) if draft else 0,
-        "tokens": draft.tokens if draft else 0,
-        "error": error or None,
-    }
 
 
 def _open(name: str, session_id: str, llm: Provider | None) -> tuple["Curator", "Transcript"]:

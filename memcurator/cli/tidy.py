@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, get_args
 import click
 
 from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
-from memcurator.cli.drafting import RequestBar, dry_run_option, required_model
+from memcurator.cli.models import RequestBar, dry_run_option, required_model
 from memcurator.config import Provider
 from memcurator.model.memory import Memory
 from memcurator.text import count
