@@ -110,6 +110,19 @@ def output(root: Path, *arguments: str, stdin: bytes = b"", seconds: float = 30)
     return b"" if done.returncode else done.stdout
 
 
+def contents(root: Path, names: list[str]) -> list[bytes]:
+    """What each named object holds. A missing one is empty, and if git fails there are none."""
+    request = os.fsencode("".join(f"{name}\n" for name in names))
+    printed = output(root, "cat-file", "--batch", stdin=request) if names else b""
+    found, position = [], 0
+    for _ in names if printed else ():
+        start = printed.index(b"\n", position) + 1
+        size = printed[position:start].split()[-1]
+        position = start + int(size) + 1 if size.isdigit() else start
+        found.append(printed[start:position].removesuffix(b"\n"))
+    return found
+
+
 def normalise_remote(address: str) -> str:
     """`host/owner/name` whatever the protocol, with no credentials."""
     address = address.strip().removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")

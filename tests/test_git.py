@@ -1,6 +1,6 @@
 import pytest
 
-from memcurator.git import Checkout, normalise_remote, output
+from memcurator.git import Checkout, contents, normalise_remote, output
 
 
 @pytest.mark.parametrize(
@@ -74,3 +74,12 @@ def test_another_repositorys_git_dir_is_ignored(repo, git, tmp_path, monkeypatch
         git(folder, "commit", "-q", "--allow-empty", "-m", folder.name)
     monkeypatch.setenv("GIT_DIR", str(other / ".git"))
     assert output(repo, "log", "--format=%s") == b"shop\n"
+
+
+def test_contents_come_in_order_and_a_missing_one_is_empty(repo, git):
+    (repo / "a b.md").write_bytes(b"one\ntwo\n")
+    (repo / "c.md").write_bytes(b"three")
+    git(repo, "add", ".")
+    git(repo, "commit", "-q", "-m", "Notes")
+    names = ["HEAD:./a b.md", "HEAD:./gone.md", "HEAD:./c.md"]
+    assert contents(repo, names) == [b"one\ntwo\n", b"", b"three"]

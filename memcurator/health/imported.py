@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process, utils
 from memcurator import clock, git
 from memcurator.agents.context.loaded import LoadedText
 from memcurator.errors import MemcuratorError
-from memcurator.files import read_text
+from memcurator.files import decode, read_text
 from memcurator.health.remedies import pruning
 from memcurator.model.changes import Edit
 from memcurator.model.health import Finding
@@ -37,7 +37,7 @@ def line_now(entry: Entry, root: Path) -> tuple[Path, int]:
     if (place := entry.imported_from) is None:
         raise MemcuratorError("This entry was not imported from a file.")
     files = _Files(Memory(), root)
-    same = (rule for rule in files.rules(place.file) if _is_line_of(entry, rule))
+    same = files.lines_of(_latest(entry))
     return files.path(place.file), next((rule.line for rule in same), place.line)
 
 
@@ -92,18 +92,18 @@ class _Files:
     def _stands(self, source: Source) -> bool:
         read = (place := source.imported_from) and self._text(place.file)
         says_it = bool(read and read[1].states(source.quote, source.quote))
-        return says_it or bool(self._lines_of(source))
+        return says_it or bool(self.lines_of(source))
 
-    def _lines_of(self, source: Source) -> list[Imported]:
+    def lines_of(self, source: Source) -> list[Imported]:
         rules = self.rules(place.file) if (place := source.imported_from) else []
-        return [rule for rule in rules if not set(_names(source)).isdisjoint(_names(rule.source))]
+        return [rule for rule in rules if _is_line_of(source, rule)]
 
     def _has_another_line(self, entry: Entry) -> bool:
         """Of a rule that was said twice, one copy may go."""
         sources = [source for source in entry.sources if source.imported_from]
         if entry.id in self._merged:
             return any(map(self._stands, sources))
-        rules = (rule for source in sources for rule in self._lines_of(source))
+        rules = (rule for source in sources for rule in self.lines_of(source))
         return any(wording(rule.text) == wording(entry.text) for rule in rules)
 
     def _is_yet_to_come(self, quote: str, name: str) -> bool:
@@ -118,13 +118,15 @@ class _Files:
         if (key := (name, *commits)) not in self._versions:
             listing = ("--literal-pathspecs", "rev-list", f"-{COMMITS_READ}", *commits, "--", name)
             found = git.output(self._root, *listing).decode().split()
-            texts = (git.output(self._root, "show", f"{commit}:./{name}") for commit in found)
-            self._versions[key] = [LoadedText(text.decode(errors="replace")) for text in texts]
+            self._versions[key] = []
+            for data in git.contents(self._root, [f"{commit}:./{name}" for commit in found]):
+                with suppress(MemcuratorError):
+                    self._versions[key].append(LoadedText(decode(data, name)))
         return self._versions[key]
 
     def finding(self, entry: Entry, place: FileLine) -> Finding:
         elsewhere = (rule for name in self._paths for rule in self.rules(name))
-        if moved := next((rule for rule in elsewhere if _is_line_of(entry, rule)), None):
+        if moved := next((rule for rule in elsewhere if _is_line_of(_latest(entry), rule)), None):
             return self._following(entry, moved, f"its line has moved to {moved.source.ref}")
         own = {name for source in entry.sources for name in _names(source)}  # an edit taken back
         taken = self._taken - own
@@ -176,8 +178,8 @@ def _names(source: Source) -> tuple[str, str]:
     return source.anchor, wording(source.quote)
 
 
-def _is_line_of(entry: Entry, rule: Imported) -> bool:
-    return not set(_names(_latest(entry))).isdisjoint(_names(rule.source))
+def _is_line_of(source: Source, rule: Imported) -> bool:
+    return not set(_names(source)).isdisjoint(_names(rule.source))
 
 
 def _modified(path: Path) -> str:

@@ -119,17 +119,13 @@ class GitHistory:
         new = [blob for blob in dict.fromkeys(blobs) if blob not in self._parsed]
         self._parsed |= dict.fromkeys(new)
         new = [blob for blob in new if not self._destination.per_topic or blob[1].suffix == ".md"]
-        request = "".join(f"{name}\n" for name, _ in new).encode()
-        output, position = self._git("cat-file", "--batch", stdin=request) if new else b"", 0
-        for name, path in new if output else ():
-            start = output.index(b"\n", position) + 1
-            size = output[position:start].split()[-1]
-            position = start + int(size) + 1 if size.isdigit() else start
+        contents = git.contents(self._checkout.root, [name for name, _ in new])
+        for (name, path), data in zip(new, contents, strict=False):
             with suppress(MemcuratorError):  # a file that was once damaged says nothing
-                rows = block.split_lines(decode(output[start:position].removesuffix(b"\n"), name))
+                rows = block.split_lines(decode(data, name))
                 self._parsed[name, path] = self._destination.parse(block.side(rows, "ours"), path)
 
-    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def _git(self, *arguments: str) -> bytes:
         if self._checkout.git_dir is None:
             return b""
-        return git.output(self._checkout.root, "--literal-pathspecs", *arguments, stdin=stdin)
+        return git.output(self._checkout.root, "--literal-pathspecs", *arguments)
