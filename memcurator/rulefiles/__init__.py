@@ -1,0 +1,1 @@
+"""Rule files such as CLAUDE.md: the one parser, which agent loads which, and edits to them."""
