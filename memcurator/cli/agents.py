@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from memcurator.agents.folders import AGENT_NAMES, announced_project
 from memcurator.cli.common import (
     confirm,
     open_curator,
@@ -14,6 +13,7 @@ from memcurator.cli.common import (
     remark,
     say,
 )
+from memcurator.known_agents import AGENT_NAMES, announced_project
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

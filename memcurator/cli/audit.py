@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memcurator.agents.loading import LABELS, LoadedFile
 from memcurator.cli.common import json_option, print_json, project_folder, project_option, remark
+from memcurator.rulefiles.loading import LABELS, LoadedFile
 from memcurator.text import count, one_line, shorten
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memcurator.agents.loading import CUT, HIDDEN, LABELS, LOADED, ON_DEMAND, loaded_files
 from memcurator.errors import MemcuratorError
 from memcurator.files import decode, encoding_of, real
+from memcurator.rulefiles.loading import CUT, HIDDEN, LABELS, LOADED, ON_DEMAND, loaded_files
 from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destinations, shown

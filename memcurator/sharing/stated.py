@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from memcurator.agents.loading import HIDDEN, LABELS, loaded_files
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.matching import Statements
+from memcurator.rulefiles.loading import HIDDEN, LABELS, loaded_files
 from memcurator.sharing.imports import discovery
 from memcurator.sharing.imports.document import Document
 

@@ -1,4 +1,4 @@
-from memcurator.agents.loading import auto_memory_folder
+from memcurator.rulefiles.loading import auto_memory_folder
 from memcurator.sharing.stated import already_stated
 
 

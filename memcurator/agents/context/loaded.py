@@ -26,14 +26,14 @@ class LoadedText:
 
     @classmethod
     def at_start(cls, agent: str, folder: Path) -> "LoadedText":
-        from memcurator.agents.loading import loaded_files  # most prompts never need it
+        from memcurator.rulefiles.loading import loaded_files  # most prompts never need it
 
         return cls("\n".join(file.text for file in loaded_files(agent, folder) if file.at_start))
 
     @classmethod
     def working_in(cls, agent: str, folder: Path, below: list[Path]) -> "LoadedText":
         """With the rule files that an agent adds as it reads a project's files."""
-        from memcurator.agents.loading import loaded_files
+        from memcurator.rulefiles.loading import loaded_files
 
         files = loaded_files(agent, folder, below=below)
         own = (file for file in files if file.at_start or folder in file.path.parents)

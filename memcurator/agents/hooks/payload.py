@@ -7,9 +7,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from memcurator.agents.folders import AGENT_NAMES, agent_folder, announced_project
 from memcurator.agents.hooks.time_limit import Fields, within
 from memcurator.errors import MemcuratorError
+from memcurator.known_agents import AGENT_NAMES, agent_folder, announced_project
 
 INPUT_SECONDS = 0.7  # Codex allows a session-end hook one second
 MAX_INPUT_BYTES = 16_000_000

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from memcurator.agents.folders import agent_folder, moved_by
 from memcurator.agents.setup.command import command_words, hook_command
 from memcurator.agents.setup.files import AgentFile
 from memcurator.agents.setup.json_file import Hook, JsonFile, Server
 from memcurator.agents.setup.skill import SKILL_NAME, SkillFile
 from memcurator.agents.setup.toml_file import TomlFile
+from memcurator.known_agents import agent_folder, moved_by
 
 SECONDS, END_SECONDS = 10, 3
 PROMPT_HOOKS = ("prompt", "tool")

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
-from memcurator.agents.loading import LoadedFile
 from memcurator.health import stale
 from memcurator.health.audit.limits import covers, limits
 from memcurator.health.audit.rules import Rule, RuleFile
@@ -13,6 +12,7 @@ from memcurator.health.audit.survey import Agent, Survey
 from memcurator.language.sentences import sentences
 from memcurator.matching import Statements, pairs
 from memcurator.model.memory import Entry, Source
+from memcurator.rulefiles.loading import LoadedFile
 from memcurator.store.text_file import bare
 from memcurator.text import wording
 

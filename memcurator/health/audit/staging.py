@@ -11,13 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcurator import state
-from memcurator.agents.folders import agent_folder
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.health.audit import editing
 from memcurator.health.audit.rules import Rule
 from memcurator.health.audit.survey import Survey
 from memcurator.health.audit.targets import Target
+from memcurator.known_agents import agent_folder
 from memcurator.model.memory import FORGOTTEN
 from memcurator.review.undo_stack import UndoStack
 from memcurator.store import Store

@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memcurator.agents import loading
 from memcurator.agents.context.layout import estimated_tokens
-from memcurator.agents.loading import LoadedFile
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.git import Checkout
 from memcurator.health.audit.rules import RuleFile
+from memcurator.rulefiles import loading
+from memcurator.rulefiles.loading import LoadedFile
 from memcurator.sharing.imports import discovery
 from memcurator.store.text_file import TextFile
 

@@ -1,8 +1,8 @@
 """What the command and the screen say and draw alike."""
 
-from memcurator.agents.loading import LoadedFile
 from memcurator.health.audit.findings import Kind
 from memcurator.health.audit.survey import Agent, Survey
+from memcurator.rulefiles.loading import LoadedFile
 
 KINDS: dict[Kind, str] = {
     "secret": "secret",

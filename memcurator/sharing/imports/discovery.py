@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memcurator.agents.loading import auto_memory_folder
+from memcurator.rulefiles.loading import auto_memory_folder
 from memcurator.sharing.exports import serena
 
 MAX_FOLDERS = 3000

@@ -8,7 +8,6 @@ from typing import cast
 from textual.content import Content
 from textual.widget import Widget
 
-from memcurator.agents.loading import LoadedFile
 from memcurator.errors import MemcuratorError
 from memcurator.health.audit import wording
 from memcurator.health.audit.findings import Finding, findings
@@ -16,6 +15,7 @@ from memcurator.health.audit.proposal import Proposal
 from memcurator.health.audit.rules import Rule, RuleFile
 from memcurator.health.audit.staging import Staging, Step, refuse_to_change
 from memcurator.health.audit.survey import Agent, Survey, tokens_of
+from memcurator.rulefiles.loading import LoadedFile
 from memcurator.store.rewrites import FileChanged
 from memcurator.text import count
 from memcurator.tui import keys

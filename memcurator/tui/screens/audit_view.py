@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from memcurator.agents.loading import LoadedFile
 from memcurator.errors import MemcuratorError
 from memcurator.health.audit import wording
 from memcurator.health.audit.findings import Finding
@@ -15,6 +14,7 @@ from memcurator.health.audit.rules import Rule, RuleFile
 from memcurator.health.audit.staging import Step
 from memcurator.health.audit.survey import Agent, Survey, tokens_of
 from memcurator.redact import redact
+from memcurator.rulefiles.loading import LoadedFile
 from memcurator.text import count
 from memcurator.tui.common_view import delta_blocks
 from memcurator.tui.text import (

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from memcurator.agents.loading import auto_memory_folder, claude_folder_name, loaded_files
+from memcurator.rulefiles.loading import auto_memory_folder, claude_folder_name, loaded_files
 from memcurator.sharing.imports.discovery import auto_memory
 
 
@@ -134,6 +134,6 @@ def test_damaged_files_and_settings_stop_nothing(write, loads):
 
 
 def test_it_imports_nothing_that_would_slow_a_hook():
-    code = "import sys, memcurator.agents.loading; print(*sys.modules)"
+    code = "import sys, memcurator.rulefiles.loading; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert not {"msgspec", "tomllib", "markdown_it", "dataclasses"} & set(done.stdout.split())

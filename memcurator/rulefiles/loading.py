@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from memcurator.agents.folders import agent_folder, moved_by
 from memcurator.errors import MemcuratorError
 from memcurator.files import read_text
 from memcurator.git import Checkout
+from memcurator.known_agents import agent_folder, moved_by
 
 LOADED, CUT, ON_DEMAND, HIDDEN = "loaded", "cut", "on-demand", "hidden"
 
