@@ -28,7 +28,9 @@ def entry_json(entry: Entry) -> dict[str, object]:
 
 def entry_line(entry: Entry) -> str:
     pruned, pinned = "(pruned) " if entry.pruned else "", "(pinned) " if entry.pinned else ""
-    return f"{entry.id}  {entry.topic}  {pruned}{pinned}{entry.with_source}"
+    stops = any(trigger.stop for trigger in entry.when)
+    fires = "(stops) " if stops else "(reminds) " if entry.when else ""
+    return f"{entry.id}  {entry.topic}  {pruned}{pinned}{fires}{entry.with_source}"
 
 
 def print_entry(entry: Entry, as_json: bool) -> None:

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from memcurator.model.memory import Source, Summary
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Session
+from memcurator.model.triggers import Trigger
 
 
 class _Change(
@@ -33,6 +34,7 @@ class Add(_Change, frozen=True):
     files: tuple[str, ...] = ()
     pinned: bool = False
     id: str = ""  # keeps an entry's identity across stores
+    when: tuple[Trigger, ...] = ()
 
 
 class Edit(_EntryChange, frozen=True):
@@ -43,6 +45,7 @@ class Edit(_EntryChange, frozen=True):
     sources: tuple[Source, ...] = ()
     files: tuple[str, ...] | None = None
     rev: int | None = None
+    when: tuple[Trigger, ...] | None = None  # () clears them
 
 
 class Merge(_Change, frozen=True):

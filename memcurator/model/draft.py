@@ -8,6 +8,7 @@ from memcurator.model.changes import Change, Edit, Prune
 from memcurator.model.memory import FORGOTTEN, Summary
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Role, Session
+from memcurator.model.triggers import Trigger
 from memcurator.tags import CONTEXT_TAG as CONTEXT_TAG
 from memcurator.text import fingerprint, wording
 
@@ -55,6 +56,7 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     # What approving does, when it is not a plain addition: a teammate's edit or deletion, say.
     change: Change | None = None
     delicate: bool = False  # approving in bulk passes it over
+    when: tuple[Trigger, ...] = ()
 
     @property
     def by(self) -> Literal["model", "rules"]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from memcurator.model.tombstones import Tombstone, forgotten_spans
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Session
+from memcurator.model.triggers import Trigger
 from memcurator.redact import redact
 from memcurator.text import wording
 
@@ -53,6 +54,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     confirmed: str = ""  # when the user last said that it still holds
     pruned: bool = False
     merged_into: str = ""  # set on a pruned entry that lives on in another
+    when: tuple[Trigger, ...] = ()
+    when_since: str = ""  # when its triggers became what they are
 
     @property
     def added(self) -> str:

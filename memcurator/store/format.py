@@ -10,11 +10,12 @@ from memcurator.model.history import ChangeSet
 from memcurator.model.memory import Entry, Rejection, SessionRecord
 from memcurator.model.tombstones import Tombstone
 
-VERSION = 2
+VERSION = 3
 
 # Each step turns the plain JSON of the version that names it into that of the next.
 MIGRATIONS: dict[int, Callable[[dict[str, Any]], None]] = {
     1: lambda plain: None,  # version 2 only adds a kind of delta, for changes to rule files
+    2: lambda plain: None,  # version 3 only adds triggers, which an older release would drop
 }
 
 

@@ -24,6 +24,7 @@ _ENTRY_FIELDS = {
     "topic": ("topic",),
     "category": ("category",),
     "files": ("files",),
+    "triggers": ("when", "when_since"),
     "pin": ("pinned",),
     "confirmation": ("confirmed",),
     "pruning": ("pruned", "merged_into"),

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from memcurator.model.changes import Edit
+from memcurator.model.triggers import Trigger
 from memcurator.store import Store, format
 from memcurator.store.undo import plan_undo
 
@@ -48,6 +50,22 @@ def test_version_1_history_can_be_undone(store):
         "global/style": 1,
         "invariants/money": 2,
     }
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_store_from_before_triggers_takes_one_and_then_refuses_older_releases(store, version):
+    plain = json.loads(store.own.path.read_bytes())
+    plain["meta"]["1"]["version"] = version
+    store.own.path.write_text(json.dumps(plain))
+    before = store.read().entries["cents"]
+    assert before.when == ()
+
+    store.apply([Edit("cents", when=(Trigger(edits="src/billing/**"),))], "cli")
+    saved = json.loads(store.own.path.read_bytes())
+    assert saved["meta"]["1"]["version"] == 3
+    assert [{"edits": "src/billing/**"}] in [each.get("when") for each in saved["entries"].values()]
+    undo_latest(store)
+    assert store.read().entries["cents"] == before
 
 
 def test_an_older_store_is_migrated_as_it_is_read_and_saved_by_the_next_write(store, monkeypatch):

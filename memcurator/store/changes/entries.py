@@ -10,6 +10,7 @@ from memcurator.model.changes import Add, Cite, Confirm, Edit, Merge, Pin, Prune
 from memcurator.model.ids import completed, new_id
 from memcurator.model.memory import Entry
 from memcurator.model.topics import is_global, recategorised
+from memcurator.model.triggers import MAX_TRIGGERS, Trigger, joined
 from memcurator.store.changes.intake import Intake, combined
 from memcurator.store.changes.records import rejection_id
 from memcurator.store.changes.working_copy import WorkingCopy
@@ -34,6 +35,7 @@ def add(working: WorkingCopy, intake: Intake, change: Add) -> str:
         files=intake.files(change.files),
         pinned=change.pinned,
     )
+    entry = _firing(entry, intake.triggers(change.when))
     if working.rejections.now:
         working.rejections.put(rejection_id(entry.text), None)
     namesake = working.entries.now.get(entry.id)
@@ -42,10 +44,10 @@ def add(working: WorkingCopy, intake: Intake, change: Add) -> str:
     repeated = namesake if namesake and not namesake.pruned else None
     if repeated := repeated or working.repeated_by(entry.text, entry.topic):
         working.note(f"Entry {repeated.id} in {repeated.topic} already says this, so it was cited.")
-        return working.put(_absorbing(repeated, [entry]))
+        return working.put(_absorbing(working, repeated, [entry]))
     if namesake:
         working.note(f"Entry {entry.id} had been pruned, and is restored.")
-        entry = _absorbing(entry, [namesake])
+        entry = _absorbing(working, entry, [namesake])
     return working.put(entry)
 
 
@@ -65,6 +67,8 @@ def edit(working: WorkingCopy, intake: Intake, change: Edit) -> str:
         sources=combined(entry.sources, intake.sources(change.source, change.sources)),
         files=entry.files if change.files is None else intake.files(change.files),
     )
+    if change.when is not None:
+        edited = _firing(edited, intake.triggers(change.when))
     return working.put(edited if change.text is None else _saying(edited, intake.text(change.text)))
 
 
@@ -78,12 +82,18 @@ def merge(working: WorkingCopy, intake: Intake, change: Merge) -> str:
         if is_global(other.topic) and not is_global(survivor.topic):
             working.note(f"Entry {other.id} was global, and now lives on in this project alone.")
     working.consolidated.add(survivor.id)
-    return working.put(_saying(_absorbing(survivor, others), intake.text(change.text)))
+    return working.put(_saying(_absorbing(working, survivor, others), intake.text(change.text)))
 
 
 def _saying(entry: Entry, text: str) -> Entry:
     """What the user confirmed was the earlier wording."""
     return entry if text == entry.text else replace(entry, text=text, confirmed="")
+
+
+def _firing(entry: Entry, when: tuple[Trigger, ...]) -> Entry:
+    if when == entry.when:
+        return entry
+    return replace(entry, when=when, when_since=clock.stamp() if when else "")
 
 
 def prune(working: WorkingCopy, _: Intake, change: Prune) -> str:
@@ -133,10 +143,16 @@ def _check_revision(working: WorkingCopy, entry: Entry, rev: int | None) -> None
         raise MovedOn(f"entry {entry.id} has changed: it is at revision {stored.rev}, not {rev}")
 
 
-def _absorbing(entry: Entry, others: list[Entry]) -> Entry:
+def _absorbing(working: WorkingCopy, entry: Entry, others: list[Entry]) -> Entry:
     group = [entry, *others]
+    when = joined(*(member.when for member in group))
+    for lost in when[MAX_TRIGGERS:]:
+        working.note(
+            f"Entry {entry.id} can hold {MAX_TRIGGERS} triggers, so the one for "
+            f"{', '.join(lost.patterns[lost.moment])} was left out."
+        )
     return replace(
-        entry,
+        _firing(entry, when[:MAX_TRIGGERS]),
         sources=combined(*(member.sources for member in group)),
         files=tuple(dict.fromkeys(path for member in group for path in member.files)),
         pinned=any(member.pinned for member in group),

@@ -11,6 +11,7 @@ from memcurator.model.history import Route
 from memcurator.model.memory import Memory, Source, Summary
 from memcurator.model.topics import GLOBAL, Category, category_of, is_global, slug, topic_path
 from memcurator.model.transcript import Session
+from memcurator.model.triggers import Trigger, checked
 from memcurator.redact import redact, secrets_in
 from memcurator.text import one_line, shorten
 
@@ -54,6 +55,17 @@ class Intake:
 
     def files(self, paths: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(filter(None, map(self._label, paths))))
+
+    def triggers(self, when: Iterable[Trigger]) -> tuple[Trigger, ...]:
+        return checked(
+            trigger.with_patterns(
+                {
+                    name: tuple(self._unforgotten(self._redacted(each)) for each in patterns)
+                    for name, patterns in trigger.patterns.items()
+                }
+            )
+            for trigger in checked(when)
+        )
 
     def sources(self, citation: str, sources: Iterable[Source]) -> tuple[Source, ...]:
         cited = [Source(citation)] if citation.strip() else []
