@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _NAMES = """
     op category role origin choice kind fate state format author model
     id ids key rule kept anchor session session_id sessions seen commit repeats contradicts
-    ending read_to same_as opposes path cwd file target opening
+    ending read_to same_as opposes path cwd file target opening places
 """
 _NOT_WORDS = frozenset(_NAMES.split())
 
@@ -59,7 +59,11 @@ def save(path: Path, value: object, *, sync: bool = False) -> None:
 
 
 def save_words(path: Path, value: object, memory: "Memory") -> None:
-    """Every text in it is redacted, and loses what `memory` has forgotten."""
+    save(path, cleared(value, memory))
+
+
+def cleared(value: object, memory: "Memory") -> object:
+    """As plain data, in which every text is redacted and has lost what `memory` has forgotten."""
     import msgspec
 
     def safe(part: object, field: str = "") -> object:
@@ -70,7 +74,16 @@ def save_words(path: Path, value: object, memory: "Memory") -> None:
         is_words = isinstance(part, str) and field not in _NOT_WORDS
         return memory.safe_text(str(part)) if is_words else part
 
-    save(path, safe(msgspec.to_builtins(value)))
+    return safe(msgspec.to_builtins(value))
+
+
+def version(path: Path) -> int:
+    """A number that changes when the file does; 0 if there is none."""
+    try:
+        status = path.stat()
+    except OSError:
+        return 0
+    return status.st_mtime_ns + status.st_size + status.st_ino
 
 
 def remove(path: Path) -> None:

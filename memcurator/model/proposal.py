@@ -9,6 +9,8 @@ from memcurator.model.draft import Evidence
 
 Choice = Literal["undecided", "approved", "cited", "merged", "rejected"]
 
+IMPORT, TEAM, YOURS = "To import", "From your team", "Your edits"  # origins
+
 
 class Option(Struct, frozen=True):
     """One way to say yes."""
@@ -37,7 +39,7 @@ class Proposal(Struct, frozen=True, omit_defaults=True):
     revisions: dict[str, int] = {}  # of the entries that it assumes; it lapses when one moves on
     rejecting: tuple[Change, ...] = ()  # what a no writes; with none, the queue remembers the id
     must_choose: bool = False  # no option is the obvious one, so approving asks which
-    worth: float = 0.5  # from 0 to 1; the most valuable come first where origins are mixed
+    worth: float = 0.5  # up to 1; the most valuable come first, and 0 is shown only on request
     kind: Literal["change", "lesson", "passage", "summary"] = "change"
     # What a model says that it repeats or contradicts: places, or the ids of other proposals.
     repeats: tuple[str, ...] = ()
