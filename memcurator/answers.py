@@ -20,6 +20,7 @@ class ModelChoice(Struct, frozen=True, omit_defaults=True):
 class Answers(Struct, omit_defaults=True):
     models: dict[str, ModelChoice] = {}  # by project id
     model_for_all: ModelChoice | None = None  # for the projects without a choice of their own
+    code: dict[str, str] = {}  # by project id, a fingerprint of where its source code may be sent
     uploads: dict[str, bool] = {}  # the first release's yes or no to Gemini, by project id
     assigned: dict[str, str] = {}  # a session's key, and the place of its project
     offered_setup: bool = False

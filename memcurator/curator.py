@@ -8,21 +8,24 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from memcurator import log
-from memcurator.config import load_settings
+from memcurator.config import Provider, load_settings
 from memcurator.errors import MemcuratorError
 from memcurator.git import Checkout
 from memcurator.home import Home
 from memcurator.model.draft import Candidate, Verdict
 from memcurator.model.memory import Entry
+from memcurator.model.progress import Progress
 from memcurator.project import Project, Registry
 from memcurator.store import Store
 from memcurator.store.plan import parse_changes
 
 if TYPE_CHECKING:
     from memcurator.health.check import Health
-    from memcurator.inbox.consent import Consent
     from memcurator.inbox.inbox import Inbox, Row
     from memcurator.inbox.lookup import MemoryLookup
+    from memcurator.llm.consent import Consent
+    from memcurator.llm.job import Job
+    from memcurator.llm.task import Result, Task
     from memcurator.matching.semantic import Embedder
     from memcurator.review.opening import Reviews
     from memcurator.sharing.places import Places
@@ -100,9 +103,20 @@ class Curator:
         return Places(self.store, self.checkout)
 
     def consent(self) -> "Consent":
-        from memcurator.inbox.consent import Consent
+        from memcurator.llm.consent import Consent
 
         return Consent(self.home, self.project.id, self.settings)
+
+    def job(
+        self,
+        task: "Task[Result]",
+        provider: Provider,
+        progress: Progress = lambda done, total: None,
+    ) -> "Job[Result]":
+        """The task, planned for a model. Nothing is sent until it is run."""
+        from memcurator.llm.job import Job
+
+        return Job(task, provider, self.store, self.settings, progress)
 
     def lookup(self, *, progress: bool = False) -> "MemoryLookup":
         from memcurator.inbox.lookup import MemoryLookup

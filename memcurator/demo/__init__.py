@@ -18,7 +18,7 @@ from memcurator.curator import Curator
 from memcurator.demo.model import SampleModel
 from memcurator.demo.recordings import record
 from memcurator.home import Home
-from memcurator.llm import CLIENTS
+from memcurator.llm.clients import CLIENTS
 from memcurator.model.changes import Add
 from memcurator.model.memory import Source
 

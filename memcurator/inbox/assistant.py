@@ -16,7 +16,7 @@ from memcurator.extraction.assisted.drafting import drafted
 from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.prompt import requests_for
 from memcurator.extraction.draft import blank_draft, is_long_enough, without_forgotten
-from memcurator.llm import CLIENTS
+from memcurator.llm.clients import CLIENTS
 from memcurator.llm.protocol import Client, ModelError, Request
 from memcurator.llm.retry import ask
 from memcurator.model.draft import Draft

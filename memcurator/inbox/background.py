@@ -16,8 +16,8 @@ from memcurator.activity import BACKGROUND_FAILURE, Activity, Note, notes_in, re
 from memcurator.config import Provider
 from memcurator.errors import MemcuratorError
 from memcurator.home import Home
-from memcurator.inbox.consent import Consent
 from memcurator.inbox.inbox import Inbox
+from memcurator.llm.consent import Consent
 from memcurator.model.changes import Summarize
 from memcurator.model.draft import Draft
 from memcurator.model.memory import Memory, SessionRecord

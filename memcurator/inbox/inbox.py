@@ -14,12 +14,12 @@ from memcurator.answers import answering, load_answers
 from memcurator.config import Settings
 from memcurator.errors import Blocked
 from memcurator.git import Checkout
-from memcurator.inbox.consent import Consent
 from memcurator.inbox.drafts import Drafts
 from memcurator.inbox.index import Card, Index, Keys
 from memcurator.inbox.ownership import Owners
 from memcurator.inbox.saved_reviews import SavedReviews
 from memcurator.inbox.settled import Settled
+from memcurator.llm.consent import Consent
 from memcurator.model.changes import Mark
 from memcurator.model.draft import Candidate, Draft
 from memcurator.model.memory import Memory, SessionRecord

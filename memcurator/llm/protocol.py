@@ -16,6 +16,11 @@ class Request(Struct, frozen=True):
     content: str
     schema: dict[str, Any]
 
+    @property
+    def tokens(self) -> int:
+        """Roughly. Bytes follow tokens far better than characters do, across scripts."""
+        return len((self.instructions + self.content).encode(errors="replace")) // 4
+
 
 class Reply(Struct, frozen=True):
     text: str

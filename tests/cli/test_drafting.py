@@ -54,7 +54,7 @@ def test_extract_without_a_model_stays_light(chat, repo):
     code = (
         "import sys; from memcurator.cli import main;"
         f"main(['extract', {str(chat)!r}, '--llm', 'none'], standalone_mode=False);"
-        "print({'google.genai', 'httpx2', 'memcurator.llm', 'textual'} & set(sys.modules))"
+        "print({'google.genai', 'httpx2', 'memcurator.llm.clients', 'textual'} & set(sys.modules))"
     )
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stdout.endswith("set()\n")

@@ -5,7 +5,7 @@ import pytest
 from memcurator.config import Settings
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.rewording import merge_request, reword_request, wording_by
-from memcurator.llm import CLIENTS
+from memcurator.llm.clients import CLIENTS
 from memcurator.model.memory import Memory
 from memcurator.model.tombstones import Tombstone
 from tests.llm.server import server_fixture  # noqa: F401

@@ -1,7 +1,7 @@
 import pytest
 
 from memcurator.config import load_settings
-from memcurator.llm import CLIENTS
+from memcurator.llm.clients import CLIENTS
 from memcurator.llm.protocol import Request
 from memcurator.llm.retry import ask
 from memcurator.model.memory import Memory

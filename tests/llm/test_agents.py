@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from memcurator.config import Settings
-from memcurator.llm import AGENTS, CLIENTS, available
+from memcurator.llm.clients import AGENTS, CLIENTS, available
 from memcurator.llm.protocol import ModelError, NotSetUp, RateLimited, Reply, Request
 from memcurator.llm.retry import ask
 from memcurator.model.memory import Memory

@@ -10,8 +10,8 @@ from textual.widget import Widget
 from memcurator.config import Provider, change_setting
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-from memcurator.inbox.consent import HOW_TO_GET_A_MODEL
-from memcurator.llm import CLIENTS
+from memcurator.llm.clients import CLIENTS
+from memcurator.llm.consent import HOW_TO_GET_A_MODEL
 from memcurator.llm.protocol import Client
 from memcurator.llm.web import is_address
 from memcurator.model.progress import Progress

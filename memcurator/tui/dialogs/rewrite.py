@@ -6,7 +6,7 @@ from functools import partial
 from memcurator.config import Provider
 from memcurator.curator import Curator
 from memcurator.extraction.rewording import merge_request, reword_request, wording_by
-from memcurator.llm import CLIENTS
+from memcurator.llm.clients import CLIENTS
 from memcurator.llm.protocol import Request
 from memcurator.model.memory import Memory
 from memcurator.tui.dialogs.form import Field, Form, Rewrite

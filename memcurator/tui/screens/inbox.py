@@ -9,8 +9,8 @@ from textual.widget import Widget
 
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-from memcurator.inbox.consent import HOW_TO_GET_A_MODEL
 from memcurator.inbox.inbox import Row
+from memcurator.llm.consent import HOW_TO_GET_A_MODEL
 from memcurator.model.progress import Progress
 from memcurator.text import count
 from memcurator.tui import keys

@@ -97,3 +97,13 @@ def test_a_yes_to_one_server_is_none_to_another(repo):
     at("http://localhost:8080/v1").choose("openai")
     assert at("http://localhost:8080/v1").in_app() == ("openai", "given")
     assert at("http://localhost:9090/v1").in_app() == ("openai", "unasked")
+
+
+def test_source_code_is_agreed_to_for_one_project_and_destination(repo, blog, claude):
+    consent(repo).choose("claude-code", all_projects=True)
+    assert not consent(repo, llm="claude-code").allows_code("Anthropic")
+    consent(repo).allow_code("Anthropic")
+    assert consent(repo).allows_code("Anthropic")
+    assert not (consent(repo).allows_code("Google") or consent(blog).allows_code("Anthropic"))
+    consent(repo).choose("none")
+    assert not consent(repo).allows_code("Anthropic")

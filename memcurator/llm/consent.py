@@ -1,9 +1,12 @@
 """The one rule on whether a model may be sent anything. A key or an installed agent is no consent.
 
-The `llm` setting, or the flag, answers for every use. While it is "ask", the choice made in the app
-answers for the app, for `draft` and `tidy` (`chosen`), and for background drafting if that was
-switched on with it (`in_background`). It never answers for `extract` and `summarize`
-(`unattended`), which scripts call expecting no model.
+The `llm` setting, or the flag, answers for sessions and rules. While it is "ask", the choice made
+in the app answers for the app, for commands whose whole job is to ask (`chosen`), and for background
+drafting if that was switched on with it (`in_background`). It never answers for `extract` and
+`summarize` (`unattended`), which scripts call expecting no model.
+
+None of that covers source code. That takes `--llm` on the very command, or in the app a yes to a
+question of its own (`allows_code`), which holds for one project and one destination.
 """
 
 from typing import Literal
@@ -29,7 +32,7 @@ class Consent:
 
     @property
     def chosen(self) -> Provider:
-        """The model for a command whose whole job is to ask one: `draft` and `tidy`."""
+        """The model for a command whose whole job is to ask one, such as `draft`."""
         choice = self.choice
         return choice.provider if choice else self.unattended
 
@@ -56,7 +59,7 @@ class Consent:
 
     def offered(self) -> list[Provider]:
         """The models that are here, the best first. No port is probed and no program is run."""
-        from memcurator.llm import available
+        from memcurator.llm.clients import available
 
         return available(self._settings)
 
@@ -87,6 +90,8 @@ class Consent:
                 }
             else:
                 answers.models[self._project_id] = choice
+            if provider == "none":
+                answers.code = {} if all_projects else answers.code | {self._project_id: ""}
             # The session-end hook reads the setting alone.
             if background or (was_in_background and not answers.any_in_background):
                 change_setting(self._home, self._settings, "background_drafts", background)
@@ -94,6 +99,14 @@ class Consent:
     def remember(self, *, given: bool) -> None:
         """A plain yes or no to the model that `in_app` names."""
         self.choose(self.in_app()[0] if given else "none")
+
+    def allows_code(self, destination: str) -> bool:
+        """For the app alone. `destination` is the client's."""
+        return load_answers(self._home).code.get(self._project_id) == fingerprint(destination)
+
+    def allow_code(self, destination: str) -> None:
+        with answering(self._home) as answers:
+            answers.code[self._project_id] = fingerprint(destination)
 
     @property
     def _server(self) -> str:
