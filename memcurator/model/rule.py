@@ -1,0 +1,25 @@
+"""What an agent is meant to go by, wherever it is kept."""
+
+from msgspec import Struct
+
+from memcurator.model.memory import Entry
+
+
+class Rule(Struct, frozen=True):
+    """An entry, or a line of a rule file."""
+
+    place: str  # the entry's id, or FILE:LINE
+    text: str
+    entry: Entry | None = None
+    file: str = ""
+    line: int = 0
+    key: str = ""  # of a line: it stays the same when the line moves
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Rule":
+        return cls(entry.id, entry.text, entry)
+
+    @property
+    def id(self) -> str:
+        """What to remember it by."""
+        return self.key or self.place
