@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from memcurator.errors import MemcuratorError
-from memcurator.files import locked, read_text, write_atomically
+from memcurator.files import locked, read_text
 from memcurator.home import Home
 
 Provider = Literal["none", "gemini", "claude-code", "codex", "gemini-cli", "openai", "command"]
@@ -64,15 +64,19 @@ def save_setting(home: Home, name: str, value: object) -> None:
     """Change one setting in config.toml, keeping the user's comments and layout."""
     import tomlkit
 
+    from memcurator.text_file import Rewrite, TextFile, write
+
     path = home.settings_file
     with locked(path):
         _from_file(home)  # refuses a file that has become invalid
+        file = TextFile.read(path)
         try:
-            document = tomlkit.parse(read_text(path) if path.exists() else "")
+            document = tomlkit.parse(file.text)
         except ValueError as error:
             raise MemcuratorError(f"cannot change {path}: {error}") from error
         document[name] = value
-        write_atomically(path, tomlkit.dumps(document).encode(), private=not path.exists())
+        text = tomlkit.dumps(document).replace("\n", file.newline)
+        write([Rewrite(str(path), file, file.saying(text), private=True)])
 
 
 def change_setting(home: Home, settings: Settings, name: str, value: object) -> None:

@@ -12,43 +12,28 @@ from memcurator.errors import Blocked, MemcuratorError
 LOCK_WAIT_SECONDS = 60
 REPLACE_RETRIES = 40 if os.name == "nt" else 0
 
-SAMPLED_BYTES = 1024
-# The `errors` of every decoding: a byte that is not UTF-8 is most often a Windows editor's.
-LENIENT = "memcurator-cp1252"
 
-_UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+def encoding_of(data: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        if "\0" not in data.decode():
+            return "utf-8"  # nothing to guess, and loading the detector takes longer than a hook
+    from chardet import EncodingEra, detect
 
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    stray = bytes(error.object[error.start : error.end])
-    was_cut = len(stray) > 1 and error.end == len(error.object)
-    is_8_bit = error.encoding == "utf-8" and not was_cut
-    return stray.decode("cp1252", "replace") if is_8_bit else "\ufffd", error.end
+    # With the code pages of DOS and old Macs in the running, it takes Windows' quotes for letters.
+    found = detect(data, encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO)
+    return codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
 
 
-codecs.register_error(LENIENT, _as_windows_text)
-
-
-def encoding_of(head: bytes) -> str:
-    """Which Unicode encoding a file that starts with these bytes is in."""
-    sample = head[:SAMPLED_BYTES]
-    if b"\0" not in sample and not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-8"  # the usual case, which need not load the detector
-    import chardet
-
-    # Half an emoji at the sample's end would rule UTF-16 out, so it ends after a plain character.
-    ends = (end for end in range(len(sample) // 4 * 4, 0, -4) if 0 in sample[end - 2 : end])
-    sample = sample[: next(ends, None)] if len(head) > SAMPLED_BYTES else sample
-    found = chardet.detect(sample, include_encodings=_UNICODE, no_match_encoding="utf-8")
-    return codecs.lookup(found["encoding"] or "utf-8").name
+def as_text(data: bytes, encoding: str, name: str) -> str:
+    text = data.decode(encoding, "replace")
+    if "\0" in text:
+        raise MemcuratorError(f"{name} is a binary file, not text")
+    return text
 
 
 def decode(data: bytes, name: str) -> str:
-    """Text with LF line endings, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    text = data.decode(encoding_of(data), LENIENT).removeprefix("\ufeff")
-    if "\0" in text:
-        raise MemcuratorError(f"{name} is a binary file, not text")
+    """Text with LF line endings, however it was saved."""
+    text = as_text(data, encoding_of(data), name).removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -83,13 +68,12 @@ def make_private_folder(folder: Path) -> None:
 def write_atomically(path: Path, data: bytes, *, private: bool = True, sync: bool = True) -> None:
     """Replace a file in one step.
 
-    `private` is for our own files. The user's keep their permissions, and links to them hold.
+    `private` is for our own files. The user's are written through text_file.py.
     `sync` can be turned off for a file that can be derived again.
     """
     if private:
         make_private_folder(path.parent)
     else:
-        path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     mode = 0o600 if private else 0o666

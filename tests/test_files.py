@@ -16,8 +16,25 @@ def test_text_is_read_however_it_was_saved(encoding):
     assert files.decode("Größe\r\nzwei\rdrei".encode(encoding), "x") == "Größe\nzwei\ndrei"
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("gbk", "- 提交之前先运行全部测试，不要跳过检查\n"),
+        ("big5", "- 提交之前先執行全部測試，不要跳過檢查\n"),
+        ("shift_jis", "- コミットの前に必ずテストを実行する\n"),
+        ("cp1251", "- Перед коммитом запускайте все тесты\n"),
+        ("iso8859-2", "- Zawsze używaj pnpm, śledź błędy\n"),
+        ("cp1252", "- Don’t use “latest” as a tag\n"),
+        ("utf-8", "BM25 ranks the results, shown in \x1b[1mbold\n"),
+    ],
+)
+def test_a_file_in_a_code_page_is_not_misread(encoding, text):
+    assert files.decode(text.encode(encoding), "x") == text
+
+
 def test_one_bad_byte_costs_only_itself():
-    assert files.decode("大きさ ".encode() + b"\x81 caf\xe9", "x") == "大きさ \ufffd café"
+    text = "- Größe → 大きさ\n" * 20
+    assert files.decode(text.encode() + b"caf\xe9 au lait", "x") == text + "caf\ufffd au lait"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
@@ -71,17 +88,6 @@ def test_our_files_and_folders_are_private(tmp_path):
     path = tmp_path / "a" / "b" / "file"
     files.write_atomically(path, b"x")
     assert [p.stat().st_mode & 0o777 for p in (path, *path.parents[:2])] == [0o600, 0o700, 0o700]
-
-
-@posix
-def test_the_users_file_keeps_its_mode_and_the_link_to_it(tmp_path):
-    target, link = tmp_path / "target", tmp_path / "link"
-    target.write_text("old")
-    target.chmod(0o640)
-    link.symlink_to(target)
-    files.write_atomically(link, b"new", private=False)
-    assert link.is_symlink()
-    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o640)
 
 
 def test_a_lock_that_is_never_released_blocks(tmp_path, monkeypatch):

@@ -55,6 +55,7 @@ class FileDelta(_Delta, frozen=True, tag="files"):
     hunks: tuple[Hunk, ...]
     newline: str = "\n"
     created: int = 0  # how many parts of the path are new: the file, then its folders
+    code_page: str = ""  # if it is not Unicode: what an edit leaves may be too little to tell by
 
 
 RecordDelta = EntryDelta | SessionDelta | RejectionDelta | AliasDelta

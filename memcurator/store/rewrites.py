@@ -3,92 +3,50 @@
 The log keeps only the lines that changed, redacted, and short hashes of those around them.
 """
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, takewhile
 from pathlib import Path
-from typing import NamedTuple
 
 from memcurator.errors import MemcuratorError
+from memcurator.files import real
 from memcurator.language.markdown import marker
 from memcurator.model.history import FileDelta, Hunk
 from memcurator.model.memory import FORGOTTEN, Memory
-from memcurator.store.text_file import TextFile, bare, ending, split_lines, without_secrets
-from memcurator.text import fingerprint
+from memcurator.redact import redact
+from memcurator.text import clean, fingerprint
+from memcurator.text_file import Rewrite, TextFile, bare, ending, missing, split_lines
 
 CONTEXT = 4  # lines to either side
 
 _BLANK, _EDGE = "-", "$"
 
 
-class Rewrite(NamedTuple):
-    """A file as it was read, and as it is to be. `name` is what the user calls it."""
-
-    name: str
-    before: TextFile
-    after: TextFile
-    new_folders: int = 0  # how many go with a file that is removed, if they are then empty
-
-    @property
-    def is_current(self) -> bool:
-        return TextFile.read(self.before.path).data == self.before.data
-
-    def delta(self, memory: Memory) -> FileDelta:
-        old, new = _keepable(self.before, memory), _keepable(self.after, memory)
-        marks = _marks(new)
-        hunks = tuple(
-            Hunk(
-                line=first + 1,
-                before="".join(old[start:end]),
-                after="".join(new[first:last]),
-                above=tuple(marks[max(first + 1 - CONTEXT, 0) : first + 1]),
-                below=tuple(marks[last + 1 : last + 1 + CONTEXT]),
-                exact=old[start:end] == self.before.lines[start:end],
-            )
-            for start, end, first, last in _differences(self.before.lines, self.after.lines)
+def delta_of(rewrite: Rewrite, memory: Memory) -> FileDelta:
+    before, after = rewrite.before, rewrite.after
+    old, new = _keepable(before, memory), _keepable(after, memory)
+    marks = _marks(new)
+    hunks = tuple(
+        Hunk(
+            line=first + 1,
+            before="".join(old[start:end]),
+            after="".join(new[first:last]),
+            above=tuple(marks[max(first + 1 - CONTEXT, 0) : first + 1]),
+            below=tuple(marks[last + 1 : last + 1 + CONTEXT]),
+            exact=old[start:end] == before.lines[start:end],
         )
-        path = Path(os.path.realpath(self.before.path))
-        missing = takewhile(lambda each: not each.exists(), (path, *path.parents))
-        return FileDelta(_from_home(path), self.name, hunks, self.after.newline, len(list(missing)))
-
-
-class FileChanged(MemcuratorError):
-    """A file is no longer as it was read."""
-
-
-def check(rewrites: Sequence[Rewrite]) -> None:
-    for rewrite in rewrites:
-        name, before = rewrite.name, rewrite.before
-        if not rewrite.is_current:
-            raise FileChanged(f"{name} has changed since it was read, so nothing was written")
-        if before.data is not None and not os.access(before.path, os.W_OK):
-            raise MemcuratorError(f"{name} is read-only, so nothing was written")
-
-
-def write(rewrites: Sequence[Rewrite]) -> None:
-    """All or nothing. Files that gain go first, so that a crash cannot lose a rule on the move."""
-    done: list[Rewrite] = []
-    for rewrite in sorted(rewrites, key=lambda it: len(it.before.lines) - len(it.after.lines)):
-        try:
-            rewrite.after.save()
-        except OSError as error:
-            for earlier in done:
-                with suppress(OSError):
-                    earlier.before.save()
-            raise MemcuratorError(
-                f"cannot write {rewrite.name} ({error.strerror}), so nothing was written"
-            ) from error
-        done.append(rewrite)
-    for rewrite in done:
-        with suppress(OSError):
-            for folder in rewrite.after.path.parents[: rewrite.new_folders]:
-                folder.rmdir()
+        for start, end, first, last in _differences(before.lines, after.lines)
+    )
+    path = real(before.path)
+    code_page = "" if before.encoding.startswith("utf") else before.encoding
+    created = len(missing(path))
+    return FileDelta(_from_home(path), rewrite.name, hunks, after.newline, created, code_page)
 
 
 def reverse(delta: FileDelta, memory: Memory) -> tuple[Rewrite, list[str]]:
     """What takes a change back in the file as it is now, and what the user should be told."""
     now = TextFile.read(Path(delta.key).expanduser())
+    if delta.code_page and ((now.data or b"").isascii() or not now.encoding.startswith("utf")):
+        now = TextFile(now.path, now.data, delta.code_page)
     if now.data is None and delta.created:
         return Rewrite(delta.name, now, now), []
     if now.data is None and any(hunk.above != (_EDGE,) or hunk.after for hunk in delta.hunks):
@@ -105,8 +63,28 @@ def reverse(delta: FileDelta, memory: Memory) -> tuple[Rewrite, list[str]]:
         if not hunk.exact or FORGOTTEN in hunk.before:
             notes.append(f"{delta.name}:{span.start + 1} comes back with a mark for private data.")
     if delta.created and not lines:
-        return Rewrite(delta.name, now, TextFile(now.path, None), delta.created - 1), notes
+        return Rewrite(delta.name, now, now.removed(), delta.created - 1), notes
     return Rewrite(delta.name, now, now.holding(lines)), notes[::-1]
+
+
+def without_secrets(lines: Sequence[str]) -> list[str]:
+    """Line for line, though judged as a whole. A line that holds nothing private is untouched."""
+    plain = [clean(bare(line)).replace("\n", " ") for line in lines]
+    hidden = redact("\n".join(plain)).split("\n") if lines else []
+    if len(hidden) != len(plain):
+        hidden = list(_realigned(plain, hidden))
+    return [
+        line if before == after else after + ending(line)
+        for line, before, after in zip(lines, plain, hidden, strict=True)
+    ]
+
+
+def _realigned(plain: list[str], hidden: list[str]) -> Iterable[str]:
+    """A private key's many lines become one mark; blank lines then stand for the rest."""
+    from difflib import SequenceMatcher
+
+    for _, start, end, first, last in SequenceMatcher(None, plain, hidden).get_opcodes():
+        yield from [*hidden[first:last], *[""] * (end - start)][: end - start]
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
@@ -178,5 +156,5 @@ def _moved_on(hunk: Hunk, name: str) -> MemcuratorError:
 
 
 def _from_home(path: Path) -> str:
-    home = Path(os.path.realpath(Path.home()))
+    home = real(Path.home())
     return f"~/{path.relative_to(home).as_posix()}" if home in path.parents else str(path)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memcurator import clock
+from memcurator import clock, text_file
 from memcurator.errors import Blocked, MemcuratorError
 from memcurator.home import Home
 from memcurator.model.changes import Change
@@ -17,8 +17,8 @@ from memcurator.model.memory import Memory
 from memcurator.store import halves, rewrites
 from memcurator.store.file import Snapshot, StoreFile
 from memcurator.store.plan import Plan, plan
-from memcurator.store.rewrites import Rewrite
 from memcurator.store.undo import plan_undo
+from memcurator.text_file import Rewrite
 
 
 class Written(Struct, frozen=True):
@@ -110,7 +110,7 @@ class Store:
         memory, target = self.read(), self.change_set(wanted)
         planned = plan_undo(memory, target)
         files, notes = self._files_reverted(target)
-        deltas = (*(file.delta(memory) for file in files), *planned.deltas)
+        deltas = (*(rewrites.delta_of(file, memory) for file in files), *planned.deltas)
         return replace(planned, deltas=deltas, notes=(*notes, *planned.notes))
 
     def _files_reverted(self, target: ChangeSet) -> tuple[list[Rewrite], list[str]]:
@@ -180,8 +180,8 @@ class Transaction:
         """An undo is logged even if it could revert nothing, so that the next one moves on."""
         if undoes and undoes in self._store.undone():
             raise MemcuratorError(f"change set {undoes} has already been undone")
-        rewrites.check(files)
-        deltas = [*(file.delta(self.memory) for file in files), *deltas]
+        text_file.check(files)
+        deltas = [*(rewrites.delta_of(file, self.memory) for file in files), *deltas]
         if not deltas and not undoes:
             return None
         now = clock.now()
@@ -198,7 +198,7 @@ class Transaction:
         written: dict[StoreFile, Snapshot] = {}
         try:
             self._write(self._steps(change_set), written)
-            rewrites.write(files)  # last, so that no line leaves a file before it is in the log
+            text_file.write(files)  # last, so that no line leaves a file before it is in the log
         except MemcuratorError:
             # Stopping at the first failure to roll back leaves a duplicate at worst.
             with suppress(OSError):

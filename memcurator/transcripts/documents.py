@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 
 from memcurator.errors import MemcuratorError
-from memcurator.files import LENIENT
 from memcurator.transcripts import source as limits
-from memcurator.transcripts.source import Source
+from memcurator.transcripts.source import LENIENT, Source
 
 MAX_FAULTS = 1000
 LONGEST_TOKEN = 16  # a fault this near the end of what has been read may be only a cut

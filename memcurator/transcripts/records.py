@@ -9,9 +9,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from memcurator.errors import MemcuratorError
-from memcurator.files import LENIENT
 from memcurator.transcripts.excerpts import PEM_KEY
-from memcurator.transcripts.source import Source
+from memcurator.transcripts.source import LENIENT, Source
 from memcurator.transcripts.values import Json, fit, prose
 
 Shape = TypeVar("Shape")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from memcurator.errors import MemcuratorError
-from memcurator.files import LENIENT, encoding_of
+from memcurator.files import encoding_of
 from memcurator.model.progress import Progress
 from memcurator.text import count
 from memcurator.transcripts import packing
@@ -20,6 +20,8 @@ from memcurator.transcripts.file_names import printable
 CHUNK_BYTES = 1 << 18
 MAX_RECORD_BYTES = 128 << 20
 MANY_LINES, MIN_MEAN_LINE_BYTES = 1_000_000, 12
+# The `errors` of every decoding: a stray byte in a record is most often a Windows console's.
+LENIENT = "memcurator-cp1252"
 LISTED_LINES = 5
 
 SQLITE = b"SQLite format 3\0"
@@ -116,6 +118,17 @@ class Source:
     def text_lines(self) -> Iterator[str]:
         for lines in self.batches_of_lines():
             yield from as_text(b"".join(lines)).removesuffix("\n").split("\n")
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    stray = bytes(error.object[error.start : error.end])
+    was_cut = len(stray) > 1 and error.end == len(error.object)
+    is_8_bit = error.encoding == "utf-8" and not was_cut
+    return stray.decode("cp1252", "replace") if is_8_bit else "\ufffd", error.end
+
+
+codecs.register_error(LENIENT, _as_windows_text)
 
 
 def as_text(data: bytes) -> str:

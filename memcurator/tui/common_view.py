@@ -15,8 +15,8 @@ from memcurator.model.history import (
     SessionDelta,
 )
 from memcurator.model.memory import Entry, Summary
-from memcurator.store.text_file import bare, split_lines
 from memcurator.text import count
+from memcurator.text_file import bare, split_lines
 from memcurator.tui.text import (
     BAD,
     GOOD,

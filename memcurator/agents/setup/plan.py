@@ -1,6 +1,5 @@
 """Setting one agent up, or undoing that: shown first, then done."""
 
-import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +13,7 @@ from memcurator.agents.setup.files import AgentFile, Receipt
 from memcurator.errors import MemcuratorError
 from memcurator.files import locked, write_atomically
 from memcurator.home import Home
+from memcurator.text_file import Rewrite, TextFile, missing, write
 
 
 class Setup:
@@ -45,13 +45,13 @@ class Setup:
             receipts = self._receipts()
             edits = [edit for edit in self._edits(receipts) if edit.changes]
             for edit in edits:
-                edit.check_writable()
+                edit.receipt.folders += map(str, missing(edit.path)[1:])
+            write([edit.rewrite() for edit in edits])
             for edit in edits:
-                edit.write()
                 receipts[str(edit.path)] = edit.receipt
                 if self._remove:
                     del receipts[str(edit.path)]
-                write_atomically(self._receipts_path, msgspec.json.encode(receipts))
+            write_atomically(self._receipts_path, msgspec.json.encode(receipts))
             if self._remove:
                 _remove_folders([folder for edit in edits for folder in edit.receipt.folders])
 
@@ -81,7 +81,10 @@ class _Edit:
         self.path = file.path
         self.receipt = receipt
         with _refusing(self.path):
-            self._byte_order_mark, self._before = _read(self.path)
+            self._file = TextFile.read(self.path)
+            if self._file.encoding != "utf-8":
+                raise ValueError("it is not UTF-8")
+            self._before = None if self._file.data is None else "".join(self._file.lines)
             if not remove:
                 self._after: str | None = file.added(self._before, receipt)
             else:
@@ -97,44 +100,19 @@ class _Edit:
         )
         self.diff = "".join(lines)
 
-    def check_writable(self) -> None:
-        nearest = next(path for path in (self.path, *self.path.parents) if path.exists())
-        if not os.access(nearest, os.W_OK):
-            raise MemcuratorError(f"{nearest} is read-only, so nothing was changed")
-
-    def write(self) -> None:
-        try:
-            if self._after is None:
-                self.path.resolve().unlink()
-                return
-            missing = [str(folder) for folder in self.path.parents if not folder.exists()]
-            self.receipt.folders += missing
-            # A new file is private, because agents go on to keep keys in theirs.
-            new = not os.path.lexists(self.path)
-            write_atomically(self.path, self._byte_order_mark + self._after.encode(), private=new)
-        except OSError as error:
-            raise MemcuratorError(f"cannot write {self.path}: {error.strerror}") from error
-
-
-def _read(path: Path) -> tuple[bytes, str | None]:
-    try:
-        data = path.read_bytes()
-    except FileNotFoundError:
-        return b"", None
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    return mark, data.removeprefix(mark).decode()
+    def rewrite(self) -> Rewrite:
+        after = self._file.removed() if self._after is None else self._file.saying(self._after)
+        # A new file is private, because agents go on to keep keys in theirs.
+        return Rewrite(str(self.path), self._file, after, private=True)
 
 
 @contextmanager
 def _refusing(path: Path) -> Iterator[None]:
     try:
         yield
-    except OSError as error:
-        raise MemcuratorError(f"cannot read {path}: {error.strerror}") from error
     except ValueError as error:
-        reason = "it is not UTF-8" if isinstance(error, UnicodeError) else error
         raise MemcuratorError(
-            f"cannot edit {path}: {reason}. Nothing was changed; mend the file and try again"
+            f"cannot edit {path}: {error}. Nothing was changed; mend the file and try again"
         ) from error
 
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from memcurator.health.audit.limits import limits
 from memcurator.health.audit.rules import Rule, RuleFile
 from memcurator.language.markdown import marker
-from memcurator.store.text_file import TextFile, bare, ending
+from memcurator.text_file import TextFile, bare, ending
 
 Wordings = Mapping[Rule, str]
 

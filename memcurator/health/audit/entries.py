@@ -19,8 +19,8 @@ from memcurator.model.changes import Add, Change, Edit, Prune
 from memcurator.model.memory import Entry, Memory, Source
 from memcurator.model.topics import GLOBAL
 from memcurator.sharing.imports.document import Document, Imported, citation
-from memcurator.store.rewrites import Rewrite
-from memcurator.store.text_file import without_secrets
+from memcurator.store.rewrites import without_secrets
+from memcurator.text_file import Rewrite
 
 SAME_RULE = 85  # of 100, by the words that two texts share
 

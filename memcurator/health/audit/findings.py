@@ -13,8 +13,8 @@ from memcurator.language.sentences import sentences
 from memcurator.matching import Statements, pairs
 from memcurator.model.memory import Entry, Source
 from memcurator.rulefiles.loading import LoadedFile
-from memcurator.store.text_file import bare
 from memcurator.text import wording
+from memcurator.text_file import bare
 
 Kind = Literal["secret", "cut", "conflict", "duplicate", "stale"]
 

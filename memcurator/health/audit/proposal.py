@@ -15,8 +15,9 @@ from memcurator.model.changes import Change
 from memcurator.model.history import FileDelta
 from memcurator.store import Store, Written
 from memcurator.store.plan import Plan, plan
-from memcurator.store.rewrites import Rewrite
+from memcurator.store.rewrites import delta_of
 from memcurator.text import count
+from memcurator.text_file import Rewrite
 
 MEMORY = "memory"
 
@@ -76,7 +77,7 @@ class Proposal:
 
     @cached_property
     def deltas(self) -> list[FileDelta]:
-        return [rewrite.delta(self._store.read()) for rewrite in self.rewrites]
+        return [delta_of(rewrite, self._store.read()) for rewrite in self.rewrites]
 
     def plan(self) -> Plan:
         return plan(self._store.read(), self.changes, "app")

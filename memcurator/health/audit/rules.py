@@ -15,8 +15,9 @@ from memcurator.language import markdown
 from memcurator.sharing import front_matter
 from memcurator.sharing.exports import block
 from memcurator.sharing.exports.line import split_provenance
-from memcurator.store.text_file import TextFile, bare, without_secrets
+from memcurator.store.rewrites import without_secrets
 from memcurator.text import fingerprint, one_line
+from memcurator.text_file import TextFile, bare
 
 Kind = Literal["heading", "text", "item", "step", "table", "row", "code", "comment"]
 

@@ -14,7 +14,7 @@ from memcurator.health.audit.rules import RuleFile
 from memcurator.rulefiles import loading
 from memcurator.rulefiles.loading import LoadedFile
 from memcurator.sharing.imports import discovery
-from memcurator.store.text_file import TextFile
+from memcurator.text_file import TextFile
 
 
 class Agent(NamedTuple):

@@ -7,14 +7,13 @@ from contextlib import closing
 from pathlib import Path
 
 from memcurator.errors import MemcuratorError
-from memcurator.files import LENIENT
 from memcurator.model.transcript import Session
 from memcurator.text import one_line
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.errors import NotATranscript, SeveralSessions
 from memcurator.transcripts.records import records
 from memcurator.transcripts.sidecars import sidecar_json
-from memcurator.transcripts.source import SQLITE, Source
+from memcurator.transcripts.source import LENIENT, SQLITE, Source
 from memcurator.transcripts.values import Json
 
 Message = tuple[Json, list[Json]]  # what is known of it, and its parts

@@ -16,8 +16,8 @@ from memcurator.health.audit.rules import Rule, RuleFile
 from memcurator.health.audit.staging import Staging, Step, refuse_to_change
 from memcurator.health.audit.survey import Agent, Survey, tokens_of
 from memcurator.rulefiles.loading import LoadedFile
-from memcurator.store.rewrites import FileChanged
 from memcurator.text import count
+from memcurator.text_file import FileChanged
 from memcurator.tui import keys
 from memcurator.tui.dialogs.simple import Picker
 from memcurator.tui.keyed import Outcome
