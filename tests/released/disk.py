@@ -1,4 +1,4 @@
-"""A user's home folder as the first release left it, kept in disk.toml with placeholders."""
+"""A user's home folder as a release left it, kept in its disk.toml with placeholders."""
 
 import json
 import os
@@ -6,11 +6,12 @@ import re
 import subprocess
 import sysconfig
 import tomllib
+from base64 import b64decode
 from hashlib import blake2b
 from pathlib import Path
-from zlib import crc32
+from zlib import crc32, decompress
 
-RECORDING = Path(__file__).with_name("disk.toml")
+HERE = Path(__file__).resolve().parent
 PROGRAM = Path(sysconfig.get_path("scripts"), "memcurator")
 BIRTH = 1_767_225_600 * 10**9  # projects.json knows a repository by when git made it
 
@@ -22,6 +23,8 @@ OWN_FILES = {
     ".claude/settings.json": '{\n  "model": "opus"\n}\n',
     ".codex/config.toml": '# Mine.\nmodel = "small"\n',
 }
+RELEASES = ("first", "second")
+FIRST_COMMIT = {"first": "CLAUDE.md", "second": "NOTES.md"}  # a file that the release left alone
 # The files that hold each agent's hooks and its MCP server.
 AGENTS = {
     "claude-code": (".claude/settings.json", ".claude.json"),
@@ -46,30 +49,33 @@ HASHES = {
 }
 
 
-def unpack(home):
+def unpack(home, release):
     """Writes the recorded files into an empty home folder, and returns the project's folder."""
 
     def filled(text):
         text = text.replace("<HOME>", str(home)).replace("<PROGRAM>", str(PROGRAM))
-        return re.sub(r"<(blake2b|crc32) (.+?)>", lambda found: HASHES[found[1]](found[2]), text)
+        while found := re.search(r"<(blake2b|crc32) ([^<>]+)>", text):  # the innermost first
+            text = text.replace(found[0], HASHES[found[1]](found[2]))
+        return text
 
-    for name, text in tomllib.loads(RECORDING.read_text("utf-8")).items():
-        write(home / filled(name), filled(text))
+    for name, text in tomllib.loads((HERE / release / "disk.toml").read_text("utf-8")).items():
+        content = filled(text) if isinstance(text, str) else decompress(b64decode(text["packed"]))
+        write(home / filled(name), content)
     project = home / "shop"
-    start_repository(project)
+    start_repository(project, release)
     commit(project, ".")
     return project
 
 
 def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def start_repository(project):
+def start_repository(project, release):
     _git(project, "init", "-q", "-b", "main")
     os.utime(project / ".git/description", ns=(BIRTH, BIRTH))
-    commit(project, "CLAUDE.md")
+    commit(project, FIRST_COMMIT[release])
 
 
 def commit(project, path):
@@ -101,3 +107,10 @@ def installed_server(home, agent):
     else:
         server = json.loads(path.read_text())["mcpServers"]["memcurator"]
     return server["command"], *server["args"]
+
+
+def delete_exports(shop):
+    """A hook leaves out what its agent loads from these."""
+    for path in (shop / name for name in EXPORTS.values()):
+        if path.is_file():
+            path.unlink()

@@ -25,6 +25,10 @@ def run_json(*arguments, stdin=None):
     return json.loads(run(*arguments, "--json", stdin=stdin))
 
 
+def entries(*flags):
+    return {each["text"]: each for each in run_json("list", *flags)}
+
+
 class _Terminal(io.StringIO):
     def isatty(self):
         return True

@@ -38,6 +38,20 @@ JSON_COMMANDS = {
     "export --to agents-md": None,
     "export --to json": None,
 }
+ADDED_JSON_COMMANDS = {
+    "first": {},
+    "second": {
+        "status": None,
+        "recall coupon": None,
+        "get 1111111111": None,
+        "edit 1111111111 --topic prices": None,
+        "prune 1111111111": None,
+        "changelog --text": None,
+        "audit": None,
+        "draft --llm gemini --dry-run": None,
+        "tidy --llm gemini --dry-run": None,
+    },
+}
 KINDS = {dict: "object", list: "list", str: "string", bool: "bool", int: "number", float: "number"}
 FREE_FORM = (".requests[]", ".readers", ".warnings")  # a provider's format, paths and advice
 
@@ -65,10 +79,10 @@ def _takes(parameter):
     return ["a value", "many values"] if parameter.nargs == -1 else ["a value"]
 
 
-def json_fields():
+def json_fields(release):
     """Each field as jq would name it, with its types. One that was only ever null has none."""
     found = {}
-    for line, stdin in JSON_COMMANDS.items():
+    for line, stdin in (JSON_COMMANDS | ADDED_JSON_COMMANDS[release]).items():
         kinds = found[line] = {}
         for path, kind in _fields(run_json(*line.split(), stdin=stdin)):
             kinds[path] = sorted({*kinds.get(path, ()), kind} - {None})

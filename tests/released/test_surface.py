@@ -1,9 +1,8 @@
-"""A program written against the first release keeps working. Additions pass; removals fail."""
+"""A program written against any release keeps working. Additions pass; removals fail."""
 
 import json
 import tomllib
 from operator import attrgetter
-from pathlib import Path
 from string import ascii_letters, digits
 
 import msgspec
@@ -15,7 +14,11 @@ from memcurator.config import Settings
 from tests.released import disk, surface
 from tests.released.doors import ask_server, run, run_app, run_json
 
-RELEASED = tomllib.loads(Path(__file__).with_name("surface.toml").read_text("utf-8"))
+SURFACES = {
+    release: tomllib.loads((disk.HERE / release / "surface.toml").read_text("utf-8"))
+    for release in disk.RELEASES
+}
+LATEST = SURFACES[disk.RELEASES[-1]]
 
 # A value other than the default for each setting.
 CHANGED_SETTINGS = {
@@ -24,6 +27,7 @@ CHANGED_SETTINGS = {
     "llm_chunk_bytes": 9000,
     "gemini_model": "large",
     "gemini_api_version": "v1beta",
+    "agent_model": "small",
     "openai_base_url": "http://localhost/v1",
     "openai_model": "small",
     "command": ["ask"],
@@ -42,8 +46,9 @@ CHANGED_SETTINGS = {
 }
 
 
-def assert_kept(section, today):
-    assert list(surface.broken(RELEASED[section], today)) == []
+def assert_kept(section, today, releases=disk.RELEASES):
+    for release in releases:
+        assert list(surface.broken(SURFACES[release][section], today)) == [], release
 
 
 def test_commands_arguments_flags_and_choices():
@@ -51,8 +56,9 @@ def test_commands_arguments_flags_and_choices():
     assert run("-h") == run("--help")
 
 
-def test_json_fields_and_their_types(shop):
-    assert_kept("json", surface.json_fields())
+@pytest.mark.parametrize("release", disk.RELEASES)
+def test_json_fields_and_their_types(shop, release):
+    assert_kept("json", surface.json_fields(release), [release])
 
 
 def test_every_op_of_apply_with_its_optional_fields(shop):
@@ -88,11 +94,12 @@ def test_every_op_of_apply_with_its_optional_fields(shop):
 
 def test_settings_keep_their_defaults():
     today = json.loads(msgspec.json.encode(Settings()))
-    assert {name: today.get(name) for name in RELEASED["settings"]} == RELEASED["settings"]
+    for released in SURFACES.values():
+        assert {name: today.get(name) for name in released["settings"]} == released["settings"]
 
 
 def test_each_setting_is_read_from_its_variable_as_from_the_file(shop, user_home, monkeypatch):
-    assert CHANGED_SETTINGS.keys() == RELEASED["settings"].keys()
+    assert CHANGED_SETTINGS.keys() == LATEST["settings"].keys()
     settings_file = user_home / "memcurator/config.toml"
     settings_file.write_text(tomlkit.dumps(CHANGED_SETTINGS))
     from_file = run_json("doctor")["settings"]
@@ -106,8 +113,11 @@ def test_each_setting_is_read_from_its_variable_as_from_the_file(shop, user_home
 
 
 def test_every_action_can_be_remapped(shop, monkeypatch):
-    chords = (f"alt+{letter}" for letter in ascii_letters + digits)
-    keys = {action: next(chords) for action in RELEASED["actions"]}
+    chords = iter(
+        [*(f"alt+{key}" for key in ascii_letters + digits), *(f"f{n}" for n in range(1, 13))]
+    )
+    actions = sorted({action for released in SURFACES.values() for action in released["actions"]})
+    keys = {action: next(chords) for action in actions}
     monkeypatch.setenv("MEMCURATOR_KEYS", json.dumps(keys))
     (screen,) = run_app()
     assert keys["quit"] in screen
