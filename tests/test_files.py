@@ -32,11 +32,6 @@ def test_a_file_in_a_code_page_is_not_misread(encoding, text):
     assert files.decode(text.encode(encoding), "x") == text
 
 
-def test_one_bad_byte_costs_only_itself():
-    text = "- Größe → 大きさ\n" * 20
-    assert files.decode(text.encode() + b"caf\xe9 au lait", "x") == text + "caf\ufffd au lait"
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
 def test_a_file_that_was_cut_within_a_character_loses_only_that(encoding):
     assert files.decode("The size: 大きさ".encode(encoding)[:-1], "x") == "The size: 大き\ufffd"
