@@ -2,7 +2,7 @@ import os
 import shutil
 
 from memcurator.demo import demo_curator
-from memcurator.inbox.batch import plan
+from memcurator.inbox.drafting import Drafting
 from tests.sessions import PNPM, write_session
 
 
@@ -14,7 +14,7 @@ async def test_the_demo_drafts_from_samples_and_touches_nothing(repo, home, monk
         provider, answer = curator.consent().in_app()
         inbox = curator.inbox(everywhere=True)
         inbox.refresh()
-        drafts = [result.draft for result in await plan(inbox, provider).run()]
+        drafts = [each.result for each in await curator.job(Drafting(inbox), provider).run()]
         rows = inbox.rows()
         opened = curator.reviews().open_kept(rows[0].session.key)
         flags = {flag for item in opened.review.shown() for flag in opened.warnings(item)}

@@ -1,9 +1,9 @@
 """Commands that draft candidates and a summary from one transcript."""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
+from msgspec.structs import replace
 
 from memcurator.cli.common import (
     json_option,
@@ -13,7 +13,7 @@ from memcurator.cli.common import (
     remark,
     say,
 )
-from memcurator.cli.models import dry_run_option, llm_option
+from memcurator.cli.models import dry_run_option, llm_option, print_plan
 from memcurator.cli.sessions import open_transcript, session_option
 from memcurator.config import Provider
 from memcurator.errors import MemcuratorError
@@ -21,12 +21,13 @@ from memcurator.text import count, one_line, shorten
 
 if TYPE_CHECKING:
     from memcurator.curator import Curator
-    from memcurator.inbox.assistant import Assistant
+    from memcurator.llm.job import Job
     from memcurator.model.draft import Candidate, Draft, Verdict
     from memcurator.model.memory import Summary
     from memcurator.model.transcript import Transcript
 
 QUOTE_WIDTH = 160
+TOO_SHORT = "the session is too short to send to a model (min_messages)"
 
 
 @click.command()
@@ -133,12 +134,12 @@ def _open(name: str, session_id: str, llm: Provider | None) -> tuple["Curator", 
     return curator, open_transcript(curator, name, session_id)
 
 
-def _assistant(curator: "Curator", transcript: "Transcript", provider: Provider) -> "Assistant":
-    from memcurator.inbox.assistant import Assistant
-    from memcurator.inbox.knowledge import known_to, own_inbox
+def _job(curator: "Curator", transcript: "Transcript", provider: Provider) -> "Job[Draft]":
+    from memcurator.inbox.drafting import Drafting
+    from memcurator.inbox.knowledge import own_inbox
 
-    inbox = own_inbox(curator.inbox(), transcript.session)
-    return Assistant(inbox.store, inbox.settings, transcript, provider, known_to(inbox))
+    owner = curator.at(own_inbox(curator.inbox(), transcript.session).checkout.root)
+    return owner.job(Drafting(owner.inbox(), [transcript], again=True, keep=False), provider)
 
 
 def _assisted(curator: "Curator", transcript: "Transcript", draft: "Draft") -> "Draft":
@@ -147,16 +148,17 @@ def _assisted(curator: "Curator", transcript: "Transcript", draft: "Draft") -> "
         return draft
     import asyncio
 
-    from memcurator.extraction.assisted.merging import combine
-
-    assistant = _assistant(curator, transcript, provider)
-    cached = assistant.requests == 0
-    by_model = asyncio.run(assistant.run(remark if sys.stderr.isatty() else None))
-    if by_model.tokens:
-        remark(f"{by_model.model} used {count(by_model.tokens, 'token')}.")
-    elif by_model.model and cached:
-        remark(f"{by_model.model} answered this before; nothing was sent.")
-    return combine(draft, by_model)
+    job = _job(curator, transcript, provider)
+    if not asyncio.run(job.run()):
+        return replace(draft, warnings=(*draft.warnings, TOO_SHORT))
+    [outcome] = job.outcomes
+    if outcome.result is None:
+        raise MemcuratorError(outcome.error)
+    if outcome.tokens:
+        remark(f"{job.client.name} used {count(outcome.tokens, 'token')}.")
+    elif not job.requests:
+        remark(f"{job.client.name} answered this before; nothing was sent.")
+    return outcome.result
 
 
 def _require_models_summary(curator: "Curator", draft: "Draft") -> None:
@@ -187,32 +189,27 @@ def _print_offers(
         _print_draft(draft, shown)
     if not (shown or failure):
         remark(
-            _nothing_to_show(
-                draft, weaker=len(offers(curator.lookup(progress=True), draft, weak=True))
-            )
+            _nothing_to_show(draft, has_more=not weak and any(it.weak for it in draft.candidates))
         )
 
 
 def _print_requests(curator: "Curator", transcript: "Transcript", as_json: bool) -> None:
     """With no model chosen, what Gemini would be sent: that is what the app would ask about."""
     chosen = curator.settings.llm
-    assistant = _assistant(curator, transcript, "gemini" if chosen == "ask" else chosen)
-    if as_json:
-        print_json({"destination": assistant.destination, "requests": assistant.bodies()})
-    else:
-        say(assistant.preview())
-    remark(
-        f"Nothing was sent. Asking {assistant.name} takes {count(assistant.requests, 'request')}."
-    )
-    remark(assistant.notice)
+    job = _job(curator, transcript, "gemini" if chosen == "ask" else chosen)
+    client = job.client
+    cost = f"{client.label} would read {job.cost}. {client.notice}"
+    remark(cost if job.units else next(iter(job.failures), TOO_SHORT))
+    plan = {"destination": client.destination, "requests": job.bodies()}
+    print_plan(job, plan if as_json else None)
 
 
-def _nothing_to_show(draft: "Draft", weaker: int) -> str:
+def _nothing_to_show(draft: "Draft", has_more: bool) -> str:
     reviewed = any(not candidate.weak for candidate in draft.candidates)
     verdict = "Nothing new cleared the bar" if reviewed else "Nothing cleared the bar"
     if draft.model and not reviewed:
         verdict += f", says {draft.model}"
-    return verdict + (f"; --all lists {count(weaker, 'weaker candidate')}." if weaker else ".")
+    return verdict + ("; --all lists what fell short." if has_more else ".")
 
 
 def _draft_json(draft: "Draft") -> dict[str, object]:

@@ -74,7 +74,7 @@ def print_plan(job: "Job[Any]", as_json: object) -> None:
 def run(
     job: "Job[Result]",
     at_end: Callable[[str], None],
-    each: Callable[["Outcome[Result]"], None] = lambda outcome: None,
+    each: Callable[["Result"], None] = lambda result: None,
 ) -> None:
     """`at_end` is called however the run ends, with what stopped it if anything did."""
     import asyncio
@@ -96,8 +96,8 @@ def run(
         clear()
         if outcome.error:
             remark(outcome.failure)
-        else:
-            each(outcome)
+        elif outcome.result is not None:
+            each(outcome.result)
 
     try:
         with bar:

@@ -61,7 +61,7 @@ def redacted(session: Session) -> Session:
 def updated(saved: Draft | None, fresh: Draft) -> Draft:
     """The draft to keep when a session is read again: a model's work is never thrown away."""
     if saved is None or not (saved.model or saved.by_model):
-        return fresh
+        return replace(fresh, failure=saved.failure) if saved else fresh
     read_to, read_turns = saved.read_to, saved.read_turns
     if saved.model and not saved.ending:  # the first release noted only how long the session was
         is_same = fresh.turns <= saved.turns or saved.session.updated == fresh.session.updated != ""
@@ -82,6 +82,7 @@ def updated(saved: Draft | None, fresh: Draft) -> Draft:
         warnings=saved.warnings if read_to == fresh.ending else fresh.warnings,
         model=saved.model,
         tokens=saved.tokens,
+        failure=saved.failure,
         read_to=read_to,
         read_turns=read_turns,
     )

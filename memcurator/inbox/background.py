@@ -29,7 +29,6 @@ from memcurator.text import count, one_line
 from memcurator.transcripts import SeveralSessions, read
 
 SETTLE_SECONDS = 1.0  # an agent may write its last lines after it has run the hook
-MODEL_SECONDS = 600
 REQUESTS = "background-requests"
 
 OpenInbox = Callable[[Path], Inbox]  # of the project that holds a folder
@@ -106,17 +105,15 @@ def _is_dealt_with(memory: Memory, draft: Draft) -> bool:
 
 
 def _with_model(inbox: Inbox, provider: Provider, transcript: Transcript) -> Draft | None:
-    from memcurator.inbox.batch import plan_for
+    from memcurator.inbox.drafting import Drafting
+    from memcurator.llm.job import Job
 
-    batch = plan_for(inbox, provider, [transcript])
-    _spend(Activity(inbox.home), batch.requests, inbox.settings.background_daily_requests)
-    try:
-        results = asyncio.run(asyncio.wait_for(batch.run(), MODEL_SECONDS))
-    except TimeoutError as error:
-        raise MemcuratorError(f"{batch.client.name} took more than {MODEL_SECONDS} s") from error
-    if results and results[0].error:
-        raise MemcuratorError(results[0].error)
-    return results[0].draft if results else None
+    job = Job(Drafting(inbox, [transcript]), provider, inbox.store, inbox.settings)
+    _spend(Activity(inbox.home), job.requests, inbox.settings.background_daily_requests)
+    asyncio.run(job.run())
+    if job.failures:
+        raise MemcuratorError(job.failures[0])
+    return next(iter(job.results), None)
 
 
 def _spend(activity: Activity, requests: int, cap: int) -> None:

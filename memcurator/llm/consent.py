@@ -1,9 +1,9 @@
 """The one rule on whether a model may be sent anything. A key or an installed agent is no consent.
 
 The `llm` setting, or the flag, answers for sessions and rules. While it is "ask", the choice made
-in the app answers for the app, for commands whose whole job is to ask (`chosen`), and for background
-drafting if that was switched on with it (`in_background`). It never answers for `extract` and
-`summarize` (`unattended`), which scripts call expecting no model.
+in the app answers for the app, for commands whose whole job is to ask (`chosen`), and for
+background drafting if that was switched on with it (`in_background`). It never answers for
+`extract` and `summarize` (`unattended`), which scripts call expecting no model.
 
 None of that covers source code. That takes `--llm` on the very command, or in the app a yes to a
 question of its own (`allows_code`), which holds for one project and one destination.

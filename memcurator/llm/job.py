@@ -143,6 +143,8 @@ class Job(Generic[Result]):
         """
         total, done = self.requests, 0
         try:
+            for outcome in self.outcomes:
+                outcome.unit.failed(outcome.error)
             for unit in self.units:
                 progress(done, total)
                 last = done + len(self._unanswered[unit])  # a second round counts with its first
@@ -193,7 +195,7 @@ class _Asking:
         reply = await ask(self.client, question.request, memory, self.seconds, self.report)
         self.tokens += reply.tokens
         self.warnings += reply.warnings
-        fields = answer_in(reply.text, question.request.schema, self.model)
+        fields = answer_in(reply.text, question.request.schema, self.model) | question.noted
         if (answer := question.read(fields)) is None:
             raise no_answer(self.model, reply.text)
         try:
@@ -210,6 +212,5 @@ def cause_of(error: Exception, store: Store) -> str:
     if isinstance(error, MemcuratorError):
         log.record(store.home, "model", str(error))
         return redact(one_line(str(error)))
-    return redact(
-        f"something unforeseen failed; see {log.record_crash(store.home, 'model', error)}"
-    )
+    where = log.record_crash(store.home, "model", error)
+    return redact(f"something unforeseen failed; see {where}")

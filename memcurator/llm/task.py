@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
 from memcurator.llm.protocol import Request
@@ -22,6 +22,8 @@ class Question(Generic[Answer]):
     # What the answer is cached by, if the request holds more than should make it be asked anew.
     key: Request | None = None
     is_final: Callable[[Answer], bool] = lambda answer: True  # else it is used, but not cached
+    # Laid over the reply's fields, and cached with them: what `key` leaves out of the request.
+    noted: dict[str, Any] = field(default_factory=dict)
 
 
 class Ask(Protocol):
@@ -50,7 +52,7 @@ class Unit(ABC, Generic[Result]):
         """
 
     def failed(self, cause: str) -> None:
-        """Told why `run` failed."""
+        """Told why `run` failed, or of its `problem`."""
 
 
 class Task(ABC, Generic[Result]):

@@ -97,6 +97,7 @@ class Draft(Struct, frozen=True, omit_defaults=True):
     candidates: tuple[Candidate, ...] = ()  # best first
     summary: Summary | None = None
     warnings: tuple[str, ...] = ()
+    failure: str = ""  # why the last attempt to have it drafted failed
     turns: int = 0
     model: str = ""  # the model that drafted it, if one did
     tokens: int = 0

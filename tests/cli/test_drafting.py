@@ -157,3 +157,9 @@ def test_the_models_list_is_the_list(run, cli, chat, server):
     rest = run("extract", chat, "--llm", "openai", "--all")["candidates"]
     assert {(each["by"], each["weak"]) for each in rest} == {("rules", True)}
     assert "; by rules; " in cli("extract", chat).stdout
+
+
+def test_invented_quotes_are_a_warning_here_and_are_asked_for_again(run, chat, server):
+    server.will(answer(lesson("Invented.", "nobody ever said this")), answer(RULE))
+    assert "dropped 1 candidate" in run("extract", chat, "--llm", "openai")["warnings"][0]
+    assert run("extract", chat, "--llm", "openai")["candidates"][0]["text"] == RULE["text"]

@@ -23,7 +23,7 @@ ANSWER = {
         {
             "text": "Regenerate generated/ with make protos; never edit it by hand.",
             "category": "correction",
-            "evidence": [{"quote": LESSON}],
+            "evidence": [{"quote": LESSON}, {"quote": "run the linter before you commit"}],
         }
     ],
 }

@@ -8,7 +8,7 @@ from memcurator.health.tidy.groups import groups
 from memcurator.health.tidy.prompt import request_for, suggestions
 from memcurator.health.tidy.proposal import Proposal, proposals
 from memcurator.health.tidy.saved import Proposals, Saved
-from memcurator.inbox.assistant import BYTES_PER_TOKEN, client_for
+from memcurator.llm.clients import CLIENTS
 from memcurator.llm.protocol import ModelError, Request
 from memcurator.llm.retry import ask
 from memcurator.model.progress import Progress
@@ -22,7 +22,7 @@ class Tidying:
     """Making one sends nothing. A run that was stopped goes on with the groups that are left."""
 
     def __init__(self, store: Store, settings: Settings, provider: Provider) -> None:
-        self.client = client_for(provider, settings)
+        self.client = CLIENTS[provider](settings)
         self.waiting, self._seconds = Proposals(store), settings.llm_timeout
         self.ignored = 0  # suggestions that could not be made
         self._memory, answered = store.read(), self.waiting.load().seen
@@ -38,7 +38,7 @@ class Tidying:
     def cost(self) -> str:
         entries = sum(len(group) for _, group in self._jobs)
         read = sum(size(each.instructions + each.content) for each in self.requests)
-        tokens = int(float(f"{read // BYTES_PER_TOKEN + entries * _ANSWER_TOKENS_PER_ENTRY:.2g}"))
+        tokens = int(float(f"{read // 4 + entries * _ANSWER_TOKENS_PER_ENTRY:.2g}"))
         requests = count(len(self._jobs), "request")
         return f"{count(entries, 'entry')} in {requests}, about {tokens:,} tokens"
 

@@ -20,9 +20,8 @@ from memcurator.tui.text import WARNING, Block, Part, has_words, line
 from memcurator.tui.widgets.lines import Rows
 
 if TYPE_CHECKING:
-    from memcurator.inbox.batch import Result
     from memcurator.sharing.incoming import TeamChanges
-    from memcurator.tui.screens.inbox_drafting import Drafting
+    from memcurator.tui.screens.inbox_drafting import Drafting, Result
 
 ALL_PROJECTS = "All projects"
 FILL_EVERY_SECONDS = 0.7
@@ -247,7 +246,7 @@ class InboxScreen(MainScreen):
     def _show_draft(self, result: "Result") -> None:
         def is_new_with_lessons(row: "Row | TeamChanges") -> bool:
             has_lessons = isinstance(row, Row) and bool(row.model and row.lessons)
-            return has_lessons and _identity(row) == result.session.key
+            return has_lessons and row.session.citation == result.unit.name
 
         def show() -> None:
             self.inbox.index.catch_up()

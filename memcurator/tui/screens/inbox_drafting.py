@@ -8,7 +8,9 @@ from functools import partial
 from memcurator.config import Provider
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-from memcurator.inbox.batch import Batch, Result, plan
+from memcurator.inbox import drafting
+from memcurator.llm import job
+from memcurator.model.draft import Draft
 from memcurator.model.progress import Progress
 from memcurator.text import count
 from memcurator.tui.dialogs.base import wait_for
@@ -20,6 +22,9 @@ from memcurator.tui.text import WARNING, progress_bar
 
 JOB = "drafting"  # a review waits for the workers of this group
 POLL_SECONDS = 0.1
+
+Batch = job.Job[Draft]
+Result = job.Outcome[Draft]
 
 
 class Drafting:
@@ -85,10 +90,10 @@ class Drafting:
             self._task.cancel()
 
     def _start(self, batch: Batch) -> str | None:
-        self.problems = [_problem(result) for result in batch.results]
-        if not batch.sessions:
+        self.problems = batch.failures
+        if not batch.task.sessions:
             return self.problems[0] if self.problems else "No session waits for a model."
-        self.queue = [session.key for session in batch.sessions]
+        self.queue = [session.key for session in batch.task.sessions]
         self._task = asyncio.create_task(batch.run(self._received, self._advanced))
         self._screen.run_worker(self._follow(self._task, batch), group=JOB)
         return None
@@ -107,8 +112,8 @@ class Drafting:
 
     async def _report(self, task: asyncio.Task[object], batch: Batch) -> None:
         screen, shell = self._screen, shell_of(self._screen)
-        drafted = sum(result.draft is not None for result in batch.results)
-        done = f"{drafted} of {count(len(batch.sessions), 'session')}"
+        drafted = len(batch.results)
+        done = f"{drafted} of {count(len(batch.task.sessions), 'session')}"
         goes_on = f"{screen.key_for('draft')} in the Inbox goes on from there"
         if task.cancelled():
             screen.say(f"Stopped after {done}. {goes_on}.")
@@ -122,9 +127,9 @@ class Drafting:
         screen.redraw()
 
     def _received(self, result: Result) -> None:
-        self.queue = [key for key in self.queue if key != result.session.key]
+        self.queue = self.queue[1:]
         if result.error:
-            self.problems.append(_problem(result))
+            self.problems.append(result.failure)
         self._on_result(result)
 
     def _advanced(self, done: int, total: int) -> None:
@@ -136,9 +141,7 @@ class Drafting:
 
 
 def _planned(owner: Curator, provider: Provider, progress: Progress) -> tuple[Batch, Sending]:
-    batch = plan(owner.inbox(), provider, progress=progress)
-    return batch, Sending(batch.sessions, batch.left, batch.requests, batch.tokens, batch.preview)
-
-
-def _problem(result: Result) -> str:
-    return f"{result.session.citation}: {result.error}"
+    batch = owner.job(drafting.Drafting(owner.inbox()), provider, progress)
+    return batch, Sending(
+        batch.task.sessions, batch.task.left, batch.requests, batch.tokens, batch.preview
+    )

@@ -22,7 +22,7 @@ from memcurator.tui.shell import shell_of
 from memcurator.tui.text import WARNING, Block, remark
 
 if TYPE_CHECKING:
-    from memcurator.inbox.batch import Batch
+    from memcurator.tui.screens.inbox_drafting import Batch
 
 JOB = "model"
 INBOX_JOB = "drafting"  # the worker group in which the Inbox runs its batch
@@ -92,11 +92,11 @@ class ModelRun:
         ]
 
     def _plan(self, provider: Provider, progress: Progress, *, again: bool = False) -> "Batch":
-        from memcurator.inbox.batch import plan_for
+        from memcurator.inbox.drafting import Drafting
 
         opened = self.opened
         read = (opened.transcripts.read(each, progress) for each in self._sessions(again=again))
-        return plan_for(opened.inbox, provider, read, again=again)
+        return self.curator.job(Drafting(opened.inbox, list(read), again=again), provider)
 
     async def _state_cost(self, provider: Provider) -> None:
         """Before drafting many sessions, or one for the second time."""
@@ -106,7 +106,7 @@ class ModelRun:
 
         async def ask(batch: "Batch") -> str | None:
             client = batch.client
-            if not batch.sessions:
+            if not batch.units:
                 return "A model has drafted all of this already."
             if again and not batch.requests and client.name == self.opened.review.drafts[0].model:
                 return f"{client.label} has drafted this already."
@@ -138,7 +138,7 @@ class ModelRun:
             results = await batch.run(lambda _: self._take_in(), report=self._report)
             if errors := [result.error for result in results if result.error]:
                 raise MemcuratorError(" ".join(errors))
-            if drafts := [result.draft for result in results if result.draft]:
+            if drafts := batch.results:
                 lessons = count(sum(len(draft.by_model) for draft in drafts), "lesson")
                 tokens = sum(draft.tokens for draft in drafts)
                 used = f", {count(tokens, 'token')}" if tokens else ""

@@ -1,26 +1,29 @@
+import asyncio
 import json
 import re
 import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from memcurator.curator import Curator
 from memcurator.errors import Cancelled
-from memcurator.inbox.batch import plan, plan_for
+from memcurator.inbox.drafting import Drafting
 from memcurator.inbox.knowledge import instruction_lines
 from memcurator.inbox.offers import offers
 from memcurator.llm.protocol import NotSetUp, RateLimited
+from memcurator.log import log_file
 from memcurator.model.changes import Add, Mark
 from memcurator.model.memory import Source
 from memcurator.review.recurrence import rank
 from memcurator.tags import CONTEXT_TAG
 from memcurator.transcripts import read
 from tests.extraction.assisted.sessions import fake_key
-from tests.llm.server import Response, answer, google_error, lesson, server_fixture  # noqa: F401
+from tests.llm.server import KEY, Response, answer, google_error, lesson, server_fixture  # noqa: F401
 from tests.sessions import CENTS, LINT, PNPM, write_session
 
 YARN = "From now on we install packages with yarn."
@@ -34,7 +37,7 @@ def taught(said, text="", **fields):
 def planned(repo, **limit):
     inbox = Curator(repo).inbox()
     inbox.refresh()
-    return plan(inbox, "openai", **limit)
+    return Curator(repo).job(Drafting(inbox, **limit), "openai")
 
 
 def kept(repo, id):
@@ -43,8 +46,8 @@ def kept(repo, id):
     return inbox.kept.load(f"claude-code:{id}")
 
 
-def id_of(text, batch):
-    return re.search(rf'<entry id="(\w+)"[^>]*>{re.escape(text)}', batch.preview())[1]
+def id_of(text, job):
+    return re.search(rf'<entry id="(\w+)"[^>]*>{re.escape(text)}', job.preview())[1]
 
 
 @pytest.fixture
@@ -56,24 +59,24 @@ def three(repo):
 async def test_the_newest_are_planned_and_nothing_is_sent(repo, three, server):
     write_session(repo, id="short", hours_ago=0)
     write_session(repo, "What does this page do?", id="dull", hours_ago=0.5)
-    batch = planned(repo, limit=2)
-    assert [each.id for each in batch.sessions] == ["dull", "new"]
-    assert (batch.requests, batch.left, server.received) == (2, 2, [])
-    assert re.fullmatch(r"2 sessions in 2 requests, about \d,\d00 tokens", batch.cost)
+    job = planned(repo, limit=2)
+    assert [each.id for each in job.task.sessions] == ["dull", "new"]
+    assert (job.requests, job.task.left, server.received) == (2, 2, [])
+    assert re.fullmatch(r"2 sessions in 2 requests, about \d,\d00 tokens", job.cost)
 
 
 async def test_each_draft_is_kept_at_once_and_told_to_the_next(repo, three, server):
     server.will(taught(PNPM), taught(CENTS), answer())
-    batch, steps, saved = planned(repo), [], []
-    await batch.run(
-        lambda result: saved.append(kept(repo, result.session.id).drafted),
+    job, steps, saved = planned(repo), [], []
+    await job.run(
+        lambda outcome: saved.append(kept(repo, outcome.unit.session.id).drafted),
         lambda done, total: steps.append((done, total)),
     )
     assert (saved, steps[0], steps[-1]) == ([True] * 3, (0, 3), (3, 3))
     assert PNPM in server.received[1].content
     assert "<topics>\nconventions/tooling\n" in server.received[1].content
     assert all(each.weak for each in kept(repo, "old").candidates)
-    assert (planned(repo).sessions, Curator(repo).entries()) == ([], [])
+    assert (planned(repo).task.sessions, Curator(repo).entries()) == ([], [])
 
 
 @pytest.mark.parametrize(("status", "error"), [(429, RateLimited), (401, NotSetUp)])
@@ -82,18 +85,76 @@ async def test_a_limit_stops_the_run_and_the_next_resumes(
 ):
     monkeypatch.setattr("memcurator.llm.retry.BACKOFF_SECONDS", ())
     server.will(taught(PNPM), google_error(status, "NO"))
-    batch = planned(repo)
+    job = planned(repo)
     with pytest.raises(error):
-        await batch.run()
+        await job.run()
     assert len(server.received) == 2
-    assert [each.id for each in planned(repo).sessions] == ["mid", "old"]
-    assert batch.unfinished == planned(repo).sessions
+    assert [each.id for each in planned(repo).task.sessions] == ["mid", "old"]
+    assert [each.session for each in job.unfinished] == planned(repo).task.sessions
 
 
-async def test_a_bad_session_costs_only_its_row(repo, three, server):
-    server.will("No JSON today.", answer())
-    results = await planned(repo).run()
-    assert [bool(each.error) for each in results] == [True, False, False]
+GOOD = taught(PNPM)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ("No JSON today.", "not the JSON.*No JSON today"),
+        (json.dumps({"summary": json.loads(answer()), "candidates": ["A lesson"]})[:-9], "cut off"),
+        (taught("Nobody ever said these words."), "none of the model's quotes"),
+    ],
+)
+async def test_a_failed_answer_leaves_its_session_waiting_with_the_cause(
+    repo, three, server, reply, cause
+):
+    server.will(reply, answer())
+    outcomes = await planned(repo).run()
+    assert [bool(each.error) for each in outcomes] == [True, False, False]
+    Curator(repo).inbox().index.keep(read(Path(outcomes[0].unit.session.path)))
+    assert re.search(cause, kept(repo, "new").failure) and not kept(repo, "new").drafted
+    server.will(f'{GOOD}\nHad there been nothing, I would have said {{"candidates": []}}.')
+    [again] = await planned(repo).run()
+    assert (kept(repo, "new").failure, len(again.result.by_model)) == ("", 1)
+
+
+async def test_a_session_that_cannot_be_read_holds_up_no_other(repo, three, server):
+    inbox = Curator(repo).inbox()
+    inbox.refresh()
+    Path(inbox.kept.load("claude-code:mid").session.path).write_bytes(b"\0\1\2")
+    job = Curator(repo).job(Drafting(inbox), "openai")
+    await job.run()
+    assert (len(job.results), len(job.failures)) == (2, 1)
+    assert inbox.kept.load("claude-code:mid").failure in job.failures[0] != ""
+
+
+async def test_a_failed_part_is_named_and_logged_without_the_key(repo, server, monkeypatch, home):
+    monkeypatch.setenv("MEMCURATOR_LLM_CHUNK_BYTES", "3000")
+    monkeypatch.setenv("MEMCURATOR_OPENAI_API_KEY", KEY)
+    write_session(repo, *(f"Packages, point {n}. " + "words " * 400 for n in range(3)))
+    server.will(answer(), google_error(403, "PERMISSION_DENIED", f"Key {KEY} is off"))
+    with pytest.raises(NotSetUp, match=r"is off.*\(part 2 of 3\)"):
+        await planned(repo).run()
+    assert "is off" in log_file(home).read_text() and KEY not in log_file(home).read_text()
+
+
+async def test_a_cancelled_run_is_no_failure(repo, three, server, home):
+    server.will(Response(answer(), gate=threading.Event()))
+    running = asyncio.create_task(planned(repo).run())
+    await asyncio.to_thread(server.asked.wait, 30)
+    running.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await running
+    assert (kept(repo, "new").failure, log_file(home).exists()) == ("", False)
+
+
+async def test_no_secret_is_sent_kept_or_returned(repo, server, home):
+    key = fake_key()
+    write_session(repo, f"Take {key}. I put it in the vault")
+    server.will(answer(lesson(f"The token is {key}.", "I put it in the vault"), title=key))
+    [outcome] = await planned(repo).run()
+    files = [*home.data.rglob("*.json"), *home.cache.rglob("*.json")]
+    assert outcome.result.by_model
+    assert key not in repr([outcome.result, server.received, [it.read_text() for it in files]])
 
 
 async def test_no_part_is_paid_for_twice_though_the_project_has_moved_on(repo, server, monkeypatch):
@@ -105,10 +166,10 @@ async def test_no_part_is_paid_for_twice_though_the_project_has_moved_on(repo, s
             raise Cancelled
 
     server.will(answer())
-    batch = planned(repo)
-    total = batch.requests
+    job = planned(repo)
+    total = job.requests
     with pytest.raises(Cancelled):
-        await batch.run(progress=stop)
+        await job.run(progress=stop)
     Curator(repo).store.apply([Add("Packages need words.", "convention", "a", source="me")], "cli")
     await planned(repo).run()
     assert len(server.received) == total == 3
@@ -138,13 +199,13 @@ async def test_only_what_is_new_of_a_grown_session_is_sent(repo, server):
 async def test_a_first_release_draft_is_not_paid_for_again(repo, server):
     path = write_session(repo, PNPM, id="one")
     server.will(taught(PNPM, "Install with pnpm."))
-    [result] = await planned(repo).run()
+    [outcome] = await planned(repo).run()
     inbox = Curator(repo).inbox()
     # A better reader may count the same session's turns differently.
-    inbox.kept.save(replace(result.draft, ending="", read_to="", read_turns=0, turns=3))
-    assert plan_for(inbox, "openai", [read(path)]).sessions == []
+    inbox.kept.save(replace(outcome.result, ending="", read_to="", read_turns=0, turns=3))
+    assert Curator(repo).job(Drafting(inbox, [read(path)]), "openai").units == []
     inbox.index.keep(read(path))
-    assert kept(repo, "one").by_model == result.draft.by_model
+    assert kept(repo, "one").by_model == outcome.result.by_model
 
 
 async def drafted_in_turn(repo, server, first, second, relation):
@@ -153,9 +214,9 @@ async def drafted_in_turn(repo, server, first, second, relation):
     server.will(taught(first[0]))
     await planned(repo).run()
     write_session(repo, second[0], id="second", hours_ago=second[1])
-    batch = planned(repo)
-    server.will(taught(second[0], **{relation: id_of(first[0], batch)}))
-    await batch.run()
+    job = planned(repo)
+    server.will(taught(second[0], **{relation: id_of(first[0], job)}))
+    await job.run()
     drafts = Curator(repo).inbox().drafts()
     return rank([each for draft in drafts for each in draft.by_model], [])
 
@@ -189,11 +250,11 @@ async def test_what_the_project_states_is_shown_and_flagged(repo, server):
     line = "Packages in this repository are installed with pnpm."
     (repo / "AGENTS.md").write_text(f"# Rules\n\n- {line}\n- Buttons take the brand palette.\n")
     write_session(repo, PNPM)
-    batch = planned(repo)
-    assert "palette" not in batch.preview()
-    server.will(taught(PNPM, repeats=id_of(line, batch)))
-    [result] = await batch.run()
-    assert result.draft.by_model[0].stated == "AGENTS.md:3"
+    job = planned(repo)
+    assert "palette" not in job.preview()
+    server.will(taught(PNPM, repeats=id_of(line, job)))
+    [outcome] = await job.run()
+    assert outcome.result.by_model[0].stated == "AGENTS.md:3"
 
 
 def test_only_the_teams_own_prose_counts_as_instructions(repo, tmp_path):
@@ -236,9 +297,9 @@ async def test_a_forgotten_lesson_leaves_its_draft(repo, server):
 async def test_forgetting_does_not_reopen_a_reviewed_session(repo, server, by_model):
     path = write_session(repo, CENTS, id="one")
     server.will(taught(CENTS, "Prices are whole cents."))
-    batch = planned(repo)
+    job = planned(repo)
     if by_model:
-        await batch.run()
+        await job.run()
     curator, draft = Curator(repo), kept(repo, "one")
     approved = draft.candidates[0]
     sources = tuple(Source("it", quote=e.quote, anchor=e.anchor) for e in approved.evidence)
@@ -276,7 +337,7 @@ def test_another_projects_session_stays_with_it(cli, repo, tmp_path, git):
     assert "of theirs" in sent and "of ours" not in sent
     assert "Stored in other." in cli("summarize", path, "--approve").stderr
     assert (len(other.store.read().summaries), Curator(repo).store.read().summaries) == (1, [])
-    assert planned(repo).sessions == []
+    assert planned(repo).task.sessions == []
 
 
 def test_the_command_states_the_cost_and_reports_each_session(cli, three, server):
@@ -305,4 +366,4 @@ def test_ctrl_c_keeps_what_is_done(repo, three, server):
     process.send_signal(signal.SIGINT)
     complaint = process.communicate(timeout=60)[1]
     assert "Stopped with 1 of 3 sessions" in complaint and "Traceback" not in complaint
-    assert [each.id for each in planned(repo).sessions] == ["mid", "old"]
+    assert [each.id for each in planned(repo).task.sessions] == ["mid", "old"]

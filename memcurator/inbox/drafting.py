@@ -1,0 +1,190 @@
+"""Have a model draft sessions. The app, the commands and the background process all come here."""
+
+import asyncio
+import json
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from memcurator.errors import Blocked, Cancelled
+from memcurator.extraction.assisted.answer import Answer, parse
+from memcurator.extraction.assisted.digest import Chunk, digest, unread
+from memcurator.extraction.assisted.drafting import drafted
+from memcurator.extraction.assisted.known import Known
+from memcurator.extraction.assisted.merging import combine
+from memcurator.extraction.assisted.prompt import requests_for
+from memcurator.extraction.assisted.quotes import verified
+from memcurator.extraction.draft import blank_draft, is_long_enough, updated, without_forgotten
+from memcurator.inbox.inbox import Inbox
+from memcurator.inbox.knowledge import known_to, own_inbox, waiting_drafts
+from memcurator.inbox.linking import linked
+from memcurator.inbox.locate import transcript_of
+from memcurator.llm.job import cause_of
+from memcurator.llm.protocol import ModelError
+from memcurator.llm.task import Ask, Question, Task, Unit
+from memcurator.model.draft import NEWEST, Draft
+from memcurator.model.progress import Progress
+from memcurator.model.transcript import Session, Transcript
+
+
+class Drafting(Task[Draft]):
+    doing, noun = "Drafting", "session"
+    sends = (
+        "What was said in each session, pieces of its tool output, and related entries and rules."
+    )
+
+    def __init__(
+        self,
+        inbox: Inbox,
+        given: Sequence[Session | Transcript] | None = None,
+        *,
+        limit: int | None = NEWEST,
+        again: bool = False,
+        keep: bool = True,
+    ) -> None:
+        """The `given` sessions, or else the newest that wait in a refreshed inbox.
+
+        Only what a model has not read is sent, unless `again`. Without `keep`, nothing is saved.
+        """
+        self._inbox, self._given, self._again, self._keep = inbox, given, again, keep
+        self._limit = limit if given is None else None
+
+    def units(self, room: int, progress: Progress) -> Iterator["SessionDraft"]:
+        waiting = undrafted(self._inbox) if self._given is None else self._given
+        total = min(self._limit or len(waiting), len(waiting))
+        known: dict[str, Known] = {}  # by project
+        sessions: list[Session] = []
+        self.sessions, self.left = sessions, 0
+        for at, each in enumerate(waiting):
+            if len(sessions) == total:
+                self.left = len(waiting) - at
+                return
+            progress(len(sessions), total)
+            session = each if isinstance(each, Session) else each.session
+            unit = SessionDraft(own_inbox(self._inbox, session), session, self._keep)
+            inbox, unit.follows_another = unit.inbox, bool(sessions)
+            try:
+                transcript = transcript_of(each) if isinstance(each, Session) else each
+                if not unit.take(transcript, room, self._again):
+                    continue
+                if inbox.project.id not in known:
+                    known[inbox.project.id] = known_to(inbox)
+                unit.tell(known[inbox.project.id])
+                sessions.append(unit.session)
+            except (Blocked, Cancelled):
+                raise
+            except Exception as error:  # one strange file must not hold up the others
+                unit.problem = cause_of(error, inbox.store)
+            yield unit
+
+    def finish(self) -> None:
+        if self._keep:
+            self._inbox.catch_up()
+
+
+class SessionDraft(Unit[Draft]):
+    follows_another = False
+
+    def __init__(self, inbox: Inbox, session: Session, keep: bool) -> None:
+        """`inbox` is that of the session's own project."""
+        self.inbox, self.session, self._keep = inbox, session, keep
+        self.name = session.citation
+
+    def take(self, transcript: Transcript, room: int, again: bool) -> bool:
+        """Says whether there is anything to send."""
+        inbox, cleared = self.inbox, self.inbox.store.read().safe_text
+        if not is_long_enough(transcript, inbox.settings.min_messages):
+            return False
+        self._blank, self._by_rules = blank_draft(transcript), inbox.draft_by_rules(transcript)
+        self.session, self._room = self._by_rules.session, room
+        kept = None if again else inbox.kept.load(self.session.key)
+        earlier = self._earlier = updated(kept, self._by_rules)
+        rest = unread(transcript, earlier.read_to)
+        summary = earlier.summary_by_model
+        so_far = cleared(f"{summary.title}\n{summary.text}") if summary else ""
+        self._so_far = so_far if len(rest.turns) < len(transcript.turns) else None
+        self._chunks = [] if earlier.drafted else digest(rest, room, cleared)
+        return bool(self._chunks)
+
+    def tell(self, known: Known) -> None:
+        """Send this with the session, in place of what was known before."""
+        self._known = known
+        requests = requests_for(self._chunks, known, self._room // 12, self._so_far)
+        # Answers are cached by these, so none is paid for again because the project has moved on.
+        bare = requests_for(self._chunks, Known(), 0, self._so_far)
+        self.questions = [
+            Question(request, partial(self._read, chunk), key, partial(self._is_final, chunk))
+            for chunk, request, key in zip(self._chunks, requests, bare, strict=True)
+        ]
+
+    async def run(self, ask: Ask) -> Draft:
+        if self.follows_another:  # the lessons just drafted are waiting too
+            await asyncio.to_thread(lambda: self.tell(known_to(self.inbox)))
+        answers = []
+        try:
+            for question in self.questions:
+                answers.append(await ask(question))
+        except ModelError as error:
+            if (parts := len(self.questions)) > 1:
+                error.args = (f"{error} (part {len(answers) + 1} of {parts})",)
+            raise
+        return await asyncio.to_thread(self._finished, answers, ask)
+
+    def failed(self, cause: str) -> None:
+        if self._keep and (kept := self.inbox.kept.load(self.session.key)):
+            self.inbox.kept.update(self.session.key, lambda it: replace(it or kept, failure=cause))
+
+    def _read(self, chunk: Chunk, fields: dict[str, Any]) -> Answer | None:
+        answer = parse(json.dumps(fields))
+        if answer and self._keep and _is_invented(answer, chunk):
+            raise ModelError(
+                "none of the model's quotes is in the session; try again, or use a more capable one"
+            )
+        return answer
+
+    def _is_final(self, chunk: Chunk, answer: Answer) -> bool:
+        return bool(answer.parts) and not _is_invented(answer, chunk)
+
+    def _finished(self, answers: list[Answer], ask: Ask) -> Draft:
+        blank, answered = self._blank, list(zip(self._chunks, answers, strict=True))
+        blank = replace(
+            blank, model=ask.model, tokens=ask.tokens, read_to=blank.ending, read_turns=blank.turns
+        )
+        draft = drafted(blank, answered, self._known, self._earlier)
+        draft = replace(draft, warnings=(*ask.warnings, *draft.warnings))
+        by_model = without_forgotten(draft, self.inbox.store.read())
+        return self._kept(by_model) if self._keep else combine(self._by_rules, by_model)
+
+    def _kept(self, by_model: Draft) -> Draft:
+        kept, key = self.inbox.kept, self.session.key
+        others = [each for each in waiting_drafts(self.inbox) if each.session.key != key]
+        draft = combine(self._by_rules, linked(by_model, others, kept))
+
+        def in_place_of(latest: Draft | None) -> Draft:
+            if latest is None or (draft.session.path and latest.turns <= draft.turns):
+                return draft
+            # A rescan has found the session longer meanwhile, or knows the file of what was piped.
+            by_rules = tuple(each for each in latest.candidates if each.origin == "rules")
+            return updated(draft, replace(latest, candidates=by_rules))
+
+        return kept.update(key, in_place_of) if draft.session.path or kept.load(key) else draft
+
+
+def undrafted(inbox: Inbox) -> list[Session]:
+    """The unreviewed sessions that a model has not read to their end, the newest first.
+
+    Only this project's, even in an inbox that spans all: consent is given project by project.
+    """
+    rows = (row for row in inbox.all_rows(others=False) if row.mine and row.unreviewed and row.size)
+    keys = (row.session.key for row in rows if row.session.kind == "interactive")
+    drafts = filter(None, map(inbox.kept.load, keys))
+    # A session under min_messages has no summary.
+    return [draft.session for draft in drafts if draft.summary and not draft.drafted]
+
+
+def _is_invented(answer: Answer, chunk: Chunk) -> bool:
+    """It claims lessons, and nothing that it quotes for them was said."""
+    quotes = (quote for lesson in answer.lessons for quote in lesson.evidence)
+    return bool(answer.lessons) and not any(verified(each, chunk.passages, "") for each in quotes)
