@@ -3,21 +3,17 @@
 from collections.abc import Callable, Collection, Sequence
 
 from memcurator import log
-from memcurator.activity import Activity
-from memcurator.agents.context.start import delivered_ids, refresh_context
-from memcurator.agents.deliveries import load_deliveries
+from memcurator.agents.context.start import refresh_context
 from memcurator.errors import MemcuratorError
 from memcurator.health import (
     conflicts,
     duplicates,
     imported,
-    ineffective,
     overlaps,
     oversize,
     references,
     secret,
     stale,
-    transient,
 )
 from memcurator.inbox.inbox import Inbox
 from memcurator.model.health import Finding
@@ -75,8 +71,6 @@ class Health:
             *(imported.find(memory, self._checkout.root) if topics is None else ()),
             *gone,
             *references.find(judged, memory),
-            *transient.find(judged),
-            *(self._ineffective(memory) if topics is None else ()),
             *oversize.find(by_topic, names),
         ]
 
@@ -90,18 +84,6 @@ class Health:
         if trouble := git.trouble or folder.trouble:
             warn(f"Some stale entries may have been missed: {trouble}.")
         return findings
-
-    def _ineffective(self, memory: Memory) -> list[Finding]:
-        store = self._store
-        mentioned = ineffective.mentions(memory.live, memory, list(self._inbox.drafts()))
-        if not mentioned:
-            return []
-        delivery = ineffective.Delivery(
-            delivered_ids(store, self._inbox.settings, memory),
-            Activity(store.home).last_delivery(self._checkout.place),
-            load_deliveries(store),
-        )
-        return list(ineffective.find(memory, mentioned, store.history(), delivery))
 
     def _save(self, notes: CheckNotes, warn: Warn) -> None:
         """The findings stand even where nothing can be written."""

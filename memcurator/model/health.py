@@ -10,7 +10,6 @@ FindingKind = Literal[
     "duplicate",
     "conflict",
     "stale",
-    "transient",
     "broken-ref",
     "oversize",
     "secret",

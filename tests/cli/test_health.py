@@ -8,7 +8,7 @@ from memcurator.model.changes import Add
 
 @pytest.fixture
 def entry_id(repo):
-    return Curator(repo).store.apply([Add("PR #4 is still open", "decision")], "api").ids[0]
+    return Curator(repo).store.apply([Add("See mem:nowhere", "decision")], "api").ids[0]
 
 
 def test_a_healthy_store_passes_even_a_strict_check(cli):
@@ -22,15 +22,15 @@ def test_a_finding_fails_only_a_strict_check(cli, entry_id):
     result = cli("check")
     assert result.exit_code == 0
     assert result.stdout.splitlines() == [
-        "transient: it records the state of a pull request or issue, which is soon out of date",
-        f"  {entry_id}  decisions/general  PR #4 is still open",
-        "  Fix: prune it",
+        "broken-ref: mem:nowhere names no topic",
+        f"  {entry_id}  decisions/general  See mem:nowhere",
+        "  Fix: keep the name as plain text",
     ]
     assert cli("check", "--strict", "--json").exit_code == 1
 
 
 def test_a_fix_can_be_piped_to_apply(cli, entry_id):
     [finding] = json.loads(cli("check", "--json").stdout)["findings"]
-    assert (finding["kind"], finding["ids"]) == ("transient", [entry_id])
+    assert (finding["kind"], finding["ids"]) == ("broken-ref", [entry_id])
     assert cli("apply", "-", stdin=json.dumps({"changes": finding["fix"]})).exit_code == 0
     assert cli("check", "--strict").exit_code == 0

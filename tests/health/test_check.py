@@ -32,10 +32,10 @@ def test_a_full_check_marks_stale_entries_until_they_are_dealt_with(curator):
 
 
 def test_a_preview_judges_planned_memory_and_saves_nothing(curator):
-    planned = plan(curator.store.read(), [Add("PR #4 is still open", "module", "ci")], "api").memory
-    assert [found.kind for found in curator.health().check(planned)] == ["stale", "transient"]
+    planned = plan(curator.store.read(), [Add("See mem:nowhere", "module", "ci")], "api").memory
+    assert [found.kind for found in curator.health().check(planned)] == ["stale", "broken-ref"]
     assert [found.kind for found in curator.health().check(planned, ["modules/ci"])] == [
-        "transient"
+        "broken-ref"
     ]
     assert curator.health().check(planned, []) == []
     assert not (curator.store.folder / FILE_NAME).exists()
