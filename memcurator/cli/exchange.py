@@ -21,7 +21,7 @@ from memcurator.text import count
 if TYPE_CHECKING:
     from memcurator.curator import Curator
     from memcurator.model.draft import Candidate, Draft
-    from memcurator.sharing.imports.omissions import Omission
+    from memcurator.rulefiles.omissions import Omission
 
 
 @click.command()
@@ -90,8 +90,8 @@ def import_files(
       memcurator import CLAUDE.md .cursor/rules
       memcurator import docs/memory --approve
     """
+    from memcurator.rulefiles.omissions import tally
     from memcurator.sharing.importing import import_draft, importable
-    from memcurator.sharing.imports.omissions import tally
 
     curator = open_curator()
     chosen = [_existing(path, curator) for path in paths] or importable(curator.places())

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from memcurator.model.draft import Draft
 from memcurator.review.review import approve_all
+from memcurator.rulefiles.omissions import Omission
 from memcurator.sharing import restoring
 from memcurator.sharing.importing import import_draft, mark_synced
-from memcurator.sharing.imports.omissions import Omission
 from memcurator.sharing.places import Places
 from memcurator.sharing.selection import Selection
 from memcurator.store import Written

@@ -15,11 +15,11 @@ from memcurator.model.changes import Add, Edit, Prune
 from memcurator.model.draft import Candidate, Draft
 from memcurator.model.memory import Memory
 from memcurator.model.transcript import Session
+from memcurator.rulefiles import discovery
+from memcurator.rulefiles.omissions import Omission, tally
 from memcurator.sharing import restoring
 from memcurator.sharing.exports.destination import Destination, is_managed
-from memcurator.sharing.imports import discovery
 from memcurator.sharing.imports.document import Document, citation
-from memcurator.sharing.imports.omissions import Omission, tally
 from memcurator.sharing.places import Places
 from memcurator.sharing.selection import Selection
 from memcurator.sharing.sync.comparison import anchors_in

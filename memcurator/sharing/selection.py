@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memcurator.files import real
+from memcurator.rulefiles import discovery
 from memcurator.sharing.backups import is_backup
 from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
 from memcurator.sharing.exports.targets import TARGETS
-from memcurator.sharing.imports import discovery
 from memcurator.sharing.places import Places, destination_holding, global_destinations
 from memcurator.sharing.sync.change import Incoming
 

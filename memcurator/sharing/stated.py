@@ -9,8 +9,8 @@ from pathlib import Path
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.matching import Statements
+from memcurator.rulefiles import discovery
 from memcurator.rulefiles.loading import HIDDEN, LABELS, loaded_files
-from memcurator.sharing.imports import discovery
 from memcurator.sharing.imports.document import Document
 
 MAX_BYTES = 1_000_000  # of all files together; what agents load comes before deep records

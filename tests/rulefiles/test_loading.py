@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from memcurator.rulefiles.discovery import auto_memory
 from memcurator.rulefiles.loading import auto_memory_folder, claude_folder_name, loaded_files
-from memcurator.sharing.imports.discovery import auto_memory
 
 
 @pytest.fixture

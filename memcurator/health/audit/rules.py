@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from memcurator.agents.context.layout import estimated_tokens
 from memcurator.errors import MemcuratorError
 from memcurator.language import markdown
-from memcurator.sharing import front_matter
+from memcurator.rulefiles import front_matter
 from memcurator.sharing.exports import block
 from memcurator.sharing.exports.line import split_provenance
 from memcurator.store.rewrites import without_secrets

@@ -11,9 +11,8 @@ from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.git import Checkout
 from memcurator.health.audit.rules import RuleFile
-from memcurator.rulefiles import loading
+from memcurator.rulefiles import discovery, loading
 from memcurator.rulefiles.loading import LoadedFile
-from memcurator.sharing.imports import discovery
 from memcurator.text_file import TextFile
 
 

@@ -8,7 +8,7 @@ from memcurator.errors import MemcuratorError
 from memcurator.health.audit.rules import is_prose
 from memcurator.health.audit.survey import Agent, Survey
 from memcurator.model.topics import slug
-from memcurator.sharing import front_matter
+from memcurator.rulefiles import front_matter
 
 # Agents without rules for globs have a file in each folder instead.
 _FOLDER_FILES = {"codex": "AGENTS.md", "opencode": "AGENTS.md", "gemini-cli": "GEMINI.md"}

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from memcurator.language.markdown import parser
 from memcurator.redact import redact
-from memcurator.sharing.imports import cues
-from memcurator.sharing.imports.phrasing import (
+from memcurator.rulefiles import cues
+from memcurator.rulefiles.phrasing import (
     is_directive,
     is_rule,
     prohibition,

@@ -14,11 +14,10 @@ from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.memory import Source
 from memcurator.model.topics import FOLDERS, Category, category_of
 from memcurator.redact import redact
-from memcurator.sharing import front_matter
+from memcurator.rulefiles import filing, front_matter, phrasing
+from memcurator.rulefiles.discovery import INSTRUCTION_NAMES
+from memcurator.rulefiles.omissions import Omission
 from memcurator.sharing.exports import block
-from memcurator.sharing.imports import filing, phrasing
-from memcurator.sharing.imports.discovery import INSTRUCTION_NAMES
-from memcurator.sharing.imports.omissions import Omission
 from memcurator.sharing.imports.statements import Outline, Statement
 from memcurator.sharing.sync.comparison import text_anchor
 from memcurator.store.changes.intake import MAX_TEXT

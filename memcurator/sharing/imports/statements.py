@@ -8,10 +8,10 @@ from itertools import groupby
 from msgspec import Struct
 
 from memcurator.language.sentences import sentences
+from memcurator.rulefiles import cues, omissions, phrasing
+from memcurator.rulefiles.phrasing import followed, leads_in, under
 from memcurator.sharing.exports.line import split_provenance
-from memcurator.sharing.imports import cues, omissions, phrasing
 from memcurator.sharing.imports.blocks import BOLD_LEVEL, Node, parse, plain
-from memcurator.sharing.imports.phrasing import followed, leads_in, under
 from memcurator.text import one_line, shorten
 
 JOINED_LENGTH = 320  # a list that fits in this stays with its lead-in

@@ -1,4 +1,4 @@
-from memcurator.sharing import front_matter
+from memcurator.rulefiles import front_matter
 
 
 def test_invalid_and_nested_yaml_is_read_and_lines_keep_their_numbers():

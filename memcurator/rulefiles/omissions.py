@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from memcurator.sharing.imports import cues, phrasing
+from memcurator.rulefiles import cues, phrasing
 from memcurator.text import count
 
 Kind = Literal[

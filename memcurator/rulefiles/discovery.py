@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from memcurator.rulefiles import serena
 from memcurator.rulefiles.loading import auto_memory_folder
-from memcurator.sharing.exports import serena
 
 MAX_FOLDERS = 3000
 MAX_DEPTH = 6
@@ -40,13 +40,15 @@ def instruction_files(root: Path, *, decisions: bool = False) -> list[Path]:
             within = folder != root and _DECISIONS.fullmatch(folder.name)
             records = (name for name in names if within or _DECISIONS.fullmatch(Path(name).stem))
             found += [folder / name for name in records if name.endswith(SUFFIXES)]
-    memories = serena.destination(root)
+    memories = serena.folder(root) / "memories"
     ignored = serena.patterns(root, serena.IGNORED)
     return [
         path
-        for path in _once([*found, *memories.files()])
-        if not memories.holds(path)
-        or not any(pattern.fullmatch(memories.name_of(path)) for pattern in ignored)
+        for path in _once([*found, *sorted(memories.rglob("*.md"))])
+        if memories not in path.parents
+        or not any(
+            it.fullmatch(path.relative_to(memories).with_suffix("").as_posix()) for it in ignored
+        )
     ]
 
 

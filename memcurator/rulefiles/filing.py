@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from memcurator.model.topics import Category, category_of, slug
-from memcurator.sharing.exports.layout import topic_named
+from memcurator.errors import MemcuratorError
+from memcurator.model.topics import Category, category_of, slug, topic_path
 
 MAX_SUBJECT_WORDS = 3
 
@@ -57,5 +58,6 @@ def own_topic(path: Path) -> str:
     parts = path.with_suffix("").parts[-4:]
     for start in reversed(range(len(parts) - 1)):
         if category_of(parts[start]):
-            return topic_named("/".join(parts[start:]))
+            with suppress(MemcuratorError):
+                return topic_path("/".join(parts[start:]), "convention")
     return ""
