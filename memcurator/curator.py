@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from memcurator.health.check import Health
     from memcurator.inbox.inbox import Inbox, Row
     from memcurator.inbox.lookup import MemoryLookup
+    from memcurator.inbox.record.record import Record
     from memcurator.llm.consent import Consent
     from memcurator.llm.job import Job
     from memcurator.llm.task import Result, Task
@@ -96,6 +97,11 @@ class Curator:
         from memcurator.health.check import Health
 
         return Health(self.inbox())
+
+    def record(self) -> "Record":
+        from memcurator.inbox.knowledge import record_of
+
+        return record_of(self.inbox())
 
     def places(self) -> "Places":
         from memcurator.sharing.places import Places

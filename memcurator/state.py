@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _NAMES = """
     op category role origin choice kind fate state format author model
     id ids key rule kept anchor session session_id sessions seen commit repeats contradicts
-    ending read_to same_as opposes path cwd file target opening places
+    ending read_to same_as opposes path cwd file target opening places looked shown outcome
 """
 _NOT_WORDS = frozenset(_NAMES.split())
 

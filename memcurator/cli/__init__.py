@@ -32,6 +32,7 @@ COMMANDS = {
     "get": "reading:get",
     "search": "reading:search",
     "match": "reading:match",
+    "record": "record:record",
     "check": "health:check",
     "tidy": "tidy:tidy",
     "audit": "audit:audit",

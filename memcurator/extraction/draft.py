@@ -25,8 +25,9 @@ def draft_by_rules(transcript: Transcript, memory: Memory, min_messages: int) ->
 
 def blank_draft(transcript: Transcript) -> Draft:
     messages = transcript.messages
-    ending = messages[-1].anchor if messages else ""
-    return Draft(redacted(transcript.session), turns=len(transcript.turns), ending=ending)
+    opening, ending = (messages[0].anchor, messages[-1].anchor) if messages else ("", "")
+    session = redacted(transcript.session)
+    return Draft(session, turns=len(transcript.turns), opening=opening, ending=ending)
 
 
 def is_long_enough(transcript: Transcript, min_messages: int) -> bool:

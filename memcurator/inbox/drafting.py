@@ -1,7 +1,6 @@
 """Have a model draft sessions. The app, the commands and the background process all come here."""
 
 import asyncio
-import json
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -12,13 +11,13 @@ from memcurator.errors import Blocked, Cancelled
 from memcurator.extraction.assisted.answer import Answer, parse
 from memcurator.extraction.assisted.digest import Chunk, digest, unread
 from memcurator.extraction.assisted.drafting import drafted
-from memcurator.extraction.assisted.known import Known
+from memcurator.extraction.assisted.known import Known, shown_in
 from memcurator.extraction.assisted.merging import combine
 from memcurator.extraction.assisted.prompt import requests_for
 from memcurator.extraction.assisted.quotes import verified
 from memcurator.extraction.draft import blank_draft, is_long_enough, updated, without_forgotten
 from memcurator.inbox.inbox import Inbox
-from memcurator.inbox.knowledge import known_to, own_inbox, waiting_drafts
+from memcurator.inbox.knowledge import known_to, own_inbox, record_of, waiting_drafts
 from memcurator.inbox.linking import linked
 from memcurator.inbox.locate import transcript_of
 from memcurator.llm.job import cause_of
@@ -115,7 +114,13 @@ class SessionDraft(Unit[Draft]):
         # Answers are cached by these, so none is paid for again because the project has moved on.
         bare = requests_for(self._chunks, Known(), 0, self._so_far)
         self.questions = [
-            Question(request, partial(self._read, chunk), key, partial(self._is_final, chunk))
+            Question(
+                request,
+                partial(self._read, chunk),
+                key,
+                partial(self._is_final, chunk),
+                noted={"shown": shown_in(request.content)},
+            )
             for chunk, request, key in zip(self._chunks, requests, bare, strict=True)
         ]
 
@@ -137,7 +142,7 @@ class SessionDraft(Unit[Draft]):
             self.inbox.kept.update(self.session.key, lambda it: replace(it or kept, failure=cause))
 
     def _read(self, chunk: Chunk, fields: dict[str, Any]) -> Answer | None:
-        answer = parse(json.dumps(fields))
+        answer = parse(fields)
         if answer and self._keep and _is_invented(answer, chunk):
             raise ModelError(
                 "none of the model's quotes is in the session; try again, or use a more capable one"
@@ -158,6 +163,7 @@ class SessionDraft(Unit[Draft]):
         return self._kept(by_model) if self._keep else combine(self._by_rules, by_model)
 
     def _kept(self, by_model: Draft) -> Draft:
+        record_of(self.inbox).add(by_model)
         kept, key = self.inbox.kept, self.session.key
         others = [each for each in waiting_drafts(self.inbox) if each.session.key != key]
         draft = combine(self._by_rules, linked(by_model, others, kept))

@@ -7,20 +7,23 @@ from pathlib import Path
 
 from memcurator.answers import load_answers
 from memcurator.errors import MemcuratorError
-from memcurator.extraction.assisted.known import Known, Rule
+from memcurator.extraction.assisted.known import Known
 from memcurator.files import read_text
 from memcurator.git import Checkout
 from memcurator.inbox.inbox import Inbox
 from memcurator.inbox.ownership import Owners
+from memcurator.inbox.record.ages import Ages
+from memcurator.inbox.record.record import Record
 from memcurator.inbox.settled import Settled
 from memcurator.language.markdown import code_lines, without_markup
 from memcurator.language.words import words
 from memcurator.model.draft import Candidate, Draft
+from memcurator.model.rule import Rule
 from memcurator.model.transcript import Session
 from memcurator.project import Registry
 from memcurator.redact import redact
 from memcurator.store import Store
-from memcurator.text import clean, one_line
+from memcurator.text import clean, fingerprint, one_line
 
 # What a team shares. Personal files, such as CLAUDE.local.md, are never sent.
 INSTRUCTION_FILES = (
@@ -65,8 +68,16 @@ def own_inbox(inbox: Inbox, session: Session) -> Inbox:
 def known_to(inbox: Inbox) -> Known:
     memory = inbox.store.read()
     waiting = _waiting(inbox, Settled(memory))
-    rules = instruction_lines(inbox.checkout.root)
-    return Known(memory.live, waiting, rules, memory.safe_text)
+    ages = Ages(inbox.store, inbox.checkout.root)
+    return Known(rules_of(inbox), waiting, memory.safe_text, ages.existed)
+
+
+def record_of(inbox: Inbox) -> Record:
+    return Record(inbox.store, rules_of(inbox))
+
+
+def rules_of(inbox: Inbox) -> list[Rule]:
+    return [*map(Rule.of, inbox.store.read().live), *instruction_lines(inbox.checkout.root)]
 
 
 def waiting_drafts(inbox: Inbox) -> list[Draft]:
@@ -97,7 +108,8 @@ def _rules(name: str, text: str) -> Iterator[Rule]:
     for at, line in enumerate(lines):
         is_prose = at not in code and not line.startswith("#")
         if is_prose and line in safe and len(words(line)) >= _MIN_WORDS:
-            yield Rule(f"{name}:{at + 1}", one_line(without_markup(line)))
+            said = one_line(without_markup(line))
+            yield Rule(f"{name}:{at + 1}", said, None, name, at + 1, fingerprint(said))
 
 
 def _waiting(inbox: Inbox, settled: Settled) -> list[Candidate]:

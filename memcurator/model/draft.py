@@ -19,6 +19,7 @@ NEWEST = 10  # how many sessions a model drafts in one run, unless told otherwis
 REQUEST_TAG = "memcurator-request"
 
 Relation = Literal["duplicate", "conflict", "related", "new"]
+Outcome = Literal["followed", "relearned", "broken", "overturned"]  # the gravest last
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):
@@ -57,6 +58,7 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     change: Change | None = None
     delicate: bool = False  # approving in bulk passes it over
     when: tuple[Trigger, ...] = ()
+    loosens: bool = False  # it would let an agent ask less or skip a check
 
     @property
     def by(self) -> Literal["model", "rules"]:
@@ -92,6 +94,19 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
         return self.keys[:2]
 
 
+class Report(Struct, frozen=True, omit_defaults=True):
+    """A model's word on how one rule fared in one session."""
+
+    rule: str  # an entry's id, or the key of a rule file's line
+    text: str  # the rule as it stood
+    outcome: Outcome
+    evidence: Evidence
+    how: str = ""
+    instead: str = ""  # what holds in place of an overturned rule
+    when: tuple[Trigger, ...] = ()  # what would have caught a slip
+    struck: bool = False  # the user says that it is wrong
+
+
 class Draft(Struct, frozen=True, omit_defaults=True):
     session: Session
     candidates: tuple[Candidate, ...] = ()  # best first
@@ -104,6 +119,10 @@ class Draft(Struct, frozen=True, omit_defaults=True):
     ending: str = ""  # the anchor of the session's last message
     read_to: str = ""  # and of the last one that the model has read
     read_turns: int = 0  # how long the session was then
+    opening: str = ""  # the anchor of the first message, which forks share
+    # Only on a model's fresh draft, from which the record takes them.
+    looked: tuple[str, ...] = ()  # the rules that the model was shown
+    reports: tuple[Report, ...] = ()
 
     @property
     def drafted(self) -> bool:

@@ -47,7 +47,7 @@ def kept(repo, id):
 
 
 def id_of(text, job):
-    return re.search(rf'<entry id="(\w+)"[^>]*>{re.escape(text)}', job.preview())[1]
+    return re.search(rf"\n(\w+) {re.escape(text)}", job.preview())[1]
 
 
 @pytest.fixture

@@ -1,31 +1,26 @@
-"""A model's reply as plain data. Any shape that can be understood is, and all of it is redacted."""
+"""A model's answer as plain data. Any shape that can be understood is."""
 
-import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 
-from memcurator.redact import redact
+from memcurator.model.triggers import Trigger
 from memcurator.text import one_line
+from memcurator.triggers.asking import claimed_triggers
 
 PARTS = ("goals", "decisions", "outcomes", "open")
 
 _LESSON_LISTS = ("candidates", "lessons", "entries")
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.S)
-_OPENING = re.compile(r'\{\s*"|\[\s*\{')
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[]}])')
-_MAX_OPENINGS = 200
-_MAX_ITEMS = 50
+_MAX_ITEMS = 100
 
 
-class Quote(Struct, frozen=True, omit_defaults=True):
+class Quote(Struct, frozen=True):
     quote: str
     turn: int | None = None
 
 
-class ClaimedLesson(Struct, frozen=True, omit_defaults=True):
+class ClaimedLesson(Struct, frozen=True):
     """What the model claims. None of it has been checked."""
 
     text: str = ""
@@ -33,74 +28,78 @@ class ClaimedLesson(Struct, frozen=True, omit_defaults=True):
     category: str = ""
     topic: str = ""
     why: str = ""
-    files: tuple[str, ...] = ()
-    inferred: bool = False
     repeats: str = ""
     contradicts: str = ""
+    files: tuple[str, ...] = ()
+    inferred: bool = False
+    loosens: bool = False
+    when: tuple[Trigger, ...] = ()
 
 
-class Answer(Struct, frozen=True, omit_defaults=True):
+class ClaimedReport(Struct, frozen=True):
+    rule: str
+    outcome: str
+    how: str
+    instead: str
+    evidence: Quote
+    when: tuple[Trigger, ...]
+
+
+class Answer(Struct, frozen=True):
     title: str = ""
     parts: dict[str, tuple[str, ...]] = {}  # by PARTS, and "summary" for one given in free form
     lessons: tuple[ClaimedLesson, ...] = ()
+    reports: tuple[ClaimedReport, ...] = ()
+    shown: tuple[str, ...] = ()  # the rules that it was asked about, which the cache notes
     warnings: tuple[str, ...] = ()
 
 
-def parse(reply: str) -> Answer | None:
-    """The last answer in a reply, through fences, chatter and reasoning; None if it holds none."""
-    reply = _THINKING.sub("", reply)
-    answers = list(_answers(reply)) or list(_answers(_TRAILING_COMMA.sub(r"\1", reply)))
-    if not answers:
+def parse(fields: dict[str, Any]) -> Answer | None:
+    """None for what is no answer: the body of an error may have a title too."""
+    if "error" in fields or not fields.keys() & {*_LESSON_LISTS, *PARTS, "summary"}:
         return None
-    fields = answers[-1]
     if isinstance(fields.get("summary"), dict):
-        fields = fields.pop("summary") | fields
+        fields = fields | {"summary": None} | fields["summary"]
     parts = {name: _texts(fields.get(name)) for name in (*PARTS, "summary")}
     lessons = next((fields[name] for name in _LESSON_LISTS if fields.get(name)), None)
+    reports = fields.get("reports")
     return Answer(
         _text(fields.get("title")),
         {name: sentences for name, sentences in parts.items() if sentences},
         tuple(map(_lesson, _items(lessons))),
+        tuple(_report(each) for each in _items(reports) if isinstance(each, dict)),
+        # A model that passed the question over has not looked.
+        tuple(fields.get("shown") or ()) if reports is not None else (),
     )
-
-
-def _answers(reply: str) -> Iterator[dict[str, Any]]:
-    decoder = json.JSONDecoder(strict=False)
-    at = 0
-    for _ in range(_MAX_OPENINGS):
-        if not (opening := _OPENING.search(reply, at)):
-            return
-        try:
-            value, at = decoder.raw_decode(reply, opening.start())
-        except (ValueError, RecursionError):
-            at = opening.start() + 1
-            continue
-        # A list inside a broken object is a fragment, and must not pass for the whole answer.
-        if isinstance(value, list) and "{" not in reply[: opening.start()]:
-            value = {"candidates": value} if "text" in value[0] else value[0]
-        if isinstance(value, dict) and "text" not in value and _has_answer_fields(value):
-            yield value
-
-
-def _has_answer_fields(value: dict[str, Any]) -> bool:
-    return any(name in value for name in ("title", "summary", *PARTS, *_LESSON_LISTS))
 
 
 def _lesson(fields: object) -> ClaimedLesson:
     if not isinstance(fields, dict):
         return ClaimedLesson(_text(fields))
-    quotes = map(_quote, _items(fields.get("evidence") or fields.get("quotes") or fields))
     return ClaimedLesson(
         text=_text(fields.get("text")),
-        evidence=tuple(quote for quote in quotes if quote.quote),
+        evidence=_quotes(fields),
         category=_text(fields.get("category")),
         topic=_text(fields.get("topic")),
         why=_text(fields.get("why")),
-        files=_texts(fields.get("files")),
-        inferred=fields.get("inferred") in (True, "true"),
         repeats=_text(fields.get("repeats")),
         contradicts=_text(fields.get("contradicts")),
+        files=_texts(fields.get("files")),
+        inferred=fields.get("inferred") in (True, "true"),
+        loosens=fields.get("loosens") in (True, "true"),
+        when=claimed_triggers(fields.get("when")),
     )
+
+
+def _report(fields: dict[str, Any]) -> ClaimedReport:
+    rule, how, instead = (_text(fields.get(name)) for name in ("rule", "how", "instead"))
+    outcome, quote = _text(fields.get("outcome")).lower(), next(iter(_quotes(fields)), Quote(""))
+    return ClaimedReport(rule, outcome, how, instead, quote, claimed_triggers(fields.get("when")))
+
+
+def _quotes(fields: dict[str, Any]) -> tuple[Quote, ...]:
+    quotes = map(_quote, _items(fields.get("evidence") or fields.get("quotes") or fields))
+    return tuple(quote for quote in quotes if quote.quote)
 
 
 def _quote(fields: object) -> Quote:
@@ -121,4 +120,4 @@ def _texts(value: object) -> tuple[str, ...]:
 
 
 def _text(value: object) -> str:
-    return one_line(redact(value)) if isinstance(value, str) else ""
+    return one_line(value) if isinstance(value, str) else ""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memcurator.model.transcript import Transcript, Turn
+from memcurator.model.transcript import Session, Transcript, Turn
 from memcurator.redact import redact
 from memcurator.text import count, one_line, shorten
 
@@ -23,10 +23,13 @@ _EXCERPT_LENGTHS = {
     "pasted by human": 4000,
     "plan": 1500,
     "failed tool": 600,
+    "step": 340,  # a command or an edit, by which a rule is kept or broken
     "thought": 400,
     "tool": 200,
 }
-_TAGS = "turn|transcript|omitted|topics|stored|waiting|instructions|entry|earlier|files|memcurator"
+_OUTPUT_LENGTH = 100
+_TAGS = "turn|transcript|omitted|topics|rules|later|earlier|branch|files|memcurator"
+_STEP = re.compile(r"(?i)bash|shell|command|terminal|edit|write|patch|replace|create")
 _OUR_TAG = re.compile(rf"<(?=[\s/]{{0,20}}(?:{_TAGS})\b)", re.I)
 
 Cleared = Callable[[str], str]  # makes a text fit to be sent; it is given the text before any cut
@@ -41,15 +44,18 @@ class Passage(Struct, frozen=True):
 
     def __str__(self) -> str:
         gap = f"<omitted>{count(self.omitted, 'turn')}</omitted>\n" if self.omitted else ""
-        text = defused(self.text)
-        return f'{gap}<turn n="{self.turn.index}" role="{_label(self.turn)}">\n{text}\n</turn>'
+        text, role = defused(self.text), _label(self.turn).replace("step", "tool")
+        return f'{gap}<turn n="{self.turn.index}" role="{role}">\n{text}\n</turn>'
 
 
 class Chunk(Struct, frozen=True):
     """What one request holds of a session."""
 
+    session: Session
+    branch: str  # as it may be sent
     passages: tuple[Passage, ...]
     paths: tuple[str, ...]  # the files that tools touched meanwhile
+    has_every_step: bool
     omitted: int = 0  # how many turns at the end of the session were left out
 
     def __str__(self) -> str:
@@ -67,10 +73,14 @@ def unread(transcript: Transcript, read_to: str) -> Transcript:
 def digest(transcript: Transcript, chunk_bytes: int, cleared: Cleared = redact) -> list[Chunk]:
     """The session in chunks of about this size. No word of its prose is lost."""
     chunk_bytes = max(chunk_bytes, MIN_CHUNK_BYTES)
-    turns = transcript.turns
+    session, turns = transcript.session, transcript.turns
+    branch = cleared(session.branch)
     prose = sum(size(turn.text) + _MARKUP_BYTES for turn in transcript.messages)
     room = min(max(chunk_bytes - prose, prose // 10), _MAX_BACKGROUND_BYTES)
-    passages = _passages(turns, _background(turns, room), chunk_bytes, cleared)
+    root = session.cwd.rstrip("/\\")
+    inside = re.compile(rf"{re.escape(root)}[/\\]" if root else "(?!)")
+    background = _background(turns, room, lambda text: cleared(inside.sub("", text)))
+    passages = _passages(turns, background, chunk_bytes, cleared)
     groups = list(_packed(passages, chunk_bytes))
     chunks = []
     start = 0
@@ -78,8 +88,10 @@ def digest(transcript: Transcript, chunk_bytes: int, cleared: Cleared = redact) 
         last = group[-1].turn.index
         end = turns[-1].index if group is groups[-1] else last
         stop = bisect_right(turns, end, key=lambda turn: turn.index)
-        paths = _paths(turns[start:stop], transcript.session.cwd, chunk_bytes // 20, cleared)
-        chunks.append(Chunk(tuple(group), paths, omitted=end - last))
+        covered = turns[start:stop]
+        paths = _paths(covered, inside, chunk_bytes // 20, cleared)
+        has_every_step = all(turn.index in background for turn in covered if _is_step(turn))
+        chunks.append(Chunk(session, branch, tuple(group), paths, has_every_step, end - last))
         start = stop
     return chunks
 
@@ -102,38 +114,51 @@ def _label(turn: Turn) -> str:
         return turn.kind if turn.kind in ("plan", "interruption") else "injected"
     if turn.role == "tool" and turn.failed:
         return "failed tool"
-    return turn.role
+    return "step" if _is_step(turn) else turn.role
 
 
-def _background(turns: Sequence[Turn], room: int) -> set[int]:
+def _is_step(turn: Turn) -> bool:
+    return bool(_STEP.search(turn.tool))
+
+
+def _excerpt(turn: Turn, cleared: Cleared) -> str:
+    """Of a call that went well, what was asked matters more than what came back."""
+    text = cleared(turn.text)
+    if turn.role == "tool" and not turn.failed:
+        call, _, output = text.partition("\n")
+        text = call if turn.paths else f"{call}\n{shorten(output, _OUTPUT_LENGTH)}".rstrip()
+    return shorten(text, _EXCERPT_LENGTHS[_label(turn)])
+
+
+def _background(turns: Sequence[Turn], room: int, cleared: Cleared) -> dict[int, str]:
     """The turns besides prose that there is room for, spread evenly over the session."""
-    chosen = set()
-    for label, length in _EXCERPT_LENGTHS.items():
+    chosen = {}
+    for label in _EXCERPT_LENGTHS:
         costs = {
-            turn.index: size(turn.text[:length]) + _MARKUP_BYTES
+            turn: size(_excerpt(turn, str)) + _MARKUP_BYTES
             for turn in turns
             if _label(turn) == label and turn.text and turn.role != "human"
         }
-        share = room if label == "tool" else room * 2 // 3
+        share = room if label in ("step", "tool") else room * 2 // 3
         rate = share / (sum(costs.values()) or 1)
         credit = 0.0
-        for index, cost in costs.items():
+        for turn, cost in costs.items():
             credit += cost * rate
             if credit >= cost:
-                chosen.add(index)
+                chosen[turn.index] = _excerpt(turn, cleared)
                 credit, room = credit - cost, room - cost
     return chosen
 
 
 def _passages(
-    turns: Sequence[Turn], background: set[int], chunk_bytes: int, cleared: Cleared
+    turns: Sequence[Turn], background: dict[int, str], chunk_bytes: int, cleared: Cleared
 ) -> Iterator[Passage]:
     omitted = 0
     for turn in turns:
         if turn.role in ("human", "agent"):
             texts = list(_pieces(cleared(turn.text), chunk_bytes - _MARKUP_BYTES))
         elif turn.index in background:
-            texts = [shorten(cleared(turn.text), _EXCERPT_LENGTHS[_label(turn)])]
+            texts = [background[turn.index]]
         elif _label(turn) == "interruption":
             texts = ["(The human stopped the agent here.)"]
         else:
@@ -171,13 +196,14 @@ def _packed(passages: Iterable[Passage], chunk_bytes: int) -> Iterator[list[Pass
         yield group
 
 
-def _paths(turns: Iterable[Turn], cwd: str, room: int, cleared: Cleared) -> tuple[str, ...]:
+def _paths(
+    turns: Iterable[Turn], inside: re.Pattern[str], room: int, cleared: Cleared
+) -> tuple[str, ...]:
     """The most touched files, relative to the session's folder, and a count of the others."""
     touches = Counter(path for turn in turns for path in turn.paths)
-    root = cwd.replace("\\", "/").rstrip("/") + "/" if cwd else ""
     named = []
     for path, _ in touches.most_common(_MAX_PATHS):
-        name = cleared(one_line(path).replace("\\", "/").removeprefix(root))
+        name = cleared(inside.sub("", one_line(path)).replace("\\", "/"))
         name = shorten(name, _MAX_PATH_LENGTH)
         if (room := room - size(name)) < 0:
             break

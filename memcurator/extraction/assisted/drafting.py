@@ -11,6 +11,7 @@ from memcurator.extraction.assisted.digest import Chunk
 from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.merging import merged
 from memcurator.extraction.assisted.quotes import verified
+from memcurator.extraction.assisted.reports import with_reports
 from memcurator.extraction.summary import TITLE_LENGTH, summary_text
 from memcurator.extraction.topics import coin_topic, guess_category
 from memcurator.model.draft import Candidate, Draft
@@ -53,7 +54,7 @@ def drafted(
         warnings.append(f"{blank.model} gave no summary")
     by_chunk = [list(filter(None, candidates)) for candidates in checked]
     return replace(
-        blank,
+        with_reports(blank, answered, known),
         candidates=merged([earlier.by_model if earlier else [], *by_chunk]),
         summary=summary or (earlier.summary_by_model if earlier else None),
         warnings=tuple(dict.fromkeys(warnings)),
@@ -69,7 +70,7 @@ def _candidate(lesson: ClaimedLesson, chunk: Chunk, session: str, known: Known) 
     category = _category(lesson)
     files = tuple(path for path in dict.fromkeys(lesson.files) if _is_shown(path, chunk))
     same, opposite = known.waiting.get(lesson.repeats), known.waiting.get(lesson.contradicts)
-    rule = known.rules.get(lesson.repeats)
+    repeated, contradicted = known.rules.get(lesson.repeats), known.rules.get(lesson.contradicts)
     return Candidate(
         shorten(text, _TEXT_LENGTH),
         category,
@@ -81,9 +82,11 @@ def _candidate(lesson: ClaimedLesson, chunk: Chunk, session: str, known: Known) 
         reword=len(text) > _TEXT_LENGTH,
         # Whatever the model says, a lesson that rests on tool output alone was nobody's words.
         inferred=lesson.inferred or all(each.role == "tool" for each in evidence),
-        repeats=lesson.repeats if lesson.repeats in known.entries else "",
-        contradicts=lesson.contradicts if lesson.contradicts in known.entries else "",
-        stated=rule.place if rule else "",
+        repeats=repeated.id if repeated and repeated.entry else "",
+        contradicts=contradicted.id if contradicted and contradicted.entry else "",
+        stated=repeated.place if repeated and not repeated.entry else "",
+        when=lesson.when,
+        loosens=lesson.loosens,
         same_as=same.names + same.same_as if same else (),
         opposes=opposite.names + opposite.same_as if opposite else (),
     )

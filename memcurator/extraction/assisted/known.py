@@ -1,106 +1,91 @@
 """What a project knows already, and the part of that which a model is shown beside a chunk."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from math import log
-
-from msgspec import Struct
 
 from memcurator.extraction.assisted.digest import Chunk, defused, size
 from memcurator.language.words import terms
 from memcurator.model.draft import Candidate
-from memcurator.model.memory import FORGOTTEN, Entry
+from memcurator.model.memory import FORGOTTEN
+from memcurator.model.rule import Rule
 from memcurator.model.topics import is_global
+from memcurator.model.transcript import Session
 from memcurator.redact import redact
-from memcurator.text import fingerprint, one_line, shorten
+from memcurator.text import one_line, shorten
 
-_MAX_SECTION_BYTES = 10_000
-_MAX_LINES = 40
+_SHARES = {"topics": 0.25, "rules": 3, "later": 0.75}  # of the room, for each section
+_MAX_ROOM = 10_000  # bytes, so about 200 rules
 _TEXT_LENGTH = 400
-_LEAST_SHARED = 0.2  # of a text's words, by weight
-_LEAST_SHARED_BY_RULE = 0.4  # instruction files are long, and mostly about something else
-
-
-class Rule(Struct, frozen=True):
-    """A line of one of the project's instruction files."""
-
-    place: str  # FILE:LINE
-    text: str
+_NEAR = 0.2
 
 
 class Known:
-    """Each thing has an id that comes from its content, so a cached answer can still name it."""
+    """Each thing has a name that comes from its content, so a cached answer can still use it."""
 
     def __init__(
         self,
-        entries: Iterable[Entry] = (),
-        waiting: Iterable[Candidate] = (),
         rules: Iterable[Rule] = (),
+        waiting: Iterable[Candidate] = (),
         cleared: Callable[[str], str] = redact,
+        existed: Callable[[Rule, Session], bool] = lambda rule, session: True,
     ) -> None:
-        """`cleared` makes a text fit to be sent."""
-        self.entries = {entry.id: entry for entry in entries}
+        """`cleared` makes a text fit to be sent. `existed` is whether a session had a rule."""
+        self.rules = {rule.id if rule.entry else f"r{rule.id[:6]}": rule for rule in rules}
         self.waiting = {f"w{lesson.key[:6]}": lesson for lesson in waiting}
-        self.rules = {f"r{fingerprint(rule.text)[:6]}": rule for rule in rules}
-        self._cleared = cleared
-        self._stored = _Texts(self.entries, _LEAST_SHARED)
-        # A lesson may recur with no word in common, so these fill whatever room there is.
-        self._waiting = _Texts(self.waiting, 0)
-        self._rules = _Texts(self.rules, _LEAST_SHARED_BY_RULE)
+        self._cleared, self._existed = cleared, existed
+        self._all: Mapping[str, Rule | Candidate] = {**self.rules, **self.waiting}
+        self._terms = {name: set(terms(each.text)) for name, each in self._all.items()}
+        uses = Counter(term for each in self._terms.values() for term in each)
+        self._weights = {term: log(1 + len(self._all) / number) for term, number in uses.items()}
 
     def sections(self, chunk: Chunk, room: int) -> dict[str, str]:
-        """What bears on a chunk, by the tag that it goes under, in up to `room` bytes each."""
+        """What bears on a chunk, by the tag that it goes under: all that fits, or the likeliest."""
         said = set(terms("\n".join(passage.text for passage in chunk.passages)))
-        stored, waiting = self._stored.nearest(said), self._waiting.nearest(said)
-        near = [self.entries[id].topic for id in stored]
+        shared = {name: self._share(name, said) for name in self._all}
+        likeliest = sorted(shared, key=lambda name: -shared[name])
+        had = {name for name, rule in self.rules.items() if self._existed(rule, chunk.session)}
+        # A waiting lesson may recur with no word in common, so those fill whatever room there is.
+        near = {name for name in shared if shared[name] >= _NEAR or name in self.waiting}
+        topics = Counter(_topic(self._all[name]) for name in likeliest).most_common()
         sections = {
-            "topics": map(self._cleared, self._topics(near)),
-            "stored": (self._line(id, self.entries[id]) for id in stored),
-            "waiting": (self._line(id, self.waiting[id]) for id in waiting),
-            "instructions": (self._line(id, self.rules[id]) for id in self._rules.nearest(said)),
+            "topics": (self._cleared(each) for each, _ in topics if each and not is_global(each)),
+            "rules": (self._line(name) for name in likeliest if name in had),
+            "later": (self._line(name) for name in likeliest if name in near and name not in had),
         }
-        return {tag: _within(lines, room) for tag, lines in sections.items()}
-
-    def _topics(self, first: Sequence[str]) -> list[str]:
-        """This project's own, the most used leading, in case there is no room for all."""
-        uses = Counter(entry.topic for entry in self.entries.values())
-        uses.update(lesson.topic for lesson in self.waiting.values())
-        topics = dict.fromkeys([*first, *(topic for topic, _ in uses.most_common())])
-        return [topic for topic in topics if not is_global(topic)]
-
-    def _line(self, id: str, known: Entry | Candidate | Rule) -> str:
-        text = defused(shorten(one_line(self._cleared(known.text)), _TEXT_LENGTH))
-        topic = "" if isinstance(known, Rule) else f' topic="{self._cleared(known.topic)}"'
-        return "" if FORGOTTEN in text else f'<entry id="{id}"{topic}>{text}</entry>'
-
-
-class _Texts:
-    """Ranks texts by how much of their wording a chunk shares, rare words counting most."""
-
-    def __init__(self, known: Mapping[str, Entry | Candidate | Rule], least: float) -> None:
-        self._terms = {id: set(terms(each.text)) for id, each in known.items()}
-        uses = Counter(term for each in self._terms.values() for term in each)
-        self._weights = {term: log(1 + len(known) / number) for term, number in uses.items()}
-        self._least = least
-
-    def nearest(self, said: set[str]) -> list[str]:
-        shares = {
-            id: self._weight(its & said) / self._weight(its)
-            for id, its in self._terms.items()
-            if its
+        return {
+            tag: _within(lines, int(_SHARES[tag] * min(room, _MAX_ROOM)))
+            for tag, lines in sections.items()
         }
-        ids = sorted(shares, key=lambda id: -shares[id])[:_MAX_LINES]
-        return [id for id in ids if shares[id] >= self._least]
 
-    def _weight(self, terms: set[str]) -> float:
-        # Sorted, so that the sum, and so the order, is the same in every process.
-        return sum(sorted(self._weights[term] for term in terms))
+    def _share(self, name: str, said: set[str]) -> float:
+        """How much of its wording a chunk has, rare words counting most."""
+        its = self._terms[name]
+        # Sorted, so that the sums, and so the order, are the same in every process.
+        shared, whole = (sum(sorted(map(self._weights.__getitem__, x))) for x in (its & said, its))
+        return shared / (whole or 1)
+
+    def _line(self, name: str) -> str:
+        text = defused(shorten(one_line(self._cleared(self._all[name].text)), _TEXT_LENGTH))
+        return "" if FORGOTTEN in text else f"{name} {text}"
+
+
+def shown_in(content: str) -> list[str]:
+    """The names of the rules that a request asks about."""
+    section = re.search(r"^<rules>\n(.*?)\n</rules>$", content, re.S | re.M)
+    return re.findall(r"^\S+", section[1], re.M) if section else []
+
+
+def _topic(known: Rule | Candidate) -> str:
+    filed = known.entry if isinstance(known, Rule) else known
+    return filed.topic if filed else ""
 
 
 def _within(lines: Iterable[str], room: int) -> str:
-    room, kept = min(room, _MAX_SECTION_BYTES), []
+    kept = []
     for line in filter(None, lines):
-        if size(line) <= room:
-            kept.append(line)
-            room -= size(line)
+        if (room := room - size(line)) < 0:
+            break
+        kept.append(line)
     return "\n".join(kept)

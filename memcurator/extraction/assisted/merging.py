@@ -80,7 +80,8 @@ def _backed(candidate: Candidate, repeat: Candidate) -> Candidate:
     for each in repeat.evidence:
         evidence.setdefault(each.key, each)
     files = dict.fromkeys(candidate.files + repeat.files)
-    return replace(candidate, evidence=tuple(evidence.values()), files=tuple(files))
+    when = candidate.when or repeat.when
+    return replace(candidate, evidence=tuple(evidence.values()), files=tuple(files), when=when)
 
 
 def _is_same_lesson(first: Candidate, second: Candidate) -> bool:

@@ -1,44 +1,21 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memcurator.extraction.assisted.answer import Answer, ClaimedLesson, Quote, parse
-from tests.extraction.assisted.sessions import fake_key
-
-PLAIN = '{"title": "Export", "goals": ["Mend it"], "candidates": []}'
+from memcurator.model.triggers import Trigger
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        PLAIN,
-        f"```json\n{PLAIN}\n```",
-        f"Here is {{the}} answer:\n{PLAIN}\nAnything else?",
-        f'<think>Perhaps {{"title": "No"}}</think>{PLAIN}',
-        f"[{PLAIN}]",
-        '{"title": "Export", "goals": ["Mend\nit",], "open": null,}',
-        '{"summary": {"title": "Export", "goals": "Mend it"}}',
-    ],
-)
-def test_an_answer_is_found_however_it_is_wrapped(reply):
-    assert parse(reply) == Answer("Export", {"goals": ("Mend it",)})
+def test_a_summary_may_be_nested():
+    fields = {"summary": {"title": "Export", "goals": "Mend\nit"}}
+    assert parse(fields) == Answer("Export", {"goals": ("Mend it",)})
 
 
 @pytest.mark.parametrize(
-    "reply",
-    [
-        "I cannot help with that.",
-        "{}",
-        "[1, 2]",
-        '{"title": "Cut", "candidates": [{"text": "A", "title": "B"}], "goals": ["Me',
-        '{"a":' * 5000,
-    ],
-    ids=range(5),
+    "fields", [{}, {"title": "Bad Gateway", "status": 502}, {"error": "busy", "summary": "Later"}]
 )
-def test_what_is_no_answer_is_refused(reply):
-    assert parse(reply) is None
+def test_what_is_no_answer_is_refused(fields):
+    assert parse(fields) is None
 
 
 def test_lessons_may_be_loosely_shaped():
@@ -47,27 +24,37 @@ def test_lessons_may_be_loosely_shaped():
         {"text": "B", "evidence": ["said so", {"turn": 2}], "files": "a.py", "inferred": "true"},
         {"text": 5, "category": None},
     ]
-    assert parse(json.dumps(lessons)).lessons == (
+    assert parse({"candidates": lessons}).lessons == (
         ClaimedLesson("A", (Quote("said so", 4),)),
         ClaimedLesson("B", (Quote("said so"),), files=("a.py",), inferred=True),
         ClaimedLesson(),
     )
 
 
-def test_every_field_is_redacted_and_cleaned():
-    dirty = f"\x1b[31mUse\u202e\n{fake_key()}\ud800"
-    lesson = dict.fromkeys(("text", "topic", "why", "quote", "files", "repeats"), dirty)
-    shown = repr(parse(json.dumps({"title": dirty, "open": [dirty], "candidates": [lesson]})))
-    assert shown.count("'Use [redacted key]\ufffd'") == 8
+def test_only_valid_triggers_are_kept():
+    when = [
+        {"runs": ["git commit*"], "edits": [], "stop": True},
+        {"asked": ["price"], "stop": True},
+        {"runs": "curl*[redacted key]"},
+        {"runs": "make*", "regex": "a+"},
+        "always",
+    ]
+    [lesson] = parse({"candidates": [{"text": "A", "when": when}]}).lessons
+    assert lesson.when == (Trigger(runs="git commit*", stop=True),)
 
 
-NAMES = st.sampled_from(["title", "summary", "goals", "candidates", "text", "evidence", "turn"])
+def test_a_model_that_gives_no_list_of_reports_has_not_looked():
+    assert parse({"goals": ["A"], "shown": ["e1"]}).shown == ()
+    assert parse({"goals": ["A"], "shown": ["e1"], "reports": []}).shown == ("e1",)
+
+
+NAMES = st.sampled_from(["summary", "goals", "candidates", "reports", "text", "evidence", "when"])
 VALUES = st.recursive(
     st.none() | st.floats() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner),
 )
 
 
-@given(VALUES)
+@given(st.dictionaries(NAMES, VALUES))
 def test_no_shape_raises(value):
-    assert isinstance(parse(json.dumps(value)), Answer | None)
+    assert isinstance(parse(value), Answer | None)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from msgspec.structs import replace
 
@@ -8,6 +10,7 @@ from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.merging import combine
 from memcurator.model.draft import Candidate, Draft, Evidence
 from memcurator.model.memory import Entry, Summary
+from memcurator.model.rule import Rule
 from tests.extraction.assisted.sessions import EXPORT, fake_key, transcript, turn
 from tests.llm.server import answer, lesson
 
@@ -18,8 +21,8 @@ STORED = Entry("e1", "Exports use the replica.", "convention", "conventions/jobs
 
 def draft(*replies, session=EXPORT):
     [chunk] = digest(session, 100_000)
-    answered = [(chunk, parse(reply)) for reply in replies]
-    return drafted(Draft(session.session, model="m"), answered, Known([STORED]))
+    answered = [(chunk, parse(json.loads(reply) | {"shown": ["e1"]})) for reply in replies]
+    return drafted(Draft(session.session, model="m"), answered, Known([Rule.of(STORED)]))
 
 
 def only(**fields):
@@ -103,7 +106,7 @@ def test_a_topic_is_a_valid_local_path_in_its_category(topic, path):
     assert only(topic=topic).topic == path
 
 
-@pytest.mark.parametrize("topic", ["", "global", "輸出", "x" * 200, fake_key()], ids=range(5))
+@pytest.mark.parametrize("topic", ["", "global", "輸出", "x" * 200, "[redacted key]"], ids=range(5))
 def test_an_unusable_topic_is_coined_afresh(topic):
     assert only(topic=topic).topic == "conventions/database"
 
@@ -122,6 +125,33 @@ def test_a_lesson_that_nobody_worded_is_inferred():
         True,
         False,
     )
+
+
+def test_a_lesson_keeps_its_triggers_and_its_mark():
+    candidate = only(when=[{"runs": ["make export*"]}], loosens=True)
+    assert (candidate.when[0].runs, candidate.loosens, only().loosens) == (
+        "make export*",
+        True,
+        False,
+    )
+
+
+def test_a_report_needs_a_shown_rule_an_outcome_and_a_real_quote():
+    real = {"rule": "e1", "outcome": "Broken", "turn": 1, "quote": "make export"}
+    faults = (
+        {"rule": "e2"},
+        {"outcome": "kept"},
+        {"quote": "make import"},
+        {"outcome": "overturned"},
+    )
+    result = draft(answer(reports=[real, *(real | fault for fault in faults)]))
+    [report] = result.reports
+    assert (report.text, report.outcome, report.evidence.anchor) == (STORED.text, "broken", "a1")
+    assert result.looked == ("e1",)
+
+
+def test_a_rule_is_looked_at_only_in_every_part():
+    assert draft(answer(reports=[]), answer()).looked == ()
 
 
 def test_beyond_the_shortlist_candidates_are_weak():
