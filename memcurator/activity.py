@@ -45,9 +45,7 @@ class Activity:
             self.save(f"delivered/{_short(place)}")
 
     def note_began(self, place: str, conversation: str) -> None:
-        path = self._folder / "began" / _short(place)
-        if append_line(path, _short(conversation)) > MAX_BEGAN_BYTES:  # quicker than replacing it
-            write_atomically(path, f"{_short(conversation)}\n".encode(), sync=False)
+        append_line(self._folder / "began" / _short(place), _short(conversation), MAX_BEGAN_BYTES)
 
     def latest_conversation(self, place: str) -> str:
         """It changes whenever a session begins here. Empty if no hook has run."""
@@ -64,12 +62,7 @@ class Activity:
 
     def note_ended(self, place: str, session: Note) -> None:
         _write(self._ended / f"{_short(place)}-{_short(session['path'])}.json", session)
-        if len(os.listdir(self._ended)) > MAX_ENDED:
-            # Other hooks may be clearing up too; whoever loses the race has nothing left to do.
-            with suppress(FileNotFoundError):
-                oldest_first = sorted(notes_in(self._ended), key=os.path.getmtime)
-                for path in oldest_first[: MAX_ENDED // 10]:
-                    path.unlink()
+        evict(self._ended, MAX_ENDED)
 
     def enqueue(self, session: Note) -> None:
         _write(self.queue / f"{_short(session['path'])}.json", session)
@@ -130,12 +123,29 @@ def read_note(path: Path) -> Note:
     return {name: str(value) for name, value in note.items()} if isinstance(note, dict) else {}
 
 
-def append_line(path: Path, line: str) -> int:
-    """Add to a log in one write, so that lines of two processes do not mix. Returns its size."""
+def append_line(path: Path, line: str, max_bytes: int = 0) -> int:
+    """Add to a log in one write, so that lines of two processes do not mix. Returns its size.
+
+    A log that outgrows `max_bytes` keeps only its first line and its latest ones.
+    """
     make_private_folder(path.parent)
     with open(path, "ab", 0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(f"{line}\n".encode())
-        return file.tell()
+        file.write(f"{line}\n".encode(errors="replace"))
+        size = file.tell()
+    if size > max_bytes > 0:
+        first, _, rest = path.read_bytes().partition(b"\n")
+        latest = rest[-max_bytes // 2 :].partition(b"\n")[2]
+        write_atomically(path, first + b"\n" + latest, sync=False)
+    return size
+
+
+def evict(folder: Path, most: int) -> None:
+    """Delete the oldest tenth of a folder's files once there are too many."""
+    if len(os.listdir(folder)) > most:
+        # Other hooks may be clearing up too; whoever loses the race has nothing left to do.
+        with suppress(FileNotFoundError):
+            for path in sorted(folder.iterdir(), key=os.path.getmtime)[: most // 10]:
+                path.unlink()
 
 
 def load_lines(path: Path) -> list[str]:

@@ -13,13 +13,14 @@ from memcurator.errors import MemcuratorError
 from memcurator.git import Checkout
 from memcurator.home import Home
 from memcurator.model.draft import Candidate, Verdict
-from memcurator.model.memory import Entry
+from memcurator.model.memory import Entry, Memory
 from memcurator.model.progress import Progress
 from memcurator.project import Project, Registry
 from memcurator.store import Store
 from memcurator.store.plan import parse_changes
 
 if TYPE_CHECKING:
+    from memcurator.agents.deliveries import Delivered
     from memcurator.health.check import Health
     from memcurator.inbox.inbox import Inbox, Row
     from memcurator.inbox.lookup import MemoryLookup
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from memcurator.matching.semantic import Embedder
     from memcurator.review.opening import Reviews
     from memcurator.sharing.places import Places
+    from memcurator.triggers.backtest import Backtest
 
 
 class Curator:
@@ -137,6 +139,31 @@ class Curator:
 
         return load_embedder(self.home, progress=progress)
 
+    def backtest(self, progress: Progress = lambda done, total: None) -> "Backtest":
+        """For testing triggers on this project's sessions, as the inbox last found them."""
+        from memcurator.triggers.backtest import Backtest
+
+        rows = (row for row in self.inbox().all_rows(others=False) if row.mine and row.size)
+        turns = {row.session: row.turns for row in rows if row.session.kind != "subagent"}
+        return Backtest(self.store, turns, progress)
+
+    def deliveries(self) -> "dict[str, Delivered]":
+        from memcurator.agents.deliveries import load_deliveries
+
+        return load_deliveries(self.store)
+
+    def fitting_ids(self, memory: Memory | None = None) -> set[str]:
+        """The entries that fit the start context."""
+        from memcurator.agents.context.start import delivered_ids
+
+        return delivered_ids(self.store, self.settings, memory)
+
+    def refresh_context(self) -> None:
+        """Bring the files that hooks read up to date."""
+        from memcurator.agents.context.start import refresh_context
+
+        refresh_context(self.store)
+
     def at(self, folder: Path) -> "Curator":
         """The curator of another folder. This run's flags, such as --llm, hold there too."""
         return self if folder == self.checkout.root else Curator(folder, self.home, **self._flags)
@@ -151,15 +178,16 @@ class Curator:
 
     def forget(self, entry_id: str) -> list[str]:
         """Erase an entry, also from what agents read. Returns what the user should be told."""
-        from memcurator.agents.context.start import refresh_context
+        from memcurator import told
         from memcurator.sharing.backups import written_backups
         from memcurator.sharing.exporting import reexport_all
-        from memcurator.store.forget import WARNING, forget
+        from memcurator.store.forget import WARNING, find, forget
 
+        told.erase(self.home, find(self.store, entry_id).id)
         notes, was_global = forget(self.store, entry_id, written_backups)
         for affected in [self, *(self._other_projects() if was_global else ())]:
             try:
-                refresh_context(affected.store)
+                affected.refresh_context()
                 notes += reexport_all(affected.places())
             except (MemcuratorError, OSError) as error:
                 name = affected.project.name

@@ -93,6 +93,12 @@ def key_like(text: str) -> list[str]:
     ]
 
 
+def estimated_tokens(text: str) -> int:
+    """Four ASCII characters make a token; one Chinese character does so alone."""
+    extra_bytes = len(text.encode(errors="replace")) - len(text)
+    return (2 * len(text) + 3 * extra_bytes + 7) // 8
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     """`1 entry`, `2 entries`."""
     if number == 1:

@@ -42,6 +42,8 @@ COMMANDS = {
     "forget": "recovery:forget",
     "restore": "recovery:restore",
     "context": "agents:context",
+    "backtest": "moments:backtest",
+    "why": "moments:why",
     "export": "exchange:export",
     "import": "exchange:import_files",
     "setup": "agents:setup",

@@ -5,10 +5,14 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from memcurator import clock
-from memcurator.agents.deliveries import ROUTES, Delivered
+from memcurator.agents.deliveries import Delivered
 from memcurator.model.history import ChangeSet, EntryDelta, Route, Verb
 from memcurator.model.memory import Entry
 from memcurator.text import count, one_line
+from memcurator.told import ROUTES, Telling
+from memcurator.triggers.wording import sentence
+
+LATEST = 10
 
 
 class Revision(Struct, frozen=True):
@@ -34,11 +38,14 @@ def revisions(entry: Entry, history: Iterable[ChangeSet]) -> list[Revision]:
     ]
 
 
-def lines(entry: Entry, history: list[Revision], delivered: Delivered | None) -> Iterator[str]:
+def lines(
+    entry: Entry, history: list[Revision], delivered: Delivered | None, told: list[Telling]
+) -> Iterator[str]:
     yield entry.text
     yield f"{entry.id}  {entry.topic}  {', '.join(_facts(entry))}"
     if entry.files:
         yield f"About {', '.join(entry.files)}"
+    yield from (f"It {sentence(trigger)}" for trigger in entry.when)
     yield "\nSources"
     for source in entry.sources:
         place = ", ".join(filter(None, [source.ref, source.branch, source.commit[:8]]))
@@ -53,6 +60,7 @@ def lines(entry: Entry, history: list[Revision], delivered: Delivered | None) ->
     else:
         yield f"  {count(delivered.count, 'time')}, last on {_when(delivered.last)}"
         yield from (f"  {n:,} {ROUTES.get(route, route)}" for route, n in delivered.routes.items())
+    yield from (f"  {_when(it.at)}  {it.agent} {it.session_id[:8]}  {it}" for it in told[:LATEST])
 
 
 def _facts(entry: Entry) -> Iterator[str]:

@@ -77,19 +77,24 @@ def get(entry_id: str, as_json: bool) -> None:
     Example:
       memcurator get 3f9a
     """
-    from memcurator.agents.deliveries import load_deliveries
     from memcurator.cli import entry_page
+    from memcurator.told import told_of
 
-    store = open_curator().store
+    curator = open_curator()
+    store = curator.store
     entries = store.read().entries
     entry = entries[completed(entry_id, entries, "entry")]
     history = entry_page.revisions(entry, store.history())
-    delivered = load_deliveries(store).get(entry.id)
+    delivered = curator.deliveries().get(entry.id)
+    told = told_of(curator.home, curator.project.id, entry.id)
     if as_json:
         deliveries = vars(delivered) | {"count": delivered.count} if delivered else None
-        print_json(views.entry_json(entry) | {"history": history, "deliveries": deliveries})
+        print_json(
+            views.entry_json(entry)
+            | {"history": history, "deliveries": deliveries, "told": list(map(vars, told))}
+        )
     else:
-        say("\n".join(entry_page.lines(entry, history, delivered)))
+        say("\n".join(entry_page.lines(entry, history, delivered, told)))
 
 
 @click.command()

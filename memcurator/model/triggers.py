@@ -7,9 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
+from memcurator.text import clean
 
 MAX_TRIGGERS = 3
-MAX_PATTERNS = 20
+MAX_PATTERNS = 40
 MAX_PATTERN = 200
 
 MOMENTS = ("runs", "edits", "asked", "fails")
@@ -115,6 +116,6 @@ def _fault(patterns: tuple[str, ...]) -> str:
         return "holds an empty pattern"
     if max(map(len, patterns)) > MAX_PATTERN:
         return f"holds a pattern of more than {MAX_PATTERN} characters"
-    if not all(pattern.isprintable() for pattern in patterns):
-        return "holds a line break or a character that cannot be seen"
+    if any(clean(pattern) != pattern for pattern in patterns):
+        return "holds a character that cannot be seen"
     return ""

@@ -53,7 +53,7 @@ def test_a_secret_in_a_pattern_is_not_stored(store):
         ([{"asked": "price", "stop": True}], "`stop`"),
         ([{"fails": "refused", "writes": "x"}], "`writes`"),
         ([{"runs": "ls", "on_branch": ["main", " "]}], "`on_branch`"),
-        ([{"runs": "ls\nrm"}], "`runs`"),
+        ([{"runs": "ls\u202erm"}], "`runs`"),
         ([{"edits": "x" * 201}], "`edits`"),
         ([{"runs": 5}], "runs"),
         ([{"run": "ls"}], "run"),

@@ -1,0 +1,88 @@
+"""When entries arrive: `backtest` for what would have happened, and `why` for what did."""
+
+import click
+import msgspec
+
+from memcurator import clock, told
+from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
+from memcurator.errors import MemcuratorError
+from memcurator.model.ids import completed
+from memcurator.model.triggers import Trigger, checked
+from memcurator.text import shorten
+from memcurator.triggers.wording import parse_line, sentence
+
+
+@click.command()
+@click.argument("entry_id", metavar="ID", required=False)
+@click.option("--when", metavar="JSON", help="Try these triggers instead of the entry's own.")
+@project_option
+@json_option
+def backtest(entry_id: str | None, when: str | None, as_json: bool) -> None:
+    """Show where an entry's triggers would have fired in past sessions.
+
+    It calls no model. --when also takes the one-line form of the app's editor, and needs no ID.
+
+    \b
+    Example:
+      memcurator backtest 3f9a
+      memcurator backtest --when '[{"runs": "git push*", "on_branch": "main", "stop": true}]'
+    """
+    if entry_id is None and when is None:
+        raise click.UsageError("name an entry, or give --when")
+    curator = open_curator()
+    entries = curator.store.read().entries
+    own = entries[completed(entry_id, entries, "entry")].when if entry_id else ()
+    triggers = own if when is None else _parsed(when)
+    if not triggers:
+        remark("There is no trigger to test. Give --when, or run `memcurator triggers`.")
+    curator.inbox().refresh()
+    result = curator.backtest().run(triggers)
+    if as_json:
+        print_json(msgspec.structs.asdict(result) | {"fires_in_most": result.fires_in_most})
+    elif triggers:
+        say("\n".join([*(f"It {sentence(each)}." for each in triggers), f"{result}."]))
+        for it in result.fired:
+            did = "stop" if it.stop else "remind"
+            say(f"  {it.day:10}  {it.session_id[:8]}  turn {it.turn:<4}  {did:6}  {it.excerpt}")
+
+
+def _parsed(text: str) -> tuple[Trigger, ...]:
+    if not text.lstrip().startswith(("[", "{")):
+        return parse_line(text)
+    try:
+        given = msgspec.json.decode(text, type=list[Trigger] | Trigger)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise MemcuratorError(f"--when: {error}") from error
+    return checked(given if isinstance(given, list) else [given])
+
+
+@click.command()
+@click.argument("session", required=False)
+@project_option
+@json_option
+def why(session: str | None, as_json: bool) -> None:
+    """Show what a session was told, and why. The default is the latest.
+
+    SESSION is the agent's id for it, or the start of that.
+
+    \b
+    Example:
+      memcurator why
+    """
+    curator = open_curator()
+    known = list(dict.fromkeys(told.sessions_told(curator.home, curator.project.id)))
+    chosen = known[:1] if session in (None, "last") else [completed(session, known, "session")]
+    entries = curator.store.read().entries
+    tellings = [it for id in chosen for it in told.told_to(curator.home, id) if it.id in entries]
+    if as_json:
+        print_json([vars(it) | {"text": entries[it.id].text} for it in tellings])
+        return
+    if not tellings:
+        remark("It was told nothing." if chosen else "No hook has run in this project yet.")
+    heading = ""
+    for it in tellings:
+        if not heading:
+            say(f"{it.agent} session {it.session_id}")
+        if heading != (heading := f"{clock.local(it.at):%Y-%m-%d %H:%M}  {it}"):
+            say(heading)
+        say(f"  {it.id}  {shorten(entries[it.id].text, 100)}")

@@ -1,0 +1,139 @@
+"""Where some triggers would have fired in a project's past sessions."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from memcurator import log, state, transcripts
+from memcurator.errors import MemcuratorError
+from memcurator.git import Checkout
+from memcurator.model.memory import Memory
+from memcurator.model.progress import Progress
+from memcurator.model.transcript import Session, Transcript
+from memcurator.model.triggers import Trigger
+from memcurator.store import Store
+from memcurator.text import count, fingerprint, one_line, shorten
+from memcurator.triggers.events import Call, Step
+from memcurator.triggers.matcher import Firing, Work, firing, folded
+from memcurator.version import __version__
+
+EXCERPT = 200
+FEWEST_FOR_MOST = 3  # firing in two sessions of three shows no habit
+
+
+class Fired(Struct, frozen=True):
+    session_id: str
+    turn: int
+    excerpt: str
+    stop: bool
+    session: str  # a Session.key
+    day: str
+
+
+class Result(Struct, frozen=True):
+    sessions: int
+    fired: list[Fired]
+
+    @property
+    def fired_in(self) -> int:
+        return len({each.session for each in self.fired})
+
+    @property
+    def fires_in_most(self) -> bool:
+        return self.fired_in >= FEWEST_FOR_MOST and self.fired_in > self.sessions / 2
+
+    def __str__(self) -> str:
+        if not self.sessions:
+            return "There is no past session to test it on"
+        most = ", which is most" if self.fires_in_most else ""
+        return f"Would have fired in {self.fired_in} of {count(self.sessions, 'session')}{most}"
+
+
+class _Event(Struct, array_like=True, gc=False):
+    turn: int
+    steps: list[Step]  # none for a compaction
+    command: str = ""
+    branch: str = ""
+
+
+class Backtest:
+    """Making one indexes the sessions that are new or have grown. Runs then read no file."""
+
+    def __init__(
+        self, store: Store, turns: Mapping[Session, int], progress: Progress = lambda *_: None
+    ) -> None:
+        """`turns` has the sessions, each with its length."""
+        folder = store.home.cache / "backtest" / store.folder.name
+        files = {
+            session: folder / f"{fingerprint(__version__, session.key, str(length))}.json"
+            for session, length in turns.items()
+        }
+        for outdated in set(folder.glob("*.json")).difference(files.values()):
+            state.remove(outdated)
+        events = {session: state.load(file, list[_Event]) for session, file in files.items()}
+        unread = {session.key: session for session in events if events[session] is None}
+        paths = sorted({session.path for session in unread.values()})
+        for done, path in enumerate(paths):
+            progress(done, len(paths))
+            try:
+                for transcript in transcripts.read_all(Path(path).expanduser(), calls=True):
+                    if session := unread.get(transcript.session.key):
+                        events[session] = list(_events(transcript, store.read()))
+                        state.save(files[session], events[session])
+            except MemcuratorError as error:  # the inbox lists the files that cannot be read
+                log.record(store.home, "backtest", str(error))
+        self._events = {session: found for session, found in events.items() if found}
+
+    def run(self, when: Sequence[Trigger], only: Collection[str] | None = None) -> Result:
+        """As one entry's triggers: once a session. `only` holds the keys or ids of sessions."""
+        sessions = [it for it in self._events if only is None or it.key in only or it.id in only]
+        fired = [
+            Fired(it.id, turn, _excerpt(found), found.stop, it.key, it.started[:10])
+            for it in sessions
+            for turn, found in _replay(when, self._events[it])
+        ]
+        return Result(len(sessions), fired)
+
+
+def _replay(when: Sequence[Trigger], events: list[_Event]) -> Iterator[tuple[int, Firing]]:
+    plain, work, spent = [(each.patterns, each.stop) for each in when], Work(), set[bool]()
+    for event in events:
+        work.branch = event.branch
+        if not event.steps:
+            spent.clear()
+        elif (found := firing(plain, event.steps, event.command, work)) and found.stop not in spent:
+            spent.add(found.stop)
+            yield event.turn, found
+        work.add(event.steps)
+
+
+def _events(transcript: Transcript, memory: Memory) -> Iterator[_Event]:
+    session, safe = transcript.session, memory.safe_text
+    start = os.path.realpath(os.path.expanduser(session.cwd) or os.path.dirname(session.path))
+    root = str(Checkout(Path(start)).root) if os.path.isdir(start) else start
+    branch = safe(session.branch)
+    for turn in transcript.turns:
+        if turn.kind == "compaction":
+            yield _Event(turn.index, [])
+        elif turn.role == "human" and turn.kind in ("", "pasted"):
+            yield _Event(turn.index, [("asked", safe(turn.text), "")], "", branch)
+        elif recorded := turn.call:
+            call = Call(turn.tool, recorded.arguments, recorded.cwd or start, root)
+            branch = safe(recorded.branch) or branch
+            # Some secrets are known only by what stands around them, so the whole call goes first.
+            if (command := safe(call.command)) != call.command:
+                call = Call(turn.tool, {"command": command}, recorded.cwd or start, root)
+            steps = [(m, it if m == "runs" else safe(it), safe(new)) for m, it, new in call.steps]
+            if steps:
+                yield _Event(turn.index, steps, command, branch)
+            if command and recorded.output:
+                yield _Event(turn.index, [("fails", safe(recorded.output), "")], "", branch)
+
+
+def _excerpt(found: Firing) -> str:
+    """A long text is shown from near where it matched."""
+    text, piece = one_line(found.subject), max(found.pattern.split("*"), key=len)
+    start = max(folded(text).find(folded(piece)) - EXCERPT // 4, 0) if text[EXCERPT:] else 0
+    return shorten(f"...{text[start:]}" if start else text, EXCERPT)

@@ -1,0 +1,166 @@
+"""Hold an entry's triggers against what a session is doing. No pattern becomes a regex."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from memcurator.triggers.events import Step
+
+# A Trigger's `patterns` and its `stop`. Hooks cannot wait for the library behind that class.
+Plain = tuple[Mapping[str, Sequence[str]], bool]
+
+
+class Firing:
+    def __init__(self, stop: bool, moment: str, pattern: str, subject: str) -> None:
+        self.stop, self.moment, self.pattern, self.subject = stop, moment, pattern, subject
+
+
+class Work:
+    """What a session has done so far."""
+
+    def __init__(self, steps: Iterable[Sequence[str]] = (), branch: str = "") -> None:
+        self.branch = branch
+        self.edited: set[str] = set()
+        self.ran: set[str] = set()
+        self.ran_since_edit: set[str] = set()
+        self.add(steps)
+
+    def add(self, steps: Iterable[Sequence[str]]) -> None:
+        for moment, subject, *_ in steps:
+            if moment == "edits":
+                self.edited.add(subject)
+                self.ran_since_edit.clear()
+            elif moment == "runs":
+                self.ran.add(subject)
+                self.ran_since_edit.add(subject)
+
+
+def firing(when: Sequence[Plain], steps: Sequence[Step], call: str, work: Work) -> Firing | None:
+    """A stop if any fires, else a reminder. `call` is the whole of a shell call."""
+    found = None
+    for fields, stop in when:
+        for at, (moment, subject, written) in enumerate(steps):
+            if (
+                moment in fields
+                and (stop or not found)
+                and (pattern := _MATCHERS[moment](fields[moment], subject))
+                and _holds(fields, call if moment == "runs" else written, steps[:at], work)
+            ):
+                found = Firing(stop, moment, pattern, subject)
+                if stop:
+                    return found
+    return found
+
+
+def _holds(
+    fields: Mapping[str, Sequence[str]], text: str, earlier: Sequence[Step], work: Work
+) -> bool:
+    """Whether the trigger's conditions do. The earlier steps of the same call count as done."""
+    in_call = Work(earlier)
+    ran = work.ran if "edits" in fields else () if in_call.edited else work.ran_since_edit
+    for name, patterns in fields.items():
+        if name in ("writes", "unless_writes"):
+            found = bool(_within(patterns, text))
+        elif name in ("after_editing", "unless_edited"):
+            found = any(_path(patterns, path) for path in (*work.edited, *in_call.edited))
+        elif name == "unless_ran":
+            found = any(whole(patterns, command) for command in (*ran, *in_call.ran))
+        elif name == "on_branch":
+            branch = _switched_to(earlier) or work.branch
+            found = bool(branch and whole(patterns, branch))
+        else:
+            continue
+        if found == name.startswith("unless"):
+            return False
+    return True
+
+
+def _switched_to(steps: Sequence[Step]) -> str:
+    for _, command, _ in reversed(steps):
+        if command.startswith(("git checkout ", "git switch ")) and " -- " not in command:
+            return next((word for word in command.split()[2:] if word[0] != "-"), "").strip("'\"")
+    return ""
+
+
+def whole(patterns: Iterable[str], text: str) -> str:
+    """The first pattern that matches all of the text, if any does. The others do likewise."""
+    for pattern in patterns:
+        if _fits(pattern, text):
+            return pattern
+    return ""
+
+
+def _within(patterns: Iterable[str], text: str) -> str:
+    return next((pattern for pattern in patterns if _fits(f"*{pattern}*", text)), "")
+
+
+def _fits(pattern: str, text: str) -> bool:
+    first, *rest = pattern.split("*")
+    if not rest or not text.startswith(first):
+        return text == pattern
+    at = len(first)
+    for piece in rest[:-1]:
+        if (at := text.find(piece, at)) < 0:
+            return False
+        at += len(piece)
+    return text.endswith(rest[-1], at)
+
+
+def folded(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").split())
+
+
+def _phrase(patterns: Iterable[str], prompt: str) -> str:
+    text = f" {folded(prompt)} "
+    for pattern in patterns:
+        phrase, at = folded(pattern), 0
+        while (at := text.find(phrase, at + 1)) > 0:
+            if not (
+                _joins(text[at - 1] + phrase[0]) or _joins(phrase[-1] + text[at + len(phrase)])
+            ):
+                return pattern
+    return ""
+
+
+def _joins(pair: str) -> bool:
+    """Whether two characters are of one word. From Thai on, most scripts put no space there."""
+    return pair.replace("_", "a").isalnum() and not any(
+        "\u0e00" <= c < "\u1e00" or c > "\u2e7f" for c in pair
+    )
+
+
+def _path(patterns: Sequence[str], path: str) -> str:
+    """As in .gitignore, where the last pattern that matches decides and `!` takes a path out."""
+    for pattern in reversed(patterns):
+        if _covers(pattern.removeprefix("!"), path):
+            return "" if pattern.startswith("!") else pattern
+    return ""
+
+
+@lru_cache(maxsize=100_000)
+def _covers(pattern: str, path: str) -> bool:
+    head, _, rest = pattern.partition("{")
+    choices, closed, tail = rest.partition("}")
+    if closed and pattern.count("{") <= 3:
+        return any(_covers(head + choice + tail, path) for choice in choices.split(","))
+    parts = pattern.removeprefix("./").strip("/").split("/")
+    parts = parts if "/" in pattern.rstrip("/") else ["**", *parts]
+    if pattern.endswith("/") or parts[-1] == "**":
+        parts.append("*")
+    names = path.split("/")
+    reached = {0}  # how many names the parts so far can account for
+    for part in parts:
+        if part == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        elif not (reached := {at + 1 for at in reached if names[at:] and _names(part, names[at])}):
+            return False
+    return True
+
+
+def _names(part: str, name: str) -> bool:
+    """Brackets also stand for themselves, since web frameworks put them in folders' names."""
+    is_plain = "?" not in part and "[" not in part
+    return _fits(part.replace("\\", ""), name) or (not is_plain and fnmatchcase(name, part))
+
+
+_MATCHERS = {"runs": whole, "edits": _path, "asked": _phrase, "fails": _within}

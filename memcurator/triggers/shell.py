@@ -1,0 +1,90 @@
+"""Split a shell call into its simple commands, without running or expanding anything."""
+
+import re
+from itertools import dropwhile
+
+_TOKEN = (
+    r"""(?s)[^\s\\'"`$<>&|;()#]+|\\.|'[^']*'?|`[^`]*`?|\$\(|[<>]&|&>|<<<"""
+    r"""|<<-?[ \t]*[\\'"]?([^\W\d][\w.-]*)['"]?|."""
+)
+_IN_QUOTES = r'(?s)\\.|"|\$\('
+_KEYWORDS = ("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "time", *"!{}")
+_MAX_DEPTH = 20
+
+
+def simple_commands(line: str) -> list[list[str]]:
+    """Each command's words as they were typed, from its program on."""
+    found: list[list[str]] = []
+    _scan(line.replace("\r\n", "\n"), 0, found, 0)
+    return [command for words in found if (command := list(dropwhile(_is_prefix, words)))]
+
+
+def unquoted(word: str) -> str:
+    return word.replace("\\ ", " ").replace('"', "").replace("'", "")
+
+
+def written_by(words: list[str]) -> list[str]:
+    """The files that a command plainly writes: by redirection, `tee` or `sed -i`."""
+    written, operands, rest = [], [], iter(words[1:])
+    for word in rest:
+        bare = word.lstrip("012&")
+        if not bare.startswith((">", "<")):
+            operands += [] if word.startswith("-") else [word]
+        elif (target := bare.lstrip("<>") or next(rest, "")) and bare[0] == ">" != target[0] != "&":
+            written.append(target)
+    if words[0] == "sed" and any(word.startswith(("-i", "--in-place")) for word in words):
+        written += [word for word in operands if unquoted(word)][max(words.count("-e"), 1) :]
+    return [*written, *operands] if words[0] == "tee" else written
+
+
+def _is_prefix(word: str) -> bool:
+    return word in _KEYWORDS or ("=" in word and word.partition("=")[0].isidentifier())
+
+
+def _scan(line: str, at: int, found: list[list[str]], depth: int) -> int:
+    """Add the commands up to the closing bracket to `found`, and return where that is."""
+    words, documents, tokens = [""], [], re.compile(_TOKEN)
+    while match := tokens.match(line, at):
+        token, start, at = match[0], at, match.end()
+        if token == ")" and depth:
+            break
+        if token == "#" and not words[-1]:
+            at = _line_end(line, at)
+        elif token in ("\n", ";", "&", "|", ")"):
+            found.append(list(filter(None, words)))
+            words = [""]
+            while token == "\n" and documents:
+                at = _past_document(line, at, documents.pop(0))
+        elif token.isspace() or token == "\\\n":
+            words.append("")
+        else:
+            documents += filter(None, [match[1]])
+            if token == '"':
+                at = _past_quotes(line, at, depth)
+            elif token in ("(", "$(") and depth < _MAX_DEPTH:
+                at = _scan(line, at, found, depth + 1)
+            words[-1] += line[start:at] if token != "(" or words[-1] else ""
+    found.append(list(filter(None, words)))
+    return at
+
+
+def _past_quotes(line: str, at: int, depth: int) -> int:
+    while match := re.compile(_IN_QUOTES).search(line, at):
+        at = match.end()
+        if match[0] == '"':
+            return at
+        if match[0] == "$(" and depth < _MAX_DEPTH:  # it may hold quotes of its own
+            at = _scan(line, at, [], depth + 1)
+    return len(line)
+
+
+def _past_document(line: str, at: int, delimiter: str) -> int:
+    while at < len(line):
+        start, at = at, _line_end(line, at) + 1
+        if line[start:at].strip() == delimiter:
+            break
+    return min(at, len(line))
+
+
+def _line_end(line: str, at: int) -> int:
+    return end if (end := line.find("\n", at)) >= 0 else len(line)
