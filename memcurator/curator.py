@@ -48,7 +48,7 @@ class Curator:
         self.settings = load_settings(self.home, **flags)
         self.checkout = Checkout(Path(folder))
         self.project = Registry(self.home).open(self.checkout)
-        self.store = Store(self.home, self.project.id, self._after_write)
+        self.store = Store(self.home, self.project.id, self._after_write, self.checkout.head)
         self._flags = flags
 
     def entries(self) -> list[Entry]:

@@ -73,6 +73,11 @@ class Checkout:
         except OSError:
             return 0
 
+    def head(self) -> str:
+        """The commit that is checked out; empty if there is none."""
+        named = output(self.root, "rev-parse", "--verify", "HEAD") if self.git_dir else b""
+        return named.decode().strip()
+
     def supplants(self, birth: int, remotes: list[str]) -> bool:
         """Whether it is another repository, made where one of this birth used to be."""
         return bool(birth and self.birth) and not self.born_at(birth) and self.remote not in remotes

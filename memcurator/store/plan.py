@@ -38,10 +38,13 @@ _RULES: dict[type[Change], Callable[[WorkingCopy, Intake, Any], str | None]] = {
 }
 
 
-def plan(memory: Memory, changes: Sequence[Change], route: Route) -> Plan:
-    """Raises InvalidChange for the first change at fault, or Clash if memory has moved on."""
+def plan(memory: Memory, changes: Sequence[Change], route: Route, head: str = "") -> Plan:
+    """Raises InvalidChange for the first change at fault, or Clash if memory has moved on.
+
+    `head` is the commit that the project is at.
+    """
     working = WorkingCopy(memory)
-    intake = Intake(memory, route, working.note)
+    intake = Intake(memory, route, working.note, head)
     ids = []
     for position, change in enumerate(changes):
         try:

@@ -47,13 +47,20 @@ class Store:
     """Safe to share between threads and processes. Reading takes no lock and creates no file."""
 
     def __init__(
-        self, home: Home, project_id: str, after_write: Callable[[], list[str]] = list
+        self,
+        home: Home,
+        project_id: str,
+        after_write: Callable[[], list[str]] = list,
+        head: Callable[[], str] = str,
     ) -> None:
-        """`after_write` brings derived files up to date, and returns notes for the user."""
+        """`after_write` brings derived files up to date, and returns notes for the user.
+
+        `head` gives the commit that the project is at, by which new entries are dated.
+        """
         self.home = home
         self.project_id = project_id
         self.folder = home.project(project_id)
-        self._after_write = after_write
+        self._after_write, self._head = after_write, head
         self.own = StoreFile(self.folder)
         self.shared = StoreFile(home.global_store)
         self.files = {"project": self.own, "global": self.shared}
@@ -97,7 +104,8 @@ class Store:
         self, changes: Sequence[Change], route: Route, files: Sequence[Rewrite] = ()
     ) -> Written:
         """Store the changes, and rewrite the files, as one change set: all or nothing."""
-        return self.write(lambda memory: plan(memory, changes, route), route, files=files)
+        head = self._head()
+        return self.write(lambda memory: plan(memory, changes, route, head), route, files=files)
 
     def undo(self, wanted: str = "", route: Route = "cli") -> Written:
         """Revert a change set; by default the latest that has not been."""

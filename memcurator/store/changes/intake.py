@@ -30,10 +30,12 @@ _CITATIONS: dict[Route, str] = {
 
 
 class Intake:
-    def __init__(self, memory: Memory, route: Route, note: Callable[[str], None]) -> None:
-        self._memory, self._note = memory, note
+    def __init__(
+        self, memory: Memory, route: Route, note: Callable[[str], None], head: str
+    ) -> None:
+        self._memory, self._note, self._head = memory, note, head
         self._today = clock.today()
-        self.default_source = Source(_CITATIONS[route], self._today)
+        self.default_source = Source(_CITATIONS[route], self._today, commit=head)
 
     def text(self, text: str) -> str:
         """An entry's one line."""
@@ -92,6 +94,7 @@ class Intake:
 
     def _source(self, source: Source) -> Source:
         quote = shorten(self._line(source.quote), MAX_QUOTE)
+        is_of_now = not (source.added or source.session or source.anchor)
         return Source(
             ref=self._label(source.ref) or self.default_source.ref,
             added=_day(source.added) if source.added else self._today,
@@ -99,7 +102,7 @@ class Intake:
             session=one_line(source.session),
             anchor=one_line(source.anchor),
             branch=self._label(source.branch),
-            commit=self._label(source.commit),
+            commit=self._label(source.commit) or (self._head if is_of_now else ""),
         )
 
     def _unforgotten(self, text: str) -> str:
