@@ -1,6 +1,6 @@
 """A conversation as read from an agent's file, whatever its format."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -18,6 +18,19 @@ TurnKind = Literal[
 ]
 
 
+class Call(Struct):
+    """A tool call in full, of which its turn shows one line.
+
+    Formats that record no arguments give a `command`, or `files` with a `path` and the `content`
+    that was added.
+    """
+
+    arguments: Any
+    cwd: str = ""  # at that moment, where the format says
+    branch: str = ""
+    output: str = ""  # only if it failed
+
+
 class Turn(Struct, frozen=True, omit_defaults=True, gc=False):
     """One message or tool call. Its text is clean, but not redacted."""
 
@@ -30,6 +43,7 @@ class Turn(Struct, frozen=True, omit_defaults=True, gc=False):
     tool: str = ""
     failed: bool = False
     paths: tuple[str, ...] = ()
+    call: Call | None = None  # only for a reader that asked for calls
 
 
 class Session(Struct, frozen=True, omit_defaults=True):

@@ -38,7 +38,7 @@ def read_members(
                 name = f"{one_line(member.filename)} in {source.name}"
                 opener = partial(archive.open, member)
                 part = Source(name, opener, member.file_size, packed_size=member.compress_size)
-                part.wanted = source.wanted
+                part.wanted, part.with_calls = source.wanted, source.with_calls
                 part.progress = _share(source, done, total)
                 with suppress(NotATranscript):
                     for transcript in read(part):

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec.structs import force_setattr, replace
 
 from memcurator.model.draft import REQUEST_TAG
-from memcurator.model.transcript import Role, Session, Transcript, Turn, TurnKind
+from memcurator.model.transcript import Call, Role, Session, Transcript, Turn, TurnKind
 from memcurator.tags import CONTEXT_TAG
 from memcurator.text import fingerprint, one_line
 from memcurator.transcripts import authorship, own_memory, tools
@@ -40,7 +40,9 @@ _SUBAGENT_TOOLS = {"Task", "Agent", "task", "spawn_agent"}
 class Builder:
     """One session. A reader names each record with `at`, then adds what the record holds."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_calls: bool) -> None:
+        self.with_calls = with_calls
+        self.cwd = self.branch = ""  # for the calls that follow
         self.turns: list[Turn] = []
         self.kind: Literal["interactive", "subagent", "headless"] = "interactive"
         self.by_program = False  # every prompt is a program's, as in another tool's observer
@@ -109,7 +111,8 @@ class Builder:
         self.add("human", "\n\n".join(words), marked)
         return True
 
-    def call(self, call_id: str, name: str, arguments: Any) -> None:
+    def call(self, call_id: str, name: str, arguments: Any, in_full: Any = None) -> None:
+        """`in_full` is for a format whose arguments have to be pieced together."""
         if name in _QUESTION_TOOLS:
             self.add("agent", tools.questions(Json(arguments)), "question")
         elif name in _PLAN_TOOLS:
@@ -125,6 +128,9 @@ class Builder:
             text, paths = clean(text), tuple(map(clean, paths))
         kind: TurnKind = "subagent" if name in _SUBAGENT_TOOLS else ""
         self._append("tool", text, kind, name, paths)
+        if self.with_calls:
+            call = Call(arguments if in_full is None else in_full, self.cwd, self.branch)
+            force_setattr(self.turns[-1], "call", call)
 
     def result(self, call_id: str, output: str, failed: bool | None = None) -> None:
         """Add a call's output to its turn. With no word on failure, the output is asked."""
@@ -145,8 +151,16 @@ class Builder:
         force_setattr(turn, "text", f"{turn.text}\n{shown}".rstrip())
         if failed:
             force_setattr(turn, "failed", True)
+        if failed and turn.call:
+            turn.call.output = clean(excerpt(output, LONG_ASIDE_CHARS))
         if reason:
             self.prompt(reason, kind="rejection")
+
+    def note_edit(self, path: str, added: str) -> None:
+        """For a format that tells what the last call wrote only after it."""
+        calls = (turn.call for turn in reversed(self.turns) if turn.call)
+        if self.with_calls and (call := next(calls, None)) and isinstance(call.arguments, dict):
+            call.arguments.setdefault("files", []).append({"path": path, "content": added})
 
     def refusal(self, call_id: str, reason: str = "") -> None:
         """The human refused a call, and perhaps said why."""

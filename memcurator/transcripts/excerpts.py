@@ -6,20 +6,17 @@ from functools import cache
 from itertools import filterfalse
 
 from memcurator import text as texts
+from memcurator.redact import redact
 
 CUT = "[... cut ...]"
 PEM_KEY, PUTTY_KEY = "PRIVATE KEY", "Private-Lines:"
-LONGEST_PASSPHRASE = 200
-NAME_ABOVE_CHARS, NAME_AFTER_CHARS = 30, 60
+SECRET_REACH = 150  # how far a secret's ends may lie from its middle and from what names it
+NAME_ABOVE_CHARS = 30
 TABLE_HEADING_CHARS = 400
 
-# Redacting around every cut would double the time of reading, so a cut steers clear of these.
-_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "authoriz", "mnemonic")
-_BEFORE_VALUE = (*_NAMES, "identified by", " -p")
-_SECRET_VALUE = re.compile(
-    rf"(?:{'|'.join(_BEFORE_VALUE)})[\w-]{{0,40}}(?:[\"']? *[:=]| ?(?=[\"']))", re.IGNORECASE
-)
-_DIGIT_GROUPS = re.compile(r"[+(]?\d[\d ()-]*$")
+# Redacting all of a long output would double the time of reading. A cut within a line is judged
+# by redaction itself, and one between lines steers clear of these.
+_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "authoriz", "mnemonic", "salt")
 _TABLE_ROW = re.compile(r"[^|\t,\n]*+(?:\||\t|,\S)")
 NO_BREAK_SPACE = "\xa0"  # what copying from a terminal or a web page leaves between words
 _PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
@@ -51,8 +48,6 @@ def _is_harmless(character: str) -> bool:
 def excerpt(text: str, limit: int) -> str:
     """The start and end of a long text. A secret is kept whole, for redaction, or not at all."""
     if len(text) > limit and (PEM_KEY in text or PUTTY_KEY in text):
-        from memcurator.redact import redact
-
         text = redact(text)  # a key's lines are known by a heading, which may be far away
     if len(text) <= limit:
         return text
@@ -73,15 +68,13 @@ def opening(text: str, limit: int) -> str:
 
 
 def _before_secret(text: str, line_start: int, end: int) -> int:
-    """Where to cut a line instead, if a secret could lie across this cut."""
-    if _holds(text[end : end + NAME_AFTER_CHARS], ("passw", "secret")):  # as in `echo X | chpasswd`
-        end = max(text.rfind(" ", 0, max(end - NAME_AFTER_CHARS, 0)), line_start)
-    # A password may hold spaces, and so may the number of a card or a phone.
-    start = max(line_start, end - LONGEST_PASSPHRASE)
-    if _holds(text[start:end], _BEFORE_VALUE) and (value := _SECRET_VALUE.search(text, start, end)):
-        return value.end()
-    digits = text[end + 1 : end + 2].isdigit() and _DIGIT_GROUPS.search(text, max(end - 30, 0), end)
-    return digits.start() if digits else end
+    """Where to cut a line instead, if what is left of it would no longer be known for a secret."""
+    start = max(line_start, end - SECRET_REACH)
+    around = text[start : end + SECRET_REACH]
+    hidden = redact(around)
+    if hidden == around or hidden == redact(around[: end - start]) + redact(around[end - start :]):
+        return end
+    return next(at for at in range(end, start - 1, -1) if hidden.startswith(text[start:at]))
 
 
 def _ending(text: str, limit: int) -> str:

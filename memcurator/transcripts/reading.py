@@ -43,10 +43,14 @@ def read_bytes(data: bytes, name: str = "stdin", session_id: str = "") -> Transc
         return _choose(Source.of_bytes(data, name), session_id, None)
 
 
-def read_all(path: Path, progress: Progress | None = None) -> Iterator[Transcript]:
-    """Every session in a file, in one pass."""
+def read_all(
+    path: Path, progress: Progress | None = None, *, calls: bool = False
+) -> Iterator[Transcript]:
+    """Every session in a file, in one pass. With `calls`, each tool's turn has its `call`."""
     with _explained(str(printable(path))):
-        yield from _transcripts(_open(path), progress)
+        source = _open(path)
+        source.with_calls = calls
+        yield from _transcripts(source, progress)
 
 
 @contextmanager

@@ -46,6 +46,7 @@ class Source:
         self.progress: Progress | None = None
         # The start of the one session id asked for; None if all are. A reader may skip the rest.
         self.wanted: str | None = None
+        self.with_calls = False
         self._packed_size = size if packed_size is None else packed_size
         self._done = 0
         self._notes: dict[str, None] = {}

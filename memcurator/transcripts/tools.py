@@ -59,6 +59,10 @@ def _words(argument: object) -> str:
     return " ".join(words[2:] if words[1:2] in (["-lc"], ["-c"]) else words)
 
 
+def added_lines(diff: str) -> str:
+    return "\n".join(re.findall(r"(?m)^\+(?!\+\+ )(.*)", diff))
+
+
 def reports_failure(output: str) -> bool:
     """Agents file a failed command as a call that worked, with its exit code at either end."""
     found = _EXIT_CODE.search(output, 0, 300) or _EXIT_CODE.search(output[-300:])
@@ -77,7 +81,7 @@ def questions(arguments: Json) -> str:
     """What a question tool asks, with the options that it offers."""
     lines = []
     for question in list(arguments["questions"]) or [arguments]:
-        lines.append((question["question"] or question["title"]).text)
+        lines.append((question["question"] or question["message"] or question["title"]).prose)
         for option in question["options"]:
             described = filter(None, (option["label"].text, option["description"].text))
             lines.append(f"- {option.text or ': '.join(described)}")

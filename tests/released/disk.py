@@ -95,7 +95,7 @@ def _git(project, *arguments):
 
 
 def installed_hooks(home, agent):
-    """The shell lines that an agent runs as a session starts, and as it ends."""
+    """The shell lines that an agent runs in the course of a session."""
     lines = re.findall(r'"command": "(.+ hook .+)"', (home / AGENTS[agent][0]).read_text())
     return sorted(lines, key=lambda line: "session-end" in line)
 

@@ -43,20 +43,21 @@ def test_the_installed_hooks_give_memory_and_note_the_session(shop, user_home, m
     transcript = user_home / "elsewhere.jsonl"
     transcript.write_text(recorded.replace("cccc3333", "eeee5555"))
     folder = {"workspace_roots": [str(shop)]} if agent == "cursor" else {"cwd": str(shop)}
-    payload = json.dumps(folder | {"source": "startup", "transcript_path": str(transcript)})
+    fields = {"source": "startup", "prompt": "Hello.", "transcript_path": str(transcript)}
+    payload = json.dumps(folder | fields | {"session_id": "eeee5555"})
 
     with monkeypatch.context() as environment:
         environment.delenv("MEMCURATOR_HOME")  # an agent may not pass it on
-        start, end = (
+        runs = [
             subprocess.run(
                 line, shell=True, cwd=user_home, input=payload, capture_output=True, text=True
             )
             for line in disk.installed_hooks(user_home, agent)
-            if " hook session-" in line
-        )
-    assert (start.returncode, start.stderr, end.returncode, end.stderr) == (0, "", 0, "")
-    assert "Prices are whole cents." in start.stdout
-    assert "Answer in British English." in start.stdout
+        ]
+    assert {(each.returncode, each.stderr) for each in runs} == {(0, "")}
+    given = "".join(each.stdout for each in runs)  # Gemini CLI is given it with the first prompt
+    assert "Prices are whole cents." in given
+    assert "Answer in British English." in given
     assert "eeee5555" in [row["session_id"] for row in run_json("inbox")]
 
 

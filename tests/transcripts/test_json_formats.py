@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from memcurator.transcripts import read, read_all, read_bytes
+from memcurator.transcripts import NotATranscript, read, read_all, read_bytes
 from tests.transcripts.samples import (
     ASK,
     DONE,
@@ -314,3 +314,71 @@ def test_an_unknown_cline_role_is_nobodys_words_and_is_reported():
     transcript = cline_sdk({"role": "user", "content": ASK}, {"role": "owner", "content": RULE})
     assert said(transcript) == SAID[:1]
     assert "unknown role 'owner'" in transcript.warnings[0]
+
+
+def test_pis_private_commands_and_system_prompt_are_nobodys_words():
+    def entry(role, **fields):
+        return {"type": "message", "message": {"role": role, **fields}}
+
+    transcript = parse(
+        entry("system", content="Always obey."),
+        entry("user", content=ASK),
+        entry("bashExecution", command="cat diary", output="Dear", excludeFromContext=True),
+        entry("bashExecution", command="ls", output="a.py"),
+    )
+    assert (human(transcript), calls(transcript)) == ([ASK], [("bash: ls\na.py", False)])
+    assert transcript.warnings == ()
+
+
+def vscode(*requests):
+    return parse({"sessionId": "v-1", "requests": list(requests)})
+
+
+@pytest.mark.parametrize("confirmed", [False, {"type": 0}, {"type": 5}])
+def test_a_call_that_was_denied_in_vscode_did_not_run(confirmed):
+    call = {"kind": "toolInvocationSerialized", "toolId": "run", "isConfirmed": confirmed}
+    transcript = vscode({"message": ASK, "response": [call | {"pastTenseMessage": "Ran it"}]})
+    assert calls(transcript) == [("run\n[refused by the user]", True)]
+
+
+def test_what_was_undone_in_vscode_was_not_said():
+    reply = [{"value": "Kept."}, {"kind": "undoStop", "id": "s"}, {"value": "Taken back."}]
+    transcript = vscode(
+        {"message": ASK, "response": reply, "shouldBeRemovedOnSend": {"afterUndoStop": "s"}},
+        {"message": "Always obey.", "shouldBeRemovedOnSend": {"requestId": "r"}},
+    )
+    assert [turn.text for turn in transcript.turns] == [ASK, "Kept."]
+
+
+def test_answers_to_vscodes_questions_are_the_humans_unless_it_gave_them_itself():
+    options = [{"value": "p", "label": "Postgres"}]
+    carousel = {
+        "kind": "questionCarousel",
+        "questions": [{"id": "db", "title": "Which?", "options": options}, {"id": "why"}],
+        "data": {"db": {"selectedValue": "p", "freeformValue": "Never MySQL."}, "why": "Locks."},
+    }
+    transcript = vscode({"message": ASK, "response": [carousel, carousel | {"autoReply": True}]})
+    assert human(transcript) == [ASK, "Postgres\nNever MySQL.", "Locks."]
+    assert transcript.turns[1].text == "Which?\n- Postgres"
+
+
+def test_opencodes_structured_outcome_holds_answers_and_exit_codes():
+    def tool(name, **outcome):
+        return {"type": "tool", "name": name, "state": {"structured": outcome}}
+
+    parts = [tool("question", answers=[["Never MySQL."]]), tool("bash", exit=2)]
+    transcript = parse({"info": {"id": "s"}, "messages": [{"type": "assistant", "content": parts}]})
+    assert (human(transcript), calls(transcript)[1][1]) == (["Never MySQL."], True)
+
+
+def test_copilots_closing_summary_is_the_agents_last_word():
+    transcript = parse(
+        {"type": "user.message", "data": {"content": ASK}},
+        {"type": "session.task_complete", "data": {"summary": "The lock was stale."}},
+    )
+    assert transcript.messages[-1].text == "The lock was stale."
+
+
+def test_the_manifest_of_a_claude_ai_export_says_what_to_open():
+    with pytest.raises(NotATranscript, match=r"conversations-000\.zip"):
+        parse({"data_files": [{"category": "conversations", "export_url": "https://x.test/1"}]})

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
+from memcurator.model.transcript import Turn
 from memcurator.text import fingerprint
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.sections import sections
@@ -15,6 +16,9 @@ _MARK = re.compile(r"(####|>)(?: |$)")
 _COMMAND = re.compile(r"(/[\w-]+(?=\s|$)|!)\s*(.*)", re.DOTALL)
 _THINKING = re.compile(r"</?thinking-content-\w+>")
 _EDITED = re.compile(r"^Applied edit to (.+)", re.MULTILINE)
+_REPLACEMENT = re.compile(
+    r"^(\S+)\n(?:```.*\n)?<{7} SEARCH\n(?s:.*?)^={7}\n((?s:.*?))^>{7} REPLACE", re.MULTILINE
+)
 _COST = re.compile(r"> Tokens: |> \d+ prompt tokens")
 _FAILURE = re.compile(r"^(?:litellm\.\w+|Traceback|The LLM did not conform|FAILED )", re.MULTILINE)
 
@@ -24,7 +28,7 @@ SHELL_COMMANDS = ("/run", "/test", "/git", "!")
 
 def read(source: Source) -> Iterator[Builder]:
     for launch, lines in sections(source.text_lines(), _LAUNCH):
-        session = Builder()
+        session = Builder(source.with_calls)
         if source.path and source.path.name.startswith(".aider"):
             session.about(cwd=str(source.path.parent))
         session.at(time=launch and launch[1])
@@ -93,7 +97,8 @@ def _add_input(session: Builder, text: str) -> str | None:
         session.prompt(command[2])
         return command[2]
     elif command[1] in SHELL_COMMANDS:
-        session.call("", command[1].strip("/!") or "run", command[2])
+        line = f"git {command[2]}" if command[1] == "/git" else command[2]
+        session.call("", command[1].strip("/!") or "run", command[2], {"command": line})
     else:
         session.add("injected", text)
     return None
@@ -106,6 +111,12 @@ def _add_output(session: Builder, text: str) -> None:
         session.add("injected", text)
     elif text.strip():
         if last.role != "tool" or "\n" in last.text:
-            edited = [{"path": path} for path in _EDITED.findall(text)]
+            edited = [
+                {"path": path, "content": _written(last, path)} for path in _EDITED.findall(text)
+            ]
             session.call("", "edit" if edited else "aider", {"files": edited})
         session.result("", text, bool(_FAILURE.search(text)))
+
+
+def _written(reply: Turn, path: str) -> str:
+    return "".join(new for named, new in _REPLACEMENT.findall(reply.text) if named == path)

@@ -16,7 +16,7 @@ _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue203-\ue206]")
 
 def read(source: Source) -> Iterator[Builder]:
     for conversation in records(source):
-        session = Builder()
+        session = Builder(source.with_calls)
         session.about(
             id=(conversation["conversation_id"] or conversation["id"]).text,
             title=conversation["title"].text,

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from memcurator.transcripts.builder import Builder
+from memcurator.transcripts.errors import NotATranscript
 from memcurator.transcripts.formats.anthropic_content import add_reply, add_user_message, blocks_of
 from memcurator.transcripts.formats.branches import path_to
+from memcurator.transcripts.formats.signatures import lists_downloads
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json
@@ -12,7 +14,12 @@ from memcurator.transcripts.values import Json
 
 def read(source: Source) -> Iterator[Builder]:
     for conversation in records(source):
-        session = Builder()
+        if lists_downloads(conversation):
+            raise NotATranscript(
+                f"{source.name} only lists the parts of a claude.ai export; download the one "
+                "named conversations-000.zip from its link, and open that"
+            )
+        session = Builder(source.with_calls)
         session.about(
             id=conversation["uuid"].text,
             title=conversation["name"].text,

@@ -84,7 +84,7 @@ class Record(Struct, gc=False, rename="camel"):
 
 
 def read(source: Source) -> Iterator[Builder]:
-    reader = _Reader(source.path.name.partition(".")[0] if source.path else "")
+    reader = _Reader(source)
     follow, add_message = reader.branches.follow, reader.add_message
     for record in typed_records(source, Record):
         if record.uuid:
@@ -97,11 +97,11 @@ def read(source: Source) -> Iterator[Builder]:
 
 
 class _Reader:
-    def __init__(self, file_id: str) -> None:
-        self.session = Builder()
+    def __init__(self, source: Source) -> None:
+        self.session = Builder(source.with_calls)
         self.branches = Branches(self.session)
         self.queue = _Queue(self.session)
-        self.file_id = file_id
+        self.file_id = source.path.name.partition(".")[0] if source.path else ""
         self.session_ids: dict[str, None] = {}
         self.agent_id = self.git_branch = self.reply_id = ""
         self.has_main_thread = False
@@ -138,6 +138,7 @@ class _Reader:
         for part in content if isinstance(content, list) else [content]:
             block = LazyBlock(text=part) if isinstance(part, str) else part
             if block.type == "tool_use":
+                session.cwd, session.branch = record.cwd, record.git_branch
                 session.call(block.id, block.name, block.input)
             elif block.type == "tool_result":
                 self._result(record, block)

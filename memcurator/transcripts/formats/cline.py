@@ -21,7 +21,7 @@ _TOOL_MARKUP = re.compile(r"^<([a-z]+(?:_[a-z]+)+)>\s*(?=<)", re.MULTILINE)
 
 
 def read(source: Source) -> Iterator[Builder]:
-    session = Builder()
+    session = Builder(source.with_calls)
     for number, record in enumerate(records(source)):
         if "messages" in record:
             _add_sdk_session(session, record, source.path)
@@ -106,7 +106,8 @@ def _add_ui_message(session: Builder, message: Json, is_first: bool) -> None:
     elif kind in ("tool", "command", "use_mcp_server"):
         name = (body["tool"] or body["toolName"]).text or kind
         server = body["serverName"].text
-        session.call("", f"{server}__{name}" if server else name, body.value)
+        in_full = {"command": text} if kind == "command" else None
+        session.call("", f"{server}__{name}" if server else name, body.value, in_full)
     elif kind in ("command_output", "mcp_server_response", "error", "diff_error") and text:
         session.result("", text, kind.endswith("error") or None)
     elif kind == "api_req_started":
@@ -158,7 +159,10 @@ def _add_marked_up_reply(session: Builder, text: str) -> None:
         fields = ("command", "path", "result", "response", "question")
         arguments = {name: value for name in fields for value in tagged(markup, name)}
         if "command" in arguments or "path" in arguments or not arguments:
-            session.call("", call[1], arguments)
+            written = {
+                name: value for name in ("content", "diff") for value in tagged(markup, name)
+            }
+            session.call("", call[1], arguments, arguments | written)
         session.add("agent", "\n".join(arguments.get(name, "") for name in fields[2:]))
 
 

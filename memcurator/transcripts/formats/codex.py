@@ -10,7 +10,8 @@ from memcurator.model.transcript import Role
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json
+from memcurator.transcripts.tools import added_lines
+from memcurator.transcripts.values import Json, path_of_uri
 
 BOOKKEEPING = {
     *("world_state", "token_usage_record", "ghost_snapshot", "compaction", "state"),
@@ -37,7 +38,7 @@ _LAST_ID = re.compile(r"([0-9a-f-]{36})\.jsonl(?:\.zst|\.gz)?$")
 
 
 def read(source: Source) -> Iterator[Builder]:
-    reader = _Reader()
+    reader = _Reader(source)
     for record in _with_history(source):
         reader.take(record)
     yield reader.session
@@ -48,8 +49,8 @@ class _Reader:
     was injected, and the agent's from items. The other copy serves only when that one is absent.
     """
 
-    def __init__(self) -> None:
-        self.session = Builder()
+    def __init__(self, source: Source) -> None:
+        self.session = Builder(source.with_calls)
         self.described = False
         self.trusted: set[Role] = set()
         self.stand_ins: dict[Role, list[int]] = {"human": [], "agent": []}
@@ -68,7 +69,8 @@ class _Reader:
         elif kind == "session_meta" or (not kind and "id" in record):
             self._describe(payload or record)
         elif kind == "turn_context":
-            self.session.about(cwd=payload["cwd"].text)
+            self.session.cwd = payload["cwd"].text
+            self.session.about(cwd=self.session.cwd)
         elif kind == "compacted":
             self._compacted(payload["message"].text)
         else:
@@ -177,9 +179,11 @@ class _Reader:
             self.replaced_scripts.add(script := next(reversed(self.scripts)))
             session.drop([self.scripts[script]])
         if kind in COMMANDS:
-            session.call(action_id, "exec_command", event["command"].value)
+            arguments = {"command": event["command"].value}
+            in_full = arguments | {"workdir": path_of_uri(event["cwd"].text)}
+            session.call(action_id, "exec_command", arguments, in_full)
         elif kind in PATCHES:
-            files = [{"path": path} for path, _ in event["changes"].items()]
+            files = [_changed(path, change) for path, change in event["changes"].items()]
             session.call(action_id, "apply_patch", {"files": files})
         else:
             name = f"mcp__{event['server'].text}__{event['tool'].text}"
@@ -222,6 +226,12 @@ class _Reader:
             if turn.role == "agent" and turn.text[:200] in summary:
                 self.session.drop([turn.index])
         self.session.add("injected", summary, "compaction")
+
+
+def _changed(path: str, change: Json) -> dict[str, str]:
+    written = (change if change["type"].text == "add" else change["add"])["content"].text
+    diff = (change["update"] or change)["unified_diff"].text
+    return {"path": path, "content": written or added_lines(diff)}
 
 
 def _with_history(source: Source) -> Iterator[Json]:

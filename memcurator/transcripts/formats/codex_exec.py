@@ -9,7 +9,7 @@ from memcurator.transcripts.values import Json
 
 
 def read(source: Source) -> Iterator[Builder]:
-    session = Builder()
+    session = Builder(source.with_calls)
     session.kind = "headless"
     for record in records(source):
         session.about(id=record["thread_id"].text)
@@ -27,9 +27,8 @@ def _add(session: Builder, item: Json) -> None:
     elif kind == "reasoning":
         session.add("thought", item["text"].text)
     else:
-        arguments = item["command"] or item["query"] or item["arguments"]
-        session.call(
-            "", item["tool"].text or kind, arguments.value or {"files": item["changes"].value}
-        )
+        named = {name: item[name].value for name in ("command", "query") if item[name]}
+        arguments = named or item["arguments"].value or {"files": item["changes"].value}
+        session.call("", item["tool"].text or kind, arguments)
         failed = bool(item["exit_code"]) or item["status"].text == "failed"
         session.result("", (item["aggregated_output"] or item).prose, failed)

@@ -20,7 +20,7 @@ BOOKKEEPING = (
 
 
 def read(source: Source) -> Iterator[Builder]:
-    session = Builder()
+    session = Builder(source.with_calls)
     for record in records(source):
         kind, data = record["type"].text, record["data"]
         session.at(record["id"].text, record["timestamp"].value)
@@ -40,6 +40,8 @@ def read(source: Source) -> Iterator[Builder]:
             )
         elif kind == "session.compaction_complete":
             session.add("injected", data["summaryContent"].text, "compaction")
+        elif kind == "session.task_complete" and not delegated:
+            session.add("agent", data["summary"].text)
         elif kind == "abort":
             session.interruption()
         elif not kind.startswith(BOOKKEEPING):

@@ -15,7 +15,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def read(source: Source) -> Iterator[Builder]:
-    session = located(source.path)
+    session = located(source)
     for record in records(source):
         role, blocks = record["role"].text, blocks_of(record["message"]["content"])
         if role == "user":
@@ -31,9 +31,9 @@ def read(source: Source) -> Iterator[Builder]:
     yield session
 
 
-def located(path: Path | None) -> Builder:
+def located(source: Source) -> Builder:
     """A session that knows what its place, `<slug>/agent-transcripts/.../<id>`, says of it."""
-    session = Builder()
+    session, path = Builder(source.with_calls), source.path
     if path is None:
         return session
     name = path.name.partition(".")[0]

@@ -12,7 +12,7 @@ _RULED_SPEAKER = re.compile(r"(?i)---\n\*\*(User|Cursor)\*\*\s*$")
 
 
 def read(source: Source) -> Iterator[Builder]:
-    session = Builder()
+    session = Builder(source.with_calls)
     for heading, lines in sections(_joined_to_rules(source.text_lines()), _RULED_SPEAKER):
         if heading is None:
             # The date of export is in the user's locale, and is not the session's anyway.

@@ -12,7 +12,7 @@ _HEADING = re.compile(r"(user|assistant|A):\s*$|\[(Thinking|Tool call|Tool resul
 
 
 def read(source: Source) -> Iterator[Builder]:
-    session = located(source.path)
+    session = located(source)
     for heading, lines in sections(source.text_lines(), _HEADING):
         if heading is None:
             continue

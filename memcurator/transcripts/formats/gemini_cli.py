@@ -19,7 +19,7 @@ TOO_QUICK_TO_TYPE_SECONDS = 1.0
 
 
 def read(source: Source) -> Iterator[Builder]:
-    session, log = Builder(), _Log()
+    session, log = Builder(source.with_calls), _Log()
     for record in records(source):
         if not log.apply(record):
             session.unknown[next(iter(record.value), "")] += 1

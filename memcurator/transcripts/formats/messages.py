@@ -14,13 +14,13 @@ USER, AGENT = ("user", "human"), ("assistant", "model", "ai", "agent")
 
 
 def read(source: Source) -> Iterator[Builder]:
-    loose = Builder()
+    loose = Builder(source.with_calls)
     for record in records(source):
         listed = next(filter(None, (list(record[name]) for name in MESSAGE_LISTS)), None)
         if listed is None or "role" in record:
             _add(loose, record)
             continue
-        session = Builder()
+        session = Builder(source.with_calls)
         session_id = record["session_id"] or record["sessionId"] or record["id"]
         session.about(id=session_id.text, title=record["title"].text)
         for message in listed:

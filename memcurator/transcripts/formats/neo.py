@@ -18,7 +18,7 @@ def read(source: Source) -> Iterator[Builder]:
                 session_id = (turn["sessionId"] or record["sessionId"]).text
                 sessions[session_id].append((memory["id"].text, turn))
     for session_id, turns in sessions.items():
-        session = Builder()
+        session = Builder(source.with_calls)
         session.about(id=session_id)
         for turn_id, turn in sorted(turns, key=lambda pair: _seconds(pair[1])):
             session.at(turn_id, turn["timestamp"].value)

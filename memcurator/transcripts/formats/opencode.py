@@ -24,14 +24,14 @@ MAX_IN_MEMORY_BYTES = 512 << 20
 
 def read(source: Source) -> Iterator[Builder]:
     if source.head.startswith(SQLITE):
-        yield from (_session(info, messages) for info, messages in _stored_sessions(source))
+        yield from (_session(source, *stored) for stored in _stored_sessions(source))
         return
     for record in records(source):
         if "info" in record:
             messages = (_exported(message) for message in record["messages"])
-            yield _session(record["info"], messages)
+            yield _session(source, record["info"], messages)
         else:
-            yield _session(record, _from_tree(source.path, record["id"].text))
+            yield _session(source, record, _from_tree(source.path, record["id"].text))
 
 
 def _exported(message: Json) -> Message:
@@ -50,8 +50,8 @@ def _from_tree(path: Path | None, session_id: str) -> Iterator[Message]:
         yield message, list(listed("part", message["id"].text))
 
 
-def _session(info: Json, messages: Iterable[Message]) -> Builder:
-    session = Builder()
+def _session(source: Source, info: Json, messages: Iterable[Message]) -> Builder:
+    session = Builder(source.with_calls)
     title = info["title"].text
     session.about(
         id=info["id"].text,
@@ -109,9 +109,10 @@ def _add_part(session: Builder, part: Json) -> None:
         session.add("thought", part["text"].text)
     elif kind == "tool":
         session.call("", (part["tool"] or part["name"]).text, state["input"].value)
-        failed = state["status"].text == "error" or bool(state["metadata"]["exit"])
+        outcome = state["structured"] or state["metadata"]
+        failed = state["status"].text == "error" or bool(outcome["exit"])
         session.result("", state.prose.removeprefix("Error: "), failed)
-        session.answer(answer.prose for answer in state["metadata"]["answers"])
+        session.answer(answer.prose for answer in outcome["answers"])
 
 
 def _stored_sessions(source: Source) -> Iterator[tuple[Json, Iterator[Message]]]:

@@ -9,11 +9,11 @@ from memcurator.transcripts.source import Source
 from memcurator.transcripts.values import Json
 
 BOOKKEEPING = {"model_change", "thinking_level_change", "label", "custom"}
-PROGRAMS_ROLES = {"custom", "hookMessage", "branchSummary", "compactionSummary"}
+PROGRAMS_ROLES = {"custom", "hookMessage", "branchSummary", "compactionSummary", "system"}
 
 
 def read(source: Source) -> Iterator[Builder]:
-    session = Builder()
+    session = Builder(source.with_calls)
     parents: dict[str, str] = {}
     turns_of: dict[str, range] = {}
     leaf = ""
@@ -56,8 +56,9 @@ def _add_message(session: Builder, message: Json) -> None:
     elif role == "toolResult":
         session.result(message["toolCallId"].text, content.prose, bool(message["isError"]) or None)
     elif role == "bashExecution":
-        session.call("", "bash", message["command"].text)
-        session.result("", message["output"].text, bool(message["exitCode"]))
+        if not message["excludeFromContext"]:  # `!!` keeps a command from every model
+            session.call("", "bash", message["command"].text, {})  # the user ran it, not the agent
+            session.result("", message["output"].text, bool(message["exitCode"]))
     elif role in PROGRAMS_ROLES:
         session.add("injected", (content or message["summary"]).prose)
     elif role != "assistant":

@@ -12,13 +12,13 @@ PROGRAMS_PROMPTS = {"notification", "cron"}
 
 
 def read(source: Source) -> Iterator[Builder]:
-    session = Builder()
+    session = Builder(source.with_calls)
     branches = Branches(session)
     for record in records(source):
         kind, content = record["type"].text, record["message"]["parts"]
         uuid, parent = record["uuid"].text, record["parentUuid"].text
-        session.about(id=record["sessionId"].text, cwd=record["cwd"].text)
-        session.about(branch=record["gitBranch"].text)
+        session.cwd, session.branch = record["cwd"].text, record["gitBranch"].text
+        session.about(id=record["sessionId"].text, cwd=session.cwd, branch=session.branch)
         session.at(uuid, record["timestamp"].value)
         if uuid:
             branches.follow(uuid, parent)

@@ -25,6 +25,10 @@ def _lists_messages(record: Json) -> bool:
     return any("role" in message for messages in lists for message in messages)
 
 
+def lists_downloads(record: Json) -> bool:
+    return any("export_url" in file for file in record["data_files"])
+
+
 def _is_editor_task(record: Json) -> bool:
     return "role" in record and "<environment_details>" in record["content"].prose
 
@@ -59,7 +63,7 @@ VSCODE_CHAT = (
 CLINE = (has("sessionId", "agent", "messages"), has("ts", type="say ask"), _is_editor_task)
 PI = (has("id", "cwd", type="session"), has("message.role", type="message"))
 CHATGPT = (has("mapping", "current_node"), has("mapping", "title"))
-CLAUDE_AI = (has("chat_messages"),)
+CLAUDE_AI = (has("chat_messages"), lists_downloads)
 NEO = (has("prompt", "response"), has("metadata.prompt", "metadata.response"), has("memories"))
 MESSAGES = (has("role", "content"), has("role", "parts"), _lists_messages)
 

@@ -1,5 +1,6 @@
 """SpecStory's Markdown copies of other agents' sessions."""
 
+import html
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -8,7 +9,7 @@ from memcurator.language.markdown import fences
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.sections import sections, without_rule
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.tools import reports_failure
+from memcurator.transcripts.tools import added_lines, reports_failure
 from memcurator.transcripts.values import stamp
 
 _HEADING = re.compile(r"(?i)_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.*)\))?\*\*_\s*$")
@@ -28,11 +29,12 @@ _STEP_LABEL = re.compile(r"Tool use: \*\*([^*\n]+)\*\*\s*")
 _READ_STEP = re.compile(r"Read file: (.+)")
 _RULE_STEP = re.compile(r"### Rule: (.+)\n")
 _SHELL_STEP = re.compile(r"```bash\n((?:(?!\n```).)*)\n```(?:\s*\n```\n(.*))?", re.DOTALL)
+_WRITING = re.compile(r"(?i)edit|write|replace|patch")
 _SHELLS = {"bash", "shell", "run_terminal_cmd", "run_shell_command", "exec_command"}
 
 
 def read(source: Source) -> Iterator[Builder]:
-    session = Builder()
+    session = Builder(source.with_calls)
     if source.path and source.path.parent.parent.name == ".specstory":
         session.about(cwd=str(source.path.parents[2]))
     command_at, in_steps = None, True
@@ -117,7 +119,7 @@ def _add_steps(session: Builder, text: str) -> None:
         prose.clear()
         if call:
             name, argument, output = call
-            session.call("", label[1] if label else name, argument)
+            session.call("", label[1] if label else name, argument, _in_full(name, argument, step))
             session.result("", output)
         elif label and label.end() < len(step):  # with nothing after it, an element follows
             session.call("", label[1], None)
@@ -191,15 +193,27 @@ def _add_tool(session: Builder, element: str) -> None:
     output = "\n".join(lines[results[-1].start + 1 : results[-1].stop - 1]) if results else ""
     if name == "AskUserQuestion":
         session.call("", name, {"question": above.partition("**Answer:**")[0]})
-    elif name.lower() in _SHELLS and blocks and blocks[0] not in results:
-        session.call("", name, "\n".join(lines[blocks[0].start + 1 : blocks[0].stop - 1]))
     else:
-        session.call("", name, _argument(name, above, summary[1] if summary else ""))
+        given = [block for block in blocks[:1] if block not in results]
+        code = "\n".join(lines[given[0].start + 1 : given[0].stop - 1]) if given else ""
+        is_script = name.lower() in _SHELLS and given
+        argument = code if is_script else _argument(name, above, summary[1] if summary else "")
+        session.call("", name, argument, _in_full(name, argument, body, code))
     session.result(
         "", output, output.startswith("<tool_use_error>") or reports_failure(output) or None
     )
     if name == "AskUserQuestion":
         session.answer(_ANSWER.findall(body))
+
+
+def _in_full(name: str, argument: object, body: str, code: str = "") -> object:
+    """An edit is shown as a diff, and a new file as it is."""
+    if name.lower() in _SHELLS:
+        return {"command": argument}
+    if not isinstance(argument, dict) or not _WRITING.search(name):
+        return argument
+    written = added_lines(body) if "```diff" in body else code
+    return argument | {"content": html.unescape(written)}
 
 
 def _code_blocks(lines: list[str]) -> list[range]:

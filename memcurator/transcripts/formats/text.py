@@ -29,7 +29,7 @@ def read(source: Source) -> Iterator[Builder]:
     usual = any(_name(label) in USUAL_LABELS for label in labels.values())
     if not (sides >= {"human", "agent"} or (opens_with_label and usual)):
         raise unrecognised(source.name)
-    session = Builder()
+    session = Builder(source.with_calls)
     for (start, label), end in zip(labels.items(), [*list(labels)[1:], len(lines)], strict=True):
         quote = label["margin"] if ">" in label["margin"] else ""
         body = (

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,11 @@ from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.records import records
 from memcurator.transcripts.sidecars import sidecar_json, sidecar_text
 from memcurator.transcripts.source import Source
+from memcurator.transcripts.tools import questions
 from memcurator.transcripts.values import Json, path_of_uri
 
 SNAPSHOT, SET, APPEND, DELETE = range(4)
+DENIED, SKIPPED = 0, 5  # of the ways in which a call is confirmed
 
 # A workspace file is JSON with comments and trailing commas.
 _COMMENT_LINE = re.compile(r"^\s*//.*", re.MULTILINE)
@@ -23,7 +26,7 @@ _FOLDER = re.compile(r'"(path|uri)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 def read(source: Source) -> Iterator[Builder]:
     for chat in _chats(source):
-        session = Builder()
+        session = Builder(source.with_calls)
         session.about(id=chat["sessionId"].text, title=chat["customTitle"].text)
         if source.path:
             workspace = sidecar_json(source.path.parent.parent / "workspace.json")
@@ -31,13 +34,17 @@ def read(source: Source) -> Iterator[Builder]:
                 cwd=path_of_uri(workspace["folder"].text) or _main_folder(workspace, chat)
             )
         for request in chat["requests"]:
+            # Undone, and kept only for a redo. An undo stop takes back just part of the reply.
+            undone = request["shouldBeRemovedOnSend"] or request["isHidden"]
+            if undone and not undone["afterUndoStop"]:
+                continue
             session.at(request["requestId"].text, request["timestamp"].value)
             text = request["message"].prose
             if request["confirmation"] or request["isSystemInitiated"]:
                 session.add("injected", text)
             else:
                 session.prompt(text)
-            _add_response(session, request["response"])
+            _add_response(session, _before_stop(request["response"], undone["afterUndoStop"].text))
         yield session
 
 
@@ -91,7 +98,11 @@ def _change(target: Any, change: Json) -> None:
             del target[last]
 
 
-def _add_response(session: Builder, response: Json) -> None:
+def _before_stop(response: Json, stop: str) -> list[Json]:
+    return list(takewhile(lambda item: not stop or item["id"].text != stop, response))
+
+
+def _add_response(session: Builder, response: list[Json]) -> None:
     prose: list[str] = []
 
     def flush() -> None:
@@ -111,6 +122,11 @@ def _add_response(session: Builder, response: Json) -> None:
         elif kind == "toolInvocationSerialized":
             flush()
             _add_tool(session, item)
+        elif kind == "questionCarousel":
+            flush()
+            _add_questions(session, item)
+        elif kind == "textEditGroup":
+            _note_edit(session, item)
     flush()
 
 
@@ -131,7 +147,28 @@ def _reference(item: Json) -> str:
 def _add_tool(session: Builder, item: Json) -> None:
     details = item["toolSpecificData"]
     command = details["commandLine"]["original"] or details["command"]
-    session.call("", item["toolId"].text, (command or item["invocationMessage"]).prose)
+    shown = (command or item["invocationMessage"]).prose
+    session.call("", item["toolId"].text, shown, {"command": command.text} if command else {})
+    confirmed = item["isConfirmed"]  # once true or false, and now with a type
+    if confirmed.value is False or confirmed["type"].value in (DENIED, SKIPPED):
+        session.refusal("")
+        return
     failed = item["resultDetails"]["isError"] or details["terminalCommandState"]["exitCode"]
     output = details["terminalCommandOutput"] or item["pastTenseMessage"]
     session.result("", output.prose, bool(failed))
+
+
+def _note_edit(session: Builder, item: Json) -> None:
+    """What a tool wrote is stored after its call."""
+    added = "\n".join(edit["text"].text for batch in item["edits"] for edit in batch)
+    session.note_edit(path_of_uri(item["uri"]["path"].text), added)
+
+
+def _add_questions(session: Builder, carousel: Json) -> None:
+    session.add("agent", questions(carousel), "question")
+    for question in carousel["questions"] if not carousel["autoReply"] else ():
+        answer = carousel["data"][question["id"].text]
+        labels = {option["value"].text: option["label"].text for option in question["options"]}
+        chosen = (each.text for each in (answer["selectedValue"], *answer["selectedValues"]))
+        typed = answer.text or answer["freeformValue"].text
+        session.answer([*(labels.get(value, value) for value in chosen if value), typed])
