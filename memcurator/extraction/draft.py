@@ -60,7 +60,7 @@ def redacted(session: Session) -> Session:
 
 
 def updated(saved: Draft | None, fresh: Draft) -> Draft:
-    """The draft to keep when a session is read again: a model's work is never thrown away."""
+    """A model's work with a `fresh` draft by rules, which never takes its place."""
     if saved is None or not (saved.model or saved.by_model):
         return replace(fresh, failure=saved.failure) if saved else fresh
     read_to, read_turns = saved.read_to, saved.read_turns
@@ -76,11 +76,12 @@ def updated(saved: Draft | None, fresh: Draft) -> Draft:
         for each in fresh.candidates
         if taken.isdisjoint(each.keys)
     ]
+    warnings = fresh.warnings + (saved.warnings if read_to == fresh.ending else ())
     return replace(
         fresh,
         candidates=(*saved.by_model, *by_rules),
         summary=saved.summary_by_model or fresh.summary,
-        warnings=saved.warnings if read_to == fresh.ending else fresh.warnings,
+        warnings=tuple(dict.fromkeys(warnings)),
         model=saved.model,
         tokens=saved.tokens,
         failure=saved.failure,

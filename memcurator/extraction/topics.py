@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from memcurator.language.words import terms, words
 from memcurator.model.topics import DEFAULT_SUBJECT, FOLDERS, Category, slug
 
-# A text takes the first category whose phrases it holds, and the clear phrases go first.
-_CLEAR_PHRASES: dict[Category, str] = {
+_PHRASES: dict[Category, str] = {
     "pitfall": r"\b(?:(?<!fix the )root cause|the (?:real )?(?:cause|problem|issue|bug) (?:is|was)"
     r"|caused by|turns out|silently|gotcha|pitfall|beware|watch out|ursache|la cause|la causa)\b"
     r"|原因|根因|원인",
@@ -21,14 +20,6 @@ _CLEAR_PHRASES: dict[Category, str] = {
     "invariant": r"\b(?:invariant|immutable|idempotent|append.only|in sync|rel(?:y|ies) on"
     r"|must (?:never change|stay|remain|match))\b",
     "module": r"\b(?:owns|lives? in|is responsible for|entry point|source of truth)\b",
-}
-_LOOSE_PHRASES: dict[Category, str] = {
-    "correction": r"^(?:no|nope|wrong|nein|non)[,.!]",
-    "convention": r"^(?:\w+,? )?(?:always|never|don'?t|do not|use|avoid)\b",
-    "external": r"(?<!our)(?<!the)(?<!an) (?:api|sdk) (?!key)"
-    r"|\b(?:upstream|third.party|rate.limit)",
-    "pitfall": r"\b(?:fail(?:s|ed|ing)?|breaks?|crash\w*|caus(?:es|ing)|because|so|but"
-    r"|(?:does|is|can|wo)n't)\b|導致|导致|問題|问题|所以",
 }
 
 # Subjects that most projects have. Naming them alike keeps a store's topics few.
@@ -75,14 +66,10 @@ _MAX_SUBJECT_LENGTH = 30
 _TERSE = 14  # terms, among which one is enough to give the subject
 
 
-def guess_category(text: str, default: Category = "convention") -> Category:
-    """For something said in a conversation."""
-    return _first_held(text, _CLEAR_PHRASES) or _first_held(text, _LOOSE_PHRASES) or default
-
-
-def category_for(rule: str) -> Category:
-    """For a rule that a person wrote. Most forbid something, so only clear phrases count."""
-    return _first_held(rule, _CLEAR_PHRASES) or "convention"
+def category_for(text: str, default: Category = "convention") -> Category:
+    """The first whose phrases it holds. Looser phrases guess worse than the default does."""
+    said = text.lower().replace("’", "'")
+    return next((name for name, phrases in _PHRASES.items() if re.search(phrases, said)), default)
 
 
 def coin_topic(text: str, category: Category, files: Sequence[str] = ()) -> str:
@@ -94,11 +81,6 @@ def coin_topic(text: str, category: Category, files: Sequence[str] = ()) -> str:
     if votes < 2 and len(set(terms(text))) > _TERSE:
         subject = ""  # it only comes up in passing
     return f"{FOLDERS[category]}/{subject or place or DEFAULT_SUBJECT}"
-
-
-def _first_held(text: str, phrases: Mapping[Category, str]) -> Category | None:
-    said = text.lower().replace("’", "'")
-    return next((name for name, pattern in phrases.items() if re.search(pattern, said)), None)
 
 
 def _common_subject(text: str) -> tuple[str, int]:

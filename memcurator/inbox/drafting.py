@@ -12,7 +12,6 @@ from memcurator.extraction.assisted.answer import Answer, parse
 from memcurator.extraction.assisted.digest import Chunk, digest, unread
 from memcurator.extraction.assisted.drafting import drafted
 from memcurator.extraction.assisted.known import Known, shown_in
-from memcurator.extraction.assisted.merging import combine
 from memcurator.extraction.assisted.prompt import requests_for
 from memcurator.extraction.assisted.quotes import verified
 from memcurator.extraction.draft import blank_draft, is_long_enough, updated, without_forgotten
@@ -160,13 +159,13 @@ class SessionDraft(Unit[Draft]):
         draft = drafted(blank, answered, self._known, self._earlier)
         draft = replace(draft, warnings=(*ask.warnings, *draft.warnings))
         by_model = without_forgotten(draft, self.inbox.store.read())
-        return self._kept(by_model) if self._keep else combine(self._by_rules, by_model)
+        return self._kept(by_model) if self._keep else updated(by_model, self._by_rules)
 
     def _kept(self, by_model: Draft) -> Draft:
         record_of(self.inbox).add(by_model)
         kept, key = self.inbox.kept, self.session.key
         others = [each for each in waiting_drafts(self.inbox) if each.session.key != key]
-        draft = combine(self._by_rules, linked(by_model, others, kept))
+        draft = updated(linked(by_model, others, kept), self._by_rules)
 
         def in_place_of(latest: Draft | None) -> Draft:
             if latest is None or (draft.session.path and latest.turns <= draft.turns):

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from memcurator.errors import Blocked, InvalidChange, MemcuratorError
 from memcurator.extraction.draft import without_forgotten
-from memcurator.extraction.topics import coin_topic, guess_category
+from memcurator.extraction.topics import category_for, coin_topic
 from memcurator.inbox.inbox import Inbox
 from memcurator.inbox.lookup import MemoryLookup
 from memcurator.inbox.offers import still_open
@@ -296,5 +296,5 @@ def _told(incoming: Incoming, ours: Work) -> Iterator[str]:
 def filing(text: str, topic: str) -> tuple[Category, str]:
     """The category and topic for an entry typed by hand, guessed where the user gave none."""
     text = redact(text)  # or a topic could be coined from a secret
-    category = category_of(topic.strip()) or guess_category(text)
+    category = category_of(topic.strip()) or category_for(text)
     return category, topic_path(topic.strip() or coin_topic(text, category), category)

@@ -1,7 +1,7 @@
 import pytest
 
 from memcurator.extraction.known_topics import KnownTopics
-from memcurator.extraction.topics import category_for, coin_topic, guess_category
+from memcurator.extraction.topics import category_for, coin_topic
 from memcurator.model.draft import Candidate
 from memcurator.model.memory import Entry, Source
 
@@ -11,16 +11,15 @@ from memcurator.model.memory import Entry, Source
     [
         ("Ledger rows are append only", "invariant"),
         ("Always use the GitHub CLI", "convention"),
-        ("No, round half to even", "correction"),
+        ("Wrap long lines, because the printer fails on them", "convention"),
         ("Keep explanations concise", "preference"),
         ("The importer silently skips blank rows", "pitfall"),
         ("We chose SQLite for its single file", "decision"),
         ("Tax rules live in the billing package", "module"),
-        ("The Parcelwise API truncates names at 63 bytes", "external"),
     ],
 )
-def test_guess_category(text, category):
-    assert guess_category(text) == category
+def test_only_clear_phrases_give_a_category(text, category):
+    assert category_for(text) == category
 
 
 @pytest.mark.parametrize(
@@ -71,9 +70,3 @@ def test_a_named_topic_that_fits_beats_general():
     topics = stored("pitfalls/general", "Odd things") | stored("pitfalls/invoices", "No gaps")
     candidate = Candidate("Invoice totals round early", "pitfall", "pitfalls/general")
     assert KnownTopics(topics).reuse(candidate) == "pitfalls/invoices"
-
-
-def test_only_clear_phrases_count_in_a_rule_file():
-    rule = "Wrap long lines, because the printer fails on them"
-    assert (guess_category(rule), category_for(rule)) == ("pitfall", "convention")
-    assert category_for("Tax rules live in the billing package") == "module"

@@ -1,8 +1,6 @@
 """A transcript as a model sees it: all the prose, and as much of the rest as there is room for."""
 
 import re
-from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
@@ -10,13 +8,11 @@ from msgspec.structs import replace
 
 from memcurator.model.transcript import Session, Transcript, Turn
 from memcurator.redact import redact
-from memcurator.text import count, one_line, shorten
+from memcurator.text import count, shorten
 
 MIN_CHUNK_BYTES = 1000
 
 _MAX_BACKGROUND_BYTES = 60_000
-_MAX_PATHS = 30
-_MAX_PATH_LENGTH = 200
 _MARKUP_BYTES = 80  # the tags around a turn, and a note of what was left out before it
 # What is not prose, in order of claim to the room, and the characters kept of each such turn.
 _EXCERPT_LENGTHS = {
@@ -28,7 +24,7 @@ _EXCERPT_LENGTHS = {
     "tool": 200,
 }
 _OUTPUT_LENGTH = 100
-_TAGS = "turn|transcript|omitted|topics|rules|later|earlier|branch|files|memcurator"
+_TAGS = "turn|transcript|omitted|topics|rules|later|earlier|branch|memcurator"
 _STEP = re.compile(r"(?i)bash|shell|command|terminal|edit|write|patch|replace|create")
 _OUR_TAG = re.compile(rf"<(?=[\s/]{{0,20}}(?:{_TAGS})\b)", re.I)
 
@@ -54,8 +50,7 @@ class Chunk(Struct, frozen=True):
     session: Session
     branch: str  # as it may be sent
     passages: tuple[Passage, ...]
-    paths: tuple[str, ...]  # the files that tools touched meanwhile
-    has_every_step: bool
+    has_every_step: bool  # of all that was digested
     omitted: int = 0  # how many turns at the end of the session were left out
 
     def __str__(self) -> str:
@@ -74,7 +69,6 @@ def digest(transcript: Transcript, chunk_bytes: int, cleared: Cleared = redact) 
     """The session in chunks of about this size. No word of its prose is lost."""
     chunk_bytes = max(chunk_bytes, MIN_CHUNK_BYTES)
     session, turns = transcript.session, transcript.turns
-    branch = cleared(session.branch)
     prose = sum(size(turn.text) + _MARKUP_BYTES for turn in transcript.messages)
     room = min(max(chunk_bytes - prose, prose // 10), _MAX_BACKGROUND_BYTES)
     root = session.cwd.rstrip("/\\")
@@ -82,18 +76,12 @@ def digest(transcript: Transcript, chunk_bytes: int, cleared: Cleared = redact) 
     background = _background(turns, room, lambda text: cleared(inside.sub("", text)))
     passages = _passages(turns, background, chunk_bytes, cleared)
     groups = list(_packed(passages, chunk_bytes))
-    chunks = []
-    start = 0
-    for group in groups:
-        last = group[-1].turn.index
-        end = turns[-1].index if group is groups[-1] else last
-        stop = bisect_right(turns, end, key=lambda turn: turn.index)
-        covered = turns[start:stop]
-        paths = _paths(covered, inside, chunk_bytes // 20, cleared)
-        has_every_step = all(turn.index in background for turn in covered if _is_step(turn))
-        chunks.append(Chunk(session, branch, tuple(group), paths, has_every_step, end - last))
-        start = stop
-    return chunks
+    is_whole = len(groups) == 1 and all(it.index in background for it in turns if _is_step(it))
+    gaps = (turns[-1].index - it[-1].turn.index if it is groups[-1] else 0 for it in groups)
+    return [
+        Chunk(session, cleared(session.branch), tuple(group), is_whole, omitted)
+        for group, omitted in zip(groups, gaps, strict=True)
+    ]
 
 
 def defused(text: str) -> str:
@@ -194,19 +182,3 @@ def _packed(passages: Iterable[Passage], chunk_bytes: int) -> Iterator[list[Pass
         used += needed
     if group:
         yield group
-
-
-def _paths(
-    turns: Iterable[Turn], inside: re.Pattern[str], room: int, cleared: Cleared
-) -> tuple[str, ...]:
-    """The most touched files, relative to the session's folder, and a count of the others."""
-    touches = Counter(path for turn in turns for path in turn.paths)
-    named = []
-    for path, _ in touches.most_common(_MAX_PATHS):
-        name = cleared(inside.sub("", one_line(path)).replace("\\", "/"))
-        name = shorten(name, _MAX_PATH_LENGTH)
-        if (room := room - size(name)) < 0:
-            break
-        named.append(name)
-    others = len(touches) - len(named)
-    return (*named, f"(and {others:,} more)") if others else tuple(named)

@@ -1,7 +1,8 @@
 """Turn a model's answers, one for each chunk, into one checked draft."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -11,10 +12,9 @@ from memcurator.extraction.assisted.digest import Chunk
 from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.merging import merged
 from memcurator.extraction.assisted.quotes import verified
-from memcurator.extraction.assisted.reports import with_reports
 from memcurator.extraction.summary import TITLE_LENGTH, summary_text
-from memcurator.extraction.topics import coin_topic, guess_category
-from memcurator.model.draft import Candidate, Draft
+from memcurator.extraction.topics import category_for, coin_topic
+from memcurator.model.draft import Candidate, Draft, Outcome, Report
 from memcurator.model.memory import Summary
 from memcurator.model.topics import CATEGORIES, Category, recategorised, slug, topic_path
 from memcurator.redact import is_redacted
@@ -53,8 +53,11 @@ def drafted(
     if summary is None:
         warnings.append(f"{blank.model} gave no summary")
     by_chunk = [list(filter(None, candidates)) for candidates in checked]
+    looked = set(known.rules).intersection(*(answer.shown for answer in answers))
     return replace(
-        with_reports(blank, answered, known),
+        blank,
+        looked=tuple(sorted(known.rules[name].id for name in looked)),
+        reports=tuple(it for chunk, answer in answered for it in _reports(answer, chunk, known)),
         candidates=merged([earlier.by_model if earlier else [], *by_chunk]),
         summary=summary or (earlier.summary_by_model if earlier else None),
         warnings=tuple(dict.fromkeys(warnings)),
@@ -92,10 +95,21 @@ def _candidate(lesson: ClaimedLesson, chunk: Chunk, session: str, known: Known) 
     )
 
 
+def _reports(answer: Answer, chunk: Chunk, known: Known) -> Iterator[Report]:
+    for claim in answer.reports:
+        rule = known.rules.get(claim.rule) if claim.rule in answer.shown else None
+        outcome = next((each for each in get_args(Outcome) if each == claim.outcome), None)
+        evidence = verified(claim.evidence, chunk.passages, chunk.session.key)
+        # Only the user can overturn a rule, so a tool's output is no proof of that.
+        if rule and outcome and evidence and (outcome, evidence.role) != ("overturned", "tool"):
+            how = shorten(claim.how, _SENTENCE_LENGTH)
+            yield Report(rule.id, rule.text, outcome, evidence, how, claim.instead, claim.when)
+
+
 def _category(lesson: ClaimedLesson) -> Category:
     named = lesson.category.lower()
     known = (category for category in CATEGORIES if named.startswith(category))
-    return next(known, None) or guess_category(lesson.text)
+    return next(known, None) or category_for(lesson.text)
 
 
 def _topic(lesson: ClaimedLesson, category: Category, files: Sequence[str]) -> str:
@@ -114,7 +128,7 @@ def _is_shown(path: str, chunk: Chunk) -> bool:
     """Whether it is a path inside the project that the session really mentions."""
     if path.startswith(("/", "~", "\\", "(")) or ".." in path or ":" in path:
         return False
-    return path in chunk.paths or any(path in passage.text for passage in chunk.passages)
+    return any(path in passage.text for passage in chunk.passages)
 
 
 def _summary(answers: Sequence[Answer], blank: Draft) -> Summary | None:

@@ -10,7 +10,7 @@ from memcurator.extraction.rules.grammar import Rule
 from memcurator.extraction.rules.paths import ProjectFiles
 from memcurator.extraction.rules.ranker import BAR, Lead
 from memcurator.extraction.rules.wording import needs_rewording, worded
-from memcurator.extraction.topics import category_for, coin_topic, guess_category
+from memcurator.extraction.topics import category_for, coin_topic
 from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Transcript, Turn
@@ -56,7 +56,7 @@ class Drafter:
 
     def from_line(self, turn: Turn, line: str) -> Candidate:
         evidence = self._evidence(turn, line.strip(), turn.text)
-        candidate = self._candidate([evidence], guess_category(evidence.quote))
+        candidate = self._candidate([evidence], category_for(evidence.quote))
         return replace(candidate, score=1.0, why="you picked it", origin="user")
 
     def _candidate(
@@ -92,9 +92,7 @@ class Drafter:
 
 def _category(evidence: Evidence) -> Category:
     """Failing a clear phrase, the human mostly lays down conventions, and the agent finds traps."""
-    if evidence.role == "human":
-        return category_for(evidence.quote)
-    return guess_category(evidence.quote, default="pitfall")
+    return category_for(evidence.quote, "convention" if evidence.role == "human" else "pitfall")
 
 
 def _whose(sentence: Sentence) -> str:

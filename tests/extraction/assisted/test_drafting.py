@@ -1,13 +1,12 @@
 import json
 
 import pytest
-from msgspec.structs import replace
 
 from memcurator.extraction.assisted.answer import parse
 from memcurator.extraction.assisted.digest import digest
 from memcurator.extraction.assisted.drafting import drafted
 from memcurator.extraction.assisted.known import Known
-from memcurator.extraction.assisted.merging import combine
+from memcurator.extraction.draft import updated
 from memcurator.model.draft import Candidate, Draft, Evidence
 from memcurator.model.memory import Entry, Summary
 from memcurator.model.rule import Rule
@@ -22,7 +21,11 @@ STORED = Entry("e1", "Exports use the replica.", "convention", "conventions/jobs
 def draft(*replies, session=EXPORT):
     [chunk] = digest(session, 100_000)
     answered = [(chunk, parse(json.loads(reply) | {"shown": ["e1"]})) for reply in replies]
-    return drafted(Draft(session.session, model="m"), answered, Known([Rule.of(STORED)]))
+    return drafted(
+        Draft(session.session, model="m", ending="a5", read_to="a5", read_turns=6),
+        answered,
+        Known([Rule.of(STORED)]),
+    )
 
 
 def only(**fields):
@@ -195,30 +198,23 @@ def by_rules():
     said = Evidence(4, f"And {SAID}, it is unsafe to lock it.", "human", "a4")
     repeated = Candidate("It is unsafe to lock it.", "convention", "conventions/db", (said,))
     other = Candidate("Logs rotate weekly.", "module", "modules/logs", (Evidence(0, "rotate"),))
-    return Draft(EXPORT.session, (repeated, other), Summary("T", "Text", "assembled"), ("damaged",))
+    return Draft(
+        EXPORT.session,
+        (repeated, other),
+        Summary("T", "Text", "assembled"),
+        ("damaged",),
+        6,
+        ending="a5",
+    )
 
 
-def test_combining_folds_repeats_and_weakens_the_rest():
-    by_model = draft(answer(lesson(RULE, SAID, 4)))
-    result = combine(by_rules(), by_model)
-    assert [(each.text, len(each.evidence), each.weak) for each in result.candidates] == [
-        (RULE, 2, False),
-        ("Logs rotate weekly.", 1, True),
-    ]
+def test_the_rules_candidates_turn_weak_beside_a_models():
+    result = updated(draft(answer(lesson(RULE, SAID, 4))), by_rules())
+    assert [each.weak for each in result.candidates] == [False, True, True]
     assert (result.summary.author, result.model, result.warnings) == ("m", "m", ("damaged",))
-    assert combine(result, by_model) == result
-
-
-def test_a_lead_lends_no_evidence_to_a_models_lesson():
-    lead = replace(by_rules().candidates[0], lead=True)
-    result = combine(Draft(EXPORT.session, (lead,)), draft(answer(lesson(RULE, SAID, 4))))
-    assert [(len(each.evidence), each.weak) for each in result.candidates] == [
-        (1, False),
-        (1, True),
-    ]
 
 
 def test_an_empty_answer_stands():
-    result = combine(by_rules(), draft('{"candidates": []}'))
+    result = updated(draft('{"candidates": []}'), by_rules())
     assert [each.weak for each in result.candidates] == [True, True]
     assert result.summary == by_rules().summary

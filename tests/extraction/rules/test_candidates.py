@@ -80,7 +80,7 @@ def test_a_picked_line_becomes_the_users_candidate():
     line = "- The GitHub API caps a search at **1000** results"
     found = from_line(chat(human("Why?"), agent(f"Two things:\n{line}")), 1, line)
     assert found.text == "The GitHub API caps a search at 1000 results."
-    assert (found.category, found.topic, found.origin) == ("external", "external/api", "user")
+    assert (found.category, found.topic, found.origin) == ("convention", "conventions/api", "user")
     assert found.evidence == (Evidence(1, line, "agent", "a1", "text:chat-1"),)
 
 
