@@ -203,7 +203,7 @@ def by_rules():
         (repeated, other),
         Summary("T", "Text", "assembled"),
         ("damaged",),
-        6,
+        turns=6,
         ending="a5",
     )
 
