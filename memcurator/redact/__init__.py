@@ -22,6 +22,11 @@ def redact(text: str) -> str:
     return _scanned(text)[0]
 
 
+def redact_secrets(text: str) -> str:
+    """As `redact`, but personal data stays. It is only for the copy that undoes a file's edit."""
+    return _scan(text, None)[0]
+
+
 def secrets_in(text: str) -> list[str]:
     """The kinds of thing that `redact` would hide, each named once."""
     return list(_scanned(text)[1])
@@ -32,21 +37,20 @@ def is_redacted(text: str) -> bool:
 
 
 @cache
-def _rules(home: str) -> tuple[Rule, ...]:
-    """In the order that they run."""
+def _rules(home: str | None) -> tuple[Rule, ...]:
+    """In the order that they run. With no home folder, only those for secrets."""
     return (
         *private_keys.RULES,
         *keys.RULES,
         *credentials.RULES,
         *assignments.RULES,
         *tables.RULES,
-        *personal.own_home(home),
-        *personal.RULES,
+        *(() if home is None else (*personal.own_home(home), *personal.RULES)),
     )
 
 
 @cache
-def _hints(home: str) -> dict[str, list[tuple[str, int]]]:
+def _hints(home: str | None) -> dict[str, list[tuple[str, int]]]:
     """Each with its rule's position, under its rarest character: most texts lack most of those."""
     found = defaultdict(list)
     for position, rule in enumerate(_rules(home)):
@@ -61,7 +65,7 @@ def _scanned(text: str) -> tuple[str, tuple[str, ...]]:
     return scan(text, os.path.expanduser("~"))
 
 
-def _scan(text: str, home: str) -> tuple[str, tuple[str, ...]]:
+def _scan(text: str, home: str | None) -> tuple[str, tuple[str, ...]]:
     text = clean(text)
     plain = typewritten(text)
     shape = outline(plain)
