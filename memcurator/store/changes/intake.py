@@ -31,7 +31,7 @@ _CITATIONS: dict[Route, str] = {
 
 class Intake:
     def __init__(
-        self, memory: Memory, route: Route, note: Callable[[str], None], head: str
+        self, memory: Memory, route: Route, note: Callable[[str], None], head: str = ""
     ) -> None:
         self._memory, self._note, self._head = memory, note, head
         self._today = clock.today()
