@@ -60,7 +60,8 @@ class _Traces:
         states = [entry for entry in everything if entry.id in lineage]
         wordings = {entry.text for entry in states}
         quotes = {source.quote for entry in states for source in entry.sources}
-        keys = {key for text in wordings | quotes for key in key_like(text)}
+        triggers = {str(entry.when) for entry in states}
+        keys = {key for text in wordings | quotes | triggers for key in key_like(text)}
         self.texts = wordings | keys | {quote for quote in quotes if len(quote) >= MIN_QUOTE}
         self.eraser = Eraser(self.texts)
         self.shared = any(is_global(entry.topic) for entry in states)

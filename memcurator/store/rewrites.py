@@ -1,9 +1,12 @@
-"""Changes to the user's rule files, made and undone together with those to the store.
+"""Changes to the user's rule files, as they are logged and as they are taken back.
 
-The log keeps only the lines that changed, redacted, and short hashes of those around them.
+The log keeps only the lines that changed, redacted, and short hashes of those around them. Where
+that hides personal data, a private copy that hides only secrets is kept for undoing.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, takewhile
 from pathlib import Path
 
@@ -18,12 +21,16 @@ from memcurator.text_file import Rewrite, TextFile, bare, ending, missing, split
 
 CONTEXT = 4  # lines to either side
 
+Hide = Callable[[str], str]
+
 _BLANK, _EDGE = "-", "$"
+# A mark, and the word before it, by which one hidden value is told from another.
+_HIDDEN = re.compile(r"(\w*\W{0,4}?)(\[redacted [a-z ]+\])")
 
 
-def delta_of(rewrite: Rewrite, memory: Memory) -> FileDelta:
+def delta_of(rewrite: Rewrite, memory: Memory, hide: Hide = redact) -> FileDelta:
     before, after = rewrite.before, rewrite.after
-    old, new = _keepable(before, memory), _keepable(after, memory)
+    old, new = _keepable(before, memory, hide), _keepable(after, memory, hide)
     marks = _marks(new)
     hunks = tuple(
         Hunk(
@@ -42,41 +49,83 @@ def delta_of(rewrite: Rewrite, memory: Memory) -> FileDelta:
     return FileDelta(_from_home(path), rewrite.name, hunks, after.newline, created, code_page)
 
 
-def reverse(delta: FileDelta, memory: Memory) -> tuple[Rewrite, list[str]]:
-    """What takes a change back in the file as it is now, and what the user should be told."""
-    now = TextFile.read(Path(delta.key).expanduser())
-    if delta.code_page and ((now.data or b"").isascii() or not now.encoding.startswith("utf")):
-        now = TextFile(now.path, now.data, delta.code_page)
-    if now.data is None and delta.created:
-        return Rewrite(delta.name, now, now), []
-    if now.data is None and any(hunk.above != (_EDGE,) or hunk.after for hunk in delta.hunks):
-        raise MemcuratorError(f"{now.path} no longer exists, so nothing was undone")
-    lines, marks, notes = list(now.lines), _marks(_keepable(now, memory)), []
-    limit = len(lines)
-    for hunk in reversed(delta.hunks):
-        if (span := _locate(hunk, marks, delta.name)) is None:
-            notes.append(f"{delta.name}:{hunk.line} was already as it had been.")
-            continue
-        if span.stop > limit:
-            raise _moved_on(hunk, delta.name)
-        lines[span.start : span.stop], limit = _restored(hunk, delta, now), span.start
-        if not hunk.exact or FORGOTTEN in hunk.before:
-            notes.append(f"{delta.name}:{span.start + 1} comes back with a mark for private data.")
-    if delta.created and not lines:
-        return Rewrite(delta.name, now, now.removed(), delta.created - 1), notes
-    return Rewrite(delta.name, now, now.holding(lines)), notes[::-1]
+class Reversal:
+    """What takes some changes back in the files as they are now. `hide` made the deltas."""
+
+    def __init__(self, deltas: Sequence[FileDelta], memory: Memory, hide: Hide) -> None:
+        self.notes: list[str] = []
+        self._values: dict[str, list[str]] = defaultdict(list)
+        found = [self._located(delta, memory, hide) for delta in deltas]
+        # A secret that was moved or reworded is in no copy, but is in the lines that now go.
+        befores = (hunk.before for _, spans in found for hunk, _ in spans)
+        wanted = Counter(mark[0] for before in befores for mark in _HIDDEN.finditer(before))
+        self._values = {key: it for key, it in self._values.items() if len(it) == wanted[key]}
+        rewrites = (self._rewrite(delta, *each) for delta, each in zip(deltas, found, strict=True))
+        self.rewrites = [each for each in rewrites if each.before.data != each.after.data]
+
+    def _located(
+        self, delta: FileDelta, memory: Memory, hide: Hide
+    ) -> tuple[TextFile, list[tuple[Hunk, slice]]]:
+        now = TextFile.read(Path(delta.key).expanduser())
+        if delta.code_page and ((now.data or b"").isascii() or not now.encoding.startswith("utf")):
+            now = TextFile(now.path, now.data, delta.code_page)
+        if now.data is None and delta.created:
+            return now, []
+        if now.data is None and any(hunk.above != (_EDGE,) or hunk.after for hunk in delta.hunks):
+            raise MemcuratorError(f"{now.path} no longer exists, so nothing was undone")
+        kept = _keepable(now, memory, hide)
+        marks, spans = _marks(kept), list[tuple[Hunk, slice]]()
+        for hunk in delta.hunks:
+            if (span := _locate(hunk, marks, delta.name)) is None:
+                self.notes.append(f"{delta.name}:{hunk.line} was already as it had been.")
+                continue
+            if spans and span.start < spans[-1][1].stop:
+                raise _moved_on(hunk, delta.name)
+            spans.append((hunk, span))
+            for hidden, line in zip(kept[span], now.lines[span], strict=True):
+                for key, value in _hidden_values(hidden, line):
+                    self._values[key].append(value)
+        return now, spans
+
+    def _rewrite(self, delta: FileDelta, now: TextFile, spans: list[tuple[Hunk, slice]]) -> Rewrite:
+        lines, at = [], 0
+        for hunk, span in spans:
+            text = _HIDDEN.sub(self._value, hunk.before)
+            lines += now.lines[at : span.start]
+            if FORGOTTEN in text or (not hunk.exact and (_HIDDEN.search(text) or "~" in text)):
+                place = f"{delta.name}:{len(lines) + 1}"
+                self.notes.append(f"{place} comes back with a mark for private data.")
+            # Git may have changed every line ending of the file since.
+            is_converted = delta.newline != now.newline
+            lines += split_lines(re.sub(r"\r\n?|\n", now.newline, text) if is_converted else text)
+            at = span.stop
+        lines += now.lines[at:]
+        if delta.created and not lines:
+            return Rewrite(delta.name, now, now.removed(), delta.created - 1)
+        return Rewrite(delta.name, now, now.holding(lines))
+
+    def _value(self, mark: re.Match[str]) -> str:
+        values = self._values.get(mark[0])
+        return mark[1] + values.pop(0) if values else mark[0]
 
 
-def without_secrets(lines: Sequence[str]) -> list[str]:
+def without_secrets(lines: Sequence[str], hide: Hide = redact) -> list[str]:
     """Line for line, though judged as a whole. A line that holds nothing private is untouched."""
     plain = [clean(bare(line)).replace("\n", " ") for line in lines]
-    hidden = redact("\n".join(plain)).split("\n") if lines else []
+    hidden = hide("\n".join(plain)).split("\n") if lines else []
     if len(hidden) != len(plain):
         hidden = list(_realigned(plain, hidden))
     return [
         line if before == after else after + ending(line)
         for line, before, after in zip(lines, plain, hidden, strict=True)
     ]
+
+
+def _hidden_values(hidden: str, line: str) -> Iterable[tuple[str, str]]:
+    pattern = "(.+?)".join(map(re.escape, re.split(r"\[redacted [a-z ]+\]", hidden)))
+    found = re.fullmatch(pattern, line)
+    keys = (mark[0] for mark in _HIDDEN.finditer(hidden))
+    return zip(keys, found.groups() if found else (), strict=False)
 
 
 def _realigned(plain: list[str], hidden: list[str]) -> Iterable[str]:
@@ -97,11 +146,14 @@ def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int
             yield steps[0].src_start, steps[-1].src_end, steps[0].dest_start, steps[-1].dest_end
 
 
-def _keepable(file: TextFile, memory: Memory) -> list[str]:
-    lines = without_secrets(file.lines)
-    if not memory.forgotten:
-        return lines
-    return [marker(it) + memory.without_forgotten(it.removeprefix(marker(it))) for it in lines]
+def _keepable(file: TextFile, memory: Memory, hide: Hide) -> list[str]:
+    lines = without_secrets(file.lines, hide)
+    # What was forgotten is known in its redacted form.
+    for at, line in enumerate(without_secrets(file.lines) if memory.forgotten else ()):
+        cleared = marker(line) + memory.without_forgotten(line.removeprefix(marker(line)))
+        if cleared != line:
+            lines[at] = cleared
+    return lines
 
 
 def _marks(lines: Sequence[str]) -> list[str]:
@@ -109,7 +161,7 @@ def _marks(lines: Sequence[str]) -> list[str]:
     return [_EDGE, *(fingerprint(bare(it))[:8] if it.strip() else _BLANK for it in lines), _EDGE]
 
 
-def _locate(hunk: Hunk, marks: list[str], name: str) -> range | None:
+def _locate(hunk: Hunk, marks: list[str], name: str) -> slice | None:
     """Where the hunk's lines are now, or None if the earlier ones are back in their place."""
     after, before = split_lines(hunk.after), split_lines(hunk.before)
     score, places = _best_places(hunk, after, marks)
@@ -119,7 +171,7 @@ def _locate(hunk: Hunk, marks: list[str], name: str) -> range | None:
         places = [hunk.line - 1]
     if len(places) != 1:
         raise _moved_on(hunk, name)
-    return range(places[0], places[0] + len(after))
+    return slice(places[0], places[0] + len(after))
 
 
 def _best_places(hunk: Hunk, lines: list[str], marks: list[str]) -> tuple[int, list[int]]:
@@ -138,14 +190,6 @@ def _best_places(hunk: Hunk, lines: list[str], marks: list[str]) -> tuple[int, l
 def _shared(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
     same = takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))
     return [mark for mark, _ in same]
-
-
-def _restored(hunk: Hunk, delta: FileDelta, now: TextFile) -> list[str]:
-    """Git may have changed every line ending of the file since."""
-    lines = split_lines(hunk.before)
-    if delta.newline == now.newline:
-        return lines
-    return [bare(line) + now.newline if ending(line) else line for line in lines]
 
 
 def _moved_on(hunk: Hunk, name: str) -> MemcuratorError:

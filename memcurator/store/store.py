@@ -11,13 +11,14 @@ from memcurator import clock, text_file
 from memcurator.errors import Blocked, MemcuratorError
 from memcurator.home import Home
 from memcurator.model.changes import Change
-from memcurator.model.history import ChangeSet, Delta, FileDelta, Route
+from memcurator.model.history import ChangeSet, Delta, Route
 from memcurator.model.ids import completed, new_id
 from memcurator.model.memory import Memory
 from memcurator.store import halves, rewrites
 from memcurator.store.file import Snapshot, StoreFile
 from memcurator.store.plan import Plan, plan
 from memcurator.store.undo import plan_undo
+from memcurator.store.undo_copies import UndoCopies
 from memcurator.text_file import Rewrite
 
 
@@ -63,6 +64,7 @@ class Store:
         self._after_write, self._head = after_write, head
         self.own = StoreFile(self.folder)
         self.shared = StoreFile(home.global_store)
+        self.undo_copies = UndoCopies(self.folder)
         self.files = {"project": self.own, "global": self.shared}
         self._state: _State | None = None
         self._reading = threading.Lock()
@@ -110,22 +112,15 @@ class Store:
     def undo(self, wanted: str = "", route: Route = "cli") -> Written:
         """Revert a change set; by default the latest that has not been."""
         target = self.change_set(wanted) if wanted else self.last_undoable()
-        files, notes = self._files_reverted(target)
-        written = self.write(lambda memory: plan_undo(memory, target), route, target.id, files)
-        return replace(written, notes=(*notes, *written.notes))
+        files = self.undo_copies.reversal(target, self.read())
+        written = self.write(lambda now: plan_undo(now, target), route, target.id, files.rewrites)
+        return replace(written, notes=(*files.notes, *written.notes))
 
     def plan_undo(self, wanted: str) -> Plan:
         memory, target = self.read(), self.change_set(wanted)
-        planned = plan_undo(memory, target)
-        files, notes = self._files_reverted(target)
-        deltas = (*(rewrites.delta_of(file, memory) for file in files), *planned.deltas)
-        return replace(planned, deltas=deltas, notes=(*notes, *planned.notes))
-
-    def _files_reverted(self, target: ChangeSet) -> tuple[list[Rewrite], list[str]]:
-        deltas = (delta for delta in target.deltas if isinstance(delta, FileDelta))
-        found = [rewrites.reverse(delta, self.read()) for delta in deltas]
-        files = [file for file, _ in found if file.before.data != file.after.data]
-        return files, [note for _, notes in found for note in notes]
+        planned, files = plan_undo(memory, target), self.undo_copies.reversal(target, memory)
+        deltas = (*(rewrites.delta_of(file, memory) for file in files.rewrites), *planned.deltas)
+        return replace(planned, deltas=deltas, notes=(*files.notes, *planned.notes))
 
     def write(
         self,
@@ -188,6 +183,7 @@ class Transaction:
         """An undo is logged even if it could revert nothing, so that the next one moves on."""
         if undoes and undoes in self._store.undone():
             raise MemcuratorError(f"change set {undoes} has already been undone")
+        files = [file for file in files if file.before.data != file.after.data]
         text_file.check(files)
         deltas = [*(rewrites.delta_of(file, self.memory) for file in files), *deltas]
         if not deltas and not undoes:
@@ -205,9 +201,11 @@ class Transaction:
         )
         written: dict[StoreFile, Snapshot] = {}
         try:
+            self._store.undo_copies.keep(change_set, files, self.memory)
             self._write(self._steps(change_set), written)
             text_file.write(files)  # last, so that no line leaves a file before it is in the log
         except MemcuratorError:
+            self._store.undo_copies.drop(change_set)
             # Stopping at the first failure to roll back leaves a duplicate at worst.
             with suppress(OSError):
                 for done, before in reversed(written.items()):

@@ -44,7 +44,7 @@ def test_no_copy_is_left_and_everything_else_still_works(shop, home, monkeypatch
     shop.store.own.path.write_bytes(shop.store.own.path.read_bytes()[:-9])
     recovery.mend(shop.store)
     add(shop, "And this")
-    draft, answer = home.drafts / "d.json", home.cache / "answers" / "a.json"
+    draft, answer = home.drafts / f"{7:016}.json", home.cache / "answers" / shop.project.id / "a"
     for path, value in ((draft, {"text": LEAK.upper(), "turn": 3}), (answer, json.dumps([LEAK]))):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(value))
@@ -62,9 +62,9 @@ def test_no_copy_is_left_and_everything_else_still_works(shop, home, monkeypatch
 
 
 def test_cached_embeddings_are_dropped(shop, home):
-    VectorCache(home, "model", 1).vectors([LEAK], lambda texts: [b"x"])
+    VectorCache(home, "all-MiniLM-L6-v2", 1).vectors([LEAK], lambda texts: [b"x"])
     shop.forget(add(shop, LEAK))
-    assert VectorCache(home, "model", 1).vectors([LEAK], lambda texts: [b"y"]) == [b"y"]
+    assert VectorCache(home, "all-MiniLM-L6-v2", 1).vectors([LEAK], lambda texts: [b"y"]) == [b"y"]
 
 
 def test_it_is_never_stored_again_even_from_a_backup(shop):
@@ -127,13 +127,27 @@ def test_a_short_text_does_not_eat_into_other_words_or_the_stores_own(shop):
 
 
 def test_the_users_own_files_are_never_touched(shop, home):
-    theirs = [home.data / ".agent" / "log.txt", home.data / "code" / "notes.md", home.settings_file]
-    (home.data / "code" / ".git").mkdir(parents=True)
+    names = """
+        todo.txt config.toml .agent/log.txt shop/orders.sqlite drafts/essay.json logs/server.log
+        projects/garden/store.json global/ideas.md cache/pip/page.json cache/vectors/mine.txt
+    """
+    theirs = [home.data / name for name in names.split()]
     for path in theirs:
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"# {EARLIER}")
     shop.forget(add(shop, EARLIER))
     assert {path.read_text() for path in theirs} == {f"# {EARLIER}"}
+    assert list((home.projects / "garden").iterdir()) == [home.projects / "garden/store.json"]
+
+
+def test_whatever_is_kept_beside_a_store_is_reached(shop, home):
+    ours = [shop.store.folder / "new" / "kind.json", home.global_store / "told.log"]
+    ours += [home.data / ".inbox.json.0badf00d.tmp", home.cache / "new" / shop.project.id / "a"]
+    for path in ours:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({"quote": f"As I said: {EARLIER}"}))
+    shop.forget(add(shop, EARLIER))
+    assert {path.read_text() for path in ours} == {'{"quote": "As I said: [forgotten]"}'}
 
 
 def test_exports_are_written_again(shop, cli, repo):
