@@ -42,6 +42,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     context_max_chars: Count = 6000
     context_summary_chars: Count = 2000
     context_summaries: Count = 5
+    stops: bool = True  # false turns every stop into a reminder
     auto_export: tuple[Target, ...] = ()
     background_drafts: bool = False
     background_daily_requests: Count = 10

@@ -8,7 +8,6 @@ from msgspec import Struct
 from memcurator import log
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
-from memcurator.inbox.team import note_agreed
 from memcurator.model.topics import is_global
 from memcurator.sharing import safeguards
 from memcurator.sharing.backups import own_backup, write_backup
@@ -17,6 +16,7 @@ from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destination, global_destinations
 from memcurator.sharing.sync.state import Options, SyncState
 from memcurator.sharing.sync.update import note_written, update
+from memcurator.store.agreed_exports import note_agreed
 
 
 class Exported(Struct, frozen=True):

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memcurator.errors import MemcuratorError
-from memcurator.inbox.team import note_agreed
 from memcurator.sharing.places import Places
+from memcurator.store.agreed_exports import note_agreed
 
 
 class TeamChanges(NamedTuple):

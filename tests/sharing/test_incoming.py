@@ -1,9 +1,9 @@
 import pytest
 
-from memcurator.inbox.team import USUAL_EXPORTS, exports_changed
 from memcurator.model.changes import Edit, Prune
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.incoming import incoming
+from memcurator.store.agreed_exports import USUAL_EXPORTS, exports_changed
 
 
 def hinted(person):

@@ -3,7 +3,7 @@
 from memcurator.activity import Activity
 from memcurator.agents.hooks.delivery import Delivery, reply
 from memcurator.agents.hooks.payload import has_hook
-from memcurator.inbox.team import exports_changed
+from memcurator.store.agreed_exports import exports_changed
 
 # Such a session still holds the context that it was given at first.
 CONTINUED = ("resume", "fork")

@@ -8,13 +8,10 @@ import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from memcurator import git
 from memcurator.state import load_plain, save_plain
-
-TYPE_CHECKING = False  # importing `typing` would slow every hook
-if TYPE_CHECKING:
-    from typing import Any
 
 USUAL_EXPORTS = (
     ".serena/memories",
@@ -56,7 +53,7 @@ def note_agreed(project_folder: Path, root: Path, export: Path) -> None:
             save_plain(project_folder / _NOTE, agreed | {name: note})
 
 
-def _changed(root: Path, name: str, agreed: "dict[str, Any] | None") -> bool:
+def _changed(root: Path, name: str, agreed: dict[str, Any] | None) -> bool:
     blocks = _blocks(root / name)
     if not blocks or (root / name).is_symlink():  # a link is noted under the name that it leads to
         return False
