@@ -1,7 +1,7 @@
 """Replace secrets and personal data with placeholders, and leave engineering prose alone.
 
-Every stored or sent text passes through here. A rule is compiled and run only when the text holds
-one of its hints, and each pattern starts at a boundary or is bounded, so time stays linear.
+Every stored or sent text passes through here. A detector is compiled and run only when the text
+holds one of its hints, and each pattern starts at a boundary or is bounded, so time stays linear.
 """
 
 import os
@@ -9,7 +9,7 @@ from collections import defaultdict
 from functools import cache, lru_cache
 
 from memcurator.redact import assignments, credentials, keys, personal, private_keys, tables
-from memcurator.redact.rule import Rule, Span, compiled, outline, typewritten
+from memcurator.redact.detector import Detector, Span, compiled, outline, typewritten
 from memcurator.text import clean
 
 _RAREST_FIRST = "zqxjkvbywgpfmculdrhsnioate."
@@ -20,6 +20,11 @@ _PASSES = 4  # hiding one secret can lay bare another that touched it
 def redact(text: str) -> str:
     """The text, cleaned of invisible characters, with a placeholder for each secret."""
     return _scanned(text)[0]
+
+
+def redact_folder(path: str) -> str:
+    """With nothing beneath it, a home folder could be taken for a web route."""
+    return redact(f"{path}/").removesuffix("/")
 
 
 def redact_secrets(text: str) -> str:
@@ -37,24 +42,24 @@ def is_redacted(text: str) -> bool:
 
 
 @cache
-def _rules(home: str | None) -> tuple[Rule, ...]:
-    """In the order that they run. With no home folder, only those for secrets."""
+def _detectors(home: str | None) -> tuple[Detector, ...]:
+    """In the order that they run. With no user's home, those of secrets alone."""
     return (
-        *private_keys.RULES,
-        *keys.RULES,
-        *credentials.RULES,
-        *assignments.RULES,
-        *tables.RULES,
-        *(() if home is None else (*personal.own_home(home), *personal.RULES)),
+        *private_keys.DETECTORS,
+        *keys.DETECTORS,
+        *credentials.DETECTORS,
+        *assignments.DETECTORS,
+        *tables.DETECTORS,
+        *(() if home is None else (*personal.own_home(home), *personal.DETECTORS)),
     )
 
 
 @cache
 def _hints(home: str | None) -> dict[str, list[tuple[str, int]]]:
-    """Each with its rule's position, under its rarest character: most texts lack most of those."""
+    """Each with its detector's position, under its rarest character, which most texts lack."""
     found = defaultdict(list)
-    for position, rule in enumerate(_rules(home)):
-        for hint in rule.hints:
+    for position, detector in enumerate(_detectors(home)):
+        for hint in detector.hints:
             found[min(hint, key=_RAREST_FIRST.find)].append((hint, position))
     return found
 
@@ -71,14 +76,14 @@ def _scan(text: str, home: str | None) -> tuple[str, tuple[str, ...]]:
     shape = outline(plain)
     likely = (hints for character, hints in _hints(home).items() if character in shape)
     positions = {position for hints in likely for hint, position in hints if hint in shape}
-    hinted = [_rules(home)[position] for position in sorted(positions)]
+    hinted = [_detectors(home)[position] for position in sorted(positions)]
     kinds = []
     for _ in range(_PASSES):
         before = text
-        for rule in hinted:
-            if spans := list(rule.find(plain)):
-                text, plain = _hide(text, spans, rule.mark), _hide(plain, spans, rule.mark)
-                kinds.append(rule.kind)
+        for detector in hinted:
+            if spans := list(detector.find(plain)):
+                text, plain = _hide(text, spans, detector.mark), _hide(plain, spans, detector.mark)
+                kinds.append(detector.kind)
         if text == before:
             break
     return text, tuple(dict.fromkeys(kinds))

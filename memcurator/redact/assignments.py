@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from memcurator.redact import names, values
+from memcurator.redact.detector import Detector, Found, Span, compiled, preceding
 from memcurator.redact.names import Tie
-from memcurator.redact.rule import Found, Rule, Span, compiled, preceding
 from memcurator.redact.values import VALUE
 
 _CLOSE = r"(?:\\?[\"'`*]|(?<=[\"'])\]){0,3}+"
@@ -134,7 +134,7 @@ def _is_password_name(name: Found) -> bool:
     return bool(compiled("(?i)pass|pw").search(name[0]))
 
 
-class NamedRule(Rule):
+class ByName(Detector):
     """Finds each name, then tries every way in which a value can be tied to it."""
 
     def __init__(
@@ -179,7 +179,7 @@ def _whole(value: Found) -> Span:
     return start, end
 
 
-RULES = (
-    NamedRule("password", names.PASSWORD_HINTS, names.PASSWORD, names.is_password),
-    NamedRule("key", names.KEY_HINTS, names.KEY, names.is_key),
+DETECTORS = (
+    ByName("password", names.PASSWORD_HINTS, names.PASSWORD, names.is_password),
+    ByName("key", names.KEY_HINTS, names.KEY, names.is_key),
 )

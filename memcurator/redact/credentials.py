@@ -2,7 +2,7 @@
 
 from binascii import a2b_base64
 
-from memcurator.redact.rule import Found, Rule, compiled
+from memcurator.redact.detector import Detector, Found, compiled
 from memcurator.redact.values import VALUE, is_blank, looks_like_key, looks_like_password
 
 _IN_URL = (
@@ -38,10 +38,14 @@ _LOGIN_PAIR = (
     r"[\"'][^\"'\n]{1,80}[\"'], ?(?=[\"'])"
 )
 _SAID_PAIR = (
-    r"(?i)\b(?:creds|credentials|log ?in|sign in)(?: (?:are|is|with|as):?|:) `?[\w.@+-]{1,80}`?"
-    r"(?: / |:)"
+    r"(?i)\b(?:(?:creds|credentials|log ?in|sign in)(?: (?:are|is|with|as):?|:) `?[\w.@+-]{1,80}`?"
+    r"(?: / |:)|(?:account|user|password|pass): `?[\w.@+-]{1,80}`? / )"
 )
-_IN_PGPASS = r"(?m)^[\w.*-]{1,100}:[56]43\d:[\w*-]{1,64}:[\w.*-]{1,64}:(?P<secret>\S{1,200})$"
+_AFTER_ADDRESS = r"(?:\w@[\w.-]{1,80}\.[A-Za-z]{2,24}+|\[redacted email\])[`*\"']{0,2} / \*{0,2}"
+_IN_PGPASS = (
+    r"(?<![\w.*:/-])[\w.*-]{1,100}+:(?P<port>\d{4,5}|\*)(?::(?:\*|[A-Za-z_][\w.@-]{0,63}+)){2}:"
+    r"(?P<secret>[^\s\"'`]{1,200}+)"
+)
 _TOKEN_AS_LOGIN = r"(?:\bvault login | -u [\"']?(?=\S{20,200}:[\"']?(?!\S)))(?P<secret>[\w.-]{20,})"
 
 # Programs, and what stands before a password on their command lines.
@@ -85,6 +89,19 @@ def _is_password(found: Found) -> bool:
     return not found["secret"].isdigit() and looks_like_password(found["secret"])
 
 
+def _follows_address(found: Found) -> bool:
+    """Not a second address, a name, a date or a telephone number."""
+    other = r"[^@]+@[\w.-]+\.\w+|[\d\W]+|[A-Z]+-\d+|@\w+"
+    return looks_like_password(found["secret"]) and not compiled(other).fullmatch(found["secret"])
+
+
+def _is_in_pgpass(found: Found) -> bool:
+    """With another port than PostgreSQL's it may be a line of a log, or an IPv6 address."""
+    if compiled(r"[56]43\d|\*").fullmatch(found["port"]):
+        return _is_argument(found)
+    return _is_password(found) and not compiled(r"[\da-f:/]+").fullmatch(found[0])
+
+
 def _is_argument(found: Found) -> bool:
     """Not a port that is published, the next flag, or a manual's word for the value."""
     other = r"(?i)[\d.]+:[\d:]+(?:/\w+)?|\d{1,5}|--?[a-z-]+|pass(?:word)?|.*\[redacted.*"
@@ -113,26 +130,27 @@ def _is_login(found: Found) -> bool:
     return b":" in login and login.isascii() and login.decode().isprintable()
 
 
-def _command(programs: str, flag: str) -> Rule:
+def _command(programs: str, flag: str) -> Detector:
     pattern = rf"(?<![\w-])(?:{'|'.join(programs.split())})(?:\.exe)?{_ARGUMENTS}{flag}{VALUE}"
-    return Rule("password", programs, pattern, _is_argument)
+    return Detector("password", programs, pattern, _is_argument)
 
 
-RULES = (
-    Rule("password", "://", _IN_URL, _is_given),
-    Rule("password", "@tcp( @unix(", _IN_GO_ADDRESS, _is_given),
-    Rule("password", "jdbc:oracle sqlplus expdp impdp", _IN_ORACLE_ADDRESS, _is_given),
-    Rule("token", "://", _AS_URL_USER, _is_random),
-    Rule("token", "sig= signature=", _SIGNED_URL),
-    Rule("token", "session= sessid sessionid connect.sid", _COOKIE, _is_random),
-    Rule("token", "bearer", _BEARER, _is_random),
-    Rule("token", "basic", _BASIC, _is_login),
-    Rule("token", "authorization", _AUTHORIZATION, _is_random),
-    Rule("password", "identified password", _IN_SQL + VALUE, _is_in_query),
-    Rule("password", "auth credential( .login(", _LOGIN_PAIR + VALUE, _is_argument),
-    Rule("password", "cred log sign", _SAID_PAIR + VALUE, _is_password),
-    Rule("password", ":0000:", _IN_PGPASS, _is_argument),
-    Rule("token", "vault curl", _TOKEN_AS_LOGIN, _is_random),
-    Rule("password", "sudo passw", _PIPED, _is_argument),
+DETECTORS = (
+    Detector("password", "://", _IN_URL, _is_given),
+    Detector("password", "@tcp( @unix(", _IN_GO_ADDRESS, _is_given),
+    Detector("password", "jdbc:oracle sqlplus expdp impdp", _IN_ORACLE_ADDRESS, _is_given),
+    Detector("token", "://", _AS_URL_USER, _is_random),
+    Detector("token", "sig= signature=", _SIGNED_URL),
+    Detector("token", "session= sessid sessionid connect.sid", _COOKIE, _is_random),
+    Detector("token", "bearer", _BEARER, _is_random),
+    Detector("token", "basic", _BASIC, _is_login),
+    Detector("token", "authorization", _AUTHORIZATION, _is_random),
+    Detector("password", "identified password", _IN_SQL + VALUE, _is_in_query),
+    Detector("password", "auth credential( .login(", _LOGIN_PAIR + VALUE, _is_argument),
+    Detector("password", "cred log sign account: user: pass", _SAID_PAIR + VALUE, _is_password),
+    Detector("password", "@ email]", _AFTER_ADDRESS + VALUE, _follows_address),
+    Detector("password", ":0000 :*:", _IN_PGPASS, _is_in_pgpass),
+    Detector("token", "vault curl", _TOKEN_AS_LOGIN, _is_random),
+    Detector("password", "sudo passw", _PIPED, _is_argument),
     *(_command(programs, flag) for programs, flag in _FLAGS.items()),
 )

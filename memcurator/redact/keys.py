@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from memcurator.redact.rule import WORD_START, Found, Rule, compiled
+from memcurator.redact.detector import WORD_START, Detector, Found, compiled
 from memcurator.redact.values import is_generated, looks_random
 
 _JWT = rf"{WORD_START}(?:[ps]k\.)?eyJ[\w-]{{8,500}}+\.[\w-]{{8,}}+(?:\.[\w-]++){{0,3}}"
@@ -84,18 +84,18 @@ def _is_random(found: Found) -> bool:
     return is_generated(compiled("[_.-]").sub("", found[0]))
 
 
-def _provider(prefixes: str, body: str, accepts: Callable[[Found], bool]) -> Rule:
+def _provider(prefixes: str, body: str, accepts: Callable[[Found], bool]) -> Detector:
     choice = "|".join(map(re.escape, prefixes.split()))
     pattern = f"{WORD_START}(?:{choice})(?P<body>{body}){_DOTTED_PARTS}"
-    return Rule("key", prefixes, pattern, accepts)
+    return Detector("key", prefixes, pattern, accepts)
 
 
-RULES = (
-    Rule("token", "eyJ", _JWT),
-    Rule("token", "hooks.slack hooks.zapier /webhook", _WEBHOOK),
-    Rule("token", "0:AA", _TELEGRAM),
+DETECTORS = (
+    Detector("token", "eyJ", _JWT),
+    Detector("token", "hooks.slack hooks.zapier /webhook", _WEBHOOK),
+    Detector("token", "0:AA", _TELEGRAM),
     *(_provider(prefixes, body, _is_filled_in) for prefixes, body in _SHAPES.items()),
     *(_provider(prefixes, body, _has_random_body) for prefixes, body in _RARE_SHAPES.items()),
-    *(Rule("key", hint, rf"\b(?:{key})", _is_random) for hint, key in _OTHER_SHAPES.items()),
-    Rule("key", "AKIA", _AWS_SECRET, _is_mixed),
+    *(Detector("key", hint, rf"\b(?:{key})", _is_random) for hint, key in _OTHER_SHAPES.items()),
+    Detector("key", "AKIA", _AWS_SECRET, _is_mixed),
 )

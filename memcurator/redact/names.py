@@ -3,7 +3,7 @@
 from enum import Enum, auto
 
 from memcurator.redact import values
-from memcurator.redact.rule import Found, compiled, preceding
+from memcurator.redact.detector import Found, compiled, preceding
 
 PASSWORD_HINTS = "pass pw psk kennwort contraseña senha пароль パスワード 密码 密碼 비밀번호"
 PASSWORD = (
@@ -14,11 +14,12 @@ PASSWORD = (
     r"|\b(?:bind|root)pw|(?<![a-z])psk(?==)"
     r"|kennwort|mot de passe|contraseña|\bsenha|[пП]ароль|パスワード|密码|密碼|비밀번호"
 )
-KEY_HINTS = "secret token cred auth key _pat キー 密钥 トークン"
+KEY_HINTS = "secret token cred auth key _pat salt pepper キー 密钥 トークン"
 KEY = (
     r"(?:api|access|secret|private|signing|encryption|master|licen[sc]e|account|auth|subscription"
     r"|app|client|admin|service)[ _.-]?(?:key(?:_base|-data)?|キー|密钥)|secret|token|トークン"
     r"|credentials?|(?<=[_\"])auth|(?<=[a-z0-9][_-])(?:key|pat)|(?<=[?&])key|\bkey(?= is )"
+    r"|(?<=[a-z] )key(?=: )|(?-i:\bKEY(?==))|(?<![a-z])(?:salt|pepper)(?=[\"']? ?[=:]|[_-])"
 )
 # What follows the word within a name: DB_PASSWORD_PROD, apiKey2, secretValue.
 _SUFFIX = r"(?P<suffix>s?(?:[_-]{1,2}[a-z0-9]{1,20}+|\d{1,3}+|(?-i:[A-Z][a-z\d]{1,20}+)){0,4}+)"
@@ -35,8 +36,9 @@ _ABOUT_IT = (
 )
 _PUBLIC = (
     r"(?i)(?<![a-z])(?:pub(?:lic|lishable)?|foreign|cache|sort|partition|idempotency|object"
-    r"|next(?:_?page)?|continuation|gpg|row|dedupe?|lock)[_ -]?$"
+    r"|next(?:_?page)?|continuation|gpg|row|dedupe?|lock|primary|unique|host)[_ -]?$"
 )
+_VAGUE = ("key", "pat", "auth")
 
 
 class Tie(Enum):
@@ -82,12 +84,13 @@ def is_key(name: Found, value: str, tie: Tie) -> bool:
     word = name[0].lower()
     if compiled(_PUBLIC).search(preceding(name)) and word in ("key", "token"):
         return False
-    is_vague = word in ("key", "pat", "auth") or not compiled(_WHICH_ONE).fullmatch(name["suffix"])
+    is_vague = word in _VAGUE or not compiled(_WHICH_ONE).fullmatch(name["suffix"])
     if is_vague or tie is Tie.LOOSE:
         is_id = compiled(values.UUID).fullmatch(value) and tie is not Tie.CERTAIN
         is_random = values.is_generated(value) or tie is Tie.CERTAIN
         return len(value) >= 16 and is_random and not is_id and values.looks_like_key(value)
-    if tie is Tie.CERTAIN or (tie is Tie.STRING and not word.startswith(("token", "credential"))):
+    is_ordinary_word = word.startswith(("token", "credential", "salt", "pepper"))
+    if tie is Tie.CERTAIN or (tie is Tie.STRING and not is_ordinary_word):
         return True
     return values.looks_like_key(value)
 

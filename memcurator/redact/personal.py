@@ -1,15 +1,16 @@
 """What identifies a person: e-mail addresses, personal numbers and home folders."""
 
+import os
 import re
 from pathlib import PurePath
 
-from memcurator.redact.rule import AFTER_ESCAPE, Found, Rule, compiled, preceding
+from memcurator.redact.detector import AFTER_ESCAPE, Detector, Found, compiled, preceding
 
 _LETTER = r"\wÀ-ӿ"  # with accented Latin, Greek and Cyrillic
 
 _EMAIL = (
     rf"(?<![{_LETTER}.+%-])(?!(?:git|hg|no-?reply)@)[{_LETTER}][{_LETTER}.+%-]{{0,63}}+"
-    r"@(?!v?\d+\.(?:\d|x\b)|\dx\.)"  # not pkg@1.2.3-beta or icon@2x.png
+    r"@(?!v?\d+\.(?:\d|x\b)|v?\d\d?\.|\dx\.)"  # not pkg@1.2.3-beta, node@20.lts or icon@2x.png
     rf"(?:[{_LETTER}-]{{1,63}}+\.){{1,8}}(?!(?:service|timer|socket|js|ts|json|ya?ml)\b)"
     r"[A-Za-z]{2,24}+(?![\d(]|:[\w~/]|\.\w)"
 )
@@ -41,6 +42,7 @@ _NOBODY = r"runner|node|ubuntu|vscode|app|appuser|linuxbrew|git|jovyan|Shared|Pu
 _USER = rf"(?!(?:{_NOBODY})(?![\w.-]*\w))[{_LETTER}][{_LETTER}.-]*(?<!\.)"
 _PATH_START = rf"(?:(?<![\w.~/\]}})*-])|(?<=file://)|(?<=^-)|{AFTER_ESCAPE})"
 _UNIX_HOME = rf"{_PATH_START}(?:/mnt/[a-z]|/[a-z]|/var|/export|/?[A-Za-z]:)?/(?:home|Users)/{_USER}"
+_AS_FOLDER = r"(?i)(?:\b(?:cd|ls) |(?:home|cwd|pwd|dir|directory|folder)\W{1,4}|file://)[\"']?$"
 _WINDOWS_HOME = rf"(?i)\b[A-Z]:\\{{1,4}}Users\\{{1,4}}{_USER}(?: [{_LETTER}]+(?=\\))?"
 # Some agents name a folder after a project's path: -Users-ann-code-shop.
 _FLATTENED_HOME = rf"(?<=[/\\])(?:[A-Z]-)?-{{1,2}}(?:Users|home)-(?P<secret>[{_LETTER}]+)(?=-)"
@@ -75,26 +77,45 @@ def _is_iban(found: Found) -> bool:
 def _is_folder(found: Found) -> bool:
     """Not a web route, and not a file such as /home/index.html."""
     is_route = compiled(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|URL) \W?$").search(preceding(found))
-    return not is_route and not compiled(r"\.(?:html?|php|[jt]sx?|vue)$").search(found[0])
+    if is_route or compiled(r"\.(?:html?|php|[jt]sx?|vue)$").search(found[0]):
+        return False
+    nearby = found.string[max(found.start() - 1000, 0) : found.end() + 1000]
+    return bool(
+        f"{found[0]}/" in nearby
+        or not found[0].startswith(("/home/", "/Users/"))  # it is on a drive
+        or found[0].endswith(f"/{os.path.basename(os.path.expanduser('~'))}")
+        or compiled(_AS_FOLDER).search(preceding(found))
+    )
 
 
-RULES = (
-    Rule("email", "@", _EMAIL, _is_mailbox),
-    Rule("phone", "+0 0-0000 0.0000 00)", _PHONE, _is_phone),
-    Rule("phone", _PHONE_HINTS, _NAMED_PHONE),
-    Rule("card", "0000", _CARD, _is_card),
-    Rule("account", "0000", _IBAN, _is_iban),
-    Rule("id number", "000-00-0000", _SOCIAL_SECURITY),
-    Rule("home folder", "/home/ /Users/", _UNIX_HOME, _is_folder, mark="~"),
-    Rule("home folder", "\\Users\\", _WINDOWS_HOME, mark="~"),
-    Rule("home folder", "-Users- -home-", _FLATTENED_HOME, mark="~"),
+DETECTORS = (
+    Detector("email", "@", _EMAIL, _is_mailbox),
+    Detector("phone", "+0 0-0000 0.0000 00)", _PHONE, _is_phone),
+    Detector("phone", _PHONE_HINTS, _NAMED_PHONE),
+    Detector("card", "0000", _CARD, _is_card),
+    Detector("account", "0000", _IBAN, _is_iban),
+    Detector("id number", "000-00-0000", _SOCIAL_SECURITY),
+    Detector("home folder", "/home/ /Users/", _UNIX_HOME, _is_folder, mark="~"),
+    Detector("home folder", "\\Users\\", _WINDOWS_HOME, mark="~"),
+    Detector("home folder", "-Users- -home-", _FLATTENED_HOME, mark="~"),
 )
 
 
-def own_home(folder: str) -> list[Rule]:
+def own_home(folder: str) -> list[Detector]:
     """For a home folder in any place, such as /nfs/users/ann. One like /root names nobody."""
     path = PurePath(folder)
     if len(path.parts) < 3 or re.fullmatch(_NOBODY, path.name):
         return []
     pattern = rf"{_PATH_START}{re.escape(str(path))}(?![{_LETTER}-]|\.\w)"
-    return [Rule("home folder", path.name, pattern, mark="~")]
+    return [Detector("home folder", path.name, pattern, mark="~")]
+
+
+def home_in(text: str) -> str:
+    """The first home folder that is named with a path beneath it."""
+    found = ("/Users/" in text or "/home/" in text) and compiled(f"{_UNIX_HOME}(?=/)").search(text)
+    return found[0] if found else ""
+
+
+def without_bare(home: str, text: str) -> str:
+    """With `~` wherever no path beneath it gives that home folder away."""
+    return compiled(rf"{re.escape(home)}(?![{_LETTER}/-]|\.\w)").sub("~", text)

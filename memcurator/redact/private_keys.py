@@ -1,6 +1,6 @@
 """Private keys: whole or cut at either end, and whatever a tool printed before each line."""
 
-from memcurator.redact.rule import Found, Rule, compiled, preceding
+from memcurator.redact.detector import Detector, Found, compiled, preceding
 from memcurator.redact.values import is_generated
 
 _LABEL = r"[A-Z0-9 ]{0,30} PRIVATE KEY(?: BLOCK)? ?-{4,5}"
@@ -58,9 +58,9 @@ def _is_key_body(found: Found) -> bool:
     return len(wrapped) >= 3 and not is_public and all(map(is_generated, wrapped))
 
 
-RULES = (
-    Rule("private key", "BEGIN", _WHOLE, _has_body),
-    Rule("private key", "BEGIN", _WITHOUT_END, _has_body),
-    Rule("private key", "0 -END", _WITHOUT_BEGIN, _is_key_body),
-    Rule("private key", "-END", _LAST_LINE, lambda found: is_generated(found[0])),
+DETECTORS = (
+    Detector("private key", "BEGIN", _WHOLE, _has_body),
+    Detector("private key", "BEGIN", _WITHOUT_END, _has_body),
+    Detector("private key", "0 -END", _WITHOUT_BEGIN, _is_key_body),
+    Detector("private key", "-END", _LAST_LINE, lambda found: is_generated(found[0])),
 )

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from memcurator.redact import names
+from memcurator.redact.detector import Detector, Found, Span, compiled
 from memcurator.redact.names import Tie
-from memcurator.redact.rule import Found, Rule, Span, compiled
 
 _INSERTED_ROW = r"(?i)(?<=\()(?:[^()'\n]|'[^'\n]{0,200}'){1,400}+(?=\))"
 _INSERT = r"(?i)\binsert into \S{1,80} ?\([^;]{1,4000}"
@@ -43,7 +43,7 @@ def _inserted_rows(text: str) -> Iterator[Row]:
         yield []
 
 
-class TableRule(Rule):
+class InTable(Detector):
     def __init__(
         self, kind: str, hints: str, words: str, is_secret: Callable[[Found, str, Tie], bool]
     ) -> None:
@@ -82,7 +82,7 @@ class TableRule(Rule):
         return name if name and names.names_a_secret(name) else None
 
 
-RULES = (
-    TableRule("password", names.PASSWORD_HINTS, names.PASSWORD, names.is_password),
-    TableRule("key", names.KEY_HINTS, names.KEY, names.is_key),
+DETECTORS = (
+    InTable("password", names.PASSWORD_HINTS, names.PASSWORD, names.is_password),
+    InTable("key", names.KEY_HINTS, names.KEY, names.is_key),
 )

@@ -1,6 +1,6 @@
 """Whether the value beside a word such as "password" could be the secret itself."""
 
-from memcurator.redact.rule import compiled
+from memcurator.redact.detector import compiled
 
 # Unquoted, a value ends at the next field of a query or connection string.
 BARE = r"(?:(?![\"'`\\]|[&;,][\w ]{1,30}=|</)[!-~À-ӿ])"

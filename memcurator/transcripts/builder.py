@@ -8,6 +8,8 @@ from msgspec.structs import force_setattr, replace
 
 from memcurator.model.draft import REQUEST_TAG
 from memcurator.model.transcript import Call, Role, Session, Transcript, Turn, TurnKind
+from memcurator.redact import redact
+from memcurator.redact.personal import home_in, without_bare
 from memcurator.tags import CONTEXT_TAG
 from memcurator.text import fingerprint, one_line
 from memcurator.transcripts import authorship, own_memory, tools
@@ -222,6 +224,7 @@ class Builder:
             turns = [replace(t, role="injected") if t.role == "human" else t for t in turns]
         session = self._session(format_name, path, turns)
         _number(turns, self.lineage or session.id)
+        session = _without_home(session, turns)
         if self._aside_room <= 0:
             self.warnings.append("the session is very long, so later tool output is cut short")
         return Transcript(session, tuple(turns), tuple(self.warnings))
@@ -244,6 +247,7 @@ class Builder:
             opening[1:] = [self.first_reply]
         self.about(id=fingerprint(started, *opening))
         given, branch = (self._facts.get(name, "") for name in ("title", "branch"))
+        self._facts["branch"] = branch = branch and redact(branch)
         self._facts["title"] = title_of(given, turns, branch)
         return Session(format=format_name, path=path, kind=self.kind, **self._facts)
 
@@ -260,3 +264,14 @@ def _number(turns: list[Turn], lineage: str) -> None:
             earlier = repeats[anchor]
             repeats[anchor] += 1
             force_setattr(turn, "anchor", f"{anchor}.{earlier}" if earlier else anchor)
+
+
+def _without_home(session: Session, turns: list[Turn]) -> Session:
+    """Redaction takes a bare /Users/kim for a web route, not knowing that the session was Kim's."""
+    clues = [f"{session.cwd}/"] if session.cwd else (turn.text for turn in turns)
+    if not (home := next(filter(None, map(home_in, clues)), "")):
+        return session
+    for turn in turns:
+        if home in turn.text and turn.text.count(home) > turn.text.count(f"{home}/"):
+            force_setattr(turn, "text", without_bare(home, turn.text))
+    return replace(session, title=without_bare(home, session.title))

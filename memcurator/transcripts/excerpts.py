@@ -72,7 +72,8 @@ def _before_secret(text: str, line_start: int, end: int) -> int:
     start = max(line_start, end - SECRET_REACH)
     around = text[start : end + SECRET_REACH]
     hidden = redact(around)
-    if hidden == around or hidden == redact(around[: end - start]) + redact(around[end - start :]):
+    kept, dropped = text[start:end] + " ...", text[end : end + SECRET_REACH]
+    if hidden == around or hidden == redact(kept).removesuffix(" ...") + redact(dropped):
         return end
     return next(at for at in range(end, start - 1, -1) if hidden.startswith(text[start:at]))
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcurator.redact import is_redacted, redact, secrets_in
+from memcurator.redact import is_redacted, redact, redact_secrets, secrets_in
 from tests.redact.made_up import HEX, UUID, noise, pem
 
 AWS_ID = "AKIA" + noise(16, string.ascii_uppercase + "234567")
@@ -133,6 +133,7 @@ def test_only_the_secret_is_hidden(kind, frame, secret):
     [
         ("See /home/ann/shop/app.py:3", "See ~/shop/app.py:3"),
         ("cd /Users/ann.lee.", "cd ~."),
+        ("HOME=/home/ann and C:/Users/ann", "HOME=~ and ~"),
         ("file:///Users/ann/a", "file://~/a"),
         ("PATH=/bin:/home/ann/bin", "PATH=/bin:~/bin"),
         (r"a\n/home/ann/b", r"a\n~/b"),
@@ -213,6 +214,7 @@ def test_a_secret_at_the_end_of_a_huge_line_is_found():
     [
         ("/nfs/staff/ann", "see /nfs/staff/ann/shop or /nfs/staff/ann.", "see ~/shop or ~."),
         ("/nfs/staff/ann", "/nfs/staff/anna /x/nfs/staff/ann", "/nfs/staff/anna /x/nfs/staff/ann"),
+        ("/home/ann", "Not /home/ann or /Users/ann, but /Users/new", "Not ~ or ~, but /Users/new"),
         ("/home/CORP/ann", "/home/CORP/ann/shop", "~/shop"),
         ("/root", "/root/.cache", "/root/.cache"),
     ],
@@ -227,3 +229,8 @@ def test_bank_and_social_security_numbers_are_hidden():
     assert redact(f"{iban}, {iban.replace(' ', '')}") == "[redacted account], [redacted account]"
     assert redact("SSN 219-09-" + "9999.") == "SSN [redacted id number]."
     assert secrets_in(f"{iban.replace('82', '83')} 2026-01-1234 build-219-09-9999") == []
+
+
+def test_personal_data_can_be_kept_while_secrets_go():
+    text = "Ask ann@shop.io, see /home/ann/notes, DB_PASSWORD="
+    assert redact_secrets(f"{text}hunter22") == f"{text}[redacted password]"

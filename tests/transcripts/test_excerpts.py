@@ -2,7 +2,9 @@ import pytest
 
 from memcurator import text as texts
 from memcurator.redact import redact
-from memcurator.transcripts.excerpts import clean, excerpt
+from memcurator.transcripts.excerpts import clean, excerpt, opening
+from tests.redact.made_up import HEX, noise
+from tests.redact.test_forms import KEY_FORMS, PASSWORD_FORMS, TOKEN_FORMS
 from tests.transcripts.samples import ASK, calls, claude_chain, parse
 
 KEY_LINE = "Zq7Xk" * 12 + "Zq7X"
@@ -79,3 +81,25 @@ def test_what_redaction_would_hide_does_not_show_wherever_the_cut_falls(form, se
 
 def test_a_no_break_space_reads_as_a_space():
     assert clean("Never\xa0retry") == "Never retry"
+
+
+def test_no_form_of_secret_shows_where_a_line_or_a_title_is_cut():
+    forms = [(form, "Vq7" + "tm2Lx") for form in PASSWORD_FORMS if "\n" not in form]
+    forms += [(form, HEX) for form in KEY_FORMS + TOKEN_FORMS if "\n" not in form]
+    for form, secret in forms:
+        line = "x " * 40 + form.replace("§", secret) + " y" * 40
+        for limit in range(80, len(line) - 78, 3) if secret not in redact(line) else ():
+            assert secret[:6] not in redact(opening(line, limit) + " ..."), (form, limit)
+
+
+def test_a_token_in_the_branchs_name_is_not_kept():
+    session = parse(*claude_chain(("user", "ok", {"gitBranch": f"fix/ghp_{noise(36)}"}))).session
+    assert session.branch == "fix/[redacted key]"
+    assert "ghp_" not in session.title
+
+
+def test_the_home_of_whoever_had_the_session_is_hidden_though_nothing_is_beneath_it():
+    said = "Move the uploads from /Users/kim to the route /Users/new"
+    transcript = parse(*claude_chain(("user", said, {"cwd": "/Users/kim/shop"})))
+    hidden = said.replace("/Users/kim", "~")
+    assert (redact(transcript.turns[0].text), transcript.session.title) == (hidden, hidden)

@@ -12,7 +12,7 @@ from memcurator.model.memory import Memory, Source, Summary
 from memcurator.model.topics import GLOBAL, Category, category_of, is_global, slug, topic_path
 from memcurator.model.transcript import Session
 from memcurator.model.triggers import Trigger, checked
-from memcurator.redact import redact, secrets_in
+from memcurator.redact import redact, redact_folder, secrets_in
 from memcurator.text import one_line, shorten
 
 MAX_TEXT = 4000
@@ -90,7 +90,7 @@ class Intake:
             for name in ("title", "started", "updated", "branch", "commit", "remote")
         }
         labels["title"] = self._memory.without_forgotten(labels["title"])
-        return replace(session, path=redact(session.path), cwd=redact(session.cwd), **labels)
+        return replace(session, path=redact(session.path), cwd=redact_folder(session.cwd), **labels)
 
     def _source(self, source: Source) -> Source:
         quote = shorten(self._line(source.quote), MAX_QUOTE)

@@ -32,7 +32,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 def typewritten(text: str) -> str:
-    """The form that rules read: ASCII quotes, spaces and signs, each in its original's place."""
+    """What detectors read: ASCII quotes, spaces and signs, each in its original's place."""
     if text.isascii():
         return text
     return compiled(_ANY_TYPESET).sub(lambda found: _TYPED[found[0]], text)
@@ -48,7 +48,7 @@ def preceding(found: Found) -> str:
     return found.string[max(found.start() - 80, 0) : found.start()]
 
 
-class Rule:
+class Detector:
     """Hides the pattern's `secret` group, or all that it matched, where `accepts` agrees.
 
     `hints` are words, apart by spaces, of which every match holds at least one.
