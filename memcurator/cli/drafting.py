@@ -198,7 +198,7 @@ def _print_requests(curator: "Curator", transcript: "Transcript", as_json: bool)
     chosen = curator.settings.llm
     job = _job(curator, transcript, "gemini" if chosen == "ask" else chosen)
     client = job.client
-    cost = f"{client.label} would read {job.cost}. {client.notice}"
+    cost = f"{client.label} would read {job.cost}. {job.notice}"
     remark(cost if job.units else next(iter(job.failures), TOO_SHORT))
     plan = {"destination": client.destination, "requests": job.bodies()}
     print_plan(job, plan if as_json else None)

@@ -57,7 +57,7 @@ def planned(
         remark(failure)
     if job.units:
         verb = "would read" if dry_run else "will read"
-        remark(f"{job.client.label} {verb} {job.cost}. {job.client.notice}")
+        remark(f"{job.client.label} {verb} {job.cost}. {job.notice}")
     if job.units and task.sends_code:
         remark(f"This sends source code. {task.sends}")
     return job

@@ -5,19 +5,16 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from memcurator.llm.protocol import ModelError, Reply, Request
+from memcurator.llm.protocol import Alive, Client, ModelError, Reply, Request
 
 
-class SampleModel:
+class SampleModel(Client):
     label = name = "sample answers"
-    vendor = "nobody"
     destination = "A stand-in for a model, which plays back sample answers"
     notice = (
         "Outside the demo, this list offers Gemini, Claude Code, Codex or Gemini CLI, whichever "
         "you have. That sends your sessions to its vendor and spends your quota there."
     )
-    seen_formats: frozenset[str] = frozenset()
-    chunk_bytes = 200_000
 
     def __init__(self, answers: Mapping[str, object], seconds: float) -> None:
         """`answers` are found by their session's opening words, and each takes `seconds`."""
@@ -26,7 +23,7 @@ class SampleModel:
     def body(self, request: Request) -> dict[str, Any]:
         return {"instructions": request.instructions, "prompt": request.content}
 
-    async def send(self, request: Request) -> Reply:
+    async def send(self, request: Request, alive: Alive) -> Reply:
         await asyncio.sleep(self._seconds)
         for opening, answer in self._answers.items():
             if opening in request.content:

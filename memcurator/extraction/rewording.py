@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from memcurator.errors import MemcuratorError
-from memcurator.llm.json_request import TEXT, data_request, last_field, record
+from memcurator.llm.json_request import TEXT, data_request, record
 from memcurator.llm.protocol import Client, ModelError, Request
+from memcurator.llm.replies import answer_in
 from memcurator.llm.retry import ask
 from memcurator.model.memory import FORGOTTEN, Memory
 from memcurator.text import one_line, shorten
@@ -45,7 +46,8 @@ def merge_request(texts: Sequence[str], draft: str, memory: Memory) -> Request:
 async def wording_by(client: Client, request: Request, memory: Memory, seconds: float) -> str:
     """The model's words, as they can be shown and kept."""
     reply = await ask(client, request, memory, seconds, lambda _: None)
-    text = _safe(last_field(reply.text, "text", str) or "", memory)
+    said = answer_in(reply.text, request.schema, client.name).get("text")
+    text = _safe(said, memory) if isinstance(said, str) else ""
     if text in ("", FORGOTTEN):
         raise ModelError(f"{client.name} gave no wording that can be used; try again")
     return text

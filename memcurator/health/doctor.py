@@ -9,7 +9,7 @@ from memcurator.agents.status import status
 from memcurator.config import Settings
 from memcurator.inbox.inbox import Inbox
 from memcurator.llm.gemini import key_variable
-from memcurator.llm.openai import KEY_VARIABLE
+from memcurator.llm.servers import KEY_VARIABLE
 from memcurator.redact import redact
 from memcurator.sharing.incoming import incoming
 from memcurator.sharing.places import Places, shown

@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+import os
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,8 +15,8 @@ import msgspec
 
 from memcurator.config import Settings
 from memcurator.llm import complaints
-from memcurator.llm.programs import Run, find_program, last_words, new_run
-from memcurator.llm.protocol import ModelError, NotSetUp, RateLimited, Reply, Request, quoted
+from memcurator.llm.programs import Run, find_program, last_words
+from memcurator.llm.protocol import Alive, Client, ModelError, NotSetUp, Reply, Request, quoted
 
 Event = TypeVar("Event")
 
@@ -35,25 +36,39 @@ class Outcome:
     retrying: str = ""  # the last failure that it meant to try again
 
 
-class Agent(ABC):
-    label: str
-    vendor: str
-    seen_formats: frozenset[str]
+class Agent(Client):
+    vendor: ClassVar[str]
     program: ClassVar[str]
     package: ClassVar[str]  # on npm
     log_in: ClassVar[str]  # how, in words that follow "to log in,"
     logged_out_status: ClassVar[int | None] = None
-    chunk_bytes = 200_000
+    key_variable: ClassVar[str]  # it bills this key, when headless even in place of a log-in
+    provider_variables: ClassVar[tuple[str, ...]] = ()  # each sends it to another account
 
     def __init__(self, settings: Settings) -> None:
-        self._model = settings.agent_model
+        self._model = self.model_for(settings.agent_model)
         self.name = f"{self.label} ({self._model})" if self._model else self.label
         self.destination = f"{self.vendor}, through {self.name}"
+        key, self._withheld = self.key_variable, dict[str, None]()
+        payer = "Your own log-in there pays, or the account that its settings name."
+        if provider := next(filter(os.environ.get, self.provider_variables), ""):
+            payer = f"{provider} is set, so the account behind that pays."
+        elif os.environ.get(key) and self.is_logged_in():
+            payer, self._withheld = f"{payer} Your {key} is kept from it.", {key: None}
+        elif os.environ.get(key):
+            payer = f"The account of the key in {key} pays, by the token: no log-in was found."
         self.notice = (
             f"{self.label} sends it to {self.vendor}, or to the provider that you set up in it, "
-            "under your own log-in and terms. It spends your quota there. Secrets are redacted "
-            "first, but prose and code are not."
+            f"under your terms there. {payer} Secrets are redacted first, but prose and code "
+            "are not."
         )
+
+    def model_for(self, setting: str) -> str:
+        return setting
+
+    @abstractmethod
+    def is_logged_in(self) -> bool:
+        """Whether it has an account to use without `key_variable`. No credential is read."""
 
     @abstractmethod
     def body(self, request: Request) -> dict[str, Any]:
@@ -67,32 +82,26 @@ class Agent(ABC):
     def read(self, run: Run) -> Outcome:
         """Also of a run that was stopped part-way."""
 
-    def clean_up(self, folder: Path) -> None:  # noqa: B027 (most agents save nothing)
+    def clean_up(self, folder: Path) -> None:
         """Removes what the agent saved of a run in `folder`."""
 
-    async def send(self, request: Request) -> Reply:
-        program = find_program(self.program)
-        if not program:
+    async def send(self, request: Request, alive: Alive) -> Reply:
+        if not (program := find_program(self.program)):
             raise NotSetUp(
                 f"{self.label} is not installed, or {self.program} is not on PATH; install it "
                 f"with `npm install -g {self.package}`, or use another model"
             )
         body = self.body(request)
-        with new_run() as run:
+        with Run(self.clean_up) as run:
             arguments, variables = self.prepare(body, run.folder)
-            if self._model:
-                arguments.append(f"--model={self._model}")
+            command = [program, *arguments, *([f"--model={self._model}"] if self._model else [])]
             try:
-                status = await run.execute([program, *arguments], body["prompt"], variables)
+                status = await run.execute(command, body["prompt"], variables | self._withheld)
             except asyncio.CancelledError as cancelled:
                 raise cancelled from self._still_retrying(self.read(run).retrying)
-            finally:
-                self.clean_up(run.folder)
-            outcome = self.read(run)
-            if status or outcome.error:
-                raise self._failure(status, outcome.error, run.stderr)
-        if not outcome.text.strip():
-            raise ModelError(f"{self.name} sent an empty reply; try again, or use another model")
+        outcome = self.read(run)
+        if status or outcome.error:
+            raise self._failure(status, outcome.error, run.stderr)
         return Reply(outcome.text, outcome.tokens)
 
     def _failure(self, status: int, error: str, stderr: str) -> ModelError:
@@ -101,12 +110,12 @@ class Agent(ABC):
                 f"this {self.label} is too old for an option that memcurator needs"
                 f"{quoted(flag[0])}; update it, or memcurator if it is already the newest"
             )
-        cause = error or last_words(stderr)
+        cause = error or last_words(stderr) or f"exit status {status}"
         if status == self.logged_out_status:
-            return self._logged_out(cause)
+            cause = f"not logged in: {cause}"
         return self._explained(cause) or ModelError(
-            f"{self.name} failed{quoted(cause or f'exit status {status}')}; try again, or check "
-            f"that `{self.program}` works in a terminal"
+            f"{self.name} failed{quoted(cause)}; try again, or check that `{self.program}` works "
+            "in a terminal"
         )
 
     def _still_retrying(self, cause: str) -> ModelError | None:
@@ -118,29 +127,15 @@ class Agent(ABC):
         )
 
     def _explained(self, cause: str) -> ModelError | None:
-        said = quoted(cause)
-        if complaints.is_over_limit(cause):
-            return RateLimited(
-                f"{self.name} has reached its rate or usage limit{said}; try again when that "
-                "resets, or use another model"
-            )
-        if complaints.is_overflow(cause):
-            return ModelError(
-                f"the request is too long for {self.name}{said}; lower llm_chunk_bytes"
-            )
-        if complaints.is_logged_out(cause):
-            return self._logged_out(cause)
-        if complaints.is_unknown_model(cause):
-            return NotSetUp(
-                f"{self.label} cannot use that model{said}; set agent_model to one that it offers"
-            )
-        return None
+        advice = f"to log in, {self.log_in}", "set agent_model to one that it offers"
+        return complaints.explained(self.name, cause, *advice)
 
-    def _logged_out(self, cause: str) -> NotSetUp:
-        return NotSetUp(
-            f"{self.label} is not logged in, or its key was refused{quoted(cause)}; "
-            f"to log in, {self.log_in}"
-        )
+
+def says(path: Path, pattern: str) -> re.Match[bytes] | None:
+    """A look into an agent's settings, which may be missing, broken or not quite JSON."""
+    with suppress(OSError):
+        return re.search(pattern.encode(), re.sub(rb"(?m)^\s*//.*", b"", path.read_bytes()))
+    return None
 
 
 def events(output: str, kind: type[Event]) -> Iterator[Event]:

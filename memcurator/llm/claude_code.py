@@ -1,11 +1,13 @@
 """Claude Code as the model."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from memcurator.llm.agent import Agent, Outcome, events, json_argument, not_a_command, written
+from memcurator.known_agents import agent_folder, moved_by
+from memcurator.llm.agent import Agent, Outcome, events, json_argument, not_a_command, says, written
 from memcurator.llm.programs import Run
 from memcurator.llm.protocol import Request
 
@@ -36,6 +38,19 @@ class ClaudeCode(Agent):
     program = "claude"
     package = "@anthropic-ai/claude-code"
     log_in = "run `claude auth login`"
+    key_variable = "ANTHROPIC_API_KEY"
+    provider_variables = (
+        *(f"CLAUDE_CODE_USE_{cloud}" for cloud in ("BEDROCK", "VERTEX", "FOUNDRY")),
+        *("ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN"),
+    )
+
+    def is_logged_in(self) -> bool:
+        state = (moved_by("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+        return bool(
+            os.environ.get("CLAUDE_CODE_OAUTH_TOKEN")
+            or os.path.exists(agent_folder("claude-code") / ".credentials.json")
+            or says(state, r'"oauthAccount"\s*:\s*\{')  # on macOS, the rest is in the keychain
+        )
 
     def body(self, request: Request) -> dict[str, Any]:
         return {

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from memcurator.errors import MemcuratorError
 from memcurator.files import read_text
+from memcurator.known_agents import agent_folder
 from memcurator.llm.agent import Agent, Outcome, events, json_argument, written
 from memcurator.llm.programs import Run
 from memcurator.llm.protocol import NotSetUp, Request, quoted
@@ -65,6 +66,10 @@ class Codex(Agent):
     program = "codex"
     package = "@openai/codex"
     log_in = "run `codex login`, or set your provider's key"
+    key_variable = "CODEX_API_KEY"
+
+    def is_logged_in(self) -> bool:
+        return os.path.exists(agent_folder("codex") / "auth.json")
 
     def body(self, request: Request) -> dict[str, Any]:
         return {
@@ -105,7 +110,7 @@ class Codex(Agent):
 def _mcp_servers() -> list[str]:
     import tomllib
 
-    path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+    path = agent_folder("codex") / "config.toml"
     if not os.path.exists(path):
         return []
     try:

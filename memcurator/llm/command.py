@@ -7,59 +7,48 @@ from pathlib import Path
 import msgspec
 
 from memcurator.config import Settings
-from memcurator.llm import claude_code
-from memcurator.llm.complaints import is_logged_out, is_over_limit
-from memcurator.llm.programs import find_program, last_words, new_run
-from memcurator.llm.protocol import ModelError, NotSetUp, RateLimited, Reply, Request, quoted
+from memcurator.llm import claude_code, complaints
+from memcurator.llm.programs import Run, find_program, last_words
+from memcurator.llm.protocol import Alive, Client, ModelError, NotSetUp, Reply, Request, quoted
 from memcurator.redact import redact
 
+_ADVICE = "check that the command works in a terminal"
 
-class Command:
-    notice = "That program decides where the request goes, under its own provider's terms."
-    seen_formats: frozenset[str] = frozenset()
-    chunk_bytes = 200_000
+
+class Command(Client):
+    notice = (
+        "That program decides where the request goes and who pays. It sees the keys that you have "
+        "exported."
+    )
 
     def __init__(self, settings: Settings) -> None:
         self._arguments = settings.command
-        self.name = Path(self._arguments[0]).name if self._arguments else "the command"
-        self.label = self.name
-        self.vendor = f"whichever provider {self.name} uses"
+        self.label = self.name = Path(self._arguments[0]).name if self._arguments else "the command"
         self.destination = redact(shlex.join(self._arguments)) or "<command>"
 
     def body(self, request: Request) -> str:
         return f"{request.instructions}\n\n{request.content}\n"
 
-    async def send(self, request: Request) -> Reply:
-        command = [self._program(), *self._arguments[1:]]
-        with new_run() as run:
-            # The program may well be Claude Code.
-            status = await run.execute(command, self.body(request), claude_code.NO_ATTACHMENTS)
-            output, complaint = run.stdout, run.stderr
-        printed = _unwrapped(output)
-        text = printed.result or ""
-        if status or printed.is_error:
-            cause = text if printed.is_error else complaint.strip() or output
-            raise self._failure(status, last_words(cause))
-        if not text.strip():
-            raise ModelError(f"{self.name} printed nothing; it must print the reply on stdout")
-        return Reply(text, printed.tokens)
-
-    def _program(self) -> str:
+    async def send(self, request: Request, alive: Alive) -> Reply:
         if not self._arguments:
             raise NotSetUp('--llm command needs the setting command = ["program", "argument"]')
-        if found := find_program(self._arguments[0]):
-            return found
-        raise NotSetUp(
-            f"cannot find the program {self.name}; begin command with a name on PATH "
-            "or an absolute path"
-        )
-
-    def _failure(self, status: int, cause: str) -> ModelError:
-        failed = f"{self.name} failed with exit status {status}{quoted(cause)}"
-        if is_over_limit(cause):
-            return RateLimited(f"{failed}; try again when its limit resets")
-        kind = NotSetUp if is_logged_out(cause) else ModelError
-        return kind(f"{failed}; check that the command works in a terminal")
+        if not (program := find_program(self._arguments[0])):
+            raise NotSetUp(
+                f"cannot find the program {self.name}; begin command with a name on PATH "
+                "or an absolute path"
+            )
+        with Run() as run:
+            # The program may well be Claude Code.
+            command, variables = [program, *self._arguments[1:]], claude_code.NO_ATTACHMENTS
+            status = await run.execute(command, self.body(request), variables)
+        printed = _unwrapped(run.stdout)
+        text = printed.result or ""
+        if status or printed.is_error:
+            cause = last_words(text if printed.is_error else run.stderr.strip() or text)
+            raise complaints.explained(self.name, cause, _ADVICE, "") or ModelError(
+                f"{self.name} failed with exit status {status}{quoted(cause)}; {_ADVICE}"
+            )
+        return Reply(text, printed.tokens)
 
 
 def _unwrapped(output: str) -> claude_code.Event:

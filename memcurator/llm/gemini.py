@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from memcurator.config import Settings
 from memcurator.llm import gemini_errors, web
-from memcurator.llm.protocol import ModelError, NotSetUp, Reply, Request, quoted
+from memcurator.llm.protocol import Alive, Client, ModelError, NotSetUp, Reply, Request, quoted
 from memcurator.redact import redact
 
 if TYPE_CHECKING:
@@ -31,14 +31,8 @@ def key_variable() -> str:
     return next((name for name in KEY_VARIABLES if os.environ.get(name, "").strip()), "")
 
 
-class Gemini:
+class Gemini(Client):
     label = "Gemini"
-    notice = (
-        "It spends your key's quota. On the free tier, Google may use what is sent to improve its "
-        "products, and people may read it. Its terms say to keep confidential data out, and call "
-        "for the paid tier in the EEA, Switzerland and the UK. Secrets are redacted first, but "
-        "prose and code are not."
-    )
     chunk_bytes = 400_000  # well under the free tier's 250,000 tokens a minute
 
     def __init__(self, settings: Settings) -> None:
@@ -48,11 +42,15 @@ class Gemini:
             self._version = "v1beta"  # the only one that knows the aliases
         base = os.environ.get(URL_VARIABLE, "").strip() or _GOOGLE
         self._base = re.sub(r"/v1(alpha|beta)?$", "", base.rstrip("/"))
-        direct = self._base == _GOOGLE
-        self.vendor = "Google" if direct else web.owner(self._base)
-        self.seen_formats = frozenset({"gemini-cli"} if direct else ())
+        self.seen_formats = frozenset({"gemini-cli"} if self._base == _GOOGLE else ())
         self.destination = redact(
             f"{self._base}/{self._version}/models/{self.name}:generateContent"
+        )
+        self.notice = (
+            f"The account of the key in {key_variable() or KEY_VARIABLES[1]} pays. On the free "
+            "tier, Google may use what is sent to improve its products, and people may read it. "
+            "Its terms say to keep confidential data out, and call for the paid tier in the EEA, "
+            "Switzerland and the UK. Secrets are redacted first, but prose and code are not."
         )
 
     def body(self, request: Request) -> dict[str, Any]:
@@ -69,7 +67,7 @@ class Gemini:
             },
         }
 
-    async def send(self, request: Request) -> Reply:
+    async def send(self, request: Request, alive: Alive) -> Reply:
         variable = key_variable()
         if not variable:
             raise NotSetUp(
@@ -94,7 +92,8 @@ class Gemini:
     async def _generate(
         self, request: Request, key: str, http: "httpx2.AsyncClient"
     ) -> "GenerateContentResponse":
-        from google.genai import Client, errors, types
+        from google import genai
+        from google.genai import errors, types
 
         # Else the SDK loads certificates, on the event loop, for transports that we never use.
         unused = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -117,7 +116,7 @@ class Gemini:
         )
         # A finish reason that the SDK does not know is reported by us, in the error.
         warnings.filterwarnings("ignore", category=UserWarning, module=r"google\.genai")
-        with Client(vertexai=False, api_key=key, http_options=options) as client:
+        with genai.Client(vertexai=False, api_key=key, http_options=options) as client:
             generate = partial(
                 client.aio.models.generate_content, model=self.name, contents=request.content
             )
@@ -136,14 +135,12 @@ def _reply(response: "GenerateContentResponse", model: str, key: str) -> Reply:
     if feedback and feedback.block_reason:
         raise gemini_errors.blocked(feedback.block_reason.value, key)
     if not response.candidates:
-        raise gemini_errors.empty()
+        return Reply("")
     candidate = response.candidates[0]
     if candidate.finish_reason and candidate.finish_reason.value != "STOP":
         raise gemini_errors.stopped(candidate.finish_reason.value, key)
     parts = (candidate.content and candidate.content.parts) or []
     text = "".join(part.text or "" for part in parts if not part.thought)
-    if not text.strip():
-        raise gemini_errors.empty()
     return Reply(text, _tokens(response), _retirement(response, model, key))
 
 

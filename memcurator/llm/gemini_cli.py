@@ -10,7 +10,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from memcurator.llm.agent import Agent, Outcome, events, not_a_command, written
+from memcurator.known_agents import agent_folder
+from memcurator.llm.agent import Agent, Outcome, events, not_a_command, says, written
 from memcurator.llm.programs import Run
 from memcurator.llm.protocol import Request
 
@@ -67,6 +68,17 @@ class GeminiCli(Agent):
     package = "@google/gemini-cli"
     log_in = "run `gemini` and type /auth"
     logged_out_status = 41
+    key_variable = "GEMINI_API_KEY"
+    provider_variables = ("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GEMINI_BASE_URL")
+
+    def model_for(self, setting: str) -> str:
+        """Its default, `auto`, first sends each request to another model, to choose one."""
+        saved = says(_settings(), r'"model"\s*:\s*(?:\{[^{}]*"name"\s*:\s*)?"(?!auto)[^"]')
+        named = setting or os.environ.get("GEMINI_MODEL")
+        return "flash" if (named.startswith("auto") if named else not saved) else setting
+
+    def is_logged_in(self) -> bool:
+        return bool(says(_settings(), r'"selectedType"\s*:\s*"oauth'))
 
     def body(self, request: Request) -> dict[str, Any]:
         shape = f"The reply follows this JSON Schema: {json.dumps(request.schema)}"
@@ -88,6 +100,7 @@ class GeminiCli(Agent):
         variables = {
             "GEMINI_SYSTEM_MD": str(written(folder / "instructions.md", body["instructions"])),
             "GEMINI_CLI_TRUST_WORKSPACE": "true",  # --skip-trust comes too late for the settings
+            "GEMINI_SANDBOX": "false",  # a container would lose the instructions; no tool can run
             "NO_BROWSER": "true",  # else it would ask on stdin whether to open a log-in page
             # Its report of an error holds the whole request.
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder)),
@@ -108,8 +121,11 @@ class GeminiCli(Agent):
 
     def clean_up(self, folder: Path) -> None:
         """It saves every session, in folders that name the one in which it ran."""
-        home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
-        for marker in list(home.glob("*/memcurator-*/.project_root")):
+        for marker in list(agent_folder("gemini-cli").glob("*/memcurator-*/.project_root")):
             with suppress(OSError, ValueError):
                 if folder.samefile(marker.read_text(encoding="utf-8").strip()):
                     shutil.rmtree(marker.parent)
+
+
+def _settings() -> Path:
+    return agent_folder("gemini-cli") / "settings.json"

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
-from memcurator.llm import web
-from memcurator.llm.complaints import is_overflow
+from memcurator.llm import complaints, web
 from memcurator.llm.protocol import (
     ModelError,
     NotSetUp,
@@ -41,10 +40,6 @@ def blocked(reason: str, key: str) -> ModelError:
     return ModelError(f"Gemini blocked the request{quoted(reason, key)}; {_ELSEWHERE}")
 
 
-def empty() -> ModelError:
-    return ModelError(f"Gemini sent an empty reply; try again, {_ELSEWHERE}")
-
-
 def stopped(reason: str, key: str) -> ModelError:
     why = quoted(reason, key)
     if reason in _FILTERS:
@@ -52,10 +47,7 @@ def stopped(reason: str, key: str) -> ModelError:
     if reason == "RECITATION":
         return ModelError(f"Gemini took its reply for published text{why}; try again, {_ELSEWHERE}")
     if reason in ("MAX_TOKENS", "CONTINUATION"):
-        return ModelError(
-            f"Gemini's reply was cut off at its token limit{why}; try again, or set "
-            "llm_chunk_bytes to 100000 or less"
-        )
+        return complaints.cut_off("Gemini")
     return ModelError(f"Gemini stopped before it finished{why}; try again, {_ELSEWHERE}")
 
 
@@ -71,6 +63,8 @@ def refusal(error: "APIError", model: str, variable: str, key: str) -> ModelErro
         [web.retry_after(getattr(error.response, "headers", {}))]
         + [web.seconds_in(detail.retry_delay) for detail in details]
     )
+    if error.code == 402 or complaints.NO_CREDIT.search(message):
+        return complaints.no_credit(model, said)
     if error.code == 429:
         return _over_quota(details, message, model, wait)
     if error.code in web.RETRIED_STATUSES:
@@ -84,15 +78,12 @@ def refusal(error: "APIError", model: str, variable: str, key: str) -> ModelErro
             f"Gemini's free tier is not offered in this region{said}; turn on billing for the "
             f"key's project, {_ELSEWHERE}"
         )
-    if error.code == 400 and is_overflow(message):
-        return ModelError(f"the request is too long for {model}{said}; lower llm_chunk_bytes")
+    if error.code == 400 and complaints.OVERFLOW.search(message):
+        return complaints.too_long(model, said)
     explanations = {
         400: ModelError(
             f"Gemini rejected the request{said}; if it names an unknown field, set "
             'gemini_api_version = "v1beta"'
-        ),
-        402: RateLimited(
-            f"the key's prepaid credit is used up{said}; add credit in Google AI Studio"
         ),
         403: NotSetUp(
             f"Gemini denied permission{said}; check the project and restrictions of {variable}"

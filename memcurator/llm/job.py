@@ -56,7 +56,9 @@ class Job(Generic[Result]):
         self.task, self.client = task, CLIENTS[provider](settings)
         self._store, self._seconds = store, settings.llm_timeout
         self._cache = Cache(store, self.client)
-        units = list(task.units(settings.llm_chunk_bytes or self.client.chunk_bytes, progress))
+        room, caveat = self.client.room()
+        self.notice = f"{self.client.notice} {'' if settings.llm_chunk_bytes else caveat}".strip()
+        units = list(task.units(settings.llm_chunk_bytes or room, progress))
         self.units = [unit for unit in units if not unit.problem]
         # So far. A unit that could not be planned is here from the start.
         self.outcomes = [Outcome(unit, error=unit.problem) for unit in units if unit.problem]

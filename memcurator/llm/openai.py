@@ -1,20 +1,23 @@
 """Any server that speaks OpenAI's chat completions: Ollama, llama.cpp, a gateway."""
 
+import asyncio
 import re
 import unicodedata
 from collections import Counter
+from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-from msgspec import Struct
-
 from memcurator.config import Settings
-from memcurator.llm import web
-from memcurator.llm.complaints import is_overflow
+from memcurator.llm import complaints, servers, web
+from memcurator.llm.completion import Completion, holds_words, read
 from memcurator.llm.protocol import (
+    INSTRUCTION_TOKENS,
+    MAX_REPLY_BYTES,
+    Alive,
+    Client,
     ModelError,
     NotSetUp,
-    RateLimited,
     Reply,
     Request,
     Throttled,
@@ -26,162 +29,142 @@ from memcurator.redact import redact
 if TYPE_CHECKING:
     import httpx2
 
-# Not OPENAI_API_KEY: a key that was meant for one vendor must not go to whatever URL is set.
-KEY_VARIABLE = "MEMCURATOR_OPENAI_API_KEY"
-
-_PATH = "/chat/completions"
+_REPLY_TOKENS = 4096  # or a quarter of a small context
+_BYTES_PER_TOKEN = 2.1  # code takes 3, and a task adds two fifths to what it was given room for
+_UNKNOWN_ROOM = 24_000
 _USUAL_CONTEXTS = (2048, 4096, 8192, 16_384, 32_768)
-_MAKE_ROOM = "lower llm_chunk_bytes, or give the model a larger context"
+_SMALLEST_CONTEXT = 256  # a lower count of tokens read is a server's that does not count
+_READ_PER_TIME_LIMIT = 1000  # tokens; a slow machine says nothing while it reads
+# Some servers refuse these. The instructions describe the reply too.
+_OPTIONAL = {"response_format": "response_format|json_schema", "stream_options": "stream_options"}
 
 
-class _Part(Struct):
-    text: str = ""
-
-
-class _Message(Struct):
-    content: str | list[_Part] | None = None
-    refusal: str | None = None
-    reasoning_content: object = None
-    reasoning: object = None
-
-    @property
-    def text(self) -> str:
-        """Given a schema, some servers file a reasoning model's whole answer as its reasoning."""
-        content = self.content
-        if isinstance(content, list):
-            content = "".join(part.text for part in content)
-        places = (content, self.reasoning_content, self.reasoning)
-        return next((text for text in places if isinstance(text, str) and text.strip()), "")
-
-
-class _Choice(Struct):
-    message: _Message | None = None
-    finish_reason: str | None = None
-
-
-class _Usage(Struct):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _Error(Struct):
-    message: str | None = None
-    type: str | None = None
-    code: str | int | None = None
-
-
-class _Completion(Struct):
-    choices: list[_Choice] | None = None
-    usage: _Usage | None = None
-    error: _Error | str | None = None
-    message: object = None  # where some servers put an error's words
-    detail: object = None  # and others
-
-
-class OpenAI:
-    seen_formats: frozenset[str] = frozenset()
-    chunk_bytes = 24_000  # with the instructions and the reply, this fits 12,000 tokens
-
+class OpenAI(Client):
     def __init__(self, settings: Settings) -> None:
-        self._base = settings.openai_base_url.strip().rstrip("/").removesuffix(_PATH)
-        self._model = settings.openai_model
+        self._base, self._model = servers.base_of(settings.openai_base_url), settings.openai_model
+        self._chunk_bytes, self._is_local = settings.llm_chunk_bytes, web.is_loopback(self._base)
         self.name = self._model or "the OpenAI-compatible server"
-        self.label = "a local server" if web.is_loopback(self._base) else "your server"
-        self.vendor = web.owner(self._base)
-        self.destination = redact((self._base or "<openai_base_url>") + _PATH)
+        self.label = "a local server" if self._is_local else "your server"
+        self.destination = redact(self._base or "<openai_base_url>")
         self.notice = (
             "The server is on this machine. Nothing leaves it unless that server passes it on."
-            if web.is_loopback(self._base)
-            else "Whoever runs that server can read and keep what is sent, under their own terms."
+            if self._is_local
+            else "Whoever runs that server can read and keep what is sent, under their own terms. "
+            f"If it charges, the account of the key in {servers.KEY_VARIABLE} pays."
         )
 
+    @cached_property
+    def _server(self) -> servers.Server:
+        room = self._chunk_bytes
+        wanted = room and int(room / _BYTES_PER_TOKEN) + INSTRUCTION_TOKENS + _REPLY_TOKENS
+        return servers.learn(self._base, self._model, wanted)
+
+    def room(self) -> tuple[int, str]:
+        if not (context := self._server.context):
+            return _UNKNOWN_ROOM, (
+                "The server does not tell its context; if that is under 16,000 tokens, set "
+                f"llm_chunk_bytes below {_UNKNOWN_ROOM}."
+            )
+        tokens = context - INSTRUCTION_TOKENS - min(context // 4, _REPLY_TOKENS)
+        return min(max(int(tokens * _BYTES_PER_TOKEN), 1000), self.chunk_bytes), ""
+
     def body(self, request: Request) -> dict[str, Any]:
-        return {
-            "model": self._model,
-            "messages": [
-                {"role": "system", "content": request.instructions},
-                {"role": "user", "content": request.content},
-            ],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "draft", "strict": True, "schema": request.schema},
-            },
+        messages = [
+            {"role": "system", "content": request.instructions},
+            {"role": "user", "content": request.content},
+        ]
+        body = {"model": self._model, "messages": messages, "stream": True}
+        if self._server.ollama:
+            # Else it drops the opening of what does not fit, and fills the rest with thought.
+            whole = {"truncate": False, "shift": False, "think": False}
+            options = {"num_ctx": self._server.context}
+            return body | whole | {"format": request.schema, "options": options}
+        shape = {"name": "answer", "strict": True, "schema": request.schema}
+        return body | {
+            "stream_options": {"include_usage": True},
+            "response_format": {"type": "json_schema", "json_schema": shape},
         }
 
-    async def send(self, request: Request) -> Reply:
+    async def send(self, request: Request, alive: Alive) -> Reply:
         if not (self._base and self._model):
             raise NotSetUp(
                 "--llm openai needs the settings openai_base_url (for Ollama, "
-                "http://localhost:11434/v1) and openai_model"
+                f"http://localhost:11434/v1) and openai_model{await self._offer()}"
             )
-        key = web.key_in(KEY_VARIABLE)
-        headers = {"Authorization": f"Bearer {key}"} if key else {}
-        body = self.body(request)
+        key, body = web.key_in(servers.KEY_VARIABLE), await asyncio.to_thread(self.body, request)
+        if self._server.ollama or (self._is_local and self._server.context):
+            alive(max(1, request.tokens / _READ_PER_TIME_LIMIT))
         async with web.connection(self._base, "openai_base_url", key) as http:
-            response = await http.post(self._base + _PATH, json=body, headers=headers)
-            if response.status_code in (400, 422) and _lacks_structured_output(response.text):
-                del body["response_format"]  # the instructions describe the reply as well
-                response = await http.post(self._base + _PATH, json=body, headers=headers)
-        try:
-            completion = msgspec.json.decode(response.content, type=_Completion)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            completion = _Completion()
+            response, completion = await self._post(http, body, alive)
+            for field, names in _OPTIONAL.items():
+                is_refused = response.status_code in (400, 422) and field in body
+                if is_refused and re.search(names, completion.error):
+                    del body[field]
+                    response, completion = await self._post(http, body, alive)
         if not response.is_success or completion.error:
-            raise self._refusal(response, completion, key)
+            raise await self._refusal(response, completion, key)
         return self._reply(completion, request, key)
 
-    def _reply(self, completion: _Completion, request: Request, key: str) -> Reply:
-        if completion.choices is None:
+    async def _post(
+        self, http: "httpx2.AsyncClient", body: object, alive: Alive
+    ) -> tuple["httpx2.Response", Completion]:
+        url, received = self._server.ollama or self._base + servers.CHAT_PATH, bytearray()
+        async with http.stream("POST", url, json=body, headers=servers.authorisation()) as response:
+            async for piece in response.aiter_bytes():
+                received += piece
+                if len(received) > MAX_REPLY_BYTES:
+                    raise ModelError(f"{self.name} does not stop writing; use another model")
+                if holds_words(piece):
+                    alive(1)
+        return response, read(received.decode(errors="replace"), is_error=not response.is_success)
+
+    def _reply(self, completion: Completion, request: Request, key: str) -> Reply:
+        if not completion.is_chat:
             raise NotSetUp(f"{self.destination} sent no chat completion; check openai_base_url")
-        choice = next(iter(completion.choices), _Choice())
-        message = choice.message or _Message()
-        if choice.finish_reason == "length":
+        if self._was_cut(request, completion.read):
             raise ModelError(
-                f"the reply of {self.name} was cut off; {_MAKE_ROOM}, or use a more capable one"
+                f"{self.name} read only {completion.read:,} tokens, so the server cut the request; "
+                f"{complaints.MAKE_ROOM}"
             )
-        if message.refusal or choice.finish_reason == "content_filter":
+        if completion.ending == "length":
+            raise complaints.cut_off(self.name)
+        if completion.refusal or completion.ending == "content_filter":
             raise ModelError(
-                f"{self.name} declined{quoted(message.refusal, key)}; use another model"
+                f"{self.name} declined{quoted(completion.refusal, key)}; use another model"
             )
-        if not message.text:
-            raise ModelError(f"{self.name} sent an empty reply; try again, or use another model")
-        usage = completion.usage or _Usage()
-        read, written = usage.prompt_tokens or 0, usage.completion_tokens or 0
-        return Reply(message.text, read + written, self._dropped_input(request, read))
+        return Reply(completion.text, completion.read + completion.written)
 
-    def _dropped_input(self, request: Request, read: int) -> tuple[str, ...]:
-        """Ollama answers a prompt that overflows its context, and does not say what it left out."""
+    def _was_cut(self, request: Request, read: int) -> bool:
+        """Some servers answer a prompt that overflows their context, and do not say so."""
         fewest = _fewest_tokens(request.instructions + request.content)
-        filled = any(abs(read - size) <= 4 for size in _USUAL_CONTEXTS)
-        if not 0 < read < (2 * fewest if filled else fewest):
-            return ()
-        return (f"{self.name} read only {read:,} tokens, so it likely missed part; {_MAKE_ROOM}",)
+        contexts = [self._server.context] if self._server.context else _USUAL_CONTEXTS
+        is_full = any(abs(read - size) <= 4 for size in contexts)
+        return _SMALLEST_CONTEXT <= read < (2 * fewest if is_full else fewest)
 
-    def _refusal(
-        self, response: "httpx2.Response", completion: _Completion, key: str
-    ) -> ModelError:
-        error = completion.error
-        if not isinstance(error, _Error):
-            error = _Error(str(error or completion.message or completion.detail or ""))
-        status, kind = response.status_code, f"{error.type} {error.code}"
-        said = quoted(f"HTTP {status}: {error.message}" if error.message else f"HTTP {status}", key)
-        wait = web.retry_after(response.headers)
-        if "insufficient_quota" in kind or status == 402:
-            return RateLimited(f"the account's quota or credit is used up{said}; add to it")
-        if status == 429 or error.code == 429:
+    async def _refusal(self, response: "httpx2.Response", why: Completion, key: str) -> ModelError:
+        status, wait = response.status_code, web.retry_after(response.headers)
+        said = quoted(f"HTTP {status}: {why.error}".removesuffix(": "), key)
+        if status == 402 or complaints.NO_CREDIT.search(why.error):
+            return complaints.no_credit(self.name, said)
+        if status == 429 or why.error.endswith(" 429"):
             return Throttled(f"{self.name} is at its rate limit{said}; try again later", wait)
         if status in (401, 403):
-            return NotSetUp(f"the server wants a valid key{said}; put it in {KEY_VARIABLE}")
-        if status == 413 or is_overflow(f"{kind}. {error.message or response.text}"):
-            return ModelError(f"the request is too long for {self.name}{said}; {_MAKE_ROOM}")
+            return NotSetUp(f"the server wants a valid key{said}; put it in {servers.KEY_VARIABLE}")
+        if status == 413 or complaints.OVERFLOW.search(why.error):
+            return complaints.too_long(self.name, said)
         if status in web.RETRIED_STATUSES:
             busy = f"{self.name} is busy, loading or failing{said}; try again later"
             return TransientError(busy, wait)
-        failure = NotSetUp if status in (404, 405) else ModelError
-        return failure(
-            f"the server refused the request{said}; check openai_model, and openai_base_url, "
-            "which usually ends in /v1"
-        )
+        refused = f"the server refused the request{said}; check openai_model"
+        if status in (404, 405):
+            offer = await self._offer() or ", and openai_base_url, which usually ends in /v1"
+            return NotSetUp(refused + offer)
+        return ModelError(refused)
+
+    async def _offer(self) -> str:
+        with suppress(ModelError):
+            return quoted(", ".join(await asyncio.to_thread(servers.models_at, self._base)))
+        return ""
 
 
 def _fewest_tokens(text: str) -> float:
@@ -196,7 +179,3 @@ def _most_in_a_token(character: str) -> float:
         return 7
     is_ideographic = unicodedata.east_asian_width(character) == "W"  # or kana, or Hangul
     return 2.5 if is_ideographic else 5.5
-
-
-def _lacks_structured_output(complaint: str) -> bool:
-    return "response_format" in complaint or "json_schema" in complaint

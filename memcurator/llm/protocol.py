@@ -1,6 +1,8 @@
 """What a model is asked, what it gives back, and how it can fail."""
 
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
 
 from msgspec import Struct
 
@@ -8,7 +10,12 @@ from memcurator.errors import MemcuratorError
 from memcurator.redact import redact
 from memcurator.text import one_line, shorten
 
+INSTRUCTION_TOKENS = 1900  # the most that a task's take
+MAX_REPLY_BYTES = 16_000_000
 _QUOTED_LENGTH = 300
+
+# Says that the model is at work, and for how many time limits it may be silent from now.
+Alive = Callable[[float], None]
 
 
 class Request(Struct, frozen=True):
@@ -28,21 +35,26 @@ class Reply(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
 
 
-class Client(Protocol):
+class Client(ABC):
     """Making one needs no key and no network. What is not set up shows on `send`."""
 
     label: str  # what a user would call it: "Claude Code"
     name: str  # the model, as exactly as it is known
-    vendor: str  # who receives the text
-    seen_formats: frozenset[str]  # of transcripts whose sessions that vendor has already seen
     destination: str
-    notice: str  # what the user should know before anything is sent
-    chunk_bytes: int  # how much transcript suits one request
+    notice: str  # what the user should know before anything is sent, and who pays
+    seen_formats: frozenset[str] = frozenset()  # of sessions that its vendor has already seen
+    chunk_bytes = 200_000
 
+    def room(self) -> tuple[int, str]:
+        """How many bytes of data suit one request, and a caveat if that is a guess."""
+        return self.chunk_bytes, ""
+
+    @abstractmethod
     def body(self, request: Request) -> dict[str, Any] | str:
         """Exactly what `send` hands over."""
 
-    async def send(self, request: Request) -> Reply:
+    @abstractmethod
+    async def send(self, request: Request, alive: Alive) -> Reply:
         """One attempt, with no time limit of its own.
 
         A client that is cancelled while its provider keeps failing gives that ModelError as the

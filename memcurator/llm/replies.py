@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from memcurator.llm.complaints import over_limit
 from memcurator.llm.protocol import ModelError, quoted
 from memcurator.redact import redact
 from memcurator.text import clean
@@ -15,6 +16,7 @@ _GOES_ON = re.compile(r'\s*([]}]|,\s*["{[])')  # as JSON does after one of its p
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*[]}])')
 _MAX_OPENINGS = 200
 _MAX_DEPTH = 12
+_COMPLAINT_LENGTH = 600
 
 
 def answer_in(reply: str, schema: dict[str, Any], model: str) -> dict[str, Any]:
@@ -43,7 +45,8 @@ def answer_in(reply: str, schema: dict[str, Any], model: str) -> dict[str, Any]:
 
 
 def no_answer(model: str, reply: str) -> ModelError:
-    return ModelError(
+    """A program may report a limit as if it were the model's reply."""
+    return over_limit(model, reply if len(reply) < _COMPLAINT_LENGTH else "") or ModelError(
         f"the reply of {model} is not the JSON that was asked for{quoted(reply[:10_000])}; "
         "try again, or use another model"
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from memcurator.llm.complaints import empty
 from memcurator.llm.protocol import Client, ModelError, Reply, Request, TransientError
 from memcurator.model.memory import Memory
 
@@ -12,19 +13,32 @@ BACKOFF_SECONDS: tuple[float, ...] = (1, 2, 4)
 
 
 async def ask(
-    client: Client,
-    request: Request,
-    memory: Memory,
-    seconds: float,
-    progress: Callable[[str], None],
+    client: Client, request: Request, memory: Memory, seconds: float, report: Callable[[str], None]
 ) -> Reply:
-    """The reply, within `seconds` in all, however slowly a server drips or often it fails."""
+    """The reply within `seconds`, however often the server fails, unless the model is at work."""
     # Something may have been forgotten since the request was put together.
     request = replace(request, content=memory.safe_text(request.content))
-    deadline = asyncio.get_running_loop().time() + seconds
+    now = asyncio.get_running_loop().time
+    deadline = asyncio.timeout_at(now() + seconds)
+
+    def alive(limits: float) -> None:
+        if not deadline.expired():
+            deadline.reschedule(now() + limits * seconds)
+
+    async def keep_trying() -> Reply:
+        for backoff in BACKOFF_SECONDS:
+            try:
+                return await client.send(request, alive)
+            except TransientError as error:
+                if now() + (wait := max(error.wait, backoff)) >= (deadline.when() or 0):
+                    raise
+            report(f"{client.name} is busy or unreachable; trying again in {wait:.0f} s")
+            await asyncio.sleep(wait)
+        return await client.send(request, alive)
+
     try:
-        async with asyncio.timeout_at(deadline):
-            return await _keep_trying(client, request, deadline, progress)
+        async with deadline:
+            reply = await keep_trying()
     except TimeoutError as late:
         cancellation = late.__context__
         if cancellation and isinstance(cancellation.__cause__, ModelError):
@@ -32,18 +46,6 @@ async def ask(
         raise ModelError(
             f"{client.name} did not answer within {seconds:g} s; try again, or raise llm_timeout"
         ) from None
-
-
-async def _keep_trying(
-    client: Client, request: Request, deadline: float, progress: Callable[[str], None]
-) -> Reply:
-    for backoff in BACKOFF_SECONDS:
-        try:
-            return await client.send(request)
-        except TransientError as error:
-            wait = max(error.wait, backoff)
-            if asyncio.get_running_loop().time() + wait >= deadline:
-                raise
-        progress(f"{client.name} is busy or unreachable; trying again in {wait:.0f} s")
-        await asyncio.sleep(wait)
-    return await client.send(request)
+    if not reply.text.strip():
+        raise empty(client.name)
+    return reply

@@ -68,8 +68,8 @@ class Task(ABC, Generic[Result]):
     def units(self, room: int, progress: Progress) -> Iterable[Unit[Result]]:
         """The work. It sends nothing, and equal input makes equal requests.
 
-        A request fits the model if its data is within `room` bytes, which may be as few as 3,000,
-        and its instructions within 6,000.
+        A request fits the model if its data is within `room` bytes, which may be as few as 2,400,
+        and its instructions within 7,500.
         """
 
     def finish(self) -> None:

@@ -1,9 +1,9 @@
 """What the HTTP clients share: keys from the environment, and a connection that explains itself."""
 
 import os
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
 from memcurator.llm.protocol import NotSetUp, TransientError, quoted
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     import httpx2
 
 RETRIED_STATUSES = frozenset({408, 500, 502, 503, 504, 529})
+
+Http = TypeVar("Http")
 
 
 def key_in(variable: str) -> str:
@@ -44,16 +46,6 @@ def is_loopback(url: str) -> bool:
         return False
 
 
-def owner(url: str) -> str:
-    """Who receives a request to `url`, as far as the address tells."""
-    if is_loopback(url):
-        return "a server on this machine"
-    try:
-        return urlsplit(url).hostname or "the server"
-    except ValueError:
-        return "the server"
-
-
 def retry_after(headers: Mapping[str, str]) -> float:
     return seconds_in(headers.get("retry-after", ""))
 
@@ -69,22 +61,33 @@ async def connection(url: str, setting: str, key: str) -> AsyncIterator["httpx2.
     """A client for `url`, which `setting` chose. It follows no redirect, so a key stays put."""
     import httpx2
 
+    with explained(url, setting, key):
+        async with made(httpx2.AsyncClient, url, None, key) as http:
+            yield http
+
+
+def made(kind: Callable[..., Http], url: str, seconds: float | None, key: str) -> Http:
+    try:
+        # A proxy has no business with a request that is meant to stay on this machine.
+        return kind(timeout=seconds, trust_env=not is_loopback(url))
+    except (ImportError, ValueError, OSError) as error:
+        raise NotSetUp(
+            f"cannot set up a connection{quoted(error, key)}; check the proxy and SSL variables"
+        ) from None
+
+
+@contextmanager
+def explained(url: str, setting: str, key: str) -> Iterator[None]:
+    import httpx2
+
     shown = redact(url)
     try:
         parts = httpx2.URL(url)
         if parts.scheme not in ("http", "https") or not parts.host or (parts.port or 0) > 65535:
             raise httpx2.InvalidURL(shown)
-        # A proxy has no business with a request that is meant to stay on this machine.
-        http = httpx2.AsyncClient(timeout=None, trust_env=not is_loopback(url))
+        yield
     except httpx2.InvalidURL:
         raise NotSetUp(f"{setting} must be an http:// or https:// address, not {shown}") from None
-    except (ImportError, ValueError, OSError) as error:
-        raise NotSetUp(
-            f"cannot set up a connection{quoted(error, key)}; check the proxy and SSL variables"
-        ) from None
-    try:
-        async with http:
-            yield http
     except (httpx2.ConnectError, httpx2.ProxyError, httpx2.UnsupportedProtocol) as error:
         raise NotSetUp(
             f"cannot reach {shown}{quoted(error, key)}; check the network, the server and {setting}"

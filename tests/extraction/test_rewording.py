@@ -68,5 +68,5 @@ async def test_the_reply_is_redacted(server):
 
 @pytest.mark.parametrize("reply", ["I cannot help.", '{"text": " "}', json.dumps({"text": ERASED})])
 async def test_a_reply_with_no_wording_is_an_error(server, reply):
-    with pytest.raises(MemcuratorError, match="no wording"):
+    with pytest.raises(MemcuratorError, match=r"no wording|not the JSON"):
         await answered(server, reply)

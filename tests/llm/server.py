@@ -12,6 +12,7 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import repeat
 
 import pytest
 
@@ -23,12 +24,12 @@ TOKENS = 2200
 class Response:
     """A str body is the model's text, which is wrapped to suit the API. The rest go as they are."""
 
-    body: str | dict | bytes
+    body: str | dict | bytes | list  # a list is sent a piece at a time, slowly
     status: int = 200
     headers: dict = field(default_factory=dict)
     gate: threading.Event | None = None
     drop: bool = False  # close the connection without a word
-    drip: bool = False  # send a space at a time, for ever
+    drip: bytes = b""  # send this again and again
 
 
 @dataclass
@@ -79,6 +80,7 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.received = []
+        self.pages = {}  # what it tells about itself, by path
         self.asked = threading.Event()
         self.hung_up = threading.Event()  # the client left a dripping reply
         self.closing = threading.Event()
@@ -97,14 +99,23 @@ class ModelServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        page = self.server.pages.get(self.path)
+        self._send(Response(page) if page else Response(b"404 page not found", 404))
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path in self.server.pages:
+            self.do_GET()
+            return
         headers = {name.lower(): value for name, value in self.headers.items()}
         response = self.server.respond(Received(self.path, headers, body))
         while response.gate and not (response.gate.wait(0.01) or self.server.closing.is_set()):
             pass
         if response.drip:
-            self._drip()
+            self._drip(repeat(response.drip))
+        elif isinstance(response.body, list) and isinstance(response.body[0], bytes):
+            self._drip(response.body)
         elif not response.drop:
             with suppress(ConnectionError):
                 self._send(response)
@@ -112,7 +123,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, response):
         body = response.body
         if isinstance(body, str):
-            body = gemini_reply(body) if "generateContent" in self.path else openai_reply(body)
+            read = max(TOKENS - 200, int(self.headers["Content-Length"]) // 7)
+            is_gemini = "generateContent" in self.path
+            body = gemini_reply(body) if is_gemini else openai_reply(body, read=read)
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(response.status)
         for name, value in ({"Content-Length": len(data)} | response.headers).items():
@@ -120,12 +133,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    def _drip(self):
+    def _drip(self, pieces):
         try:
             self.send_response(200)
             self.end_headers()
-            while not self.server.closing.wait(0.01):
-                self.wfile.write(b" ")
+            for piece in pieces:
+                if self.server.closing.wait(0.01):
+                    return
+                self.wfile.write(piece)
         except ConnectionError:
             self.server.hung_up.set()
 

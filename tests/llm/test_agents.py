@@ -75,7 +75,7 @@ def install(tmp_path, monkeypatch):
 def run(install, question):
     async def recorded(provider, request=question, **settings):
         record = install(provider)
-        await CLIENTS[provider](Settings(**settings)).send(request)
+        await CLIENTS[provider](Settings(**settings)).send(request, print)
         return json.loads(record.read_text())
 
     return recorded
@@ -102,7 +102,8 @@ async def test_it_gets_the_previewed_body_away_from_the_project(repo, run, quest
 
 
 @every_agent
-async def test_the_model_is_the_agents_own_unless_set(run, provider):
+async def test_the_model_is_the_agents_own_unless_set(run, provider, monkeypatch):
+    monkeypatch.setenv("GEMINI_MODEL", "their-own")
     assert not any(each.startswith("--model") for each in (await run(provider))["arguments"])
     assert "--model=small" in (await run(provider, agent_model="small"))["arguments"]
     own, chosen = (CLIENTS[provider](Settings(agent_model=model)) for model in ("", "small"))
@@ -156,6 +157,7 @@ async def test_codex_gets_a_strict_schema(run):
 async def test_gemini_cli_runs_without_hooks_or_tools(run):
     ran = await run("gemini-cli")
     assert json.loads(ran["files"][".gemini/settings.json"])["hooksConfig"] == {"enabled": False}
+    assert ran["env"]["GEMINI_SANDBOX"] == "false"
     rules = tomllib.loads(ran["files"][after("--policy", ran)[0]])["rule"]
     unconditional = [rule for rule in rules if "argsPattern" not in rule]
     assert [(rule["toolName"], rule["decision"]) for rule in unconditional] == [("*", "deny")]
@@ -183,7 +185,7 @@ async def test_a_mention_stays_text_and_comes_back_whole(install, provider, ment
     prompt = client.body(request)["prompt"]
     assert mention not in prompt
     install(provider, answered(provider, json.dumps(prompt, ensure_ascii=ascii_only)))
-    assert json.loads((await client.send(request)).text) == text
+    assert json.loads((await client.send(request, print)).text) == text
 
 
 @pytest.mark.parametrize("provider", ["claude-code", "gemini-cli"])
@@ -202,6 +204,10 @@ def test_a_prompt_never_opens_with_a_command(provider, text):
         ("status 401", NotSetUp, "401.*to log in"),
         ("last status: 429", RateLimited, "usage limit.*429"),
         ("You've hit your weekly limit. Resets Monday", RateLimited, "Monday"),
+        ("You're out of usage credits", RateLimited, "credit.*used up"),
+        ("You're out of extra usage", RateLimited, "credit.*used up"),
+        ("Increase your spend cap to continue", RateLimited, "credit.*used up"),
+        ("You have no credits remaining", RateLimited, "credit.*used up"),
         ("Prompt is too long", ModelError, "llm_chunk_bytes"),
         ("The model x is not supported", NotSetUp, "agent_model"),
         ("Out of ink", ModelError, "Out of ink.*in a terminal"),
@@ -294,5 +300,47 @@ def test_a_repository_cannot_supply_an_agent(install, tmp_path, monkeypatch):
 def test_each_client_says_who_receives_the_text(provider):
     client = CLIENTS[provider](Settings())
     assert client.label
-    assert client.vendor
+    assert client.destination
     assert client.seen_formats <= {each.name for each in FORMATS}
+
+
+@pytest.mark.parametrize(
+    ("saved", "flags"),
+    [
+        ("{}", ["--model=flash"]),
+        ('{"model": {"name": "auto-gemini-3"}}', ["--model=flash"]),
+        ('{\n// "model": {"name": "gemini-pro"}\n}', ["--model=flash"]),
+        ('{\n// mine\n"model": {"maxSessionTurns": 5, "name": "gemini-pro"}}', []),
+    ],
+)
+async def test_gemini_cli_spends_no_request_on_choosing_a_model(run, user_home, saved, flags):
+    (user_home / ".gemini").mkdir(exist_ok=True)
+    (user_home / ".gemini/settings.json").write_text(saved)
+    assert [it for it in (await run("gemini-cli"))["arguments"] if "--model" in it] == flags
+
+
+@pytest.mark.parametrize(
+    ("provider", "file", "log_in"),
+    [
+        ("claude-code", ".claude.json", '{"oauthAccount": {}}'),
+        ("codex", ".codex/auth.json", "{}"),
+        ("gemini-cli", ".gemini/settings.json", '{"selectedType": "oauth-personal"}'),
+    ],
+)
+async def test_an_exported_key_pays_only_without_a_log_in_and_says_so(
+    run, user_home, monkeypatch, provider, file, log_in
+):
+    monkeypatch.setenv(key := AGENTS[provider].key_variable, "dummy")
+    assert f"key in {key} pays" in CLIENTS[provider](Settings()).notice
+    assert key in (await run(provider))["env"]
+    (user_home / file).parent.mkdir(exist_ok=True)
+    (user_home / file).write_text(log_in)
+    assert "own log-in there pays" in CLIENTS[provider](Settings()).notice
+    assert key not in (await run(provider))["env"]
+
+
+async def test_a_gateway_keeps_its_key_and_is_named(run, monkeypatch):
+    for name in ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"):
+        monkeypatch.setenv(name, "dummy")
+    assert "ANTHROPIC_BASE_URL is set" in CLIENTS["claude-code"](Settings()).notice
+    assert "ANTHROPIC_API_KEY" in (await run("claude-code"))["env"]

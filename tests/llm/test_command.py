@@ -1,6 +1,8 @@
 import asyncio
 import json
 import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -46,9 +48,9 @@ async def test_claude_codes_envelope_is_opened(call, verbose):
     [
         ((), "needs the setting command"),
         (("no-such-program-here",), "cannot find the program"),
-        (python("raise SystemExit('Please log in')"), r"exit status 1 \(Please log in\)"),
+        (python("raise SystemExit('Please log in')"), r"not logged in.*\(Please log in\)"),
         (prints({"result": "Limit reached", "is_error": True}), "Limit reached"),
-        (python("pass"), "printed nothing"),
+        (python("pass"), "empty reply"),
     ],
 )
 async def test_a_failure_is_explained(call, command, message):
@@ -89,3 +91,35 @@ async def test_a_failure_has_its_kind(call, cause, kind):
     with pytest.raises(ModelError) as caught:
         await call("command", command=python(f"raise SystemExit({cause!r})"))
     assert type(caught.value) is kind
+
+
+async def test_a_flood_is_stopped_as_it_arrives(call):
+    with pytest.raises(ModelError, match="far more than any answer"):
+        await call("command", command=python("import os\nwhile True: os.write(2, b'y' * 10**6)"))
+
+
+@posix_only
+async def test_a_child_that_is_left_behind_neither_delays_the_reply_nor_lives_on(call, tmp_path):
+    os.mkfifo(fifo := tmp_path / "held")
+    code = "import os, sys, time; held = open(sys.argv[1], 'w'); os.fork() or time.sleep(600)"
+    task = asyncio.create_task(call("command", command=python(f"{code}; print(1)", str(fifo))))
+    with await asyncio.to_thread(fifo.open) as held:
+        assert ((await task).text, held.read()) == ("1\n", "")
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM"])
+def test_the_program_and_its_folder_go_when_we_are_told_to(tmp_path, name):
+    os.mkfifo(fifo := tmp_path / "held")
+    model = "import os, sys, time; sys.stdin.read(); held = open(sys.argv[1], 'w');"
+    model += "print(os.getcwd(), file=held, flush=True); time.sleep(600)"
+    ours = (
+        f"import asyncio, signal; signal.signal(signal.{name}, signal.SIG_DFL)\n"
+        "from memcurator.llm.programs import Run\n"
+        f"with Run() as run: asyncio.run(run.execute({python(model, str(fifo))}, '', {{}}))"
+    )
+    with subprocess.Popen([sys.executable, "-c", ours]) as process, fifo.open() as held:
+        folder = Path(held.readline().strip())
+        assert folder.is_dir()
+        process.send_signal(number := getattr(signal, name))
+        assert (held.read(), process.wait(), folder.exists()) == ("", -number, False)

@@ -90,7 +90,8 @@ async def test_a_retirement_date_becomes_a_warning(server, call):
             ),
             "retired kind of key",
         ),
-        (google_error(402, "RESOURCE_EXHAUSTED"), "prepaid credit"),
+        (google_error(402, "RESOURCE_EXHAUSTED"), "credit.*used up"),
+        (quota(message="Your project has exceeded its spending cap."), "credit.*spending cap"),
         (google_error(403, "PERMISSION_DENIED", f"Key {KEY} is suspended"), "denied.*suspended"),
         (google_error(404, "NOT_FOUND", "Use gemini-next."), "gemini-next.*gemini_model"),
         (quota(PER_MINUTE, PER_DAY, delay="2s"), "daily quota.*gemini-3.5-flash-lite"),
@@ -158,7 +159,6 @@ async def test_a_daily_quota_is_a_rate_limit(server, call):
 
 
 def test_a_gateway_is_not_google(monkeypatch):
-    assert Gemini(Settings()).vendor == "Google"
+    assert Gemini(Settings()).seen_formats == {"gemini-cli"}
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", "https://gateway.example.com/google")
-    client = Gemini(Settings())
-    assert (client.vendor, client.seen_formats) == ("gateway.example.com", set())
+    assert not Gemini(Settings()).seen_formats

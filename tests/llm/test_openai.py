@@ -1,9 +1,15 @@
+import json
+
 import pytest
 
 from memcurator.config import load_settings
+from memcurator.curator import Curator
+from memcurator.inbox.drafting import Drafting
 from memcurator.llm.openai import OpenAI
 from memcurator.llm.protocol import ModelError, Reply, Request
+from memcurator.llm.servers import models_at
 from tests.llm.server import KEY, TOKENS, Response, openai_reply
+from tests.sessions import write_session
 
 
 def error(status, **fields):
@@ -48,7 +54,9 @@ async def test_content_in_parts_and_no_usage(server, call):
         (b"<html>Welcome</html>", "no chat completion"),
         (error(400, code=400, type="exceed_context_size_error"), "too long.*llm_chunk_bytes"),
         (error(400, code="context_length_exceeded"), "too long"),
-        (error(429, code="insufficient_quota"), "credit is used up"),
+        (error(429, code="insufficient_quota"), "credit.*used up"),
+        (error(400, message="Your credit balance is too low"), "credit.*used up"),
+        (error(403, message="Your team has used all available credits"), "credit.*used up"),
         (error(401, message=f"Wrong key {KEY}"), "valid key.*MEMCURATOR_OPENAI_API_KEY"),
         (Response({"error": "model not found"}, 404), "model not found.*openai_model"),
         (error(200, message="Upstream failed"), "Upstream failed"),
@@ -120,8 +128,95 @@ async def test_a_servers_own_timeout_is_no_overflow(server, call):
     ],
     ids=["english", "russian", "chinese", "korean", "ruled"],
 )
-async def test_a_quietly_shortened_prompt_is_warned_of(server, home, text, whole, cut):
+async def test_a_quietly_shortened_prompt_is_a_failure(server, home, text, whole, cut):
     server.will(openai_reply("{}", read=whole), openai_reply("{}", read=cut))
     client, request = OpenAI(load_settings(home)), Request("", text, {})
-    assert not (await client.send(request)).warnings
-    assert f"read only {cut:,} tokens" in (await client.send(request)).warnings[0]
+    assert (await client.send(request, print)).text == "{}"
+    with pytest.raises(ModelError, match=f"read only {cut:,} tokens.*llm_chunk_bytes"):
+        await client.send(request, print)
+
+
+def event(text=None, **fields):
+    piece = {"choices": [{"delta": {"content": text}}]} | fields
+    return f"data: {json.dumps(piece)}\n\n".encode()
+
+
+async def test_a_slow_model_that_keeps_writing_is_no_time_out(server, call):
+    await call("openai")  # so that no time goes on imports
+    usage = event(choices=[], usage={"prompt_tokens": 7, "completion_tokens": 70})
+    server.will([*[event("何")] * 70, b": keep-alive\n\n", usage, b"data: [DONE]\n\n"])
+    assert await call("openai", seconds=0.5) == Reply("何" * 70, 77)
+
+
+async def test_endless_blank_lines_are_a_time_out(server, call):
+    server.will(Response(b"", drip=event(" \n")))
+    with pytest.raises(ModelError, match="did not answer"):
+        await call("openai", seconds=0.2)
+
+
+async def test_an_endless_reply_is_stopped(server, call):
+    server.will(Response(b"", drip=event("more " * 500_000)))
+    with pytest.raises(ModelError, match="does not stop"):
+        await call("openai")
+
+
+async def test_an_error_in_the_middle_of_a_reply_is_a_failure(server, call):
+    server.will([event("{}"), event(error={"message": "The runner died"})])
+    with pytest.raises(ModelError, match="runner died"):
+        await call("openai")
+
+
+def as_ollama(server, context, parameters=""):
+    shown = {"model_info": {"llama.context_length": context}, "parameters": parameters}
+    server.pages |= {"/api/version": {"version": "0.24.0"}, "/api/show": shown}
+
+
+@pytest.mark.parametrize(
+    ("most", "parameters", "setting", "asked"),
+    [
+        (8192, "", 0, 8192),
+        (131_072, "", 0, 16_384),
+        (131_072, "top_k 5\nnum_ctx    6000", 0, 6000),
+        (131_072, "", 100_000, 53_615),
+    ],
+)
+async def test_ollama_is_asked_for_enough_context_and_told_not_to_cut(
+    server, call, most, parameters, setting, asked
+):
+    as_ollama(server, most, parameters)
+    last = {"message": {"content": "}"}, "done_reason": "stop", "eval_count": 2}
+    server.will([b'{"message": {"content": "{"}}\n', json.dumps(last).encode()])
+    assert await call("openai", llm_chunk_bytes=setting) == Reply("{}", 2)
+    [sent] = server.received
+    assert (sent.path, sent.body["truncate"]) == ("/api/chat", False)
+    assert sent.body["options"] == {"num_ctx": asked}
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {"/props": {"default_generation_settings": {"n_ctx": 4096}}},
+        {"/v1/models": {"data": [{"id": "big"}, {"id": "small-model", "max_model_len": 4096}]}},
+        {"/api/v0/models": {"data": [{"id": "small-model", "loaded_context_length": 4096}]}},
+    ],
+)
+def test_drafts_fit_the_context_that_a_server_tells(server, repo, pages):
+    write_session(repo, *(f"Packages, point {n}. " + "words " * 900 for n in range(3)))
+    curator = Curator(repo)
+    (inbox := curator.inbox()).refresh()
+    assert "llm_chunk_bytes" in curator.job(Drafting(inbox), "openai").notice
+    server.pages |= pages
+    job = curator.job(Drafting(inbox), "openai")
+    assert max(each.request.tokens for each in job.units[0].questions) < 4096 * 3 / 4
+    assert "llm_chunk_bytes" not in job.notice and server.received == []
+
+
+async def test_the_servers_own_models_are_offered(server, call):
+    with pytest.raises(ModelError, match="does not list"):
+        models_at(server.url)
+    server.pages["/v1/models"] = {"data": [{"id": "tiny:latest"}, {"id": "big:70b"}]}
+    assert models_at(f"{server.url}/v1/") == ["tiny:latest", "big:70b"]
+    server.will(Response({"error": "model not found"}, 404))
+    for model in ("", "mistyped"):
+        with pytest.raises(ModelError, match=r"openai_model \(tiny:latest, big:70b\)"):
+            await call("openai", openai_model=model)

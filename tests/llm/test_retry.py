@@ -35,14 +35,14 @@ async def test_the_wait_that_a_server_names_is_kept(server, call, monkeypatch, p
 
 @both
 async def test_the_deadline_holds_against_a_dripping_reply(server, call, provider):
-    server.will(Response(b"", drip=True))
+    server.will(Response(b"", drip=b" "))
     with pytest.raises(ModelError, match=r"did not answer within 0\.3 s"):
         await call(provider, seconds=0.3)
 
 
 @both
 async def test_cancelling_closes_the_connection(server, call, provider):
-    server.will(Response(b"", drip=True))
+    server.will(Response(b"", drip=b" "))
     task = asyncio.create_task(call(provider))
     assert await asyncio.to_thread(server.asked.wait, 30)
     task.cancel()

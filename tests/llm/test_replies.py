@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from memcurator.llm.json_request import TEXT, list_of, record
+from memcurator.llm.protocol import ModelError, RateLimited
+from memcurator.llm.replies import answer_in
+
+SCHEMA = record(title=TEXT, lessons=list_of(record(text=TEXT)))
+ANSWER = {"title": "Export", "lessons": [{"text": "Use {braces}, ]"}]}
+PLAIN = json.dumps(ANSWER)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"```json\n{PLAIN}\n```",
+        f"Here is {{the}} answer:\n{PLAIN}, as you asked.",
+        f"<think>Perhaps {PLAIN.replace('Export', 'Something else')}</think>{PLAIN}",
+        f'It starts {{"title": and so on. {PLAIN}',
+        f'{PLAIN} With none it would be {{"title": "", "lessons": []}}',
+        f'{PLAIN} For example {{"text": "{"long " * 50}"}} or {{"title": "cut',
+        f"[{PLAIN}]",
+        PLAIN.replace("}]}", "},],}"),
+    ],
+    ids=range(8),
+)
+def test_the_answer_is_found_among_chatter(reply):
+    assert answer_in(reply, SCHEMA, "m") == ANSWER
+
+
+def test_a_bare_list_is_the_list_that_was_asked_for():
+    assert answer_in('[{"text": "A"}]', SCHEMA, "m") == {"lessons": [{"text": "A"}]}
+
+
+def test_no_beginning_of_an_answer_passes_for_one():
+    whole = json.dumps({"summary": ANSWER, "lessons": [ANSWER, ANSWER]})
+    for end in range(len(whole)):
+        with pytest.raises(ModelError):
+            answer_in(whole[:end], SCHEMA, "m")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f'{{"lessons": [{{"text": "a "b" c"}}], "summary": {PLAIN}}}',
+        f'Like {{"title": "x"}}: {PLAIN[:-3]}',
+        '{"a":' * 5000,
+        "[1, 2]",
+        "{}",
+    ],
+    ids=range(5),
+)
+def test_what_is_broken_is_no_answer(reply):
+    with pytest.raises(ModelError, match=r"broken JSON|not the JSON"):
+        answer_in(reply, SCHEMA, "m")
+
+
+def test_a_limit_that_comes_as_the_reply_ends_the_run():
+    with pytest.raises(RateLimited):
+        answer_in("You're out of extra usage. Resets at 9pm.", SCHEMA, "m")
