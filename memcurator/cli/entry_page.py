@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from memcurator import clock
 from memcurator.agents.deliveries import Delivered
-from memcurator.model.history import ChangeSet, EntryDelta, Route, Verb
+from memcurator.model.history import ChangeSet, Route, Verb
 from memcurator.model.memory import Entry
+from memcurator.review.effects import effects
 from memcurator.text import count, one_line
 from memcurator.told import ROUTES, Telling
 from memcurator.triggers.wording import sentence
@@ -25,16 +26,26 @@ class Revision(Struct, frozen=True):
     undoes: str | None
     topic: str
     text: str
+    before: str  # its earlier words, if it was reworded
+    notes: tuple[str, ...]  # what else changed
 
 
 def revisions(entry: Entry, history: Iterable[ChangeSet]) -> list[Revision]:
     """Oldest first."""
     return [
-        Revision(each.id, each.at, each.route, delta.verb, each.undoes or None, was.topic, was.text)
+        Revision(
+            each.id,
+            each.at,
+            each.route,
+            did.verb,
+            each.undoes or None,
+            did.topic,
+            did.text,
+            did.before,
+            did.notes + did.triggers,
+        )
         for each in history
-        for delta in each.deltas
-        if isinstance(delta, EntryDelta) and delta.key == entry.id
-        if (was := delta.after or delta.before)
+        for did in effects(delta for delta in each.deltas if delta.key == entry.id)
     ]
 
 
@@ -75,14 +86,13 @@ def _facts(entry: Entry) -> Iterator[str]:
 
 
 def _history(history: list[Revision]) -> Iterator[str]:
-    for earlier, step in zip([None, *history], history, strict=False):
+    for step in history:
         undoing = f", undoing {step.undoes}" if step.undoes else ""
         how = f"{step.route}, change set {step.change_set}{undoing}"
         yield f"  {_when(step.at)}  {step.verb} ({how})"
-        if earlier and step.topic != earlier.topic:
-            yield f"    moved from {earlier.topic} to {step.topic}"
-        if earlier and step.text != earlier.text:
-            yield f"    - {earlier.text}\n    + {step.text}"
+        yield from (f"    {note}" for note in step.notes)
+        if step.before:
+            yield f"    - {step.before}\n    + {step.text}"
 
 
 def _when(stamp: str) -> str:

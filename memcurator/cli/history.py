@@ -1,6 +1,5 @@
 """The commands that show and revert change sets."""
 
-from collections import Counter
 from pathlib import Path
 
 import click
@@ -16,8 +15,6 @@ from memcurator.cli.common import (
     remark,
     say,
 )
-from memcurator.errors import MemcuratorError
-from memcurator.files import write_atomically
 from memcurator.model.history import ChangeSet
 
 
@@ -42,10 +39,9 @@ def history(as_json: bool) -> None:
 
 
 def _row(change_set: ChangeSet, undone: bool) -> str:
-    from memcurator.sharing.changelog import lines
+    from memcurator.review.effects import tally
 
-    verbs = Counter(line.verb for line in lines([change_set]))
-    what = ", ".join(f"{number:,} {verb}" for verb, number in verbs.items()) or "no entry changed"
+    what = tally(change_set.deltas)
     if change_set.undoes:
         what += f" (undoes {change_set.undoes})"
     if undone:
@@ -62,13 +58,23 @@ def _row(change_set: ChangeSet, undone: bool) -> str:
 )
 @click.option("--net", is_flag=True, help="Only what differs between then and now.")
 @click.option("--text", "words", is_flag=True, help="With the entries' words, grouped by topic.")
+@click.option("--summaries", is_flag=True, help="With --text: your sessions' summaries too.")
+@click.option("--global", "everywhere", is_flag=True, help="With --text: global entries too.")
 @click.option(
     "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file."
 )
+@click.option("--force", is_flag=True, help="Replace that file even if it is no changelog.")
 @project_option
 @json_option
 def changelog(
-    since: str | None, net: bool, words: bool, output: Path | None, as_json: bool
+    since: str | None,
+    net: bool,
+    words: bool,
+    summaries: bool,
+    everywhere: bool,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Print the approved changes as Markdown, oldest first.
 
@@ -86,29 +92,23 @@ def changelog(
         change_sets = after(change_sets, since, curator.checkout.root)
     lines = changelog.lines(change_sets, net=net)
     if words:
-        lines = changelog.safe(lines, curator.store.read())
+        memory = curator.store.read()
+        lines, held = changelog.for_others(
+            lines, memory, summaries=summaries, everywhere=everywhere
+        )
+        views.print_notes(held)
     if as_json:
-        rows = [line.fields(words=words) for line in lines]
-        data = msgspec.json.format(msgspec.json.encode(rows)) + b"\n"
+        rows = [changelog.fields(line, words=words) for line in lines]
+        text = msgspec.json.format(msgspec.json.encode(rows)).decode() + "\n"
     elif words:
-        data = changelog.markdown_with_words(lines).encode()
+        text = changelog.markdown_with_words(lines, curator.checkout.root)
     else:
-        data = changelog.markdown(change_sets, net=net).encode()
+        text = changelog.markdown(change_sets, net=net)
     if output is None or str(output) == "-":
-        click.echo(data.decode(), nl=False)
+        click.echo(text, nl=False)
     else:
-        _save(output, data)
-
-
-def _save(path: Path, data: bytes) -> None:
-    try:
-        if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-            path.write_bytes(data)
-        else:
-            write_atomically(path, data, private=False)
-    except OSError as error:
-        raise MemcuratorError(f"cannot write {path}: {error.strerror}") from error
-    remark(f"Wrote {path}.")
+        changelog.save(output, text, force=force)
+        remark(f"Wrote {output}.")
 
 
 @click.command()

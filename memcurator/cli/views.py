@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from memcurator.cli.common import print_json, remark, say
-from memcurator.model.history import ChangeSet
+from memcurator.model.history import ChangeSet, FileDelta
 from memcurator.model.memory import Entry
 
 if TYPE_CHECKING:
@@ -57,7 +57,8 @@ def change_set_json(change_set: ChangeSet) -> dict[str, object]:
         "at": change_set.at,
         "route": change_set.route,
         "undoes": change_set.undoes or None,
-        "changes": [line.fields() for line in changelog.lines([change_set])],
+        "changes": [changelog.fields(line) for line in changelog.lines([change_set])],
+        "files": [delta.name for delta in change_set.deltas if isinstance(delta, FileDelta)],
     }
 
 
@@ -67,15 +68,16 @@ def print_notes(notes: Iterable[str]) -> None:
 
 
 def print_written(written: "Written", as_json: bool) -> None:
-    from memcurator.sharing import changelog
+    from memcurator.review.effects import effects
 
     print_notes(written.notes)
     change_set = written.change_set
     if as_json:
-        nothing: dict[str, object] = {"id": None, "at": None, "changes": []}
+        nothing: dict[str, object] = {"id": None, "at": None, "changes": [], "files": []}
         print_json((change_set_json(change_set) if change_set else nothing) | {"ids": written.ids})
     elif change_set and change_set.deltas:
-        if lines := changelog.lines([change_set]):
+        found = effects(change_set.deltas)
+        if lines := [each for each in found if each.kind in ("entry", "summary", "file")]:
             say("\n".join(map(str, lines)))
         remark(f"Wrote change set {change_set.id}; `memcurator undo {change_set.id}` reverts it.")
     else:

@@ -41,7 +41,7 @@ def test_apply_prints_the_change_set(cli):
     ]
     assert written["id"] == json.loads(cli("history", "--json").stdout)[0]["id"]
     again = json.loads(cli("apply", "-", "--json", stdin=addition).stdout)
-    assert again == {"id": None, "at": None, "changes": [], "ids": written["ids"]}
+    assert again == {"id": None, "at": None, "changes": [], "files": [], "ids": written["ids"]}
 
 
 def test_a_bad_apply_names_the_change_and_writes_nothing(cli):

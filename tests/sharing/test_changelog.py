@@ -9,6 +9,7 @@ from memcurator.model.changes import Add, Cite, Edit, Mark, Merge, Prune, Reject
 from memcurator.model.history import ChangeSet
 from memcurator.model.memory import Memory, Summary
 from memcurator.model.transcript import Session
+from memcurator.model.triggers import Trigger
 from memcurator.sharing import changelog
 from memcurator.sharing.since import since
 from memcurator.store.plan import plan
@@ -99,10 +100,10 @@ def test_the_net_effect_leaves_out_what_came_and_went():
         [Edit("a", "Final"), Edit("b", "Rule b"), Prune("f"), Merge(("d", "e"), "Rule d")],
     )
     net = changelog.lines(later, net=True)
-    assert [(changelog.outcome(line), line.before, line.text) for line in net] == [
+    assert [(line.outcome, line.before, line.text) for line in net] == [
         ("Changed", "Rule a", "Final"),
         ("Removed", "", "Rule c"),
-        ("Removed", "", "Rule e"),
+        ("Merged", "", "Rule e"),
     ]
     added = changelog.lines([first, *later], net=True)
     assert [(line.verb, line.text) for line in added] == [
@@ -110,10 +111,10 @@ def test_the_net_effect_leaves_out_what_came_and_went():
     ]
 
 
-def test_words_stay_text_in_a_pull_request():
+def test_words_stay_text_in_a_pull_request(repo):
     text = "Ask @ops before <details> or *stars*; `Vec<u8>` stays, see #12"
     found = changelog.lines(history([Add(text, "pitfall", "cart")]))
-    page = MarkdownIt().render(changelog.markdown_with_words(found))
+    page = MarkdownIt().render(changelog.markdown_with_words(found, repo))
     assert "<h2>pitfalls/cart</h2>" in page
     assert (
         "Ask <code>@ops</code> before &lt;details&gt; or *stars*; <code>Vec&lt;u8&gt;</code> "
@@ -132,3 +133,36 @@ def test_the_command_gives_words_only_when_asked_and_never_forgotten_ones(cli):
     assert "zebra" not in cli("changelog", "--text").stdout
     rows = json.loads(cli("changelog", "--text", "--json").stdout)
     assert (rows[-1]["before"], rows[-1]["text"]) == ("Carts expire nightly", "Carts expire hourly")
+
+
+def test_a_pull_request_cites_only_what_its_reader_can_open(repo, git):
+    for name in ("cart.py", "scratch.md"):
+        (repo / name).write_text("")
+    git(repo, "add", "cart.py")
+    git(repo, "commit", "-qm", "Add the cart")
+    public = ["cart.py:3", "https://shop.test/adr/7", "PR #12", git(repo, "rev-parse", "HEAD")[:9]]
+    private = ["scratch.md:1", "codex session 7d1e", "added in the app", "abc1234"]
+    adds = [Add(f"Rule {n}", "pitfall", source=it) for n, it in enumerate(public + private)]
+    text = changelog.markdown_with_words(changelog.lines(history(adds)), repo)
+    assert [source for source in public + private if source in text] == public
+
+
+def test_a_changed_trigger_is_shown(repo):
+    _, *later = history(
+        [Add("Test first", "pitfall", id="a", when=(Trigger(runs="git push*"),))],
+        [Edit("a", when=(Trigger(runs="git commit*", stop=True),))],
+    )
+    assert changelog.markdown_with_words(changelog.lines(later, net=True), repo).endswith(
+        "- **Changed:** Test first\n"
+        "  - Trigger: no longer reminds at `git push*`\n"
+        "  - Trigger: stops `git commit*`\n"
+    )
+
+
+def test_what_is_private_is_left_out_unless_asked_for():
+    summary = Summarize(SESSION, Summary("Pay review", "Goals: raise it"))
+    found = changelog.lines(history([summary, add("a"), Add("Be brief", "pitfall", "global/me")]))
+    shown, notes = changelog.for_others(found, Memory())
+    assert [line.topic for line in shown] == ["pitfalls/general"]
+    assert "Left out 1 session summary; --summaries includes them." in notes
+    assert changelog.for_others(found, Memory(), summaries=True, everywhere=True) == (found, [])

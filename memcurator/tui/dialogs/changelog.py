@@ -6,8 +6,8 @@ from typing import NamedTuple
 from memcurator.errors import MemcuratorError
 from memcurator.matching import word_diff
 from memcurator.model.history import ChangeSet
+from memcurator.review.effects import Effect
 from memcurator.sharing import changelog
-from memcurator.sharing.changelog import Line
 from memcurator.tui import keys
 from memcurator.tui.dialogs.simple import Pager
 from memcurator.tui.system import copy
@@ -37,13 +37,14 @@ class Changelog(Pager):
         super().__init__("Changelog", [])
         self._change_sets, self._notes, self._form = change_sets, notes, _FORMS[0]
 
-    def _lines(self) -> list[Line]:
+    def _lines(self) -> list[Effect]:
         found = changelog.lines(self._change_sets, net=self._form.net)
-        return changelog.safe(found, self.curator.store.read()) if self._form.words else found
+        memory = self.curator.store.read()
+        return changelog.for_others(found, memory)[0] if self._form.words else found
 
     def _markdown(self) -> str:
         if self._form.words:
-            return changelog.markdown_with_words(self._lines())
+            return changelog.markdown_with_words(self._lines(), self.curator.checkout.root)
         return changelog.markdown(self._change_sets, net=self._form.net)
 
     def on_mount(self) -> None:
@@ -87,19 +88,17 @@ class Changelog(Pager):
         return f"Saved to {path}."
 
 
-def _with_words(found: list[Line], *, marks: bool) -> list[Block]:
+def _with_words(found: list[Effect], *, marks: bool) -> list[Block]:
     blocks = []
     for topic, changes in changelog.by_topic(found):
         blocks.append(heading(topic))
         for line in changes:
-            outcome = changelog.outcome(line)
-            label = (f"{outcome:<8}", _STYLES[outcome])
+            outcome = line.outcome
+            label = (f"{outcome:<8}", _STYLES.get(outcome, MUTED))
             if line.before:
                 old, new = word_diff(line.before, line.text)
                 blocks.append(Block(difference(old, "-", marks), label))
                 blocks.append(Block(difference(new, "+", marks), ("to      ", MUTED)))
             else:
-                blocks.append(
-                    Block(f"{line.text} ({line.note})" if line.note else line.text, label)
-                )
+                blocks.append(Block(" · ".join([line.text, *line.notes, *line.triggers]), label))
     return blocks
