@@ -15,7 +15,7 @@ from memcurator.home import Home
 from memcurator.model.draft import Candidate, Verdict
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.progress import Progress
-from memcurator.project import Project, Registry
+from memcurator.project import Registry
 from memcurator.store import Store
 from memcurator.store.plan import parse_changes
 
@@ -172,9 +172,9 @@ class Curator:
         """Where a session's lessons belong: in its own project, else in this one."""
         return self if row.mine or not row.place else self.at(Path(row.place))
 
-    def earlier_projects(self) -> list[Project]:
-        """Where the memory may be, if this checkout has lost it by moving."""
-        return Registry(self.home).earlier(self.checkout, self.project)
+    def notices(self) -> list[str]:
+        """Where the memory may be, if this checkout has moved or has parted from another."""
+        return Registry(self.home).notices(self.checkout, self.project)
 
     def forget(self, entry_id: str) -> list[str]:
         """Erase an entry, also from what agents read. Returns what the user should be told."""

@@ -21,6 +21,7 @@ _SETTINGS = (
     "log.follow=false",
     "color.ui=false",
 )
+_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 # Inside a git hook, these would point every command at the hook's repository.
 _LOCAL_VARIABLES = (
     "GIT_DIR",
@@ -33,12 +34,19 @@ _LOCAL_VARIABLES = (
 
 
 class Checkout:
-    """The work tree around a folder, or the folder itself when it is in none."""
+    """The work tree around a folder, or the folder itself when it is in none.
 
-    def __init__(self, folder: Path) -> None:
+    A repository at the home folder keeps dotfiles, and holds no other folder. Agents make no such
+    exception, and `past_home` sees it as they do.
+    """
+
+    def __init__(self, folder: Path, *, past_home: bool = False) -> None:
         self.root = folder = Path(os.path.realpath(folder))
         self.git_dir: Path | None = None  # the one that all worktrees share
+        ceiling = "" if past_home else _home()
         for parent in (folder, *folder.parents):
+            if parent != folder and str(parent) == ceiling:
+                break
             if git_dir := _common_git_dir(parent / ".git"):
                 self.root, self.git_dir = parent, git_dir
                 break
@@ -59,11 +67,20 @@ class Checkout:
     @property
     def remote(self) -> str:
         """`origin`, else the first remote, normalised; empty if there is none."""
-        remotes = dict(_REMOTE.findall(_read(self.git_dir / "config"))) if self.git_dir else {}
-        address = remotes.get("origin") or next(iter(remotes.values()), "")
-        if address.startswith(".") or os.path.isabs(address):
-            address = os.path.normpath(os.path.join(self.place, address))
-        return normalise_remote(address)
+        named = self._named_remotes()
+        return named.get("origin") or next(iter(named.values()), "")
+
+    @property
+    def remotes(self) -> set[str]:
+        return set(self._named_remotes().values())
+
+    def _named_remotes(self) -> dict[str, str]:
+        named, config = {}, _read(self.git_dir / "config") if self.git_dir else ""
+        for name, address in _REMOTE.findall(config):
+            if address.startswith(".") or os.path.isabs(address):
+                address = os.path.normpath(os.path.join(self.place, address))
+            named[name] = normalise_remote(address)
+        return named
 
     @property
     def birth(self) -> int:
@@ -99,7 +116,7 @@ def run(
         ["git", "-C", str(root), *settings, *arguments],
         input=stdin,
         capture_output=True,
-        env=inherited | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"},
+        env={"GIT_CEILING_DIRECTORIES": _home()} | inherited | _VARIABLES,
         timeout=seconds,
     )
 
@@ -133,6 +150,10 @@ def normalise_remote(address: str) -> str:
     address = address.strip().removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
     found = None if os.path.isabs(address) else _ADDRESS.fullmatch(address)
     return f"{found[1]}/{found[2]}".lower() if found else address
+
+
+def _home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
 
 
 def _common_git_dir(marker: Path) -> Path | None:

@@ -1,4 +1,4 @@
-"""Which project a folder belongs to: by its git directory, then by its remote, never by name."""
+"""The list of known projects, and how a checkout comes to be on it."""
 
 import os
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from memcurator.belonging import id_among
 from memcurator.errors import Blocked, MemcuratorError
 from memcurator.files import locked, write_atomically
 from memcurator.git import Checkout
@@ -20,6 +21,8 @@ class Project(Struct):
     places: list[str] = []
     remotes: list[str] = []
     births: dict[str, int] = {}  # Checkout.birth, for each place
+    linked: list[str] = []  # the places that the user tied to it, whatever their remotes
+    parted_from: str = ""  # the project whose memory it shared, until the user has been told
 
 
 class _Contents(Struct):
@@ -54,7 +57,7 @@ class Registry:
 
     def find(self, checkout: Checkout) -> Project | None:
         """The checkout's project, without registering it."""
-        return _owner(self.projects(), checkout)
+        return owner(self.projects(), checkout)
 
     def open(self, checkout: Checkout) -> Project:
         """The checkout's project, registered now if it is new or has moved."""
@@ -62,18 +65,45 @@ class Registry:
         if known and checkout.place in known.places and _remotes(known, checkout) == known.remotes:
             return known
         if checkout.needs_repair:
-            raise MemcuratorError(f"cannot tell which project this is. {repair_advice(checkout)}")
+            raise MemcuratorError(f"cannot tell which project this is. {_repair_advice(checkout)}")
         with self._editing() as projects:
-            project = _owner(projects, checkout) or _founded(projects, checkout)
+            project = owner(projects, checkout)
+            if project is None:
+                former = _former(projects, checkout)
+                project = _founded(projects, checkout)
+                if former:
+                    former.remotes = [each for each in former.remotes if each != checkout.remote]
+                    project.parted_from = former.id if self._has_store(former) else ""
             _tie(projects, project, checkout)
         return project
 
-    def earlier(self, checkout: Checkout, project: Project) -> list[Project]:
-        """Projects with memory that an empty one may really be. Only the user can tell."""
+    def notices(self, checkout: Checkout, project: Project) -> list[str]:
+        """What to tell a user who may miss their memory here. A parting is told once."""
+        if checkout.needs_repair:
+            return [_repair_advice(checkout)]
+        if former := project.parted_from and self._take_parting(project):
+            why = "shares no remote with" if checkout.git_dir else "is no part of the dotfiles in"
+            return [
+                f"This folder {why} {former.name}, so it has a memory of its own. "
+                f"`memcurator project copy {former.id}` offers that one's entries for review, and "
+                f"`memcurator project link {former.id}` shares them again."
+            ]
         if self._has_store(project):
             return []
-        others = (each for each in self.projects() if self._has_store(each))
-        return [each for each in others if _resembles(each, checkout, project.name)]
+        return [
+            f"This project has no memory yet. If it is the one known as {each.name}, "
+            f"run `memcurator project link {each.id}`."
+            for each in self.projects()
+            if self._has_store(each) and _resembles(each, checkout, project.name)
+        ]
+
+    def _take_parting(self, project: Project) -> Project | None:
+        with self._editing() as projects:
+            by_id = {each.id: each for each in projects}
+            listed = by_id.get(project.id, project)
+            former, listed.parted_from = by_id.get(listed.parted_from), ""
+        project.parted_from = ""
+        return former
 
     def link(self, checkout: Checkout, wanted: str | None) -> Project:
         """Tie a checkout to the project with this id, name or former place, else to a new one."""
@@ -85,8 +115,14 @@ class Registry:
             for other in projects:
                 other.remotes = [remote for remote in other.remotes if remote != checkout.remote]
             _tie(projects, project, checkout)
+            if checkout.place not in project.linked:
+                project.linked.append(checkout.place)
             projects[:] = filter(self._is_in_use, projects)
         return project
+
+    def named(self, wanted: str, checkout: Checkout) -> Project:
+        """The project with this id, name or former place, and another than the checkout's own."""
+        return self._named(self.projects(), wanted, checkout)
 
     def _is_in_use(self, project: Project) -> bool:
         return bool(project.places or project.remotes) or self._has_store(project)
@@ -119,28 +155,24 @@ class Registry:
             write_atomically(self._path, msgspec.json.format(contents))
 
 
-def repair_advice(checkout: Checkout) -> str:
+def _repair_advice(checkout: Checkout) -> str:
     return (
         f"This worktree's main checkout is no longer at {checkout.place}; "
         "run `git worktree repair` where it is now."
     )
 
 
-def find(projects: list[Project], place: str, remote: str) -> Project | None:
-    by_place = (project for project in projects if place in project.places)
-    by_remote = (project for project in projects if remote in project.remotes)
-    return next(by_place, None) or next(by_remote, None)
+def owner(projects: list[Project], checkout: Checkout) -> Project | None:
+    wanted = id_among(list(map(msgspec.structs.asdict, projects)), checkout)
+    return next((project for project in projects if project.id == wanted), None)
 
 
-def _owner(projects: list[Project], checkout: Checkout) -> Project | None:
-    place = checkout.place
-    standing = [
-        project
-        for project in projects
-        if place not in project.places
-        or not checkout.supplants(project.births.get(place, 0), project.remotes)
-    ]
-    return find(standing, place, checkout.remote)
+def _former(projects: list[Project], checkout: Checkout) -> Project | None:
+    """The project whose memory a checkout shared, before it turned out to be one of its own."""
+    if checkout.git_dir is None:
+        dotfiles = Checkout(checkout.root, past_home=True)
+        return owner(projects, dotfiles) if dotfiles.git_dir else None
+    return next((it for it in projects if checkout.born_at(it.births.get(checkout.place, 0))), None)
 
 
 def _resembles(project: Project, checkout: Checkout, name: str) -> bool:
@@ -167,8 +199,12 @@ def _remotes(project: Project, checkout: Checkout) -> list[str]:
 
 def _tie(projects: list[Project], project: Project, checkout: Checkout) -> None:
     project.remotes = _remotes(project, checkout)
+    place = checkout.place
     for other in projects:
-        other.places = [place for place in other.places if place != checkout.place]
-        other.births.pop(checkout.place, None)
-    project.places.append(checkout.place)
-    project.births[checkout.place] = checkout.birth
+        if other is not project:
+            other.places = [each for each in other.places if each != place]
+            other.linked = [each for each in other.linked if each != place]
+            other.births.pop(place, None)
+    if place not in project.places:
+        project.places.append(place)
+    project.births[place] = checkout.birth

@@ -4,9 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from memcurator.belonging import project_id
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-from memcurator.git import Checkout
+from memcurator.git import Checkout, output
 from memcurator.project import Registry
+from memcurator.review.queue import Queue
 
 
 @pytest.fixture
@@ -129,3 +132,62 @@ def test_a_lost_worktree_founds_no_project(repo, git, tmp_path, id_of):
     repo.rename(tmp_path / "moved")
     with pytest.raises(MemcuratorError, match="git worktree repair"):
         id_of(tmp_path / "feature")
+
+
+STARTER = "https://example.com/starter"
+
+
+@pytest.fixture
+def seen_by_hooks(home):
+    return lambda folder: project_id(home, Checkout(folder))
+
+
+@pytest.mark.parametrize("moving", [("shop", "blog"), ("blog", "shop"), ("shop",), ("blog",)])
+def test_copies_of_a_template_part_and_the_first_keeps_the_store(
+    clone, git, id_of, seen_by_hooks, moving
+):
+    folders = {name: clone(name, STARTER) for name in ("shop", "blog")}
+    id = id_of(folders["shop"])
+    assert id_of(folders["blog"]) == id
+    for name in moving:
+        git(folders[name], "remote", "set-url", "origin", f"https://example.com/{name}")
+    assert (seen_by_hooks(folders["shop"]), seen_by_hooks(folders["blog"])) == (id, "")
+    assert id_of(folders["blog"]) == seen_by_hooks(folders["blog"]) != id == id_of(folders["shop"])
+    assert id_of(clone("again", Checkout(folders["blog"]).remote)) == id_of(folders["blog"])
+
+
+def test_a_fork_stays_with_its_upstream_and_so_do_its_clones(clone, git, id_of):
+    shop, fork = clone("shop", STARTER), clone("fork", STARTER)
+    id = id_of(shop)
+    id_of(fork)
+    git(fork, "remote", "rename", "origin", "upstream")
+    git(fork, "remote", "add", "origin", "https://example.com/me/shop")
+    assert id_of(fork) == id_of(clone("again", "https://example.com/me/shop")) == id
+
+
+def test_the_parted_checkout_is_told_once_and_can_copy_or_link(clone, git, cli, id_of):
+    shop, blog = clone("shop-1", STARTER), clone("blog", STARTER)
+    cli("add", "Prices are whole cents", "--category", "invariant", "--pin", "--project", shop)
+    assert "cents" in cli("list", "--project", blog).stdout
+    git(blog, "remote", "set-url", "origin", "https://example.com/blog")
+    first, second = (cli("list", "--project", blog) for _ in range(2))
+    assert f"project copy {id_of(shop)}" in first.stderr
+    assert "project copy" not in second.stderr and "cents" not in first.stdout
+
+    assert "Offered 1 entry" in cli("project", "copy", "shop-1", "--project", blog).stdout
+    (offer,) = Queue(Curator(blog).store).kept()
+    assert (offer.text, offer.changes[0].pinned) == ("Prices are whole cents", True)
+    assert Curator(blog).entries() == []
+
+    cli("project", "link", "shop-1", "--project", blog)
+    assert id_of(blog) == id_of(shop)
+
+
+def test_a_dotfiles_repository_holds_no_other_folder(user_home, git, cli, id_of, seen_by_hooks):
+    git(user_home, "init")
+    cli("add", "The prompt is green", "--category", "module", "--project", user_home)
+    first, second = user_home / "client-a", user_home / "client-b"
+    first.mkdir(), second.mkdir()
+    assert seen_by_hooks(first) == "" and not output(first, "rev-parse", "--git-dir")
+    assert f"project link {id_of(user_home)}" in cli("list", "--project", first).stderr
+    assert len({id_of(first), id_of(second), id_of(user_home)}) == 3

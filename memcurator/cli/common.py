@@ -44,16 +44,10 @@ def project_folder() -> Path:
 def open_curator(**flags: Any) -> "Curator":
     """The chosen project. `flags` override the settings of the same names."""
     from memcurator.curator import Curator
-    from memcurator.project import repair_advice
 
     curator = Curator(project_folder(), **flags)
-    if curator.checkout.needs_repair:
-        remark(repair_advice(curator.checkout))
-    for earlier in curator.earlier_projects():
-        remark(
-            f"This project has no memory yet. If it is the one known as {earlier.name}, "
-            f"run `memcurator project link {earlier.id}`."
-        )
+    for notice in curator.notices():
+        remark(notice)
     return curator
 
 

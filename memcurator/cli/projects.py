@@ -4,6 +4,7 @@ import click
 
 from memcurator.cli.common import (
     json_option,
+    open_curator,
     print_json,
     project_folder,
     project_option,
@@ -13,6 +14,7 @@ from memcurator.cli.common import (
 from memcurator.git import Checkout
 from memcurator.home import Home
 from memcurator.project import Registry
+from memcurator.text import count
 
 
 @click.group()
@@ -76,3 +78,21 @@ def link(wanted: str | None, new: bool) -> None:
     say(f"{checkout.root} now belongs to {linked.name} ({linked.id}).")
     if earlier and earlier.id != linked.id and Store(home, earlier.id).own.path.exists():
         remark(f"Its earlier memory is kept: `memcurator project link {earlier.id}` goes back.")
+
+
+@project.command()
+@click.argument("wanted", metavar="PROJECT")
+@project_option
+def copy(wanted: str) -> None:
+    """Offer another project's entries for review here. That project is not changed.
+
+    \b
+    Example:
+      memcurator project copy shop
+    """
+    from memcurator.sharing.copying import offer_copies
+
+    curator = open_curator()
+    other = Registry(curator.home).named(wanted, curator.checkout)
+    offered = count(offer_copies(other, curator.store), "entry")
+    say(f"Offered {offered} of {other.name} for review; run `memcurator` to decide.")

@@ -8,7 +8,7 @@ from memcurator import git
 from memcurator.git import Checkout, normalise_remote
 from memcurator.home import Home
 from memcurator.model.transcript import Session
-from memcurator.project import Project, Registry, find
+from memcurator.project import Project, Registry, owner
 
 
 class Owners:
@@ -26,14 +26,16 @@ class Owners:
         return self._places[clues]
 
     def project(self, place: str) -> Project | None:
-        remote = Checkout(Path(place)).remote if os.path.isdir(place) else ""
-        return find(self._projects, place, remote)
+        if os.path.isdir(place):
+            return owner(self._projects, Checkout(Path(place)))
+        return next((project for project in self._projects if place in project.places), None)
 
     def _deduce(self, cwd: str, remote: str, commit: str) -> str:
         if os.path.isabs(cwd) and os.path.isdir(cwd):
             return Checkout(Path(cwd)).place
-        if remote and (project := find(self._projects, "", remote)) and project.places:
-            return project.places[-1]
+        for project in self._projects:
+            if remote in project.remotes and project.places:
+                return project.places[-1]
         if os.path.isabs(cwd) and (place := self._around(Path(cwd), remote)):
             return place
         elsewhere = remote and self._here.remote

@@ -96,7 +96,7 @@ def is_in_use(agent: str, root: Path) -> bool:
 
 def auto_memory_folder(folder: Path) -> Path:
     """Where Claude Code keeps its notes on a repository. All worktrees share them."""
-    checkout = Checkout(folder)
+    checkout = Checkout(folder, past_home=True)
     if isinstance(moved := _claude_settings(checkout.root).get("autoMemoryDirectory"), str):
         return checkout.root / os.path.expanduser(moved)
     projects, place = agent_folder("claude-code") / "projects", checkout.place
@@ -131,7 +131,7 @@ class _Session:
 
     def __init__(self, folder: Path, below: Iterable[Path], pending: Mapping[Path, str]) -> None:
         self.folder = Path(os.path.realpath(folder))
-        self.root = Checkout(folder).root
+        self.root = Checkout(folder, past_home=True).root
         self.outside_in = [*reversed(self.folder.parents), self.folder]
         self.from_root = self.outside_in[self.outside_in.index(self.root) :]
         self.below = [each for each in below if self.folder in each.parents]
