@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-agents lint wheel screenshots bench
+.PHONY: demo test test-agents test-models lint wheel screenshots bench
 
 demo: .venv/.app
 	$(BIN)/memcurator demo
@@ -13,6 +13,11 @@ test: .venv/.dev
 # Not in CI: it installs the real agents with npm, and runs them cut off from the network.
 test-agents: .venv/.app
 	$(BIN)/python -m scripts.real_agents $(AGENTS)
+
+# Not in CI: it needs `ollama` and `llama-server` on PATH, and downloads a model of 270 MB.
+test-models: .venv/.app
+	$(INSTALL) huggingface-hub
+	$(BIN)/python -m scripts.real_models $(SERVERS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
