@@ -1,9 +1,8 @@
 """Hold an entry's triggers against what a session is doing. No pattern becomes a regex."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
-from functools import lru_cache
 
+from memcurator.globs import covering, fits
 from memcurator.triggers.events import Step
 
 # A Trigger's `patterns` and its `stop`. Hooks cannot wait for the library behind that class.
@@ -62,7 +61,7 @@ def _holds(
         if name in ("writes", "unless_writes"):
             found = bool(_within(patterns, text))
         elif name in ("after_editing", "unless_edited"):
-            found = any(_path(patterns, path) for path in (*work.edited, *in_call.edited))
+            found = any(covering(patterns, path) for path in (*work.edited, *in_call.edited))
         elif name == "unless_ran":
             found = any(whole(patterns, command) for command in (*ran, *in_call.ran))
         elif name == "on_branch":
@@ -85,25 +84,13 @@ def _switched_to(steps: Sequence[Step]) -> str:
 def whole(patterns: Iterable[str], text: str) -> str:
     """The first pattern that matches all of the text, if any does. The others do likewise."""
     for pattern in patterns:
-        if _fits(pattern, text):
+        if fits(pattern, text):
             return pattern
     return ""
 
 
 def _within(patterns: Iterable[str], text: str) -> str:
-    return next((pattern for pattern in patterns if _fits(f"*{pattern}*", text)), "")
-
-
-def _fits(pattern: str, text: str) -> bool:
-    first, *rest = pattern.split("*")
-    if not rest or not text.startswith(first):
-        return text == pattern
-    at = len(first)
-    for piece in rest[:-1]:
-        if (at := text.find(piece, at)) < 0:
-            return False
-        at += len(piece)
-    return text.endswith(rest[-1], at)
+    return next((pattern for pattern in patterns if fits(f"*{pattern}*", text)), "")
 
 
 def folded(text: str) -> str:
@@ -129,38 +116,4 @@ def _joins(pair: str) -> bool:
     )
 
 
-def _path(patterns: Sequence[str], path: str) -> str:
-    """As in .gitignore, where the last pattern that matches decides and `!` takes a path out."""
-    for pattern in reversed(patterns):
-        if _covers(pattern.removeprefix("!"), path):
-            return "" if pattern.startswith("!") else pattern
-    return ""
-
-
-@lru_cache(maxsize=100_000)
-def _covers(pattern: str, path: str) -> bool:
-    head, _, rest = pattern.partition("{")
-    choices, closed, tail = rest.partition("}")
-    if closed and pattern.count("{") <= 3:
-        return any(_covers(head + choice + tail, path) for choice in choices.split(","))
-    parts = pattern.removeprefix("./").strip("/").split("/")
-    parts = parts if "/" in pattern.rstrip("/") else ["**", *parts]
-    if pattern.endswith("/") or parts[-1] == "**":
-        parts.append("*")
-    names = path.split("/")
-    reached = {0}  # how many names the parts so far can account for
-    for part in parts:
-        if part == "**":
-            reached = set(range(min(reached), len(names) + 1))
-        elif not (reached := {at + 1 for at in reached if names[at:] and _names(part, names[at])}):
-            return False
-    return True
-
-
-def _names(part: str, name: str) -> bool:
-    """Brackets also stand for themselves, since web frameworks put them in folders' names."""
-    is_plain = "?" not in part and "[" not in part
-    return _fits(part.replace("\\", ""), name) or (not is_plain and fnmatchcase(name, part))
-
-
-_MATCHERS = {"runs": whole, "edits": _path, "asked": _phrase, "fails": _within}
+_MATCHERS = {"runs": whole, "edits": covering, "asked": _phrase, "fails": _within}

@@ -1,4 +1,4 @@
-"""See memory arrive in the real Claude Code, Codex and Gemini CLI. Linux only; not run in CI.
+"""See memory and rule files arrive in the real agents. Linux only; not run in CI.
 
     python -m scripts.real_agents [--prefix FOLDER] [AGENT...]
 
@@ -14,10 +14,12 @@ import struct
 import subprocess
 import sys
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 import click
 
+from scripts.real_agents import loading
 from scripts.real_agents.agents import AGENTS
 from scripts.real_agents.trial import Trial
 
@@ -67,7 +69,8 @@ def _enter_loopback() -> None:
 def _try(name: str, modules: Path, scratch: Path) -> bool:
     print(f"{name} {AGENTS[name].version}", flush=True)
     passed = True
-    for claim, text, expected, found in Trial(name, modules, scratch).checks():
+    memory = Trial(name, modules, scratch / "memory").checks() if AGENTS[name].export else ()
+    for claim, text, expected, found in chain(memory, loading.checks(name, modules, scratch)):
         passed &= found == expected
         verdict = "ok  " if found == expected else "FAIL"
         print(f"  {verdict} {claim:<42} {found} x {text!r}", flush=True)

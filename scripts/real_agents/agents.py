@@ -11,7 +11,7 @@ class Agent(NamedTuple):
     package: str
     version: str
     program: str  # a pattern, within node_modules
-    export: str  # a target that it loads
+    export: str  # a target that it loads; empty if `setup` does not know the agent
     arguments: Callable[[str, bool], list[str]]  # for a prompt, in a new or the last session
     variables: Callable[[str], dict[str, str]]  # given the model's address
     files: Callable[[str], dict[str, str]]  # in its home
@@ -35,6 +35,12 @@ _GEMINI_SETTINGS = {
     "privacy": {"usageStatisticsEnabled": False},
     "model": {"name": "gemini-2.5-pro"},
 }
+
+
+def _opencode_settings(url: str) -> str:
+    provider = {"anthropic": {"options": {"baseURL": f"{url}/v1", "apiKey": KEY}}}
+    return json.dumps({"model": "anthropic/claude-sonnet-4-5", "provider": provider})
+
 
 AGENTS = {
     "claude-code": Agent(
@@ -79,5 +85,20 @@ AGENTS = {
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
         },
         lambda url: {".gemini/settings.json": f"// A comment.\n{json.dumps(_GEMINI_SETTINGS)}"},
+    ),
+    "opencode": Agent(
+        "opencode-ai",
+        "1.19.5",
+        "opencode-linux-*/bin/opencode",
+        "",
+        lambda prompt, resume: ["run", prompt],
+        lambda url: (
+            {
+                f"OPENCODE_DISABLE_{name}": "1"
+                for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+            }
+            | {"npm_config_offline": "true"}
+        ),
+        lambda url: {".config/opencode/opencode.json": _opencode_settings(url)},
     ),
 }

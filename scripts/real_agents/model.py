@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 Event = dict[str, object]
 
+SHELL_TOOLS = ('"Bash"', '"bash"', "exec_command", '"run_shell_command"')
+
 
 class Model(ThreadingHTTPServer):
     """It answers "Done.", unless it has been told to run a shell command first."""
@@ -20,7 +22,7 @@ class Model(ThreadingHTTPServer):
 
     def answer(self, path: str, request: str) -> Iterator[Event]:
         command = ""
-        if any(tool in request for tool in ('"Bash"', "exec_command", '"run_shell_command"')):
+        if any(tool in request for tool in SHELL_TOOLS):
             self.last_request, command, self.next_command = request, self.next_command, ""
         if "/messages" in path:
             return _anthropic(command)

@@ -46,23 +46,23 @@ class Trial:
     def checks(self) -> Iterator[tuple[str, str, int, int]]:
         """Each is a claim, a text, how often the request should hold it and how often it does."""
         self._fill_memory()
-        request = self._ask(FIRST_PROMPT)
+        request = self.ask(FIRST_PROMPT)
         yield _check("a new session gets the start context", request, "before planning", 1)
         yield _check("an @name attaches no file", request, UNATTACHED, 0)
         yield _check("an unrelated prompt brings nothing", request, FOR_PROMPT, 0)
 
-        request = self._ask("Why are the parcel labels blurred?", resume=True)
+        request = self.ask("Why are the parcel labels blurred?", resume=True)
         yield _check("a prompt brings its entry", request, FOR_PROMPT, 1)
         yield _check("a resumed session has its context once", request, "before planning", 1)
         yield _check("a resumed session keeps its first prompt", request, FIRST_PROMPT, 1)
 
         self.model.next_command = "cat prices.py"
-        request = self._ask("The parcel labels again, please.", resume=True)
+        request = self.ask("The parcel labels again, please.", resume=True)
         yield _check("a tool call brings its entry", request, FOR_TOOL, 1)
         yield _check("no entry comes twice", request, FOR_PROMPT, 1)
 
-        self._run(MEMCURATOR, "export", "--to", self.agent.export)
-        yield _check("an exported entry comes once", self._ask("Hello."), "before planning", 1)
+        self.run(MEMCURATOR, "export", "--to", self.agent.export)
+        yield _check("an exported entry comes once", self.ask("Hello."), "before planning", 1)
 
     def _fill_memory(self) -> None:
         """So full that two entries do not fit the start context."""
@@ -71,19 +71,19 @@ class Trial:
             *({"text": text, "category": "module"} for text in (FOR_PROMPT, FOR_TOOL)),
             *({"text": text, "category": "correction"} for text in (*filler, AT_START)),
         ]
-        self._run("git", "init", "-q")
+        self.run("git", "init", "-q")
         batch = {"changes": [{"op": "add", **change} for change in changes]}
-        self._run(MEMCURATOR, "apply", "-", stdin=json.dumps(batch))
-        self._run(MEMCURATOR, "setup", self.name, "--yes")
+        self.run(MEMCURATOR, "apply", "-", stdin=json.dumps(batch))
+        self.run(MEMCURATOR, "setup", self.name, "--yes")
 
-    def _ask(self, prompt: str, resume: bool = False) -> str:
+    def ask(self, prompt: str, resume: bool = False) -> str:
         self.model.last_request = ""
-        self._run(self.program, *self.agent.arguments(prompt, resume))
+        self.run(self.program, *self.agent.arguments(prompt, resume))
         if prompt not in self.model.last_request:
             sys.exit(f"{self.name} sent the model no request with the prompt {prompt!r}")
         return self.model.last_request
 
-    def _run(self, *command: str | Path, stdin: str = "") -> None:
+    def run(self, *command: str | Path, stdin: str = "") -> str:
         done = subprocess.run(
             command,
             input=stdin,
@@ -95,6 +95,7 @@ class Trial:
         )
         if done.returncode:
             sys.exit(f"{command[0]} exited {done.returncode}:\n{done.stdout}{done.stderr}")
+        return done.stdout
 
 
 def _check(claim: str, request: str, text: str, expected: int) -> tuple[str, str, int, int]:

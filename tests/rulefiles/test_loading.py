@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from memcurator.rulefiles.discovery import auto_memory
-from memcurator.rulefiles.loading import auto_memory_folder, claude_folder_name, loaded_files
+from memcurator.rulefiles.loading import auto_memory_folder, claude_code, loaded_files
 
 
 @pytest.fixture
@@ -83,8 +83,8 @@ def test_auto_memory_is_cut_by_lines_or_bytes(write, repo, line, first_lost):
 
 
 def test_claude_codes_folder_names():
-    assert claude_folder_name("/a/café 😀_x") == "-a-caf-----x"
-    assert claude_folder_name("/" + "long" * 60) == "-" + ("long" * 60)[:199] + "-z6efcv"
+    assert claude_code.folder_name("/a/café 😀_x") == "-a-caf-----x"
+    assert claude_code.folder_name("/" + "long" * 60) == "-" + ("long" * 60)[:199] + "-z6efcv"
 
 
 def test_import_finds_auto_memory_among_long_names_that_start_alike(tmp_path):
@@ -137,3 +137,68 @@ def test_it_imports_nothing_that_would_slow_a_hook():
     code = "import sys, memcurator.rulefiles.loading; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert not {"msgspec", "tomllib", "markdown_it", "dataclasses"} & set(done.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("option", "loaded"),
+    [
+        ("claude-md-or-agents-md", ["CLAUDE.md"]),
+        ("claude-md-and-agents-md", ["CLAUDE.md", "AGENTS.md"]),
+        ("managed-only", []),
+    ],
+)
+def test_claude_codes_option_chooses_the_files(write, loads, option, loaded):
+    plugins = {"agents-md@builtin": {"options": {"instructionFiles": option}}}
+    write({"CLAUDE.md": "x", "AGENTS.md": "x", ".claude/settings.json": {"pluginConfigs": plugins}})
+    assert loads("claude-code") == [("CLAUDE.md", "loaded"), ("AGENTS.md", "hidden")]
+    write({"~/.claude/settings.json": {"pluginConfigs": plugins}})
+    assert [name for name, state in loads("claude-code") if state == "loaded"] == loaded
+
+
+def test_exclusions_add_up_and_spare_the_managed_file(write, loads, user_home, monkeypatch):
+    monkeypatch.setattr(claude_code, "MANAGED", user_home / "etc")
+    write(dict.fromkeys(["~/etc/CLAUDE.md", "CLAUDE.md", "CLAUDE.local.md"], "x"))
+    write({"~/.claude/settings.json": {"claudeMdExcludes": ["**/CLAUDE.md"]}})
+    write({".claude/settings.local.json": {"claudeMdExcludes": ["**/*.local.md"]}})
+    assert [state for _, state in loads("claude-code")] == ["loaded", "hidden", "hidden"]
+
+
+@pytest.mark.parametrize("mention", ["**@a.md**", "@a.md#part", "@a.md, and", "(see @a.md)"])
+def test_gemini_cli_takes_all_up_to_a_space_for_a_name(write, loads, mention):
+    write({"CLAUDE.md": mention, "GEMINI.md": mention, "a.md": "x"})
+    assert ("a.md", "loaded") in loads("claude-code")
+    assert loads("gemini-cli") == [("GEMINI.md", "loaded")]
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "head"),
+    [
+        ("claude-code", ".claude/rules/a.md", "paths:\n  - 'api/**/*.{sql,ddl}'"),
+        ("cursor", ".cursor/rules/a.mdc", "globs: *.ddl, *.sql"),
+        ("copilot", ".github/instructions/a.instructions.md", "applyTo: '**/*.sql'"),
+        ("copilot", "~/.copilot/instructions/b/a.instructions.md", "applyTo: api/**"),
+        ("copilot", "api/.claude/CLAUDE.md", "a: b"),
+        ("cursor", "api/CLAUDE.md", "a: b"),
+        ("opencode", "api/AGENTS.md", "a: b"),
+        ("gemini-cli", "api/GEMINI.md", "a: b"),
+    ],
+)
+def test_a_file_on_demand_comes_only_with_its_own_paths(write, repo, agent, name, head):
+    write({name: f"---\n{head}\n---\nRule"})
+    (file,) = loaded_files(agent, repo, below=[repo / "api"])
+    assert not file.at_start
+    assert file.comes_with(repo / "api/db/orders.sql")
+    assert not file.comes_with(repo / "web/app.ts")
+
+
+def test_opencodes_instructions_are_read_but_a_repository_names_only_its_own(write, loads):
+    write({"docs/a/b.md": "x", "~/mine.md": "x", "~/diary.md": "x"})
+    write({"opencode.jsonc": '{"instructions": ["docs/**/*.md", "~/diary.md",], // ours\n}'})
+    write({"~/.config/opencode/opencode.json": {"instructions": ["~/mine.md"]}})
+    assert loads("opencode") == [("~/mine.md", "loaded"), ("docs/a/b.md", "loaded")]
+
+
+def test_agents_take_a_dotfiles_repository_for_the_project(write, user_home, git):
+    git(user_home, "init")
+    write({"~/AGENTS.md": "x", "~/notes/a.txt": ""})
+    assert [file.path.name for file in loaded_files("codex", user_home / "notes")] == ["AGENTS.md"]
