@@ -1,6 +1,6 @@
 """One project's parts, wired together. Each feature is imported when it is first asked for."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,7 +29,11 @@ if TYPE_CHECKING:
     from memcurator.llm.job import Job
     from memcurator.llm.task import Result, Task
     from memcurator.matching.semantic import Embedder
+    from memcurator.model.changes import Change
+    from memcurator.model.history import Route
     from memcurator.review.opening import Reviews
+    from memcurator.rulefiles.personal import Personal
+    from memcurator.rulefiles.plan import Batch
     from memcurator.sharing.places import Places
     from memcurator.triggers.backtest import Backtest
 
@@ -76,7 +80,7 @@ class Curator:
         Returns the change set's id, or None if they changed nothing.
         """
         batch = msgspec.json.encode({"changes": [dict(change) for change in changes]})
-        change_set = self.store.apply(parse_changes(batch.decode()), "api").change_set
+        change_set = self.batch(parse_changes(batch.decode()), "api").write().change_set
         return change_set.id if change_set else None
 
     def context(self, query: str = "", max_chars: int | None = None) -> str:
@@ -104,6 +108,17 @@ class Curator:
         from memcurator.inbox.knowledge import record_of
 
         return record_of(self.inbox())
+
+    def batch(self, changes: "Sequence[Change]", route: "Route") -> "Batch":
+        """Changes to entries and to rule files, to preview or to write."""
+        from memcurator.rulefiles.plan import Batch
+
+        return Batch(self.store, self.checkout.root, changes, route)
+
+    def personal(self) -> "Personal":
+        from memcurator.rulefiles.personal import Personal
+
+        return Personal(self.checkout.root, self.store.folder)
 
     def places(self) -> "Places":
         from memcurator.sharing.places import Places

@@ -20,6 +20,7 @@ _SHAPING = re.compile(
     r"|[\u034f\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0000-\U000e01ef]+"
 )
 _LINE_BREAK = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
+_JOINING = re.compile(r"\(\d+\) |[`()—。]|[.,;:](?!\w)|(?<=\w)!(?!\S)")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
 # Hebrew and Arabic, the scripts of South and South-East Asia, and Mongolian.
@@ -77,6 +78,11 @@ def shorten(text: str, limit: int) -> str:
 def wording(text: str) -> str:
     """The form in which two texts are an exact repeat: spacing, case and a full stop aside."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。")
+
+
+def letters(text: str) -> str:
+    """As `wording`, and also without the marks by which words are quoted or joined."""
+    return "".join(_JOINING.sub("", wording(text)).split())
 
 
 def fingerprint(*parts: str) -> str:

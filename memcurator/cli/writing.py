@@ -135,8 +135,9 @@ def apply(file: str, as_json: bool) -> None:
     """Store a batch of changes, all or nothing.
 
     FILE holds {"changes": [...]}. The ops are add, edit, merge, prune, restore, cite, pin,
-    confirm, rename, split, reject, unreject, summarize, unsummarize and mark. A change that lacks a
-    field is refused, with the field's name.
+    confirm, rename, split, reject, unreject, summarize, unsummarize and mark; and for rule files
+    reword-line, delete-line, move-line and append-line. A change that lacks a field is refused,
+    with the field's name.
 
     \b
     Example:
@@ -145,7 +146,7 @@ def apply(file: str, as_json: bool) -> None:
     from memcurator.store.plan import parse_changes
 
     changes = parse_changes(read_input(file))
-    views.print_written(open_curator().store.apply(changes, "cli"), as_json)
+    views.print_written(open_curator().batch(changes, "cli").write(), as_json)
 
 
 def _write(store: "Store", changes: Sequence[Change]) -> list[Entry]:

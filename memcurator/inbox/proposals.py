@@ -10,10 +10,10 @@ from memcurator import clock
 from memcurator.activity import Activity
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.known_topics import KnownTopics
-from memcurator.extraction.topics import coin_topic
 from memcurator.files import locked
 from memcurator.inbox.inbox import Inbox
 from memcurator.inbox.lookup import MemoryLookup
+from memcurator.language.topics import coin_topic
 from memcurator.matching import Matcher
 from memcurator.model.draft import SHORTLIST, Candidate, Draft, Evidence
 from memcurator.model.memory import Memory, Summary

@@ -1,4 +1,4 @@
-"""Every way to change memory. Screens stage these, and `memcurator apply` reads them as JSON."""
+"""Every way to change memory or a rule file. `memcurator apply` reads these as JSON."""
 
 from typing import Literal
 
@@ -122,6 +122,37 @@ class Mark(_Change, frozen=True):
     seen: tuple[str, ...] = ()
 
 
+class RewordLine(_Change, frozen=True, tag="reword-line"):
+    """A line is named by its file and a key, which lasts as long as the line is unchanged."""
+
+    file: str
+    key: str
+    text: str  # without its bullet
+
+
+class DeleteLine(_Change, frozen=True, tag="delete-line"):
+    file: str
+    key: str
+    target: str = ""  # the file and the key of a copy, without which it must not go
+    kept: str = ""
+
+
+class MoveLine(_Change, frozen=True, tag="move-line"):
+    file: str
+    key: str
+    target: str
+    opening: str = ""  # the front matter of a target that is still to be made
+
+
+class AppendLine(_Change, frozen=True, tag="append-line"):
+    """Add a line such as `@AGENTS.md` to a file that lacks it, making the file if need be."""
+
+    file: str
+    text: str
+
+
+FileChange = RewordLine | DeleteLine | MoveLine | AppendLine
+
 Change = (
     Add
     | Edit
@@ -138,4 +169,5 @@ Change = (
     | Summarize
     | Unsummarize
     | Mark
+    | FileChange
 )

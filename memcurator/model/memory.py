@@ -13,6 +13,8 @@ from memcurator.text import wording
 
 # Stands wherever a forgotten text stood.
 FORGOTTEN = "[forgotten]"
+# Opens the citation of a rule that has left its file for memory.
+MOVED_FROM = "moved from "
 
 
 class FileLine(NamedTuple):
@@ -64,7 +66,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def imported_from(self) -> FileLine | None:
         """Where an entry that began as a line of a file was last seen."""
-        if not self.sources[0].imported_from:
+        if not self.sources[0].imported_from or self.sources[-1].ref.startswith(MOVED_FROM):
             return None
         return next(filter(None, (source.imported_from for source in reversed(self.sources))))
 

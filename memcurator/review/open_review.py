@@ -14,11 +14,11 @@ from msgspec.structs import replace
 
 from memcurator.errors import Blocked, InvalidChange, MemcuratorError
 from memcurator.extraction.draft import without_forgotten
-from memcurator.extraction.topics import category_for, coin_topic
 from memcurator.inbox.inbox import Inbox
 from memcurator.inbox.lookup import MemoryLookup
 from memcurator.inbox.offers import still_open
 from memcurator.inbox.settled import summary_due
+from memcurator.language.topics import category_for, coin_topic
 from memcurator.model.changes import Change
 from memcurator.model.draft import Candidate, Draft
 from memcurator.model.history import Route
@@ -30,9 +30,9 @@ from memcurator.review.excerpt import Transcripts
 from memcurator.review.item import Item, SummaryItem
 from memcurator.review.review import Changes, Review, quoted, typed_topic
 from memcurator.review.saved_work import Incoming, SavedWork
+from memcurator.rulefiles.stated import already_stated
 from memcurator.sharing.importing import mark_synced
 from memcurator.sharing.places import Places
-from memcurator.sharing.stated import already_stated
 from memcurator.store import Written
 from memcurator.store.plan import Plan, plan
 from memcurator.text import count

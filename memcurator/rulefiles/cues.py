@@ -28,12 +28,14 @@ DEMANDS = _pattern(
     )
 )
 FORBIDS = _pattern(
-    r"[❌🚫⛔]|\W*(?:don['’]?ts?\W*$|do not|don['’]t|never|avoid|bad|wrong"
+    r".*[❌🚫⛔✗✘]|\W*(?:don['’]?ts?\W*$|do not|don['’]t|never|avoid|bad|wrong"
     r"|(?:nie|niemals|jamais|nunca|mai|nigdy|никогда|no hacer|não|ne pas|не)\b)"
-    r"|.*(?:not to|anti-?patterns?|mistakes|to avoid|deprecated|out of scope|rejected|"
+    r"|.*(?:anti.?patterns?|mistakes|deprecated|out of scope|rejected|"
     + _any_of(
-        r"""(?:must|should)_(?:not|never) not_(?:allowed|permitted|do) never_do forbidden
-        prohibited disallowed banned verbot\w* vermeiden nicht_(?:erlaubt|tun) interdit\w*
+        r"""not never \w+n['’]?ts \w+n['’]t avoid\w* forbid\w* prohibit\w* disallow\w* ban(?:s|ned)?
+        incorrect discouraged unacceptable unsupported obsolete refrain refuse stop_doing no-\w+
+        off.limits red_(?:flags?|lines?) (?:deny|block|black).?list denied dangerous smells?
+        bad wrong pitfalls untersagt verbot\w* vermeiden nicht_(?:erlaubt|tun) interdit\w*
         éviter pas_faire prohibid\w+ proibid\w+ evitar no_hacer não_fazer vietato evitare
         zabronione нельзя запре[тщ]\w* не_делать""",
         "禁止 严禁 嚴禁 不要 不得 避免 反模式 いけない しないこと 避ける 금지 하지.말",
@@ -48,12 +50,21 @@ LIMITS = _pattern(
     r"|перед|после|если|когда|при|для)\b"
     r"|.*(?:"
     + _any_of(
-        r"""only mode phase stage nur uniquement seulement solo sólo apenas somente tylko только
+        r"""only when(?:ever)? unless if except mode phase stage
+        nur uniquement seulement solo sólo apenas somente tylko только
         windows macos linux wsl ios android production staging hotfix(?:es)? emergenc(?:y|ies)
         legacy exceptions?$""",
         r"[时時前后後]$ 場合 とき 際$ のみ 仅 僅 阶段 \b[전후시]$ 때$ 경우",
     )
     + ")"
+)
+# Of a sentence that speaks of what comes after it.
+ANNOUNCES = _pattern(
+    _any_of(
+        r"""(?:the|as)_follow(?:ing|s) below this_section these do_this folgende\w*
+        suivant\w* siguientes? seguintes? следующ\w+""",
+        "以下 如下 下列 下記 次の 다음",
+    )
 )
 # Of a line that sends the reader elsewhere.
 POINTS = _pattern(

@@ -1,4 +1,4 @@
-"""A statement's category and topic, as far as its file and its headings tell them."""
+"""The entry for a line of a rule file, filed as far as its file and its headings tell how."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from memcurator.errors import MemcuratorError
-from memcurator.model.topics import Category, category_of, slug, topic_path
+from memcurator.language.topics import category_for, coin_topic
+from memcurator.model.changes import Add
+from memcurator.model.topics import FOLDERS, GLOBAL, Category, category_of, slug, topic_path
+from memcurator.model.triggers import Trigger, checked
+from memcurator.redact import redact
+from memcurator.rulefiles import phrasing, scope
+from memcurator.rulefiles.lines import RuleLine
+from memcurator.rulefiles.project import RuleFiles
 
 MAX_SUBJECT_WORDS = 3
 
@@ -31,7 +38,39 @@ _EMPTY_WORDS = (
 )
 
 
-def category_from(headings: Iterable[str], memory_type: str) -> Category | None:
+def adding(line: RuleLine, files: RuleFiles, when: tuple[Trigger, ...] = ()) -> Add:
+    """A linked entry: it follows the line, and leaves the file alone."""
+    file, named = line.file, _own_topic(Path(line.file.name))
+    headings = [node for node in line.node.ancestors if node.kind == "heading"]
+    category = category_of(named) or _category(line, [node.text for node in headings])
+    sections = (phrasing.title(node.text) for node in headings if node.level > 1)
+    place = _subject([Path(scope.folder(file)).name])
+    subject = _subject([redact(scope.stem(file)), *sections])
+    if category == "module" and place:
+        topic = f"modules/{place}/{subject or 'overview'}"
+    elif place or subject:
+        topic = f"{FOLDERS[category]}/{place or subject}"
+    else:
+        topic = coin_topic(line.own, category)
+    topic = GLOBAL * (not file.is_in_project and files.is_global(file.path)) + (named or topic)
+    return Add(line.text, category, topic, sources=(line.source,), when=when or triggers(line))
+
+
+def triggers(line: RuleLine) -> tuple[Trigger, ...]:
+    """A rule for some paths has its moment when one of them is edited."""
+    globs = tuple(f"{path}**" if path.endswith("/") else path for path in line.paths)
+    with suppress(MemcuratorError):  # a trigger cannot hold every pattern
+        return checked([Trigger(edits=globs)]) if globs else ()
+    return ()
+
+
+def _category(line: RuleLine, headings: list[str]) -> Category:
+    told = _told([scope.title(line.file), *headings], line.file.field("type"))
+    category = told or category_for(line.own)
+    return "convention" if category == "module" and phrasing.is_rule(line.own) else category
+
+
+def _told(headings: Iterable[str], memory_type: str) -> Category | None:
     """`headings` has the nearest last. `memory_type` is the one that Claude Code gave a note."""
     if memory_type in _MEMORY_TYPES:
         return _MEMORY_TYPES[memory_type]
@@ -42,7 +81,7 @@ def category_from(headings: Iterable[str], memory_type: str) -> Category | None:
     return None
 
 
-def subject_from(names: Iterable[str]) -> str:
+def _subject(names: Iterable[str]) -> str:
     """The first of these names that says something, as part of a topic."""
     empty = _EMPTY_WORDS.split()
     for name in names:
@@ -53,7 +92,7 @@ def subject_from(names: Iterable[str]) -> str:
     return ""
 
 
-def own_topic(path: Path) -> str:
+def _own_topic(path: Path) -> str:
     """The topic of a file that is already named like one, such as `pitfalls/tests.md`."""
     parts = path.with_suffix("").parts[-4:]
     for start in reversed(range(len(parts) - 1)):

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from memcurator.rulefiles import cues, phrasing
+from memcurator.rulefiles.tree import Node
+from memcurator.store.changes.intake import MAX_TEXT
 from memcurator.text import count
 
 Kind = Literal[
@@ -42,6 +44,14 @@ _IMPORTS_OR_PREAMBLE = re.compile(
     r"|this (?:file|document) (?:provides|contains|describes)[^.]*(?:\.\w[^.]*)*\.?$",
     re.IGNORECASE,
 )
+# What a memory tool writes into a rule file, between tags that carry its name.
+_GENERATED = re.compile(r".{0,40}mem.{0,40}(?:context|log|activity)")
+_SIBLING_LINK = re.compile(r"\s*[-*+] +(?:\[[^\]]*\]\((?:\./)?([^/()]+\.md)\)|\[\[)")
+_CONTENTS = re.compile(r"(?:table of )?contents|toc|目次|目录", re.IGNORECASE)
+_CODE_SIGNS = re.compile(r"[=;{}<>|]|^[#/]")
+_SHELL_ROW = re.compile(
+    r"(?:\$ )?(?:[A-Z_]+=\S+ )*[a-z.][\w./-]*(?<!/)(?: (?![=:→]).*)?(?<![;{:,(])"
+)
 
 
 class Omission(NamedTuple):
@@ -50,8 +60,61 @@ class Omission(NamedTuple):
     text: str  # redacted
 
 
-def kind_of(words: str, *, is_row: bool = False) -> Kind | None:
-    """None if the words may be a rule. In doubt they are: a review can still reject them."""
+def kind_of(node: Node, own: str, text: str) -> Kind | None:
+    """None if a line may be a rule. In doubt it is: a review can still reject it."""
+    above = node.ancestors
+    if is_generated(node):
+        return "generated log"
+    if len(text) > MAX_TEXT:
+        return "overlong paragraph"  # a cut could cost a rule its exception
+    if node.kind == "code":
+        is_said = is_shouted(node.code) or (own.startswith("`") and all(map(is_command, node.code)))
+        return None if is_said else "code block"
+    if "source:" in node.source:
+        return None
+    if (words := re.sub(r" \(see \S+:\d+\)$", "", own)) != own:
+        return None if phrasing.is_rule(words) or phrasing.word_count(words) > 8 else "code block"
+    if _is_label(node, own):
+        return "bare label"
+    if _is_index(node, own):
+        return "index line"
+    kind = _by_words(own, is_row=node.kind == "row")
+    # Under "Never edit:", a bare path is a rule.
+    is_ruled = any(phrasing.is_rule(it.text) or cues.FORBIDS.match(it.text) for it in above[-2:])
+    return None if is_ruled and kind in ("index line", "table row") and own[:1] != "@" else kind
+
+
+def is_generated(node: Node) -> bool:
+    return node.kind == "tag" and bool(_GENERATED.fullmatch(node.text))
+
+
+def is_shouted(rows: Sequence[str]) -> bool:
+    """Rules that stand in a code block only to be noticed."""
+    are_rules = (phrasing.insists(row) and phrasing.word_count(row) > 2 for row in rows)
+    return bool(rows) and all(are_rules) and not any(map(_CODE_SIGNS.search, rows))
+
+
+def is_command(row: str) -> bool:
+    return bool(_SHELL_ROW.fullmatch(row.strip()))
+
+
+def _is_label(node: Node, own: str) -> bool:
+    words = phrasing.word_count(own)
+    if node.kind == "heading":
+        return words <= 2 or not (phrasing.is_rule(own) or cues.DEMANDS.search(own))
+    return words <= 2 and phrasing.leads_in(node.text) and not node.children
+
+
+def _is_index(node: Node, own: str) -> bool:
+    """A table of contents, or the pointers of an agent's MEMORY.md to its other notes."""
+    link = _SIBLING_LINK.match(node.source) if node.file.path.name == "MEMORY.md" else None
+    if link and (not link[1] or (node.file.path.parent / link[1]).exists()):
+        return True
+    is_listed = any(_CONTENTS.fullmatch(each.text) for each in node.ancestors)
+    return is_listed and not phrasing.is_complete(own)
+
+
+def _by_words(words: str, *, is_row: bool) -> Kind | None:
     length = phrasing.word_count(words)
     if not length:
         return "bare label"

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from memcurator.rulefiles import cues
+
 _VERBS = (
     "add always ask avoid be break call check choose commit create declare define delete do "
     "document don't dont edit ensure export extract favor favour fix follow format group handle "
@@ -18,15 +20,16 @@ _RULE = re.compile(
     r"|必须|必須|务必|禁止|严禁|不要|不得|必ず|ないで|반드시|금지",
     re.IGNORECASE,
 )
+_ORDER = re.compile(r"(?i)[\W\d]*(?:always|never|do not|don['’]t|use(?! cases?)|prefer|avoid) ")
 _PROHIBITION = re.compile(r"\W*(never|do not|don['’]t)(?:s| do)?\W*", re.IGNORECASE)
 _POINTS_BACK = re.compile(
-    r"\W*(?:it|its|they|them|these|those|both|otherwise|also|then|instead|however|or|but"
+    r"\W*(?:it|its|they|them|these|those|both|otherwise|also|then|instead|however|or|but|except"
     r"|(?:this|that)(?! (?:project|repo|repository|codebase|package|file|document|guide)\b))\b"
     r"|(?:これ|それ|そのため|这样|否则)",
     re.IGNORECASE,
 )
 _EXPLAINS = re.compile(
-    r"\W*(?:why|how to apply|reason|rationale|because|solution|fix|cause|workaround|exception"
+    r"\W*(?:why|how to apply|reason|rationale|because|solution|fix|cause|workaround|exceptions?"
     r"|examples?|e\.g\.|原因|理由|修复|解决|例)\s*[:：]",
     re.IGNORECASE,
 )
@@ -34,13 +37,20 @@ _NO_SUBJECT = re.compile(
     r"(?:[A-Z][a-z]+ed (?:by|in|with|via|to|for|as|on)|Uses|Contains|Handles) "
 )
 _LABEL = re.compile(r"(?:`[^`]+`|[^\s:：]+(?: [^\s:：]+){0,2}?)(?: ?[:：]| [-—–→] )")
-_GENERIC = re.compile(
-    r"[\w.-]+\.mdc?|(?:(?:general|important|other|key|core|project|additional|critical)\s*)?"
-    r"(?:rules|notes?|overview|guidelines|instructions|principles|introduction|misc|tips|memory"
-    r"|details|summary|do|examples?)?",
-    re.IGNORECASE,
-)
-_DECORATION = re.compile(r"^(?:[^\w`@.(\[\"'<$/~❌🚫⛔]|\d+(?:[.)]|(?:\.\d+)+\.?) )+")
+_FILE_NAME = re.compile(r"[\w.-]+\.mdc?", re.IGNORECASE)
+# A heading made of these alone says nothing of what is below it, or only names a common subject.
+_EMPTY = """a about additional agent agents ai always an and assistant basic best claude code coding
+    common context conventions copilot core critical cursor details development do dos essential
+    gemini general guidance guide guideline guidelines hard important info information instruction
+    instructions introduction key main mandatory memory misc more must note notes of other our
+    overview practices preferences principles project quick reference reminders repo repository
+    requirements rule rules standards summary system the tips"""
+_SUBJECTS = """api architecture build building commands comments commit commits database
+    dependencies design discipline docs documentation environment error errors formatting git
+    gotchas handling imports lint linting logging management naming organization package patterns
+    performance quality security setup stack structure style tech test testing tests tooling tools
+    types workflow workflows"""
+_DECORATION = re.compile(r"^(?:[^\w`@.(\[\"'<$/~❌🚫⛔✗✘]|\d+(?:[.)]|(?:\.\d+)+\.?) )+")
 _WORD = re.compile(
     r"`[^`]+`|[\u3040-\u9fff]{1,2}|[\u0e00-\u0eff]{1,5}|[^\W\u3040-\u9fff][^\s\u3040-\u9fff]*"
 )
@@ -58,6 +68,12 @@ def is_directive(text: str) -> bool:
 def is_rule(text: str) -> bool:
     """An instruction, as against a name or a description."""
     return is_directive(text) or insists(text)
+
+
+def is_order(heading: str) -> bool:
+    """A heading that is a rule by itself, such as "Always use pnpm"."""
+    opens = _ORDER.match(heading) and word_count(heading) > 2
+    return bool(opens) and not leads_in(heading) and not cues.ANNOUNCES.search(heading)
 
 
 def insists(text: str) -> bool:
@@ -89,10 +105,8 @@ def explains(text: str) -> bool:
     return bool(_EXPLAINS.match(text))
 
 
-def unlabelled(text: str) -> str:
-    """Without an opening such as `Why:`, unless that is all."""
-    label = _EXPLAINS.match(text)
-    return (label and text[label.end() :].strip()) or text
+def continues(text: str) -> bool:
+    return explains(text) or points_back(text)
 
 
 def is_complete(text: str) -> bool:
@@ -106,7 +120,16 @@ def leads_in(text: str) -> bool:
 def title(heading: str) -> str:
     """A heading without its number or emoji; empty if it says nothing about what is below."""
     words = _DECORATION.sub("", heading).rstrip(":： ")
-    return "" if _GENERIC.fullmatch(words) else words
+    return "" if _FILE_NAME.fullmatch(words) or _is_made_of(words, _EMPTY) else words
+
+
+def is_subject(title: str) -> bool:
+    """Whether it is sure to name no more than a subject, such as "Testing"."""
+    return _is_made_of(title, f"{_EMPTY} {_SUBJECTS}")
+
+
+def _is_made_of(text: str, words: str) -> bool:
+    return set(words.split()).issuperset(re.findall(r"[^\W_]+|[❌🚫⛔✗✘]", text.casefold()))
 
 
 def followed(first: str, second: str) -> str:

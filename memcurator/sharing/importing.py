@@ -9,23 +9,21 @@ from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.known_topics import KnownTopics
-from memcurator.extraction.topics import category_for, coin_topic
 from memcurator.files import real
+from memcurator.language.topics import coin_topic
 from memcurator.model.changes import Add, Edit, Prune
 from memcurator.model.draft import Candidate, Draft
-from memcurator.model.memory import Memory
 from memcurator.model.transcript import Session
 from memcurator.rulefiles import discovery
-from memcurator.rulefiles.omissions import Omission, tally
+from memcurator.rulefiles.omissions import Omission
+from memcurator.rulefiles.personal import Personal
+from memcurator.rulefiles.project import RuleFiles
 from memcurator.sharing import restoring
 from memcurator.sharing.exports.destination import Destination, is_managed
-from memcurator.sharing.imports.document import Document, citation
 from memcurator.sharing.places import Places
+from memcurator.sharing.rule_import import read_rules
 from memcurator.sharing.selection import Selection
-from memcurator.sharing.sync.comparison import anchors_in
 from memcurator.text import count, fingerprint, wording
-
-TELLING_LENGTH = 30
 
 
 def importable(places: Places) -> list[Path]:
@@ -79,51 +77,25 @@ def _shared_changes(places: Places, selection: Selection) -> Iterator[Candidate]
     for destination in selection.destinations:
         for change in places.compare(destination).incoming:
             if selection.includes(change, destination):
-                name, number = citation(change.line.path, places.root), change.line.number
+                name, number = RuleFiles(places.root).citation(change.line.path), change.line.number
                 yield change.candidate(f"{name}:{number}" if number else name)
 
 
 def _statements(
     places: Places, selection: Selection, warnings: list[str], left_out: list[Omission]
 ) -> list[Candidate]:
-    memory = places.store.read()
-    found: list[Candidate] = []
-    for file in selection.files:
-        try:
-            document = Document(file, places.root)
-        except MemcuratorError as error:
-            if file in selection.paths:
-                raise
-            warnings.append(f"Skipped: {error}")
-            continue
-        found += document.candidates(category_for)
-        left_out += document.left_out()
-    if left_out:
-        warnings.append(f"Left out {tally(left_out)}; `memcurator import --left-out` lists them.")
-    anchors, lines = anchors_in(memory), _lines_in(memory)
-    decided = {wording(entry.text) for entry in memory.entries.values()}
-    decided |= {wording(rejection.text) for rejection in memory.rejections.values()}
+    personal = Personal(places.root, places.store.folder)
+    found = read_rules(selection.files, places.store.read(), personal, selection.paths)
+    warnings += found.warnings
+    left_out += found.left_out
     return [
-        each
-        for each in found
-        if each.evidence[0].anchor not in anchors
-        and _line(each.evidence[0].ref, each.evidence[0].quote) not in lines
-        and wording(each.text) not in decided
-        and not memory.is_forgotten(each.text)
+        Candidate(
+            it.text, add.category, add.topic, it.evidence, it.worth, it.reason, "import", change=add
+        )
+        for it in found.proposals
+        for add in it.changes
+        if isinstance(add, Add)
     ]
-
-
-def _lines_in(memory: Memory) -> set[tuple[str, str]]:
-    """Those that have been imported, however the release of the day worded their entries."""
-    entries = (*memory.entries.values(), *(each.as_entry() for each in memory.rejections.values()))
-    sources = (source for entry in entries for source in entry.sources if source.imported_from)
-    return {_line(source.ref, source.quote) for source in sources}
-
-
-def _line(ref: str, quote: str) -> tuple[str, str]:
-    """A few words may stand under several headings, and mean something else under each."""
-    is_telling = len(quote) >= TELLING_LENGTH
-    return ref.rpartition(":")[0] if is_telling else ref, wording(quote)
 
 
 def _folded(candidates: list[Candidate]) -> list[Candidate]:
@@ -170,7 +142,8 @@ def _has_news(places: Places, destination: Destination) -> bool:
 
 
 def _has_its_own_text(places: Places, path: Path) -> bool:
+    files = RuleFiles(places.root)
     try:
-        return not is_managed(path) or bool(Document(path, places.root).outline.statements)
+        return not is_managed(path) or bool(files.rules_in(files.file(path)))
     except MemcuratorError:
         return False

@@ -1,7 +1,7 @@
 """Work out what a batch of changes would do, without writing anything."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 from msgspec import Struct
@@ -84,7 +84,7 @@ def _without_nulls(change: object) -> object:
 
 
 def _explained(problem: str, field: str) -> str:
-    ops = [kind.__name__.lower() for kind in _RULES]
+    ops = [kind.__struct_config__.tag for kind in get_args(Change)]
     choices: dict[str, Sequence[str]] = {"op": ops, "category": CATEGORIES}
     advice = f"; use one of {', '.join(choices[field])}" if field in choices else ""
     return f"{problem} at `{field}`{advice}" if field else problem

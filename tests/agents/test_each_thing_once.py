@@ -1,11 +1,14 @@
 """What an agent loads from a file is left out of the hooks' text."""
 
+from pathlib import Path
+
 import pytest
 
 from memcurator.agents import deliveries
 from memcurator.agents.context.loaded import LoadedText
 from memcurator.agents.deliveries import load_deliveries, note_delivered
 from memcurator.model.changes import Add, Edit
+from memcurator.rulefiles.loading import LoadedFile
 
 LEDGER = "The ledger export in `ledger.py` needs @utc and Vec<Time> <!-- always -->."
 RULES = """\
@@ -32,7 +35,7 @@ RULES = """\
     ],
 )
 def test_a_file_states_an_entry_only_in_whole_clauses(file, text, stated):
-    assert LoadedText(file).states(text) == stated
+    assert LoadedText([LoadedFile(Path("AGENTS.md"), "loaded", file)]).states(text) == stated
 
 
 def test_an_export_replaces_the_hooks_for_the_agent_that_loads_it(curator, add, told, cli):

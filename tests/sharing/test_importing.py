@@ -7,8 +7,8 @@ from memcurator.model.changes import Confirm, Edit, Merge, Reject, Summarize
 from memcurator.model.memory import Source, Summary
 from memcurator.model.transcript import Session
 from memcurator.review.importing import approve_import
+from memcurator.rulefiles.stated import already_stated
 from memcurator.sharing.importing import importable
-from memcurator.sharing.stated import already_stated
 
 RULE = "Never round a price before tax is added"
 

@@ -1,34 +1,40 @@
-"""Whether an agent already reads an entry's words in the files that it loads.
+"""Whether an agent already reads an entry's rule in the files that it loads.
 
 Words decide, not ids or line numbers: an entry that was reworded since its export, or whose line
 was deleted or lies past a cut, is one that the agent does not have.
 """
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
-from itertools import accumulate
 from pathlib import Path
 from zlib import crc32
 
-_CLAUSE_ENDS = b"\r.:;!?()[]|<>#"
-_WIDE_CLAUSE_ENDS = "—。：；！？（）"
-_WIDE_SPACES = "\xa0\u202f\u3000\u200b"
-_ENDS_AS_LINES = bytes.maketrans(_CLAUSE_ENDS, b"\n" * len(_CLAUSE_ENDS))
-_MARKUP = b"\t\v\f \"$%&'*+,-/=@\\^_`{}~"
-_SORTED_BYTES = 120
-_SEARCHED_BYTES = 50_000  # in less, a plain search rules most entries out sooner than sorting would
+from memcurator import state
+from memcurator.errors import Blocked
+from memcurator.home import Home
+from memcurator.text import fingerprint, letters
+from memcurator.version import __version__
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from memcurator.rulefiles.loading import LoadedFile
+
+_QUOTED = "quoted"  # sets a line's own words apart from what it claims
 
 
 class LoadedText:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, files: "Iterable[LoadedFile]", folder: Path = Path()) -> None:
+        self._folder = folder
+        self._files = [file for file in files if file.text]
 
     @classmethod
     def at_start(cls, agent: str, folder: Path) -> "LoadedText":
         from memcurator.rulefiles.loading import loaded_files  # most prompts never need it
 
-        return cls("\n".join(file.text for file in loaded_files(agent, folder) if file.at_start))
+        return cls([file for file in loaded_files(agent, folder) if file.at_start], folder)
 
     @classmethod
     def working_in(cls, agent: str, folder: Path, below: list[Path]) -> "LoadedText":
@@ -36,61 +42,52 @@ class LoadedText:
         from memcurator.rulefiles.loading import loaded_files
 
         files = loaded_files(agent, folder, below=below)
-        own = (file for file in files if file.at_start or folder in file.path.parents)
-        return cls("\n".join(file.text for file in own))
+        return cls([it for it in files if it.at_start or folder in it.path.parents], folder)
 
     def __bool__(self) -> bool:
-        return bool(self._text)
+        return bool(self._files)
 
     @property
     def checksum(self) -> str:
-        return f"{crc32(self._text.encode(errors='replace')):08x}"
+        return fingerprint(*(file.text for file in self._files))
 
     def states(self, text: str, imported_words: str = "") -> bool:
-        """Import joins a rule to its lead-in or its table's heads, so those may stand apart."""
-        if not self._text:
-            return False
-        parts = _clauses(imported_words) if imported_words else [b"".join(_clauses(text))]
-        return any(parts) and all(map(self._has, parts))
-
-    def _has(self, part: bytes) -> bool:
-        """As whole clauses, so that "use npm" is not found in "never use npm"."""
-        letters, edges = self._layout
-        if len(letters) < _SEARCHED_BYTES and part not in letters:
-            return False
-        return any(
-            start + len(part) in edges and letters.startswith(part, start)
-            for start in self._starts(part[:_SORTED_BYTES])
-        )
-
-    def _starts(self, opening: bytes) -> Iterator[int]:
-        from bisect import bisect_left
-
-        at = bisect_left(self._openings, (opening, 0))
-        while at < len(self._openings) and self._openings[at][0].startswith(opening):
-            yield self._openings[at][1]
-            at += 1
+        """An entry that `import` made says what its line does, whatever stands above that."""
+        is_quoted = imported_words and _digest(imported_words, _QUOTED) in self._said
+        return bool(self._files) and bool(is_quoted or _digest(text) in self._said)
 
     @cached_property
-    def _layout(self) -> tuple[bytes, set[int]]:
-        """The letters, and where their clauses meet."""
-        clauses = _clauses(self._text)
-        return b"".join(clauses), {0, *accumulate(map(len, clauses))}
-
-    @cached_property
-    def _openings(self) -> list[tuple[bytes, int]]:
-        letters, edges = self._layout
-        return sorted([(letters[at : at + _SORTED_BYTES], at) for at in edges])
+    def _said(self) -> set[str]:
+        return {digest for file in self._files for digest in _remembered(file, self._folder)}
 
 
-def _clauses(text: str) -> list[bytes]:
-    """Only letters and digits, which no wrapping, emphasis or escaping changes."""
-    if "&#" in text:
+def _remembered(file: "LoadedFile", folder: Path) -> list[str]:
+    """Loading the parser takes longer than a hook may, so its answer is kept, without words."""
+    path = Home().cache / "said" / f"{crc32(os.fsencode(file.path)):08x}.json"
+    version, saved = fingerprint(__version__, file.text), state.load_plain(path)
+    if not (isinstance(saved, list) and saved[:1] == [version]):
+        saved = [version, *_read(file, folder)]
+        with suppress(Blocked):
+            state.save(path, saved)
+    return list(saved[1:])
+
+
+def _read(loaded: "LoadedFile", folder: Path) -> set[str]:
+    from memcurator.git import Checkout
+    from memcurator.rulefiles.lines import lines_of
+    from memcurator.rulefiles.project import RuleFiles
+    from memcurator.rulefiles.tree import RuleFile
+    from memcurator.text_file import TextFile
+
+    content = TextFile(loaded.path, loaded.text.encode(errors="replace"), "utf-8")
+    lines = lines_of(RuleFile(content, RuleFiles(Checkout(folder).root).name_of(loaded.path)))
+    claims = {_digest(claim) for line in lines for claim in line.claims}
+    return claims | {_digest(quote, _QUOTED) for line in lines for quote in line.quotes}
+
+
+def _digest(text: str, kind: str = "") -> str:
+    """An export and a hook each escape some characters in their own way."""
+    if "&" in text:
         text = re.sub(r"&#(\d\d\d?);", lambda entity: chr(int(entity[1])), text)
-    text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-    if not text.isascii():
-        for end in _WIDE_CLAUSE_ENDS:
-            text = text.replace(end, "\n")
-        for space in _WIDE_SPACES:
-            text = text.replace(space, "")
-    return text.lower().encode(errors="replace").translate(_ENDS_AS_LINES, _MARKUP).split()
+        text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return fingerprint(kind, letters(text))

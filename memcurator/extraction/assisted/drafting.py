@@ -13,7 +13,7 @@ from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.merging import merged
 from memcurator.extraction.assisted.quotes import verified
 from memcurator.extraction.summary import TITLE_LENGTH, summary_text
-from memcurator.extraction.topics import category_for, coin_topic
+from memcurator.language.topics import category_for, coin_topic
 from memcurator.model.draft import Candidate, Draft, Outcome, Report
 from memcurator.model.memory import Summary
 from memcurator.model.topics import CATEGORIES, Category, recategorised, slug, topic_path

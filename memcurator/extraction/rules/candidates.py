@@ -10,7 +10,7 @@ from memcurator.extraction.rules.grammar import Rule
 from memcurator.extraction.rules.paths import ProjectFiles
 from memcurator.extraction.rules.ranker import BAR, Lead
 from memcurator.extraction.rules.wording import needs_rewording, worded
-from memcurator.extraction.topics import category_for, coin_topic
+from memcurator.language.topics import category_for, coin_topic
 from memcurator.model.draft import Candidate, Evidence
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Transcript, Turn

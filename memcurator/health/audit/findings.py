@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 from memcurator.health import stale
 from memcurator.health.audit.limits import covers, limits
-from memcurator.health.audit.rules import Rule, RuleFile
 from memcurator.health.audit.survey import Agent, Survey
 from memcurator.language.sentences import sentences
 from memcurator.matching import Statements, pairs
 from memcurator.model.memory import Entry, Source
 from memcurator.rulefiles.loading import LoadedFile
+from memcurator.rulefiles.tree import Node, RuleFile
 from memcurator.text import wording
 from memcurator.text_file import bare
 
@@ -35,11 +35,11 @@ class Place(NamedTuple):
         return f"{self.file.name}:{self.line}"
 
     @property
-    def rule(self) -> Rule | None:
-        rule = self.file.rule_at(self.line)
+    def rule(self) -> Node | None:
+        rule = self.file.node_at(self.line)
         return rule if rule and self.is_in(rule) else None
 
-    def is_in(self, rule: Rule) -> bool:
+    def is_in(self, rule: Node) -> bool:
         return rule.file is self.file and self.line - 1 in rule.span
 
     @property
@@ -63,7 +63,7 @@ def findings(
 ) -> list[Finding]:
     """The most pressing first. `warn` is told if the history could not all be read."""
     files = list(survey.rule_files())
-    rules = [rule for file in files for rule in file.rules]
+    rules = [rule for file in files for rule in file.nodes]
     with ThreadPoolExecutor(1) as pool:  # git works while the rules are compared
         gone = pool.submit(_stale, survey, rules, seconds, warn)
         found = [each for file in files for each in _secrets(file)]
@@ -88,7 +88,7 @@ def _cuts(survey: Survey) -> Iterator[Finding]:
 
 
 def _stale(
-    survey: Survey, rules: Sequence[Rule], seconds: float, warn: Callable[[str], None]
+    survey: Survey, rules: Sequence[Node], seconds: float, warn: Callable[[str], None]
 ) -> list[Finding]:
     """Only git can tell what once existed, and only of the files that are about this project."""
     if not survey.checkout.git_dir:
@@ -104,7 +104,7 @@ def _stale(
     return [Finding("stale", _places(told[int(each.ids[0])]), each.reason) for each in found]
 
 
-def _overlaps(survey: Survey, rules: Sequence[Rule]) -> list[Finding]:
+def _overlaps(survey: Survey, rules: Sequence[Node]) -> list[Finding]:
     """Conflicts, then duplicates, between rules that one agent is given together."""
     stated = [rule for rule in rules if _is_statement(rule)]
     conflicts, copies = [], {rule: [rule] for rule in stated}
@@ -123,7 +123,7 @@ def _overlaps(survey: Survey, rules: Sequence[Rule]) -> list[Finding]:
 
 
 def _within_longer(
-    survey: Survey, rules: Sequence[Rule], every: Sequence[Rule]
+    survey: Survey, rules: Sequence[Node], every: Sequence[Node]
 ) -> Iterator[Finding]:
     """Rules that are one sentence of a longer rule as well."""
     longer = [(rule, parts) for rule in every if len(parts := sentences(rule.text)) > 1]
@@ -135,14 +135,14 @@ def _within_longer(
             yield Finding("duplicate", _places(holder, rule), _told(survey, [rule]), alike=False)
 
 
-def _is_statement(rule: Rule) -> bool:
+def _is_statement(rule: Node) -> bool:
     """A step, a row, a label or what leads into a list is alike in form, and repeats nothing."""
     is_prose = rule.kind in ("text", "item") and not rule.children
     least = 2 if _ORDER.match(rule.text) else LEAST_WORDS
     return is_prose and len(_WORD.findall(rule.text)) >= least
 
 
-def _hold_together(survey: Survey, one: Rule, other: Rule) -> bool:
+def _hold_together(survey: Survey, one: Node, other: Node) -> bool:
     """A rule for some paths or some occasions may well be an exception to one for all."""
     if not (covers(one, other) and covers(other, one)):
         return False
@@ -151,7 +151,7 @@ def _hold_together(survey: Survey, one: Rule, other: Rule) -> bool:
     return any(_is_always(survey, a, one) and _is_always(survey, a, other) for a in survey.agents)
 
 
-def _repeats(survey: Survey, copies: list[Rule]) -> Iterator[Finding]:
+def _repeats(survey: Survey, copies: list[Node]) -> Iterator[Finding]:
     """A copy counts only if it could go: one that another agent depends on is no repeat."""
     left = sorted(copies, key=lambda rule: _worth(survey, rule), reverse=True)
     while len(left) > 1:
@@ -161,19 +161,19 @@ def _repeats(survey: Survey, copies: list[Rule]) -> Iterator[Finding]:
             yield Finding("duplicate", _places(kept, *spare), _told(survey, spare))
 
 
-def _told(survey: Survey, spare: Sequence[Rule]) -> str:
+def _told(survey: Survey, spare: Sequence[Node]) -> str:
     readers = [agent.label for agent in survey.agents if _given(survey, agent, spare[0])]
     times = "twice" if len(spare) == 1 else f"{len(spare) + 1:,} times"
     return f"{' and '.join(readers)} {'is' if len(readers) == 1 else 'are'} told this {times}"
 
 
-def _worth(survey: Survey, rule: Rule) -> tuple[int, ...]:
+def _worth(survey: Survey, rule: Node) -> tuple[int, ...]:
     readers = sum(_is_always(survey, agent, rule) for agent in survey.everyone)
     is_ours = survey.root in rule.file.path.parents
     return readers, -len(limits(rule)), rule.is_exported, is_ours, len(rule.text)
 
 
-def _is_spare(survey: Survey, rule: Rule, kept: Rule) -> bool:
+def _is_spare(survey: Survey, rule: Node, kept: Node) -> bool:
     if rule.is_exported or not covers(kept, rule):
         return False  # `export` itself warns of two exports that reach one agent
     readers = [a for a in survey.everyone if a in survey.agents or a in survey.in_use]
@@ -182,15 +182,15 @@ def _is_spare(survey: Survey, rule: Rule, kept: Rule) -> bool:
     return is_covered and any(agent in survey.agents for agent in given)
 
 
-def _given(survey: Survey, agent: Agent, rule: Rule) -> LoadedFile | None:
+def _given(survey: Survey, agent: Agent, rule: Node) -> LoadedFile | None:
     file = survey.treatment(agent, rule.file.path)
     return file if file and file.text and rule.line not in file.lost else None
 
 
-def _is_always(survey: Survey, agent: Agent, rule: Rule) -> bool:
+def _is_always(survey: Survey, agent: Agent, rule: Node) -> bool:
     file = _given(survey, agent, rule)
     return file is not None and file.at_start
 
 
-def _places(*rules: Rule) -> tuple[Place, ...]:
+def _places(*rules: Node) -> tuple[Place, ...]:
     return tuple(Place(rule.file, rule.line) for rule in rules)

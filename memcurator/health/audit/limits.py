@@ -2,7 +2,7 @@
 
 import re
 
-from memcurator.health.audit.rules import Rule
+from memcurator.rulefiles.tree import Node
 
 _REVERSES = re.compile(
     r"[❌✗🚫⛔]|禁止|\b(?:don'?ts?|not|never|avoid|forbidden|bad|wrong|incorrect|anti-?patterns?"
@@ -18,32 +18,27 @@ _PARTS = (
 _NARROWS = re.compile(rf"^\W*(?:{_OCCASIONS})\b|\b(?:{_PARTS})\b|`|\w/", re.IGNORECASE)
 
 
-def limits(rule: Rule) -> list[Rule]:
+def limits(rule: Node) -> list[Node]:
     """All but the headings that only name a subject, such as "Testing"."""
     return [each for each in rule.ancestors if each.kind != "heading" or _is_limiting(each)]
 
 
-def leads_in(rule: Rule) -> bool:
-    """Whether it says nothing without the rules under it."""
-    return bool(rule.children) and (rule.text.endswith((":", "：")) or len(rule.text.split()) < 4)
-
-
-def covers(wide: Rule, narrow: Rule) -> bool:
+def covers(wide: Node, narrow: Node) -> bool:
     """Whether the first holds wherever the second does, and in the same sense."""
     ours, theirs = _words(wide), _words(narrow)
     is_reversed = any(map(_REVERSES.search, theirs - ours))
     return ours <= theirs and not is_reversed and not _are_parallel(wide, narrow)
 
 
-def _is_limiting(heading: Rule) -> bool:
+def _is_limiting(heading: Node) -> bool:
     return bool(_REVERSES.search(heading.text) or _NARROWS.search(heading.text))
 
 
-def _words(rule: Rule) -> set[str]:
+def _words(rule: Node) -> set[str]:
     return {each.text.rstrip(":： ").casefold() for each in limits(rule)}
 
 
-def _are_parallel(one: Rule, other: Rule) -> bool:
+def _are_parallel(one: Node, other: Node) -> bool:
     """Subsections of one section each describe a thing of their own: a module, a service."""
     ours, theirs = one.ancestors, other.ancestors
     return len(ours) > 2 and len(theirs) > 2 and ours[1] is theirs[1] and ours[2] is not theirs[2]

@@ -13,13 +13,13 @@ from msgspec.structs import replace
 from memcurator import state
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
-from memcurator.health.audit import editing
-from memcurator.health.audit.rules import Rule
 from memcurator.health.audit.survey import Survey
-from memcurator.health.audit.targets import Target
 from memcurator.known_agents import agent_folder
 from memcurator.model.memory import FORGOTTEN
 from memcurator.review.undo_stack import UndoStack
+from memcurator.rulefiles import editing
+from memcurator.rulefiles.targets import Target
+from memcurator.rulefiles.tree import Node
 from memcurator.store import Store
 from memcurator.text import count, fingerprint, one_line, shorten
 
@@ -47,7 +47,7 @@ class Staging:
         self._take_in()
 
     @property
-    def steps(self) -> dict[Rule, Step]:
+    def steps(self) -> dict[Node, Step]:
         """In the order of their files and lines."""
         found = [(self._rule(step.file, step.rule), step) for step in self._stack.state]
         known = [(rule, step) for rule, step in found if rule]
@@ -62,14 +62,14 @@ class Staging:
             return f"Gave up {count(lost, 'staged change')}: the rule has changed in its file."
         return ""
 
-    def delete(self, rules: Sequence[Rule]) -> str:
+    def delete(self, rules: Sequence[Node]) -> str:
         """Asked again of the same rules, it takes the deletion back."""
         family, steps = _families(rules), self.steps
         if all(rule in steps and steps[rule].fate == "deleted" for rule in family):
             return self._stage(f"Will keep {_told(family)}", family, fate="stays")
         return self._stage(f"Will delete {_told(family)}", family, fate="deleted")
 
-    def reword(self, rule: Rule, text: str) -> str:
+    def reword(self, rule: Node, text: str) -> str:
         text = text.strip("\n") if editing.keeps_its_lines(rule) else " ".join(text.split())
         if not text.strip():
             raise MemcuratorError("The text is empty; delete the rule instead.")
@@ -79,7 +79,7 @@ class Staging:
         wording = "" if text == editing.editable(rule) else text
         return self._put(f"Will reword {rule.place}", [replace(step, wording=wording)])
 
-    def fold(self, kept: Rule, copies: Sequence[Rule]) -> str:
+    def fold(self, kept: Node, copies: Sequence[Node]) -> str:
         label = f"Will fold {', '.join(rule.place for rule in copies)} into {kept.place}"
         folded = [
             replace(self._step(rule), fate="folded", target=kept.file.name, kept=kept.key)
@@ -88,14 +88,14 @@ class Staging:
         step = self.steps.get(kept)
         return self._put(label, [*folded, *([replace(step, fate="stays")] if step else [])])
 
-    def move(self, rules: Sequence[Rule], target: Target) -> str:
+    def move(self, rules: Sequence[Node], target: Target) -> str:
         family, name = _movable(rules), self.survey.name_of(real(target.path))
         if any(rule.file.name == name for rule in family):
             raise MemcuratorError(f"That is in {name} already.")
         label = f"Will move {_told(family)} to {name}"
         return self._stage(label, family, fate="moved", target=name, opening=target.opening)
 
-    def remember(self, rules: Sequence[Rule]) -> str:
+    def remember(self, rules: Sequence[Node]) -> str:
         family = _movable(rules)
         if long := next((r for r in family if r.kind == "code" and len(r.span) > 3), None):
             raise MemcuratorError(
@@ -121,12 +121,12 @@ class Staging:
         self._save(())
 
     def _stage(
-        self, label: str, rules: Iterable[Rule], *, fate: Fate, target: str = "", opening: str = ""
+        self, label: str, rules: Iterable[Node], *, fate: Fate, target: str = "", opening: str = ""
     ) -> str:
         steps = [replace(self._step(r), fate=fate, target=target, opening=opening) for r in rules]
         return self._put(label, steps)
 
-    def _step(self, rule: Rule) -> Step:
+    def _step(self, rule: Node) -> Step:
         refuse_to_change(rule)
         staged = (step for step in self._stack.state if step.rule == rule.key)
         return next(staged, Step(rule.file.name, rule.key))
@@ -136,7 +136,7 @@ class Staging:
         standing = (step for step in by_rule.values() if step.wording or step.fate != "stays")
         return self._stack.step(f"{label}.", tuple(standing))
 
-    def _rule(self, file: str, key: str) -> Rule | None:
+    def _rule(self, file: str, key: str) -> Node | None:
         with suppress(MemcuratorError):
             return self.survey.file(self.survey.path_of(file)).by_key.get(key)
         return None
@@ -175,20 +175,20 @@ class Staging:
             self._last_seen = set(keepable)
 
 
-def refuse_to_change(rule: Rule) -> None:
+def refuse_to_change(rule: Node) -> None:
     if rule.is_exported:
         raise MemcuratorError(f"{rule.place} is exported memory: change the entry in Memory.")
     if real(agent_folder("codex") / "memories") in rule.file.path.parents:
         raise MemcuratorError(f"Codex writes {rule.file.name} afresh, so a change would not last.")
 
 
-def _families(rules: Sequence[Rule]) -> list[Rule]:
+def _families(rules: Sequence[Node]) -> list[Node]:
     """A heading takes its section along, and a bullet those under it; exported memory stays."""
     under = (each for rule in rules for each in rule.family if each is rule or not each.is_exported)
     return list(dict.fromkeys(under))
 
 
-def _movable(rules: Sequence[Rule]) -> list[Rule]:
+def _movable(rules: Sequence[Node]) -> list[Node]:
     family = _families(rules)
     for rule in family:
         names = (word[1:].rstrip(".,;:") for word in rule.source.split() if word.startswith("@"))
@@ -197,6 +197,6 @@ def _movable(rules: Sequence[Rule]) -> list[Rule]:
     return family
 
 
-def _told(rules: Sequence[Rule]) -> str:
+def _told(rules: Sequence[Node]) -> str:
     first = f'"{shorten(one_line(rules[0].text), 32)}"'
     return first if len(rules) == 1 else f"{first} and {len(rules) - 1:,} more"

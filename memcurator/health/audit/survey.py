@@ -10,10 +10,10 @@ from memcurator.agents.context.layout import estimated_tokens
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.git import Checkout
-from memcurator.health.audit.rules import RuleFile
 from memcurator.rulefiles import discovery, loading
 from memcurator.rulefiles.loading import LoadedFile
-from memcurator.text_file import TextFile
+from memcurator.rulefiles.project import RuleFiles
+from memcurator.rulefiles.tree import RuleFile
 
 
 class Agent(NamedTuple):
@@ -60,7 +60,9 @@ class Survey:
         self.root, self._only = self.checkout.root, only
         self._subfolders = discovery.rule_folders(self.folder) if subfolders is None else subfolders
         self.everyone = [self._agent(name, pending) for name in loading.LABELS]
-        self._read: dict[Path, RuleFile] = {}
+        self.files = RuleFiles(self.root)
+        self.file, self.name_of = self.files.file, self.files.name_of
+        self.path_of = self.files.path_of
 
     def _agent(self, name: str, pending: Mapping[Path, str] | None) -> Agent:
         files = loading.loaded_files(name, self.folder, below=self._subfolders, pending=pending)
@@ -119,13 +121,6 @@ class Survey:
         found = discovery.agent_files(self.root)
         return [it for it in found if not any(self.treatment(a, it) for a in self.everyone)]
 
-    def file(self, path: Path) -> RuleFile:
-        path = real(path)
-        if path not in self._read:
-            # Of two threads that read it at once, both must hold the same rules.
-            self._read.setdefault(path, RuleFile(TextFile.read(path), self.name_of(path)))
-        return self._read[path]
-
     def rule_files(self) -> Iterator[RuleFile]:
         """Each file that can reach one of the agents, once."""
         paths = (real(it.path) for agent in self.agents for it in agent.files if it.text)
@@ -133,24 +128,13 @@ class Survey:
             with suppress(MemcuratorError):  # it went or was damaged just now
                 yield self.file(path)
 
-    def name_of(self, path: Path) -> str:
-        """From the project's root, or from the home folder."""
-        for folder, prefix in ((self.root, ""), (Path.home(), "~/"), (real(Path.home()), "~/")):
-            if folder in path.parents:
-                return prefix + path.relative_to(folder).as_posix()
-        return str(path)
-
-    def path_of(self, name: str) -> Path:
-        return real(Path.home() / name[2:] if name.startswith("~/") else self.root / name)
-
     def is_personal(self, path: Path) -> bool:
         """Whether a file speaks for more projects than this one."""
         return self.root not in path.parents and not self.is_auto_memory(path)
 
     def is_users_own(self, path: Path) -> bool:
         """Whether it speaks for all of the user's projects."""
-        homes = (real(loading.home_of(agent)) for agent in loading.LABELS)
-        return self.is_personal(path) and any(home in path.parents for home in homes)
+        return self.files.is_global(path)
 
     def short_name(self, path: Path) -> str:
         """Auto memory's folder has a name as long as the project's path."""

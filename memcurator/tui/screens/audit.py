@@ -10,12 +10,12 @@ from textual.widget import Widget
 
 from memcurator.errors import MemcuratorError
 from memcurator.health.audit import wording
+from memcurator.health.audit.effects import Effects as Proposal
 from memcurator.health.audit.findings import Finding, findings
-from memcurator.health.audit.proposal import Proposal
-from memcurator.health.audit.rules import Rule, RuleFile
 from memcurator.health.audit.staging import Staging, Step, refuse_to_change
 from memcurator.health.audit.survey import Agent, Survey, tokens_of
 from memcurator.rulefiles.loading import LoadedFile
+from memcurator.rulefiles.tree import Node, RuleFile
 from memcurator.text import count
 from memcurator.text_file import FileChanged
 from memcurator.tui import keys
@@ -53,7 +53,7 @@ class AuditScreen(MainScreen):
         self._open: Path | None = None
         self._left_at = 0  # the overview's cursor, while a file is open
         self._findings: list[Finding] = []
-        self._steps: dict[Rule, Step] = {}
+        self._steps: dict[Node, Step] = {}
         self._tokens_after: dict[str, int] = {}
         self._most = 0  # tokens, which fill a bar
 
@@ -101,7 +101,7 @@ class AuditScreen(MainScreen):
     def refilter(self) -> None:
         rows: Sequence[Row]
         if self._open:
-            rows = self._file().rules
+            rows = self._file().nodes
             sections = (rule for rule in rows if rule.kind == "heading" and rule.parent)
             self._most = max((rule.tokens for rule in sections), default=0)
             self._most = self._most or max((rule.tokens for rule in rows), default=0)
@@ -126,7 +126,7 @@ class AuditScreen(MainScreen):
             return " ".join([wording.KINDS[row.kind], *(f"{it} {it.text}" for it in row.places)])
         if isinstance(row, LoadedFile | Unseen):
             return self.survey.name_of(row.path)
-        return row.text if isinstance(row, Rule) else ""
+        return row.text if isinstance(row, Node) else ""
 
     def _restage(self) -> None:
         proposal = Proposal(self.staging, self.curator.store)
@@ -142,7 +142,7 @@ class AuditScreen(MainScreen):
         if survey.agents and self.totals.room:
             self.totals.show(view.totals(agents, agent, self._tokens_after, self.totals.room))
         if self._open:
-            rules = self._file().rules
+            rules = self._file().nodes
             self.rows.entitle(survey.short_name(self._open), count(len(rules), "rule"))
             empty = "This file holds no rules."
         else:
@@ -157,7 +157,7 @@ class AuditScreen(MainScreen):
 
     def _details(self, row: Row | None) -> tuple[str, list[Block]]:
         survey = self.survey
-        if isinstance(row, Rule):
+        if isinstance(row, Node):
             blocks = view.rule_details(survey, row, self._steps.get(row), self._about(row))
             return f"Line {row.line:,}, {count(row.tokens, 'token')}", blocks
         if isinstance(row, Finding):
@@ -171,7 +171,7 @@ class AuditScreen(MainScreen):
 
     def _row(self, row: Row, width: int) -> Content:
         match row:
-            case Rule():
+            case Node():
                 return view.rule_row(row, self._steps.get(row), self._about(row), self._most, width)
             case LoadedFile():
                 return view.file_row(self.survey, self.agent, row, self._most, width)
@@ -182,7 +182,7 @@ class AuditScreen(MainScreen):
                 return view.unseen_row(self.survey, row, width)
         return view.title_row(row, width)
 
-    def _about(self, rule: Rule) -> list[Finding]:
+    def _about(self, rule: Node) -> list[Finding]:
         return [each for each in self._findings if any(it.is_in(rule) for it in each.places)]
 
     def on_rows_resized(self) -> None:
@@ -198,7 +198,7 @@ class AuditScreen(MainScreen):
 
     def applies(self, action: str) -> bool:
         row = self.rows.current
-        is_rule = isinstance(row, Rule | Finding)
+        is_rule = isinstance(row, Node | Finding)
         return {
             "open": row is not None and not self._open,
             "next": bool(self._findings),
@@ -219,8 +219,8 @@ class AuditScreen(MainScreen):
         self._left_at = self._left_at if self._open else self.rows.cursor
         self._open, self.filter, self.rows.range_start = file.path, "", None
         self.refilter()
-        rule = file.rule_at(line)
-        self.rows.go_to(file.rules.index(rule) if rule else 0)
+        rule = file.node_at(line)
+        self.rows.go_to(file.nodes.index(rule) if rule else 0)
         self.rows.centre()
 
     async def do_open(self) -> None:
@@ -229,7 +229,7 @@ class AuditScreen(MainScreen):
             self.show_rule(row.places[-1].file.path, row.places[-1].line)
         elif isinstance(row, LoadedFile | Unseen):
             self.show_rule(row.path, 1)
-        elif isinstance(row, Rule):
+        elif isinstance(row, Node):
             await self.show_text(row.place, self._details(row)[1])
 
     async def do_back(self) -> None:
@@ -249,7 +249,7 @@ class AuditScreen(MainScreen):
             self.rows.seek(lambda row: isinstance(row, Finding), step)
             return
         places = sorted({(it.file.path, it.line) for each in self._findings for it in each.places})
-        lines = row.span if isinstance(row, Rule) else range(0)
+        lines = row.span if isinstance(row, Node) else range(0)
         later = [place for place in places if place > (self._open, lines.stop)]
         earlier = [place for place in places if place <= (self._open, lines.start)]
         self.show_rule(*((later or places)[0] if step > 0 else (earlier or places)[-1]))
@@ -272,11 +272,11 @@ class AuditScreen(MainScreen):
     def do_rescan(self) -> str:
         return self.enter() or "Read the files again."
 
-    async def _with_rules(self, verb: str, then: Callable[[list[Rule]], Outcome]) -> None:
+    async def _with_rules(self, verb: str, then: Callable[[list[Node]], Outcome]) -> None:
         """On the range or the rule under the cursor, or on the one chosen from a finding."""
         row = self.rows.current
-        if isinstance(row, Rule):
-            rules = [each for each in self.rows.selected if isinstance(each, Rule)]
+        if isinstance(row, Node):
+            rules = [each for each in self.rows.selected if isinstance(each, Node)]
             await self.attempt(lambda: then(rules))
         elif not (isinstance(row, Finding) and (rules := _rules_in(row))):
             raise MemcuratorError(f"Open a file with {self.key_for('open')}, then choose a rule.")
@@ -286,7 +286,7 @@ class AuditScreen(MainScreen):
             choices = {self._label(rule): [rule] for rule in rules}
             await self.app.push_screen(Picker(f"{verb} which?", choices, then))
 
-    def _label(self, rule: Rule) -> str:
+    def _label(self, rule: Node) -> str:
         return f"{self.survey.short_name(rule.file.path)}:{rule.line}  {rule.text}"
 
     def _staged(self, step: Callable[[], str], *, move_on: bool = False) -> str:
@@ -299,7 +299,7 @@ class AuditScreen(MainScreen):
             self._restage()
             raise
         self.rows.range_start = None
-        if move_on and selected and isinstance(last := selected[-1], Rule) and last in self._steps:
+        if move_on and selected and isinstance(last := selected[-1], Node) and last in self._steps:
             self.rows.go_to(self.rows.rows.index(last))
             rest = range(self.rows.cursor, len(self.rows.rows))
             unstaged = (at for at in rest if self.rows.rows[at] not in self._steps)
@@ -307,13 +307,13 @@ class AuditScreen(MainScreen):
         return message
 
     async def do_drop(self) -> None:
-        def delete(rules: list[Rule]) -> str:
+        def delete(rules: list[Node]) -> str:
             return self._staged(lambda: self.staging.delete(rules), move_on=True)
 
         await self._with_rules("Delete", delete)
 
     async def do_edit(self) -> None:
-        async def ask(rules: list[Rule]) -> None:
+        async def ask(rules: list[Node]) -> None:
             rule = rules[0]
             refuse_to_change(rule)
 
@@ -330,7 +330,7 @@ class AuditScreen(MainScreen):
 
     def _duplicate(self) -> Finding | None:
         row = self.rows.current
-        about = self._about(row) if isinstance(row, Rule) else [row]
+        about = self._about(row) if isinstance(row, Node) else [row]
         return next(
             (it for it in about if isinstance(it, Finding) and it.kind == "duplicate"), None
         )
@@ -340,7 +340,7 @@ class AuditScreen(MainScreen):
             raise MemcuratorError("Only a rule that is said twice can be folded.")
         copies = _rules_in(finding)
 
-        def fold(kept: Rule) -> str:
+        def fold(kept: Node) -> str:
             others = [rule for rule in copies if rule is not kept]
             return self._staged(lambda: self.staging.fold(kept, others))
 
@@ -382,7 +382,7 @@ class AuditScreen(MainScreen):
         self.say(" ".join([done, *written.notes[:2]]), WARNING if written.notes else GOOD)
 
 
-def _rules_in(finding: Finding) -> list[Rule]:
+def _rules_in(finding: Finding) -> list[Node]:
     return [rule for place in finding.places if (rule := place.rule)]
 
 
@@ -392,7 +392,7 @@ def _identity(row: Row) -> object:
         return row.path
     if isinstance(row, Finding):
         return row.kind, tuple(map(str, row.places))
-    return row.key if isinstance(row, Rule) else row
+    return row.key if isinstance(row, Node) else row
 
 
 async def show_rule(shell: Shell, path: Path, line: int) -> None:

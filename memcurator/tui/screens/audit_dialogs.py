@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from memcurator.health.audit import editing, targets
-from memcurator.health.audit.rules import Rule
 from memcurator.health.audit.staging import Staging, Step
 from memcurator.health.audit.survey import Agent
-from memcurator.health.audit.targets import Target
+from memcurator.rulefiles import editing, targets
+from memcurator.rulefiles.targets import Target
+from memcurator.rulefiles.tree import Node
 from memcurator.tui import keys
 from memcurator.tui.dialogs.form import Field, Form
 from memcurator.tui.dialogs.simple import Pager, Picker
@@ -34,7 +34,7 @@ class FilePreview(Pager):
         await self.close()
 
 
-def rewording(rule: Rule, step: Step | None, reword: Callable[[str], str]) -> Form:
+def rewording(rule: Node, step: Step | None, reword: Callable[[str], str]) -> Form:
     """The text is the user's file's, so it is shown and written as it is, not redacted."""
     text = step.wording if step and step.wording else editing.editable(rule)
     as_written = editing.keeps_its_lines(rule)
@@ -47,7 +47,7 @@ def rewording(rule: Rule, step: Step | None, reword: Callable[[str], str]) -> Fo
 
 
 async def move(
-    screen: Keyed, staging: Staging, agent: Agent, stage: Stage, rules: list[Rule]
+    screen: Keyed, staging: Staging, agent: Agent, stage: Stage, rules: list[Node]
 ) -> None:
     survey = staging.survey
 

@@ -8,13 +8,13 @@ from textual.content import Content
 
 from memcurator.errors import MemcuratorError
 from memcurator.health.audit import wording
+from memcurator.health.audit.effects import Effects as Proposal
 from memcurator.health.audit.findings import Finding
-from memcurator.health.audit.proposal import Proposal
-from memcurator.health.audit.rules import Rule, RuleFile
 from memcurator.health.audit.staging import Step
 from memcurator.health.audit.survey import Agent, Survey, tokens_of
 from memcurator.redact import redact
 from memcurator.rulefiles.loading import LoadedFile
+from memcurator.rulefiles.tree import Node, RuleFile
 from memcurator.text import count
 from memcurator.tui.common_view import delta_blocks
 from memcurator.tui.text import (
@@ -60,7 +60,7 @@ class Unseen(NamedTuple):
     labels: list[str]
 
 
-Row = Title | LoadedFile | Unseen | Finding | Rule
+Row = Title | LoadedFile | Unseen | Finding | Node
 
 
 def overview(survey: Survey, agent: Agent, findings: Sequence[Finding]) -> list[Row]:
@@ -159,7 +159,7 @@ def _style_of(finding: Finding) -> str:
 
 
 def rule_row(
-    rule: Rule, step: Step | None, findings: Sequence[Finding], most: int, width: int
+    rule: Node, step: Step | None, findings: Sequence[Finding], most: int, width: int
 ) -> Content:
     mark, style, fate = _FATES[step.fate] if step else ("   ", "", "")
     depth = sum(each.kind != "heading" for each in rule.ancestors)
@@ -187,7 +187,7 @@ def file_details(survey: Survey, path: Path, width: int, *, compact: bool) -> li
     except MemcuratorError as error:
         return [*blocks, remark(str(error), WARNING)]
     if len(sections) < 2:
-        rules = survey.file(path).rules[:RULES_SHOWN]
+        rules = survey.file(path).nodes[:RULES_SHOWN]
         blocks += [Block(), *(Block((rule.text, MUTED), most=2) for rule in rules)]
     else:
         blocks += [*([] if compact else [Block()]), heading("Where its tokens go")]
@@ -207,15 +207,15 @@ def _treatment(survey: Survey, agent: Agent, path: Path) -> tuple[str, str]:
     return (wording.state(file) or "at every start") + through, _STYLES.get(file.state, GOOD)
 
 
-def _sections(file: RuleFile) -> list[Rule]:
+def _sections(file: RuleFile) -> list[Node]:
     """The main headings, heaviest first. A title that stands over everything is not one."""
-    found = [rule for rule in file.rules if rule.kind == "heading" and not rule.parent]
+    found = [rule for rule in file.nodes if rule.kind == "heading" and not rule.parent]
     while len(found) == 1:
         found = [rule for rule in found[0].children if rule.kind == "heading"]
     return sorted(found, key=lambda rule: -rule.tokens)
 
 
-def finding_details(survey: Survey, finding: Finding, about: Rule | None = None) -> list[Block]:
+def finding_details(survey: Survey, finding: Finding, about: Node | None = None) -> list[Block]:
     """The rule that it is `about` is on screen already."""
     blocks = [Block(finding.reason, (f"{wording.KINDS[finding.kind]}: ", _style_of(finding)))]
     for place in finding.places:
@@ -226,7 +226,7 @@ def finding_details(survey: Survey, finding: Finding, about: Rule | None = None)
 
 
 def rule_details(
-    survey: Survey, rule: Rule, step: Step | None, findings: Sequence[Finding]
+    survey: Survey, rule: Node, step: Step | None, findings: Sequence[Finding]
 ) -> list[Block]:
     blocks = [Block(row) for row in rule.source.split("\n")]
     notes = [block for each in findings for block in finding_details(survey, each, rule)]

@@ -1,9 +1,6 @@
 import pytest
 
-from memcurator.curator import Curator
 from memcurator.health.audit.findings import findings
-from memcurator.health.audit.proposal import Proposal
-from memcurator.health.audit.staging import Staging
 from memcurator.health.audit.survey import Survey
 
 
@@ -24,27 +21,6 @@ class Project:
 
     def findings(self):
         return [(each.kind, *map(str, each.places)) for each in findings(Survey(self.root))]
-
-    @property
-    def store(self):
-        """As a new process would open it."""
-        return Curator(self.root).store
-
-    def open(self):
-        self.staging = Staging(Survey(self.root), self.store)
-        return self.staging
-
-    def rule(self, words, name="CLAUDE.md"):
-        rules = self.staging.survey.file(self.path(name)).rules
-        return next(rule for rule in rules if words in rule.source)
-
-    @property
-    def proposal(self):
-        return Proposal(self.staging, self.store)
-
-    def delete(self, *words):
-        self.open().delete([self.rule(each) for each in words])
-        return self.proposal.write()
 
 
 @pytest.fixture

@@ -1,14 +1,15 @@
 """The files that an agent loads only for some paths, which a rule can be moved to."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from memcurator.errors import MemcuratorError
-from memcurator.health.audit.rules import is_prose
-from memcurator.health.audit.survey import Agent, Survey
 from memcurator.model.topics import slug
 from memcurator.rulefiles import front_matter
+from memcurator.rulefiles.loading import ON_DEMAND, LoadedFile
+from memcurator.rulefiles.tree import is_prose
 
 # Agents without rules for globs have a file in each folder instead.
 _FOLDER_FILES = {"codex": "AGENTS.md", "opencode": "AGENTS.md", "gemini-cli": "GEMINI.md"}
@@ -19,26 +20,26 @@ class Target(NamedTuple):
     opening: str = ""  # the front matter of a file that is still to be made
 
 
-def existing(survey: Survey, agent: Agent) -> dict[Path, str]:
-    """Each with when it is loaded."""
-    later = (file for file in agent.files if file.state == "on-demand")
-    return {f.path: f.note for f in later if survey.root in f.path.parents and is_prose(f.path)}
+def existing(root: Path, loaded: Iterable[LoadedFile]) -> dict[Path, str]:
+    """Of one agent's files. Each with when it is loaded."""
+    later = (file for file in loaded if file.state == ON_DEMAND)
+    return {it.path: it.note for it in later if root in it.path.parents and is_prose(it.path)}
 
 
-def takes_globs(agent: Agent) -> bool:
-    return agent.name not in _FOLDER_FILES
+def takes_globs(agent: str) -> bool:
+    return agent not in _FOLDER_FILES
 
 
-def in_folder(survey: Survey, agent: Agent, folder: str) -> Target:
-    path = (survey.root / folder.strip()).resolve()
-    if survey.root not in path.parents or not path.is_dir():
+def in_folder(root: Path, agent: str, folder: str) -> Target:
+    path = (root / folder.strip()).resolve()
+    if root not in path.parents or not path.is_dir():
         raise MemcuratorError("Name a folder within the project, such as src/api.")
-    return Target(path / _FOLDER_FILES[agent.name])
+    return Target(path / _FOLDER_FILES[agent])
 
 
-def for_globs(survey: Survey, agent: Agent, globs: str, name: str) -> Target:
+def for_globs(root: Path, agent: str, globs: str, name: str) -> Target:
     """A folder stands for all that is in it. Without a name, the file is called after the paths."""
-    patterns = [_as_glob(survey.root, each) for each in front_matter.commas(globs)]
+    patterns = [_as_glob(root, each) for each in front_matter.commas(globs)]
     if not patterns:
         raise MemcuratorError("Say which paths the rule is for, such as src/api/**.")
     if "**" in patterns:
@@ -50,10 +51,10 @@ def for_globs(survey: Survey, agent: Agent, globs: str, name: str) -> Target:
         "claude-code": (f".claude/rules/{stem}.md", f"paths:\n{listed}"),
         "cursor": (f".cursor/rules/{stem}.mdc", f"globs: {joined}\nalwaysApply: false\n"),
         "copilot": (f".github/instructions/{stem}.instructions.md", f'applyTo: "{joined}"\n'),
-    }[agent.name]
-    if (survey.root / file).exists():
+    }[agent]
+    if (root / file).exists():
         raise MemcuratorError(f"{file} exists; give the new file another name.")
-    return Target(survey.root / file, f"---\n{fields}---\n")
+    return Target(root / file, f"---\n{fields}---\n")
 
 
 def _as_glob(root: Path, pattern: str) -> str:

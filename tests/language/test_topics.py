@@ -1,7 +1,7 @@
 import pytest
 
 from memcurator.extraction.known_topics import KnownTopics
-from memcurator.extraction.topics import category_for, coin_topic
+from memcurator.language.topics import category_for, coin_topic
 from memcurator.model.draft import Candidate
 from memcurator.model.memory import Entry, Source
 

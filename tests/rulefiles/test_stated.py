@@ -1,5 +1,5 @@
 from memcurator.rulefiles.loading import auto_memory_folder
-from memcurator.sharing.stated import already_stated
+from memcurator.rulefiles.stated import already_stated
 
 
 def test_a_rule_is_found_within_a_line_and_in_every_file_that_agents_load(repo, user_home):

@@ -1,6 +1,19 @@
+from pathlib import Path
+
 import pytest
 
-from memcurator.sharing.imports.statements import Outline
+from memcurator.rulefiles.lines import lines_of
+from memcurator.rulefiles.tree import RuleFile
+from memcurator.text_file import TextFile
+
+
+def read(text, name="AGENTS.md"):
+    return lines_of(RuleFile(TextFile(Path(name), text.encode()), name))
+
+
+def rules(text, name="AGENTS.md"):
+    return [line.text for line in read(text, name) if not line.left_out_as]
+
 
 CASES = {
     "wrapped lines are joined": (
@@ -49,8 +62,8 @@ CASES = {
         ["Check the build with: `make check`"],
     ),
     "longer code is cited": (
-        "Handlers look like this:\n```py\n- not a bullet\n# not a heading\n```",
-        ["Handlers look like this (see R.md:2)"],
+        "Write handlers like this:\n```py\n- not a bullet\n# not a heading\n```",
+        ["Write handlers like this (see AGENTS.md:2)"],
     ),
     "code spans are untouched": (
         "- Never match `**/*.py` or `<!-- a -->` in [the docs](#docs) <!-- hidden -->",
@@ -61,8 +74,9 @@ CASES = {
         ["Never log card numbers", "Always sign the tag"],
     ),
     "a bold rule is no heading, in any script": (
-        "## A\n\n**Never squash**\n\n## B\n\n**Тесты обязательны**\n\n## C\n\n**密钥不得写入日志**",
-        ["A: Never squash", "B: Тесты обязательны", "密钥不得写入日志"],
+        "## Git\n\n**Never squash**\n\n## Tests\n\n**Тесты обязательны**\n\n"
+        "## Logs\n\n**密钥不得写入日志**",
+        ["Git: Never squash", "Tests: Тесты обязательны", "Logs: 密钥不得写入日志"],
     ),
     "a bold label is carried": (
         "**Windows**\n\n- Use the bundled compiler for every build.",
@@ -102,7 +116,7 @@ CASES = {
     ),
     "rules are found where Markdown sees code": (
         "# A\n    - Always sign the tag\n    - Never log card numbers\n"
-        "# B\n```\nNEVER migrate by hand.\nALWAYS ask first.\n```",
+        "# Notes\n```\nNEVER migrate by hand.\nALWAYS ask first.\n```",
         [
             "Always sign the tag",
             "Never log card numbers",
@@ -118,13 +132,12 @@ CASES = {
 
 @pytest.mark.parametrize(("text", "expected"), CASES.values(), ids=CASES)
 def test_each_statement_stands_alone(text, expected):
-    assert [statement.text for statement in Outline(text, "R.md").statements] == expected
+    assert rules(text) == expected
 
 
 def test_code_on_its_own_is_reported():
-    outline = Outline("# Layout\n\n```\nsrc/\ndocs/\n```\n", "R.md")
-    assert outline.statements == []
-    assert [(each.line, each.left_out_as) for each in outline.passed_over] == [(3, "code block")]
+    lines = read("# Layout\n\n```\nsrc/\ndocs/\n```\n")
+    assert [(each.line, each.left_out_as) for each in lines] == [(3, "code block")]
 
 
 @pytest.mark.parametrize(
@@ -148,8 +161,7 @@ def test_code_on_its_own_is_reported():
     ],
 )
 def test_what_is_no_rule_is_passed_over_with_its_kind(text, kind):
-    outline = Outline(text, "R.md")
-    assert (outline.statements, [each.left_out_as for each in outline.passed_over]) == ([], [kind])
+    assert [each.left_out_as for each in read(text)] == [kind]
 
 
 @pytest.mark.parametrize(
@@ -170,8 +182,7 @@ def test_what_is_no_rule_is_passed_over_with_its_kind(text, kind):
     ],
 )
 def test_a_rule_is_kept_though_it_names_a_date_or_a_place(text):
-    outline = Outline(text, "R.md")
-    assert (len(outline.statements), outline.passed_over) == (1, [])
+    assert [each.left_out_as for each in read(text)] == [None]
 
 
 @pytest.mark.parametrize(
@@ -184,5 +195,4 @@ def test_a_rule_is_kept_though_it_names_a_date_or_a_place(text):
 )
 def test_a_heading_that_forbids_or_limits_is_carried_in_any_language(heading):
     rule = "The branch is pushed straight to main."
-    [statement] = Outline(f"## {heading}\n- {rule}", "R.md").statements
-    assert statement.text == f"{heading}: {rule}"
+    assert rules(f"## {heading}\n- {rule}") == [f"{heading}: {rule}"]

@@ -1,0 +1,123 @@
+"""The changes that delete, reword or move parts of rule files. Nothing is written here."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+from rapidfuzz.distance import Postfix, Prefix
+
+from memcurator.errors import MemcuratorError
+from memcurator.files import real
+from memcurator.model.changes import Change, DeleteLine, Edit, MoveLine, RewordLine
+from memcurator.model.memory import MOVED_FROM, Memory, Source
+from memcurator.redact import redact
+from memcurator.rulefiles import editing, filing, loading
+from memcurator.rulefiles.lines import RuleLine, lines_of
+from memcurator.rulefiles.project import RuleFiles
+from memcurator.rulefiles.targets import Target
+from memcurator.rulefiles.tree import LISTED, Node
+
+
+def deleting(nodes: Iterable[Node], kept: Node | None = None) -> list[Change]:
+    """With `kept`, they are copies of that one, and go only as long as it stays."""
+    guard = (kept.file.name, kept.key) if kept else ("", "")
+    return [DeleteLine(node.file.name, node.key, *guard) for node in _with_dependents(nodes)]
+
+
+def rewording(node: Node, text: str) -> list[Change]:
+    """`text` replaces `editing.editable(node)`, redacted or not."""
+    refuse_to_change(node)
+    text = text.strip("\n") if editing.keeps_its_lines(node) else " ".join(text.split())
+    if not text.strip():
+        raise MemcuratorError("The text is empty; delete the rule instead.")
+    marks = redact(text).count("[redacted") > editing.editable(node, redacted=True).count(
+        "[redacted"
+    )
+    if marks or editing.unredacted(node, redact(text)) != editing.unredacted(node, text):
+        raise MemcuratorError("memcurator keeps no new private data: type that into the file.")
+    is_same = editing.unredacted(node, text) == editing.editable(node)
+    return [] if is_same else [RewordLine(node.file.name, node.key, redact(text))]
+
+
+def restating(line: RuleLine, text: str) -> list[Change]:
+    """`text` replaces `line.own`. Where only some words differ, the markup around them stays."""
+    old, new = line.own.split(), text.split()
+    start = Prefix.similarity(old, new)
+    end = Postfix.similarity(old[start:], new[start:])
+    for context in range(3):
+        before, after = (
+            " ".join(words[max(start - context, 0) : len(words) - max(end - context, 0)])
+            for words in (old, new)
+        )
+        for marks in ("", "`.,;:"):
+            was, written = before.strip(marks), _written(line.nodes)
+            if was and "\0".join(written).count(was) == 1 and (not marks or after.strip(marks)):
+                node, words = next(
+                    it for it in zip(line.nodes, written, strict=True) if was in it[1]
+                )
+                if changed := words.replace(was, after.strip(marks)).strip():
+                    return rewording(node, changed)
+    if any(node.kind in ("code", "row") for node in line.nodes):
+        raise MemcuratorError(f"{line.place} is code or a table, and must be reworded by hand.")
+    return [*rewording(line.node, text), *deleting(line.nodes[1:])]
+
+
+def moving(nodes: Iterable[Node], target: Target, files: RuleFiles) -> list[Change]:
+    family, name = _movable(nodes), files.name_of(real(target.path))
+    if any(node.file.name == name for node in family):
+        raise MemcuratorError(f"That is in {name} already.")
+    return [MoveLine(node.file.name, node.key, name, target.opening) for node in family]
+
+
+def remembering(nodes: Iterable[Node], files: RuleFiles, memory: Memory) -> list[Change]:
+    """Into memory: an entry for each rule among them, and then out of their file."""
+    family, changes = _movable(nodes), list[Change]()
+    for file in dict.fromkeys(node.file for node in family):
+        # With no line number, so that the entry is not taken for a copy of a line.
+        cited = MOVED_FROM + file.citation
+        linked = {it: entry for entry in memory.live for it in map(files.line_of, entry.sources)}
+        entries = {line.nodes: entry for line, entry in linked.items() if line}
+        for line in lines_of(file, family):
+            if line.cites_code or line.left_out_as == "overlong paragraph":
+                raise MemcuratorError(
+                    f"An entry is one line, and {line.place} has a block of code or is too long; "
+                    "move that to a rule file."
+                )
+            if entry := entries.get(line.nodes):
+                changes.append(Edit(entry.id, sources=(Source(cited),), rev=entry.rev))
+            else:
+                source = Source(cited, quote=line.source.quote)
+                changes.append(replace(filing.adding(line, files), sources=(source,)))
+    return [*changes, *(DeleteLine(node.file.name, node.key) for node in family)]
+
+
+def refuse_to_change(node: Node) -> None:
+    if node.is_exported:
+        raise MemcuratorError(f"{node.place} is exported memory: change the entry in Memory.")
+    if real(loading.home_of("codex") / "memories") in node.file.path.parents:
+        raise MemcuratorError(f"Codex writes {node.file.name} afresh, so a change would not last.")
+
+
+def _written(nodes: Sequence[Node]) -> list[str]:
+    return [editing.editable(node, redacted=True) for node in nodes]
+
+
+def _with_dependents(nodes: Iterable[Node]) -> list[Node]:
+    """A heading takes its section along; a sentence that only precedes a list leaves the list."""
+    found: list[Node] = []
+    for node in nodes:
+        refuse_to_change(node)
+        if node.kind == "end" and node.parent and node.parent not in found:
+            raise MemcuratorError(f"{node.place} closes a tag, and goes only with that.")
+        is_loose = node.kind == "text" and not node.leads_in
+        children = (it for it in node.children if not (is_loose and it.kind in LISTED))
+        found += [node, *(each for child in children for each in child.family)]
+    return list(dict.fromkeys(found))
+
+
+def _movable(nodes: Iterable[Node]) -> list[Node]:
+    family = _with_dependents(nodes)
+    for node in family:
+        names = (word[1:].rstrip(".,;:") for word in node.source.split() if word.startswith("@"))
+        if node.kind != "code" and any((node.file.path.parent / it).is_file() for it in names):
+            raise MemcuratorError(f"{node.place} imports a file with @, which a move would break.")
+    return family

@@ -1,0 +1,80 @@
+"""The markup within a line of a rule file: taken out of its words, or kept true when it moves."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from memcurator.text import one_line
+
+HTML = (
+    "a|b|blockquote|br|center|details|div|em|h[1-6]|hr|i|img|kbd|li|ol|p|picture|pre|source|span"
+    "|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul"
+)
+
+_CODE = r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).{1,1000}?(?<!`)(?P=ticks)(?!`))"
+_LINK = (
+    r"(?P<image>!)?\[(?P<label>[^\[\]]{0,300})\]"
+    r"(?:\(<?(?P<address>[^()\s<>]+)[^()]{0,200}\)|\[(?P<reference>[^\[\]]{0,100})\])"
+)
+_MARKUP = re.compile(
+    rf"""{_CODE} | <!--.*?--> | \[!\[[^\[\]]*\]\([^()]*\)\]\([^()]*\) | {_LINK}
+    | <a\ (?:id|name)=[^<>]*>(?:\s*</a>)? | <img\ [^<>]*> | \{{\#[\w-]+\}}$
+    | (?P<gap> (?<=\S)<br\ ?/?> | <br\ ?/?>$ )
+    | <(?P<tag>{HTML})(?:\ [^<>]*)?> (?P<inner>.{{1,400}}?) </(?P=tag)>
+    | \*\*\*(?=\w) (?P<loud>[^*]{{1,400}}) \*\*\*
+    | \*\*(?=[^\s/.*]) (?P<bold>.{{1,400}}?) (?<=[^\s/*])\*\*    # not the stars of src/**/*.py
+    | (?<![\w`])__(?=[^\W_]) (?P<underlined>[^_`\ ]+\ [^_`]{{1,400}}) __
+    | (?<![\w*/])\* (?P<italic>\w[^*`]{{0,400}}?\w) \*(?![\w*])""",
+    re.VERBOSE,
+)
+_LINKS = re.compile(f"{_CODE}|{_LINK}")
+_HTML_TAG = re.compile(rf"{_CODE}|</?(?:{HTML})(?:[\s/][^<>]*)?>")
+_CJK = "\u3000-\u9fff\uff00-\uffef"
+_LINE_END = re.compile(rf"(?<=[{_CJK}])\n(?=[{_CJK}])|(?:\\|<br ?/?>)(?=\n)")
+_NOT_RELATIVE = re.compile(r"[a-z][\w+.-]*:|[/#~]", re.IGNORECASE)
+
+
+def plain(markdown: str) -> str:
+    """One line without emphasis, images, anchors or comments. A tag that it mentions stays."""
+    return one_line(_MARKUP.sub(_shown, one_line(_LINE_END.sub("", markdown))))
+
+
+def without_html(text: str) -> str:
+    return _HTML_TAG.sub(lambda found: found["code"] or " ", text)
+
+
+def relinked(markdown: str, old: Path, new: Path, references: Mapping[str, str]) -> str:
+    """The same links, read from the folder `new` and without the definitions of their file."""
+
+    def relink(found: re.Match[str]) -> str:
+        name = (found["reference"] or found["label"] or "").upper()
+        address = found["address"] or references.get(name, "")
+        if not address:
+            return found[0]
+        if old != new and not _NOT_RELATIVE.match(address):
+            slash = "/" * address.endswith("/")
+            address = Path(os.path.relpath(old / address, new)).as_posix() + slash
+        if found["address"]:
+            start, end = (at - found.start() for at in found.span("address"))
+            return found[0][:start] + address + found[0][end:]
+        return f"{found['image'] or ''}[{found['label']}]({address})"
+
+    return _LINKS.sub(relink, markdown) if "]" in markdown else markdown
+
+
+def _shown(found: re.Match[str]) -> str:
+    if found["code"] or found["reference"] is not None:
+        return found[0]
+    if found["address"] and not found["image"]:
+        return _link(plain(found["label"]), found["address"].removeprefix("mdc:"))
+    inner = next(filter(None, found.group("inner", "loud", "bold", "underlined", "italic")), "")
+    return " " if found["gap"] else _MARKUP.sub(_shown, inner)
+
+
+def _link(label: str, address: str) -> str:
+    if address.startswith("#"):
+        return label
+    if address.strip("/").endswith(label.strip("`/")):
+        return address if "://" in address else f"`{address}`"
+    return f"{label} ({address})"

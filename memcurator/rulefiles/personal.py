@@ -1,0 +1,116 @@
+"""Rules that are the user's alone. Their own agent gets them; no export or model request does."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from subprocess import TimeoutExpired
+from typing import TYPE_CHECKING, TypeVar
+
+from memcurator import git, state
+from memcurator.files import real
+from memcurator.model.memory import MOVED_FROM, Entry, Source
+from memcurator.model.rule import Rule
+
+if TYPE_CHECKING:
+    from memcurator.rulefiles.project import RuleFiles
+
+Held = TypeVar("Held", Entry, Rule, Path)
+
+
+class Personal:
+    """A file is personal if it is named *.local.md, ignored by git, or loaded from outside the
+    project. So is an entry that came from one. The user may share either, in this project.
+    """
+
+    def __init__(self, root: Path, store_folder: Path) -> None:
+        self._root, self._path = real(root), store_folder / "shared.json"
+        self._shared = set(state.load(self._path, list[str]) or ())  # ids, and names of files
+        self._known: dict[Path, bool] = {}
+        self.held_back: dict[str, None] = {}  # the files that `without` has kept something of
+
+    @cached_property
+    def files(self) -> "RuleFiles":
+        from memcurator.rulefiles.project import RuleFiles  # most entries come from no file
+
+        return RuleFiles(self._root)
+
+    def without(self, items: Iterable[Held]) -> list[Held]:
+        """The entries, rules or files that may go to the team or to a model."""
+        kept = []
+        for item in items:
+            if name := self.file_of(item):
+                self.held_back[name] = None
+            else:
+                kept.append(item)
+        return kept
+
+    @property
+    def notes(self) -> list[str]:
+        """What to tell the user after `without`."""
+        names = ", ".join(self.held_back)
+        return [f"Held back as personal: {names}. `memcurator share` lets it out."] if names else []
+
+    def file_of(self, item: Entry | Rule | Path) -> str:
+        """The personal file that it is, lies in or came from; empty if it may be shared."""
+        if isinstance(item, Rule):
+            return self.file_of(item.entry or self.files.path_of(item.file))
+        if isinstance(item, Path):
+            name = self.files.name_of(real(item))
+            return name if name not in self._shared and self.is_private(item) else ""
+        if item.id in self._shared:
+            return ""
+        origins = [(self._origin(source), source.quote) for source in item.sources]
+        public = {quote for name, quote in origins if quote and not name}
+        return next((name for name, quote in origins if name and quote not in public), "")
+
+    def share(self, names: Iterable[str], *, shared: bool = True) -> None:
+        """Ids of entries, and files as `RuleFiles.name_of` names them."""
+        before = set(state.load(self._path, list[str]) or ())
+        self._shared = before.union(names) if shared else before.difference(names)
+        state.save(self._path, sorted(self._shared), sync=True)
+
+    def is_private(self, path: Path) -> bool:
+        """Whether teammates cannot see a file, shared with them by way of memory or not."""
+        if path not in self._known:
+            found = real(path)
+            is_outside = self._root not in found.parents and self._is_the_users(found)
+            self._known[path] = _is_local(path) or is_outside or _is_ignored(found)
+        return self._known[path] or real(path) in self._linked_to_local
+
+    def _is_the_users(self, path: Path) -> bool:
+        is_hidden = self.files.name_of(path).startswith("~/.")
+        return is_hidden or self.files.is_global(path) or path in map(real, self.files.paths)
+
+    @cached_property
+    def _linked_to_local(self) -> set[Path]:
+        return set(map(real, self._root.glob("*.local.md")))
+
+    def _origin(self, source: Source) -> str:
+        place = source.imported_from
+        if not place and not source.ref.startswith(MOVED_FROM):
+            return ""
+        path = self.files.cited(place.file if place else source.ref.removeprefix(MOVED_FROM))
+        if name := self.file_of(path):
+            return name
+        # A source may give a file's bare name, and the project has since got one of that name.
+        for file in self.files.readable(self.files.namesakes(place.file) if place else ()):
+            if self.files.line_of(source, file) and not self.files.line_of(source):
+                return self.file_of(file.path)
+        return ""
+
+
+def _is_local(path: Path) -> bool:
+    return path.name.lower().endswith((".local.md", ".local.mdc"))
+
+
+def _is_ignored(path: Path) -> bool:
+    """Asked where it lies, which may be a submodule. If git cannot say, it may well be."""
+    folder = next(each for each in path.parents if each.is_dir())
+    checkout = git.Checkout(folder)
+    with suppress(OSError, TimeoutExpired):
+        if checkout.git_dir:
+            answer = git.run(folder, "check-ignore", "-q", "--", str(path)).returncode
+            if answer in (0, 1):
+                return not answer
+    return bool(checkout.git_dir) and (checkout.root / ".gitignore").exists()

@@ -1,0 +1,69 @@
+"""One plan, and one change set, for changes to entries and to rule files alike."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from memcurator.errors import InvalidChange
+from memcurator.model.changes import Change, FileChange
+from memcurator.model.history import Route
+from memcurator.store import Store, Written
+from memcurator.store.plan import Plan, plan
+from memcurator.store.rewrites import delta_of
+from memcurator.text_file import Rewrite
+
+
+class Batch:
+    """Made from the files as they are now. If they change after that, `write` refuses.
+
+    Raises InvalidChange for the first change at fault, or Clash if its subject has moved on.
+    """
+
+    def __init__(self, store: Store, root: Path, changes: Sequence[Change], route: Route) -> None:
+        self._store, self._route, self._given = store, route, changes
+        self._positions = [at for at, it in enumerate(changes) if not isinstance(it, FileChange)]
+        self._changes = [changes[at] for at in self._positions]
+        self.rewrites: list[Rewrite] = []
+        if len(self._changes) < len(changes):
+            from memcurator.rulefiles.revision import Revision  # it loads the parser
+
+            revision = Revision(root, changes)
+            self.rewrites = revision.rewrites
+            self._changes += revision.followers(store.read(), self._planned().memory)
+
+    @cached_property
+    def plan(self) -> Plan:
+        """For a preview. The deltas of files come first."""
+        planned, memory = self._planned(), self._store.read()
+        files = (delta_of(rewrite, memory) for rewrite in self.rewrites)
+        return replace(planned, deltas=(*files, *planned.deltas), ids=self._ids(planned.ids))
+
+    @property
+    def is_outdated(self) -> bool:
+        return not all(rewrite.is_current for rewrite in self.rewrites)
+
+    def write(self) -> Written:
+        with self._as_given():
+            written = self._store.apply(self._changes, self._route, self.rewrites)
+        return replace(written, ids=self._ids(written.ids))
+
+    def _planned(self) -> Plan:
+        with self._as_given():
+            return plan(self._store.read(), self._changes, self._route)
+
+    def _ids(self, ids: Sequence[str]) -> tuple[str, ...]:
+        by_position = dict(zip(self._positions, ids, strict=False))
+        return tuple(by_position.get(at, "") for at in range(len(self._given)))
+
+    @contextmanager
+    def _as_given(self) -> Iterator[None]:
+        """The store counts only its own changes. One that follows a line is the line's fault."""
+        try:
+            yield
+        except InvalidChange as error:
+            lines = (at for at, it in enumerate(self._given) if isinstance(it, FileChange))
+            own = self._positions[error.position : error.position + 1]
+            raise type(error)(own[0] if own else next(lines), error.reason) from error

@@ -1,0 +1,162 @@
+"""A project's rule files, read once: their lines, and which of them are the user's alone."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from memcurator.errors import MemcuratorError
+from memcurator.files import real
+from memcurator.git import Checkout
+from memcurator.model.memory import Entry, Memory, Source
+from memcurator.model.rule import Rule
+from memcurator.rulefiles import discovery, loading
+from memcurator.rulefiles.lines import RuleLine, lines_of
+from memcurator.rulefiles.tree import RuleFile, citation
+from memcurator.text import letters
+from memcurator.text_file import TextFile
+
+MAX_BYTES = 2_000_000
+TELLING_LENGTH = 30
+
+
+class RuleFiles:
+    """Files are read when first asked for, and not again."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = real(root)
+        self._files: dict[Path, RuleFile] = {}
+        self._cited: dict[str, Path] = {}
+        self._lines: dict[RuleFile, list[RuleLine]] = {}
+        self._by_words: dict[RuleFile, dict[str, list[RuleLine]]] = {}
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        """All that agents load here, then the project's other files for agents."""
+        loaded = (it for agent in loading.LABELS for it in loading.loaded_files(agent, self.root))
+        found = [file.path for file in loaded if file.state != loading.HIDDEN]
+        with suppress(MemcuratorError):  # whatever state Serena's settings are in
+            found += discovery.instruction_files(self.root)
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def lines(self) -> list[RuleLine]:
+        """The rules of all those files. Exported memory is not among them: it is entries."""
+        return [line for file in self.readable(self.paths) for line in self.rules_in(file)]
+
+    def rules(self, memory: Memory) -> list[Rule]:
+        """The live entries, then the lines that none of them stands for."""
+        linked = {self.line_of(source) for entry in memory.live for source in entry.sources}
+        return [*map(Rule.of, memory.live), *(it.rule for it in self.lines if it not in linked)]
+
+    def file(self, path: Path) -> RuleFile:
+        """One that does not exist is empty."""
+        path = real(path)
+        if path not in self._files:
+            if path.is_file() and (size := path.stat().st_size) > MAX_BYTES:
+                raise MemcuratorError(
+                    f"{path} has {size:,} bytes, and a rule file may have {MAX_BYTES:,}: split it"
+                )
+            # Of two threads that read it at once, both must hold the same nodes.
+            self._files.setdefault(path, RuleFile(TextFile.read(path), self.name_of(path)))
+        return self._files[path]
+
+    def readable(self, paths: Iterable[Path]) -> list[RuleFile]:
+        found = []
+        for path in paths:
+            with suppress(MemcuratorError):
+                found.append(self.file(path))
+        return list(dict.fromkeys(found))
+
+    def lines_in(self, file: RuleFile) -> list[RuleLine]:
+        """With those that are taken for no rule."""
+        if file not in self._lines:
+            self._lines[file] = lines_of(file, [it for it in file.nodes if not it.is_exported])
+        return self._lines[file]
+
+    def rules_in(self, file: RuleFile) -> list[RuleLine]:
+        return [line for line in self.lines_in(file) if not line.left_out_as]
+
+    def at(self, place: str) -> RuleLine:
+        """By FILE:LINE, for any of the lines that a rule takes up."""
+        name, _, number = place.rpartition(":")
+        lines = self.lines_in(self.file(self.path_of(name))) if name and number.isdecimal() else []
+        for line in lines:
+            if any(int(number) - 1 in node.span for node in line.nodes):
+                return line
+        raise MemcuratorError(f"there is no rule at {place}")
+
+    def keyed(self, name: str, key: str) -> RuleLine | None:
+        """Wherever in its file it now stands; None once it has changed."""
+        files = self.readable([self.path_of(name)])
+        return next((it for file in files for it in self.lines_in(file) if it.key == key), None)
+
+    def line_of(self, source: Source, file: RuleFile | None = None) -> RuleLine | None:
+        """The line that a source was imported from, if it still stands in its file, or in this.
+
+        An anchor changes with a line's headings and with how it is read; its own words do not.
+        """
+        if not (place := source.imported_from):
+            return None
+        if not (file := file or next(iter(self.readable([self.cited(place.file)])), None)):
+            return None
+        if file not in self._by_words:
+            words: dict[str, list[RuleLine]] = {}
+            for line in self.lines_in(file):
+                for name in dict.fromkeys([line.source.anchor, *map(letters, line.quotes)]):
+                    words.setdefault(name, []).append(line)
+            self._by_words[file] = words
+        same = self._by_words[file].get(source.anchor)
+        alike = same or self._by_words[file].get(letters(source.quote), [])
+        # A few words may stand under several headings, and mean something else under each.
+        if not same and len(alike) > 1 and len(source.quote) < TELLING_LENGTH:
+            alike = [line for line in alike if line.line == place.line]
+        return min(alike, key=lambda line: abs(line.line - place.line), default=None)
+
+    def linked(self, file: RuleFile, sources: Iterable[Source]) -> set[RuleLine | None]:
+        """The lines of one file that these sources were imported from."""
+        places = ((source, place.file) for source in sources if (place := source.imported_from))
+        own = (it for it, name in places if name == file.citation or self.cited(name) == file.path)
+        return {self.line_of(source, file) for source in own}
+
+    def entry_of(self, line: RuleLine, memory: Memory) -> Entry | None:
+        """The live entry that is linked to a line."""
+        return next((it for it in memory.live if line in map(self.line_of, it.sources)), None)
+
+    def name_of(self, path: Path) -> str:
+        """From the project's root, or from the home folder."""
+        for folder, prefix in ((self.root, ""), (Path.home(), "~/"), (real(Path.home()), "~/")):
+            if folder in path.parents:
+                return prefix + path.relative_to(folder).as_posix()
+        return str(path)
+
+    def citation(self, path: Path) -> str:
+        return citation(path, self.name_of(path))
+
+    def path_of(self, name: str) -> Path:
+        return real(Path.home() / name[2:] if name.startswith("~/") else self.root / name)
+
+    def cited(self, name: str) -> Path:
+        """Of a file outside the project, a source gives only the end of its path."""
+        if name not in self._cited:
+            path = self._cited[name] = self.path_of(name)
+            if name.startswith("../") or not path.exists():
+                self._cited[name] = next(map(real, self.namesakes(name)), path)
+        return self._cited[name]
+
+    def namesakes(self, name: str) -> list[Path]:
+        """The files outside the project that a source could mean."""
+        return [
+            it for it in self._outside if it.as_posix().endswith(f"/{name.removeprefix('../')}")
+        ]
+
+    @cached_property
+    def _outside(self) -> list[Path]:
+        return [path for path in self.paths if self.root not in path.parents]
+
+    def is_global(self, path: Path) -> bool:
+        """Whether a file speaks for all of the user's projects."""
+        homes = (real(loading.home_of(agent)) for agent in loading.LABELS)
+        notes = real(loading.auto_memory_folder(Checkout(self.root).root))
+        is_elsewhere = self.root not in path.parents and notes not in path.parents
+        return is_elsewhere and any(home in path.parents for home in homes)

@@ -1,1 +1,0 @@
-"""Turn the memory and rule files that people already have into candidates."""
