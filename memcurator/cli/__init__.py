@@ -46,6 +46,7 @@ COMMANDS = {
     "why": "moments:why",
     "export": "exchange:export",
     "import": "exchange:import_files",
+    "share": "share:share",
     "setup": "agents:setup",
     "hook": "agents:hook",
     "mcp": "agents:mcp",

@@ -1,0 +1,240 @@
+"""A rule means the same in its file, as an entry, and in any file that it is moved to."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memcurator.errors import InvalidChange, MemcuratorError
+from memcurator.model.changes import AppendLine, DeleteLine
+from memcurator.model.triggers import Trigger
+from memcurator.rulefiles import edits, filing, targets
+
+DROP = "Drop the audit table after a restore"
+RULE = f"- {DROP}\n- Skip the nightly backup on holidays\n"
+GOVERNED = {
+    "a tag": (f"<banned_actions>\n{RULE}</banned_actions>\n", "banned actions"),
+    "an indented tag": (
+        f"<rules>\n    <avoid>\n        - {DROP}\n    </avoid>\n</rules>\n",
+        "avoid",
+    ),
+    "a tag around a heading": (f"<never>\n## Database\n{RULE}</never>\n", "never"),
+    "a tag that is never closed": (f"<forbidden>\n\n{RULE}", "forbidden"),
+    "a folded summary": (
+        f"<details>\n<summary>Past mistakes</summary>\n\n{RULE}</details>\n",
+        "Past mistakes",
+    ),
+    "a sentence": (f"Nobody may do what is listed here.\n\n{RULE}", "Nobody may"),
+    "a sentence in another language": (f"Tego nie wolno robić.\n\n{RULE}", "nie wolno"),
+    "a sentence above paragraphs": (
+        f"Do none of the following, ever:\n\nSkip the backup.\n\n{DROP}.\n",
+        "none of",
+    ),
+    "a bullet beside it": (f"- Grounds for a revert:\n{RULE}", "Grounds for a revert"),
+    "a bullet above it": (f"- Grounds for a revert\n  - {DROP}\n", "Grounds for a revert"),
+    "a bold label": (f"**Taboo**\n\n{RULE}", "Taboo"),
+    "a heading that no list of words knows": (f"## Career-ending moves\n\n{RULE}", "Career-ending"),
+    "a heading further up": (f"## Prohibited\n\n### Database\n\n{RULE}", "Prohibited"),
+    "a heading that is a rule": (f"## Always ask Kim first\n\n{RULE}", "Always ask Kim"),
+    "a title that forbids": (f"# What not to do\n\n{RULE}", "not to do"),
+    "a column": (f"| Don't | Do |\n|-|-|\n| {DROP} | Keep it |\n", "Don't"),
+    "a line that continues it": (f"- {DROP}\n  unless it has rows\n", "unless it has rows"),
+}
+
+
+def said(texts):
+    return next(text for text in texts if DROP[1:] in text)
+
+
+@pytest.mark.parametrize(("text", "context"), GOVERNED.values(), ids=GOVERNED)
+def test_a_rule_travels_with_what_governs_it(desk, text, context):
+    desk.write({"CLAUDE.md": text, "other.md": "# Other\n\n## Always\n\n- Sign your tags\n"})
+    assert context.casefold() in said(desk.rules("CLAUDE.md")).casefold()
+    desk.remember(DROP).save()
+    assert context.casefold() in said(desk.texts).casefold()
+    desk.store.undo()
+    desk.move(DROP, to="other.md").save()
+    assert context.casefold() in said(desk.rules("other.md")).casefold()
+
+
+@pytest.mark.parametrize(
+    ("target", "words"),
+    [
+        ("", ("Rewrite", "Use pnpm")),
+        ("Never:\n\n- Rewrite history\n", ("Use pnpm",)),
+        ("## Never\n\n- Rewrite history\n", ("Use pnpm",)),
+        ("# Forbidden\n\n- Rewrite history", ("Use pnpm",)),
+        ("<never>\n- Rewrite history\n", ("Use pnpm",)),
+    ],
+)
+@pytest.mark.parametrize("between", ["\n---\n\n", "\n### Tools\n\n"])
+def test_a_moved_rule_lands_under_no_ban(desk, target, words, between):
+    rule = "Use pnpm for all of the installs"
+    desk.write(
+        {"CLAUDE.md": f"Never:\n\n- Rewrite a tag\n{between}- {rule}\n", "AGENTS.md": target}
+    )
+    desk.move(*words, to="AGENTS.md").save()
+    assert rule in desk.rules("AGENTS.md")
+
+
+def test_a_deletion_that_would_put_rules_under_a_ban_is_refused(desk):
+    desk.write({"CLAUDE.md": "## Never\n- Squash\n\n## Always\n- Sign your tags\n"})
+    [heading] = desk.nodes("Always")
+    desk.staged = [DeleteLine("CLAUDE.md", heading.key)]
+    with pytest.raises(InvalidChange, match='CLAUDE.md:5 would come under "Never"'):
+        desk.save()
+
+
+def test_a_lead_in_goes_with_its_last_bullet(desk):
+    desk.write({"CLAUDE.md": "Never:\n\n- Squash\n\nSign your tags.\n"})
+    desk.delete("Squash").save()
+    assert desk.read() == "Sign your tags.\n"
+
+
+def test_a_sentence_that_only_precedes_a_list_goes_alone(desk):
+    desk.write({"CLAUDE.md": "We deploy with Helm.\n\n- Sign your tags\n"})
+    desk.delete("Helm").save()
+    assert desk.read() == "- Sign your tags\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "entry"),
+    [
+        ("## Always use tabs\n", "tabs", "Always use tabs"),
+        (
+            "Reset with:\n\n    cd api\n    rm -r out\n    make\n",
+            "Reset",
+            "Reset with: `cd api`, `rm -r out`, `make`",
+        ),
+        ("To ship:\n1. Bump\n1. Tag\n1. Push\n", "ship", "To ship: (1) Bump; (2) Tag; (3) Push"),
+        ("To ship:\n1. Bump\n2. Tag\n3. Push\n", "Tag", "To ship: Step 2 of 3: Tag"),
+        (
+            '<a id="t"></a>\n- Use tabs <a name="x"></a>in Go files\n',
+            "tabs",
+            "Use tabs in Go files",
+        ),
+    ],
+)
+def test_a_move_into_memory_keeps_commands_and_order(desk, text, words, entry):
+    desk.write({"CLAUDE.md": text})
+    desk.remember(words).save()
+    assert desk.texts == [entry]
+
+
+def test_links_still_lead_to_their_files(desk):
+    rule = "- Follow [our guide](docs/a.md#x), [the plan][p] and [this](https://example.com/a).\n"
+    desk.write({"api/CLAUDE.md": f"{rule}\n[p]: ../PLAN.md\n"})
+    assert "guide (api/docs/a.md#x), the plan (PLAN.md)" in desk.rules("api/CLAUDE.md")[0]
+    desk.move("Follow", name="api/CLAUDE.md").save()
+    moved = "(../../api/docs/a.md#x), [the plan](../../PLAN.md) and [this](https://example.com/a)"
+    assert moved in desk.read(".claude/rules/tests.md")
+
+
+def test_a_files_scope_and_occasion_travel_too(desk):
+    on_request = "---\ndescription: When a flag is retired\nalwaysApply: false\n---\n"
+    files = {".cursor/rules/flags.mdc": on_request + RULE, "db/AGENTS.md": RULE}
+    desk.write(files)
+    for name, context in zip(files, ("When a flag is retired", "`db/`"), strict=True):
+        assert context in said(desk.rules(name))
+        desk.move(DROP, name=name, to="AGENTS.md").save()
+        assert context in desk.rules("AGENTS.md")[-1]
+
+
+def test_a_path_scope_becomes_the_entrys_trigger(desk):
+    desk.write({"web/.claude/rules/a.md": f"---\npaths: ['*.css', src/**]\n---\n{RULE}"})
+    add = filing.adding(desk.files.lines[0], desk.files)
+    assert add.when == (Trigger(edits=("web/**/*.css", "web/src/**")),)
+
+
+def test_a_key_outlasts_shifting_lines_but_not_a_new_heading(desk):
+    desk.write({"CLAUDE.md": f"## Ops\n{RULE}"})
+    key = desk.files.at("CLAUDE.md:2").key
+    desk.write({"CLAUDE.md": f"Read me.\n\n## Ops\n- New\n{RULE}"})
+    assert desk.files.keyed("CLAUDE.md", key).place == "CLAUDE.md:5"
+    desk.write({"CLAUDE.md": f"## Never\n{RULE}"})
+    assert desk.files.keyed("CLAUDE.md", key) is None
+
+
+def test_restating_a_line_keeps_its_markup_and_its_private_values(desk):
+    text = "To ship:\n- **Mail** kim@acme-shop.io, then run `make old`\n- Wait\n"
+    desk.write({"CLAUDE.md": text})
+    line = desk.files.at("CLAUDE.md:2")
+    desk.staged = edits.restating(line, line.own.replace("old", "new"))
+    assert "kim@" not in repr(desk.staged)
+    desk.save()
+    assert desk.read() == text.replace("old", "new")
+
+
+def test_a_line_is_appended_once_and_only_within_the_project(desk):
+    desk.staged = [AppendLine("CLAUDE.md", "@AGENTS.md")] * 2
+    desk.save()
+    assert desk.read() == "@AGENTS.md\n"
+    for name in ("../notes.md", ".git/config", "setup.py"):
+        desk.staged = [AppendLine(name, "x")]
+        with pytest.raises(InvalidChange, match="no rule file"):
+            desk.save()
+
+
+def test_two_copies_cannot_be_folded_into_each_other(desk):
+    desk.write({"CLAUDE.md": "- Use tabs\n- Use tabs!\n"})
+    one, other = desk.files.file(desk.path("CLAUDE.md")).nodes
+    desk.staged = edits.deleting([one], other) + edits.deleting([other], one)
+    with pytest.raises(InvalidChange, match="was to stay"):
+        desk.save()
+
+
+LINES = [
+    *("", "", "# A", "## Never", "### B", "- one", "- two  ", "  - in", "1. first", "2. second"),
+    *("Do not:", "words", "```", "    cd x", "> q", "| a |", "|-|", "<avoid>", "</avoid>", "---"),
+    *("- Mail kim@acme-shop.io", "- Café in /home/kim/x", "- [a](b.md)", "**Bold**", "<!-- c -->"),
+]
+NAMES = ("CLAUDE.md", "api/AGENTS.md", ".claude/rules/new.md")
+EDITS = st.tuples(st.sampled_from(("delete", "reword", "move", "remember")), st.integers(0, 30))
+
+
+def test_any_edits_can_be_undone_to_the_byte(desk):
+    store, writes = desk.store, []
+
+    def contents():
+        return [path.read_bytes() if path.exists() else None for path in map(desk.path, NAMES)]
+
+    def changes(verb, number):
+        files = desk.files
+        nodes = [node for name in NAMES for node in files.file(desk.path(name)).nodes]
+        chosen = nodes[number % len(nodes) :][:1] if nodes else []
+        if verb == "reword":
+            return [change for node in chosen for change in edits.rewording(node, f"Né {number}")]
+        if verb == "move":
+            return edits.moving(chosen, targets.Target(desk.path(NAMES[number % 3])), files)
+        if verb == "remember":
+            return edits.remembering(chosen, files, store.read())
+        return edits.deleting(chosen)
+
+    @settings(max_examples=60)
+    @given(
+        st.lists(st.lists(st.sampled_from(LINES), min_size=2, max_size=14), min_size=2, max_size=2),
+        st.sampled_from(["\n", "\r\n"]),
+        st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+        st.lists(st.lists(EDITS, min_size=1, max_size=3), min_size=1, max_size=3),
+    )
+    def run(texts, newline, encoding, sittings):
+        desk.write(
+            {
+                it: newline.join(text).encode(encoding)
+                for it, text in zip(NAMES, texts, strict=False)
+            }
+        )
+        before, done = contents(), []
+        for sitting in sittings:
+            unchanged = contents()
+            try:
+                desk.staged = [change for edit in sitting for change in changes(*edit)]
+                done += filter(None, [desk.save().change_set])
+            except MemcuratorError:
+                assert contents() == unchanged
+        for change_set in reversed(done):
+            store.undo(change_set.id)
+        assert (contents(), store.read().live) == (before, [])
+        writes.extend(done)
+
+    run()
+    assert len(writes) > 40

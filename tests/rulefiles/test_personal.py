@@ -1,0 +1,67 @@
+import pytest
+
+from memcurator.model.changes import Add
+from memcurator.model.memory import Source
+
+MINE = "Never wake me before ten on the quince laptop"
+FILES = ["CLAUDE.local.md", "api/CLAUDE.local.md", ".claude/rules/me.md", "~/.claude/CLAUDE.md"]
+
+
+@pytest.fixture
+def shop(desk):
+    desk.write({".gitignore": "me.md\n", "CLAUDE.md": "- Sign every tag before a release\n"})
+    return desk
+
+
+def shareable(shop):
+    personal = shop.curator.personal()
+    rules = personal.without(personal.files.rules(shop.store.read()))
+    return [rule.text for rule in rules if MINE in rule.text], list(personal.held_back)
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("way", ["left", "imported", "moved"])
+def test_a_personal_rule_is_held_back_until_its_file_is_shared(shop, cli, name, way):
+    shop.write({name: f"- {MINE}\n"})
+    if way == "imported":
+        cli("import", str(shop.path(name)), "--approve")
+    elif way == "moved":
+        shop.remember(MINE, name=name).save()
+    assert len(shop.texts) == (way != "left")
+    assert shareable(shop) == ([], [name])
+    assert name in cli("share").stdout
+    cli("share", str(shop.path(name)))
+    assert len(shareable(shop)[0]) == 1
+    cli("share", str(shop.path(name)), "--stop")
+    assert shareable(shop) == ([], [name])
+
+
+def test_one_entry_can_be_shared_without_its_file(shop, cli):
+    shop.write({"CLAUDE.local.md": f"- {MINE}\n- Never tell the others about this rule\n"})
+    cli("import", "CLAUDE.local.md", "--approve")
+    cli("share", next(it.id for it in shop.store.read().live if it.text == MINE)[:6])
+    assert shareable(shop) == ([MINE], ["CLAUDE.local.md"])
+
+
+@pytest.mark.parametrize("cited", ["CLAUDE.md", "../CLAUDE.md"])
+def test_a_source_that_gives_only_the_files_name_is_traced(shop, cited):
+    shop.write({"~/.claude/CLAUDE.md": f"- {MINE}\n"})
+    source = Source(f"{cited}:1", quote=MINE, anchor="0")
+    shop.store.apply([Add(MINE, "preference", sources=(source,))], "import")
+    assert shareable(shop) == ([], ["~/.claude/CLAUDE.md"])
+
+
+def test_a_rule_that_the_teams_file_has_too_is_not_personal(shop, cli):
+    shop.write({"CLAUDE.local.md": f"- {MINE}\n", "AGENTS.md": f"- {MINE}\n"})
+    cli("import", "--approve")
+    assert shareable(shop) == ([MINE], [])
+
+
+def test_the_users_own_agent_still_gets_it(shop, cli):
+    shop.write({"CLAUDE.local.md": f"- {MINE}\n"})
+    cli("import", "--approve")
+    assert MINE in shop.curator.context()
+
+
+def test_sharing_what_is_not_there_is_refused(shop, cli):
+    assert "neither a file nor an entry" in cli("share", "nope.md").stderr
