@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
+from memcurator.language.index import index
 from memcurator.language.words import STOP_WORDS, terms, words
 from memcurator.model.draft import Candidate
 from memcurator.model.memory import Entry
@@ -68,29 +69,21 @@ class KnownTopics:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for topic, name in self._names.items():
-            for term in name:
-                found[term].append(topic)
-        return found
+        return index(self._names.items())
 
     @cached_property
     def _by_word(self) -> dict[str, list[tuple[str, str]]]:
         """Words are cheaper than terms, which matters for a whole store."""
-        found = defaultdict(list)
-        for topic, entries in self._topics.items():
-            for entry in entries:
-                for word in _words(entry.text):
-                    found[word].append((topic, entry.id))
+        topics = self._topics.items()
+        found = index(((at, it.id), _words(it.text)) for at, entries in topics for it in entries)
         return {word: holders for word, holders in found.items() if len(holders) <= _COMMON}
 
     @cached_property
     def _by_file(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for topic, entries in self._topics.items():
-            for file in {file for entry in entries for file in entry.files}:
-                found[file].append(topic)
-        return found
+        return index(
+            (topic, {file for entry in entries for file in entry.files})
+            for topic, entries in self._topics.items()
+        )
 
 
 def _words(text: str) -> set[str]:

@@ -1,6 +1,6 @@
 """Whether a text repeats, contradicts or only resembles another; search; word diffs."""
 
-from memcurator.matching.diff import merged_text, word_diff
+from memcurator.matching.diff import merged_text, shared_words, word_diff
 from memcurator.matching.matcher import Matcher
 from memcurator.matching.pairing import Pair, pairs
 from memcurator.matching.relation import compare
@@ -17,5 +17,6 @@ __all__ = [
     "compare",
     "merged_text",
     "pairs",
+    "shared_words",
     "word_diff",
 ]

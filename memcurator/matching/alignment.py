@@ -1,14 +1,14 @@
 """Two rules side by side: which terms of each the other also has."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise, product
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel, LCSseq
 
+from memcurator.language.index import index
 from memcurator.language.words import fold
-from memcurator.matching.clauses import Clause, Rule, Term, weight
+from memcurator.matching.clauses import Clause, Reading, Term, weight
 from memcurator.matching.grammar import CHOOSERS
 from memcurator.matching.vocabulary import stem
 
@@ -19,7 +19,7 @@ _LONGEST_SHORT_FORM = 6
 class Side:
     """One rule, seen against another."""
 
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: Reading) -> None:
         self.terms = rule.terms
         self.clauses = rule.clauses
         self.tokens = rule.tokens
@@ -57,12 +57,10 @@ class Side:
         )
 
 
-def align(a: Rule, b: Rule) -> tuple[Side, Side]:
+def align(a: Reading, b: Reading) -> tuple[Side, Side]:
     ours, theirs = Side(a), Side(b)
     for side, other in ((ours, theirs), (theirs, ours)):
-        by_key = defaultdict(list)
-        for term in other.terms:
-            by_key[term.word.key].append(term)
+        by_key = index((term, [term.word.key]) for term in other.terms)
         side.twins = {term: by_key[term.word.key] for term in side.terms if term.word.key in by_key}
     for side, other in ((ours, theirs), (theirs, ours)):
         _join_respellings(side, other)

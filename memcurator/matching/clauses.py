@@ -99,7 +99,7 @@ class Term(Struct, eq=False):
         return self.clause.negated, self.clause.time, self.clause.kind == "exception"
 
 
-class Rule(Struct, eq=False):
+class Reading(Struct, eq=False):
     terms: list[Term]
     clauses: list[Clause]
     tokens: frozenset[str]  # in lower case, grammar words included
@@ -123,7 +123,7 @@ def is_limiting_heading(term: Term) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def read_rule(text: str) -> Rule:
+def read_rule(text: str) -> Reading:
     tokens = grammar.tokens(text[:_LONGEST_TEXT])
     reader = _Reader(tokens)
     for clause in reader.clauses[1:]:
@@ -131,7 +131,7 @@ def read_rule(text: str) -> Rule:
         if clause.kind == "statement" and clause.negated and len(clause.terms) == 1:
             clause.kind = "contrast"
     clauses = [clause for clause in reader.clauses if clause.terms or clause.kind == "condition"]
-    return Rule(
+    return Reading(
         reader.terms, clauses, frozenset(map(str.lower, tokens)), cut=len(text) > _LONGEST_TEXT
     )
 

@@ -1,4 +1,4 @@
-"""Where two texts differ, and a first offer for one text that says both."""
+"""Where two texts differ or agree, and a first offer for one text that says both."""
 
 import re
 from itertools import groupby
@@ -6,8 +6,10 @@ from itertools import groupby
 from rapidfuzz.distance import LCSseq
 
 from memcurator.language.sentences import sentences
+from memcurator.language.words import has_unspaced
 from memcurator.matching.clauses import read_rule
 from memcurator.matching.relation import compare
+from memcurator.matching.vocabulary import terms
 
 Runs = list[tuple[str, bool]]
 
@@ -22,19 +24,38 @@ def word_diff(old: str, new: str) -> tuple[Runs, Runs]:
     blocks = LCSseq.editops(list(ours.values()), list(theirs.values())).as_matching_blocks()
     kept_before = {block.a + step for block in blocks for step in range(block.size)}
     kept_after = {block.b + step for block in blocks for step in range(block.size)}
-    return _runs(before, kept_before), _runs(after, kept_after)
+    return (
+        _runs(before, {at for number, at in enumerate(ours) if number not in kept_before}),
+        _runs(after, {at for number, at in enumerate(theirs) if number not in kept_after}),
+    )
+
+
+def shared_words(first: str, second: str) -> tuple[Runs, Runs]:
+    """Each text as runs, marked True where the other has that word in any form or place."""
+    return _shared(first, second), _shared(second, first)
+
+
+def _shared(text: str, other: str) -> Runs:
+    theirs, tokens = terms(other), list(re.finditer(_TOKEN, text))
+
+    def is_shared(token: re.Match[str]) -> bool:
+        if not has_unspaced(token[0]):
+            return not theirs.isdisjoint(terms(token[0]))
+        pairs = (text[at : at + 2] for at in (token.start() - 1, token.start()))
+        return any(len(pair) == 2 and pair.isalpha() and pair in other for pair in pairs)
+
+    return _runs([it[0] for it in tokens], {at for at, it in enumerate(tokens) if is_shared(it)})
 
 
 def _visible(tokens: list[str]) -> dict[int, str]:
     return {at: token for at, token in enumerate(tokens) if not token.isspace()}
 
 
-def _runs(tokens: list[str], kept: set[int]) -> Runs:
-    changed = {at for number, at in enumerate(_visible(tokens)) if number not in kept}
-    # A gap between two changed words belongs to the change.
-    changed |= {at + 1 for at in changed if at + 2 in changed and tokens[at + 1].isspace()}
-    runs = groupby(enumerate(tokens), key=lambda item: item[0] in changed)
-    return [("".join(token for _, token in run), differs) for differs, run in runs]
+def _runs(tokens: list[str], marked: set[int]) -> Runs:
+    # A gap between two marked words is marked too.
+    marked |= {at + 1 for at in marked if at + 2 in marked and tokens[at + 1].isspace()}
+    runs = groupby(enumerate(tokens), key=lambda item: item[0] in marked)
+    return [("".join(token for _, token in run), is_marked) for is_marked, run in runs]
 
 
 def merged_text(old: str, new: str) -> str:

@@ -6,7 +6,7 @@ from heapq import nlargest
 
 from rapidfuzz import fuzz, process
 
-from memcurator.matching.index import Index
+from memcurator.matching.neighbours import Neighbours
 from memcurator.matching.relation import SAME_WORDING, judge
 from memcurator.matching.semantic import Embedder
 from memcurator.model.draft import Match, Verdict
@@ -25,7 +25,7 @@ class Matcher:
     def __init__(self, entries: Sequence[Entry], embedder: Embedder | None = None) -> None:
         self._entries = entries
         self._texts = [entry.text for entry in entries]
-        self._index = Index(self._texts)
+        self._neighbours = Neighbours(self._texts)
         self._embedder = embedder
 
     @classmethod
@@ -37,7 +37,7 @@ class Matcher:
 
     def match(self, texts: Sequence[str]) -> list[Verdict]:
         """For each text, its nearest three entries and how it stands to the first."""
-        scores = [self._index.nearest(text) for text in texts]
+        scores = [self._neighbours.nearest(text) for text in texts]
         if self._embedder and texts and self._texts:
             meanings = self._embedder.similarities(texts, self._texts)
             scores = list(map(_blend, scores, meanings))
@@ -76,7 +76,7 @@ def _match(text: str, entry: Entry, score: float, is_nearest: bool) -> Match:
     if relation in ("duplicate", "conflict"):
         # It outranks a slightly closer entry that only resembles the text.
         score = 1 if reason == SAME_WORDING else (1 + score) / 2 - 0.01
-    elif score >= _RELATED:
+    elif score >= _RELATED or relation == "related":
         relation = "related"
     else:
         relation, reason = "new", ""

@@ -1,13 +1,14 @@
 """The duplicates and conflicts within one set of texts, without comparing all with all."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
 
+from memcurator.language.index import index
 from memcurator.matching.relation import SAME_WORDING, judge
 from memcurator.matching.vocabulary import terms
 from memcurator.model.progress import Progress
@@ -40,9 +41,9 @@ def pairs(texts: Sequence[str], progress: Progress | None = None) -> Iterator[Pa
         if first != position:
             yield Pair(first, position, "duplicate", SAME_WORDING)
 
-    neighbours = _Neighbours({at: terms(texts[at]) for at in originals.values()})
+    partners = _Partners({at: terms(texts[at]) for at in originals.values()})
     seen = set()
-    for done, (position, others) in enumerate(neighbours):
+    for done, (position, others) in enumerate(partners):
         if progress and done % _PROGRESS_STEP == 0:
             progress(done, len(originals))
         for other in others:
@@ -57,7 +58,7 @@ def pairs(texts: Sequence[str], progress: Progress | None = None) -> Iterator[Pa
                 break  # the earlier text speaks for both
 
 
-class _Neighbours:
+class _Partners:
     """For each text, the few others that are worth reading beside it."""
 
     def __init__(self, term_sets: dict[int, set[str]]) -> None:
@@ -69,10 +70,7 @@ class _Neighbours:
         rows = sorted((sorted(map(rank.__getitem__, found)), at) for at, found in term_sets.items())
         self._ranks = [ranks for ranks, _ in rows]
         self._positions = [position for _, position in rows]
-        self._postings = defaultdict(list)
-        for row, ranks in enumerate(self._ranks):
-            for term in ranks:
-                self._postings[term].append(row)
+        self._holders = index(enumerate(self._ranks))
 
     def __iter__(self) -> Iterator[tuple[int, list[int]]]:
         first_of_twins = 0
@@ -99,7 +97,7 @@ class _Neighbours:
         probes = ranks[: bisect_left(ranks, self._first_unique)][-_PROBES:]
         votes: Counter[int] = Counter()
         for term in probes:
-            holders = self._postings[term]
+            holders = self._holders[term]
             here = bisect_left(holders, row)
             votes.update(holders[max(here - _WINDOW, 0) : here + _WINDOW + 1])
         del votes[row]
@@ -107,6 +105,6 @@ class _Neighbours:
         found = [other for other, count in votes.items() if count >= needed]
         found.sort(key=lambda other: (-votes[other], abs(other - row)))
         # Within a long list of one frame, it is the one rare term that points at a partner.
-        rarest = self._postings[probes[-1]] if probes else []
+        rarest = self._holders[probes[-1]] if probes else []
         partners = rarest if len(rarest) <= _CROWD else []
         return {*found[:_CANDIDATES], *partners} - {row}

@@ -8,6 +8,7 @@ from math import log
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from memcurator.language.index import index
 from memcurator.language.words import fold, has_unspaced, pairs, split_words
 from memcurator.matching.semantic import Embedder
 from memcurator.matching.vocabulary import FUNCTION_WORDS, SYNONYMS, normalised, stem
@@ -26,11 +27,8 @@ class Search:
     def __init__(self, texts: Sequence[str], embedder: Embedder | None = None) -> None:
         self._texts = texts
         self._embedder = embedder
-        self._postings: dict[str, list[int]] = defaultdict(list)
-        for position, text in enumerate(texts):
-            for word in searchable_words(text):
-                self._postings[word].append(position)
-        self._vocabulary = list(self._postings)
+        self._holders = index(enumerate(map(searchable_words, texts)))
+        self._vocabulary = list(self._holders)
         # While a query is typed, only its last word is new.
         self._credits = lru_cache(maxsize=64)(self._look_up)
 
@@ -74,7 +72,7 @@ class Search:
         answers = self._answers(word)
         credits: dict[int, float] = {}
         for answer in sorted(answers, key=answers.__getitem__):
-            for position in self._postings[answer]:
+            for position in self._holders[answer]:
                 credits[position] = answers[answer]
         return credits
 
@@ -87,7 +85,7 @@ class Search:
         }
         if len(word) > 1:
             answers |= dict.fromkeys(self._same_stem(word), _SAME_STEM)
-        if word in self._postings:
+        if word in self._holders:
             answers[word] = _EXACT
         return answers or dict.fromkeys(self._misspellings(word), _MISSPELT)
 

@@ -1,13 +1,13 @@
 """Each agent's default place, as its own environment variables move it."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from memcurator.transcripts.sidecars import sidecar_json, sidecar_text
+from memcurator.known_agents import agent_folder
+from memcurator.loose_json import json_in
 
 EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
 EDITOR_SERVERS = (".vscode-server", ".vscode-server-insiders", ".cursor-server")
@@ -16,8 +16,6 @@ CLAUDE_FILES = ("*/*.jsonl*", "*/*/subagents/**/agent-*")
 GEMINI_FILES = ("*/chats/**/*.json*",)
 PI_FILES = ("*/*.jsonl*", "*.jsonl*")
 TASK_FILES = ("*/ui_messages.json", "*/api_conversation_history.json")
-
-_ROO_STORAGE = re.compile(r'^\s*\{?\s*"roo-cline\.customStoragePath"\s*:\s*"([^"]+)"', re.MULTILINE)
 
 
 class Place(NamedTuple):
@@ -28,12 +26,11 @@ class Place(NamedTuple):
 
 def of_agents() -> Iterator[Place]:
     home = Path.home()
-    claude = _moved("CLAUDE_CONFIG_DIR", home / ".claude")
-    codex = _moved("CODEX_HOME", home / ".codex")
-    gemini = _moved("GEMINI_CLI_HOME", home)
+    claude, codex, gemini, copilot = map(
+        agent_folder, ("claude-code", "codex", "gemini-cli", "copilot")
+    )
     qwen = _moved("QWEN_RUNTIME_DIR", _moved("QWEN_HOME", home / ".qwen"))
     opencode = _moved("XDG_DATA_HOME", home / ".local/share") / "opencode"
-    copilot = _moved("COPILOT_HOME", home / ".copilot")
     cursor = _moved("CURSOR_DATA_DIR", home / ".cursor")
     cline = _moved("CLINE_DATA_DIR", _moved("CLINE_DIR", home / ".cline") / "data")
     pi = _moved("PI_CODING_AGENT_DIR", home / ".pi/agent")
@@ -43,8 +40,8 @@ def of_agents() -> Iterator[Place]:
     yield from _if_there(Place("Claude Code", older / "projects", CLAUDE_FILES))
     yield Place("Codex", codex / "sessions", ("**/rollout-*",))
     yield Place("Codex", codex / "archived_sessions", ("**/rollout-*",))
-    yield Place("Gemini CLI", gemini / ".gemini/tmp", GEMINI_FILES)
-    sandboxed = gemini / ".cache/.gemini/tmp"  # under the sandbox of macOS
+    yield Place("Gemini CLI", gemini / "tmp", GEMINI_FILES)
+    sandboxed = gemini.parent / ".cache/.gemini/tmp"  # under the sandbox of macOS
     yield from _if_there(Place("Gemini CLI", sandboxed, GEMINI_FILES))
     yield Place("Qwen Code", qwen / "projects", ("*/chats/*.jsonl*",))
     yield _opencode(opencode)
@@ -83,7 +80,7 @@ def _if_there(place: Place) -> list[Place]:
 
 
 def _pi_setting(folder: Path) -> str:
-    return sidecar_json(folder / "settings.json")["sessionDir"].text
+    return json_in(folder / "settings.json")["sessionDir"].text
 
 
 def _moved(variable: str, default: Path) -> Path:
@@ -116,5 +113,5 @@ def _in_editor(user: Path) -> Iterator[Place]:
     yield Place("VS Code chat", user, chats)
     for agent, extension in TASK_EXTENSIONS.items():
         yield Place(agent, user / "globalStorage" / extension / "tasks", TASK_FILES)
-    if moved := _ROO_STORAGE.search(sidecar_text(user / "settings.json")):  # JSON with comments
-        yield Place("Roo Code", Path(moved[1].replace("\\\\", "\\"), "tasks"), TASK_FILES)
+    if moved := json_in(user / "settings.json")["roo-cline.customStoragePath"].text:
+        yield Place("Roo Code", Path(moved, "tasks"), TASK_FILES)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from msgspec.structs import force_setattr, replace
 
+from memcurator.loose_json import Json, stamp
 from memcurator.model.draft import REQUEST_TAG
 from memcurator.model.transcript import Call, Role, Session, Transcript, Turn, TurnKind
 from memcurator.redact import redact
@@ -15,7 +16,6 @@ from memcurator.text import fingerprint, one_line
 from memcurator.transcripts import authorship, own_memory, tools
 from memcurator.transcripts.excerpts import clean, excerpt
 from memcurator.transcripts.titles import title_of
-from memcurator.transcripts.values import Json, stamp
 
 MESSAGE_CHARS = 200_000
 LONG_ASIDE_CHARS = 20_000  # thoughts, plans, summaries and pastes

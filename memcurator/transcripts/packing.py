@@ -1,6 +1,7 @@
 """gzip and zstd, recognised by content and unpacked within a limit."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import IO
 
 from memcurator.errors import MemcuratorError
@@ -21,9 +22,9 @@ def unpacked(
     if chunk.startswith((GZIP, ZSTD)):
         file.seek(0)
         pieces = _gzip(file) if chunk.startswith(GZIP) else _zstd(file)
-        chunks = _gathered(pieces, chunk_size, warn)
+        chunks: Iterator[bytes] = _gathered(pieces, chunk_size, warn)
     else:
-        chunks = _plain(chunk, file, chunk_size)
+        chunks = chain([chunk], iter(lambda: file.read(chunk_size), b""))
     room = allowance(packed_size)
     for chunk in chunks:
         room -= len(chunk)
@@ -47,12 +48,6 @@ def too_large(name: str, packed_size: int) -> MemcuratorError:
 
 class _Broken(Exception):
     pass
-
-
-def _plain(chunk: bytes, file: IO[bytes], chunk_size: int) -> Iterator[bytes]:
-    while chunk:
-        yield chunk
-        chunk = file.read(chunk_size)
 
 
 def _gathered(pieces: Iterator[bytes], size: int, warn: Callable[[str], None]) -> Iterator[bytes]:

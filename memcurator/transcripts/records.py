@@ -4,14 +4,15 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin
 
 import msgspec
 
 from memcurator.errors import MemcuratorError
+from memcurator.loose_json import Json, prose
 from memcurator.transcripts.excerpts import PEM_KEY
 from memcurator.transcripts.source import LENIENT, Source
-from memcurator.transcripts.values import Json, fit, prose
 
 Shape = TypeVar("Shape")
 
@@ -48,6 +49,27 @@ def typed_records(source: Source, shape: type[Shape]) -> Iterator[Shape]:
             return fit(value, shape)
 
     return chain.from_iterable(_batches(source, decode, adapt))
+
+
+def fit(value: object, shape: Any) -> Any:
+    """Convert to a typed shape, leaving out each part that does not fit. None if nothing does."""
+    if shape is msgspec.Raw:
+        return msgspec.Raw(json.dumps(value).encode())
+    try:
+        return msgspec.convert(value, shape)
+    except (msgspec.ValidationError, UnicodeError):
+        pass
+    for option in get_args(shape) if get_origin(shape) in (Union, UnionType) else (shape,):
+        if isinstance(value, list) and get_origin(option) is list:
+            items = (fit(item, get_args(option)[0]) for item in value)
+            return [item for item in items if item is not None]
+        if isinstance(value, dict) and isinstance(option, type(msgspec.Struct)):
+            given = [
+                field for field in msgspec.structs.fields(option) if field.encode_name in value
+            ]
+            fitted = {field.name: fit(value[field.encode_name], field.type) for field in given}
+            return option(**{name: part for name, part in fitted.items() if part is not None})
+    return None
 
 
 def prose_of_raw(raw: msgspec.Raw, ends: int | None = None) -> str:

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from memcurator.loose_json import Json
 from memcurator.transcripts.excerpts import opening
-from memcurator.transcripts.values import Json
 
 HEADLINE_CHARS = 300
 MAX_PATHS = 20

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcurator.matching import merged_text, word_diff
+from memcurator.matching import Matcher, merged_text, shared_words, word_diff
+from memcurator.model.memory import Entry
 
 
 def differing(old, new):
@@ -41,3 +42,28 @@ def test_runs_join_to_the_texts(old, new):
 )
 def test_merged_text(old, new, merged):
     assert merged_text(old, new) == merged
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "shared"),
+    [
+        (
+            "Squash commits, and run the tests.",
+            "Run a test; squash it.",
+            ["Squash", "run", "tests"],
+        ),
+        ("Use the DB pool", "Use a database pool", ["DB pool"]),
+        ("金额用整数保存", "不要用浮点数表示金额", ["金额"]),
+    ],
+)
+def test_shared_words_are_marked_in_any_form_and_order(first, second, shared):
+    runs, _ = shared_words(first, second)
+    assert "".join(text for text, _ in runs) == first
+    assert [text for text, is_shared in runs if is_shared] == shared
+
+
+def test_two_clauses_the_other_way_round_are_close():
+    stored = "Keep migrations reversible, and name each one after its table."
+    entries = [Entry("a", stored, "convention", "t", ())]
+    (verdict,) = Matcher(entries).match(["Name it after the table it alters; keep it reversible."])
+    assert verdict.relation == "related"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from memcurator.extraction.assisted.digest import size
-from memcurator.matching.index import Index
+from memcurator.matching.neighbours import Neighbours
 from memcurator.model.memory import Entry
 
 MAX_ENTRIES = 600  # past this, an answer takes too long and misses more
@@ -36,11 +36,11 @@ def _size(entries: Sequence[Entry]) -> int:
 
 def _related(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
     """The likest pairs are joined first, for as long as a set stays small."""
-    index = Index([entry.text for entry in entries])
+    neighbours = Neighbours([entry.text for entry in entries])
     pairs = [
         (likeness, one, other)
         for one, entry in enumerate(entries)
-        for other, likeness in index.nearest(entry.text).items()
+        for other, likeness in neighbours.nearest(entry.text).items()
         if likeness >= _LEAST_LIKENESS
     ]
     sets = [[at] for at in range(len(entries))]

@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from memcurator.git import Checkout
 from memcurator.known_agents import agent_folder, moved_by
+from memcurator.loose_json import Json, json_in
 from memcurator.rulefiles.loading.gathering import (
     FENCE,
     HIDDEN,
@@ -19,7 +20,6 @@ from memcurator.rulefiles.loading.gathering import (
     cut,
     hide,
 )
-from memcurator.rulefiles.loading.settings import settings_in, strings, table
 
 MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode",
@@ -59,9 +59,9 @@ def load(found: Gatherer) -> None:
 class _Loader:
     def __init__(self, found: Gatherer) -> None:
         self._found, layers = found, _settings(found.folder)
-        self._excluded = [glob for it in layers for glob in strings(it.get("claudeMdExcludes"))]
+        self._excluded = [glob for it in layers for glob in it["claudeMdExcludes"].texts]
         options = (
-            table(settings, "pluginConfigs", plugin, "options").get("instructionFiles")
+            settings["pluginConfigs"][plugin]["options"]["instructionFiles"].text
             for settings in (layers[0], layers[-1])  # a project has no say in this
             for plugin in _AGENTS_MD_PLUGIN
         )
@@ -108,24 +108,24 @@ class _Loader:
         return "larger than 4 MiB" if len(file.text.encode(errors="replace")) > FILE_BYTES else ""
 
 
-def _settings(folder: Path) -> list[dict[str, object]]:
+def _settings(folder: Path) -> list[Json]:
     """The managed, local, project's and user's, of which the earlier overrules the later."""
     paths = (
         Path(MANAGED, "managed-settings.json"),
         *(folder / ".claude" / name for name in ("settings.local.json", "settings.json")),
         agent_folder("claude-code") / "settings.json",
     )
-    return list(map(settings_in, paths))
+    return list(map(json_in, paths))
 
 
 def _setting(folder: Path, name: str) -> object:
-    return next((settings[name] for settings in _settings(folder) if name in settings), None)
+    return next((settings[name].value for settings in _settings(folder) if name in settings), None)
 
 
 def _may_leave(found: Gatherer) -> bool:
-    state = settings_in((moved_by("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json")
-    project = table(state, "projects", Path(Checkout(found.root).place).as_posix())
-    return project.get("hasClaudeMdExternalIncludesApproved") is True
+    state = json_in((moved_by("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json")
+    project = state["projects"][Path(Checkout(found.root).place).as_posix()]
+    return project["hasClaudeMdExternalIncludesApproved"].value is True
 
 
 def _memory(found: Gatherer) -> None:

@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from memcurator.known_agents import agent_folder
+from memcurator.loose_json import Json, text_in
 from memcurator.rulefiles.loading.gathering import CUT, HIDDEN, Gatherer, LoadedFile, cut, hide
-from memcurator.rulefiles.loading.settings import peek, strings, table
 
 PROJECT_BYTES, MEMORY_BYTES = 32_768, 10_000
 
@@ -13,15 +13,15 @@ PROJECT_BYTES, MEMORY_BYTES = 32_768, 10_000
 def load(found: Gatherer) -> None:
     home = agent_folder("codex")
     personal = _settings(home / "config.toml")
-    settings = personal | _settings(found.root / ".codex" / "config.toml")
-    if table(settings, "features").get("memories") is True:
+    settings = Json(personal | _settings(found.root / ".codex" / "config.toml"))
+    if settings["features"]["memories"].value is True:
         _memory(found.add(home / "memories" / "memory_summary.md"))
     names = ["AGENTS.override.md", "AGENTS.md"]
-    found.first_of([path for path in found.existing(home, *names) if peek(path).strip()])
-    names += strings(settings.get("project_doc_fallback_filenames"))
-    limit = settings.get("project_doc_max_bytes")
+    found.first_of([path for path in found.existing(home, *names) if text_in(path)])
+    names += settings["project_doc_fallback_filenames"].texts
+    limit = settings["project_doc_max_bytes"].value
     room = limit = limit if isinstance(limit, int) else PROJECT_BYTES
-    trust = table(personal, "projects", str(found.root)).get("trust_level")
+    trust = Json(personal)["projects"][str(found.root)]["trust_level"].text
     for folder in found.from_root:
         if not (file := found.first_of(found.existing(folder, *names))):
             continue
@@ -50,7 +50,7 @@ def _memory(file: LoadedFile | None) -> None:
 
 
 def _settings(path: Path) -> dict[str, object]:
-    text = peek(path)
+    text = text_in(path)
     if any(word in text for word in ("project_doc_", "untrusted", "memories")):
         import tomllib
 

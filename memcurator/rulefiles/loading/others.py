@@ -6,9 +6,9 @@ from glob import glob
 from pathlib import Path
 
 from memcurator.known_agents import agent_folder
+from memcurator.loose_json import json_in
 from memcurator.rulefiles.loading.claude_code import MENTION
 from memcurator.rulefiles.loading.gathering import HIDDEN, ON_DEMAND, Gatherer
-from memcurator.rulefiles.loading.settings import settings_in, strings, table
 
 _GEMINI_MENTION = r"(?<!\S)@(?P<name>[A-Za-z./]\S*)"  # all up to the next space is the name
 _OPENCODE_SETTINGS = ("opencode.json", "opencode.jsonc")
@@ -16,13 +16,12 @@ _OPENCODE_SETTINGS = ("opencode.json", "opencode.jsonc")
 
 def gemini_cli(found: Gatherer) -> None:
     home = agent_folder("gemini-cli")
-    context = table(settings_in(home / "settings.json"), "context")
-    context |= table(settings_in(found.folder / ".gemini" / "settings.json"), "context")
-    names = [*strings(context.get("fileName")), "GEMINI.md"]
+    project, user = (json_in(it / "settings.json") for it in (found.folder / ".gemini", home))
+    names = [*(project["context"]["fileName"] or user["context"]["fileName"]).texts, "GEMINI.md"]
     for path in found.existing(home, *names):
         found.follow(found.add(path), _GEMINI_MENTION, home)
-    if project := table(settings_in(home / "projects.json"), "projects").get(str(found.folder)):
-        found.add(home / "tmp" / str(project) / "memory" / "MEMORY.md")
+    if slug := json_in(home / "projects.json")["projects"][str(found.folder)].text:
+        found.add(home / "tmp" / slug / "memory" / "MEMORY.md")
     for folder in (*found.from_root, *found.below):
         for path in found.existing(folder, *names):
             found.follow(found.add_in(folder, path), _GEMINI_MENTION, found.root)
@@ -50,7 +49,7 @@ def opencode(found: Gatherer) -> None:
 
 
 def _named_in(settings: Path, folders: list[Path]) -> Iterator[Path]:
-    for pattern in map(os.path.expanduser, strings(settings_in(settings).get("instructions"))):
+    for pattern in map(os.path.expanduser, json_in(settings)["instructions"].texts):
         for folder in folders:
             yield from sorted(folder / it for it in glob(pattern, root_dir=folder, recursive=True))
 

@@ -4,8 +4,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from memcurator.loose_json import Json, prose
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.values import Json, fit, prose
+from memcurator.transcripts.records import fit
 
 
 class ContentBlock(Struct, gc=False):

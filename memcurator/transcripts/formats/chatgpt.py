@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from memcurator.loose_json import Json
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.branches import path_to
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json
 
 CONTEXT = ("user_editable_context", "model_editable_context")
 

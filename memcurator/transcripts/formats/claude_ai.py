@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from memcurator.loose_json import Json
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.errors import NotATranscript
 from memcurator.transcripts.formats.anthropic_content import add_reply, add_user_message, blocks_of
@@ -9,7 +10,6 @@ from memcurator.transcripts.formats.branches import path_to
 from memcurator.transcripts.formats.signatures import lists_downloads
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json
 
 
 def read(source: Source) -> Iterator[Builder]:

@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
+from memcurator.loose_json import Json, prose
 from memcurator.transcripts.authorship import reason_for_refusal
 from memcurator.transcripts.builder import OUTPUT_CHARS, Builder
 from memcurator.transcripts.formats.anthropic_content import ContentBlock
 from memcurator.transcripts.formats.branches import Branches
 from memcurator.transcripts.records import prose_of_raw, typed_records
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json, prose
 
 # Several of these repeat the conversation's text. None adds to it.
 BOOKKEEPING = {

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from memcurator.loose_json import Json, json_in, prose
 from memcurator.transcripts.authorship import tagged
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.anthropic_content import ContentBlock, add_reply, blocks_of
 from memcurator.transcripts.records import records
-from memcurator.transcripts.sidecars import sidecar_json
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json, prose
 
 HUMAN_TAGS = ("task", "feedback", "user_message", "answer")
 # Tools whose output is the workspace's text, where those tags could be anyone's.
@@ -37,8 +36,8 @@ def read(source: Source) -> Iterator[Builder]:
 
 
 def _describe_task(session: Builder, folder: Path) -> None:
-    session.about(id=folder.name, cwd=sidecar_json(folder / "history_item.json")["workspace"].text)
-    for task in sidecar_json(folder.parent.parent / "state/taskHistory.json"):
+    session.about(id=folder.name, cwd=json_in(folder / "history_item.json")["workspace"].text)
+    for task in json_in(folder.parent.parent / "state/taskHistory.json"):
         if task["id"].text == folder.name:
             session.about(cwd=task["cwdOnTaskInitialization"].text)
 
@@ -48,7 +47,7 @@ def _add_sdk_session(session: Builder, record: Json, path: Path | None) -> None:
     if record["agent"].text in ("subagent", "teammate"):
         session.kind = "subagent"
     if path:
-        manifest = sidecar_json(path.parent / f"{path.parent.name}.json")
+        manifest = json_in(path.parent / f"{path.parent.name}.json")
         session.about(cwd=(manifest["cwd"] or manifest["workspace_root"]).text)
     if record["origin"]["mode"].text == "automation":
         session.kind = "headless"

@@ -6,12 +6,12 @@ from itertools import islice
 from pathlib import Path
 
 from memcurator.git import normalise_remote
+from memcurator.loose_json import Json, path_of_uri
 from memcurator.model.transcript import Role
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.tools import added_lines
-from memcurator.transcripts.values import Json, path_of_uri
 
 BOOKKEEPING = {
     *("world_state", "token_usage_record", "ghost_snapshot", "compaction", "state"),

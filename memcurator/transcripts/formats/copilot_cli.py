@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from memcurator.loose_json import Json
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json
 
 BOOKKEEPING = (
     "session.",

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
+from memcurator.loose_json import Json, moment, text_in
 from memcurator.transcripts.authorship import tagged
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats import gemini_content
 from memcurator.transcripts.records import records
-from memcurator.transcripts.sidecars import sidecar_text
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json, moment
 
 SNAPSHOT = "<state_snapshot>"
 SNAPSHOT_REPLY = "Got it. Thanks for the additional context!"
@@ -33,7 +32,7 @@ def read(source: Source) -> Iterator[Builder]:
         updated=header["lastUpdated"].time,
     )
     for folder in source.path.parents[1:3] if source.path else ():
-        session.about(cwd=sidecar_text(folder / ".project_root"))
+        session.about(cwd=text_in(folder / ".project_root"))
     messages = log.messages()
     for message in messages:
         _add(session, message)
@@ -64,9 +63,7 @@ def _opens_with_prompt(messages: list[Json]) -> bool:
 def _was_typed(header: Json, path: Path | None) -> bool:
     """Only the interactive program lists its prompts in `logs.json`."""
     session_id = header["sessionId"].text
-    return bool(
-        path and session_id and session_id in sidecar_text(path.parent.parent / "logs.json")
-    )
+    return bool(path and session_id and session_id in text_in(path.parent.parent / "logs.json"))
 
 
 def _add(session: Builder, message: Json) -> None:

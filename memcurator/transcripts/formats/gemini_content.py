@@ -1,7 +1,7 @@
 """Gemini's content parts, which Gemini CLI and Qwen Code share."""
 
+from memcurator.loose_json import Json
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.values import Json
 
 REFERENCED_FILES = "--- Content from referenced files ---"
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from memcurator.loose_json import Json
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats import gemini_content
 from memcurator.transcripts.formats.anthropic_content import add_reply, add_user_message, blocks_of
 from memcurator.transcripts.formats.signatures import MESSAGE_LISTS
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json
 
 USER, AGENT = ("user", "human"), ("assistant", "model", "ai", "agent")
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from memcurator.loose_json import Json, moment
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json, moment
 
 
 def read(source: Source) -> Iterator[Builder]:

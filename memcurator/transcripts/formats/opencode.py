@@ -7,14 +7,13 @@ from contextlib import closing
 from pathlib import Path
 
 from memcurator.errors import MemcuratorError
+from memcurator.loose_json import Json, json_in
 from memcurator.model.transcript import Session
 from memcurator.text import one_line
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.errors import NotATranscript, SeveralSessions
 from memcurator.transcripts.records import records
-from memcurator.transcripts.sidecars import sidecar_json
 from memcurator.transcripts.source import LENIENT, SQLITE, Source
-from memcurator.transcripts.values import Json
 
 Message = tuple[Json, list[Json]]  # what is known of it, and its parts
 
@@ -44,7 +43,7 @@ def _from_tree(path: Path | None, session_id: str) -> Iterator[Message]:
     def listed(kind: str, owner: str) -> Iterator[Json]:
         if path and owner.isidentifier():
             folder = path.parent.parent.parent / kind / owner
-            yield from map(sidecar_json, sorted(folder.glob("*.json")))
+            yield from map(json_in, sorted(folder.glob("*.json")))
 
     for message in listed("message", session_id):
         yield message, list(listed("part", message["id"].text))

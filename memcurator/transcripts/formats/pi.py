@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from memcurator.loose_json import Json
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.branches import path_to
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.values import Json
 
 BOOKKEEPING = {"model_change", "thinking_level_change", "label", "custom"}
 PROGRAMS_ROLES = {"custom", "hookMessage", "branchSummary", "compactionSummary", "system"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from memcurator.transcripts.values import Json
+from memcurator.loose_json import Json
 
 Signature = Callable[[Json], bool]
 

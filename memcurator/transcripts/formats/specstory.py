@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from memcurator.language.markdown import fences
+from memcurator.loose_json import stamp
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.sections import sections, without_rule
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.tools import added_lines, reports_failure
-from memcurator.transcripts.values import stamp
 
 _HEADING = re.compile(r"(?i)_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.*)\))?\*\*_\s*$")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:?\d\d)?")

@@ -1,27 +1,20 @@
 """VS Code's chat: one JSON object, or a JSONL log of changes to one."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from memcurator.loose_json import Json, json_in, path_of_uri
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.records import records
-from memcurator.transcripts.sidecars import sidecar_json, sidecar_text
 from memcurator.transcripts.source import Source
 from memcurator.transcripts.tools import questions
-from memcurator.transcripts.values import Json, path_of_uri
 
 SNAPSHOT, SET, APPEND, DELETE = range(4)
 DENIED, SKIPPED = 0, 5  # of the ways in which a call is confirmed
-
-# A workspace file is JSON with comments and trailing commas.
-_COMMENT_LINE = re.compile(r"^\s*//.*", re.MULTILINE)
-_FOLDER_LIST = re.compile(r'"folders"\s*:\s*\[((?:"(?:[^"\\]|\\.)*+"|[^\]"])*+)')
-_FOLDER = re.compile(r'"(path|uri)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
 def read(source: Source) -> Iterator[Builder]:
@@ -29,7 +22,7 @@ def read(source: Source) -> Iterator[Builder]:
         session = Builder(source.with_calls)
         session.about(id=chat["sessionId"].text, title=chat["customTitle"].text)
         if source.path:
-            workspace = sidecar_json(source.path.parent.parent / "workspace.json")
+            workspace = json_in(source.path.parent.parent / "workspace.json")
             session.about(
                 cwd=path_of_uri(workspace["folder"].text) or _main_folder(workspace, chat)
             )
@@ -53,12 +46,8 @@ def _main_folder(window: Json, chat: Json) -> str:
     if not window["workspace"].text:
         return ""
     file = Path(path_of_uri(window["workspace"].text))
-    listing = _FOLDER_LIST.search(_COMMENT_LINE.sub("", sidecar_text(file)))
-    folders = [
-        os.path.normpath(file.parent / (path_of_uri(value) if key == "uri" else value))
-        for key, spelled in _FOLDER.findall(listing[1] if listing else "")
-        for value in [Json(f"[{spelled}]").parsed.prose]
-    ]
+    named = (path_of_uri(it["uri"].text) or it["path"].text for it in json_in(file)["folders"])
+    folders = [os.path.normpath(file.parent / name) for name in named]
     if len(folders) > 1:
         said = str(chat.value)
         return max(folders, key=lambda folder: said.count(f"{Path(folder).as_posix()}/"))

@@ -9,6 +9,7 @@ from math import fsum, log, sqrt
 from rapidfuzz import process
 from rapidfuzz.distance import JaroWinkler
 
+from memcurator.language.index import index
 from memcurator.matching.vocabulary import terms
 
 # As if this many other texts were stored, so that a store of two does not find every word common.
@@ -20,23 +21,19 @@ _VARIANT_LIKENESS = 0.88
 _VARIANT_CREDIT = 0.6
 
 
-class Index:
+class Neighbours:
     def __init__(self, texts: Sequence[str]) -> None:
         self._terms = list(map(terms, texts))
-        postings = defaultdict(list)
-        for position, found in enumerate(self._terms):
-            for term in found:
-                postings[term].append(position)
-        self._postings = dict(postings)
-        self._vocabulary = sorted(postings)
+        self._holders = index(enumerate(self._terms))
+        self._vocabulary = sorted(self._holders)
 
     def nearest(self, text: str) -> dict[int, float]:
         """The positions of the likeliest texts, each with a similarity from 0 to 1."""
         wanted = terms(text)
         credits = self._credits(wanted)
         shared: dict[int, float] = defaultdict(float)
-        for term in sorted(credits, key=lambda term: (len(self._postings[term]), term)):
-            holders = self._postings[term]
+        for term in sorted(credits, key=lambda term: (len(self._holders[term]), term)):
+            holders = self._holders[term]
             if len(holders) > len(shared) > _ENOUGH_CANDIDATES:
                 holders = [position for position in shared if term in self._terms[position]]
             for position in holders:
@@ -55,7 +52,7 @@ class Index:
             for term in sorted(wanted)
             for variant in self._variants(term)
         }
-        return credits | {term: self._weight(term) for term in wanted if term in self._postings}
+        return credits | {term: self._weight(term) for term in wanted if term in self._holders}
 
     def _variants(self, term: str) -> list[str]:
         """Stored terms that may be a misspelling of this one, or from the same root."""
@@ -73,7 +70,7 @@ class Index:
         return [variant for variant, _, _ in found]
 
     def _weight(self, term: str) -> float:
-        return log((len(self._terms) + _UNSEEN_TEXTS) / (len(self._postings.get(term, ())) + 1))
+        return log((len(self._terms) + _UNSEEN_TEXTS) / (len(self._holders.get(term, ())) + 1))
 
     def _size(self, found: set[str]) -> float:
         return fsum(map(self._weight, found))

@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from types import UnionType
-from typing import Any, Union, get_args, get_origin
-
-import msgspec
+from pathlib import Path
+from typing import Any
 
 from memcurator import clock
+from memcurator.errors import MemcuratorError
+from memcurator.files import read_text
 
 _TEXT_KEYS = ("text", "output", "result", "content", "error", "message", "value")
 _MAX_TEXT_DEPTH = 8
+_MAX_FILE_BYTES = 8 << 20
 _LATEST_SECONDS = 1e11  # the year 5138; a larger count is of a smaller unit
 _DRIVE = re.compile(r"/[A-Za-z]:")
 
@@ -48,6 +49,10 @@ class Json:
     @property
     def text(self) -> str:
         return str(self.value) if type(self.value) in (str, int) else ""
+
+    @property
+    def texts(self) -> list[str]:
+        return [each.text for each in self.one_or_many() if each.text]
 
     @property
     def number(self) -> int:
@@ -109,22 +114,20 @@ def path_of_uri(uri: str) -> str:
     return path[1:] if _DRIVE.match(path) else path
 
 
-def fit(value: object, shape: Any) -> Any:
-    """Convert to a typed shape, leaving out each part that does not fit. None if nothing does."""
-    if shape is msgspec.Raw:
-        return msgspec.Raw(json.dumps(value).encode())
-    try:
-        return msgspec.convert(value, shape)
-    except (msgspec.ValidationError, UnicodeError):
-        pass
-    for option in get_args(shape) if get_origin(shape) in (Union, UnionType) else (shape,):
-        if isinstance(value, list) and get_origin(option) is list:
-            items = (fit(item, get_args(option)[0]) for item in value)
-            return [item for item in items if item is not None]
-        if isinstance(value, dict) and isinstance(option, type(msgspec.Struct)):
-            given = [
-                field for field in msgspec.structs.fields(option) if field.encode_name in value
-            ]
-            fitted = {field.name: fit(value[field.encode_name], field.type) for field in given}
-            return option(**{name: part for name, part in fitted.items() if part is not None})
-    return None
+def text_in(path: Path) -> str:
+    """Another program's small file, such as its settings; empty if it cannot be had."""
+    with suppress(OSError, MemcuratorError):
+        if path.is_file() and path.stat().st_size <= _MAX_FILE_BYTES:
+            return read_text(path).strip()
+    return ""
+
+
+def json_in(path: Path) -> Json:
+    """Settings may hold comments and trailing commas."""
+    text = text_in(path)
+    found = Json(text).parsed
+    if found.value is text:
+        for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[]}])"):
+            text = re.sub(rf'(?s)("(?:[^"\\]|\\.)*+")|{extra}', r"\1", text)
+        return Json(text.strip()).parsed
+    return found
