@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from benchmarks.harness import COMMAND, Row, new_project, rules, seconds
 from memcurator.agents.context.index import INDEX_FILE
-from memcurator.agents.context.start import refresh_context
+from memcurator.agents.context.refresh import refresh_context
 from memcurator.curator import Curator
 from memcurator.home import Home
 from memcurator.model.changes import Add

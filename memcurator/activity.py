@@ -41,8 +41,6 @@ class Activity:
             self.save(f"started/{agent}")
             return
         self.save(f"received/{agent}", project=os.path.basename(place), chars=str(chars))
-        if self.last_delivery(place)[:13] != clock.stamp()[:13]:  # to the hour: a write is slow
-            self.save(f"delivered/{_short(place)}")
 
     def note_began(self, place: str, conversation: str) -> None:
         append_line(self._folder / "began" / _short(place), _short(conversation), MAX_BEGAN_BYTES)
@@ -57,9 +55,6 @@ class Activity:
     def last_empty_start(self, agent: str) -> Note:
         return self.load(f"started/{agent}")
 
-    def last_delivery(self, place: str) -> str:
-        return self.load(f"delivered/{_short(place)}").get("at", "")
-
     def note_ended(self, place: str, session: Note) -> None:
         _write(self._ended / f"{_short(place)}-{_short(session['path'])}.json", session)
         evict(self._ended, MAX_ENDED)
@@ -72,21 +67,20 @@ class Activity:
             note for note in map(read_note, notes_in(self._ended)) if {"path", "cwd"} <= note.keys()
         ]
 
-    def note_waiting(self, place: str, lessons: int, leads: int = 0) -> None:
-        self.save(f"waiting/{_short(place)}", lessons=str(lessons), leads=str(leads))
+    def note_waiting(self, place: str, lessons: int, undrafted: int = 0) -> None:
+        self.save(f"waiting/{_short(place)}", lessons=str(lessons), undrafted=str(undrafted))
 
-    def waiting(self, place: str) -> tuple[int, int, int]:
-        """The lessons and the leads that waited when last counted, and the sessions ended since."""
+    def waiting(self, place: str) -> tuple[int, int]:
+        """The lessons and the sessions not drafted, as last counted, with those ended since."""
         count = self._folder / "waiting" / f"{_short(place)}.json"
         counted = os.stat(count).st_mtime_ns if count.exists() else 0
         ended = notes_in(self._ended, f"{_short(place)}-")
         note = read_note(count)
-        lessons, leads = (note.get(name, "") for name in ("lessons", "leads"))
-        return (
-            int(lessons) if lessons.isdecimal() else 0,
-            int(leads) if leads.isdecimal() else 0,
-            sum(os.stat(path).st_mtime_ns > counted for path in ended),
+        lessons, undrafted = (
+            int(text) if (text := note.get(name, "")).isdecimal() else 0
+            for name in ("lessons", "undrafted")
         )
+        return lessons, undrafted + sum(os.stat(path).st_mtime_ns > counted for path in ended)
 
     def may_remind(self) -> bool:
         return not (self._folder / "reminded" / clock.today()).exists()

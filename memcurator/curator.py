@@ -87,7 +87,7 @@ class Curator:
         """The text that a new session is given."""
         from memcurator.agents.context.start import context
 
-        return context(self.store, self.settings, query, max_chars)
+        return context(self.store, self.settings, query, max_chars).text
 
     def inbox(self, *, everywhere: bool = False) -> "Inbox":
         from memcurator.inbox.inbox import Inbox
@@ -169,13 +169,13 @@ class Curator:
 
     def fitting_ids(self, memory: Memory | None = None) -> set[str]:
         """The entries that fit the start context."""
-        from memcurator.agents.context.start import delivered_ids
+        from memcurator.agents.context.start import context
 
-        return delivered_ids(self.store, self.settings, memory)
+        return context(self.store, self.settings, memory=memory).ids
 
     def refresh_context(self) -> None:
         """Bring the files that hooks read up to date."""
-        from memcurator.agents.context.start import refresh_context
+        from memcurator.agents.context.refresh import refresh_context
 
         refresh_context(self.store)
 
@@ -219,7 +219,7 @@ class Curator:
 
     def _after_write(self) -> list[str]:
         """Bring what agents read up to date. The write stands even if this fails."""
-        from memcurator.agents.context.start import refresh_after_write
+        from memcurator.agents.context.refresh import refresh_after_write
 
         try:
             notes = refresh_after_write(self.store, self.settings)

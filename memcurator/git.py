@@ -83,6 +83,12 @@ class Checkout:
         return named
 
     @property
+    def branch(self) -> str:
+        """Empty if none is checked out."""
+        own = _read(self.root / ".git").removeprefix("gitdir:").strip() or ".git"
+        return _read(self.root / own / "HEAD").partition("ref: refs/heads/")[2].strip()
+
+    @property
     def birth(self) -> int:
         """When git made this repository, going by a file that it writes only then; 0 if unknown."""
         try:

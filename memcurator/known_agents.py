@@ -17,6 +17,7 @@ class Agent:
         project_variable: str = "",
         hooks_file: str = "",
         hooks: dict[str, str] | None = None,
+        next_step: str = "",
         from_docs: bool = False,
     ) -> None:
         self.name, self.label, self.program = name, label, program
@@ -25,6 +26,7 @@ class Agent:
         self.project_variable = project_variable  # where it tells its hooks the project's folder
         self.hooks_file = hooks_file  # in its folder
         self.hooks = hooks or {}  # each event that `setup` hooks, and our command for it
+        self.next_step = next_step  # what the user must do after `setup`
         self.from_docs = from_docs  # it was never watched at work
 
     @property
@@ -32,6 +34,11 @@ class Agent:
         """The user's settings. In `home`, braces mark the part that the variable replaces."""
         movable, _, rest = self._home.removeprefix("{").partition("}")
         return (moved_by(self._moved_by) or Path.home() / movable) / rest.lstrip("/")
+
+    def has_hook(self, command: str) -> bool:
+        """Whether the user's settings run this hook of ours."""
+        path, words = self.folder / self.hooks_file, f"hook {command} --agent {self.name}"
+        return path.is_file() and words.encode() in path.read_bytes()
 
 
 _SESSION = {"SessionStart": "session-start", "SessionEnd": "session-end"}
@@ -54,6 +61,8 @@ AGENTS = {
             project_variable="CLAUDE_PROJECT_DIR",
             hooks_file="settings.json",
             hooks=_CLAUDE_HOOKS | {"PostToolUseFailure": "tool"},
+            next_step="Start a new Claude Code session, in a folder that you have trusted there. "
+            "/hooks and /mcp list what was added.",
         ),
         Agent(
             "codex",
@@ -64,6 +73,8 @@ AGENTS = {
             signs=("AGENTS.md", "AGENTS.override.md", ".codex"),
             hooks_file="hooks.json",
             hooks=_CLAUDE_HOOKS | {"PostToolUse": "tool"},
+            next_step="Codex skips a new or changed hook until you trust it: "
+            "start Codex, run /hooks and trust memcurator's hooks.",
         ),
         Agent(
             "gemini-cli",
@@ -75,6 +86,8 @@ AGENTS = {
             project_variable="GEMINI_PROJECT_DIR",
             hooks_file="settings.json",
             hooks=_SESSION | {"BeforeAgent": "prompt", "AfterTool": "tool", "BeforeTool": "tool"},
+            next_step="Start a new Gemini CLI session; /hooks lists what was added. "
+            "With folder trust on, trust the project's folder there first.",
         ),
         Agent(
             "opencode",
@@ -101,6 +114,7 @@ AGENTS = {
                 "postToolUseFailure": "tool",
                 "preCompact": "session-start",
             },
+            next_step="Restart Cursor, and allow memcurator in its MCP settings if it asks.",
             from_docs=True,
         ),
         Agent(

@@ -28,6 +28,7 @@ ROUTES = {
     "mcp": "over MCP",
     "file": "in a loaded file",
 }
+NEW_WORK = "new"  # a session starts afresh under an id that has been used
 _OPENING, _CLEARED = "session", "cleared"
 
 
@@ -131,7 +132,7 @@ def erase(home: Home, entry_id: str) -> None:
 
 def _tellings(path: Path, project_id: str = "", entry_id: str = "") -> Iterator[Telling]:
     agent = project = session_id = ""
-    seen = set()
+    seen: set[tuple[str, str, str]] = set()
     for line in _load(path):
         if line.kind == _OPENING:
             agent, project, session_id = _opened(line)

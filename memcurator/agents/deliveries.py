@@ -12,19 +12,12 @@ from pathlib import Path
 from memcurator import clock, state
 from memcurator.activity import append_line, load_lines
 from memcurator.files import locked
+from memcurator.told import ROUTES
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from memcurator.store import Store
 
-# Each route, and how to say that an entry came by it.
-ROUTES = {
-    "start": "at session start",
-    "prompt": "with a prompt",
-    "tool": "with a tool call",
-    "mcp": "over MCP",
-    "file": "in a loaded file",
-}
 LOG_FILE = "deliveries.log"
 TOTALS_FILE = "deliveries.json"
 MAX_LOG_BYTES = 1_000_000
@@ -53,6 +46,13 @@ def load_deliveries(store: "Store") -> dict[str, Delivered]:
     """By entry id. One that was never delivered is absent; a global one counts in all projects."""
     folders = (store.folder, store.home.global_store)
     return _summed(*(counts for folder in folders for counts in _counts(folder, LOG_FILE)))
+
+
+def note_given(store: "Store", route: str, ids: Collection[str]) -> None:
+    entries = store.read().entries
+    shared = {each for each in ids if entries[each].topic.startswith("global/")}
+    note_delivered(store.home.global_store, route, shared)
+    note_delivered(store.folder, route, set(ids) - shared)
 
 
 def note_delivered(folder: Path, route: str, ids: Collection[str]) -> None:

@@ -43,6 +43,7 @@ def context(query: str, max_chars: int | None, prompt: str | None, agent: str | 
     """
     from memcurator.agents.context import start
     from memcurator.agents.context.loaded import LoadedText
+    from memcurator.agents.hooks.moments import preview
 
     if prompt is not None and (query or max_chars is not None):
         raise click.UsageError("--prompt does not go with --query or --max-chars")
@@ -50,17 +51,17 @@ def context(query: str, max_chars: int | None, prompt: str | None, agent: str | 
     store, settings = curator.store, curator.settings
     loaded = LoadedText.at_start(agent, Path(project_folder())) if agent else None
     if prompt is None:
-        text = start.context(store, settings, query, max_chars, loaded)
+        text = start.context(store, settings, query, max_chars, loaded).text
         click.echo(text, nl=False)
         if not text and (store.read().live or store.read().summaries):
             in_files = loaded and curator.context(query, max_chars)
             remark("Its files hold it all." if in_files else "Nothing fits in so few characters.")
         return
-    brought = start.prompt_context(store, prompt, loaded)
-    click.echo(brought.text, nl=False)
-    if not brought.ids:
+    text, ids = preview(curator.home, Path(project_folder()), prompt, agent)
+    click.echo(text, nl=False)
+    if not ids:
         remark("This prompt calls for no entry.")
-    elif known := brought.ids & start.delivered_ids(store, settings):
+    elif known := ids & curator.fitting_ids():
         remark(f"The start context holds {len(known)} of these; a session gets each entry once.")
 
 
@@ -82,12 +83,14 @@ def setup(agent: str, remove: bool, yes: bool, no_mcp: bool, no_prompt_hooks: bo
     Example:
       memcurator setup claude-code
     """
-    from memcurator.agents.status import plan_setup
+    from memcurator.agents.setup import Setup
 
     if remove and (no_mcp or no_prompt_hooks):
         flag = "--no-mcp" if no_mcp else "--no-prompt-hooks"
         raise click.UsageError(f"--remove takes out everything, so it does not go with {flag}")
-    planned = plan_setup(open_curator().home, agent, remove, not no_mcp, not no_prompt_hooks)
+    planned = Setup(
+        open_curator().home, agent, remove=remove, mcp=not no_mcp, prompt_hooks=not no_prompt_hooks
+    )
     label = planned.agent.label
     if planned.diff:
         for line in planned.diff.splitlines():
@@ -141,8 +144,9 @@ def mcp(ctx: click.Context, home: str | None) -> None:
     """
     from memcurator.agents.mcp import build_server
     from memcurator.curator import Curator
+    from memcurator.inbox.proposals import Proposals
 
     if home:
         os.environ["MEMCURATOR_HOME"] = home
     folder = Path(ctx.meta.get("project") or announced_project() or project_folder())
-    build_server(lambda: Curator(folder).inbox()).run()
+    build_server(lambda: Curator(folder).store, lambda: Proposals(Curator(folder).inbox())).run()

@@ -18,9 +18,24 @@ def doctor(as_json: bool) -> None:
     Example:
       memcurator doctor
     """
-    from memcurator.health.doctor import examine
+    from memcurator.agents.doctor import examine, reader_facts
+    from memcurator.sharing.incoming import incoming
+    from memcurator.sharing.places import shown
 
-    report, sound = examine(open_curator().inbox())
+    def team() -> str:
+        waiting = incoming(curator.places())
+        files = ", ".join(map(shown, waiting.paths))
+        return (
+            f"{waiting.changes:,} to review in the inbox, from {files}"
+            if waiting.changes
+            else "none"
+        )
+
+    curator = open_curator()
+    inbox, project = curator.inbox(), curator.project
+    named = f"{project.name} ({project.id}) at {curator.checkout.root}"
+    readers = reader_facts(inbox.places(), inbox.failures())
+    report, sound = examine(curator.store, curator.settings, named, readers, team)
     if as_json:
         print_json(report)
     else:

@@ -55,7 +55,7 @@ def restore(backup: str, listing: bool, empty: bool) -> None:
     Example:
       memcurator restore
     """
-    from memcurator.agents.context.start import refresh_context
+    from memcurator.agents.context.refresh import refresh_context
     from memcurator.store import recovery
 
     curator = open_curator()

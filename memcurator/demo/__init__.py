@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from memcurator import clock
-from memcurator.agents.setup import AGENTS
 from memcurator.answers import answering
 from memcurator.config import save_setting
 from memcurator.curator import Curator
 from memcurator.demo.model import SampleModel
 from memcurator.demo.recordings import record
 from memcurator.home import Home
+from memcurator.known_agents import AGENTS
 from memcurator.llm.clients import CLIENTS
 from memcurator.model.changes import Add
 from memcurator.model.memory import Source

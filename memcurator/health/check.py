@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 
 from memcurator import log
-from memcurator.agents.context.start import refresh_context
+from memcurator.agents.context.refresh import refresh_context
 from memcurator.errors import MemcuratorError
 from memcurator.health import (
     conflicts,

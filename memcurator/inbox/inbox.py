@@ -174,7 +174,7 @@ class Inbox:
         """Leave the counts for the daily reminder."""
         tally = self.tally()
         try:
-            Activity(self.home).note_waiting(self.checkout.place, tally.lessons, tally.leads)
+            Activity(self.home).note_waiting(self.checkout.place, tally.lessons, tally.undrafted)
         except OSError as error:
             log.record(self.home, "reminder", str(error))
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from memcurator import clock
@@ -16,8 +15,9 @@ from memcurator.inbox.lookup import MemoryLookup
 from memcurator.language.topics import coin_topic
 from memcurator.matching import Matcher
 from memcurator.model.draft import SHORTLIST, Candidate, Draft, Evidence
+from memcurator.model.lessons import MAX_SUMMARY, MAX_TEXT, AgentLesson, Outcome
 from memcurator.model.memory import Memory, Summary
-from memcurator.model.topics import Category, rescoped, topic_path
+from memcurator.model.topics import rescoped, topic_path
 from memcurator.model.transcript import Session
 from memcurator.redact import redact
 from memcurator.text import clean, fingerprint, one_line, shorten, wording
@@ -26,25 +26,9 @@ FORMAT = "agent"
 UNTITLED = "Proposed by an agent"
 MAX_WAITING = 2 * SHORTLIST  # entries in one project, from all agents together
 MAX_WAITING_SUMMARIES = 10
-MAX_TEXT = 500
 MAX_QUOTE = 400
 MAX_FILES = 8
 MAX_TITLE = 120
-MAX_SUMMARY = 2000
-
-
-class Proposal(Struct, frozen=True):
-    text: str
-    category: Category
-    topic: str = ""
-    quote: str = ""
-    files: tuple[str, ...] = ()
-
-
-class Outcome(Struct, frozen=True):
-    text: str  # as redacted
-    waiting: bool
-    remark: str = ""
 
 
 class Proposals:
@@ -57,7 +41,7 @@ class Proposals:
         self._inbox, self._store, self._drafts = inbox, inbox.store, inbox.kept
         self._key = self._conversation = ""
 
-    def propose_entries(self, proposals: Sequence[Proposal]) -> list[Outcome]:
+    def propose_entries(self, proposals: Sequence[AgentLesson]) -> list[Outcome]:
         if len(proposals) > SHORTLIST:
             raise MemcuratorError(f"propose at most {SHORTLIST} entries: choose the best")
         with locked(self._store.folder / "proposals"):
@@ -134,7 +118,7 @@ class Proposals:
         self._inbox.catch_up()
 
 
-def _candidate(text: str, proposal: Proposal, session: Session, memory: Memory) -> Candidate:
+def _candidate(text: str, proposal: AgentLesson, session: Session, memory: Memory) -> Candidate:
     _refuse_length(text, MAX_TEXT, "text")
     # There is no transcript to check a quote against, so it stands as the agent's word.
     evidence = Evidence(

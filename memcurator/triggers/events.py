@@ -25,6 +25,7 @@ class Call:
         self._root, self._folder = root, os.path.join(folder, _text(given, _FOLDERS))
         self.steps: list[Step] = []
         self.command = ""  # the whole of a shell call
+        self.commands: list[list[str]] = []  # and the words of each simple command in it
         self._named: list[str] = []
         tool, path, command = tool.lower(), _text(given, _PATHS), _text(given, _COMMANDS)
         patch = command or _text(given, ("input", "patch", "patchText"))
@@ -46,8 +47,8 @@ class Call:
         return list(dict.fromkeys(filter(None, map(self._in_project, self._named[:most]))))
 
     def _run(self, command: str) -> None:
-        self.command = command
-        for words in simple_commands(command):
+        self.command, self.commands = command, simple_commands(command)
+        for words in self.commands:
             for word in written_by(words):
                 self._edit("" if "$" in word else unquoted(word), command)
             self.steps.append(("runs", " ".join(words), ""))

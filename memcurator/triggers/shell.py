@@ -43,7 +43,8 @@ def _is_prefix(word: str) -> bool:
 
 def _scan(line: str, at: int, found: list[list[str]], depth: int) -> int:
     """Add the commands up to the closing bracket to `found`, and return where that is."""
-    words, documents, tokens = [""], [], re.compile(_TOKEN)
+    words, tokens = [""], re.compile(_TOKEN)
+    documents: list[str] = []  # the delimiters of those that begin on the next line
     while match := tokens.match(line, at):
         token, start, at = match[0], at, match.end()
         if token == ")" and depth:

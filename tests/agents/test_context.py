@@ -1,21 +1,29 @@
 import json
 import re
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcurator.agents.context import start as module
-from memcurator.agents.context.brief import load_brief, version_of
-from memcurator.agents.context.layout import CLOSING, OPENING, Limits, compose, estimated_tokens
-from memcurator.agents.context.ranking import make_brief
-from memcurator.agents.context.start import delivered_ids
-from memcurator.curator import Curator
+from memcurator import clock, state
+from memcurator.agents.context.layout import CLOSING, OPENING
+from memcurator.agents.context.start import INTRODUCTION, NEEDED_FILE, context
+from memcurator.config import Settings
+from memcurator.home import Home
 from memcurator.model.changes import Add, Cite, Confirm, Prune, Summarize
 from memcurator.model.memory import Entry, Memory, SessionRecord, Source, Summary
 from memcurator.model.transcript import Session
+from memcurator.model.triggers import Trigger
+from memcurator.store import Store
+from memcurator.text import estimated_tokens
 from memcurator.transcripts import read_bytes
 from tests.agents.hooks.agents import context_in, write_transcript
+
+
+@pytest.fixture(autouse=True)
+def in_march(monkeypatch):
+    monkeypatch.setattr(clock, "now", lambda: datetime(2026, 3, 10, tzinfo=UTC))
 
 
 def filler(number, category="convention"):
@@ -46,11 +54,11 @@ def test_entries_come_by_topic_without_provenance_and_then_summaries(curator, cl
     curator.store.apply([Prune(written.ids[2])], "cli")
     assert cli("context").stdout.splitlines() == [
         OPENING,
-        "Notes that the developer approved in earlier sessions.",
+        INTRODUCTION,
         "## global/tone",
-        "- Answer briefly.",
+        f"- Answer briefly. ({clock.today()})",
         "## invariants/money",
-        "- Prices are whole cents.",
+        f"- Prices are whole cents. ({clock.today()})",
         "## Recent sessions",
         "- 2026-03-02 Work of day 2 (automatic summary, not reviewed)",
         "  Goals: ship it.",
@@ -76,13 +84,30 @@ def test_entries_are_chosen_by_value(curator):
 
     assert first() == ["Pinned", "Corrected", "Recurring", "Widget"]
     assert first("webhook") == ["Pinned", "Webhooks", "Corrected", "Recurring"]
-    assert delivered_ids(curator.store, curator.settings) & set(ids[:4]) == set(ids[:3])
+    assert curator.fitting_ids() & set(ids[:4]) == set(ids[:3])
+
+
+def test_needed_entries_come_first_and_those_with_triggers_last(curator):
+    triggered = Add("Triggered rule.", "correction", when=(Trigger(edits="src/**"),))
+    ids = curator.store.apply([Add("Needed rule.", "module"), triggered], "cli").ids
+    assert curator.fitting_ids() == set(ids)
+    curator.store.apply(filler(300, "pitfall"), "cli")
+    state.save(curator.store.folder / NEEDED_FILE, dict.fromkeys(ids, 2))
+    assert curator.fitting_ids() & set(ids) == {ids[0]}
+
+
+def test_open_items_are_left_out_after_two_weeks(curator, monkeypatch):
+    text = "Goals: ship it.\nOpen: comments on PR 34,\n- and refunds.\nOutcomes: shipped."
+    curator.store.apply([summary(1, text)], "cli")
+    assert "PR 34" in curator.context()
+    monkeypatch.setattr(clock, "now", lambda: datetime(2026, 3, 16, tzinfo=UTC))
+    assert "  Goals: ship it.\n  Outcomes: shipped.\n<" in curator.context()
 
 
 def test_what_is_left_out_is_counted_and_named(curator):
     curator.store.apply([*filler(200, "pitfall"), *filler(3, "module"), *filler(2)], "cli")
     text = curator.context()
-    left = 205 - len(delivered_ids(curator.store, curator.settings))
+    left = 205 - len(curator.fitting_ids())
     assert text.splitlines()[-2].startswith(
         f"Left out: {left} entries, in pitfalls/general, modules/general, conventions/general. "
         "Read them with `memcurator list --topic TOPIC`."
@@ -92,7 +117,7 @@ def test_what_is_left_out_is_counted_and_named(curator):
 def test_long_entries_do_not_block_a_short_one(curator):
     long = [Add(f"{n} {'very ' * 700}long.", "pitfall", pinned=True) for n in range(30)]
     curator.store.apply([Add("Short rule.", "module"), *long], "cli")
-    assert "- Short rule." in curator.context(max_chars=500).splitlines()
+    assert "- Short rule." in curator.context(max_chars=500)
 
 
 def test_summaries_are_the_latest_five_within_their_own_cap(curator):
@@ -110,7 +135,7 @@ def test_dense_scripts_stay_under_the_token_limit(curator):
         [Add(f"{'金额一律用分保存' * 6}{n}", "invariant") for n in range(200)], "cli"
     )
     assert 2200 < estimated_tokens(curator.context()) <= 2400
-    assert len(curator.context()) < 3000
+    assert len(curator.context()) < 3200
 
 
 @given(
@@ -131,9 +156,9 @@ def test_the_cap_holds_and_lines_stay_whole(lengths, recaps, cap):
         str(n): SessionRecord(Session("x", str(n)), Summary("The end", f"{'ab ' * words}end"))
         for n, words in enumerate(recaps)
     }
-    made = compose([make_brief(Memory(entries, sessions))], Limits(cap, 2000, 5, for_agent=False))
+    made = context(Store(Home(), "shop"), Settings(), "", cap, memory=Memory(entries, sessions))
     assert len(made.text) <= cap
-    assert all(line.endswith("end") for line in made.text.splitlines() if "ab " in line)
+    assert all(line.endswith(("end", "end ()")) for line in made.text.splitlines() if "ab " in line)
     if made.text:
         assert ("Left out" in made.text) == (len(made.ids) < len(entries))
 
@@ -171,24 +196,6 @@ def test_stale_entries_are_marked_for_hooks_too(curator, git, cli):
     assert "- (may be stale) Rounding" in by_hook() == curator.context()
     curator.store.apply([Confirm(entry_id)], "cli")
     assert "stale" not in by_hook()
-
-
-def test_a_slow_writer_does_not_leave_an_outdated_file(curator, monkeypatch):
-    save = module.save_brief
-
-    def overtaken(*arguments):
-        monkeypatch.setattr(module, "save_brief", save)
-        Curator(curator.checkout.root).store.apply([Add("The later rule.", "module")], "cli")
-        save(*arguments)
-
-    monkeypatch.setattr(module, "save_brief", overtaken)
-    curator.store.apply([Add("The earlier rule.", "module")], "cli")
-    assert load_brief(curator.store.folder, version_of(curator.store.folder)).entry_count == 2
-
-
-def test_the_derived_file_is_bounded(curator):
-    curator.store.apply(filler(3000), "cli")
-    assert (curator.store.folder / "context.json").stat().st_size < 40_000
 
 
 def test_a_small_cap_still_names_what_it_leaves_out(curator):

@@ -105,21 +105,19 @@ def test_a_large_import_evicts_no_lesson_and_leaves_no_gap(curator, add, told, c
     (repo / "CLAUDE.md").write_text("".join(rules))
     cli("import", "CLAUDE.md", "--approve")
     assert "fresh branch" in told("session-start", "codex")
-    for _ in ("worked out", "kept"):
-        context = told("session-start")
-        assert context.count("\n- ") == 2
-        assert "Left out" not in context
+    context = told("session-start")
+    assert (context.count("\n- "), "Left out" in context) == (2, False)
     routes = [each.routes for each in load_deliveries(curator.store).values()]
-    assert sum(each.get("file") == 2 for each in routes) == 600
+    assert sum(each.get("file") == 1 for each in routes) == 601
 
 
 def test_a_write_that_pushes_entries_out_says_so(curator, add):
-    first = add(*(f"Widget {n} keeps its own file." for n in range(150)))
+    first = add(*(f"Widget {n} keeps its own file." for n in range(110)))
     assert curator.store.apply([Add("Dates are in UTC.", "pitfall")], "cli").notes == ()
     (note,) = curator.store.apply([Add(f"{'Very ' * 300}long.", "pitfall")], "cli").notes
     assert note.startswith("This pushed ")
     assert curator.store.read().entries[first].text not in curator.context()
-    left_out = 152 - curator.context().count("\n- ")
+    left_out = 112 - curator.context().count("\n- ")
     assert f" {left_out} entries out" in note
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from memcurator.agents.context.brief import load_stale
+from memcurator.agents.context.index import load_stale
 from memcurator.agents.context.layout import STALE_MARK
 from memcurator.curator import Curator
 from memcurator.model.changes import Add, Confirm, Pin

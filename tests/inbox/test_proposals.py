@@ -2,8 +2,9 @@ import pytest
 
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-from memcurator.inbox.proposals import MAX_WAITING_SUMMARIES, Proposal, Proposals
+from memcurator.inbox.proposals import MAX_WAITING_SUMMARIES, Proposals
 from memcurator.model.changes import Add, Mark, Reject
+from memcurator.model.lessons import AgentLesson
 from memcurator.review.review import approve_all
 
 
@@ -17,7 +18,9 @@ def drafts(curator):
 
 
 def batch(start):
-    return [Proposal(f"Service {n} needs flag {n}.", "pitfall") for n in range(start, start + 10)]
+    return [
+        AgentLesson(f"Service {n} needs flag {n}.", "pitfall") for n in range(start, start + 10)
+    ]
 
 
 def test_each_proposal_is_held_against_memory(curator):
@@ -34,7 +37,7 @@ def test_each_proposal_is_held_against_memory(curator):
         "word " * 200,
     ]
     outcomes = Proposals(curator.inbox()).propose_entries(
-        [Proposal(t, "convention") for t in texts]
+        [AgentLesson(t, "convention") for t in texts]
     )
     assert [outcome.waiting for outcome in outcomes] == [False, True, False, False, False, False]
     reasons = ["already stored", "conflict", "already awaits", "rejected", "1 to 500", "1 to 500"]
@@ -44,7 +47,7 @@ def test_each_proposal_is_held_against_memory(curator):
 
 def test_an_agent_cannot_choose_the_global_scope(curator):
     Proposals(curator.inbox()).propose_entries(
-        [Proposal("Answer briefly.", "preference", "global/tone")]
+        [AgentLesson("Answer briefly.", "preference", "global/tone")]
     )
     assert drafts(curator)[0].candidates[0].topic == "preferences/tone"
 

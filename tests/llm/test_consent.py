@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memcurator.agents.hooks.settings import drafts_in_background
+from memcurator.agents.hooks.settings import is_on
 from memcurator.config import save_setting
 from memcurator.curator import Curator
 
@@ -56,16 +56,16 @@ def test_a_choice_reaches_neither_scripts_nor_other_projects(repo, blog, claude)
 def test_background_drafting_is_switched_for_the_hook_too(repo, blog, home, claude):
     consent(repo).choose("claude-code", background=True)
     consent(blog).choose("claude-code")
-    assert drafts_in_background(home)
+    assert is_on(home, "background_drafts")
     assert (uses(repo)[1:], uses(blog)[1]) == (("claude-code", "none"), "none")
     consent(repo).choose("none", background=True)
-    assert not drafts_in_background(home)
+    assert not is_on(home, "background_drafts")
 
 
 def test_background_drafting_by_rules_neither_starts_to_send_nor_stops(repo, home, claude):
     save_setting(home, "background_drafts", True)
     consent(repo).choose("claude-code")
-    assert (consent(repo).in_background, drafts_in_background(home)) == ("none", True)
+    assert (consent(repo).in_background, is_on(home, "background_drafts")) == ("none", True)
 
 
 def test_an_old_refusal_outlasts_a_yes_for_all_projects(repo, blog, claude):

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from memcurator.agents.status import plan_setup
+from memcurator.agents.setup import Setup
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Edit, Prune
@@ -173,7 +173,7 @@ def test_warnings(me, target, name, text, warning):
 
 
 def test_a_hook_beside_a_file_needs_no_warning(me):
-    plan_setup(me.curator.home, "claude-code").apply()
+    Setup(me.curator.home, "claude-code").apply()
     assert me.export("claude-rules").warnings == ()
 
 

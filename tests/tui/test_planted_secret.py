@@ -5,8 +5,8 @@ import json
 
 from mcp import Client
 
-from memcurator.agents.mcp import build_server
 from memcurator.curator import Curator
+from tests.agents.hooks.agents import server_of
 from tests.llm.server import answer, lesson
 from tests.sessions import write_session
 
@@ -64,7 +64,7 @@ async def through_mcp(repo):
         "quote": SAID,
         "topic": SECRET,
     }
-    async with Client(build_server(lambda: Curator(repo).inbox())) as client:
+    async with Client(server_of(Curator(repo))) as client:
         await client.call_tool("propose_entries", {"entries": [entry]})
         await client.call_tool("propose_summary", {"title": SECRET, "summary": f"Goals: {SAID}"})
         await client.call_tool("search_memory", {"query": SECRET})

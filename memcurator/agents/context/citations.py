@@ -7,8 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
+from memcurator.triggers.shell import simple_commands, unquoted
+
 PATH, RUN = "path:", "run:"
-COMMAND_WORDS = 3
+COMMAND_WORDS, MAX_COMMANDS = 3, 50
 
 # These say nothing about the work at hand, unless a flag or a subcommand comes with them.
 _EVERYDAY = """
@@ -28,7 +30,6 @@ EVERYDAY, TOOLS, RUNNERS = (frozenset(each.split()) for each in (_EVERYDAY, _TOO
 # Patterns are compiled when first used: a hook needs one of them at most.
 _CODE_SPAN = r"`+([^`]+)`+"
 _PATH_IN_TEXT = r"[\w@.*-]*(?:/[\w@.*\[\]-]*)+|[\w*-]*(?:\.[\w-]+)+"
-_SHELL_WORD = r"""'[^']*'|"[^"]*"|[;&|()\n]|[^\s;&|()<>'"]+"""
 
 
 def cited_by(text: str, files: Iterable[str]) -> set[str]:
@@ -37,8 +38,8 @@ def cited_by(text: str, files: Iterable[str]) -> set[str]:
     for path in re.findall(_PATH_IN_TEXT, " ".join(word for word in dotted if len(word) < 300)):
         keys.update(_cited_path(path, may_be_folder="/" in path))
     for span in re.findall(_CODE_SPAN, text):
-        for words in _simple_commands(span):
-            keys.update(_cited_command(words))
+        for words in simple_commands(span):
+            keys.update(_cited_command([unquoted(word) for word in words]))
         if span.isalnum():
             keys.add(PATH + span)  # such as Makefile
     prose = [word.strip(".,;:()") for word in re.sub(_CODE_SPAN, " ", text).lower().split()]
@@ -47,8 +48,14 @@ def cited_by(text: str, files: Iterable[str]) -> set[str]:
     return keys
 
 
-def path_keys(path: str) -> list[str]:
-    """For a path from the project's root, with `/`: the most particular key first."""
+def call_keys(commands: list[list[str]], paths: list[str]) -> list[str]:
+    """The most particular first. Paths are from the project's root, with `/`."""
+    keys = [key for words in commands[:MAX_COMMANDS] for key in _command_keys(words)]
+    keys += (key for path in paths for key in _path_keys(path))
+    return sorted(dict.fromkeys(keys), key=lambda key: key.endswith("/") or "*" in key)
+
+
+def _path_keys(path: str) -> list[str]:
     parts = path.split("/")
     tails = ["/".join(parts[start:]) for start in range(len(parts))]
     folders = [
@@ -59,20 +66,10 @@ def path_keys(path: str) -> list[str]:
     return [PATH + each for each in (*tails, *folders, *kinds)]
 
 
-def command_keys(line: str) -> list[str]:
-    """For each command in a shell line, the most particular key first."""
-    keys = []
-    for words in _simple_commands(line):
-        for start in (0, *(at + 1 for at, word in enumerate(words[:-1]) if word in RUNNERS)):
-            run = [words[start].rpartition("/")[2], *words[start + 1 : start + COMMAND_WORDS]]
-            keys += [RUN + " ".join(run[:end]) for end in range(len(run), 0, -1)]
-    return keys
-
-
-def command_paths(line: str) -> list[str]:
-    """The words of a command that look like paths."""
-    words = (word.partition("::")[0] for words in _simple_commands(line) for word in words)
-    return [word for word in words if ("/" in word or "." in word) and not word.startswith("-")]
+def _command_keys(words: list[str]) -> Iterator[str]:
+    for start in (0, *(at + 1 for at, word in enumerate(words[:-1]) if word in RUNNERS)):
+        run = [words[start].rpartition("/")[2], *words[start + 1 : start + COMMAND_WORDS]]
+        yield from (RUN + unquoted(" ".join(run[:end])) for end in range(len(run), 0, -1))
 
 
 def _cited_path(path: str, may_be_folder: bool) -> Iterator[str]:
@@ -98,15 +95,3 @@ def _cited_command(words: list[str]) -> Iterator[str]:
 
 def _is_subcommand(word: str) -> bool:
     return word[:1].isalpha() and word.islower() and not {"/", ".", "="} & set(word)
-
-
-def _simple_commands(line: str) -> Iterator[list[str]]:
-    """The words of each command in a shell line, less variables and any here-document."""
-    words: list[str] = []
-    for word in [*re.findall(_SHELL_WORD, line.partition("<<")[0]), ";"]:
-        if word not in ";&|()\n":
-            if (words or "=" not in word) and word.strip("'\""):
-                words.append(word.strip("'\""))
-        elif words:
-            yield words
-            words = []

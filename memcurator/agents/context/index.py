@@ -4,70 +4,91 @@ It is a SQLite file beside each store, holds only redacted text, and may be dele
 """
 
 import json
+import os
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from memcurator.agents.context.brief import Version
+from memcurator import state
+from memcurator.agents.context.layout import entry_line
 from memcurator.errors import MemcuratorError
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from typing import Any
 
+FORMAT = 3
 INDEX_FILE = "context.sqlite"
-# `keys` are an entry's terms and citations. `postings` lists for each key the entries that have it.
+STALE_FILE = "stale.json"  # apart from the index: a global entry can be stale in one project alone
+# An entry's `keys` are its terms and citations, or if it has triggers, FIELD<tab>TEXT for some text
+# that each pattern needs. `postings` lists for each key the entries that have it.
 SCHEMA = (
     "CREATE TABLE IF NOT EXISTS about (version TEXT, entries INTEGER, terms INTEGER)",
     "CREATE TABLE IF NOT EXISTS checksums (all_entries BLOB)",
     """CREATE TABLE IF NOT EXISTS entries (
         number INTEGER PRIMARY KEY, id TEXT UNIQUE, text TEXT, imported_words TEXT,
-        terms INTEGER, keys TEXT
+        day TEXT, triggers TEXT, terms INTEGER, keys TEXT
     )""",
     "CREATE TABLE IF NOT EXISTS postings (key TEXT PRIMARY KEY, entries INTEGER, numbers TEXT)",
 )
-_MAX_PARAMETERS = 900
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Indexed:
     """One entry, and the folder of its store."""
 
-    def __init__(self, folder: Path, row: tuple[int, str, str, str, int, str]) -> None:
+    def __init__(self, folder: Path, row: tuple[int, str, str, str, str, str, int, str]) -> None:
         self.folder = folder
-        self.number, self.id, self.text, self.imported_words, self.term_count, keys = row
-        self.keys = set(keys.split("\n"))
+        self.number, self.id, self.text, self.imported_words, self.day = row[:5]
+        self.triggers, self.term_count, self.keys = row[5:]  # the first is JSON
+
+    def line(self, stale: Collection[str]) -> str:
+        return entry_line(self.text, self.day, self.id in stale)
 
 
 class Index:
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self.folder = folder
         self._database = database
-        about = database.execute("SELECT * FROM about").fetchone() or ("null", 0, 0)
-        self.version: Version | None = json.loads(about[0])
+        about = database.execute("SELECT * FROM about").fetchone() or ("", 0, 0)
+        self.version: str = about[0]
         self.entry_count: int = about[1]
         self.term_count: int = about[2]  # summed over the entries
 
     def counts(self, keys: Collection[str]) -> dict[str, int]:
         """How many entries have each key. One that none has is absent."""
-        return dict(self._select("SELECT key, entries FROM postings WHERE key", keys))
+        query = f"SELECT key, entries FROM postings WHERE key {_AMONG}"
+        return dict(self._select(query, json.dumps(list(keys), ensure_ascii=False)))
 
-    def numbers(self, key: str) -> list[str]:
+    def numbers(self, key: str) -> list[int]:
         """The entries that have a key, oldest first."""
-        rows = self._select("SELECT numbers FROM postings WHERE key", [key])
-        return [number for (numbers,) in rows for number in numbers.split()]
+        return _numbers(self._select("SELECT numbers FROM postings WHERE key = ?", key))
 
-    def entries(self, numbers: Collection[str]) -> list[Indexed]:
-        rows = self._select("SELECT * FROM entries WHERE number", numbers)
+    def entries(self, values: Collection[int | str], column: str = "number") -> list[Indexed]:
+        query = f"SELECT * FROM entries WHERE {column} {_AMONG}"
+        rows = self._select(query, json.dumps(list(values))) if values else []
         return [Indexed(self.folder, row) for row in rows]
+
+    def may_fire(self, moment: str, text: str) -> list[Indexed]:
+        """The entries with a trigger for this moment that the text could match."""
+        query = f"""SELECT numbers FROM postings WHERE key BETWEEN '{moment}\t' AND '{moment}\n'
+            AND instr(?, substr(key, {len(moment) + 2}))"""
+        return self.entries(set(_numbers(self._select(query, text))))
+
+    def awaited(self, commands: str) -> list[str]:
+        """The patterns of `unless_ran` that these commands could match."""
+        query = """SELECT substr(key, 12) AS pattern FROM postings
+            WHERE key BETWEEN 'unless_ran\t' AND 'unless_ran\n'
+            AND instr(?, substr(pattern, 1, instr(pattern || '*', '*') - 1))"""
+        return [pattern for (pattern,) in self._select(query, commands)]
 
     def close(self) -> None:
         self._database.close()
 
-    def _select(self, query: str, among: Iterable[str]) -> "list[Any]":
-        values = list(among)[:_MAX_PARAMETERS]
-        marks = ",".join("?" for _ in values)
+    def _select(self, query: str, value: str) -> "list[Any]":
         try:
-            return self._database.execute(f"{query} IN ({marks})", values).fetchall()
+            whole = value.encode(errors="replace").decode()  # SQLite takes no lone surrogate
+            return self._database.execute(query, [whole]).fetchall()
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT:
                 self.close()
@@ -75,16 +96,34 @@ class Index:
             raise MemcuratorError(f"cannot read {self.folder / INDEX_FILE}: {error}") from error
 
 
-def load_index(folder: Path, version: Version) -> Index | None:
+def _numbers(rows: Sequence[tuple[str]]) -> list[int]:
+    return [int(number) for (numbers,) in rows for number in numbers.split()]
+
+
+def version_of(folder: Path) -> str:
+    """What changes whenever the store in a folder does. Empty when there is no store."""
+    try:
+        status = os.stat(folder / "store.json")
+    except FileNotFoundError:
+        return ""
+    return f"{FORMAT} {status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
+def load_index(folder: Path) -> Index | None:
     """None if the file is missing, damaged or made from another version of the store."""
-    if not (folder / INDEX_FILE).exists():
+    if not (version := version_of(folder)) or not (folder / INDEX_FILE).exists():
         return None
     database = sqlite3.connect(folder / INDEX_FILE, timeout=1)
     try:
         index = Index(folder, database)
         if index.version == version:
             return index
-    except (sqlite3.Error, ValueError):
+    except sqlite3.Error:
         pass
     database.close()
     return None
+
+
+def load_stale(folder: Path) -> set[str]:
+    ids = state.load_plain(folder / STALE_FILE)
+    return set(map(str, ids)) if isinstance(ids, list) else set()

@@ -1,9 +1,9 @@
 """Keep a store's index up to date. A write costs only the entries that it changed."""
 
-import json
+import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -11,24 +11,34 @@ from zlib import crc32
 
 import msgspec
 
-from memcurator.agents.context.brief import version_of
 from memcurator.agents.context.citations import cited_by
-from memcurator.agents.context.index import INDEX_FILE, SCHEMA, Index, load_index
-from memcurator.agents.context.ranking import entries_of, imported_words, inert
+from memcurator.agents.context.index import (
+    FORMAT,
+    INDEX_FILE,
+    SCHEMA,
+    Index,
+    load_index,
+    version_of,
+)
+from memcurator.agents.context.ranking import day_of, imported_words, inert
 from memcurator.errors import MemcuratorError
 from memcurator.language.words import terms
 from memcurator.model.memory import Entry
+from memcurator.model.topics import GLOBAL
+from memcurator.model.triggers import Trigger
 from memcurator.store import Store
+from memcurator.triggers.matcher import folded
 
 # Each batch is committed, so a hook that runs out of time leaves less for the next to do.
 BATCH = 5000
+_NOT_LITERAL = r"^!|^\./|\[.*\]|\{.*\}|[*?\\\n]"  # in a pattern for paths
 
 
 def refresh_index(store: Store, folder: Path) -> None:
-    path, version = folder / INDEX_FILE, version_of(folder)
-    if index := load_index(folder, version):
+    path = folder / INDEX_FILE
+    if index := load_index(folder):
         index.close()
-    elif not version:
+    elif not version_of(folder):
         path.unlink(missing_ok=True)
     else:
         try:
@@ -41,7 +51,7 @@ def current_index(store: Store, folder: Path) -> Index:
     """It is served from memory if the file cannot be written."""
     with suppress(MemcuratorError, OSError):
         refresh_index(store, folder)
-    if index := load_index(folder, version_of(folder)):
+    if index := load_index(folder):
         return index
     database = sqlite3.connect(":memory:", isolation_level=None)
     _update(database, store, folder)
@@ -70,11 +80,12 @@ def _update(database: sqlite3.Connection, store: Store, folder: Path) -> None:
     while not done:
         database.execute("BEGIN IMMEDIATE")
         version = version_of(folder)  # before the store is read, so that it is never too new
-        entries = entries_of(store.read(), everywhere=folder == store.home.global_store)
+        everywhere = folder == store.home.global_store
+        entries = [it for it in store.read().live if it.topic.startswith(GLOBAL) is everywhere]
         for statement in SCHEMA:
             database.execute(statement)
         done = _update_batch(database, entries)
-        database.execute("UPDATE about SET version = ?", [json.dumps(version if done else None)])
+        database.execute("UPDATE about SET version = ?", [version if done else ""])
         database.execute("COMMIT")
 
 
@@ -86,7 +97,7 @@ def _update_batch(database: sqlite3.Connection, entries: Sequence[Entry]) -> boo
         database.execute("INSERT INTO checksums VALUES (NULL)")
         database.execute("INSERT INTO about VALUES (NULL, 0, 0)")
     encode = msgspec.msgpack.Encoder().encode
-    checksums = {entry.id: crc32(encode(entry)) for entry in entries}
+    checksums = {entry.id: crc32(encode(entry), FORMAT) for entry in entries}
     outdated = [key for key, checksum in indexed.items() if checksums.get(key) != checksum]
     postings = _Postings(database)
     for entry_id in outdated:
@@ -112,16 +123,21 @@ class _Postings:
 
     def add(self, entry: Entry) -> None:
         text, words = inert(entry.text), imported_words(entry)
-        found = {*terms(text), *_subject_terms(entry.topic)}
-        keys = sorted(found | cited_by(text, map(inert, entry.files)))
+        if entry.when:
+            found, keys = set(), sorted({key for each in entry.when for key in _trigger_keys(each)})
+        else:
+            found = {*terms(text), *_subject_terms(entry.topic)}
+            keys = sorted(found | cited_by(text, map(inert, entry.files)))
         row = (
             entry.id,
             text,
             words and (text if words == entry.text else inert(words)),
+            day_of(entry),
+            msgspec.json.encode([(each.patterns, each.stop) for each in entry.when]).decode(),
             len(found),
             "\n".join(keys),
         )
-        inserted = self._database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        inserted = self._database.execute("INSERT INTO entries VALUES (NULL,?,?,?,?,?,?,?)", row)
         for key in keys:
             self._added[key].append(str(inserted.lastrowid))
         self._entries, self._terms = self._entries + 1, self._terms + len(found)
@@ -148,6 +164,18 @@ class _Postings:
                 execute("DELETE FROM postings WHERE key = ?", [key])
         totals = self._entries, self._terms
         execute("UPDATE about SET entries = entries + ?, terms = terms + ?", totals)
+
+
+def _trigger_keys(trigger: Trigger) -> Iterator[str]:
+    for moment, patterns in trigger.patterns.items():
+        for pattern in patterns:
+            if moment == "unless_ran":
+                yield f"{moment}\t{' '.join(pattern.split())}"
+            elif moment == "asked":
+                yield f"{moment}\t{folded(pattern)}"
+            elif moment in ("runs", "fails", "edits"):
+                pieces = re.split(_NOT_LITERAL if moment == "edits" else r"[*\n]", pattern)
+                yield f"{moment}\t{max((piece.strip('/') for piece in pieces), key=len)}"
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ gives the method and the figures.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from memcurator.agents.context.index import Index, Indexed
 
@@ -29,8 +29,8 @@ USUAL_KINSHIP = 0.01  # for the shortlist, which is drawn up before lengths are 
 MAX_CITING = 6
 
 
-def for_prompt(indexes: Sequence[Index], prompt: str) -> list[Indexed]:
-    """Best first."""
+def for_prompt(indexes: Sequence[Index], prompt: str) -> dict[Indexed, str]:
+    """Best first, each with why."""
     from memcurator.language.words import terms
 
     if len(prompt) > PROMPT_HEAD + PROMPT_TAIL:
@@ -38,7 +38,7 @@ def for_prompt(indexes: Sequence[Index], prompt: str) -> list[Indexed]:
     asked = dict.fromkeys(terms(prompt))
     counts = [index.counts(asked) for index in indexes]
     if not any(counts):
-        return []
+        return {}
     rates = _rates(indexes, counts)
     needed = ODDS * max(sum(index.entry_count for index in indexes), SMALLEST_STORE)
     scored = [
@@ -47,17 +47,24 @@ def for_prompt(indexes: Sequence[Index], prompt: str) -> list[Indexed]:
         for entry in _shortlist(index, held, rates)
     ]
     scored.sort(key=lambda pair: (pair[0], pair[1].number), reverse=True)
-    return [entry for evidence, entry in scored if evidence >= needed]
+    return {
+        entry: f"shares words with the prompt: {', '.join(_shared(entry, rates))}"
+        for evidence, entry in scored
+        if evidence >= needed
+    }
 
 
-def for_citations(indexes: Sequence[Index], keys: Sequence[str]) -> Iterator[Indexed]:
+def for_citations(indexes: Sequence[Index], keys: Sequence[str]) -> dict[Indexed, str]:
     """The entries that cite these keys, in the keys' order and then the newest first."""
     counts = [index.counts(keys) for index in indexes]
+    found: dict[Indexed, str] = {}
     for key in keys:
         for index, held in zip(indexes, counts, strict=True):
             is_broad = key.endswith("/") or "*" in key or not {" ", "/", "."} & set(key)
             if key in held and not (is_broad and held[key] > MAX_CITING):
-                yield from reversed(index.entries(index.numbers(key)[-SHORTLIST:]))
+                entries = reversed(index.entries(index.numbers(key)[-SHORTLIST:]))
+                found |= dict.fromkeys(entries, f"cites `{key.partition(':')[2]}`")
+    return found
 
 
 def _rates(indexes: Sequence[Index], counts: Sequence[dict[str, int]]) -> dict[str, float]:
@@ -84,7 +91,7 @@ def _rate_in_talk(term: str, listed: str) -> float:
 
 def _shortlist(index: Index, counts: dict[str, int], rates: dict[str, float]) -> list[Indexed]:
     """Going by the rarest words, so that the work is bounded however large the store is."""
-    scores: dict[str, float] = {}
+    scores: dict[int, float] = {}
     room = POSTINGS_READ
     for term in sorted(counts, key=lambda term: (rates[term], term)):
         if counts[term] <= room:
@@ -99,6 +106,10 @@ def _evidence(entry: Indexed, rates: dict[str, float], prompt_terms: int) -> flo
     """How much likelier the shared words are between kin than by chance."""
     by_kinship = SHARED_BY_KIN / (prompt_terms * entry.term_count) ** 0.5
     odds = 1.0
-    for term in sorted(entry.keys & rates.keys()):
+    for term in _shared(entry, rates):
         odds *= 1 + by_kinship / rates[term]
     return odds
+
+
+def _shared(entry: Indexed, rates: dict[str, float]) -> list[str]:
+    return [key for key in entry.keys.split("\n") if key in rates]

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from memcurator.activity import HOOK_FAULT, Activity
 from memcurator.agents.hooks.payload import Payload, read_payload
-from memcurator.agents.hooks.time_limit import within
+from memcurator.agents.hooks.time_limit import Fields, within
 from memcurator.errors import MemcuratorError
 from memcurator.home import Home
 from memcurator.tags import INTERNAL_RUN
@@ -26,7 +26,7 @@ def run(arguments: list[str]) -> None:
         event, options = _parse(arguments)
         if "--home" in options:
             os.environ["MEMCURATOR_HOME"] = options["--home"]
-        payload = read_payload(options.get("--agent", ""), options.get("--project", ""))
+        payload = read_payload(event, options.get("--agent", ""), options.get("--project", ""))
         if not os.environ.get(INTERNAL_RUN) and not payload.is_second_call:
             reply = within(WORK_SECONDS, "the hook's work", lambda: _handle(event, payload))
             if reply:
@@ -64,25 +64,19 @@ def _parse(arguments: list[str]) -> tuple[str, dict[str, str]]:
     return events[0], options
 
 
-def _handle(event: str, payload: Payload) -> dict[str, object]:
+def _handle(event: str, payload: Payload) -> Fields:
     if event == "session-end":
         from memcurator.agents.hooks.end import session_end
 
-        session_end(Home(), payload)
-        return {}
-    if payload.agent == "cursor" and event != "session-start":
-        return {}  # it runs Claude Code's hooks too, and takes no such reply
+        return session_end(Home(), payload)
     from memcurator.agents.hooks.delivery import Delivery
 
     delivery = Delivery(Home(), payload, lambda error: report(event, error))
-    if event == "prompt":
-        from memcurator.agents.hooks.prompt import prompt_submitted
+    if event == "session-start":
+        from memcurator.agents.hooks.start import session_start
 
-        return prompt_submitted(delivery)
-    if event == "tool":
-        from memcurator.agents.hooks.tool import tool_called
+        return session_start(delivery)
+    from memcurator.agents.hooks.moments import prompt_submitted, tool_called
 
-        return tool_called(delivery)
-    from memcurator.agents.hooks.start import session_start
-
-    return session_start(delivery)
+    handle = prompt_submitted if event == "prompt" else tool_called
+    return handle(delivery) if delivery.stores else {}

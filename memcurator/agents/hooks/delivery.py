@@ -1,103 +1,109 @@
-"""Give a session its start context, or the entries that it needs now, and note that it has them."""
+"""Give a session the entries that are due, and note that it has them and why."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 
-from memcurator.activity import Activity
-from memcurator.agents.context.layout import Context, Limits, called_for, compose
-from memcurator.agents.context.loaded import LoadedText
+from memcurator.agents.context import layout
+from memcurator.agents.context.index import Indexed
 from memcurator.agents.deliveries import note_delivered
-from memcurator.agents.hooks.given import Given
 from memcurator.agents.hooks.payload import Payload
-from memcurator.agents.hooks.settings import DEFAULTS, hook_settings
 from memcurator.agents.hooks.stores import Stores
 from memcurator.errors import MemcuratorError
-from memcurator.git import Checkout
 from memcurator.home import Home
+from memcurator.told import ROUTES, SessionLog
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
-    from memcurator.agents.context.brief import Brief
-    from memcurator.agents.context.index import Indexed
+    from typing import TypeVar
 
-Report = Callable[[Exception], None]
+    from memcurator.agents.context.loaded import LoadedText
+
+    Result = TypeVar("Result")
+
+Due = tuple[Indexed, str, str]  # an entry, its route, and why
+_HELD = "held"  # due at a moment when the agent takes no context
+_SKIP_RULE_FILES = ("Explore", "Plan")  # Claude Code's subagents
 
 
 class Delivery:
-    """A fault in keeping notes is reported, and does not cost the session its memory."""
+    """A fault in keeping notes is reported. It costs the session no memory, and stops no call."""
 
-    def __init__(self, home: Home, payload: Payload, report: Report) -> None:
+    def __init__(self, home: Home, payload: Payload, report: Callable[[Exception], None]) -> None:
         self.home, self.payload, self._report = home, payload, report
-        self.checkout = Checkout(payload.folder)
-        self.stores = Stores(home, self.checkout)
+        self.stores = Stores(home, payload.folders, payload.cwd)
+        session = payload.session_id or payload.transcript
+        self.log = SessionLog(home, payload.agent, session, self.stores.project_id)
+        self.log.subagent = payload.subagent
+        self.loads_files = payload.subagent_type not in _SKIP_RULE_FILES
 
-    @cached_property
-    def given(self) -> Given:
-        return Given(self.home, self.payload.conversation)
+    def loaded(self, paths: Sequence[str] = ()) -> "LoadedText":
+        """The rule files that the agent has on touching these paths, unless noted at the start."""
+        from memcurator.agents.context.loaded import LoadedText
 
-    def loaded(self) -> LoadedText:
-        """The files' text, unless the session's start has noted which entries it held then."""
-        if not self.stores or self.given.has_start_context:
+        agent, root = self.payload.agent, self.stores.checkout.root
+        if not self.loads_files or (self.log.held("start") and not paths):
             return LoadedText("")
-        return LoadedText.at_start(self.payload.agent, self.payload.folder)
+        if not paths:
+            return LoadedText.at_start(agent, self.stores.start)
+        below = [folder for path in paths for folder in reversed((root / path).parents)]
+        return LoadedText.working_in(agent, root, list(dict.fromkeys(below)))
 
-    def start_context(self, *, counted: bool = True) -> str:
-        """For a session that is not known to have had one."""
-        briefs = self.stores.briefs(self.loaded())
-        context = compose(list(briefs.values()), self._limits(), self.stores.stale())
-        had = context.ids.union(*(brief.in_files for brief in briefs.values()))
-        self.attempt(lambda: self.given.note_start_context(had))
-        if counted:
-            self.attempt(lambda: self._count_start(briefs, context))
-        return context.text
+    def unknown(
+        self, route: str, found: Mapping[Indexed, str], paths: Sequence[str] = ()
+    ) -> list[Due]:
+        """The first few of these matches by words that the session was not told, nor loads."""
+        told = self.log.ids(*ROUTES) if found else ()
+        new: dict[str, Indexed] = {}
+        for entry in found:
+            if entry.id not in told:
+                new.setdefault(entry.id, entry)
+        if not new:
+            return []
+        files = self.loaded(paths)
+        due = (it for it in new.values() if not files.states(it.text, it.imported_words))
+        return [(it, route, found[it]) for it in islice(due, layout.MOST_BY_WORDS)]
 
-    def called_for(
-        self, route: str, found: "Iterable[Indexed]", loaded: Callable[[], LoadedText]
-    ) -> str:
-        """The first few of these that the session has neither been given nor loads."""
-        candidates = {entry.id: entry for entry in found}
-        if not candidates or not (unseen := candidates.keys() - self.given.ids):
+    def give(self, due: list[Due]) -> str:
+        """These and any held earlier. If the agent would discard the text, they are held too."""
+        held = {line.ids[0]: line for line in self.log.held(_HELD) if line.ids}
+        if not self.payload.takes_context:
+            for entry, route, because in due:
+                if entry.id not in held:
+                    self.attempt(self.log.add, _HELD, because, [entry.id], route)
             return ""
-        files, stale = loaded(), self.stores.stale()
-        new = {
-            entry.id: entry.text
-            for entry in candidates.values()
-            if entry.id in unseen and not files.states(entry.text, entry.imported_words)
-        }
-        if ids := called_for(new.items(), stale).ids:
-            self.attempt(lambda: ids.intersection_update(self.given.claim(ids)))
-            self.attempt(lambda: _count(route, [candidates[each] for each in ids]))
-        return called_for((pair for pair in new.items() if pair[0] in ids), stale).text
+        waiting = held.keys() - self.log.ids("trigger", "prompt", "tool")
+        earlier = (it for index in self.stores.indexes for it in index.entries(waiting, "id"))
+        due = [*((it, held[it.id].mark, held[it.id].because) for it in earlier), *due]
+        lines = {entry.id: entry.line(self.stores.stale) for entry, _, _ in due}
+        fitting = layout.fitting(lines)
+        given = self.attempt(self._claim, [it for it in due if it[0].id in fitting])
+        shown = [lines[each] for each in fitting if given is None or each in given]
+        return layout.wrapped(layout.CALLED_FOR, shown)
 
-    def attempt(self, note: Callable[[], object]) -> None:
+    def stop(self, due: list[Due]) -> tuple[str, str]:
+        """A refusal's reason for the model, and for the person. This one call spends them all."""
+        claimed = self.attempt(self._claim, due) or ()  # a stop that is not noted would never end
+        entries = [entry for entry, _, _ in due if entry.id in claimed]
+        if not entries:
+            return "", ""
+        lines = {entry.id: entry.line(self.stores.stale) for entry in entries}
+        shown = [lines[each] for each in layout.fitting(lines)]
+        more = len(lines) - len(shown)
+        shown += [f"[...] `memcurator why` lists {more} more."] if more else []
+        return layout.wrapped(layout.STOPPED, shown), "\n".join([layout.STOPPED_FOR, *shown])
+
+    def attempt(self, note: "Callable[..., Result]", *arguments: object) -> "Result | None":
         try:
-            note()
+            return note(*arguments)
         except (OSError, MemcuratorError) as error:
             self._report(error)
+            return None
 
-    def _limits(self) -> Limits:
-        try:
-            settings = hook_settings(self.home)
-        except (MemcuratorError, OSError) as error:
-            self._report(error)
-            settings = DEFAULTS
-        names = ("context_max_chars", "context_summary_chars", "context_summaries")
-        return Limits(*(settings[name] for name in names), for_agent=True)
-
-    def _count_start(self, briefs: "dict[Path, Brief]", context: Context) -> None:
-        Activity(self.home).note_started(self.payload.agent, self.checkout.place, len(context.text))
-        for folder, brief in briefs.items():
-            note_delivered(folder, "start", context.ids & {item[1] for item in brief.items})
-            note_delivered(folder, "file", brief.in_files)
-
-
-def reply(event: str, text: str) -> dict[str, object]:
-    if not text:
-        return {}
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
-
-
-def _count(route: str, entries: "list[Indexed]") -> None:
-    for folder in {entry.folder for entry in entries}:
-        note_delivered(folder, route, [entry.id for entry in entries if entry.folder == folder])
+    def _claim(self, due: list[Due]) -> set[str]:
+        """Note these as given. Returns the ids of those that no parallel call's hook took first."""
+        claimed = set()
+        for route, folder in dict.fromkeys((route, entry.folder) for entry, route, _ in due):
+            reasons = {it.id: why for it, its, why in due if (its, it.folder) == (route, folder)}
+            claimed.update(won := self.log.claim(route, reasons))
+            self.attempt(note_delivered, folder, route, won)
+        return claimed

@@ -5,26 +5,29 @@ import sys
 
 from memcurator.activity import Activity
 from memcurator.agents.hooks.payload import Payload
-from memcurator.agents.hooks.settings import drafts_in_background
+from memcurator.agents.hooks.settings import is_on
+from memcurator.agents.hooks.stores import Stores
+from memcurator.agents.hooks.time_limit import Fields
 from memcurator.git import Checkout
 from memcurator.home import Home
 
 
-def session_end(home: Home, payload: Payload) -> None:
+def session_end(home: Home, payload: Payload) -> Fields:
     if not payload.transcript:
-        return  # the agent keeps none
-    folder = payload.folder.absolute()
+        return {}  # the agent keeps none
+    folder = Stores(home, payload.folders, payload.cwd).start.absolute()
     place = Checkout(folder).place
     session = {
-        "path": os.path.join(folder, os.path.expanduser(payload.transcript)),
+        "path": os.path.join(payload.cwd, os.path.expanduser(payload.transcript)),
         "cwd": str(folder),
         "session_id": payload.session_id,
     }
     activity = Activity(home)
     activity.note_ended(place, session)
-    if drafts_in_background(home):
+    if is_on(home, "background_drafts"):
         activity.enqueue(session)
         _start_drafting()
+    return {}
 
 
 def _start_drafting() -> None:

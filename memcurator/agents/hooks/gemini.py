@@ -1,29 +1,29 @@
-"""Gemini CLI loses what a start hook gives, so its start context comes with a prompt instead.
+"""What Gemini CLI does not tell its hooks, and they have to work out.
 
-It drops that hook's text on a resume and ignores it after /clear. No hook tells of a compression,
-or that a cancelled prompt took our text with it, so the transcript has to.
+It drops a start hook's text on a resume and ignores it after /clear, so the start context comes
+with a prompt. No hook tells of a compression, or that a cancelled prompt took our text with it, so
+the transcript has to. And a subagent's calls look just like its parent's.
 """
 
 import json
 import os
 from contextlib import suppress
 
-from memcurator.agents.hooks.given import Given
+from memcurator.agents.hooks.delivery import Delivery
 from memcurator.tags import CONTEXT_TAG
 
 _SNAPSHOT = "<state_snapshot>"
 _TELLING = [word.encode() for word in (CONTEXT_TAG, _SNAPSHOT, '"removeIds"', '"$rewindTo"')]
+# In the session's log: how much of the transcript was read, and when subagents came and went.
+_READ, _LEFT, _RETURNED = "read", "delegated", "returned"
 
 
-def without_mentions(text: str) -> str:
-    """With -p, a start hook's text joins the prompt, where a bare `@name` attaches a file."""
-    return text.replace("@", "\\@")
-
-
-def needs_start_context(given: Given, transcript: str) -> bool:
-    """If it was given and is lost, all that came after it is taken as lost too."""
-    start, holders = given.transcript_read
-    if not given.has_start_context:
+def context_if_lost(delivery: Delivery) -> str:
+    """At a prompt. If the start context is lost, all that came after it is taken as lost too."""
+    log, transcript = delivery.log, delivery.payload.transcript
+    read = log.held(_READ)
+    start, holders = (int(read[-1].mark), set(read[-1].ids)) if read else (0, set())
+    if not log.held("start"):
         start = _size(transcript)  # nothing before this can be lost
     elif start > _size(transcript):  # the session goes on in a new file
         start, holders = 0, set()
@@ -34,9 +34,33 @@ def needs_start_context(given: Given, transcript: str) -> bool:
             with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 history.apply(json.loads(line))
     if history.was_cut and not history.holders:
-        given.clear()
-    given.note_transcript_read(start + len(data), history.holders)
-    return not given.has_start_context
+        delivery.attempt(log.clear)
+    delivery.attempt(log.add, _READ, "", history.holders, str(start + len(data)))
+    return _context_if_lacking(delivery)
+
+
+def follow_subagents(delivery: Delivery) -> str:
+    """At a call, which is a subagent's while its parent waits for one. Returns its context."""
+    log, payload = delivery.log, delivery.payload
+    if payload.tool == "invoke_agent":
+        delivery.attempt(log.add, _LEFT if payload.is_before_call else _RETURNED)
+        return ""
+    running = begun = 0
+    for line in log.lines:
+        begun += line.kind == _LEFT and not running
+        # A cancelled subagent never returns, but by the next prompt it is gone.
+        change = {_LEFT: 1, _RETURNED: -1, _READ: -running}.get(line.kind, 0)
+        running = max(running + change, 0)
+    log.subagent = str(begun) if running else ""
+    return _context_if_lacking(delivery) if running and payload.takes_context else ""
+
+
+def _context_if_lacking(delivery: Delivery) -> str:
+    if delivery.log.held("start"):
+        return ""
+    from memcurator.agents.hooks.start import start_context
+
+    return start_context(delivery)
 
 
 class _History:

@@ -1,62 +1,95 @@
-"""Session start: hand over the approved memory, and now and then a reminder to review."""
+"""A session or a subagent starts: hand over the memory, and now and then a reminder to review."""
+
+from msgspec.structs import replace
 
 from memcurator.activity import Activity
-from memcurator.agents.hooks.delivery import Delivery, reply
-from memcurator.agents.hooks.payload import has_hook
+from memcurator.agents.context.start import context
+from memcurator.agents.deliveries import note_given
+from memcurator.agents.hooks.delivery import Delivery
+from memcurator.agents.hooks.time_limit import Fields
+from memcurator.config import Settings, load_settings
+from memcurator.known_agents import AGENTS
 from memcurator.store.agreed_exports import exports_changed
+from memcurator.text import count
+from memcurator.told import NEW_WORK
 
 # Such a session still holds the context that it was given at first.
 CONTINUED = ("resume", "fork")
 
 
-def session_start(delivery: Delivery) -> dict[str, object]:
-    """The reply in the agent's own shape."""
-    payload, activity = delivery.payload, Activity(delivery.home)
+def session_start(delivery: Delivery) -> Fields:
+    payload, log, activity = delivery.payload, delivery.log, Activity(delivery.home)
+    if payload.event == "SubagentStart":
+        return payload.reply("" if log.held("start") else start_context(delivery))
+    if payload.event == "preCompact":  # Cursor keeps its start context through a compaction
+        delivery.attempt(log.clear)
+        start_context(delivery, counted=False)
+        return {}
+    is_new = payload.source not in (*CONTINUED, "compact")
     if payload.source != "compact":
-        delivery.attempt(lambda: activity.note_began(delivery.checkout.place, payload.conversation))
+        conversation = f"{payload.agent} {payload.session_id or payload.transcript}"
+        delivery.attempt(activity.note_began, delivery.stores.checkout.place, conversation)
+    if is_new and log.lines:
+        delivery.attempt(log.add, NEW_WORK)
     text = _for_gemini(delivery) if payload.agent == "gemini-cli" else _context(delivery)
-    if payload.agent == "cursor":  # which has no way to address the person
-        return {"additional_context": text} if text else {}
-    answer = reply("SessionStart", text)
-    if payload.source not in (*CONTINUED, "compact"):  # those come in the middle of work
-        delivery.attempt(lambda: answer.update(_reminder(delivery, activity)))
-    return answer
+    if not is_new or payload.agent == "cursor":  # which has no way to address the person
+        return payload.reply(text)
+    return payload.reply(text, to_person=delivery.attempt(_reminder, delivery, activity) or "")
+
+
+def start_context(delivery: Delivery, *, counted: bool = True) -> str:
+    store, log = delivery.stores.open(), delivery.log
+    settings = delivery.attempt(load_settings, delivery.home) or Settings()
+    if log.subagent:  # it has one task, which earlier sessions' summaries do not help
+        settings = replace(settings, context_summaries=0)
+    given = context(store, settings, loaded=delivery.loaded() if delivery.stores else None)
+
+    def note() -> None:
+        if delivery.stores:
+            log.add("start", "it fits the start context", given.ids)
+            log.add("file", "a rule file that the agent loads says it", given.in_files)
+        if counted:
+            place = delivery.stores.checkout.place
+            Activity(delivery.home).note_started(delivery.payload.agent, place, len(given.text))
+            note_given(store, "start", given.ids)
+            note_given(store, "file", given.in_files)
+
+    delivery.attempt(note)
+    return given.text
 
 
 def _context(delivery: Delivery) -> str:
     if delivery.payload.source not in CONTINUED:
-        delivery.attempt(delivery.given.clear)
-        return delivery.start_context()
-    if not delivery.given.has_start_context:
+        delivery.attempt(delivery.log.clear)
+        return start_context(delivery)
+    if not delivery.log.held("start"):
         # A fork has a new id, and today's context is the best guess at what it has inherited.
-        delivery.start_context(counted=False)
+        start_context(delivery, counted=False)
     return ""
 
 
 def _for_gemini(delivery: Delivery) -> str:
     """The prompt hook gives the start context, where it is installed."""
-    from memcurator.agents.hooks.gemini import without_mentions
-
-    payload = delivery.payload
-    by_prompt = has_hook("gemini-cli", "settings.json", "prompt")
-    text = "" if by_prompt or payload.source in CONTINUED else without_mentions(_context(delivery))
+    source, by_prompt = delivery.payload.source, AGENTS["gemini-cli"].has_hook("prompt")
     # It ignores our text after /clear, and on a resume drops what came through this hook.
-    if payload.source == "clear" or (payload.source in CONTINUED and not by_prompt):
-        delivery.attempt(delivery.given.clear)
-    return text
+    if source == "clear" or (source in CONTINUED and not by_prompt):
+        delivery.attempt(delivery.log.clear)
+    if by_prompt or source in (*CONTINUED, "clear"):
+        return ""
+    # With -p, this text joins the prompt, where a bare `@name` attaches a file.
+    return _context(delivery).replace("@", "\\@")
 
 
-def _reminder(delivery: Delivery, activity: Activity) -> dict[str, str]:
+def _reminder(delivery: Delivery, activity: Activity) -> str:
     if not activity.may_remind():
-        return {}
-    lessons, leads, sessions = activity.waiting(delivery.checkout.place)
-    counts = {"lesson": lessons, "lead": leads} if lessons or leads else {"session": sessions}
-    waiting = [f"{n} {noun}" if n == 1 else f"{n} {noun}s" for noun, n in counts.items() if n]
-    is_one = sum(counts.values()) == 1
-    if exports_changed(delivery.stores.project_folder, delivery.checkout.root):
-        waiting, is_one = ["your team's changes", *waiting], False
-    if not waiting or not activity.claim_reminder():
-        return {}
-    verb = "awaits" if is_one else "await"
-    said = f"{' and '.join(waiting)} {verb} review"
-    return {"systemMessage": f"memcurator: {said}. Run `memcurator` in this project."}
+        return ""
+    lessons, undrafted = activity.waiting(delivery.stores.checkout.place)
+    waiting = [count(lessons, "lesson")] if lessons else []
+    if exports_changed(delivery.stores.folder, delivery.stores.checkout.root):
+        waiting.insert(0, "your team's changes")
+    verb = "awaits" if waiting == ["1 lesson"] else "await"
+    said = [f"{' and '.join(waiting)} {verb} review"] if waiting else []
+    said += [f"{count(undrafted, 'session')} not drafted"] if undrafted else []
+    if not said or not activity.claim_reminder():
+        return ""
+    return f"memcurator: {'; '.join(said)}. Run `memcurator` in this project."

@@ -1,99 +1,50 @@
-"""A folder's stores as hooks see them: through derived files, which are rebuilt if outdated."""
+"""A session's stores as the quick hooks see them: through indexes, rebuilt if outdated."""
 
-import json
+from functools import cached_property
 from pathlib import Path
 
-from memcurator.agents.context.brief import BRIEF_FILE, Brief, load_brief, load_stale, version_of
-from memcurator.errors import Blocked
+from memcurator.agents.context.index import Index, load_index, load_stale, version_of
+from memcurator.belonging import project_id
 from memcurator.git import Checkout
 from memcurator.home import Home
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
-    from memcurator.agents.context.index import Index
-    from memcurator.agents.context.loaded import LoadedText
     from memcurator.store import Store
+
+NO_PROJECT = "none"  # never an id, so that a store opened with it holds only what is global
 
 
 class Stores:
-    def __init__(self, home: Home, checkout: Checkout) -> None:
+    def __init__(self, home: Home, folders: list[Path], cwd: Path) -> None:
+        """The project is that of the first folder that has memory, else of the first."""
         self._home = home
-        self._project_id = _project_id(home, checkout)
-        # None in a folder that is not registered, which gets only what is global.
-        self.project_folder = home.project(self._project_id) if self._project_id else None
-        folders = filter(None, (self.project_folder, home.global_store))
-        versions = ((folder, version_of(folder)) for folder in folders)
-        # A brief with no store is looked into, since the store may have been lost.
-        self._versions = {
-            folder: version
-            for folder, version in versions
-            if version or (folder / BRIEF_FILE).exists()
-        }
+        checkouts = {folder: Checkout(folder) for folder in dict.fromkeys([*folders, cwd])}
+        ids = {folder: project_id(home, checkouts[folder]) or NO_PROJECT for folder in folders}
+        self.start = next((it for it in ids if version_of(home.project(ids[it]))), folders[0])
+        self.project_id, self.folder = ids[self.start], home.project(ids[self.start])
+        # A session that has moved to another worktree edits the files there.
+        is_within = checkouts[cwd].place == checkouts[self.start].place
+        self.checkout = checkouts[cwd if is_within else self.start]
+        self._folders = list(filter(version_of, (self.folder, home.global_store)))
 
     def __bool__(self) -> bool:
-        return bool(self._versions)
+        return bool(self._folders)
 
+    @cached_property
     def stale(self) -> set[str]:
-        return load_stale(self.project_folder) if self.project_folder else set()
+        return load_stale(self.folder)
 
-    def briefs(self, loaded: "LoadedText") -> dict[Path, Brief]:
-        """For each store's folder, without the entries that the agent loads."""
-        return {folder: self._brief(folder, loaded) for folder in self._versions}
+    @cached_property
+    def indexes(self) -> list[Index]:
+        return [load_index(folder) or self._rebuilt(folder) for folder in self._folders]
 
-    def indexes(self) -> "list[Index]":
-        return [self._index(folder) for folder in self._versions]
-
-    def _brief(self, folder: Path, loaded: "LoadedText") -> Brief:
-        version = self._versions[folder]
-        if loaded and (trimmed := load_brief(folder, version, loaded.checksum)):
-            return trimmed
-        brief = load_brief(folder, version)
-        if brief and not loaded:
-            return brief
-        if brief and brief.is_complete:
-            items = brief.items
-            return brief.without(
-                {id for _, id, _, text, words in items if loaded.states(text, words)}
-            )
-        # The slow way: once after a crash or an edit by hand, and in a store too large for its
-        # brief, once after it or the agent's files have changed.
-        from memcurator.agents.context.start import rebuild_brief
-
-        return rebuild_brief(self._store(), folder, loaded)
-
-    def _index(self, folder: Path) -> "Index":
-        from memcurator.agents.context.index import load_index
-
-        if index := load_index(folder, self._versions[folder]):
-            return index
-        from memcurator.agents.context.indexing import current_index
-
-        return current_index(self._store(), folder)
-
-    def _store(self) -> "Store":
-        from memcurator.agents.context.start import NO_PROJECT
+    def open(self) -> "Store":
         from memcurator.store import Store
 
-        return Store(self._home, self._project_id or NO_PROJECT)
+        return Store(self._home, self.project_id)
 
+    def _rebuilt(self, folder: Path) -> Index:
+        from memcurator.agents.context.indexing import current_index
 
-def _project_id(home: Home, checkout: Checkout) -> str:
-    """As `Registry.find` would answer; empty for a folder that is not registered."""
-    try:
-        projects = json.loads(home.registry.read_bytes()).get("projects", [])
-        place = checkout.place
-        by_place = [
-            each
-            for each in projects
-            if place in each.get("places", ())
-            and not checkout.supplants(
-                each.get("births", {}).get(place, 0), each.get("remotes", [])
-            )
-        ]
-        remote = "" if by_place else checkout.remote
-        found = by_place or [each for each in projects if remote in each.get("remotes", ())]
-        return str(found[0]["id"]) if found else ""
-    except FileNotFoundError:
-        return ""
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise Blocked(f"{home.registry} is damaged; see `memcurator doctor`") from error
+        return current_index(self.open(), folder)

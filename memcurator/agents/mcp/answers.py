@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from memcurator import log
-from memcurator.agents.context.layout import CLOSING, OPENING, entry_line, estimated_tokens
+from memcurator.agents.context.layout import CLOSING, OPENING, STALE_MARK
 from memcurator.agents.context.ranking import heading, inert
-from memcurator.agents.deliveries import note_delivered
+from memcurator.agents.deliveries import note_given
 from memcurator.errors import MemcuratorError
-from memcurator.inbox.proposals import Outcome
 from memcurator.matching import Search
 from memcurator.model.ids import completed
+from memcurator.model.lessons import Outcome
 from memcurator.model.memory import Entry
-from memcurator.model.topics import OVERVIEW, is_global
+from memcurator.model.topics import OVERVIEW
 from memcurator.store import Store
 from memcurator.store.check_notes import known_stale
-from memcurator.text import count
+from memcurator.text import count, estimated_tokens
 
 MAX_TOKENS = 8000  # Claude Code warns at 10,000
 
@@ -80,7 +80,7 @@ def outcomes(proposed: Sequence[Outcome]) -> str:
 
 
 def _line(entry: Entry, stale: set[str]) -> str:
-    return entry_line(entry.with_source, entry.id in stale)
+    return f"- {STALE_MARK if entry.id in stale else ''}{entry.with_source}"
 
 
 def _entries_page(
@@ -89,8 +89,7 @@ def _entries_page(
     """A line for each entry. Those that fit count as delivered."""
     shown = entries[: len(_fitting(lines))]
     try:
-        for folder, everywhere in ((store.folder, False), (store.home.global_store, True)):
-            note_delivered(folder, "mcp", [e.id for e in shown if is_global(e.topic) == everywhere])
+        note_given(store, "mcp", [entry.id for entry in shown])
     except (MemcuratorError, OSError) as error:
         log.record(store.home, "mcp", f"cannot count a delivery: {error}")
     return _page(lines, total, offset)

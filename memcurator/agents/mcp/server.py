@@ -1,9 +1,9 @@
 """The tools as an agent sees them. Their docstrings and types are what it is told."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -12,12 +12,12 @@ from pydantic import BaseModel, Field
 
 from memcurator import log
 from memcurator.agents.mcp import answers
-from memcurator.agents.setup import skill_prompt
+from memcurator.agents.setup.skill import skill_prompt
 from memcurator.errors import MemcuratorError
 from memcurator.home import Home
-from memcurator.inbox.inbox import Inbox
-from memcurator.inbox.proposals import MAX_SUMMARY, MAX_TEXT, Proposal, Proposals
 from memcurator.model.draft import SHORTLIST
+from memcurator.model.lessons import MAX_SUMMARY, MAX_TEXT, AgentLesson, Outcome
+from memcurator.model.memory import Summary
 from memcurator.model.topics import Category
 from memcurator.redact import redact
 from memcurator.store import Store
@@ -44,14 +44,19 @@ class Lesson(BaseModel):
     files: list[str] = Field([], description="The project's files that it is about.")
 
 
-def build_server(open_inbox: Callable[[], Inbox]) -> MCPServer:
+class Proposals(Protocol):
+    def propose_entries(self, lessons: Sequence[AgentLesson], /) -> list[Outcome]: ...
+
+    def propose_summary(self, title: str, text: str, /) -> Summary: ...
+
+
+def build_server(store: Callable[[], Store], proposals: Callable[[], Proposals]) -> MCPServer:
     """The project is opened on first use, so that a fault reaches the agent as a tool's error."""
     server = MCPServer(
         "memcurator", version=__version__, instructions=INSTRUCTIONS, log_level="WARNING"
     )
-    inbox = cache(open_inbox)
-    _add_reading(server, lambda: inbox().store)
-    _add_proposing(server, cache(lambda: Proposals(inbox())))
+    _add_reading(server, cache(store))
+    _add_proposing(server, cache(proposals))
     server.prompt("remember", description="Propose what this session taught.")(skill_prompt)
     return server
 
@@ -97,7 +102,7 @@ def _add_proposing(server: MCPServer, proposals: Callable[[], Proposals]) -> Non
         Never propose task progress, diffs, logs, file contents or guesses.
         """
         wanted = [
-            Proposal(each.text, each.category, each.topic, each.quote, tuple(each.files))
+            AgentLesson(each.text, each.category, each.topic, each.quote, tuple(each.files))
             for each in entries
         ]
         with _told_to_agent():

@@ -138,6 +138,11 @@ class JsonFile(Struct, frozen=True):
         is_blank = "".join(document.text.split()) == "{}"
         return receipt.blank if is_blank else document.text
 
+    def lacking(self, text: str | None) -> list[str]:
+        """The events that have no hook of ours."""
+        document, hooks = self._parse(text), [it for it in self.parts if isinstance(it, Hook)]
+        return [hook.event for hook in hooks if not any(hook.found(document))]
+
     def remarks(self, text: str | None, removing: bool) -> list[str]:
         document = self._parse(text)
         hooks = [part for part in self.parts if isinstance(part, Hook)]

@@ -1,6 +1,7 @@
 """Setting one agent up, or undoing that: shown first, then done."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from difflib import unified_diff
@@ -8,11 +9,12 @@ from pathlib import Path
 
 import msgspec
 
-from memcurator.agents.setup.agents import Agent
+from memcurator.agents.setup.agents import hooks_file, skill_files, with_server
 from memcurator.agents.setup.files import AgentFile, Receipt
 from memcurator.errors import MemcuratorError
 from memcurator.files import locked, write_atomically
 from memcurator.home import Home
+from memcurator.known_agents import AGENT_NAMES, AGENTS, Agent
 from memcurator.text_file import Rewrite, TextFile, missing, write
 
 
@@ -22,16 +24,27 @@ class Setup:
     def __init__(
         self,
         home: Home,
-        agent: Agent,
+        name: str,
         *,
         remove: bool = False,
         mcp: bool = True,
         prompt_hooks: bool = True,
     ) -> None:
-        self.agent = agent
+        if name not in AGENT_NAMES:
+            raise MemcuratorError(f"cannot set up {name}; the agents are {', '.join(AGENT_NAMES)}")
+        self.agent = agent = AGENTS[name]
         self._remove = remove
         self._receipts_path = home.data / "agents" / "receipts.json"
-        self._files = agent.files(home.root, mcp=mcp or remove, prompt_hooks=prompt_hooks or remove)
+        left_out = () if prompt_hooks or remove else ("prompt", "tool")
+        hooks = hooks_file(
+            agent, home.root, [it for it in agent.hooks if agent.hooks[it] in left_out]
+        )
+        self._files: list[AgentFile] = (
+            with_server(agent, home.root, hooks) if mcp or remove else [hooks]
+        )
+        others = (AGENTS[it] for it in AGENT_NAMES if it != name) if remove else ()
+        in_use = [skill_files(other)[0] for other in others if other.has_hook("session-start")]
+        self._files += (it for it in skill_files(agent) if (mcp or remove) and it not in in_use)
         edits = self._edits(self._receipts())
         # Empty when there is nothing to do.
         self.diff = "".join(edit.diff for edit in edits if edit.changes)
@@ -49,11 +62,9 @@ class Setup:
             write([edit.rewrite() for edit in edits])
             for edit in edits:
                 receipts[str(edit.path)] = edit.receipt
-                if self._remove:
-                    del receipts[str(edit.path)]
+            undone = [receipts.pop(str(it.path)) for it in edits if self._remove or it.deletes]
             write_atomically(self._receipts_path, msgspec.json.encode(receipts))
-            if self._remove:
-                _remove_folders([folder for edit in edits for folder in edit.receipt.folders])
+            _remove_folders([folder for receipt in undone for folder in receipt.folders])
 
     def _edits(self, receipts: dict[str, Receipt]) -> list["_Edit"]:
         return [
@@ -68,12 +79,17 @@ class Setup:
             return {}  # removal then also drops containers that were empty to begin with
 
 
-def is_installed(file: AgentFile) -> bool:
-    return _Edit(file, Receipt(), remove=True).changes
+def found_agents() -> list[str]:
+    """Those that can be set up, and have a settings folder or a program on the PATH."""
+    agents = map(AGENTS.__getitem__, AGENT_NAMES)
+    return [it.name for it in agents if os.path.isdir(it.folder) or shutil.which(it.program)]
 
 
-def is_complete(file: AgentFile) -> bool:
-    return not _Edit(file, Receipt(), remove=False).changes
+def lacking_hooks(home: Home, agent: Agent) -> tuple[list[str], bool]:
+    """The events that set-up would hook, and whether it would change a hook that is there."""
+    file = hooks_file(agent, home.root)
+    lacking = file.lacking(_Edit(file, Receipt(), remove=True).before)
+    return lacking, _Edit(hooks_file(agent, home.root, lacking), Receipt(), remove=False).changes
 
 
 class _Edit:
@@ -84,18 +100,18 @@ class _Edit:
             self._file = TextFile.read(self.path)
             if self._file.encoding != "utf-8":
                 raise ValueError("it is not UTF-8")
-            self._before = None if self._file.data is None else "".join(self._file.lines)
+            self.before = None if self._file.data is None else "".join(self._file.lines)
             if not remove:
-                self._after: str | None = file.added(self._before, receipt)
+                self._after: str | None = file.added(self.before, receipt)
             else:
-                self._after = self._before and file.removed(self._before, receipt)
-            self.remarks = file.remarks(self._before, remove)
-            old, new = file.ours(self._before), file.ours(self._after)
-        self.changes = old != new
+                self._after = self.before and file.removed(self.before, receipt)
+            self.remarks = file.remarks(self.before, remove)
+            old, new = file.ours(self.before), file.ours(self._after)
+        self.changes, self.deletes = old != new, self._after is None
         lines = unified_diff(
             old.splitlines(keepends=True),
             new.splitlines(keepends=True),
-            "/dev/null" if self._before is None else str(self.path),
+            "/dev/null" if self.before is None else str(self.path),
             "/dev/null" if self._after is None else str(self.path),
         )
         self.diff = "".join(lines)

@@ -19,11 +19,14 @@ _MARK = (
 
 class SkillFile(Struct, frozen=True):
     path: Path
+    wanted: bool = True  # if not, set-up only takes a copy of ours away
 
     def ours(self, text: str | None) -> str:
         return text if text and _MARK in text else ""
 
-    def added(self, text: str | None, receipt: Receipt) -> str:
+    def added(self, text: str | None, receipt: Receipt) -> str | None:
+        if not self.wanted:
+            return text and self.removed(text, receipt)
         return text if text is not None and _MARK not in text else f"{_skill()}\n{_MARK}\n"
 
     def removed(self, text: str, receipt: Receipt) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from memcurator.agents.status import found_agents, plan_setup
+from memcurator.agents.setup import Setup, found_agents
 from memcurator.answers import answering, load_answers
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
@@ -69,7 +69,7 @@ def _steps(screen: Keyed, curator: Curator, rule_files: list[Path]) -> dict[str,
 
 
 async def _set_up(screen: Keyed, curator: Curator, agent: str) -> None:
-    setup = plan_setup(curator.home, agent)
+    setup = Setup(curator.home, agent)
     if not setup.diff:
         raise MemcuratorError(f"{agent} is set up already.")
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from textual.content import Content
 from textual.widget import Widget
 
-from memcurator.agents.context.start import delivered_ids
 from memcurator.agents.deliveries import Delivered, load_deliveries
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Rename, Unreject
@@ -87,7 +86,7 @@ class MemoryScreen(StagedScreen):
         def check(progress: Progress) -> tuple[set[str], list[Finding]]:
             self.browser.filter("all").prepare()
             findings = curator.health().check(stored, progress=progress, warn=warnings.append)
-            return delivered_ids(curator.store, curator.settings, stored), findings
+            return curator.fitting_ids(stored), findings
 
         def show(result: tuple[set[str], list[Finding]]) -> str:
             self._in_context, self._checked = result[0], (stored, result[1])

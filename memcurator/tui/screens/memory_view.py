@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from memcurator.agents.deliveries import ROUTES, Delivered
+from memcurator.agents.deliveries import Delivered
 from memcurator.matching import word_diff
 from memcurator.model.changes import Prune
 from memcurator.model.health import Finding
@@ -15,6 +15,7 @@ from memcurator.model.memory import Entry
 from memcurator.model.topics import references
 from memcurator.review.browsing import VIEWS, Branch, Browser, View
 from memcurator.text import count
+from memcurator.told import ROUTES
 from memcurator.tui.common_view import Side, delta_blocks, side_by_side
 from memcurator.tui.text import (
     BAD,

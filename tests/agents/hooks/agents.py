@@ -34,6 +34,13 @@ def payload(agent, event, folder, transcript=None, source="startup"):
     return fields
 
 
+def server_of(curator):
+    from memcurator.agents.mcp import build_server
+    from memcurator.inbox.proposals import Proposals
+
+    return build_server(lambda: curator.store, lambda: Proposals(curator.inbox()))
+
+
 def context_in(output):
     reply = json.loads(output or "{}")
     specific = reply.get("hookSpecificOutput", {})

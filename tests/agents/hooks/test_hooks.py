@@ -10,8 +10,8 @@ from platformdirs import PlatformDirs
 
 from memcurator import activity, clock, log
 from memcurator.activity import Activity
-from memcurator.agents.hooks.settings import DEFAULTS, hook_settings
-from memcurator.agents.status import status
+from memcurator.agents.doctor import agent_facts
+from memcurator.agents.hooks.settings import DEFAULTS, is_on
 from memcurator.config import load_settings
 from memcurator.curator import Curator
 from memcurator.home import Home
@@ -72,26 +72,9 @@ def test_a_clone_of_something_else_in_the_same_place_gets_nothing(repo, git, hoo
 def test_global_entries_reach_a_folder_that_is_not_registered(curator, hook, tmp_path, home):
     curator.store.apply([Add("Answer briefly.", "preference", "global/tone")], "cli")
     registry = home.registry.read_bytes()
-    for _ in ("from the derived file", "rebuilt"):
-        text = context_in(hook(folder=tmp_path))
-        assert "Answer briefly." in text
-        assert RULE not in text
-        (home.global_store / "context.json").unlink()
+    text = context_in(hook(folder=tmp_path))
+    assert ("Answer briefly." in text, RULE in text) == (True, False)
     assert home.registry.read_bytes() == registry
-
-
-@pytest.mark.parametrize("fault", ["missing", "damaged", "outdated"])
-def test_a_bad_derived_file_is_rebuilt(curator, hook, fault):
-    curator.store.apply([Add("Answer briefly.", "preference", "global/tone")], "cli")
-    derived = curator.store.folder / "context.json"
-    earlier = derived.read_bytes()
-    curator.store.apply([Add("Dates are in UTC.", "invariant")], "cli")
-    current = derived.read_bytes()
-    derived.unlink()
-    if fault != "missing":
-        derived.write_bytes(earlier if fault == "outdated" else b'{"version"')
-    assert "Dates are in UTC." in hook()
-    assert derived.read_bytes() == current
 
 
 @pytest.mark.parametrize("damaged", ["store", "lost store", "registry"])
@@ -102,7 +85,7 @@ def test_an_unavailable_store_is_logged_as_blocked(curator, hook, home, damaged)
         path.write_text("{ half")
     assert hook() == ""
     assert "BLOCKED" in log.log_file(home).read_text()
-    assert "BLOCKED" in dict(status(curator.home))["Last hook fault"]
+    assert "BLOCKED" in agent_facts(curator.home)["Last hook fault"]
 
 
 def test_changed_settings_need_no_write(curator, hook, home, cli, monkeypatch):
@@ -123,10 +106,9 @@ def test_changed_settings_need_no_write(curator, hook, home, cli, monkeypatch):
     "text",
     [
         "",
-        "context_max_chars = 3000.0\n",
-        "[keys]\ncontext_summaries = 'x'\n",
-        "# context_summaries = 1\nbackground_drafts=true\n",
-        '"context_summaries" = 0x10\r\ncontext_summary_chars = "900"\r\n[keys]\nquit = "q"',
+        "[keys]\nstops = 'x'\n",
+        "# stops = false\nbackground_drafts=true\n",
+        '"stops" = "false"\r\n[keys]\nquit = "q"',
     ],
 )
 def test_hooks_read_settings_as_the_rest_of_the_program_does(home, text):
@@ -134,7 +116,9 @@ def test_hooks_read_settings_as_the_rest_of_the_program_does(home, text):
     home.settings_file.write_text(text)
     settings = load_settings(home)
     for _ in ("parsed", "kept"):
-        assert hook_settings(home) == {name: getattr(settings, name) for name in DEFAULTS}
+        assert {name: is_on(home, name) for name in DEFAULTS} == {
+            name: getattr(settings, name) for name in DEFAULTS
+        }
 
 
 @pytest.mark.parametrize("xdg", ["", "relative", os.path.abspath("/moved")])
@@ -172,18 +156,22 @@ def test_the_reminder_tells_of_a_teammates_changes(curator, hook, cli, repo):
 
 
 @pytest.mark.parametrize(
-    ("lessons", "leads", "said"),
-    [(2, 1, "2 lessons and 1 lead await"), (0, 1, "1 lead awaits"), (1, 0, "1 lesson awaits")],
+    ("lessons", "undrafted", "said"),
+    [
+        (2, 1, "2 lessons await review; 1 session not drafted"),
+        (0, 12, "12 sessions not drafted"),
+        (1, 0, "1 lesson awaits review"),
+    ],
 )
-def test_the_reminder_counts_lessons_and_leads_apart(curator, hook, lessons, leads, said):
-    Activity(curator.home).note_waiting(curator.checkout.place, lessons, leads)
-    assert json.loads(hook())["systemMessage"].startswith(f"memcurator: {said} review.")
+def test_the_reminder_counts_lessons_and_sessions(curator, hook, lessons, undrafted, said):
+    Activity(curator.home).note_waiting(curator.checkout.place, lessons, undrafted)
+    assert json.loads(hook())["systemMessage"].startswith(f"memcurator: {said}. ")
 
 
 def test_a_session_that_nobody_has_read_yet_is_mentioned_in_its_project(hook, tmp_path):
     hook("End", transcript=tmp_path / "one.jsonl")
     assert hook(folder=tmp_path) == ""
-    assert "1 session awaits review" in hook()
+    assert "1 session not drafted" in hook()
 
 
 def test_session_end_notes_each_transcript_once(hook, home, repo, tmp_path):
@@ -219,12 +207,10 @@ def test_cursor_is_served_once_when_it_also_runs_claude_codes_hooks(curator, hoo
 
 
 def test_doctor_learns_when_context_was_received(curator, hook, cli):
-    assert Activity(curator.home).last_delivery(curator.checkout.place) == ""
     cli("setup", "codex", "--yes")
-    assert dict(status(curator.home))["Codex"] == "hooks installed; has never received context"
+    assert agent_facts(curator.home)["Codex"] == "hooks installed; has never received context"
     hook(agent="codex")
-    assert f"last received context {clock.today()}" in dict(status(curator.home))["Codex"]
-    assert Activity(curator.home).last_delivery(curator.checkout.place)
+    assert f"last received context {clock.today()}" in agent_facts(curator.home)["Codex"]
 
 
 @pytest.mark.parametrize(
@@ -267,16 +253,16 @@ def test_a_closed_stdout_exits_0(curator):
     assert running.returncode == 0
 
 
-@pytest.mark.parametrize("event", ["session-start", "prompt", "tool", "session-end"])
-def test_hooks_import_nothing_heavy(curator, event, home, repo):
+@pytest.mark.parametrize("event", ["prompt", "tool", "session-end"])
+def test_the_quick_hooks_import_nothing_heavy(curator, event, home, repo):
     home.settings_file.write_text("context_max_chars = 7000\n")
-    hook_settings(home)
+    is_on(home, "background_drafts")
     (repo / "CLAUDE.md").write_text("- Keep it tidy.\n")
     fields = {"transcript_path": "a", "prompt": RULE, "tool_input": {"command": "cat a.py"}}
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], event]
     done = subprocess.run(command, input=json.dumps(fields), capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert f"memcurator.agents.hooks.{event.removeprefix('session-')}" in imported
+    assert "memcurator.agents.hooks.stores" in imported
     assert imported.isdisjoint({"msgspec", "click", "tomllib", "subprocess", "memcurator.redact"})
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from memcurator import told as log
 from memcurator.agents.context import indexing
 from memcurator.agents.context.index import INDEX_FILE
 from memcurator.agents.context.layout import CLOSING, OPENING
-from memcurator.agents.hooks import given
 from memcurator.model.changes import Edit, Prune
 
 LEDGER = "The ledger export needs UTC timestamps."
@@ -17,7 +17,7 @@ ASKED = "Why is the ledger export an hour off?"
 
 
 def entries_in(text):
-    return [line[2:] for line in text.splitlines() if line.startswith("- ")]
+    return [line[2 : line.rindex(" (")] for line in text.splitlines() if line.startswith("- ")]
 
 
 @pytest.mark.parametrize(
@@ -78,15 +78,20 @@ def test_what_the_start_context_holds_does_not_come_again(add, told, source):
 
 
 def test_two_hooks_at_once_do_not_both_give_an_entry(home):
-    one, other = given.Given(home, "s"), given.Given(home, "s")
-    assert (one.claim(["a", "b"]), other.claim(["b", "c"])) == ({"a", "b"}, {"c"})
+    one, other = (log.SessionLog(home, "codex", "s", "shop") for _ in range(2))
+    assert one.claim("stop", {"a": "", "b": ""}) == ["a", "b"]
+    assert other.claim("stop", {"b": "", "c": ""}) == ["c"]
+    assert [telling.id for telling in log.told_to(home, "s")] == ["a", "b", "c"]
 
 
 def test_the_notes_of_sessions_are_bounded(home, monkeypatch):
-    monkeypatch.setattr(given, "MAX_SESSIONS", 10)
+    monkeypatch.setattr(log, "MAX_LOG_BYTES", 500)
+    monkeypatch.setattr(log, "MAX_SESSIONS", 10)
     for number in range(25):
-        given.Given(home, str(number)).claim(["a"])
-    assert len(os.listdir(home.data / "agents" / "given")) == 10
+        log.SessionLog(home, "codex", str(number), "shop").claim("tool", dict.fromkeys(ASKED, ""))
+    sizes = [path.stat().st_size for path in (home.data / "agents" / "given").iterdir()]
+    assert (len(sizes), max(sizes) <= 500) == (10, True)
+    assert log.told_to(home, "24")
 
 
 CITING = {

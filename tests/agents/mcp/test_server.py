@@ -5,13 +5,14 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
-from memcurator.agents.context.layout import OPENING, estimated_tokens
+from memcurator.agents.context.layout import OPENING
 from memcurator.agents.deliveries import load_deliveries
-from memcurator.agents.mcp import build_server
 from memcurator.curator import Curator
 from memcurator.model.changes import Add, Summarize
 from memcurator.model.memory import Summary
 from memcurator.model.transcript import Session
+from memcurator.text import estimated_tokens
+from tests.agents.hooks.agents import server_of
 
 
 @pytest.fixture
@@ -68,7 +69,7 @@ async def test_a_long_topic_comes_in_pages(curator):
     curator.store.apply(
         [Add(f"Rule {n}: {'word ' * 40}.", "module", "big") for n in range(200)], "cli"
     )
-    async with Client(build_server(curator.inbox)) as client:
+    async with Client(server_of(curator)) as client:
         first = await call(client, "read_topic", topic="modules/big")
         shown = first.count("- Rule")
         assert estimated_tokens(first) < 10_000
@@ -78,7 +79,7 @@ async def test_a_long_topic_comes_in_pages(curator):
 
 
 async def test_faults_reach_the_agent_and_the_server_goes_on(curator):
-    async with Client(build_server(curator.inbox)) as client:
+    async with Client(server_of(curator)) as client:
         near = await call(client, "read_topic", topic="invariant/money", fails=True)
         assert "did you mean invariants/money?" in near
         await call(client, "read_session", session_id="unknown", fails=True)
@@ -92,7 +93,7 @@ async def test_faults_reach_the_agent_and_the_server_goes_on(curator):
 
 
 async def test_another_projects_memory_is_out_of_reach(curator, tmp_path):
-    async with Client(build_server(Curator(tmp_path).inbox)) as client:
+    async with Client(server_of(Curator(tmp_path))) as client:
         assert "cents" not in await call(client, "search_memory", query="prices")
         assert "Refunds" not in await call(client, "list_sessions")
 
@@ -101,7 +102,7 @@ async def test_a_cleared_session_keeps_the_summary_of_the_one_before(curator, cl
     def begin(session_id, source):
         cli("hook", "session-start", stdin=json.dumps({"session_id": session_id, "source": source}))
 
-    async with Client(build_server(curator.inbox)) as client:
+    async with Client(server_of(curator)) as client:
         for session_id, source, title in [
             ("one", "startup", "A first try"),
             ("one", "compact", "Refunds"),
@@ -114,7 +115,7 @@ async def test_a_cleared_session_keeps_the_summary_of_the_one_before(curator, cl
 
 async def test_entries_that_are_read_count_as_delivered(curator):
     curator.store.apply([Add("Dates are in UTC.", "invariant", "time")], "cli")
-    async with Client(build_server(curator.inbox)) as client:
+    async with Client(server_of(curator)) as client:
         await call(client, "read_topic")
         await call(client, "search_memory", query="prices")
         await call(client, "read_topic", topic="invariants/money")

@@ -6,8 +6,8 @@ import tomllib
 
 import pytest
 
-from memcurator.agents.setup import command
-from memcurator.agents.status import found_agents, plan_setup, status
+from memcurator.agents.doctor import agent_facts
+from memcurator.agents.setup import Setup, command, found_agents
 from memcurator.curator import Curator
 from tests.agents.hooks.agents import AGENTS, HOOK_FILES
 
@@ -95,7 +95,7 @@ def test_each_agent_gets_its_own_shape(cli, user_home, home):
         json.loads((user_home / ".cursor/mcp.json").read_text())["mcpServers"],
     ):
         assert "mcp" in servers["memcurator"]["args"]
-    for folder in (".claude", ".agents", ".gemini", ".cursor"):
+    for folder in (".claude", ".agents"):
         skill = user_home / folder / "skills/memcurator-remember/SKILL.md"
         assert skill.read_text().startswith("---\nname: memcurator-remember\n")
     assert "/hooks and trust" in outputs["codex"].stderr
@@ -199,7 +199,7 @@ def test_a_moved_installation_updates_its_entries_in_place(cli, repo, user_home,
     cli("setup", "codex", "--yes")
     monkeypatch.setattr(command.sysconfig, "get_path", lambda name: str(repo))
     monkeypatch.setattr(sys, "executable", "/opt/my tools/python")
-    assert "another installation" in dict(status(Curator(repo).home))["Codex"]
+    assert "another installation" in agent_facts(Curator(repo).home)["Codex"]
     cli("setup", "codex", "--yes")
     (group,) = json.loads((user_home / ".codex/hooks.json").read_text())["hooks"]["SessionStart"]
     words = shlex.split(group["hooks"][0]["command"])
@@ -210,7 +210,7 @@ def test_a_moved_installation_updates_its_entries_in_place(cli, repo, user_home,
 
 
 def test_a_save_by_the_agent_between_the_diff_and_the_answer_is_kept(repo, user_home):
-    planned = plan_setup(Curator(repo).home, "claude-code")
+    planned = Setup(Curator(repo).home, "claude-code")
     state = put(user_home, ".claude.json", {"startups": 2})
     planned.apply()
     assert list(json.loads(state.read_text())) == ["startups", "mcpServers"]
@@ -285,17 +285,32 @@ def test_removal_keeps_the_position_by_which_codex_trusts_a_hook(cli, user_home)
 @pytest.mark.parametrize("agent", ["claude-code", "codex", "gemini-cli"])
 def test_the_prompt_and_tool_hooks_can_be_left_out(cli, user_home, home, agent):
     def doctor():
-        return " ".join(line for _, line in status(home))
+        return " ".join(agent_facts(home).values())
 
     cli("setup", agent, "--yes", "--no-prompt-hooks")
     lean = tree(user_home)
-    assert f"`memcurator setup {agent}` would add the prompt and tool hooks" in doctor()
+    assert f"`memcurator setup {agent}` would add" in doctor()
+    assert "stops" in doctor()
     added = cli("setup", agent, "--yes").stdout
     assert "hook prompt --agent" in added
     assert "hook tool --agent" in added
     assert "would add" not in doctor()
     cli("setup", agent, "--yes", "--no-prompt-hooks")
     assert tree(user_home) == lean
+
+
+def test_three_agents_share_one_skill_until_the_last_is_removed(cli, user_home):
+    def skills():
+        return [path.relative_to(user_home).parts[0] for path in user_home.rglob("SKILL.md")]
+
+    cli("setup", "codex", "--yes")
+    (shared,) = user_home.rglob("SKILL.md")
+    put(user_home, ".gemini/skills/memcurator-remember/SKILL.md", shared.read_bytes())
+    cli("setup", "gemini-cli", "--yes")
+    cli("setup", "codex", "--remove", "--yes")
+    assert skills() == [".agents"]
+    cli("setup", "gemini-cli", "--remove", "--yes")
+    assert skills() == []
 
 
 def test_agents_are_found_by_their_folders(repo, user_home, monkeypatch):
