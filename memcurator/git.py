@@ -101,10 +101,6 @@ class Checkout:
         named = output(self.root, "rev-parse", "--verify", "HEAD") if self.git_dir else b""
         return named.decode().strip()
 
-    def supplants(self, birth: int, remotes: list[str]) -> bool:
-        """Whether it is another repository, made where one of this birth used to be."""
-        return bool(birth and self.birth) and not self.born_at(birth) and self.remote not in remotes
-
     def born_at(self, birth: int) -> bool:
         """Archives and some file systems round a time down, by up to a second."""
         return bool(birth) and 0 <= birth - self.birth < _SECOND

@@ -49,7 +49,7 @@ def context(query: str, max_chars: int | None, prompt: str | None, agent: str | 
         raise click.UsageError("--prompt does not go with --query or --max-chars")
     curator = open_curator()
     store, settings = curator.store, curator.settings
-    loaded = LoadedText.at_start(agent, Path(project_folder())) if agent else None
+    loaded = LoadedText.of(agent, Path(project_folder())) if agent else None
     if prompt is None:
         text = start.context(store, settings, query, max_chars, loaded).text
         click.echo(text, nl=False)

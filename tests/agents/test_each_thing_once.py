@@ -7,6 +7,7 @@ import pytest
 from memcurator.agents import deliveries
 from memcurator.agents.context.loaded import LoadedText
 from memcurator.agents.deliveries import load_deliveries, note_delivered
+from memcurator.curator import Curator
 from memcurator.model.changes import Add, Edit
 from memcurator.rulefiles.loading import LoadedFile
 
@@ -95,6 +96,25 @@ def test_a_rule_that_loads_with_a_file_is_not_given_with_it(add, told, repo):
     (repo / "api" / "CLAUDE.md").write_text("- Queue names in `api/queue.py` are short.\n")
     assert told("tool", tool_input={"file_path": "api/queue.py"}) == ""
     assert "are short" in told("tool", "codex", tool_input={"file_path": "api/queue.py"})
+
+
+def test_a_scoped_rule_is_loaded_only_with_the_files_in_its_scope(add, told, repo):
+    rule = "Queue names in `queue.py` are short."
+    add(rule)
+    (repo / ".claude/rules").mkdir(parents=True)
+    (repo / ".claude/rules/api.md").write_text(f"---\npaths: api/**\n---\n- {rule}\n")
+    assert told("tool", tool_input={"command": "cat api/queue.py"}) == ""
+    assert rule in told("tool", tool_input={"file_path": "web/queue.py"})
+
+
+def test_a_linked_entry_is_not_repeated_at_the_start_but_its_trigger_fires(told, cli, repo):
+    (repo / "CLAUDE.md").write_text(RULES)
+    cli("import", "CLAUDE.md", "--approve")
+    curator = Curator(repo)
+    (rule,) = [entry for entry in curator.entries() if "mock" in entry.text]
+    curator.apply([{"op": "edit", "id": rule.id, "when": [{"edits": "tests/**"}]}])
+    assert told("session-start") == ""
+    assert rule.text in told("tool", tool_input={"file_path": "tests/a.py", "content": "x"})
 
 
 def test_a_large_import_evicts_no_lesson_and_leaves_no_gap(curator, add, told, cli, repo):

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from memcurator.known_agents import AGENTS
 from tests.released import disk
 from tests.released.doors import entries, run, run_json
 
@@ -75,8 +76,7 @@ def test_setup_removes_what_the_release_installed_and_nothing_else(shop, user_ho
 def test_setting_up_again_does_not_double_the_hooks(shop, user_home):
     for agent in disk.AGENTS:
         run("setup", agent, "--yes")
-        starts = [line for line in disk.installed_hooks(user_home, agent) if "-start" in line]
-        assert len(starts) == 1, agent
+        assert len(list(disk.installed_hooks(user_home, agent))) == len(AGENTS[agent].hooks), agent
 
 
 def test_a_damaged_store_is_restored_from_its_backups(shop, user_home):

@@ -131,7 +131,7 @@ class _Postings:
         row = (
             entry.id,
             text,
-            words and (text if words == entry.text else inert(words)),
+            inert(words),
             day_of(entry),
             msgspec.json.encode([(each.patterns, each.stop) for each in entry.when]).decode(),
             len(found),

@@ -6,7 +6,7 @@ was deleted or lies past a cut, is one that the agent does not have.
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -15,41 +15,27 @@ from zlib import crc32
 from memcurator import state
 from memcurator.errors import Blocked
 from memcurator.home import Home
+from memcurator.rulefiles.loading import LoadedFile, loaded_files
 from memcurator.text import fingerprint, letters
 from memcurator.version import __version__
-
-TYPE_CHECKING = False  # importing `typing` would slow every hook
-if TYPE_CHECKING:
-    from memcurator.rulefiles.loading import LoadedFile
 
 _QUOTED = "quoted"  # sets a line's own words apart from what it claims
 
 
 class LoadedText:
-    def __init__(self, files: "Iterable[LoadedFile]", folder: Path = Path()) -> None:
+    def __init__(self, files: Iterable[LoadedFile], folder: Path = Path()) -> None:
         self._folder = folder
         self._files = [file for file in files if file.text]
 
     @classmethod
-    def at_start(cls, agent: str, folder: Path) -> "LoadedText":
-        from memcurator.rulefiles.loading import loaded_files  # most prompts never need it
-
-        return cls([file for file in loaded_files(agent, folder) if file.at_start], folder)
-
-    @classmethod
-    def working_in(cls, agent: str, folder: Path, below: list[Path]) -> "LoadedText":
-        """With the rule files that an agent adds as it reads a project's files."""
-        from memcurator.rulefiles.loading import loaded_files
-
+    def of(cls, agent: str, folder: Path, reading: Sequence[Path] = ()) -> "LoadedText":
+        """The files of a session that began in `folder`, and is now `reading` these."""
+        below = dict.fromkeys(each for path in reading for each in reversed(path.parents))
         files = loaded_files(agent, folder, below=below)
-        return cls([it for it in files if it.at_start or folder in it.path.parents], folder)
+        return cls([it for it in files if it.at_start or any(map(it.comes_with, reading))], folder)
 
     def __bool__(self) -> bool:
         return bool(self._files)
-
-    @property
-    def checksum(self) -> str:
-        return fingerprint(*(file.text for file in self._files))
 
     def states(self, text: str, imported_words: str = "") -> bool:
         """An entry that `import` made says what its line does, whatever stands above that."""
@@ -61,7 +47,7 @@ class LoadedText:
         return {digest for file in self._files for digest in _remembered(file, self._folder)}
 
 
-def _remembered(file: "LoadedFile", folder: Path) -> list[str]:
+def _remembered(file: LoadedFile, folder: Path) -> list[str]:
     """Loading the parser takes longer than a hook may, so its answer is kept, without words."""
     path = Home().cache / "said" / f"{crc32(os.fsencode(file.path)):08x}.json"
     version, saved = fingerprint(__version__, file.text), state.load_plain(path)
@@ -72,7 +58,7 @@ def _remembered(file: "LoadedFile", folder: Path) -> list[str]:
     return list(saved[1:])
 
 
-def _read(loaded: "LoadedFile", folder: Path) -> set[str]:
+def _read(loaded: LoadedFile, folder: Path) -> set[str]:
     from memcurator.git import Checkout
     from memcurator.rulefiles.lines import lines_of
     from memcurator.rulefiles.project import RuleFiles

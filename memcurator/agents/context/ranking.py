@@ -65,12 +65,13 @@ def day_of(entry: Entry) -> str:
 
 
 def imported_words(entry: Entry) -> str:
-    """An imported entry's text less the headings and scope that import added; else nothing."""
+    """The words of the line that an entry came from, if it adds only what stood above them."""
     if not is_imported(entry):
         return ""
-    text, quote = _ADDED_NOTE.sub("", entry.text).rstrip("."), entry.sources[0].quote.rstrip(".")
-    unedited = entry.rev == 1 and text.lower().endswith(quote.lower())
-    return quote if unedited or text.endswith((f": {quote}", f" — {quote}")) else text
+    quote = max(reversed(entry.sources), key=lambda source: bool(source.imported_from)).quote
+    text, words = _ADDED_NOTE.sub("", entry.text).rstrip("."), quote.rstrip(".")
+    unedited = entry.rev == 1 and words.lower() in text.lower()
+    return quote if unedited or text.endswith((f": {words}", f" — {words}")) else ""
 
 
 def is_imported(entry: Entry) -> bool:

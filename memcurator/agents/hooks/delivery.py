@@ -36,17 +36,14 @@ class Delivery:
         self.log.subagent = payload.subagent
         self.loads_files = payload.subagent_type not in _SKIP_RULE_FILES
 
-    def loaded(self, paths: Sequence[str] = ()) -> "LoadedText":
-        """The rule files that the agent has on touching these paths, unless noted at the start."""
+    def loaded(self, reading: Sequence[str] = ()) -> "LoadedText | None":
+        """The agent's rule files. None if it has none beyond those noted at its start."""
+        if not self.loads_files or (self.log.held("start") and not reading):
+            return None
         from memcurator.agents.context.loaded import LoadedText
 
-        agent, root = self.payload.agent, self.stores.checkout.root
-        if not self.loads_files or (self.log.held("start") and not paths):
-            return LoadedText("")
-        if not paths:
-            return LoadedText.at_start(agent, self.stores.start)
-        below = [folder for path in paths for folder in reversed((root / path).parents)]
-        return LoadedText.working_in(agent, root, list(dict.fromkeys(below)))
+        paths = [self.stores.checkout.root / path for path in reading]
+        return LoadedText.of(self.payload.agent, self.stores.start, paths)
 
     def unknown(
         self, route: str, found: Mapping[Indexed, str], paths: Sequence[str] = ()
@@ -60,7 +57,9 @@ class Delivery:
         if not new:
             return []
         files = self.loaded(paths)
-        due = (it for it in new.values() if not files.states(it.text, it.imported_words))
+        due = (
+            it for it in new.values() if not (files and files.states(it.text, it.imported_words))
+        )
         return [(it, route, found[it]) for it in islice(due, layout.MOST_BY_WORDS)]
 
     def give(self, due: list[Due]) -> str:

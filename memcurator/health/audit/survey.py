@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memcurator.agents.context.layout import estimated_tokens
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.git import Checkout
@@ -14,6 +13,7 @@ from memcurator.rulefiles import discovery, loading
 from memcurator.rulefiles.loading import LoadedFile
 from memcurator.rulefiles.project import RuleFiles
 from memcurator.rulefiles.tree import RuleFile
+from memcurator.text import estimated_tokens
 
 
 class Agent(NamedTuple):

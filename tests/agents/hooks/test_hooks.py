@@ -254,10 +254,22 @@ def test_a_closed_stdout_exits_0(curator):
 
 
 @pytest.mark.parametrize("event", ["prompt", "tool", "session-end"])
-def test_the_quick_hooks_import_nothing_heavy(curator, event, home, repo):
+def test_the_quick_hooks_import_nothing_heavy(curator, event, home, repo, hook):
     home.settings_file.write_text("context_max_chars = 7000\n")
     is_on(home, "background_drafts")
     (repo / "CLAUDE.md").write_text("- Keep it tidy.\n")
+    hook()
+    curator.apply(
+        [
+            {
+                "op": "add",
+                "text": "No.",
+                "category": "module",
+                "when": [{"runs": "cat *", "stop": True}],
+            }
+        ]
+    )
+    is_on(home, "stops")
     fields = {"transcript_path": "a", "prompt": RULE, "tool_input": {"command": "cat a.py"}}
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], event]
     done = subprocess.run(command, input=json.dumps(fields), capture_output=True, text=True)
