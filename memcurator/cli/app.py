@@ -13,7 +13,7 @@ from memcurator.errors import MemcuratorError
 
 if TYPE_CHECKING:
     from memcurator.curator import Curator
-    from memcurator.model.draft import Draft
+    from memcurator.model.proposal import Proposal
 
 
 @click.command()
@@ -72,8 +72,12 @@ def demo() -> None:
         _run(curator)
 
 
-def open_app(curator: "Curator", draft: "Draft") -> None:
-    _run(curator, opened=curator.reviews().open_draft(draft))
+def open_app(curator: "Curator", imported: "list[Proposal]") -> None:
+    from memcurator.review.queue import Queue
+    from memcurator.sharing.importing import to_keep
+
+    Queue(curator.store).keep(to_keep(curator.places(), imported))
+    _run(curator)
 
 
 def _run(curator: "Curator", **opening: Any) -> None:

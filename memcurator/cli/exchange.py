@@ -14,18 +14,25 @@ from memcurator.cli.common import (
     remark,
     say,
 )
+from memcurator.cli.views import print_notes
 from memcurator.config import Target
 from memcurator.errors import MemcuratorError
+from memcurator.model.changes import Add, Reject
 from memcurator.text import count
 
 if TYPE_CHECKING:
     from memcurator.curator import Curator
-    from memcurator.model.draft import Candidate, Draft
-    from memcurator.rulefiles.omissions import Omission
+    from memcurator.model.proposal import Proposal
+    from memcurator.sharing.rule_import import RuleImport
 
 
 @click.command()
-@click.option("--to", "target", required=True, type=click.Choice(get_args(Target)))
+@click.option(
+    "--to",
+    "target",
+    type=click.Choice(get_args(Target)),
+    help="By default, the target that this project's agents load.",
+)
 @click.option(
     "-o",
     "--output",
@@ -38,7 +45,12 @@ if TYPE_CHECKING:
 @project_option
 @json_option
 def export(
-    target: str, output: Path | None, everywhere: bool, quotes: bool, force: bool, as_json: bool
+    target: str | None,
+    output: Path | None,
+    everywhere: bool,
+    quotes: bool,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Write approved entries to an agent's own files, or print a backup.
 
@@ -46,10 +58,10 @@ def export(
 
     \b
     Example:
-      memcurator export --to agents-md
+      memcurator export
       memcurator export --to json > backup.json
     """
-    from memcurator.sharing import backups
+    from memcurator.sharing import backups, recommending
     from memcurator.sharing.exporting import export as export_to
     from memcurator.sharing.places import shown
 
@@ -57,9 +69,10 @@ def export(
     if target == "json" and output in (None, Path("-")):
         click.echo(backups.backup_bytes(curator.store), nl=False)
         return
-    done = export_to(
-        curator.places(), target, output, everywhere=everywhere, quotes=quotes, force=force
-    )
+    places = curator.places()
+    chosen = target or recommending.recommended(places)
+    advice = [] if target or output else recommending.advice(places, chosen)
+    done = export_to(places, chosen, output, everywhere=everywhere, quotes=quotes, force=force)
     place, entries = shown(Path(done.path)), count(done.entries, "entry")
     if as_json:
         print_json(done)
@@ -69,6 +82,12 @@ def export(
         say(f"{place} is up to date, with {entries}.")
     for warning in done.warnings:
         remark(f"Warning: {warning}")
+    if done.changed and done.with_triggers:
+        advice.append(
+            "For the triggers to fire too, a teammate runs `memcurator import` and "
+            "`memcurator setup`, and approves each stop."
+        )
+    print_notes(advice)
 
 
 @click.command("import")
@@ -91,27 +110,27 @@ def import_files(
       memcurator import docs/memory --approve
     """
     from memcurator.rulefiles.omissions import tally
-    from memcurator.sharing.importing import import_draft, importable
+    from memcurator.sharing.importing import importable, read_import
 
-    curator = open_curator()
-    chosen = [_existing(path, curator) for path in paths] or importable(curator.places())
     if approve and list_left_out:
         raise click.UsageError("--left-out only lists, so it cannot go with --approve")
+    curator = open_curator()
+    chosen = [_existing(path, curator) for path in paths] or importable(curator.places())
     if approve:
         _approve(curator, chosen, as_json)
         return
-    left_out: list[Omission] = []
-    draft = import_draft(curator.places(), chosen, left_out)
+    found = read_import(curator.places(), chosen)
     if list_left_out and not as_json:
-        for each in left_out:
+        for each in found.left_out:
             say(f"{each.place}  {each.kind}  {each.text}")
-        remark(f"Left out {tally(left_out) or 'nothing'}.")
-    elif draft.candidates and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
+        remark(f"Left out {tally(found.left_out) or 'nothing'}.")
+    elif found.proposals and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
         from memcurator.cli.app import open_app
 
-        open_app(curator, draft=draft)
+        print_notes(found.warnings)
+        open_app(curator, found.proposals)
     else:
-        _list(draft, left_out, as_json)
+        _list(found, as_json)
 
 
 def _existing(path: Path, curator: "Curator") -> Path:
@@ -122,17 +141,15 @@ def _existing(path: Path, curator: "Curator") -> Path:
     raise MemcuratorError(f"cannot import {path}: there is no such file or folder")
 
 
-def _list(draft: "Draft", left_out: "list[Omission]", as_json: bool) -> None:
+def _list(found: "RuleImport", as_json: bool) -> None:
     if as_json:
-        print_json(_draft_json(draft, left_out))
-    else:
-        for candidate in draft.candidates:
-            say(_row(candidate))
-    for warning in draft.warnings:
-        remark(warning)
-    if draft.candidates:
-        found = count(len(draft.candidates), "candidate")
-        remark(f"{found}; nothing was stored. Review in a terminal, or add --approve.")
+        print_json(_import_json(found))
+    elif found.proposals:
+        say("\n".join(map(_row, found.proposals)))
+    print_notes(found.warnings)
+    if found.proposals:
+        number = count(len(found.proposals), "candidate")
+        remark(f"{number}; nothing was stored. Review in a terminal, or add --approve.")
     else:
         remark("Nothing new to import.")
 
@@ -140,48 +157,52 @@ def _list(draft: "Draft", left_out: "list[Omission]", as_json: bool) -> None:
 def _approve(curator: "Curator", paths: list[Path], as_json: bool) -> None:
     from collections import Counter
 
-    from memcurator.model.history import EntryDelta
-    from memcurator.review.importing import approve_import
+    from memcurator.review.effects import effects, tally
+    from memcurator.sharing.importing import approve_import
 
-    left_out: list[Omission] = []
-    writes, left = approve_import(curator.places(), paths, left_out)
+    writes, left = approve_import(curator.places(), paths)
     change_sets = [written.change_set for written in writes if written.change_set]
     deltas = [delta for change_set in change_sets for delta in change_set.deltas]
-    verbs = Counter(each.verb if isinstance(each, EntryDelta) else "other" for each in deltas)
     if as_json:
         ids = [change_set.id for change_set in change_sets]
-        print_json({"change_sets": ids, "changes": dict(verbs), **_draft_json(left, left_out)})
-    elif verbs:
-        say(f"Imported: {', '.join(f'{number:,} {verb}' for verb, number in verbs.items())}.")
-    elif not left.candidates:
+        verbs = Counter(it.verb if it.kind == "entry" else "other" for it in effects(deltas))
+        print_json({"change_sets": ids, "changes": dict(verbs), **_import_json(left)})
+    elif deltas:
+        say(f"Imported: {tally(deltas)}.")
+    elif not left.proposals:
         say("Nothing new to import.")
-    for note in (*left.warnings, *(note for written in writes for note in written.notes)):
-        remark(note)
-    for candidate in left.candidates:
-        remark(_row(candidate))
-    if left.candidates:
+    print_notes([*left.warnings, *(note for written in writes for note in written.notes)])
+    if left.proposals:
+        print_notes(map(_row, left.proposals))
         raise MemcuratorError(
-            f"{count(len(left.candidates), 'change')} left for you to decide: "
+            f"{count(len(left.proposals), 'change')} left for you to decide: "
             "run the same import in a terminal, without --approve"
         )
 
 
-def _row(candidate: "Candidate") -> str:
-    why = f"\n    {candidate.why}" if candidate.change else ""
-    return f"{candidate.evidence[0].ref}  {candidate.topic}  {candidate.text}{why}"
+def _row(proposal: "Proposal") -> str:
+    fields = _candidate_json(proposal)
+    why = f"\n    {fields['why']}" if proposal.kind == "change" else ""
+    return f"{proposal.evidence[0].ref}  {fields['topic']}  {proposal.text}{why}"
 
 
-def _draft_json(draft: "Draft", left_out: "list[Omission]") -> dict[str, object]:
-    candidates = [
-        {
-            "text": candidate.text,
-            "category": candidate.category,
-            "topic": candidate.topic,
-            "why": candidate.why,
-            "evidence": [{"ref": each.ref, "quote": each.quote} for each in candidate.evidence],
-            "change": candidate.change,
-        }
-        for candidate in draft.candidates
-    ]
-    omissions = [each._asdict() for each in left_out]
-    return {"candidates": candidates, "warnings": draft.warnings, "left_out": omissions}
+def _import_json(found: "RuleImport") -> dict[str, object]:
+    return {
+        "candidates": list(map(_candidate_json, found.proposals)),
+        "warnings": found.warnings,
+        "left_out": [each._asdict() for each in found.left_out],
+    }
+
+
+def _candidate_json(proposal: "Proposal") -> dict[str, object]:
+    filed = next(
+        it for it in (*proposal.changes, *proposal.rejecting) if isinstance(it, Add | Reject)
+    )
+    return {
+        "text": proposal.text,
+        "category": filed.category,
+        "topic": filed.topic,
+        "why": " ".join([proposal.reason, *(caution.text for caution in proposal.cautions)]),
+        "evidence": [{"ref": each.ref, "quote": each.quote} for each in proposal.evidence],
+        "change": proposal.changes[0],
+    }

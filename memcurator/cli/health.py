@@ -35,7 +35,7 @@ def check(strict: bool, as_json: bool) -> None:
     Example:
       memcurator check --strict
     """
-    from memcurator.sharing.incoming import incoming
+    from memcurator.sharing import team
 
     curator = open_curator()
     memory = curator.store.read()
@@ -45,7 +45,7 @@ def check(strict: bool, as_json: bool) -> None:
         except MemcuratorError as error:
             remark(f"New sessions were not searched for repeated corrections: {error}")
     findings = curator.health().check(memory, warn=remark)
-    changes = incoming(curator.places()).changes
+    changes = len(team.proposals(curator.places()))
 
     if as_json:
         print_json({"findings": findings, "incoming": changes})

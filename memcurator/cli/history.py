@@ -92,9 +92,8 @@ def changelog(
         change_sets = after(change_sets, since, curator.checkout.root)
     lines = changelog.lines(change_sets, net=net)
     if words:
-        memory = curator.store.read()
         lines, held = changelog.for_others(
-            lines, memory, summaries=summaries, everywhere=everywhere
+            lines, curator.places(), summaries=summaries, everywhere=everywhere
         )
         views.print_notes(held)
     if as_json:

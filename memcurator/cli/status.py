@@ -22,14 +22,14 @@ def status(as_json: bool) -> None:
       git pull && memcurator status
     """
     from memcurator.inbox.inbox import Tally, lessons_and_leads
-    from memcurator.sharing.incoming import incoming
+    from memcurator.sharing import team
 
     curator = open_curator()
     inbox = curator.inbox()
     with progress_bar() as progress:
         inbox.refresh(progress)
     tally = Tally.of(inbox.rows())
-    changes = incoming(curator.places()).changes
+    changes = len(team.proposals(curator.places()))
     findings = len(curator.health().check(warn=remark)) if curator.entries() else 0
     if as_json:
         print_json(msgspec.structs.asdict(tally) | {"incoming": changes, "findings": findings})

@@ -4,10 +4,8 @@ Other windows decide and write, a model drafts, and `forget` erases while a revi
 every save and every write first takes in what they did, under the store's lock.
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -31,8 +29,8 @@ from memcurator.review.item import Item, SummaryItem
 from memcurator.review.review import Changes, Review, quoted, typed_topic
 from memcurator.review.saved_work import Incoming, SavedWork
 from memcurator.rulefiles.stated import already_stated
-from memcurator.sharing.importing import mark_synced
 from memcurator.sharing.places import Places
+from memcurator.sharing.team import settle
 from memcurator.store import Written
 from memcurator.store.plan import Plan, plan
 from memcurator.text import count
@@ -138,8 +136,7 @@ class OpenReview:
         self.review.steps.start_over(left)
         self._save(left)
         if self.is_import:
-            paths = [Path(path) for path in self.session.path.split(os.pathsep)]
-            mark_synced(Places(self.store, self.inbox.checkout), paths)
+            settle(Places(self.store, self.inbox.checkout))
         return written
 
     @contextmanager

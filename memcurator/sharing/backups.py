@@ -6,15 +6,17 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from memcurator.errors import MemcuratorError
+from memcurator.errors import Blocked, MemcuratorError
 from memcurator.files import read_bytes, read_text, write_atomically
 from memcurator.model.memory import Entry, Rejection, SessionRecord
 from memcurator.store import Store
 from memcurator.text import fingerprint
+from memcurator.text_file import replacement, write
 
 FORMAT = "memcurator-backup"
 VERSION = 1
 
+_OUR_OWN = rf'(?s)\s*\{{.*"format":\s*"{FORMAT}"'
 _NOTES = "exported-backups"  # a file for each, holding its path, so that `forget` can reach it
 
 
@@ -65,19 +67,15 @@ def own_backup(store: Store) -> Path:
     return store.folder / "export.json"
 
 
-def write_backup(store: Store, path: Path) -> bool:
-    """Returns whether the file changed. Only the user can read it."""
-    data, before = backup_bytes(store), read_bytes(path)
-    if data == before:
-        return False
-    if before.strip() and FORMAT.encode() not in before:
-        raise MemcuratorError(f"{path} exists and is not a backup; choose another name")
-    try:
-        write_atomically(path, data)
-        write_atomically(store.folder / _NOTES / fingerprint(str(path)), os.fsencode(path))
-    except OSError as error:
-        raise MemcuratorError(f"cannot write {path}: {error.strerror}") from error
-    return True
+def write_backup(store: Store, path: Path, *, force: bool = False) -> bool:
+    """Returns whether the file changed. Only the user can read a new one."""
+    rewrite = replacement(path, backup_bytes(store).decode(), _OUR_OWN, force=force)
+    if changed := write([rewrite._replace(private=True)]):
+        try:
+            write_atomically(store.folder / _NOTES / fingerprint(str(path)), os.fsencode(path))
+        except OSError as error:
+            raise Blocked(f"cannot write in {store.folder}: {error.strerror}") from error
+    return bool(changed)
 
 
 def written_backups(project_folder: Path) -> list[Path]:

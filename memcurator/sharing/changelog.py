@@ -8,12 +8,13 @@ from pathlib import Path
 
 from memcurator import clock, git
 from memcurator.errors import MemcuratorError
-from memcurator.model.history import ChangeSet
-from memcurator.model.memory import Memory
+from memcurator.model.history import ChangeSet, EntryDelta
+from memcurator.model.memory import Entry
 from memcurator.model.topics import is_global
 from memcurator.review import effects
 from memcurator.review.effects import Effect
 from memcurator.sharing.exports.escaping import CODE_SPAN
+from memcurator.sharing.places import Places
 from memcurator.text import count
 from memcurator.text_file import replacement, write
 
@@ -44,21 +45,21 @@ def fields(line: Effect, *, words: bool = False) -> dict[str, object]:
 
 
 def for_others(
-    found: Iterable[Effect], memory: Memory, *, summaries: bool = False, everywhere: bool = False
+    found: Iterable[Effect], places: Places, *, summaries: bool = False, everywhere: bool = False
 ) -> tuple[list[Effect], list[str]]:
     """The lines whose words others may read, and what the user should be told of the rest."""
     shown: list[Effect] = []
     held: dict[tuple[str, str], set[str]] = {}
     # History may be older than a rule of redaction, or than another project's `forget`.
-    clear = memory.safe_text
+    clear, personal = places.store.read().safe_text, places.personal()
     for line in found:
         if line.kind == "summary" and not summaries:
             held.setdefault(("session summary", "--summaries"), set()).add(line.delta.key)
         elif is_global(line.topic) and not everywhere:
             held.setdefault(("global entry", "--global"), set()).add(line.delta.key)
-        else:
+        elif personal.without(states := _states(line)) == states:
             shown.append(line._replace(text=clear(line.text), before=clear(line.before)))
-    return shown, [
+    return shown, personal.notes + [
         f"Left out {count(len(keys), noun)}; {way} includes them."
         for (noun, way), keys in held.items()
     ]
@@ -98,6 +99,11 @@ def save(path: Path, text: str, *, force: bool = False) -> None:
         path.write_bytes(text.encode())  # a pipe or a device must not be replaced
     except OSError as error:
         raise MemcuratorError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _states(line: Effect) -> list[Entry]:
+    delta = line.delta
+    return [it for it in (delta.before, delta.after) if it] if isinstance(delta, EntryDelta) else []
 
 
 def _openable(sources: set[str], root: Path) -> set[str]:

@@ -11,12 +11,14 @@ from memcurator.files import real
 from memcurator.model.topics import is_global
 from memcurator.sharing import safeguards
 from memcurator.sharing.backups import own_backup, write_backup
+from memcurator.sharing.exports.contents import Contents
 from memcurator.sharing.exports.destination import Destination
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destination, global_destinations
 from memcurator.sharing.sync.state import Options, SyncState
 from memcurator.sharing.sync.update import note_written, update
 from memcurator.store.agreed_exports import note_agreed
+from memcurator.text_file import write
 
 
 class Exported(Struct, frozen=True):
@@ -25,6 +27,7 @@ class Exported(Struct, frozen=True):
     entries: int
     changed: tuple[str, ...]  # the files that were written or removed
     warnings: tuple[str, ...] = ()
+    with_triggers: int = 0
 
 
 def export(
@@ -38,7 +41,7 @@ def export(
 ) -> Exported:
     """`everywhere` adds global entries. `force` discards changes that wait in the files."""
     if target == "json":
-        return _export_backup(places, real(output) if output else own_backup(places.store))
+        return _export_backup(places, real(output) if output else own_backup(places.store), force)
     if target not in TARGETS:
         raise MemcuratorError(f"cannot export to {target}; use one of {', '.join(TARGETS)}, json")
     destination = places.destination_for(target, output)
@@ -54,7 +57,9 @@ def export(
     warnings += () if output else safeguards.place_warnings(places, target)
     changed = tuple(name for part in parts for name in part.changed)
     entries = sum(part.entries for part in parts)
-    return Exported(target, str(destination.path), entries, changed, tuple(warnings))
+    return Exported(
+        target, str(destination.path), entries, changed, tuple(warnings), parts[0].with_triggers
+    )
 
 
 def auto_export(places: Places, targets: Sequence[str]) -> list[str]:
@@ -74,8 +79,8 @@ def reexport_all(places: Places) -> list[str]:
     notes = []
     for destination, state in _past_exports(places):
         try:
-            destination.erase(places.store.read().is_forgotten)
-            if any(destination.managed()):
+            write(Contents(destination).without(places.store.read().is_forgotten))
+            if destination.is_in_use:
                 _write(places, state.target, destination, state.options, force=False)
         except MemcuratorError as error:
             notes.append(f"Look through {state.path}, which could not be exported again: {error}")
@@ -102,7 +107,7 @@ def _export_again(places: Places, target: str) -> tuple[str, ...]:
 def _updated(places: Places, destination: Destination) -> bool:
     with places.in_turn(destination) as states:
         state = next(each for each in states.all() if each.path == str(destination.path))
-        if is_done := update(state, destination, places.store.read()):
+        if is_done := update(state, destination, places.store.read(), places.personal()):
             states.save(state)
             note_agreed(places.store.folder, places.root, destination.path)
     return is_done
@@ -125,23 +130,31 @@ def _write(
         comparison = places.compare(destination)
         if not force:
             safeguards.refuse_overwriting(destination, comparison.incoming)
-        lines = comparison.outgoing(options)
+        personal = places.personal()
+        lines = comparison.outgoing(options, personal)
         if destination in global_destinations():
             lines = [line for line in lines if is_global(line.topic)]
-        contents = destination.contents(lines)
-        safeguards.refuse_stray_links(contents)
-        warnings = tuple(safeguards.contents_warnings(places, target, destination, contents))
-        changed = tuple(map(str, destination.write(contents)))
+        safeguards.refuse_sparse(comparison.git.left_out)
+        rewrites = comparison.contents.holding(lines)
+        files = [each.after for each in rewrites]
+        safeguards.refuse_stray_links(file.path for file in files)
+        warnings = (
+            *safeguards.contents_warnings(places, target, destination, files),
+            *personal.notes,
+        )
+        changed = tuple(comparison.contents.write(rewrites))
         state = comparison.agree_on_export(lines)
         state.target, state.options = target, options
-        note_written(state, destination, comparison.memory)
+        note_written(state, comparison.contents, comparison.memory, personal)
         states.save(state)
         note_agreed(places.store.folder, places.root, destination.path)
-    return Exported(target, state.path, len(lines), changed, warnings)
+    return Exported(
+        target, state.path, len(lines), changed, warnings, sum(bool(it.when) for it in lines)
+    )
 
 
-def _export_backup(places: Places, path: Path) -> Exported:
-    changed = (str(path),) if write_backup(places.store, path) else ()
+def _export_backup(places: Places, path: Path, force: bool) -> Exported:
+    changed = (str(path),) if write_backup(places.store, path, force=force) else ()
     in_git = places.checkout.git_dir and path.is_relative_to(places.root)
     warning = "A backup holds global entries, quotes and summaries: keep it out of git."
     warnings = (warning,) if in_git and path != own_backup(places.store) else ()

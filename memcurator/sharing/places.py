@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from memcurator.files import locked, real
 from memcurator.git import Checkout
+from memcurator.rulefiles.personal import Personal
 from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.sync.comparison import Comparison
@@ -34,6 +35,9 @@ class Places:
             if Path(state.path).is_relative_to(self.root)
         ]
         return list({destination.path: destination for destination in found}.values())
+
+    def personal(self) -> Personal:
+        return Personal(self.root, self.store.folder)
 
     def states_of(self, destination: Destination | None = None) -> SyncStates:
         """Global entries that live apart are exported from every project, so that is shared."""

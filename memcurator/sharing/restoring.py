@@ -5,9 +5,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.model.changes import Add
-from memcurator.model.draft import Candidate, Evidence
+from memcurator.model.changes import Add, Reject
+from memcurator.model.draft import Evidence
 from memcurator.model.memory import Entry, Memory
+from memcurator.model.proposal import IMPORT, Option, Proposal
 from memcurator.model.topics import topic_path
 from memcurator.sharing.backups import Backup, read_backup
 from memcurator.sharing.exports.line import ID
@@ -18,11 +19,11 @@ from memcurator.store.plan import Plan
 from memcurator.text import count
 
 
-def candidates(store: Store, path: Path) -> list[Candidate]:
+def proposals(store: Store, path: Path) -> list[Proposal]:
     """The backup's live entries that the store lacks, for picking among them."""
     memory = store.read()
     restored = _plan(memory, path).memory
-    return [_candidate(entry, path) for entry in restored.live if entry.id not in memory.entries]
+    return [_proposal(entry, path) for entry in restored.live if entry.id not in memory.entries]
 
 
 def restore(store: Store, path: Path) -> Written:
@@ -30,11 +31,19 @@ def restore(store: Store, path: Path) -> Written:
     return store.write(lambda memory: _plan(memory, path), "import")
 
 
-def _candidate(entry: Entry, path: Path) -> Candidate:
-    text, category, topic = entry.text, entry.category, entry.topic
-    add = Add(text, category, topic, "", entry.sources, entry.files, entry.pinned, entry.id)
-    evidence = Evidence(0, text, anchor=entry.id, ref=path.name)
-    return Candidate(text, category, topic, (evidence,), 0.9, "in the backup", "import", change=add)
+def _proposal(entry: Entry, path: Path) -> Proposal:
+    said = entry.text, entry.category, entry.topic
+    add = Add(*said, "", entry.sources, entry.files, entry.pinned, entry.id, when=entry.when)
+    return Proposal(
+        f"backup-{entry.id}",
+        IMPORT,
+        entry.text,
+        (Option("Restore it", (add,)),),
+        group=path.name,
+        reason="It is in the backup.",
+        evidence=(Evidence(0, entry.text, anchor=entry.id, ref=path.name),),
+        rejecting=(Reject(*said),),
+    )
 
 
 def _plan(memory: Memory, path: Path) -> Plan:
@@ -70,6 +79,7 @@ def _restore_entries(entries: list[Entry], working: WorkingCopy, intake: Intake)
                 topic=intake.topic(entry.topic, entry.category),
                 sources=intake.sources("", entry.sources) or (intake.default_source,),
                 files=intake.files(entry.files),
+                when=intake.triggers(entry.when),
             )
             working.put(checked)
     if differing:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memcurator.errors import MemcuratorError
-from memcurator.files import decode, encoding_of, real
+from memcurator.files import real
 from memcurator.rulefiles.loading import CUT, HIDDEN, LABELS, LOADED, ON_DEMAND, loaded_files
 from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destinations, shown
 from memcurator.sharing.sync.change import Incoming
 from memcurator.text import count
+from memcurator.text_file import TextFile
 
 _MARKDOWN = (".md", ".mdc", ".markdown", ".cursorrules")
 _NOT_WHOLE = {
@@ -31,6 +32,15 @@ def refuse_overwriting(destination: Destination, waiting: list[Incoming]) -> Non
         f"nothing was exported, because it would overwrite {count(len(waiting), 'change')} made "
         f"by hand or by a teammate (see {place}); review with `{command}`, or discard with --force"
     )
+
+
+def refuse_sparse(left_out: set[Path]) -> None:
+    """Written afresh, such a file would lose whatever a teammate has put in it."""
+    if left_out:
+        raise MemcuratorError(
+            f"nothing was exported, because {shown(min(left_out))} is not checked out; "
+            "add it with `git sparse-checkout add`"
+        )
 
 
 def refuse_stray_links(paths: Iterable[Path]) -> None:
@@ -54,17 +64,16 @@ def refuse_nesting(places: Places, destination: Destination) -> None:
 
 
 def contents_warnings(
-    places: Places, target: str, destination: Destination, contents: dict[Path, bytes]
+    places: Places, target: str, destination: Destination, files: list[TextFile]
 ) -> Iterator[str]:
     """Whether the agent would cut or ignore what is about to be written."""
-    texts = {path: decode(data, str(path)) for path, data in contents.items() if data}
+    texts = {file.path: file.text for file in files if file.data}
     if destination not in global_destinations():
         yield from _not_loaded_whole(places.root, target, texts)
         yield from TARGETS[target].warnings(places.root)
         yield from _too_long(target, texts)
-    for path in texts:
-        if not encoding_of(contents[path]).startswith("utf-8"):
-            yield f"{path.name} is not UTF-8, and was kept so; agents may be unable to read it."
+    for path in (file.path for file in files if file.encoding != "utf-8"):
+        yield f"{path.name} is not UTF-8, and was kept so; agents may be unable to read it."
     if left_out := [topic for topic in places.store.read().topics if destination.protects(topic)]:
         yield f"Left alone, as {target}'s own settings ask: {', '.join(left_out)}."
 

@@ -24,9 +24,7 @@ class Selection:
         self.backups = [path for path in self.paths if path.is_file() and is_backup(path)]
         self.files = [file for file in found.values() if file not in self.backups]
         managed = filter(is_managed, self.files)
-        holding = dict.fromkeys(destination_holding(file, self._known) for file in managed)
-        # Topic files come first, since they carry provenance.
-        self.destinations = sorted(holding, key=lambda each: not each.per_topic)
+        self.destinations = dict.fromkeys(destination_holding(it, self._known) for it in managed)
 
     def includes(self, change: Incoming, destination: Destination) -> bool:
         path = change.line.path

@@ -1,6 +1,6 @@
 """Whether exported files hold a teammate's changes, judged cheaply enough for a hook.
 
-`sharing.incoming` has the exact answer. Whenever it finds nothing waiting, it leaves a checksum of
+`sharing.team` has the exact answer. Whenever it finds nothing waiting, it leaves a checksum of
 the exported text here, one for each branch, so that a switch of branch is no news.
 """
 
@@ -24,7 +24,7 @@ USUAL_EXPORTS = (
 )
 GIT_SECONDS = 2
 
-_NOTE = "agreed-exports.json"  # {export: {"commit": ..., "checksums": {branch: checksum}}}
+_NOTE = "agreed-exports.json"  # {export: {"commit": ..., "checksums": {branch's crc32: crc32}}}
 _BLOCK = rb"(?s)<!--\s*memcurator:begin.*<!--\s*memcurator:end"
 _ENTRY = rb"<!--\s*id:"
 
@@ -47,7 +47,7 @@ def note_agreed(project_folder: Path, root: Path, export: Path) -> None:
     head = git.output(root, "rev-parse", "HEAD", "--abbrev-ref", "HEAD").decode(errors="replace")
     commit, _, branch = head.strip().partition("\n")
     checksums = agreed.get(name, {}).get("checksums", {})
-    note = {"commit": commit, "checksums": checksums | {branch: checksum}}
+    note = {"commit": commit, "checksums": checksums | {str(zlib.crc32(branch.encode())): checksum}}
     if agreed.get(name) != note:
         with suppress(OSError):  # it only spares a reminder
             save_plain(project_folder / _NOTE, agreed | {name: note})

@@ -1,6 +1,6 @@
 import json
 
-RULE = "Never round a price before tax"
+RULE = "Never round a price before tax is added"
 
 
 def test_import_lists_until_it_is_told_to_approve(cli, repo):

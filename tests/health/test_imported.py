@@ -3,7 +3,7 @@ import pytest
 from memcurator.health.imported import line_now
 from memcurator.model.changes import Add, Confirm, Merge, Prune
 from memcurator.model.memory import Source
-from memcurator.review.importing import approve_import
+from memcurator.sharing.importing import approve_import
 
 DEPLOY = "Deploy with the ship script on Fridays."
 TABS = "Use tabs in all Go files."

@@ -1,15 +1,13 @@
 import subprocess
 
 import pytest
-from msgspec.structs import replace
 
 from memcurator.curator import Curator
 from memcurator.home import Home
 from memcurator.model.changes import Add
-from memcurator.review.importing import approve_import
-from memcurator.review.item import Item
+from memcurator.sharing import team as sharing_team
 from memcurator.sharing.exporting import export
-from memcurator.sharing.importing import import_draft, mark_synced
+from memcurator.sharing.importing import approve_import, read_import
 
 
 class Person:
@@ -60,30 +58,27 @@ class Person:
             return False
         return True
 
-    def draft(self, *paths):
-        return import_draft(self.curator.places(), paths or [self.root])
+    def read(self, *paths):
+        return read_import(self.curator.places(), paths or [self.root])
 
     def offered(self, *paths):
-        return [(type(each.change).__name__, each.text) for each in self.draft(*paths).candidates]
+        return [(type(each.changes[0]).__name__, each.text) for each in self.read(*paths).proposals]
 
     def approve(self, *paths):
         """Returns what was left for a person."""
-        return approve_import(self.curator.places(), paths or [self.root])[1].candidates
+        return approve_import(self.curator.places(), paths or [self.root])[1].proposals
 
     def review(self, **choices):
-        """Decide as the app does. Each keyword is a word of a candidate's text."""
-        draft = self.draft()
-        sessions = {draft.session.key: draft.session}
-        items = [
-            replace(Item.of(candidate), choice=choice)
-            for candidate in draft.candidates
+        """Decide as the app does. Each keyword is a word of a proposal's text."""
+        changes = [
+            change
+            for proposal in self.read().proposals
             for word, choice in choices.items()
-            if word in candidate.text
+            if word in proposal.text
+            for change in (proposal.changes if choice == "approved" else proposal.rejecting)
         ]
-        self.curator.store.apply(
-            [each for item in items for each in item.changes(sessions)], "import"
-        )
-        mark_synced(self.curator.places(), [self.root])
+        self.curator.store.apply(changes, "import")
+        sharing_team.settle(self.curator.places())
 
     @property
     def memory(self):

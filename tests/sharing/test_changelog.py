@@ -159,10 +159,13 @@ def test_a_changed_trigger_is_shown(repo):
     )
 
 
-def test_what_is_private_is_left_out_unless_asked_for():
+def test_what_is_private_is_left_out_unless_asked_for(me):
     summary = Summarize(SESSION, Summary("Pay review", "Goals: raise it"))
     found = changelog.lines(history([summary, add("a"), Add("Be brief", "pitfall", "global/me")]))
-    shown, notes = changelog.for_others(found, Memory())
+    shown, notes = changelog.for_others(found, me.curator.places())
     assert [line.topic for line in shown] == ["pitfalls/general"]
     assert "Left out 1 session summary; --summaries includes them." in notes
-    assert changelog.for_others(found, Memory(), summaries=True, everywhere=True) == (found, [])
+    assert changelog.for_others(found, me.curator.places(), summaries=True, everywhere=True) == (
+        found,
+        [],
+    )

@@ -8,11 +8,16 @@ from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Edit, Prune
 from memcurator.model.memory import Source
+from memcurator.model.triggers import Trigger
+from memcurator.sharing import recommending
+from memcurator.sharing.exporting import auto_export
 from memcurator.sharing.exports.block import BEGIN, END
+from memcurator.sharing.exports.contents import Contents
 from memcurator.sharing.exports.targets import TARGETS
 
 TESTS = "docs/memory/pitfalls/tests.md"
 SOURCE = Source("cart.py:12", "2026-03-04", quote="that clock is frozen")
+VERBS = ("Drop", "Stack")
 links = pytest.mark.skipif(os.name == "nt", reason="links need privileges")
 
 
@@ -35,7 +40,8 @@ def test_a_topic_file_and_its_index(me):
 @pytest.mark.parametrize("target", TARGETS)
 def test_every_target_is_stable_private_and_can_be_read_back(me, newcomer, target):
     text = f"Read @notes.md, not `x and {END}"
-    me.add(text, sources=(SOURCE,))
+    attached = {"files": ("cart.py",), "when": (Trigger(runs="make*"),)}
+    key = me.add(text, sources=(SOURCE,), **attached)
     gone = me.add("Soon pruned", "decisions/old")
     me.add("For all projects", "global/style")
     assert me.export(target).entries == 2
@@ -47,6 +53,8 @@ def test_every_target_is_stable_private_and_can_be_read_back(me, newcomer, targe
         assert private not in everything(me)
     newcomer.approve(type(me.root)(done.path))
     assert newcomer.memory == [("pitfalls/tests", text)]
+    received = newcomer.curator.store.read().entries[key]
+    assert {"files": received.files, "when": received.when} == attached
 
 
 def test_global_entries_and_quotes_on_request(me, newcomer, user_home):
@@ -56,7 +64,7 @@ def test_global_entries_and_quotes_on_request(me, newcomer, user_home):
     assert f"  > {SOURCE.quote}" in everything(me)
     assert not me.offered()
     (left,) = newcomer.approve(me.root)
-    assert left.why.startswith("would apply to all your projects")
+    assert left.cautions[0].mark == "global"
     me.export("serena", everywhere=True)
     assert "For all" in (user_home / ".serena/memories/global/style.md").read_text("utf-8")
     assert not (me.root / ".serena/memories/global").exists()
@@ -89,7 +97,7 @@ def test_a_line_added_below_the_block_moves_into_it(me):
     me.retype(TESTS, END, f"{END}\n- Bread burns")
     me.approve()
     me.export()
-    assert me.texts == ["Apples bruise", "Bread burns"]
+    assert me.texts == ["Apples bruise", "tests: Bread burns"]
     assert everything(me).count("Bread burns") == 1
 
 
@@ -123,14 +131,14 @@ def test_a_lost_tag_or_a_removed_export_deletes_nothing(me):
 def test_someones_own_topic_file_is_kept_and_its_bullets_are_adopted(me):
     overview = me.write("docs/memory/project_overview.md", "A shop.")
     path = me.write(
-        TESTS, "- Apples bruise — [source: a.py; added: 2025-01-02]\n\n```\ncode\n```\n"
+        TESTS, "- Apples bruise — [source: a.py; added: 2025-01-02]\n\n```python\nx = 1\n```\n"
     )
     me.approve(path)
     me.export()
     assert everything(me).count("Apples bruise — [source: a.py; added: 2025-01-02]") == 1
     me.do(Prune(me.curator.store.read().live[0].id))
     me.export()
-    assert path.read_text("utf-8").strip() == "```\ncode\n```"
+    assert path.read_text("utf-8").strip() == "```python\nx = 1\n```"
     assert overview.read_text("utf-8").startswith("A shop.\n")
 
 
@@ -222,3 +230,76 @@ def test_forget_reaches_exports_even_where_an_edit_waits(me):
     me.curator.forget(entry)
     assert "painting" not in everything(me) and SOURCE.quote not in everything(me)
     assert "Apples roll" in everything(me)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("  unless wrapped", [("Edit", "Apples bruise unless wrapped")]),
+        ("  - unless wrapped", [("Edit", "Apples bruise (unless wrapped)")]),
+        ("\nNever:\n- Drop them\n- Stack them", [("Add", f"Never: {it} them") for it in VERBS]),
+        ("\n#### Avoid\n\n- Drop them", [("Add", "Avoid: Drop them")]),
+    ],
+)
+def test_what_is_typed_into_a_block_keeps_its_meaning(me, typed, offered):
+    me.add("Apples bruise", sources=(SOURCE,))
+    me.export("agents-md", quotes=True)
+    me.retype("AGENTS.md", f"\n\n{END}", f"\n{typed}\n\n{END}")
+    assert me.offered() == offered
+
+
+def test_fenced_code_in_a_topic_file_is_left_alone(me):
+    me.add("Apples bruise", id="a")
+    example = "~~~\n# pitfalls/tests\n- Apples bruise\n\n- Pears roll <!-- id: p -->\n~~~\n"
+    path = me.write(TESTS, example)
+    me.export(), me.export()
+    assert path.read_text("utf-8").startswith(example)
+
+
+def test_an_edit_made_during_an_export_is_not_lost(me, monkeypatch):
+    def edit_meanwhile(contents, lines, original=Contents.holding):
+        me.retype("AGENTS.md", "bruise", "roll")
+        return original(contents, lines)
+
+    me.add("Apples bruise")
+    me.export("agents-md")
+    me.add("Bread burns")
+    monkeypatch.setattr(Contents, "holding", edit_meanwhile)
+    with pytest.raises(MemcuratorError, match="has changed since it was read"):
+        me.export("agents-md")
+    assert b"Apples roll" in me.files["AGENTS.md"]
+
+
+def test_a_personal_rule_is_held_back_until_it_is_shared(me):
+    me.approve(me.write("CLAUDE.local.md", "- Never book meetings before ten\n"))
+    me.add("Apples bruise")
+    assert "CLAUDE.local.md" in me.export("agents-md").warnings[-1]
+    me.add("Bread burns")
+    auto_export(me.curator.places(), ["agents-md"])
+    assert b"meetings" not in me.files["AGENTS.md"]
+    me.curator.places().personal().share(["CLAUDE.local.md"])
+    auto_export(me.curator.places(), ["agents-md"])
+    assert b"meetings" in me.files["AGENTS.md"]
+
+
+@pytest.mark.parametrize(
+    ("files", "target", "unreached"),
+    [
+        ([], "agents-md", 0),
+        (["CLAUDE.md"], "claude-rules", 0),
+        (["GEMINI.md"], "gemini-md", 0),
+        (["AGENTS.md", "CLAUDE.md", ".cursorrules"], "agents-md", 1),
+    ],
+)
+def test_the_default_target_is_one_that_the_projects_agents_load(me, files, target, unreached):
+    for name in files:
+        me.write(name, "- Mine\n")
+    assert recommending.recommended(me.curator.places()) == target
+    assert len(recommending.advice(me.curator.places(), target)) == 1 + unreached
+
+
+def test_the_default_target_stays_the_one_in_use(me):
+    me.write("CLAUDE.md", "@AGENTS.md\n")
+    assert recommending.recommended(me.curator.places()) == "agents-md"
+    me.export("claude-rules")
+    assert recommending.recommended(me.curator.places()) == "claude-rules"

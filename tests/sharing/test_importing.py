@@ -6,9 +6,8 @@ from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Confirm, Edit, Merge, Reject, Summarize
 from memcurator.model.memory import Source, Summary
 from memcurator.model.transcript import Session
-from memcurator.review.importing import approve_import
 from memcurator.rulefiles.stated import already_stated
-from memcurator.sharing.importing import importable
+from memcurator.sharing.importing import approve_import, importable
 
 RULE = "Never round a price before tax is added"
 
@@ -32,7 +31,10 @@ def test_each_kind_of_file_is_found_filed_and_cited(me, user_home):
     (notes / "feedback_tone.md").write_text(note, "utf-8")
 
     paths = importable(me.curator.places())
-    found = {each.text: (each.topic, each.evidence[0].ref) for each in me.draft(*paths).candidates}
+    found = {
+        each.text: (each.changes[0].topic, each.evidence[0].ref)
+        for each in me.read(*paths).proposals
+    }
     assert found.pop(f"{RULE}.")[1] == "AGENTS.md:1"
     assert found == {
         "Architecture: Handlers are thin (in `api/`)": (
@@ -74,12 +76,12 @@ def test_what_is_left_out_is_counted_and_listed(cli, repo):
 def test_a_long_rule_is_kept_whole(me):
     rule = "Always rebase " + "and tidy the branch " * 150 + "except on release branches."
     me.write("AGENTS.md", f"- {rule}\n")
-    assert [each.text for each in me.draft().candidates] == [rule]
+    assert [each.text for each in me.read().proposals] == [rule]
 
 
 def test_a_file_past_the_size_limit_is_refused(me):
     with pytest.raises(MemcuratorError, match="may have 2,000,000"):
-        me.draft(me.write("AGENTS.md", "a" * 2_000_001))
+        me.read(me.write("AGENTS.md", "a" * 2_000_001))
 
 
 def test_what_was_reworded_or_rejected_is_not_offered_again(me):
@@ -95,17 +97,17 @@ def test_secrets_reach_no_candidate(me):
     kind, body = "RSA PRIVATE " + "KEY-----", "MIIEow" + "q7Lm2Xv9" * 7
     pem = f"-----BEGIN {kind}\n{body}\n{body}\n-----END {kind}"
     me.write("CLAUDE.md", f"## Token {key}\n- Deploy\n\n{pem}\n\n- {RULE}\n")
-    draft = me.draft()
+    draft = me.read()
     assert key[4:].lower() not in repr(draft).lower() and body not in repr(draft)
-    assert draft.candidates[-1].evidence[0].ref == "CLAUDE.md:9"
+    assert draft.proposals[-1].evidence[0].ref == "CLAUDE.md:9"
 
 
 def test_an_unreadable_file_is_an_error_if_named_and_a_warning_if_found(me):
     me.write("CLAUDE.md", f"- {RULE}\n")
     binary = me.write("AGENTS.md", "\0\0\1\2")
-    assert "AGENTS.md is a binary file" in me.draft().warnings[0]
+    assert "AGENTS.md is a binary file" in me.read().warnings[0]
     with pytest.raises(MemcuratorError, match="binary"):
-        me.draft(binary)
+        me.read(binary)
 
 
 def test_one_topic_file_brings_only_its_own_entries(me, newcomer):

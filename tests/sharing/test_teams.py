@@ -1,5 +1,6 @@
 """Two people, two homes and real git."""
 
+import re
 from contextlib import suppress
 from subprocess import CalledProcessError
 
@@ -8,7 +9,9 @@ import pytest
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Edit, Merge, Prune, Restore
-from memcurator.sharing.importing import import_draft
+from memcurator.model.triggers import Trigger
+from memcurator.sharing.exports.block import BEGIN, BEGIN_IN_FULL
+from memcurator.sharing.importing import read_import
 
 APPLES = "Apples need @cold storage"
 files_and_blocks = pytest.mark.parametrize("target", ["markdown", "agents-md"])
@@ -74,9 +77,7 @@ def test_a_true_clash_waits_for_a_person(team, exported, choice):
         second.commit()
     second.pull()
     (left,) = second.approve()
-    assert (
-        left.why == 'changed both here and in the file: edited in the file, replaces "Bread burns"'
-    )
+    assert [caution.mark for caution in left.cautions] == ["clash"]
     with pytest.raises(MemcuratorError, match="would overwrite 1 change"):
         second.export()
     second.review(freezes=choice)
@@ -93,7 +94,7 @@ def test_an_edit_against_a_deletion_is_a_clash(team):
     second.export()
     second.commit()
     assert not second.pull()
-    assert [(type(each.change), each.text) for each in second.approve()] == [
+    assert [(type(each.changes[0]), each.text) for each in second.approve()] == [
         (Prune, "Apples bruise")
     ]
     assert second.texts == ["Apples bruise"]
@@ -204,13 +205,13 @@ def test_an_old_worktree_is_no_news_but_a_later_deletion_is(team, tmp_path):
     first.do(Prune("b"), Edit("c", "Cheese ripens"))
     first.publish()
     old = Curator(tmp_path / "old", first.curator.home)
-    assert not import_draft(old.places(), [old.checkout.root]).candidates
+    assert not read_import(old.places(), [old.checkout.root]).proposals
     second.pull()
     second.approve()
     second.do(Prune("a"))
     second.publish()
     first.git("-C", old.checkout.root, "pull", "-q", "origin", "main")
-    assert [each.text for each in import_draft(old.places(), [old.checkout.root]).candidates] == [
+    assert [each.text for each in read_import(old.places(), [old.checkout.root]).proposals] == [
         APPLES
     ]
 
@@ -233,3 +234,95 @@ def test_having_it_as_a_global_entry_does_not_delete_a_teammates(team):
     second.pull()
     assert not second.offered()
     assert not second.export().changed
+
+
+REMINDER = Trigger(edits=("src/**", "@app/<b>;  `c`.py"), unless_ran="make test --> log")
+STOP = Trigger(runs="git push --force*", stop=True)
+
+
+def entry(person, key):
+    return person.curator.store.read().entries[key]
+
+
+@files_and_blocks
+def test_triggers_and_files_travel_and_so_does_their_removal(team):
+    first, second = team
+    first.do(Edit("a", files=("fruit; bowl.py",), when=(REMINDER,)))
+    first.add("Eggs crack", id="e", files=("egg.py",), when=(REMINDER,))
+    first.publish()
+    second.do(Edit("a", "Apples bruise"))
+    settle(second, first)
+    for person in team:
+        apples = entry(person, "a")
+        assert (apples.text, apples.files) == ("Apples bruise", ("fruit; bowl.py",))
+        assert apples.when == entry(person, "e").when == (REMINDER,)
+    second.do(Edit("a", files=(), when=()), Edit("e", files=(), when=()))
+    settle(second, first)
+    assert (entry(first, "a").when, entry(first, "e").files) == ((), ())
+
+
+def test_a_teammates_stop_needs_a_choice(team):
+    first, second = team
+    first.do(Edit("a", when=(STOP,)))
+    first.add("Eggs crack", id="e", when=(STOP,))
+    first.publish()
+    second.pull()
+    left = second.approve()
+    assert [(each.must_choose, each.cautions[0].mark) for each in left] == [(True, "stop")] * 2
+    assert not entry(second, "a").when and "Eggs crack" not in second.texts
+    assert [option.changes[0].when[0].stop for option in left[0].options] == [True, False]
+    second.review(Apples="approved", Eggs="approved")
+    first.do(Edit("e", "Eggs break"))
+    settle(first, second)
+    assert entry(second, "e").when == (STOP,)
+
+
+@pytest.mark.parametrize("target", ["agents-md"])
+def test_an_earlier_release_that_drops_triggers_takes_none_away(team):
+    first, second = team
+    first.do(*(Edit(key, files=("a.py",), when=(REMINDER,)) for key in "ab"))
+    first.publish()
+    second.pull()
+    text = second.files["AGENTS.md"].decode().replace(BEGIN_IN_FULL, BEGIN)
+    second.write("AGENTS.md", re.sub(r"; files: .*", " -->", text).replace("stale", "hard"))
+    second.commit()
+    second.git("push", "-q")
+    first.pull()
+    assert first.offered() == [("Edit", "Bread goes hard")]
+    assert not first.approve()
+    assert entry(first, "a").when == entry(first, "b").when == (REMINDER,)
+
+
+@files_and_blocks
+def test_a_line_deleted_before_git_ever_saw_it_does_not_come_back(team):
+    first, _ = team
+    first.add("Eggs crack", "food")
+    first.add("Figs split", "food")
+    (name,) = map(first.root.joinpath, first.export().changed)
+    name.write_text(re.sub(r"- Figs.*\n", "", name.read_text("utf-8")), "utf-8")
+    first.git("switch", "-qc", "work")
+    first.commit()
+    first.commit()
+    with pytest.raises(MemcuratorError, match="would overwrite 1 change"):
+        first.export()
+    assert first.offered() == [("Prune", "Figs split")]
+
+
+def test_an_export_that_was_thrown_away_deletes_nothing(team):
+    first, second = team
+    second.do(Edit("b", "Bread freezes"))
+    second.publish()
+    first.add("Eggs crack", "food")
+    first.export()
+    first.git("checkout", "-q", ".")
+    first.commit()
+    first.pull()
+    assert first.offered() == [("Edit", "Bread freezes")]
+
+
+def test_a_sparse_checkout_deletes_nothing_and_is_not_written_over(team):
+    first, _ = team
+    first.git("sparse-checkout", "set", "--no-cone", "/*", "!food.md")
+    assert not first.offered()
+    with pytest.raises(MemcuratorError, match=r"food\.md is not checked out"):
+        first.export()

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from memcurator.errors import MemcuratorError
+from memcurator.language.markdown import code_lines
 from memcurator.model.topics import OVERVIEW, topic_path
 from memcurator.sharing.exports import block
 from memcurator.sharing.exports.line import BULLET, QUOTE_MARK, TAG, Line, parse, render
@@ -16,6 +19,7 @@ TITLE = "## Project memory"
 INDEX_TITLE = "## Memory topics"
 
 _HEADING = re.compile(r"#{1,6} +`?([\w\\-]+/[\w\\/-]+)`?")
+_LEAD = re.compile(r"#.*|(?![-*+] ).*:")
 _POINTER = re.compile(r"[-*+] +`mem:[\w/-]+`")
 
 
@@ -66,15 +70,25 @@ def read(rows: list[str], path: Path, own_topic: str = "") -> list[Line] | None:
     span = block.find(rows, path)
     if span is None:
         return None
-    lines, topic = [], own_topic
-    for number, text in _paragraphs(rows, span[1:-1]):
+    lines, topic, lead = [], own_topic, ""
+    in_full = block.is_in_full(rows[span.start])
+    paragraphs = _paragraphs(rows, span[1:-1])
+    for (number, text), (_, following) in pairwise([*paragraphs, (0, "")]):
         if heading := _HEADING.fullmatch(text):
-            topic = own_topic or topic_named(heading[1].replace("\\", ""))
-        elif not _is_our_own(text, path):
-            lines.append(parse(text, topic, path, number))
+            topic, lead = own_topic or topic_named(heading[1].replace("\\", "")), ""
+        elif _is_our_own(text, path):
+            continue
+        elif _is_typed_item(following) and _LEAD.fullmatch(text):
+            lead = text.lstrip("# ").rstrip(":") + ": "  # "Never", say, which its list must keep
+        else:
+            lead = lead if _is_typed_item(text) else ""
+            line = parse(text, topic, path, number, in_full=in_full)
+            lines.append(replace(line, text=lead + line.text) if lead else line)
     if own_topic:
-        strays = (at for at, row in enumerate(rows) if at not in span and TAG.search(row))
-        lines += [parse(rows[at], own_topic, path, at + 1) for at in strays]
+        own = block.outside(rows, path)
+        strays = {at for at, row in enumerate(own) if TAG.search(row)}
+        for at in sorted(strays and strays - code_lines(own)):
+            lines.append(parse(rows[at], own_topic, path, at + 1))
     return [line for line in lines if line.text]
 
 
@@ -87,11 +101,30 @@ def topic_named(name: str) -> str:
 
 def _is_our_own(text: str, path: Path) -> bool:
     pointer = path.stem == OVERVIEW and _POINTER.fullmatch(text)
-    return bool(pointer) or text in (TITLE, INDEX_TITLE) or text.endswith(QUOTE_MARK)
+    return bool(pointer) or text in (TITLE, INDEX_TITLE)
 
 
-def _paragraphs(rows: list[str], positions: range) -> Iterator[tuple[int, str]]:
-    """Bullets, headings and paragraphs, each on one line again if a formatter has wrapped it."""
+def _is_typed_item(text: str) -> bool:
+    return bool(BULLET.match(text)) and not TAG.search(text)
+
+
+def _paragraphs(rows: list[str], positions: range) -> list[tuple[int, str]]:
+    """Bullets, headings and paragraphs, each on one line with all that continues it."""
+    found: list[tuple[int, str]] = []
+    for start, text in _runs(rows, positions):
+        if text.endswith(QUOTE_MARK):
+            continue
+        number, above = found[-1] if found else (0, "")
+        if rows[start].startswith(("  ", "\t")) and BULLET.match(above) and not TAG.search(text):
+            item = BULLET.match(text)
+            found[-1] = number, f"{above} ({text[item.end() :]})" if item else f"{above} {text}"
+        else:
+            found.append((start + 1, text))
+    return found
+
+
+def _runs(rows: list[str], positions: range) -> Iterator[tuple[int, str]]:
+    """Rows that a formatter has wrapped, joined again."""
     parts: list[str] = []
     start, fenced = 0, False
     for position in positions:
@@ -99,11 +132,11 @@ def _paragraphs(rows: list[str], positions: range) -> Iterator[tuple[int, str]]:
         closed = parts and (parts[0].startswith("#") or parts[-1].endswith("-->"))
         opens = not row.strip() or row.startswith("#") or BULLET.match(row)
         if parts and not fenced and (closed or opens):
-            yield start + 1, one_line(" ".join(parts))
+            yield start, one_line(" ".join(parts))
             parts = []
         if row.strip():
             start = start if parts else position
             parts.append(row.strip().removeprefix(">") if parts else row.strip())
         fenced = (fenced != row.lstrip().startswith("```")) and not TAG.search(row)
     if parts:
-        yield start + 1, one_line(" ".join(parts))
+        yield start, one_line(" ".join(parts))

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 from memcurator.model.memory import Memory
 from memcurator.model.topics import is_global
 from memcurator.redact import redact
+from memcurator.rulefiles.personal import Personal
+from memcurator.sharing.exports.contents import Contents
 from memcurator.sharing.exports.destination import Destination
 from memcurator.sharing.exports.line import ABSENT, Line, version_of
 from memcurator.sharing.sync.change import Incoming, joined
@@ -29,8 +31,9 @@ class Comparison:
         self.destination = destination
         self.state = next(known, SyncState(path, destination.per_topic))
         self.memory = memory
-        self._git = GitHistory(destination)
-        self._files = read(destination, self._git, self.state.resolved)
+        self.git = GitHistory(destination)
+        self.contents = Contents(destination)
+        self._files = read(self.contents, self.git, self.state.resolved)
         aliases = dict(pair for state in (*states, self.state) for pair in state.aliases.items())
         self.state.aliases = aliases = identify(memory, self._files, aliases)
         self._entries = {aliases.get(key, key): entry for key, entry in memory.entries.items()}
@@ -39,7 +42,7 @@ class Comparison:
             for key, entry in self._entries.items()
             if not entry.pruned
         }
-        self._versions = Versions(self.state, states, self._git, self._files.lines)
+        self._versions = Versions(self.state, states, self.git, self._files.lines)
 
     @cached_property
     def incoming(self) -> list[Incoming]:
@@ -47,20 +50,35 @@ class Comparison:
         typed = (Incoming(line, line.version, text_anchor(line.text)) for line in self._files.typed)
         return [each for each in (*self._changes.values(), *typed) if not self._settled(each)]
 
-    def outgoing(self, options: Options) -> list[Line]:
+    def attributed(self) -> list[Incoming]:
+        """What waits, each with the commit that made it if one did."""
+        if not self.incoming:
+            return []
+        made = self.git.arrivals(self.state.commit, self.git.merge.theirs if self.git.merge else "")
+        return [replace(it, commit=made.get((it.line.id, it.version))) for it in self.incoming]
+
+    def outgoing(self, options: Options, personal: Personal) -> list[Line]:
         """The lines that the files should hold."""
         protects = self.destination.protects
-        lines = [
-            self._exported(ours, options)
-            for ours in self._ours.values()
+        wanted = {
+            key: self._entries[key]
+            for key, ours in self._ours.items()
             if (options.everywhere or not is_global(ours.topic)) and not protects(ours.topic)
-        ]
-        # A teammate's entry is not ours to delete just because we have it as a global one.
+        }
+        public = {entry.id for entry in personal.without(wanted.values())}
+        lines = [self._exported(self._ours[k], options) for k in wanted if wanted[k].id in public]
+        theirs = {
+            key
+            for key, entry in wanted.items()
+            if entry.id not in public and (key in self.state.received or key != entry.id)
+        }
+        # A teammate's entry is not ours to delete just because ours is global or personal.
         shared = {wording(each.text) for each in self._ours.values() if is_global(each.topic)}
         kept = {
             line.id: line
             for line in self._files.lines
             if protects(line.topic)
+            or line.id in theirs
             or (line.id not in self._entries and line.topic and wording(line.text) in shared)
         }
         return [*kept.values(), *lines]
@@ -75,7 +93,7 @@ class Comparison:
                 self.state.receive(key, ours)
         self.state.files = ""  # so the next export compares every line
         if not self.incoming:
-            self.state.commit = self._git.head
+            self.state.commit = self.git.head
         return self.state
 
     def agree_on_export(self, lines: Iterable[Line]) -> SyncState:
@@ -83,8 +101,8 @@ class Comparison:
         written = {line.id: line.version for line in lines}
         for key in written.keys() | self.state.trails.keys():
             self.state.agree(key, written.get(key, ABSENT))
-        self.state.resolved = self._git.merge.theirs if self._git.merge else ""
-        self.state.commit = self._git.head
+        self.state.resolved = self.git.merge.theirs if self.git.merge else ""
+        self.state.commit = self.git.head
         return self.state
 
     def _exported(self, ours: Line, options: Options) -> Line:
@@ -111,8 +129,8 @@ class Comparison:
             news = [
                 line for line in self._files.entries.get(key, [None]) if self._is_change(key, line)
             ]
-            if news:
-                changes[key] = self._change(key, next(filter(None, news), None))
+            if news and (change := self._change(key, next(filter(None, news), None))):
+                changes[key] = change
         return changes
 
     def _is_change(self, key: str, line: Line | None) -> bool:
@@ -127,28 +145,34 @@ class Comparison:
             # An entry that we wrote and then undid may go. Someone else's is offered again.
             written_here = key in self.state.trails and key not in self.state.received
             return not (written_here and self._versions.seen(key, version))
-        beside_ours = ours and ours.version in self._in_files(key) and not self._git.merge
+        beside_ours = ours and ours.version in self._in_files(key) and not self.git.merge
         if beside_ours and self._versions.seen(key, version):
             return False  # an older copy, left by keeping both sides of a conflict
         file = line.path if line else self.destination.file_of(self._entries[key].topic)
         return self._versions.is_change(key, version, file)
 
-    def _change(self, key: str, theirs: Line | None) -> Incoming:
+    def _change(self, key: str, theirs: Line | None) -> Incoming | None:
         entry, ours, version = self._entries.get(key), self._ours.get(key), version_of(theirs)
         contested = len(self._in_files(key)) > 1
         # The count makes the same change a new one when it is made a second time.
         times = len(self.state.trails.get(key, ())) if entry else 0
         anchor = fingerprint(key, version, str(times))
-        clash = bool(entry) and not self._versions.follows(key, version, version_of(ours))
+        base, mine = self.state.base(key), version_of(ours)
+        if ours and replace(ours, files=()).version == base:
+            mine = base  # earlier releases did not export an entry's files
+        clash = bool(entry) and not self._versions.follows(key, version, mine)
         if theirs is None:
             ours = self._ours[key]
             gone = replace(ours, path=self.destination.file_of(ours.topic))
             return Incoming(gone, version, anchor, entry, clash or contested)
-        base = self.state.base(key)
+        if ours and not theirs.in_full:
+            theirs = replace(theirs, files=ours.files, when=ours.when)
         if ours and (not theirs.topic or is_global(ours.topic)):
             theirs = replace(theirs, topic=ours.topic, category=ours.category)
         if clash and ours and ours.version != base and (both := joined(ours, theirs, base)):
             theirs, clash = both, False
+        if theirs.version == version_of(ours) and not contested:
+            return None
         return Incoming(theirs, version, anchor, entry, clash or contested)
 
     def _settled(self, change: Incoming) -> bool:
@@ -166,16 +190,12 @@ class Comparison:
 
     @cached_property
     def _anchors(self) -> set[str]:
-        return anchors_in(self.memory)
+        """Those of all that has been approved or rejected."""
+        approved = (it for entry in self.memory.entries.values() for it in entry.sources)
+        rejected = (it for each in self.memory.rejections.values() for it in each.sources)
+        return {source.anchor for source in (*approved, *rejected)}
 
 
 def text_anchor(text: str) -> str:
     """Names a line that has no id, wherever it is met."""
     return fingerprint(wording(redact(text)))
-
-
-def anchors_in(memory: Memory) -> set[str]:
-    """The anchors of all that has been approved or rejected."""
-    approved = (source for entry in memory.entries.values() for source in entry.sources)
-    rejected = (source for each in memory.rejections.values() for source in each.sources)
-    return {source.anchor for source in (*approved, *rejected)}

@@ -1,8 +1,11 @@
 """What git knows of a destination. It tells a teammate's change from a switch of branch."""
 
+import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,15 +13,28 @@ from memcurator import git
 from memcurator.errors import MemcuratorError
 from memcurator.files import decode
 from memcurator.git import Checkout
+from memcurator.redact import redact
 from memcurator.sharing.exports import block
 from memcurator.sharing.exports.destination import Destination
 from memcurator.sharing.exports.line import ABSENT, Line
+from memcurator.sharing.sync.change import Commit
+from memcurator.text import one_line
+from memcurator.text_file import split_lines
 
 MAX_COMMITS = 300
 
 Blob = tuple[str, Path]  # an object name, and the file that it was
 
 _APPLIED = ("CHERRY_PICK_HEAD", "REBASE_HEAD", "refs/stash")
+_HEADER = "%x00commit%x00%H%n%P%n%aN"
+_COMMITTING = re.compile(r"\w+ commit(?: \((?:initial|amend)\))?:")  # as the reflog says it
+
+
+class _Step(NamedTuple):
+    commit: Commit
+    is_merge: bool
+    before: list[Blob]
+    after: list[Blob]
 
 
 class Merge(NamedTuple):
@@ -46,25 +62,41 @@ class GitHistory:
         managed = any(self._parsed[blob] is not None for blob in blobs)
         return self._lines(blobs) if managed else None
 
-    def arrivals(self, since: str = "") -> set[tuple[str, str]]:
+    def arrivals(self, since: str = "", also: str = "") -> dict[tuple[str, str], Commit]:
         """Each id and version that a commit of this branch brought, a removal included."""
         if not self.head:
-            return set()
+            return {}
         # A commit that has been rewritten and collected since limits nothing.
-        commits = ["--ignore-missing", self.head, *([f"^{since}"] if since else [])]
-        options = ["--raw", "--no-abbrev", "--no-renames", "-m", "--root", "--format=%x00commit"]
+        commits = filter(None, ["--ignore-missing", self.head, also, since and f"^{since}"])
+        options = ["--raw", "--no-abbrev", "--no-renames", "-m", "--root", f"--format={_HEADER}"]
         log = self._git("log", "-z", f"-{MAX_COMMITS}", *options, *commits, "--", self._scope)
-        steps = [self._step(text) for text in log.split(b"\0commit\0")]
-        self._load(blob for old, new in steps for blob in old + new)
-        found = set()
-        for old, new in steps:
+        steps = [self._step(text) for text in log.split(b"\0commit\0")[1:]]
+        self._load(blob for step in steps for blob in step.before + step.after)
+        found = {}
+        # The latest counts, though a merge only passes on what another commit made.
+        for step in sorted(steps, key=lambda step: step.is_merge)[::-1]:
             before, after = (
                 {key: line.version for key, line in self._lines(blobs).items()}
-                for blobs in (old, new)
+                for blobs in (step.before, step.after)
             )
-            found |= after.items() - before.items()
-            found |= {(entry_id, ABSENT) for entry_id in before.keys() - after.keys()}
+            gone = {(entry_id, ABSENT) for entry_id in before.keys() - after.keys()}
+            found |= dict.fromkeys(after.items() - before.items() | gone, step.commit)
         return found
+
+    def committed_here(self, start: str) -> dict[str, Line] | None:
+        """The entries that were committed from this work tree, straight after HEAD was `start`."""
+        log = self._git("reflog", f"-{MAX_COMMITS}", "--format=%H %gs").decode(errors="replace")
+        moves = takewhile(lambda move: move.partition(" ")[0] != start, log.splitlines())
+        made = list(takewhile(_COMMITTING.match, reversed(list(moves))))
+        last = made[-1].partition(" ")[0] if made else start
+        return self.lines_at(last) if self._tree(last) != self._tree(start) else None
+
+    @cached_property
+    def left_out(self) -> set[Path]:
+        """The files that a sparse checkout has not checked out."""
+        names = os.fsdecode(self._git("ls-files", "-z", "-t", "--", self._scope)).split("\0")
+        paths = (self._checkout.root / name[2:] for name in names if name.startswith("S "))
+        return {path for path in paths if not path.exists()}
 
     @cached_property
     def merge(self) -> Merge | None:
@@ -96,15 +128,17 @@ class GitHistory:
     def _scope(self) -> str:
         return self._destination.path.relative_to(self._checkout.root).as_posix()
 
-    def _step(self, text: bytes) -> tuple[list[Blob], list[Blob]]:
-        """The blobs before and after one commit."""
-        parts = text.strip(b"\0\n").decode(errors="surrogateescape").split("\0")
+    def _step(self, text: bytes) -> _Step:
+        header, _, changes = text.partition(b"\0")
+        commit, parents, author = header.decode(errors="replace").split("\n", 2)
+        parts = changes.strip(b"\0\n").decode(errors="surrogateescape").split("\0")
         rows = [
             (fields.split(), self._checkout.root / name)
             for fields, name in zip(parts[::2], parts[1::2], strict=False)
             if fields.startswith(":")
         ]
-        return [(row[2], path) for row, path in rows], [(row[3], path) for row, path in rows]
+        before, after = ([(row[at], path) for row, path in rows] for at in (2, 3))
+        return _Step(Commit(commit, redact(one_line(author))), " " in parents, before, after)
 
     def _listing(self, command: str, *arguments: str) -> list[tuple[list[str], Path]]:
         output = self._git(command, "-z", *arguments, "--", self._scope)
@@ -122,7 +156,7 @@ class GitHistory:
         contents = git.contents(self._checkout.root, [name for name, _ in new])
         for (name, path), data in zip(new, contents, strict=False):
             with suppress(MemcuratorError):  # a file that was once damaged says nothing
-                rows = block.split_lines(decode(data, name))
+                rows = split_lines(decode(data, name))
                 self._parsed[name, path] = self._destination.parse(block.side(rows, "ours"), path)
 
     def _git(self, *arguments: str) -> bytes:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from memcurator.model.memory import Memory
 from memcurator.model.topics import is_global
 from memcurator.sharing.exports import block
-from memcurator.sharing.exports.destination import Destination
+from memcurator.sharing.exports.contents import Contents
 from memcurator.sharing.exports.line import Line, version_of
 from memcurator.sharing.sync.change import joined
 from memcurator.sharing.sync.git_history import GitHistory, Merge
@@ -26,15 +26,15 @@ class Reading(Struct):
         return [line for lines in self.entries.values() for line in lines if line]
 
 
-def read(destination: Destination, git: GitHistory, resolved: str) -> Reading:
+def read(contents: Contents, git: GitHistory, resolved: str) -> Reading:
     """`resolved` is a commit whose conflicts with this branch an export has already settled."""
     reading, marked = Reading(), False
     found: dict[tuple[str, str], Line] = {}
-    for path, rows in destination.managed():
+    for path, rows in contents.managed.items():
         sides = dict.fromkeys(tuple(block.side(rows, side)) for side in ("ours", "theirs"))
         marked |= len(sides) > 1
         for side in sides:
-            lines = destination.parse(list(side), path)
+            lines = contents.destination.parse(list(side), path)
             reading.managed |= lines is not None
             found |= {(line.id, line.version): line for line in lines or ()}
     reading.typed = [line for line in found.values() if not line.id]

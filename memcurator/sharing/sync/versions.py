@@ -1,6 +1,6 @@
 """Whether a difference in the files is someone's change, or only a checkout of the past."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -27,7 +27,7 @@ class Versions:
     def is_change(self, entry_id: str, version: str, file: Path) -> bool:
         """`file` is the one that holds this version, or that lacks the entry."""
         base = self._state.base(entry_id)
-        if version == base:
+        if version == base or (version == ABSENT and file in self._git.left_out):
             return False
         if version != ABSENT and not self.seen(entry_id, version):
             return True
@@ -55,9 +55,16 @@ class Versions:
             return self._at_agreement is None  # git has never had a say in these files
         if version != version_of(head.get(entry_id)):
             return True
-        # It may have been exported and taken out again before any commit.
+        # It may have been exported and taken out again before git ever saw it.
+        made = self._committed_here
+        if made is not None and version == version_of(made.get(entry_id)):
+            return True
         stayed = self._git.head == self._state.commit and not self._git.merge
         return stayed and file in self._modified
+
+    @cached_property
+    def _committed_here(self) -> dict[str, Line] | None:
+        return self._git.committed_here(self._state.commit)
 
     @cached_property
     def _modified(self) -> set[Path]:
@@ -77,9 +84,9 @@ class Versions:
         return self._git.lines_at(self._git.head)
 
     @cached_property
-    def _history(self) -> set[tuple[str, str]]:
+    def _history(self) -> Container[tuple[str, str]]:
         return self._git.arrivals()
 
     @cached_property
-    def _since_agreed(self) -> set[tuple[str, str]]:
+    def _since_agreed(self) -> Container[tuple[str, str]]:
         return self._git.arrivals(self._state.commit)

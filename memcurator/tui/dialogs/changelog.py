@@ -39,8 +39,8 @@ class Changelog(Pager):
 
     def _lines(self) -> list[Effect]:
         found = changelog.lines(self._change_sets, net=self._form.net)
-        memory = self.curator.store.read()
-        return changelog.for_others(found, memory)[0] if self._form.words else found
+        places = self.curator.places()
+        return changelog.for_others(found, places)[0] if self._form.words else found
 
     def _markdown(self) -> str:
         if self._form.words:

@@ -4,14 +4,15 @@ from pathlib import Path
 import pytest
 
 from memcurator.errors import MemcuratorError
-from memcurator.sharing.exports.block import BEGIN, END, UserFile
+from memcurator.sharing.exports import block
+from memcurator.sharing.exports.block import BEGIN, END
+from memcurator.text_file import TextFile
 
 
 def put(data, *body):
-    file = UserFile(data, Path("AGENTS.md"))
-    file.drop_conflicts()
-    file.put(list(body))
-    return file.encode()
+    file = TextFile(Path("AGENTS.md"), data)
+    rows = block.without_conflicts(file.lines, file.path)
+    return file.holding(block.put(rows, list(body), file.path, file.newline)).data
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
@@ -49,12 +50,22 @@ def test_damaged_markers_are_refused(rows):
 
 @pytest.mark.parametrize(
     "text",
-    [f"```\n{BEGIN}\n{END}\n```\n", "```\nnever closed\n", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"],
+    [
+        f"```\n{BEGIN}\n{END}\n```\n",
+        "- ```\n  in a list\n  ```\n",
+        "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n",
+    ],
 )
 def test_examples_are_left_as_they_are(text):
     once = put(text.encode(), "- a")
     assert once.startswith(text.encode())
     assert put(once, "- a") == once
+
+
+@pytest.mark.parametrize("rest", ["", f"{BEGIN}\n{END}\n"])
+def test_no_block_is_written_inside_an_unclosed_fence(rest):
+    with pytest.raises(MemcuratorError, match="never closed"):
+        put(f"```sh\nmake\n{rest}".encode(), "- a")
 
 
 def test_a_conflict_goes_only_if_it_is_all_within_the_block():

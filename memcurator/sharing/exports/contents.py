@@ -1,0 +1,120 @@
+"""A destination's files as they were read, and the rewrites that put entries into them."""
+
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from memcurator.language.markdown import code_lines
+from memcurator.model.topics import OVERVIEW
+from memcurator.sharing.exports import block, layout
+from memcurator.sharing.exports.destination import INDEX, Destination, has_marker
+from memcurator.sharing.exports.line import BULLET, QUOTE_MARK, TAG, Line, parse, words_of
+from memcurator.text import wording
+from memcurator.text_file import Rewrite, TextFile, split_lines, write
+
+
+class Contents:
+    """Each file is read once, so that a write is refused if it was not made from what is there."""
+
+    def __init__(self, destination: Destination) -> None:
+        self.destination = destination
+        self.files = {path: TextFile.read(path) for path in destination.files()}
+
+    @cached_property
+    def managed(self) -> dict[Path, list[str]]:
+        """The lines of the files that have a block."""
+        return {path: it.lines for path, it in self.files.items() if has_marker(it.data or b"")}
+
+    def holding(self, lines: Sequence[Line]) -> list[Rewrite]:
+        """What leaves these lines there, and no others."""
+        if self.destination.per_topic:
+            return self._topic_files(lines, self.managed, {line.topic for line in lines})
+        return [self._spliced(self.destination.path, layout.rules_body(lines))]
+
+    def lines_of(self, topics: Collection[str]) -> list[Line]:
+        """Those of some topics, from files that are just as we wrote them."""
+        if self.destination.per_topic:
+            files = filter(None, map(self.files.get, map(self.destination.file_of, topics)))
+            return [it for f in files for it in self.destination.parse(f.lines, f.path) or ()]
+        rows = ((topic, row) for topic in topics for row in self._sections.get(topic, ()))
+        path = self.destination.path
+        return [parse(row, topic, path, 0) for topic, row in rows if TAG.search(row)]
+
+    def updated(
+        self, lines: Sequence[Line], changed: Collection[str], topics: Collection[str]
+    ) -> list[Rewrite]:
+        """Like `holding`, but given the lines of the `changed` topics alone."""
+        if self.destination.per_topic:
+            return self._topic_files(lines, map(self.destination.file_of, changed), topics)
+        kept = {topic: rows for topic, rows in self._sections.items() if topic not in changed}
+        return [self._spliced(self.destination.path, layout.rules_body(lines, kept))]
+
+    def without(self, is_erased: Callable[[str], bool]) -> list[Rewrite]:
+        """Takes out single entries, with their quotes, and leaves every other change as it is."""
+        rewrites = []
+        for path, rows in self.managed.items():
+            kept, erased = [], False
+            for row in rows:
+                if QUOTE_MARK not in row:
+                    erased = bool(TAG.search(row)) and is_erased(words_of(row))
+                if not erased:
+                    kept.append(row)
+            rewrites.append(Rewrite(str(path), self.files[path], self.files[path].holding(kept)))
+        return rewrites
+
+    def write(self, rewrites: Sequence[Rewrite]) -> list[str]:
+        """Returns the files that changed. Only `files` is brought up to date."""
+        changed = write(rewrites)
+        self.files |= {each.after.path: each.after for each in changed}
+        return [each.name for each in changed]
+
+    @cached_property
+    def _sections(self) -> dict[str, list[str]]:
+        return layout.sections(self.managed.get(self.destination.path, []), self.destination.path)
+
+    def _topic_files(
+        self, lines: Sequence[Line], emptied: Iterable[Path], all_topics: Collection[str]
+    ) -> list[Rewrite]:
+        destination = self.destination
+        topics: dict[str, list[Line]] = {}
+        for line in lines:
+            topics.setdefault(line.topic, []).append(line)
+        bodies: dict[Path, list[str] | None] = dict.fromkeys(emptied)
+        for topic, members in topics.items():
+            bodies[destination.file_of(topic)] = layout.topic_body(topic, members)
+        if destination.indexed:
+            bodies[destination.path / INDEX] = layout.index_body(all_topics)
+        adopted = {wording(line.text) for line in lines}
+        return [
+            self._spliced(path, body, adopted)
+            for path, body in bodies.items()
+            if not destination.protects(destination.name_of(path) or OVERVIEW)
+        ]
+
+    def _spliced(self, path: Path, body: list[str] | None, adopted: Container[str] = ()) -> Rewrite:
+        file = self.files.get(path) or TextFile(path, None)
+        rows = block.without_conflicts(file.lines or split_lines(self.destination.preamble), path)
+        if topic := self.destination.name_of(path):
+            rows = _without_adopted(rows, path, topic, adopted)
+        after = file.holding(block.put(rows, body, path, file.newline))
+        if body is None and not after.text.strip() and not path.is_symlink():
+            return Rewrite(str(path), file, file.removed(), topic.count("/"))
+        return Rewrite(str(path), file, after)
+
+
+def _without_adopted(rows: list[str], path: Path, topic: str, adopted: Container[str]) -> list[str]:
+    """In a topic file, a bullet that has become an entry moves into the block."""
+    own = block.outside(rows, path)
+    code, moved = code_lines(own), set()
+    subject = topic.rpartition("/")[2].replace("-", " ")
+    for at, (row, after) in enumerate(zip(own, [*own[1:], ""], strict=False)):
+        if not row or at in code:
+            continue
+        is_whole = not after.strip() or (BULLET.match(after) and not after[0].isspace())
+        is_alone = BULLET.match(row) and not row[0].isspace() and is_whole
+        is_ours = TAG.search(row) if BULLET.match(row) else row.strip() == f"# {topic}"
+        # Import puts the file's name before a few words that would not stand alone.
+        readings = (wording(start + words_of(row)) for start in ("", f"{subject}: "))
+        if is_ours or (is_alone and any(each in adopted for each in readings)):
+            moved.add(at)
+    return [row for at, row in enumerate(rows) if at not in moved]

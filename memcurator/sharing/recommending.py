@@ -1,0 +1,61 @@
+"""Which target reaches the agents that work on this project."""
+
+from pathlib import Path
+
+from memcurator.files import real
+from memcurator.known_agents import AGENTS
+from memcurator.rulefiles.loading import is_in_use, loaded_files
+from memcurator.sharing.exports.targets import TARGETS
+from memcurator.sharing.places import Places
+from memcurator.text_file import TextFile
+
+
+def recommended(places: Places) -> str:
+    """The export that the project has, if an agent loads it; else the one that reaches most.
+
+    The agents that the repository has files for count before those that only this user has.
+    """
+    teams, users = _with_files(places.root), _agents(places.root)
+
+    def merit(target: str) -> tuple[bool, int, int]:
+        reached = _reached(places.root, target)
+        is_there = bool(reached) and places.destination_for(target).is_in_use
+        return is_there, len(reached & teams), len(reached & users)
+
+    return max((name for name, target in TARGETS.items() if target.agents), key=merit)
+
+
+def advice(places: Places, target: str) -> list[str]:
+    """Who loads the target, and how to reach each agent of the project that does not."""
+    agents, reached = _agents(places.root), _reached(places.root, target)
+    labels = [
+        agent.label for name, agent in AGENTS.items() if name in reached & (agents or reached)
+    ]
+    said = [f"Chose {target}, which is loaded by {', '.join(labels)}."] if labels else []
+    for name in sorted(agents - reached):
+        if others := [each for each in TARGETS if name in _reached(places.root, each)]:
+            said.append(f"{AGENTS[name].label} does not load it: export --to {others[0]} as well.")
+    return said
+
+
+def _with_files(root: Path) -> set[str]:
+    return {name for name, it in AGENTS.items() if any((root / sign).exists() for sign in it.signs)}
+
+
+def _agents(root: Path) -> set[str]:
+    return {name for name in AGENTS if is_in_use(name, root)}
+
+
+def _reached(root: Path, target: str) -> set[str]:
+    """The agents that would load the target's file at the start, once it is written."""
+    destination = TARGETS[target].destination(root)
+    if destination.per_topic:
+        return set()
+    path = real(destination.path)
+    pending = {path: (TextFile.read(path).text or destination.preamble) + "- A rule\n"}
+    return {
+        agent
+        for agent in AGENTS
+        for file in loaded_files(agent, root, pending=pending)
+        if file.at_start and real(file.path) == path
+    }
