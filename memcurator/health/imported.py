@@ -17,6 +17,7 @@ from memcurator.model.memory import Entry, FileLine, Memory, Source
 from memcurator.rulefiles import cues
 from memcurator.rulefiles.lines import RuleLine
 from memcurator.rulefiles.project import RuleFiles
+from memcurator.rulefiles.reading import parse
 from memcurator.rulefiles.tree import RuleFile
 from memcurator.text import letters, shorten, wording
 from memcurator.text_file import TextFile
@@ -121,7 +122,7 @@ class _Ties:
             self._versions[key] = []
             for data in git.contents(self._files.root, [f"{it}:./{name}" for it in found]):
                 with suppress(MemcuratorError):
-                    self._versions[key].append(RuleFile(TextFile(Path(name), data), name))
+                    self._versions[key].append(parse(TextFile(Path(name), data), name))
         return self._versions[key]
 
     def _git(self, *arguments: str) -> str:

@@ -90,3 +90,8 @@ ADVISES = _pattern(
         "规则 规范 做法 推荐 正确 错误 ルール 規約 推奨 규칙 ✅ ❌",
     )
 )
+
+
+def narrows(text: str) -> bool:
+    """Whether it forbids or limits what it stands above, or says which code that is about."""
+    return bool(FORBIDS.match(text) or LIMITS.match(text)) or "`" in text

@@ -84,7 +84,7 @@ def remembering(nodes: Iterable[Node], files: RuleFiles, memory: Memory) -> list
                 )
             if entry := entries.get(line.nodes):
                 changes.append(Edit(entry.id, sources=(Source(cited),), rev=entry.rev))
-            else:
+            elif line.left_out_as != "bare label":
                 source = Source(cited, quote=line.source.quote)
                 changes.append(replace(filing.adding(line, files), sources=(source,)))
     return [*changes, *(DeleteLine(node.file.name, node.key) for node in family)]
@@ -115,7 +115,7 @@ def _with_dependents(nodes: Iterable[Node]) -> list[Node]:
 
 
 def _movable(nodes: Iterable[Node]) -> list[Node]:
-    family = _with_dependents(nodes)
+    family = _with_dependents(each for node in nodes for each in node.family)
     for node in family:
         names = (word[1:].rstrip(".,;:") for word in node.source.split() if word.startswith("@"))
         if node.kind != "code" and any((node.file.path.parent / it).is_file() for it in names):

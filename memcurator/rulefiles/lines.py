@@ -54,8 +54,9 @@ class RuleLine:
         while above and above[-1].kind not in ("heading", "tag") and not above[-1].level:
             lead = above.pop()
             is_aside = lead.kind == "text" and not (lead.leads_in or phrasing.continues(text))
-            # Only a limit could change a rule that says "never" or "always" itself.
-            if not (is_aside and phrasing.insists(text)) or cues.LIMITS.match(lead.text):
+            # A long description adds nothing to a rule that says "never" or "always" itself.
+            is_aside = is_aside and len(lead.text) > LEAD_LENGTH and phrasing.insists(text)
+            if not is_aside or cues.LIMITS.match(lead.text) or cues.FORBIDS.match(lead.text):
                 text = _led(_carried(lead), text)
         titles = self._titles(above, text)
         if titles and phrasing.prohibition(titles[-1]):
@@ -65,7 +66,7 @@ class RuleLine:
     def _titles(self, above: list[Node], text: str) -> list[str]:
         if "source:" in self.node.source:  # it was an entry, and stood alone
             return [_carried(node) for node in above if node.is_limit]
-        name = scope.title(self.file)
+        name = "" if scope.occasion(self.file) else scope.title(self.file)
         titles = [name] if cues.FORBIDS.match(name) and not self.file.field("type") else []
         limit = next((at for at, it in enumerate(above) if cues.FORBIDS.match(it.text)), len(above))
         titles += [_carried(it) for at, it in enumerate(above) if at > limit or may_matter(it)]
@@ -242,7 +243,7 @@ def _snippet(code: Node) -> str:
     is_unnamed = not first.strip("`~ ") or not first.lstrip().startswith(("`", "~"))
     are_commands = _SHELLS.match(first) or (is_unnamed and all(map(omissions.is_command, rows)))
     snippet = ", ".join(phrasing.code(row.removeprefix("$ ")) for row in rows if row)
-    fits = len(rows) == 1 or (are_commands and len(rows) <= CODE_ROWS)
+    fits = len(rows) == 1 or (are_commands and len(rows) <= CODE_ROWS and "<<" not in snippet)
     return snippet if fits and len(snippet) <= CODE_LENGTH else ""
 
 
@@ -303,6 +304,6 @@ def may_matter(node: Node) -> bool:
 def _is_title(node: Node) -> bool:
     """The first heading of CLAUDE.md names the project; that of a scoped file, its scope."""
     file = node.file
-    if node.level != 1 or (scope.stem(file) and not (scope.paths(file) or scope.occasion(file))):
-        return False
-    return node is next(each for each in file.nodes if each.kind == "heading")
+    return node is file.title and bool(
+        not scope.stem(file) or scope.paths(file) or scope.occasion(file)
+    )

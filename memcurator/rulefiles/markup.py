@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from memcurator.text import one_line
+from memcurator.text import clean, one_line
 
 HTML = (
     "a|b|blockquote|br|center|details|div|em|h[1-6]|hr|i|img|kbd|li|ol|p|picture|pre|source|span"
@@ -32,7 +32,14 @@ _LINKS = re.compile(f"{_CODE}|{_LINK}")
 _HTML_TAG = re.compile(rf"{_CODE}|</?(?:{HTML})(?:[\s/][^<>]*)?>")
 _CJK = "\u3000-\u9fff\uff00-\uffef"
 _LINE_END = re.compile(rf"(?<=[{_CJK}])\n(?=[{_CJK}])|(?:\\|<br ?/?>)(?=\n)")
+_ODD_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+_ODD_BULLET = re.compile(r"^(?:(\s*)[•◦▪‣●·]|[–—])(?=\s)")  # an indented dash continues a line
 _NOT_RELATIVE = re.compile(r"[a-z][\w+.-]*:|[/#~]", re.IGNORECASE)
+
+
+def readable(row: str) -> str:
+    """With the spaces and the bullet that Markdown knows."""
+    return _ODD_BULLET.sub(r"\1-", _ODD_SPACE.sub(" ", clean(row).replace("\n", " ")))
 
 
 def plain(markdown: str) -> str:

@@ -12,6 +12,7 @@ from memcurator.model.memory import Entry, Memory, Source
 from memcurator.model.rule import Rule
 from memcurator.rulefiles import discovery, loading
 from memcurator.rulefiles.lines import RuleLine, lines_of
+from memcurator.rulefiles.reading import parse
 from memcurator.rulefiles.tree import RuleFile, citation
 from memcurator.text import letters
 from memcurator.text_file import TextFile
@@ -58,7 +59,7 @@ class RuleFiles:
                     f"{path} has {size:,} bytes, and a rule file may have {MAX_BYTES:,}: split it"
                 )
             # Of two threads that read it at once, both must hold the same nodes.
-            self._files.setdefault(path, RuleFile(TextFile.read(path), self.name_of(path)))
+            self._files.setdefault(path, parse(TextFile.read(path), self.name_of(path)))
         return self._files[path]
 
     def readable(self, paths: Iterable[Path]) -> list[RuleFile]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memcurator.errors import Clash, InvalidChange, MemcuratorError
+from memcurator.language.markdown import fences
 from memcurator.language.sentences import sentences
 from memcurator.model.changes import (
     AppendLine,
@@ -17,11 +18,12 @@ from memcurator.model.changes import (
 )
 from memcurator.model.memory import Entry, Memory
 from memcurator.redact import is_redacted
-from memcurator.rulefiles import editing, filing
+from memcurator.rulefiles import cues, editing, filing, phrasing
 from memcurator.rulefiles.editing import Row
 from memcurator.rulefiles.edits import refuse_to_change
 from memcurator.rulefiles.lines import RuleLine, lines_of
 from memcurator.rulefiles.project import RuleFiles
+from memcurator.rulefiles.reading import parse
 from memcurator.rulefiles.tree import Node, RuleFile, is_prose
 from memcurator.text_file import Rewrite, bare
 
@@ -87,6 +89,8 @@ class Revision:
         if isinstance(change, AppendLine):
             if "\n" in change.text or is_redacted(change.text):
                 raise MemcuratorError("only one line without private data can be added to a file")
+            if not all(fence.closed for fence in fences(file.content.lines)):
+                raise MemcuratorError(f"{file.name} ends inside a block of code; close that first")
             self._appended.setdefault(file, []).append(change.text)
             return
         node = self._node(file, change.key, position)
@@ -126,9 +130,8 @@ class Revision:
         """A "Never:" that has lost its last bullet would govern whatever comes next."""
         for node in list(self._gone):
             for above in reversed(node.ancestors):
-                is_lead = above.leads_in and above.kind != "heading" and above.kind != "step"
                 rest = (it for it in above.children if it not in self._gone and it.kind != "end")
-                if not is_lead or any(rest) or len(sentences(above.text)) > 1:
+                if above in self._wordings or not _only_leads_in(above) or any(rest):
                     break
                 self._gone |= {it: None for it in above.family if it not in self._gone}
 
@@ -162,7 +165,7 @@ class Revision:
         return rows
 
     def _holding(self, file: RuleFile, rows: Sequence[Row]) -> RuleFile:
-        return RuleFile(file.content.holding([row.text for row in rows]), file.name)
+        return parse(file.content.holding([row.text for row in rows]), file.name)
 
     def _check(self, rows: Sequence[Row], new: RuleFile) -> None:
         """Read as it will be, no rule may have come under a limit, or out from under one."""
@@ -188,6 +191,18 @@ class Revision:
                 raise InvalidChange(blame, f'{old.place} would come {way} "{wrong[0].text}"')
             if (home := self._gone.get(old, old.file)) and home.name == new.name:
                 self._successors[old] = now  # and not a copy that was brought along
+
+
+def _only_leads_in(node: Node) -> bool:
+    """Whether nothing is lost with it, once all that stood under it is gone."""
+    text = node.text
+    if node.kind in ("heading", "table", "tag"):
+        return node.kind != "heading"
+    is_open = (
+        cues.ANNOUNCES.search(text) or phrasing.word_count(text) < 4 or not phrasing.is_rule(text)
+    )
+    is_marked = phrasing.leads_in(text) or node.level or cues.ANNOUNCES.search(text)
+    return bool(is_open and is_marked) and node.kind != "step" and len(sentences(text)) == 1
 
 
 def _binds(node: Node) -> bool:

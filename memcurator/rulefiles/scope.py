@@ -37,7 +37,7 @@ def occasion(file: RuleFile) -> str:
     on_request = file.name.endswith((".mdc", ".instructions.md", "SKILL.md")) and file.fields
     has_paths = any(file.field(key) for key in ("paths", "applyTo", "globs"))
     if on_request and not has_paths:
-        return description or f"When asked for {title(file)}"
+        return description or f"When asked for {stem(file)}"
     return description if cues.LIMITS.match(description) else ""
 
 

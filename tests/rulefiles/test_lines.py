@@ -3,12 +3,12 @@ from pathlib import Path
 import pytest
 
 from memcurator.rulefiles.lines import lines_of
-from memcurator.rulefiles.tree import RuleFile
+from memcurator.rulefiles.reading import parse
 from memcurator.text_file import TextFile
 
 
 def read(text, name="AGENTS.md"):
-    return lines_of(RuleFile(TextFile(Path(name), text.encode()), name))
+    return lines_of(parse(TextFile(Path(name), text.encode()), name))
 
 
 def rules(text, name="AGENTS.md"):

@@ -1,5 +1,7 @@
 """A rule means the same in its file, as an entry, and in any file that it is moved to."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -36,6 +38,9 @@ GOVERNED = {
     "a heading further up": (f"## Prohibited\n\n### Database\n\n{RULE}", "Prohibited"),
     "a heading that is a rule": (f"## Always ask Kim first\n\n{RULE}", "Always ask Kim"),
     "a title that forbids": (f"# What not to do\n\n{RULE}", "not to do"),
+    "a tag of several words": (f"<do not>\n{RULE}</do not>\n", "do not"),
+    "a label right under another list": (f"Always:\n- Sign\nNever:\n{RULE}", "Never: Drop"),
+    "an exception after it": (f"- Sign\n- {DROP}\n\nExcept on Fridays.\n", "Except on Fridays"),
     "a column": (f"| Don't | Do |\n|-|-|\n| {DROP} | Keep it |\n", "Don't"),
     "a line that continues it": (f"- {DROP}\n  unless it has rows\n", "unless it has rows"),
 }
@@ -76,11 +81,40 @@ def test_a_moved_rule_lands_under_no_ban(desk, target, words, between):
     assert rule in desk.rules("AGENTS.md")
 
 
+@pytest.mark.parametrize(
+    "before",
+    [
+        "Never:\n- Squash\nThe rest of it:\n",
+        "<do not>\n- Squash\n</do not>\n",
+        "- Never run:\n```sh\nmake wipe\n```\n",
+        "Never run:\n```sh\nmake wipe\n```\n",
+        "**Never**\n- Squash\n\n---\n",
+    ],
+)
+def test_a_ban_ends_where_it_ends(desk, before):
+    desk.write({"CLAUDE.md": f"{before}- {DROP}\n"})
+    assert not re.search("(?i)never|not", said(desk.rules("CLAUDE.md")))
+
+
+@pytest.mark.parametrize("rule", ["- Use pnpm\n", "- Always run the tests:\n"])
+def test_a_rule_outlives_what_stood_under_it(desk, rule):
+    desk.write({"CLAUDE.md": f"{rule}  - as CI does\n"})
+    desk.delete("as CI").save()
+    assert desk.read() == rule
+
+
+def test_a_line_can_be_restated_whole(desk):
+    desk.write({"CLAUDE.md": "Queues:\n- mail\n- images\n\nSign tags.\n"})
+    desk.staged = edits.restating(desk.files.at("CLAUDE.md:3"), "There is one queue.")
+    desk.save()
+    assert desk.read() == "There is one queue.\n\nSign tags.\n"
+
+
 def test_a_deletion_that_would_put_rules_under_a_ban_is_refused(desk):
     desk.write({"CLAUDE.md": "## Never\n- Squash\n\n## Always\n- Sign your tags\n"})
     [heading] = desk.nodes("Always")
     desk.staged = [DeleteLine("CLAUDE.md", heading.key)]
-    with pytest.raises(InvalidChange, match='CLAUDE.md:5 would come under "Never"'):
+    with pytest.raises(InvalidChange, match=r'CLAUDE\.md:5 would come under "Never"'):
         desk.save()
 
 

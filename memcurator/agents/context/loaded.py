@@ -62,11 +62,11 @@ def _read(loaded: LoadedFile, folder: Path) -> set[str]:
     from memcurator.git import Checkout
     from memcurator.rulefiles.lines import lines_of
     from memcurator.rulefiles.project import RuleFiles
-    from memcurator.rulefiles.tree import RuleFile
+    from memcurator.rulefiles.reading import parse
     from memcurator.text_file import TextFile
 
     content = TextFile(loaded.path, loaded.text.encode(errors="replace"), "utf-8")
-    lines = lines_of(RuleFile(content, RuleFiles(Checkout(folder).root).name_of(loaded.path)))
+    lines = lines_of(parse(content, RuleFiles(Checkout(folder).root).name_of(loaded.path)))
     claims = {_digest(claim) for line in lines for claim in line.claims}
     return claims | {_digest(quote, _QUOTED) for line in lines for quote in line.quotes}
 

@@ -1,0 +1,132 @@
+"""Which of some nodes that lie side by side governs which. In doubt, one governs the next."""
+
+import re
+from collections.abc import Sequence
+
+from memcurator.rulefiles import cues, phrasing
+from memcurator.rulefiles.tree import LABEL_LEVEL, LISTED, SENTENCE_LEVEL, Node
+
+BOLD_LINE = re.compile(r"\s*\*\*[^*]{1,60}(?<![.!。])\*\*[:：]?\s*")
+_EXCEPTS = re.compile(r"\W*(?:except|unless|but\b|however|otherwise)", re.IGNORECASE)
+# An import, a hidden key, a field with a number or a date.
+_LEADS_NOWHERE = re.compile(r"@\S+|\[redacted [a-z ]+\]|[^:：]{1,30}[:：] ?[\d\W]*\d")
+
+
+class Flow:
+    """The nodes of a file, or those within one bullet."""
+
+    def __init__(self, bullet: Node | None) -> None:
+        self._bullet = bullet
+        self._closed: set[str] = set()  # the names of the tags that have an end
+        self._open: list[Node] = []  # headings and tags, the innermost last
+        self._lead: Node | None = None  # the paragraph above a list or a block of code
+        self._last: Node | None = None  # the words that a reason or an "It ..." would continue
+        self._item: Node | None = None  # the bullet just before
+        self._label: Node | None = None  # a bullet such as "Never:" with nothing indented under it
+
+    def place(self, nodes: Sequence[Node]) -> None:
+        self._closed = {_name(node) for node in nodes if node.kind == "end"}
+        for node, after in zip(nodes, [*nodes[1:], None], strict=False):
+            if node.kind in ("item", "step", "table", "code"):
+                self._member(node)
+            elif node.kind == "text":
+                self._paragraph(node, after)
+            elif node.kind == "comment" and "<" in node.source:
+                node.place_under(self._lead or self._above)
+            else:
+                self._lead = self._last = self._label = self._item = None
+                self._divider(node, after)
+
+    @property
+    def _above(self) -> Node | None:
+        return self._open[-1] if self._open else self._bullet
+
+    def _divider(self, node: Node, after: Node | None) -> None:
+        """A heading, a tag, or a ruled line."""
+        tags = [it for it in self._open if it.kind == "tag" and _name(it) == _name(node)]
+        if node.kind == "end" and tags:
+            del self._open[self._open.index(tags[-1]) :]
+            node.place_under(tags[-1])
+        elif node.kind in ("heading", "tag"):
+            if node.kind == "tag" and _name(node) not in self._closed:
+                node.level = LABEL_LEVEL
+            if node.kind == "tag" and after and after.kind == "heading":
+                self._close(after.level)
+            self._head(node)
+        else:
+            self._close(LABEL_LEVEL)
+            node.place_under(self._above)
+
+    def _head(self, node: Node) -> None:
+        self._close(node.level or LABEL_LEVEL)
+        node.place_under(self._above)
+        self._open.append(node)
+
+    def _close(self, level: int) -> None:
+        while self._open and self._open[-1].level >= level:
+            self._open.pop()
+
+    def _paragraph(self, node: Node, after: Node | None) -> None:
+        text, last, lead = node.text, self._last, self._lead
+        node.level = node.level or _level(node, after)
+        self._label = None
+        if node.level:
+            self._head(node)
+            self._lead = self._last = self._item = None
+            return
+        has_list = last and any(child.kind in LISTED for child in last.children)
+        if lead and not lead.children and phrasing.leads_in(lead.text):
+            node.place_under(lead)
+        elif self._item and _EXCEPTS.match(text) and not has_list:
+            node.place_under(self._item)
+        elif last and (phrasing.explains(text) or (phrasing.points_back(text) and not has_list)):
+            node.place_under(last)
+        else:
+            node.place_under(self._above)
+            self._last = node
+        self._item = None
+        self._lead = None if _LEADS_NOWHERE.fullmatch(text) else node
+
+    def _member(self, node: Node) -> None:
+        if self._lead and not _may_lead(self._lead, node):
+            self._lead = self._last = None
+        is_label = node.kind == "item" and not node.children and phrasing.leads_in(node.text)
+        if is_label or (self._label and not _may_lead(self._label, node)):
+            self._label = None
+        parent = self._label or self._lead or self._above
+        before = self._item if self._item and self._item.parent is parent else None
+        if before and node.kind == "item" and phrasing.continues(node.text):
+            node.place_under(before)
+            return
+        node.place_under(parent)
+        self._label = node if is_label else self._label
+        self._item = node if node.kind == "item" else None
+        if not self._lead:
+            self._last = None if before else self._item  # a reason after a list is not the last's
+
+
+def _may_lead(lead: Node, node: Node) -> bool:
+    """One that has spoken of code or of a table says nothing of a list after that."""
+    first = next((it.kind for it in lead.children if it.kind != "comment"), node.kind)
+    return node.kind in ("code", first) or {first, node.kind} == {"item", "step"}
+
+
+def _name(tag: Node) -> str:
+    return re.split(r"[\s>]", tag.source.strip("</ \t"))[0].casefold()
+
+
+def _level(paragraph: Node, after: Node | None) -> int:
+    """Above 0 if it heads more than the one list or paragraph after it."""
+    text, heads_prose = paragraph.text, after is not None and after.kind == "text"
+    if BOLD_LINE.fullmatch(paragraph.source) and not phrasing.explains(text):
+        words = phrasing.word_count(text)
+        governs = "," not in text and cues.narrows(text)  # "Not allowed", but "Tabs, not spaces"
+        is_rule = phrasing.is_rule(text) or (cues.DEMANDS.search(text) and not governs)
+        if phrasing.leads_in(text):
+            return LABEL_LEVEL if heads_prose else 0
+        if words == 1 or phrasing.prohibition(text) or (words <= 6 and not is_rule):
+            return LABEL_LEVEL
+    if heads_prose and phrasing.prohibition(text):
+        return LABEL_LEVEL
+    is_limit = phrasing.leads_in(text) or cues.FORBIDS.match(text) or cues.LIMITS.match(text)
+    return SENTENCE_LEVEL if heads_prose and is_limit and cues.ANNOUNCES.search(text) else 0

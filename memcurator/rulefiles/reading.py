@@ -1,0 +1,144 @@
+"""The one parser of rule files. Markdown gives the blocks, and which lie within a bullet."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from markdown_it.tree import SyntaxTreeNode
+
+from memcurator.language import markdown
+from memcurator.rulefiles import cues, front_matter, markup, phrasing
+from memcurator.rulefiles.governing import BOLD_LINE, Flow
+from memcurator.rulefiles.tree import LABEL_LEVEL, Node, RuleFile, is_prose
+from memcurator.text import fingerprint
+from memcurator.text_file import TextFile, bare
+
+_TAG_LINE = re.compile(r"\s*<(?P<closes>/?)(?P<name>[^\W\d][\w'-]*)(?P<more>[ /][^<>]*)?>\s*")
+_ANCHOR_LINE = re.compile(r"\s*<a (?:id|name)=[^<>]*>\s*</a>\s*")
+_HTML_NAME = re.compile(markup.HTML)
+_OUR_MARKER = re.compile(r"\s*<!--\s*memcurator:(begin|end)\b")
+_OPENS_A_RULE = re.compile(r"\s*(?:@\S+\s*$|\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])|<(\w+)>.*</\1>)")
+
+
+def parse(content: TextFile, name: str) -> RuleFile:
+    """Source code that a rule file imports has no nodes."""
+    file, seen = RuleFile(content, name), Counter[str]()
+    if is_prose(file.path):
+        _Reader(file).read()
+    for node in file.nodes:
+        words = fingerprint(node.parent.key if node.parent else name, node.source)
+        node.key = f"{words}-{seen[words]}"
+        seen[words] += 1
+        file.by_key[node.key] = node
+    return file
+
+
+class _Reader:
+    def __init__(self, file: RuleFile) -> None:
+        self._file = file
+        self._rows = [markup.readable(bare(line)) for line in file.redacted]
+
+    def read(self) -> None:
+        file = self._file
+        file.fields, body = front_matter.split("".join(f"{row}\n" for row in self._rows))
+        nodes = list(self._parse(body.split("\n"), 0))
+        markers = [(it, _OUR_MARKER.match(it.source)) for it in nodes if it.kind == "comment"]
+        begins = [node.span.start for node, found in markers if found and found[1] == "begin"]
+        ends = [node.span.stop for node, found in markers if found and found[1] == "end"]
+        if begins:
+            file.exported = range(begins[0], max(ends, default=len(self._rows)))
+        Flow(None).place([node for node in nodes if not node.is_exported])
+        Flow(None).place([node for node in nodes if node.is_exported])
+        every = (each for node in nodes if not node.parent for each in node.family)
+        file.nodes = sorted(every, key=lambda node: node.span.start)
+
+    def _parse(self, rows: Sequence[str], offset: int) -> Iterator[Node]:
+        # As HTML, a tag such as <rules> would make one opaque block of the Markdown inside it.
+        text = "\n".join(
+            f"{row[: row.index('<')]}<!---->" if _is_lone_tag(row) else row for row in rows
+        )
+        found: dict[str, Any] = {}
+        tokens = markdown.parser().parse("\n" * offset + text, found)
+        self._file.references |= {k: v["href"] for k, v in found.get("references", {}).items()}
+        return self._nodes(SyntaxTreeNode(tokens))
+
+    def _nodes(self, parent: SyntaxTreeNode) -> Iterator[Node]:
+        for block in parent.children:
+            span = range(*block.map or (0, 0))
+            match block.type:
+                case "heading":
+                    node = Node(self._file, "heading", span)
+                    node.level = int(block.tag[1])
+                    yield node
+                case "paragraph":
+                    yield from (Node(self._file, "text", part) for part in self._parts(span))
+                case "html_block":
+                    yield self._html(span)
+                case "code_block" if re.match(r"[-*+] +\w|<!---->", block.content):
+                    yield from self._parse(block.content.split("\n"), span.start)  # only indented
+                case "fence" | "code_block":
+                    yield Node(self._file, "code", span)
+                case "hr":
+                    yield Node(self._file, "comment", span)
+                case "table":
+                    table = Node(self._file, "table", span[:2])
+                    for at in span[2:]:
+                        Node(self._file, "row", range(at, at + 1)).place_under(table)
+                    yield table
+                case "list_item":
+                    yield from self._bullet(block, span)
+                case _:
+                    yield from self._nodes(block)
+
+    def _bullet(self, block: SyntaxTreeNode, span: range) -> Iterator[Node]:
+        if nodes := list(self._nodes(block)):
+            first, *rest = nodes
+            first.span = range(span.start, first.span.stop)
+            if first.kind in ("text", "heading"):
+                first.kind, first.level = "step" if block.info else "item", 0
+            labels = [node for node in rest if self._is_label(node.span.start)]
+            Flow(first).place([node for node in rest if node not in labels])
+            yield from (first, *labels)
+
+    def _is_label(self, at: int) -> bool:
+        """Markdown takes an "Always:" right under a bullet for more of that bullet."""
+        row = self._rows[at].rstrip()
+        is_marked = phrasing.leads_in(row.rstrip("*")) or BOLD_LINE.fullmatch(row)
+        return bool(is_marked) and not markdown.marker(row) and not row[0].islower()
+
+    def _html(self, span: range) -> Node:
+        if re.search(r"</|>\s*$", " ".join(self._rows[span.start : span.stop])):
+            self._file.html.add(span.start)  # else a sentence opens with the name of a tag
+        node = Node(self._file, "text", span)
+        tag = _TAG_LINE.fullmatch(self._rows[span.start])
+        is_group = tag and (tag["name"] == "details" or not _HTML_NAME.fullmatch(tag["name"]))
+        if tag and is_group and not (tag["more"] or "").endswith("/"):
+            return Node(self._file, "end" if tag["closes"] else "tag", span)
+        says_something = node.text and not node.text.startswith("<!--")
+        node.level = LABEL_LEVEL if "<summary" in node.source and says_something else 0
+        return node if says_something else Node(self._file, "comment", span)
+
+    def _parts(self, span: range) -> Iterator[range]:
+        """A paragraph may be a list without bullets: of labels, imports or whole sentences."""
+        rows = [self._rows[at].strip() for at in span]
+        is_list = len(rows) > 1 and not cues.LIMITS.match(rows[0]) and all(map(_is_whole, rows))
+        is_in_bullet = markdown.marker(rows[0]).strip("> ")
+        starts = [
+            at
+            for at in span[1:]
+            if (self._is_label(at) if is_in_bullet else is_list)
+            or _OPENS_A_RULE.match(self._rows[at])
+        ]
+        return map(range, [span.start, *starts], [*starts, span.stop])
+
+
+def _is_lone_tag(row: str) -> bool:
+    is_summary = row.lstrip().startswith("<summary") and row.rstrip().endswith("</summary>")
+    return "<" in row and bool(
+        is_summary or _TAG_LINE.fullmatch(row) or _ANCHOR_LINE.fullmatch(row)
+    )
+
+
+def _is_whole(row: str) -> bool:
+    return not row[:1].islower() and (phrasing.is_complete(row) or phrasing.is_directive(row))
