@@ -5,7 +5,7 @@ RULE = "Never round a price before tax is added"
 
 def test_import_lists_until_it_is_told_to_approve(cli, repo):
     (repo / "CLAUDE.md").write_text(f"## Pricing\n- {RULE}\n", "utf-8")
-    assert cli("import").stdout == f"CLAUDE.md:2  conventions/pricing  {RULE}\n"
+    assert cli("import").stdout == f"CLAUDE.md:2  conventions/pricing  Pricing: {RULE}\n"
     (candidate,) = json.loads(cli("import", "CLAUDE.md", "--json").stdout)["candidates"]
     assert candidate["evidence"] == [{"ref": "CLAUDE.md:2", "quote": RULE}]
     assert cli("import", "CLAUDE.md", "--approve").stdout == "Imported: 1 written.\n"
