@@ -119,6 +119,8 @@ def _stemmer(language: str, thread: int) -> Callable[[str], str]:
 
 def name_parts(name: str) -> list[str]:
     """`parseHTTPHeaders2` is `parse`, `HTTP`, `Headers` and `2`."""
+    if name.isalpha() and name[1:].islower():  # as most words are
+        return [name]
     starts = [0, *(at for at in range(1, len(name)) if _starts_part(name, at))]
     return [name[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
 

@@ -110,12 +110,9 @@ def own_home(folder: str) -> list[Detector]:
     return [Detector("home folder", path.name, pattern, mark="~")]
 
 
-def home_in(text: str) -> str:
-    """The first home folder that is named with a path beneath it."""
-    found = ("/Users/" in text or "/home/" in text) and compiled(f"{_UNIX_HOME}(?=/)").search(text)
-    return found[0] if found else ""
-
-
-def without_bare(home: str, text: str) -> str:
-    """With `~` wherever no path beneath it gives that home folder away."""
-    return compiled(rf"{re.escape(home)}(?![{_LETTER}/-]|\.\w)").sub("~", text)
+def bare_home(text: str) -> re.Pattern[str] | None:
+    """What finds the text's first home folder wherever no path beneath it gives it away."""
+    if "/Users/" not in text and "/home/" not in text:
+        return None
+    found = compiled(f"{_UNIX_HOME}(?=/)").search(text)
+    return compiled(rf"{re.escape(found[0])}(?![{_LETTER}/-]|\.\w)") if found else None

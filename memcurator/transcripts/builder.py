@@ -10,7 +10,7 @@ from memcurator.loose_json import Json, stamp
 from memcurator.model.draft import REQUEST_TAG
 from memcurator.model.transcript import Call, Role, Session, Transcript, Turn, TurnKind
 from memcurator.redact import redact
-from memcurator.redact.personal import home_in, without_bare
+from memcurator.redact.personal import bare_home
 from memcurator.tags import CONTEXT_TAG
 from memcurator.text import fingerprint, one_line
 from memcurator.transcripts import authorship, own_memory, tools
@@ -269,9 +269,9 @@ def _number(turns: list[Turn], lineage: str) -> None:
 def _without_home(session: Session, turns: list[Turn]) -> Session:
     """Redaction takes a bare /Users/kim for a web route, not knowing that the session was Kim's."""
     clues = [f"{session.cwd}/"] if session.cwd else (turn.text for turn in turns)
-    if not (home := next(filter(None, map(home_in, clues)), "")):
+    if not (bare := next(filter(None, map(bare_home, clues)), None)):
         return session
     for turn in turns:
-        if home in turn.text and turn.text.count(home) > turn.text.count(f"{home}/"):
-            force_setattr(turn, "text", without_bare(home, turn.text))
-    return replace(session, title=without_bare(home, session.title))
+        if bare.search(turn.text):
+            force_setattr(turn, "text", bare.sub("~", turn.text))
+    return replace(session, title=bare.sub("~", session.title))
