@@ -8,8 +8,9 @@ TYPE_CHECKING = False  # hooks import this module, and `typing` would slow them
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
-_REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)', re.MULTILINE)
-_ADDRESS = re.compile(r"(?:\w[\w+]*://)?(?:[^/]*@)?([^/:]+)(?::\d+(?=/))?[:/]+(.+)")
+# Patterns are compiled when first used, which most hooks never do.
+_REMOTE = r'(?m)^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)'
+_ADDRESS = r"(?:\w[\w+]*://)?(?:[^/]*@)?([^/:]+)(?::\d+(?=/))?[:/]+(.+)"
 _SECOND = 1_000_000_000
 
 # A checkout's settings must not run programs, fetch, or change the shape of the output.
@@ -76,7 +77,7 @@ class Checkout:
 
     def _named_remotes(self) -> dict[str, str]:
         named, config = {}, _read(self.git_dir / "config") if self.git_dir else ""
-        for name, address in _REMOTE.findall(config):
+        for name, address in re.findall(_REMOTE, config):
             if address.startswith(".") or os.path.isabs(address):
                 address = os.path.normpath(os.path.join(self.place, address))
             named[name] = normalise_remote(address)
@@ -150,7 +151,7 @@ def contents(root: Path, names: list[str]) -> list[bytes]:
 def normalise_remote(address: str) -> str:
     """`host/owner/name` whatever the protocol, with no credentials."""
     address = address.strip().removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
-    found = None if os.path.isabs(address) else _ADDRESS.fullmatch(address)
+    found = None if os.path.isabs(address) else re.fullmatch(_ADDRESS, address)
     return f"{found[1]}/{found[2]}".lower() if found else address
 
 

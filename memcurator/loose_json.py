@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from memcurator import clock
 from memcurator.errors import MemcuratorError
@@ -16,7 +15,12 @@ _TEXT_KEYS = ("text", "output", "result", "content", "error", "message", "value"
 _MAX_TEXT_DEPTH = 8
 _MAX_FILE_BYTES = 8 << 20
 _LATEST_SECONDS = 1e11  # the year 5138; a larger count is of a smaller unit
-_DRIVE = re.compile(r"/[A-Za-z]:")
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from typing import Any
+
+# Patterns are compiled when first used, which most hooks never do.
+_DRIVE = r"/[A-Za-z]:"
 
 
 class Json:
@@ -24,7 +28,7 @@ class Json:
 
     __slots__ = ("value",)
 
-    def __init__(self, value: Any = None) -> None:
+    def __init__(self, value: "Any" = None) -> None:
         self.value = value
 
     def __getitem__(self, key: str) -> "Json":
@@ -111,7 +115,7 @@ def path_of_uri(uri: str) -> str:
     from urllib.parse import unquote
 
     path = unquote(re.sub(r"^[\w+-]+://[^/]*", "", uri))
-    return path[1:] if _DRIVE.match(path) else path
+    return path[1:] if re.match(_DRIVE, path) else path
 
 
 def text_in(path: Path) -> str:

@@ -2,20 +2,21 @@
 
 import re
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:.*\n){0,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
-_FIELD = re.compile(r"\s*([A-Za-z_][\w-]*)\s*:(?:\s+(.*)|$)")
-_ITEM = re.compile(r"\s*-\s+(.*)")
+# Patterns are compiled when first used, which most hooks never do.
+_FRONT_MATTER = r"\A\s*---[ \t]*\n((?:.*\n){0,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+_FIELD = r"\s*([A-Za-z_][\w-]*)\s*:(?:\s+(.*)|$)"
+_ITEM = r"\s*-\s+(.*)"
 _QUOTED = r'"(?:[^"\\]|\\.)*"|\'[^\']*\''
-_LISTED = re.compile(rf"\s*({_QUOTED}|(?:\{{[^}}]*\}}|[^,])+)")
+_LISTED = rf"\s*({_QUOTED}|(?:\{{[^}}]*\}}|[^,])+)"
 
 Fields = dict[str, list[str]]
 
 
 def split(text: str) -> tuple[Fields, str]:
     """The front matter, and the text with blank lines in its place."""
-    found = _FRONT_MATTER.match(text)
+    found = re.match(_FRONT_MATTER, text)
     rows = [row for row in found[1].split("\n") if row.strip()[:1] not in "#"] if found else []
-    if not found or (rows and not _FIELD.fullmatch(rows[0])):
+    if not found or (rows and not re.fullmatch(_FIELD, rows[0])):
         return {}, text
     return fields(found[1]), "\n" * found[0].count("\n") + text[found.end() :]
 
@@ -25,9 +26,9 @@ def fields(text: str) -> Fields:
     found: Fields = {}
     values: list[str] = []
     for row in text.split("\n"):
-        if item := _ITEM.fullmatch(row):
+        if item := re.fullmatch(_ITEM, row):
             values.append(_unquoted(item[1]))
-        elif field := _FIELD.fullmatch(row):
+        elif field := re.fullmatch(_FIELD, row):
             values = found.setdefault(field[1], [])
             value = (field[2] or "").strip()
             if listed := re.fullmatch(r"\[(.*)\](?:\s+#.*)?", value):
@@ -39,7 +40,7 @@ def fields(text: str) -> Fields:
 
 def commas(value: str) -> list[str]:
     """`a, *.{ts,js}` as two values."""
-    return [_unquoted(part) for part in _LISTED.findall(value) if part.strip()]
+    return [_unquoted(part) for part in re.findall(_LISTED, value) if part.strip()]
 
 
 def _unquoted(value: str) -> str:

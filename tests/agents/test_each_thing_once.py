@@ -6,6 +6,7 @@ import pytest
 
 from memcurator.agents import deliveries
 from memcurator.agents.context.loaded import LoadedText
+from memcurator.agents.context.ranking import digest
 from memcurator.agents.deliveries import load_deliveries, note_delivered
 from memcurator.curator import Curator
 from memcurator.model.changes import Add, Edit
@@ -36,7 +37,9 @@ RULES = """\
     ],
 )
 def test_a_file_states_an_entry_only_in_whole_clauses(file, text, stated):
-    assert LoadedText([LoadedFile(Path("AGENTS.md"), "loaded", file)]).states(text) == stated
+    assert (
+        LoadedText([LoadedFile(Path("AGENTS.md"), "loaded", file)]).says([digest(text)]) == stated
+    )
 
 
 def test_an_export_replaces_the_hooks_for_the_agent_that_loads_it(curator, add, told, cli):

@@ -17,7 +17,7 @@ TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 3
+FORMAT = 4
 INDEX_FILE = "context.sqlite"
 STALE_FILE = "stale.json"  # apart from the index: a global entry can be stale in one project alone
 # An entry's `keys` are its terms and citations, or if it has triggers, FIELD<tab>TEXT for some text
@@ -26,7 +26,7 @@ SCHEMA = (
     "CREATE TABLE IF NOT EXISTS about (version TEXT, entries INTEGER, terms INTEGER)",
     "CREATE TABLE IF NOT EXISTS checksums (all_entries BLOB)",
     """CREATE TABLE IF NOT EXISTS entries (
-        number INTEGER PRIMARY KEY, id TEXT UNIQUE, text TEXT, imported_words TEXT,
+        number INTEGER PRIMARY KEY, id TEXT UNIQUE, text TEXT, digests TEXT,
         day TEXT, triggers TEXT, terms INTEGER, keys TEXT
     )""",
     "CREATE TABLE IF NOT EXISTS postings (key TEXT PRIMARY KEY, entries INTEGER, numbers TEXT)",
@@ -39,7 +39,7 @@ class Indexed:
 
     def __init__(self, folder: Path, row: tuple[int, str, str, str, str, str, int, str]) -> None:
         self.folder = folder
-        self.number, self.id, self.text, self.imported_words, self.day = row[:5]
+        self.number, self.id, self.text, self.digests, self.day = row[:5]
         self.triggers, self.term_count, self.keys = row[5:]  # the first is JSON
 
     def line(self, stale: Collection[str]) -> str:

@@ -20,7 +20,7 @@ from memcurator.agents.context.index import (
     load_index,
     version_of,
 )
-from memcurator.agents.context.ranking import day_of, imported_words, inert
+from memcurator.agents.context.ranking import day_of, digests, inert
 from memcurator.errors import MemcuratorError
 from memcurator.language.words import terms
 from memcurator.model.memory import Entry
@@ -122,7 +122,7 @@ class _Postings:
         self._entries = self._terms = 0
 
     def add(self, entry: Entry) -> None:
-        text, words = inert(entry.text), imported_words(entry)
+        text = inert(entry.text)
         if entry.when:
             found, keys = set(), sorted({key for each in entry.when for key in _trigger_keys(each)})
         else:
@@ -131,7 +131,7 @@ class _Postings:
         row = (
             entry.id,
             text,
-            inert(words),
+            " ".join(digests(entry)),
             day_of(entry),
             msgspec.json.encode([(each.patterns, each.stop) for each in entry.when]).decode(),
             len(found),

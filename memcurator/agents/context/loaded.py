@@ -5,7 +5,6 @@ was deleted or lies past a cut, is one that the agent does not have.
 """
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -16,10 +15,7 @@ from memcurator import state
 from memcurator.errors import Blocked
 from memcurator.home import Home
 from memcurator.rulefiles.loading import LoadedFile, loaded_files
-from memcurator.text import fingerprint, letters
 from memcurator.version import __version__
-
-_QUOTED = "quoted"  # sets a line's own words apart from what it claims
 
 
 class LoadedText:
@@ -37,10 +33,8 @@ class LoadedText:
     def __bool__(self) -> bool:
         return bool(self._files)
 
-    def states(self, text: str, imported_words: str = "") -> bool:
-        """An entry that `import` made says what its line does, whatever stands above that."""
-        is_quoted = imported_words and _digest(imported_words, _QUOTED) in self._said
-        return bool(self._files) and bool(is_quoted or _digest(text) in self._said)
+    def says(self, digests: Iterable[str]) -> bool:
+        return not self._said.isdisjoint(digests)
 
     @cached_property
     def _said(self) -> set[str]:
@@ -50,7 +44,8 @@ class LoadedText:
 def _remembered(file: LoadedFile, folder: Path) -> list[str]:
     """Loading the parser takes longer than a hook may, so its answer is kept, without words."""
     path = Home().cache / "said" / f"{crc32(os.fsencode(file.path)):08x}.json"
-    version, saved = fingerprint(__version__, file.text), state.load_plain(path)
+    version = [__version__, len(file.text), crc32(file.text.encode(errors="replace"))]
+    saved = state.load_plain(path)
     if not (isinstance(saved, list) and saved[:1] == [version]):
         saved = [version, *_read(file, folder)]
         with suppress(Blocked):
@@ -59,6 +54,7 @@ def _remembered(file: LoadedFile, folder: Path) -> list[str]:
 
 
 def _read(loaded: LoadedFile, folder: Path) -> set[str]:
+    from memcurator.agents.context.ranking import digest
     from memcurator.git import Checkout
     from memcurator.rulefiles.lines import lines_of
     from memcurator.rulefiles.project import RuleFiles
@@ -67,13 +63,5 @@ def _read(loaded: LoadedFile, folder: Path) -> set[str]:
 
     content = TextFile(loaded.path, loaded.text.encode(errors="replace"), "utf-8")
     lines = lines_of(parse(content, RuleFiles(Checkout(folder).root).name_of(loaded.path)))
-    claims = {_digest(claim) for line in lines for claim in line.claims}
-    return claims | {_digest(quote, _QUOTED) for line in lines for quote in line.quotes}
-
-
-def _digest(text: str, kind: str = "") -> str:
-    """An export and a hook each escape some characters in their own way."""
-    if "&" in text:
-        text = re.sub(r"&#(\d\d\d?);", lambda entity: chr(int(entity[1])), text)
-        text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-    return fingerprint(kind, letters(text))
+    claims = {digest(claim) for line in lines for claim in line.claims}
+    return claims | {digest(quote, is_quote=True) for line in lines for quote in line.quotes}

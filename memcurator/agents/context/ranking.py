@@ -8,7 +8,7 @@ from memcurator import clock
 from memcurator.model.memory import Entry, Memory, SessionRecord, Summary
 from memcurator.model.topics import GLOBAL
 from memcurator.redact import redact
-from memcurator.text import one_line, shorten
+from memcurator.text import fingerprint, letters, one_line, shorten
 
 # An agent that lacks these repeats a mistake; the rest it can often find in the code.
 URGENT = frozenset({"correction", "preference", "pitfall"})
@@ -64,7 +64,21 @@ def day_of(entry: Entry) -> str:
     return max(entry.sources[-1].added, entry.confirmed[:10])
 
 
-def imported_words(entry: Entry) -> str:
+def digests(entry: Entry) -> list[str]:
+    """By these a rule file is known to say it. An imported entry says what its own line does."""
+    quote = _imported_words(entry)
+    return [digest(entry.text), *([digest(quote, is_quote=True)] if quote else [])]
+
+
+def digest(text: str, *, is_quote: bool = False) -> str:
+    """An export and a hook each escape some characters in their own way."""
+    if "&" in text:
+        text = re.sub(r"&#(\d\d\d?);", lambda entity: chr(int(entity[1])), text)
+        text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return fingerprint("quoted" if is_quote else "", letters(text))
+
+
+def _imported_words(entry: Entry) -> str:
     """The words of the line that an entry came from, if it adds only what stood above them."""
     if not is_imported(entry):
         return ""

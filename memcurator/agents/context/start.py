@@ -15,7 +15,7 @@ from memcurator.agents.context.layout import (
     wrapped,
 )
 from memcurator.agents.context.loaded import LoadedText
-from memcurator.agents.context.ranking import Recap, day_of, enclosed, imported_words, inert
+from memcurator.agents.context.ranking import Recap, day_of, enclosed, inert
 from memcurator.config import Settings
 from memcurator.model.memory import Entry, Memory
 from memcurator.store import Store
@@ -74,7 +74,7 @@ def _in_files(entries: list[Entry], loaded: LoadedText, most: int) -> set[str]:
     found: set[str] = set()
     for place, entry in enumerate(entries):
         is_likely = place - len(found) < most or ranking.is_imported(entry)
-        if is_likely and loaded.states(entry.text, imported_words(entry)):
+        if is_likely and loaded.says(ranking.digests(entry)):
             found.add(entry.id)
     return found
 

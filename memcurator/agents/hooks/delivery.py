@@ -57,9 +57,7 @@ class Delivery:
         if not new:
             return []
         files = self.loaded(paths)
-        due = (
-            it for it in new.values() if not (files and files.states(it.text, it.imported_words))
-        )
+        due = (it for it in new.values() if not (files and files.says(it.digests.split())))
         return [(it, route, found[it]) for it in islice(due, layout.MOST_BY_WORDS)]
 
     def give(self, due: list[Due]) -> str:
