@@ -6,7 +6,7 @@ from functools import cache
 from itertools import filterfalse
 
 from memcurator import text as texts
-from memcurator.redact import redact
+from memcurator.redact import redact, redact_secrets
 
 CUT = "[... cut ...]"
 PEM_KEY, PUTTY_KEY = "PRIVATE KEY", "Private-Lines:"
@@ -52,6 +52,11 @@ def excerpt(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     return f"{opening(text, limit * 2 // 3)}\n{CUT}\n{_ending(text, limit // 3)}"
+
+
+def for_joining(lines: str) -> str:
+    """A secret that only a line above it names must go before the lines become one."""
+    return redact_secrets(lines) if "\n" in lines and _holds(lines, _NAMES) else lines
 
 
 def opening(text: str, limit: int) -> str:

@@ -7,7 +7,7 @@ from itertools import islice
 from memcurator.language.markdown import prose_lines
 from memcurator.language.words import STOP_WORDS, words
 from memcurator.model.transcript import Turn
-from memcurator.transcripts.excerpts import opening
+from memcurator.transcripts.excerpts import for_joining, opening
 
 TITLE_CHARS = 100
 REQUESTS_TRIED = 12
@@ -50,10 +50,10 @@ def _subject_words(text: str) -> int:
 
 def _typed_part(prompt: str) -> str:
     """Without pasted code, and the rules and boxes that a terminal draws."""
-    lines = (line.strip("─━═│ ") for _, line in prose_lines(prompt[:SAMPLED_CHARS]))
+    lines = (line.strip("─━═│ ") for _, line in prose_lines(for_joining(prompt[:SAMPLED_CHARS])))
     return " ".join(lines)
 
 
 def _shortened(text: str) -> str:
-    line = " ".join(text[:SAMPLED_CHARS].split())
+    line = " ".join(for_joining(text[:SAMPLED_CHARS]).split())
     return line if len(line) <= TITLE_CHARS else opening(line, TITLE_CHARS - 3) + "..."

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from memcurator.loose_json import Json
-from memcurator.transcripts.excerpts import opening
+from memcurator.transcripts.excerpts import for_joining, opening
 
 HEADLINE_CHARS = 300
 MAX_PATHS = 20
@@ -73,7 +73,7 @@ def headline(name: str, argument: str) -> str:
     if len(argument) > HEADLINE_CHARS:
         argument = opening(argument, HEADLINE_CHARS) + " ..."
     if "\n" in argument:
-        argument = " ".join(argument.split())
+        argument = " ".join(for_joining(argument).split())
     return f"{name}: {argument}" if argument else name
 
 

@@ -103,3 +103,10 @@ def test_the_home_of_whoever_had_the_session_is_hidden_though_nothing_is_beneath
     transcript = parse(*claude_chain(("user", said, {"cwd": "/Users/kim/shop"})))
     hidden = said.replace("/Users/kim", "~")
     assert (redact(transcript.turns[0].text), transcript.session.title) == (hidden, hidden)
+
+
+@pytest.mark.parametrize("form", [form for form in PASSWORD_FORMS if "\n" in form])
+def test_a_secret_on_a_later_line_is_hidden_where_lines_are_joined(form):
+    text = form.replace("§", "Vq7" + "tm2Lx")
+    title = parse(*claude_chain(("user", text))).session.title
+    assert "Vq7" not in shown("", command=text) + redact(title)
