@@ -93,6 +93,15 @@ def write_atomically(path: Path, data: bytes, *, private: bool = True, sync: boo
         _sync_folder(path.parent)
 
 
+def remove_leftovers(path: Path) -> None:
+    """The temporary files of a writer that was killed. A young one may be a living writer's."""
+    for leftover in path.parent.glob(f".*.{'[0-9a-f]' * 8}.tmp"):
+        with suppress(OSError):
+            is_old = time.time() - leftover.stat().st_mtime > LOCK_WAIT_SECONDS
+            if is_old and leftover.name.rsplit(".", 2)[0] == f".{path.name}":
+                leftover.unlink()
+
+
 def _replace(temporary: Path, path: Path) -> None:
     # Windows refuses while a reader or a virus scanner has the file open, which is never for long.
     for _ in range(REPLACE_RETRIES):

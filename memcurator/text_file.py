@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memcurator.errors import MemcuratorError
-from memcurator.files import as_text, encoding_of, real, write_atomically
+from memcurator.files import as_text, encoding_of, real, remove_leftovers, write_atomically
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MARK = "\ufeff"
@@ -178,6 +178,7 @@ def _shrinkage(rewrite: Rewrite) -> int:
 
 def _save(rewrite: Rewrite) -> None:
     path, data = real(rewrite.after.path), rewrite.after.data
+    remove_leftovers(path)
     if data is None:
         path.unlink(missing_ok=True)
         with suppress(OSError):  # a folder that holds something stays

@@ -94,3 +94,12 @@ def test_a_pipe_is_not_waited_on(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(MemcuratorError, match="not a file"):
         TextFile.read(tmp_path / "pipe")
+
+
+def test_what_a_killed_writer_left_is_removed(path):
+    ours, theirs = (path.with_name(f".{name}.0badf00d.tmp") for name in (path.name, "other"))
+    for leftover in (ours, theirs):
+        leftover.touch()
+        os.utime(leftover, (0, 0))
+    write([adding(path)])
+    assert sorted(path.parent.iterdir()) == [theirs, path]

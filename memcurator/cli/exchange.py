@@ -72,6 +72,9 @@ def export(
     places = curator.places()
     chosen = target or recommending.recommended(places)
     advice = [] if target or output else recommending.advice(places, chosen)
+    if target == "markdown" and not places.destination_for(target, output).is_in_use:
+        usual = recommending.recommended(places)
+        advice.append(f"No agent loads these files by itself. For that, export --to {usual}.")
     done = export_to(places, chosen, output, everywhere=everywhere, quotes=quotes, force=force)
     place, entries = shown(Path(done.path)), count(done.entries, "entry")
     if as_json:

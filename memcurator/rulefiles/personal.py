@@ -70,6 +70,10 @@ class Personal:
         self._shared = before.union(names) if shared else before.difference(names)
         state.save(self._path, sorted(self._shared), sync=True)
 
+    def allow(self, paths: Iterable[Path]) -> None:
+        """For now, and for writing to those very files: what came from them may go back."""
+        self._shared = self._shared.union(self.files.name_of(path) for path in paths)
+
     def is_private(self, path: Path) -> bool:
         """Whether teammates cannot see a file, shared with them by way of memory or not."""
         if path not in self._known:

@@ -93,34 +93,28 @@ def _export_again(places: Places, target: str) -> tuple[str, ...]:
     """With the options of last time. Warnings are given the first time only."""
     if target not in TARGETS:
         return export(places, target).warnings
-    usual = (places.destination_for(target), global_destination(target))
-    past = {each: state.options for each, state in _past_exports(places) if each in usual}
-    if list(past) == [usual[0]] and _updated(places, usual[0]):
-        return ()
-    earlier = list(past.values())
-    everywhere = any(options.everywhere for options in earlier)
-    quotes = bool(earlier) and earlier[0].quotes
-    done = export(places, target, everywhere=everywhere, quotes=quotes)
-    return () if earlier else done.warnings
-
-
-def _updated(places: Places, destination: Destination) -> bool:
+    destination, apart = places.destination_for(target), global_destination(target)
+    shared = apart and places.states_of(apart).of(apart.path)
+    is_apart = bool(shared and shared.target)
     with places.in_turn(destination) as states:
-        state = next(each for each in states.all() if each.path == str(destination.path))
-        if is_done := update(state, destination, places.store.read(), places.personal()):
+        state = states.of(destination.path) or SyncState(str(destination.path))
+        memory = places.store.read()
+        if state.target and not is_apart and update(state, destination, memory, places.personal()):
             states.save(state)
             note_agreed(places.store.folder, places.root, destination.path)
-    return is_done
+            return ()
+    everywhere = state.options.everywhere or is_apart
+    done = export(places, target, everywhere=everywhere, quotes=state.options.quotes)
+    return () if state.target else done.warnings
 
 
 def _past_exports(places: Places) -> Iterator[tuple[Destination, SyncState]]:
-    for state in places.states_of().all():
-        if state.target in TARGETS:
-            yield places.destination_for(state.target, Path(state.path)), state
+    for own in places.states_of().all():
+        if own.target in TARGETS:
+            yield places.destination_for(own.target, Path(own.path)), own
     for shared in global_destinations():
-        for state in places.states_of(shared).all():
-            if state.target and state.path == str(shared.path):
-                yield shared, state
+        if (state := places.states_of(shared).of(shared.path)) and state.target:
+            yield shared, state
 
 
 def _write(

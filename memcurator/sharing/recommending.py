@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from memcurator.files import real
+from memcurator.files import read_text, real
 from memcurator.known_agents import AGENTS
 from memcurator.rulefiles.loading import is_in_use, loaded_files
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places
-from memcurator.text_file import TextFile
 
 
 def recommended(places: Places) -> str:
@@ -18,7 +17,7 @@ def recommended(places: Places) -> str:
     teams, users = _with_files(places.root), _agents(places.root)
 
     def merit(target: str) -> tuple[bool, int, int]:
-        reached = _reached(places.root, target)
+        reached = readers(places.root, target)
         is_there = bool(reached) and places.destination_for(target).is_in_use
         return is_there, len(reached & teams), len(reached & users)
 
@@ -27,13 +26,13 @@ def recommended(places: Places) -> str:
 
 def advice(places: Places, target: str) -> list[str]:
     """Who loads the target, and how to reach each agent of the project that does not."""
-    agents, reached = _agents(places.root), _reached(places.root, target)
+    agents, reached = _agents(places.root), readers(places.root, target)
     labels = [
         agent.label for name, agent in AGENTS.items() if name in reached & (agents or reached)
     ]
     said = [f"Chose {target}, which is loaded by {', '.join(labels)}."] if labels else []
     for name in sorted(agents - reached):
-        if others := [each for each in TARGETS if name in _reached(places.root, each)]:
+        if others := [each for each in TARGETS if name in readers(places.root, each)]:
             said.append(f"{AGENTS[name].label} does not load it: export --to {others[0]} as well.")
     return said
 
@@ -46,13 +45,13 @@ def _agents(root: Path) -> set[str]:
     return {name for name in AGENTS if is_in_use(name, root)}
 
 
-def _reached(root: Path, target: str) -> set[str]:
+def readers(root: Path, target: str) -> set[str]:
     """The agents that would load the target's file at the start, once it is written."""
     destination = TARGETS[target].destination(root)
     if destination.per_topic:
         return set()
     path = real(destination.path)
-    pending = {path: (TextFile.read(path).text or destination.preamble) + "- A rule\n"}
+    pending = {path: (read_text(path) if path.is_file() else destination.preamble) + "- A rule\n"}
     return {
         agent
         for agent in AGENTS

@@ -10,6 +10,7 @@ from memcurator.rulefiles.loading import CUT, HIDDEN, LABELS, LOADED, ON_DEMAND,
 from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destinations, shown
+from memcurator.sharing.recommending import readers
 from memcurator.sharing.sync.change import Incoming
 from memcurator.text import count
 from memcurator.text_file import TextFile
@@ -86,12 +87,14 @@ def place_warnings(places: Places, target: str) -> Iterator[str]:
             f"{shown(usual)} leads to {real(usual)}, outside this project: "
             "whatever else reads that gets this project's memory too."
         )
-    readers = _readers(places.root, usual)
-    for other in (each.destination(places.root).path for each in TARGETS.values()):
-        is_export = real(other) != real(usual) and other.is_file() and is_managed(other)
-        if is_export and (both := readers & _readers(places.root, other)):
-            route = other.relative_to(places.root).as_posix()
-            yield f"{' and '.join(sorted(both))} will get this memory twice: also through {route}."
+    own = readers(places.root, target)
+    for name, other in TARGETS.items():
+        path = other.destination(places.root).path
+        is_export = real(path) != real(usual) and path.is_file() and is_managed(path)
+        if is_export and (both := own & readers(places.root, name)):
+            labels = " and ".join(sorted(LABELS[agent] for agent in both))
+            route = path.relative_to(places.root).as_posix()
+            yield f"{labels} will get this memory twice: also through {route}."
 
 
 def _too_long(target: str, texts: dict[Path, str]) -> Iterator[str]:
@@ -99,15 +102,6 @@ def _too_long(target: str, texts: dict[Path, str]) -> Iterator[str]:
         for path, text in texts.items():
             if (lines := text.count("\n")) > limit[0] and path.name != INDEX:
                 yield f"{path.name} has {lines:,} lines, and {limit[1]}."
-
-
-def _readers(root: Path, path: Path) -> set[str]:
-    return {
-        label
-        for agent, label in LABELS.items()
-        for file in loaded_files(agent, root)
-        if file.at_start and real(file.path) == real(path)
-    }
 
 
 def _not_loaded_whole(root: Path, target: str, texts: dict[Path, str]) -> Iterator[str]:

@@ -104,15 +104,19 @@ class StoreFile:
         updates = _record_updates(base, change_set.deltas)
         meta = replace(base.meta, serial=change_set.serial)
         log = base.tables.change_sets
-        if archive.is_due(inline := [*log.values(), change_set]):
-            name = f"{change_set.serial}-{len(change_set.deltas)}.json"
-            self.archive.write(name, inline)
-            meta = replace(meta, archives=(*meta.archives, name))
-            updates["change_sets"] = dict.fromkeys(log)
-        else:
-            updates["change_sets"] = {max(log, default=0) + 1: change_set}
-        updates["meta"] = {META_ID: meta}
-        self._latest = Snapshot(*database.update(self.path, base.tables, updates))
+        try:
+            self.sweep()
+            if archive.is_due(inline := [*log.values(), change_set]):
+                name = f"{change_set.serial}-{len(change_set.deltas)}.json"
+                self.archive.write(name, inline)
+                meta = replace(meta, archives=(*meta.archives, name))
+                updates["change_sets"] = dict.fromkeys(log)
+            else:
+                updates["change_sets"] = {max(log, default=0) + 1: change_set}
+            updates["meta"] = {META_ID: meta}
+            self._latest = Snapshot(*database.update(self.path, base.tables, updates))
+        except OSError as error:
+            raise Blocked(f"cannot write {self.path}: {error.strerror}") from error
 
     def back_up(self) -> None:
         latest = self.load()

@@ -9,7 +9,22 @@ from memcurator.model.memory import Entry
 from memcurator.model.topics import is_global
 
 
-def half(deltas: Iterable[Delta], *, everywhere: bool) -> tuple[Delta, ...]:
+def in_order(change_set: ChangeSet) -> list[tuple[bool, ChangeSet]]:
+    """The writes that it takes, each with whether it is the global store's.
+
+    What that store gains is written first, so that a crash can duplicate an entry but not lose it.
+    """
+    own, shared = (_half(change_set.deltas, everywhere=each) for each in (False, True))
+    if not own or not shared:
+        return [(bool(shared), change_set)]
+    gains = tuple(
+        it for it in shared if isinstance(it, EntryDelta) and it.after and not it.after.pruned
+    )
+    steps = [(True, gains), (False, own), (True, () if gains == shared else shared)]
+    return [(where, replace(change_set, deltas=it, partial=True)) for where, it in steps if it]
+
+
+def _half(deltas: Iterable[Delta], *, everywhere: bool) -> tuple[Delta, ...]:
     """What one store must know. Of an entry that moves, it learns only its own side."""
 
     def side(entry: Entry | None) -> Entry | None:
@@ -24,15 +39,6 @@ def half(deltas: Iterable[Delta], *, everywhere: bool) -> tuple[Delta, ...]:
         elif isinstance(delta, AliasDelta) == everywhere:
             found.append(delta)
     return tuple(found)
-
-
-def gains(deltas: Iterable[Delta]) -> tuple[Delta, ...]:
-    """The deltas that leave an entry live. Written first, they let a crash duplicate, not lose."""
-    return tuple(
-        delta
-        for delta in deltas
-        if isinstance(delta, EntryDelta) and delta.after and not delta.after.pruned
-    )
 
 
 def joined(own: list[ChangeSet], shared: list[ChangeSet], project: str) -> list[ChangeSet]:

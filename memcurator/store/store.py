@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memcurator import clock, text_file
-from memcurator.errors import Blocked, MemcuratorError
+from memcurator import clock, log, text_file
+from memcurator.errors import MemcuratorError
 from memcurator.home import Home
 from memcurator.model.changes import Change
-from memcurator.model.history import ChangeSet, Delta, Route
+from memcurator.model.history import ChangeSet, Route
 from memcurator.model.ids import completed, new_id
 from memcurator.model.memory import Memory
 from memcurator.store import halves, rewrites
@@ -64,7 +64,7 @@ class Store:
         self._after_write, self._head = after_write, head
         self.own = StoreFile(self.folder)
         self.shared = StoreFile(home.global_store)
-        self.undo_copies = UndoCopies(self.folder)
+        self._undo_copies = UndoCopies(self.folder)
         self.files = {"project": self.own, "global": self.shared}
         self._state: _State | None = None
         self._reading = threading.Lock()
@@ -87,20 +87,11 @@ class Store:
                     self._state = _State(own, shared)
                     return self._state
 
-    def is_forgotten(self, text: str) -> bool:
-        return self.read().is_forgotten(text)
-
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Always the global file first, so that no two writers wait for each other."""
         with self.shared.lock(), self.own.lock():
             yield
-
-    @contextmanager
-    def transaction(self) -> Iterator["Transaction"]:
-        """Hold off other writers, so that what is planned against `.memory` is still true."""
-        with self.lock():
-            yield Transaction(self, self._current())
 
     def apply(
         self, changes: Sequence[Change], route: Route, files: Sequence[Rewrite] = ()
@@ -112,13 +103,13 @@ class Store:
     def undo(self, wanted: str = "", route: Route = "cli") -> Written:
         """Revert a change set; by default the latest that has not been."""
         target = self.change_set(wanted) if wanted else self.last_undoable()
-        files = self.undo_copies.reversal(target, self.read())
+        files = self._undo_copies.reversal(target, self.read())
         written = self.write(lambda now: plan_undo(now, target), route, target.id, files.rewrites)
         return replace(written, notes=(*files.notes, *written.notes))
 
     def plan_undo(self, wanted: str) -> Plan:
         memory, target = self.read(), self.change_set(wanted)
-        planned, files = plan_undo(memory, target), self.undo_copies.reversal(target, memory)
+        planned, files = plan_undo(memory, target), self._undo_copies.reversal(target, memory)
         deltas = (*(rewrites.delta_of(file, memory) for file in files.rewrites), *planned.deltas)
         return replace(planned, deltas=deltas, notes=(*files.notes, *planned.notes))
 
@@ -130,11 +121,46 @@ class Store:
         files: Sequence[Rewrite] = (),
     ) -> Written:
         """The one write path: plan against the store as it is under the lock, and commit that."""
-        with self.transaction() as transaction:
-            planned = make(transaction.memory)
-            change_set = transaction.commit(planned.deltas, route, undoes, files)
-        notes = [*planned.notes, *(self._after_write() if change_set else ())]
-        return Written(change_set, planned.ids, tuple(notes))
+        with self.lock():
+            state = self._current()
+            planned = make(state.memory)
+            if undoes and undoes in self.undone():
+                raise MemcuratorError(f"change set {undoes} has already been undone")
+            files = [file for file in files if file.before.data != file.after.data]
+            deltas = (*(rewrites.delta_of(file, state.memory) for file in files), *planned.deltas)
+            # An undo is logged even if it could revert nothing, so that the next one moves on.
+            if not deltas and not undoes:
+                return Written(None, planned.ids, planned.notes)
+            now, latest = clock.now(), max(state.own.meta.serial, state.shared.meta.serial)
+            serial = max(int(now.timestamp() * 1_000_000), latest + 1)
+            change_set = ChangeSet(
+                new_id(), clock.stamp(now), route, self.project_id, deltas, undoes, serial
+            )
+            self._commit(change_set, state, files)
+        return Written(change_set, planned.ids, (*planned.notes, *self._after_write()))
+
+    def _commit(self, change_set: ChangeSet, state: _State, files: Sequence[Rewrite]) -> None:
+        text_file.check(files)
+        written: dict[StoreFile, Snapshot] = {}
+        try:
+            self._undo_copies.keep(change_set, files, state.memory)
+            for is_global, part in halves.in_order(change_set):
+                file, base = (self.shared, state.shared) if is_global else (self.own, state.own)
+                file.write(base, part)
+                written[file] = base
+            text_file.write(files)  # last, so that no line leaves a file before it is in the log
+        except MemcuratorError:
+            self._undo_copies.drop(change_set)
+            # Stopping at the first failure to roll back leaves a duplicate at worst.
+            with suppress(OSError):
+                for done, before in reversed(written.items()):
+                    done.roll_back(before)
+            raise
+        for file in written:
+            try:
+                file.back_up()
+            except OSError as error:
+                log.record(self.home, "backup", f"cannot back up {file.path}: {error.strerror}")
 
     def history(self) -> list[ChangeSet]:
         """This project's change sets and the global ones, oldest first."""
@@ -168,87 +194,3 @@ def _undone(history: Sequence[ChangeSet]) -> set[str]:
         if change_set.undoes and change_set.id not in undone:
             undone.add(change_set.undoes)
     return undone
-
-
-class Transaction:
-    """One write, made under the locks that `Store.transaction` holds."""
-
-    def __init__(self, store: Store, state: _State) -> None:
-        self._store, self._state = store, state
-        self.memory = state.memory
-
-    def commit(
-        self, deltas: Sequence[Delta], route: Route, undoes: str = "", files: Sequence[Rewrite] = ()
-    ) -> ChangeSet | None:
-        """An undo is logged even if it could revert nothing, so that the next one moves on."""
-        if undoes and undoes in self._store.undone():
-            raise MemcuratorError(f"change set {undoes} has already been undone")
-        files = [file for file in files if file.before.data != file.after.data]
-        text_file.check(files)
-        deltas = [*(rewrites.delta_of(file, self.memory) for file in files), *deltas]
-        if not deltas and not undoes:
-            return None
-        now = clock.now()
-        latest = max(self._state.own.meta.serial, self._state.shared.meta.serial)
-        change_set = ChangeSet(
-            id=new_id(),
-            at=clock.stamp(now),
-            route=route,
-            project=self._store.project_id,
-            deltas=tuple(deltas),
-            undoes=undoes,
-            serial=max(int(now.timestamp() * 1_000_000), latest + 1),
-        )
-        written: dict[StoreFile, Snapshot] = {}
-        try:
-            self._store.undo_copies.keep(change_set, files, self.memory)
-            self._write(self._steps(change_set), written)
-            text_file.write(files)  # last, so that no line leaves a file before it is in the log
-        except MemcuratorError:
-            self._store.undo_copies.drop(change_set)
-            # Stopping at the first failure to roll back leaves a duplicate at worst.
-            with suppress(OSError):
-                for done, before in reversed(written.items()):
-                    done.roll_back(before)
-            raise
-        for file in written:
-            self._back_up(file)
-        return change_set
-
-    def _steps(self, change_set: ChangeSet) -> list[tuple[StoreFile, Snapshot, ChangeSet]]:
-        """The writes in order: what the global store gains, the project's half, then the rest."""
-        own = halves.half(change_set.deltas, everywhere=False)
-        shared = halves.half(change_set.deltas, everywhere=True)
-        own_file = self._store.own, self._state.own
-        shared_file = self._store.shared, self._state.shared
-        if not shared:
-            return [(*own_file, change_set)]
-        if not own:
-            return [(*shared_file, change_set)]
-        gains = halves.gains(shared)
-        steps = [(shared_file, gains), (own_file, own), (shared_file, shared)]
-        return [
-            (*file, replace(change_set, deltas=deltas, partial=True))
-            for file, deltas in (steps[:2] if gains == shared else steps)
-            if deltas
-        ]
-
-    def _write(
-        self, steps: list[tuple[StoreFile, Snapshot, ChangeSet]], written: dict[StoreFile, Snapshot]
-    ) -> None:
-        """Each file that is written joins `written`, with what it held before."""
-        for file, base, change_set in steps:
-            try:
-                file.sweep()
-                file.write(base, change_set)
-            except OSError as error:
-                raise Blocked(f"cannot write {file.path}: {error.strerror}") from error
-            written[file] = base
-
-    def _back_up(self, file: StoreFile) -> None:
-        try:
-            file.back_up()
-        except OSError as error:
-            from memcurator import log
-
-            log.record(self._store.home, "backup", f"cannot back up {file.path}: {error.strerror}")

@@ -303,3 +303,13 @@ def test_the_default_target_stays_the_one_in_use(me):
     assert recommending.recommended(me.curator.places()) == "agents-md"
     me.export("claude-rules")
     assert recommending.recommended(me.curator.places()) == "claude-rules"
+
+
+def test_an_edit_to_an_ignored_export_stays_in_it(me):
+    me.write(".gitignore", "docs/\n")
+    me.add("Apples bruise")
+    me.export()
+    me.retype(TESTS, "bruise", "roll")
+    me.approve(me.root / TESTS)
+    me.export()
+    assert b"Apples roll" in me.files[TESTS]

@@ -326,3 +326,13 @@ def test_a_sparse_checkout_deletes_nothing_and_is_not_written_over(team):
     assert not first.offered()
     with pytest.raises(MemcuratorError, match=r"food\.md is not checked out"):
         first.export()
+
+
+def test_files_that_were_never_exported_outlast_a_teammates_edit(team):
+    first, second = team
+    first.do(Edit("a", files=("a.py",)), Edit("b", files=("b.py",)))
+    second.do(Edit("a", "Apples bruise"), Prune("b"), Edit("c", when=(REMINDER,)))
+    second.publish()
+    first.pull()
+    assert not first.approve()
+    assert (entry(first, "a").text, entry(first, "a").files) == ("Apples bruise", ("a.py",))

@@ -71,7 +71,7 @@ def test_it_is_never_stored_again_even_from_a_backup(shop):
     add(shop, "Keep this")
     shop.forget(add(shop, LEAK))
     recovery.go_back(shop.store, shop.store.own.backups.paths()[-1].stem)
-    assert shop.store.is_forgotten(LEAK.lower())
+    assert shop.store.read().is_forgotten(LEAK.lower())
     with pytest.raises(MemcuratorError, match="erased"):
         add(shop, LEAK)
 
@@ -83,7 +83,7 @@ def test_a_key_in_the_text_is_hunted_in_other_words_too(shop, home):
     assert holding(key, home.data) == []
     assert texts(shop) == ["Staging takes [forgotten] only"]
     assert other in notes[0]
-    assert shop.store.is_forgotten(f"Now try {key} here")
+    assert shop.store.read().is_forgotten(f"Now try {key} here")
 
 
 def test_what_was_merged_in_and_what_was_undone_go_too(shop, home):
@@ -107,7 +107,7 @@ def test_a_global_entry_goes_from_the_project_that_wrote_it(shop, blog, home):
     blog.store.apply([Edit(id, topic="global/vault")], "cli")
     shop.forget(id)
     assert holding("marmalade", home.data) == []
-    assert blog.store.is_forgotten(LEAK)
+    assert blog.store.read().is_forgotten(LEAK)
 
 
 def test_another_projects_own_entry_is_left_and_named(shop, blog):

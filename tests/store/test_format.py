@@ -9,7 +9,6 @@ import pytest
 from memcurator.model.changes import Edit
 from memcurator.model.triggers import Trigger
 from memcurator.store import Store, format
-from memcurator.store.undo import plan_undo
 
 
 @pytest.fixture
@@ -19,12 +18,6 @@ def store(home):
         file.folder.mkdir(parents=True)
         shutil.copy(Path(__file__).with_name("version_1") / f"{scope}.json", file.path)
     return store
-
-
-def undo_latest(store):
-    latest = store.last_undoable()
-    with store.transaction() as transaction:
-        transaction.commit(plan_undo(transaction.memory, latest).deltas, "cli", latest.id)
 
 
 def test_version_1_opens(store):
@@ -45,7 +38,7 @@ def test_version_1_opens(store):
 
 
 def test_version_1_history_can_be_undone(store):
-    undo_latest(store)
+    store.undo()
     assert {topic: len(entries) for topic, entries in store.read().topics.items()} == {
         "global/style": 1,
         "invariants/money": 2,
@@ -64,7 +57,7 @@ def test_a_store_from_before_triggers_takes_one_and_then_refuses_older_releases(
     saved = json.loads(store.own.path.read_bytes())
     assert saved["meta"]["1"]["version"] == 3
     assert [{"edits": "src/billing/**"}] in [each.get("when") for each in saved["entries"].values()]
-    undo_latest(store)
+    store.undo()
     assert store.read().entries["cents"] == before
 
 
@@ -79,5 +72,5 @@ def test_an_older_store_is_migrated_as_it_is_read_and_saved_by_the_next_write(st
     assert not store.read().entries["cents"].pinned
     assert store.own.path.read_bytes() == on_disk
 
-    undo_latest(store)
+    store.undo()
     assert json.loads(store.own.path.read_bytes())["meta"]["1"]["version"] == format.VERSION

@@ -12,7 +12,7 @@ DAMAGE = {
     "not text": lambda data: data.replace(b"One", b"\xff\xfe"),
     "no tables": lambda data: b"{}",
     "a list": lambda data: b"[]",
-    "no version": lambda data: data.replace(b'"version":2', b'"version":0'),
+    "no version": lambda data: data.replace(b'"version"', b'"edition"'),
     "wrong type": lambda data: data.replace(b'"One"', b"1"),
 }
 

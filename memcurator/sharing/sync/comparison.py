@@ -65,6 +65,7 @@ class Comparison:
             for key, ours in self._ours.items()
             if (options.everywhere or not is_global(ours.topic)) and not protects(ours.topic)
         }
+        personal.allow(self.contents.files)
         public = {entry.id for entry in personal.without(wanted.values())}
         lines = [self._exported(self._ours[k], options) for k in wanted if wanted[k].id in public]
         theirs = {
@@ -158,7 +159,7 @@ class Comparison:
         times = len(self.state.trails.get(key, ())) if entry else 0
         anchor = fingerprint(key, version, str(times))
         base, mine = self.state.base(key), version_of(ours)
-        if ours and replace(ours, files=()).version == base:
+        if ours and not theirs and replace(ours, files=()).version == base:
             mine = base  # earlier releases did not export an entry's files
         clash = bool(entry) and not self._versions.follows(key, version, mine)
         if theirs is None:

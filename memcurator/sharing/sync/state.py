@@ -55,5 +55,8 @@ class SyncStates:
         loaded = (load(path, SyncState) for path in sorted(self.folder.glob("*.json")))
         return [state for state in loaded if state]
 
+    def of(self, path: Path) -> SyncState | None:
+        return load(self.folder / f"{fingerprint(str(path))}.json", SyncState)
+
     def save(self, state: SyncState) -> None:
         save(self.folder / f"{fingerprint(state.path)}.json", state, sync=True)

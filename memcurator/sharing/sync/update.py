@@ -34,6 +34,7 @@ def update(state: SyncState, destination: Destination, memory: Memory, personal:
     git, contents = GitHistory(destination), Contents(destination)
     if destination.protected or git.merge or state.files != _checksum_of_files(contents):
         return False
+    personal.allow(contents.files)
     topics = _topics(state, memory, personal)
     checksums = {name: _checksum(entries) for name, entries in topics.items()}
     changed = {name for name, _ in checksums.items() ^ state.topics.items()}
