@@ -1,5 +1,6 @@
 """Imported entries whose line has been edited, moved or deleted in the file that it came from."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -14,7 +15,7 @@ from memcurator.health.remedies import pruning
 from memcurator.model.changes import Edit
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, FileLine, Memory, Source
-from memcurator.rulefiles import cues
+from memcurator.rulefiles import cues, phrasing
 from memcurator.rulefiles.lines import RuleLine
 from memcurator.rulefiles.project import RuleFiles
 from memcurator.rulefiles.reading import parse
@@ -24,6 +25,9 @@ from memcurator.text_file import TextFile
 
 SAME_RULE = 60  # of 100: how much of a line an edit leaves as it was
 COMMITS_READ = 20  # of a file, on this branch and again on the others
+
+# Fewer words than `cues.FORBIDS`, which errs the other way: this makes a finding.
+_BANS = re.compile(r"(?i)^\W*(?:never|do not|don['’]t|forbidden|prohibited|banned|not allowed)\b")
 
 
 def find(memory: Memory, root: Path) -> Iterator[Finding]:
@@ -147,10 +151,9 @@ def _is_exported(entry: Entry, file: RuleFile) -> bool:
 
 def _is_reversed(entry: Entry, line: RuleLine) -> bool:
     """The entry has the line's words, but not the ban that they stand under."""
-    bans = (node for node in line.node.limits if node.leads_in and cues.FORBIDS.match(node.text))
+    leads = (node.text for node in line.node.limits if phrasing.word_count(node.text) <= 8)
     is_plain = letters(_latest(entry).quote) in letters(entry.text)
-    is_ban = cues.FORBIDS.match(entry.text)
-    return any(bans) and is_plain and not is_ban and bool(cues.FORBIDS.match(line.text))
+    return is_plain and any(map(_BANS.search, leads)) and not cues.FORBIDS.match(entry.text)
 
 
 def _modified(path: Path) -> str:

@@ -81,7 +81,8 @@ def edited(file: RuleFile, removed: Collection[Node], wordings: Wordings) -> lis
 def arriving(target: RuleFile, moved: Sequence[Node], wordings: Wordings) -> Iterator[Row]:
     """Nodes of one file for the end of another, under what they stood under and nothing else."""
     source = moved[0].file
-    above = {it for node in moved for it in node.ancestors if it.level != 1 or may_matter(it)}
+    above = {it for node in moved for it in node.ancestors}
+    above = {it for it in above if it.level != 1 or it.is_limit or may_matter(it)}
     ends = (child for node in above for child in node.children if child.kind == "end")
     nodes = sorted({*moved, *above, *ends}, key=lambda node: node.line)
     last = [*target.nodes[-1].ancestors, target.nodes[-1]] if target.nodes else []

@@ -43,8 +43,8 @@ class Flow:
 
     def _divider(self, node: Node, after: Node | None) -> None:
         """A heading, a tag, or a ruled line."""
-        tags = [it for it in self._open if it.kind == "tag" and _name(it) == _name(node)]
-        if node.kind == "end" and tags:
+        tags = [it for it in self._open if (node.kind, it.kind) == ("end", "tag")]
+        if tags := [it for it in tags if _name(it) == _name(node)]:
             del self._open[self._open.index(tags[-1]) :]
             node.place_under(tags[-1])
         elif node.kind in ("heading", "tag"):

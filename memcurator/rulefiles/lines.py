@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from memcurator.language.markdown import marker
@@ -108,13 +108,10 @@ class RuleLine:
 
     @property
     def quotes(self) -> list[str]:
-        """All that a source may quote of it, since one reading joins what another keeps apart."""
+        """What a source may quote of it: the whole, or a part, with links as they are written."""
         texts = [node.text for node in self.nodes if node.kind != "code"]
-        joined = [" ".join(texts[:end]) for end in range(2, len(texts) + 1)]
-        lead = [node.text for node in self.node.ancestors[-1:] if node.leads_in and not node.level]
-        whole = [self.own, self.source.quote, *texts, *joined, *lead]
-        whole += [self.node.words_from(self.file.folder)] if "](" in self.node.source else []
-        return list(dict.fromkeys([*whole, *(shorten(each, QUOTE_LENGTH) for each in whole)]))
+        linked = [self.node.words_from(self.file.folder)] if "](" in self.node.source else []
+        return [self.source.quote, *(shorten(it, QUOTE_LENGTH) for it in (*texts, *linked))]
 
     @property
     def cites_code(self) -> bool:
@@ -264,6 +261,7 @@ def _cells(row: str) -> list[str]:
     return [cell.strip().replace("\\|", "|") for cell in cells]
 
 
+@lru_cache(maxsize=64)
 def _carried(node: Node) -> str:
     """What it adds to each rule under it."""
     if node.kind == "table":

@@ -68,7 +68,9 @@ def kind_of(node: Node, own: str, text: str) -> Kind | None:
     if len(text) > MAX_TEXT:
         return "overlong paragraph"  # a cut could cost a rule its exception
     if node.kind == "code":
-        is_said = is_shouted(node.code) or (own.startswith("`") and all(map(is_command, node.code)))
+        is_said = is_shouted(node.code) or (
+            own[:1] == "`" and " " in own and all(map(is_command, node.code))
+        )
         return None if is_said else "code block"
     if "source:" in node.source:
         return None
@@ -79,8 +81,9 @@ def kind_of(node: Node, own: str, text: str) -> Kind | None:
     if _is_index(node, own):
         return "index line"
     kind = _by_words(own, is_row=node.kind == "row")
+    leads = [each for each in above[-2:] if each.leads_in]
     # Under "Never edit:", a bare path is a rule.
-    is_ruled = any(phrasing.is_rule(it.text) or cues.FORBIDS.match(it.text) for it in above[-2:])
+    is_ruled = any(phrasing.is_rule(it.text) or cues.FORBIDS.match(it.text) for it in leads)
     return None if is_ruled and kind in ("index line", "table row") and own[:1] != "@" else kind
 
 

@@ -26,7 +26,7 @@ class Personal:
     def __init__(self, root: Path, store_folder: Path) -> None:
         self._root, self._path = real(root), store_folder / "shared.json"
         self._shared = set(state.load(self._path, list[str]) or ())  # ids, and names of files
-        self._known: dict[Path, bool] = {}
+        self._names: dict[Path, str] = {}  # of the private files; empty for the others
         self.held_back: dict[str, None] = {}  # the files that `without` has kept something of
 
     @cached_property
@@ -56,8 +56,9 @@ class Personal:
         if isinstance(item, Rule):
             return self.file_of(item.entry or self.files.path_of(item.file))
         if isinstance(item, Path):
-            name = self.files.name_of(real(item))
-            return name if name not in self._shared and self.is_private(item) else ""
+            if item not in self._names:
+                self._names[item] = self.files.name_of(real(item)) if self.is_private(item) else ""
+            return "" if self._names[item] in self._shared else self._names[item]
         if item.id in self._shared:
             return ""
         origins = [(self._origin(source), source.quote) for source in item.sources]
@@ -76,11 +77,9 @@ class Personal:
 
     def is_private(self, path: Path) -> bool:
         """Whether teammates cannot see a file, shared with them by way of memory or not."""
-        if path not in self._known:
-            found = real(path)
-            is_outside = self._root not in found.parents and self._is_the_users(found)
-            self._known[path] = _is_local(path) or is_outside or _is_ignored(found)
-        return self._known[path] or real(path) in self._linked_to_local
+        found = real(path)
+        is_outside = self._root not in found.parents and self._is_the_users(found)
+        return _is_local(path) or found in self._linked_to_local or is_outside or _is_ignored(found)
 
     def _is_the_users(self, path: Path) -> bool:
         is_hidden = self.files.name_of(path).startswith("~/.")

@@ -72,7 +72,7 @@ def is_rule(text: str) -> bool:
 
 def is_order(heading: str) -> bool:
     """A heading that is a rule by itself, such as "Always use pnpm"."""
-    opens = _ORDER.match(heading) and word_count(heading) > 2
+    opens = _ORDER.match(heading) and word_count(heading.partition("(")[0]) > 2
     return bool(opens) and not leads_in(heading) and not cues.ANNOUNCES.search(heading)
 
 

@@ -12,13 +12,12 @@ from memcurator.model.memory import Entry, Memory, Source
 from memcurator.model.rule import Rule
 from memcurator.rulefiles import discovery, loading
 from memcurator.rulefiles.lines import RuleLine, lines_of
+from memcurator.rulefiles.quotes import Quotes
 from memcurator.rulefiles.reading import parse
 from memcurator.rulefiles.tree import RuleFile, citation
-from memcurator.text import letters
 from memcurator.text_file import TextFile
 
 MAX_BYTES = 2_000_000
-TELLING_LENGTH = 30
 
 
 class RuleFiles:
@@ -29,7 +28,7 @@ class RuleFiles:
         self._files: dict[Path, RuleFile] = {}
         self._cited: dict[str, Path] = {}
         self._lines: dict[RuleFile, list[RuleLine]] = {}
-        self._by_words: dict[RuleFile, dict[str, list[RuleLine]]] = {}
+        self._quotes: dict[RuleFile, Quotes] = {}
 
     @cached_property
     def paths(self) -> list[Path]:
@@ -47,7 +46,9 @@ class RuleFiles:
 
     def rules(self, memory: Memory) -> list[Rule]:
         """The live entries, then the lines that none of them stands for."""
-        linked = {self.line_of(source) for entry in memory.live for source in entry.sources}
+        linked = {
+            it for entry in memory.live for source in entry.sources for it in self._quoted(source)
+        }
         return [*map(Rule.of, memory.live), *(it.rule for it in self.lines if it not in linked)]
 
     def file(self, path: Path) -> RuleFile:
@@ -93,32 +94,24 @@ class RuleFiles:
         return next((it for file in files for it in self.lines_in(file) if it.key == key), None)
 
     def line_of(self, source: Source, file: RuleFile | None = None) -> RuleLine | None:
-        """The line that a source was imported from, if it still stands in its file, or in this.
+        """The line that a source was imported from, if it still stands in its file, or in this."""
+        return next(iter(self._quoted(source, file)), None)
 
-        An anchor changes with a line's headings and with how it is read; its own words do not.
-        """
-        if not (place := source.imported_from):
-            return None
-        if not (file := file or next(iter(self.readable([self.cited(place.file)])), None)):
-            return None
-        if file not in self._by_words:
-            words: dict[str, list[RuleLine]] = {}
-            for line in self.lines_in(file):
-                for name in dict.fromkeys([line.source.anchor, *map(letters, line.quotes)]):
-                    words.setdefault(name, []).append(line)
-            self._by_words[file] = words
-        same = self._by_words[file].get(source.anchor)
-        alike = same or self._by_words[file].get(letters(source.quote), [])
-        # A few words may stand under several headings, and mean something else under each.
-        if not same and len(alike) > 1 and len(source.quote) < TELLING_LENGTH:
-            alike = [line for line in alike if line.line == place.line]
-        return min(alike, key=lambda line: abs(line.line - place.line), default=None)
-
-    def linked(self, file: RuleFile, sources: Iterable[Source]) -> set[RuleLine | None]:
+    def linked(self, file: RuleFile, sources: Iterable[Source]) -> set[RuleLine]:
         """The lines of one file that these sources were imported from."""
         places = ((source, place.file) for source in sources if (place := source.imported_from))
         own = (it for it, name in places if name == file.citation or self.cited(name) == file.path)
-        return {self.line_of(source, file) for source in own}
+        return {line for source in own for line in self._quoted(source, file)}
+
+    def _quoted(self, source: Source, file: RuleFile | None = None) -> list[RuleLine]:
+        if not (place := source.imported_from):
+            return []
+        path = self.cited(place.file)
+        if not (file := file or self._files.get(path) or next(iter(self.readable([path])), None)):
+            return []
+        if file not in self._quotes:
+            self._quotes[file] = Quotes(self.lines_in(file))
+        return self._quotes[file].lines(source, place.line)
 
     def entry_of(self, line: RuleLine, memory: Memory) -> Entry | None:
         """The live entry that is linked to a line."""

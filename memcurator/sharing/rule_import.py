@@ -74,7 +74,7 @@ def _proposal(lines: list[RuleLine], personal: Personal) -> Proposal:
         Evidence(each.line, it.quote, anchor=it.anchor, ref=it.ref)
         for each, it in zip(lines, sources, strict=True)
     )
-    add, is_personal = filing.adding(line, personal.files), personal.is_private(line.file.path)
+    add, is_personal = filing.adding(line, personal.files), bool(personal.file_of(line.file.path))
     _, ref, added = split_provenance(line.node.source)
     if ref:
         sources = (replace(line.source, ref=ref, added=added), *(sources if is_personal else ()))
