@@ -130,7 +130,7 @@ def json_in(path: Path) -> Json:
     """Settings may hold comments and trailing commas."""
     text = text_in(path)
     found = Json(text).parsed
-    if found.value is text:
+    if text and found.value is text:
         for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[]}])"):
             text = re.sub(rf'(?s)("(?:[^"\\]|\\.)*+")|{extra}', r"\1", text)
         return Json(text.strip()).parsed

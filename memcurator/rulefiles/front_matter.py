@@ -14,7 +14,7 @@ Fields = dict[str, list[str]]
 
 def split(text: str) -> tuple[Fields, str]:
     """The front matter, and the text with blank lines in its place."""
-    found = re.match(_FRONT_MATTER, text)
+    found = re.match(_FRONT_MATTER, text) if text.lstrip().startswith("---") else None
     rows = [row for row in found[1].split("\n") if row.strip()[:1] not in "#"] if found else []
     if not found or (rows and not re.fullmatch(_FIELD, rows[0])):
         return {}, text

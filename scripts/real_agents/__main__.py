@@ -69,8 +69,11 @@ def _enter_loopback() -> None:
 def _try(name: str, modules: Path, scratch: Path) -> bool:
     print(f"{name} {AGENTS[name].version}", flush=True)
     passed = True
-    memory = Trial(name, modules, scratch / "memory").checks() if AGENTS[name].export else ()
-    for claim, text, expected, found in chain(memory, loading.checks(name, modules, scratch)):
+    checks = loading.checks(name, modules, scratch)
+    if AGENTS[name].export:
+        memory, triggers = (Trial(name, modules, scratch / it) for it in ("memory", "triggers"))
+        checks = chain(memory.checks(), triggers.trigger_checks(), checks)
+    for claim, text, expected, found in checks:
         passed &= found == expected
         verdict = "ok  " if found == expected else "FAIL"
         print(f"  {verdict} {claim:<42} {found} x {text!r}", flush=True)
