@@ -12,6 +12,7 @@ from memcurator.config import Provider, load_settings
 from memcurator.errors import MemcuratorError
 from memcurator.git import Checkout
 from memcurator.home import Home
+from memcurator.known_agents import AGENTS
 from memcurator.model.draft import Candidate, Verdict
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.progress import Progress
@@ -21,6 +22,7 @@ from memcurator.store.plan import parse_changes
 
 if TYPE_CHECKING:
     from memcurator.agents.deliveries import Delivered
+    from memcurator.health.audit.survey import Survey
     from memcurator.health.check import Health
     from memcurator.inbox.inbox import Inbox, Row
     from memcurator.inbox.lookup import MemoryLookup
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from memcurator.model.changes import Change
     from memcurator.model.history import Route
     from memcurator.review.opening import Reviews
+    from memcurator.rulefiles.loading import LoadedFile
     from memcurator.rulefiles.personal import Personal
     from memcurator.rulefiles.plan import Batch
     from memcurator.sharing.places import Places
@@ -102,7 +105,21 @@ class Curator:
     def health(self) -> "Health":
         from memcurator.health.check import Health
 
-        return Health(self.inbox())
+        return Health(self.store, self.checkout.root, self.refresh_context)
+
+    def survey(self, folder: Path | None = None, only: str = "") -> "Survey":
+        """What each agent loads at the start, or `only` one does, with our own context."""
+        from memcurator.agents.context.loaded import LoadedText
+        from memcurator.agents.context.start import context
+        from memcurator.health.audit.survey import Survey
+
+        def given(agent: str, files: "list[LoadedFile]", memory: Memory | None) -> str:
+            if not AGENTS[agent].has_hook("session-start"):
+                return ""
+            loaded = LoadedText(files, self.checkout.root)
+            return context(self.store, self.settings, loaded=loaded, memory=memory).text
+
+        return Survey(folder or self.checkout.root, only, given)
 
     def record(self) -> "Record":
         from memcurator.inbox.knowledge import record_of

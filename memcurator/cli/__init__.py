@@ -34,6 +34,7 @@ COMMANDS = {
     "match": "reading:match",
     "record": "record:record",
     "check": "health:check",
+    "verify": "verify:verify",
     "tidy": "tidy:tidy",
     "audit": "audit:audit",
     "history": "history:history",

@@ -2,18 +2,36 @@
 
 import os
 import shutil
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import click
 
-from memcurator.cli.common import json_option, print_json, project_folder, project_option, remark
-from memcurator.rulefiles.loading import LABELS, LoadedFile
-from memcurator.text import count, one_line, shorten
+from memcurator.cli.common import (
+    json_option,
+    open_curator,
+    print_json,
+    project_folder,
+    project_option,
+    remark,
+)
+from memcurator.cli.health import (
+    checking,
+    dismiss,
+    dismiss_option,
+    finding_json,
+    how_to_mend,
+    tally,
+)
+from memcurator.git import Checkout
+from memcurator.home import Home
+from memcurator.known_agents import AGENTS
+from memcurator.model.health import TITLES, Finding
+from memcurator.redact import redact
+from memcurator.rulefiles.loading import LoadedFile
+from memcurator.text import clean, count, one_line, shorten
 
 if TYPE_CHECKING:
-    from memcurator.health.audit.findings import Finding
     from memcurator.health.audit.survey import Agent, Survey
 
 BAR = 16
@@ -24,28 +42,41 @@ _COLOURS = {"loaded": "blue", "cut": "red", "on-demand": "bright_black", "hidden
 
 
 @click.command()
-@click.option("--agent", type=click.Choice(list(LABELS)), help="Only this agent, in full.")
+@click.option("--agent", type=click.Choice(list(AGENTS)), help="Only this agent, in full.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything is found.")
+@dismiss_option
 @project_option
 @json_option
-def audit(agent: str | None, strict: bool, as_json: bool) -> None:
+def audit(agent: str | None, strict: bool, dismissed: tuple[str, ...], as_json: bool) -> None:
     """Show what each agent loads here, and what is wrong with it.
 
-    It reads CLAUDE.md, AGENTS.md and their like, and changes nothing. Tokens are estimates.
+    It reads CLAUDE.md, AGENTS.md and their like, and changes none. Tokens are estimates. What you
+    dismiss in a shared file is listed in .memcurator-dismissed, for you to commit.
 
     \b
     Example:
       memcurator audit --agent codex
     """
-    from memcurator.health.audit.findings import FULL_SECONDS, QUICK_SECONDS, findings
     from memcurator.health.audit.survey import Survey
+    from memcurator.health.check import Health
+    from memcurator.project import Registry
+    from memcurator.store import Store
 
-    survey = Survey(project_folder(), agent or "")
-    found = findings(survey, FULL_SECONDS if strict else QUICK_SECONDS, remark)
+    folder, home = project_folder(), Home()
+    if dismissed or Registry(home).find(Checkout(folder)):
+        curator = open_curator()
+        survey, health = curator.survey(folder, agent or ""), curator.health()
+    else:  # no project is made for a look at its files, as in CI
+        survey = Survey(folder, agent or "")
+        health = Health(Store(home, "none"), survey.root)
+    with checking() as progress:
+        found = health.audit(survey, progress, remark)
+    if dismissed:
+        found = dismiss(curator, found, dismissed, for_team=True)
     if as_json:
         agents = survey.agents if agent else survey.everyone
         report = [_agent_json(survey, each) for each in agents]
-        print_json({"agents": report, "findings": list(map(_finding_json, found))})
+        print_json({"agents": report, "findings": list(map(finding_json, found))})
     else:
         lines = [*_agents(survey, in_full=bool(agent)), *_findings(survey, found)]
         click.echo("\n".join(lines), color=False if "NO_COLOR" in os.environ else None)
@@ -59,26 +90,16 @@ def _agent_json(survey: "Survey", agent: "Agent") -> dict[str, object]:
 
     files = [
         {
-            "path": _printable(str(file.path)),
+            "path": clean(str(file.path)),
             "state": file.state,
             "tokens": tokens_of(file),
-            "note": _printable(file.note),
-            "imported_by": _printable(str(file.importer.path)) if file.importer else None,
+            "note": clean(file.note),
+            "imported_by": clean(str(file.importer.path)) if file.importer else None,
         }
         for file in agent.files
     ]
     facts = {"tokens": agent.tokens, "in_use": agent in survey.in_use, "from_docs": agent.from_docs}
-    return {"agent": agent.name, **facts, "files": files}
-
-
-def _finding_json(finding: "Finding") -> dict[str, object]:
-    places = [_printable(os.path.expanduser(str(place))) for place in finding.places]
-    return {"kind": finding.kind, "places": places, "reason": finding.reason}
-
-
-def _printable(text: str) -> str:
-    """A file's name need not be valid text."""
-    return text.encode(errors="replace").decode()
+    return {"agent": agent.name, **facts, "memory_tokens": agent.memory_tokens, "files": files}
 
 
 def _agents(survey: "Survey", *, in_full: bool) -> Iterator[str]:
@@ -109,6 +130,8 @@ def _agents(survey: "Survey", *, in_full: bool) -> Iterator[str]:
         later = [file for file in agent.files if file.state == "on-demand"]
         spared = [] if in_full or len(later) <= ON_DEMAND_SHOWN + 1 else later[ON_DEMAND_SHOWN:]
         yield from (row(file) for file in agent.files if file not in spared)
+        if agent.memory_tokens:
+            yield _row(" " * BAR, f"{agent.memory_tokens:,}", wording.MEMORY, "", "")
         if spared:
             more = f"and {len(spared):,} more on demand; --agent {agent.name} lists them"
             yield _row(" " * BAR, f"{sum(map(tokens_of, spared)):,}", more, "", "")
@@ -122,28 +145,30 @@ def _agents(survey: "Survey", *, in_full: bool) -> Iterator[str]:
         yield f"No agent loads these unasked: {shorten(', '.join(unloaded), 160)}\n"
 
 
-def _findings(survey: "Survey", found: Sequence["Finding"]) -> Iterator[str]:
-    from memcurator.health.audit.wording import KINDS
-
+def _findings(survey: "Survey", found: Sequence[Finding]) -> Iterator[str]:
     for finding in found:
-        colour = "red" if finding.kind in ("secret", "cut") else "yellow"
-        yield f"{click.style(KINDS[finding.kind], colour, bold=True)}: {_safe(finding.reason)}"
-        for place in finding.places:
-            where = _safe(f"{survey.short_name(place.file.path)}:{place.line}")
-            text = shorten(_safe(place.text), max(_width() - len(where) - 4, 40))
-            yield f"  {click.style(where, 'cyan')}  {text}"
-        yield ""
+        title = click.style(
+            TITLES[finding.kind],
+            "red" if finding.kind in ("secret", "cut") else "yellow",
+            bold=True,
+        )
+        yield f"{title}: {_safe(finding.reason)}"
+        for rule in finding.rules:
+            where = (
+                f"{survey.short_name(survey.path_of(rule.file))}:{rule.line}"
+                if rule.file
+                else rule.place
+            )
+            text = shorten(_safe(redact(rule.text)), max(_width() - len(where) - 4, 40))
+            yield f"  {click.style(_safe(where), 'cyan')}  {text}"
+        yield f"  {_safe(how_to_mend(finding))}\n"
 
 
-def _conclusion(survey: "Survey", found: Sequence["Finding"]) -> str:
-    from memcurator.health.audit.wording import KINDS
-
+def _conclusion(survey: "Survey", found: Sequence[Finding]) -> str:
     if not any(agent.files for agent in survey.agents):
         return "No rule file, such as CLAUDE.md or AGENTS.md, is loaded here."
-    kinds = Counter(KINDS[finding.kind] for finding in found)
-    tally = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items())
-    result = f"{count(len(found), 'finding')}: {tally}." if found else "No findings."
-    return f"{result} To slim these files, run `memcurator` and press 6."
+    result = tally(TITLES[each.kind] for each in found) if found else "No findings."
+    return f"{result} To slim these files, run `memcurator` and open Audit."
 
 
 def _safe(text: str) -> str:

@@ -1,51 +1,67 @@
-"""Clusters of entries that say the same thing."""
+"""Clusters of rules that say the same thing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from memcurator.health.overlaps import Overlap
+from memcurator.health.overlaps import Overlap, covers
+from memcurator.health.remedies import removal
+from memcurator.health.rules import Rules
 from memcurator.model.changes import Merge
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry
+from memcurator.model.proposal import Option
+from memcurator.model.rule import Rule
 from memcurator.model.topics import is_global
 
 
-def find(entries: Sequence[Entry], overlaps: Sequence[Overlap]) -> Iterator[Finding]:
-    for positions in _clusters(overlaps):
-        cluster = sorted((entries[position] for position in positions), key=_precedence)
-        if all(entry.confirmed for entry in cluster):
-            continue
-        survivor = cluster[0]
-        ids = tuple(entry.id for entry in cluster)
-        yield Finding(
-            "duplicate",
-            ids,
-            f"{len(cluster)} entries say the same thing",
-            f"merge them into one in {survivor.topic}, with every source",
-            (Merge(ids, _wording(cluster), rev=survivor.rev),),
-        )
+def find(overlaps: Sequence[Overlap], rules: Rules) -> Iterator[Finding]:
+    """An entry that repeats a line is none: hooks leave it out where the agent has the line."""
+    alike = [
+        it for it in overlaps if not it.is_part and bool(it.first.file) == bool(it.second.file)
+    ]
+    clustered = set()
+    for cluster in clusters(alike):
+        clustered.update(cluster)
+        if entries := [rule.entry for rule in cluster if rule.entry]:
+            yield from _merging(entries, rules)
+        else:
+            yield from _folding(
+                sorted(cluster, key=lambda it: _worth(it, rules), reverse=True), rules
+            )
+    for each in overlaps:
+        if each.is_part and each.second not in clustered:
+            yield from _folding([each.first, each.second], rules)
 
 
-def _clusters(overlaps: Sequence[Overlap]) -> Iterable[list[int]]:
-    """Chains of duplicates, broken wherever one would join two entries that conflict."""
-    opposed: defaultdict[int, list[int]] = defaultdict(list)
+def clusters(overlaps: Sequence[Overlap]) -> list[list[Rule]]:
+    """Chains of duplicates, broken wherever one would join two rules that conflict."""
+    opposed: defaultdict[Rule, list[Rule]] = defaultdict(list)
     for overlap in overlaps:
         if overlap.relation == "conflict":
             opposed[overlap.first].append(overlap.second)
             opposed[overlap.second].append(overlap.first)
 
-    cluster_of: dict[int, list[int]] = {}
+    cluster_of: dict[Rule, list[Rule]] = {}
     for overlap in overlaps:
         if overlap.relation != "duplicate":
             continue
         ends = (cluster_of.setdefault(end, [end]) for end in (overlap.first, overlap.second))
-        small, large = sorted(ends, key=len)
+        large, small = sorted(ends, key=len, reverse=True)
         if small is large or any(cluster_of.get(o) is large for m in small for o in opposed[m]):
             continue
         large.extend(small)
         cluster_of.update(dict.fromkeys(small, large))
-    distinct = {cluster[0]: cluster for cluster in cluster_of.values() if len(cluster) > 1}
-    return sorted(map(sorted, distinct.values()))
+    return [each for rule, each in cluster_of.items() if each[0] == rule and len(each) > 1]
+
+
+def _merging(entries: list[Entry], rules: Rules) -> Iterator[Finding]:
+    cluster = sorted(entries, key=lambda entry: (_precedence(entry), rules.positions[entry.id]))
+    if not all(entry.confirmed for entry in cluster):
+        survivor = cluster[0]
+        merge = Merge(tuple(entry.id for entry in cluster), _wording(cluster), rev=survivor.rev)
+        option = Option(f"merge them into one in {survivor.topic}, with every source", (merge,))
+        reason = f"{len(cluster)} entries say the same thing"
+        yield Finding("duplicate", tuple(map(Rule.of, cluster)), reason, (option,))
 
 
 def _precedence(entry: Entry) -> tuple[bool, bool, str]:
@@ -59,3 +75,40 @@ def _wording(cluster: Sequence[Entry]) -> str:
     if survivor.protected or is_global(survivor.topic):
         return survivor.text
     return max((entry.text for entry in cluster), key=lambda text: len(text.rstrip(".")))
+
+
+def _folding(copies: list[Rule], rules: Rules) -> Iterator[Finding]:
+    """A copy counts only if it could go: one that another agent depends on is no repeat."""
+    survey = rules.survey
+    while len(copies) > 1:
+        kept = copies.pop(0)
+        if spare := [rule for rule in copies if _is_spare(rule, kept, rules)]:
+            copies = [rule for rule in copies if rule not in spare]
+            node = rules.lines[spare[0]].node
+            readers = [agent.label for agent in survey.agents if survey.is_given(agent, node)]
+            times = "twice" if len(spare) == 1 else f"{len(spare) + 1:,} times"
+            told = (
+                f"{' and '.join(readers)} {'is' if len(readers) == 1 else 'are'} told this {times}"
+            )
+            changes = tuple(change for rule in spare for change in removal(rule, rules, kept))
+            yield Finding(
+                "duplicate", (kept, *spare), told, (Option(f"keep only {kept.place}", changes),)
+            )
+
+
+def _worth(rule: Rule, rules: Rules) -> tuple[int, ...]:
+    survey, line = rules.survey, rules.lines[rule]
+    readers = sum(survey.is_always(agent, line.node) for agent in survey.everyone)
+    kept_by_us, is_ours = line.node.is_exported, line.file.is_in_project
+    earlier = -rules.positions[rule.place]
+    return readers, -len(line.node.limits), kept_by_us, is_ours, len(line.own), earlier
+
+
+def _is_spare(rule: Rule, kept: Rule, rules: Rules) -> bool:
+    survey, line, keeper = rules.survey, rules.lines[rule], rules.lines[kept]
+    if line.node.is_exported or not covers(keeper, line):
+        return False  # `export` itself warns of two exports that reach one agent
+    readers = [a for a in survey.everyone if a in survey.agents or a in survey.in_use]
+    given = [agent for agent in readers if survey.is_given(agent, line.node)]
+    is_covered = line.file is keeper.file or all(survey.is_always(a, keeper.node) for a in given)
+    return is_covered and any(agent in survey.agents for agent in given)

@@ -15,7 +15,8 @@ from memcurator.health.remedies import pruning
 from memcurator.model.changes import Edit
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, FileLine, Memory, Source
-from memcurator.rulefiles import cues, phrasing
+from memcurator.model.proposal import Option
+from memcurator.model.rule import Rule
 from memcurator.rulefiles.lines import RuleLine
 from memcurator.rulefiles.project import RuleFiles
 from memcurator.rulefiles.reading import parse
@@ -30,8 +31,8 @@ COMMITS_READ = 20  # of a file, on this branch and again on the others
 _BANS = re.compile(r"(?i)^\W*(?:never|do not|don['’]t|forbidden|prohibited|banned|not allowed)\b")
 
 
-def find(memory: Memory, root: Path) -> Iterator[Finding]:
-    ties = _Ties(memory, RuleFiles(root))
+def find(memory: Memory, files: RuleFiles) -> Iterator[Finding]:
+    ties = _Ties(memory, files)
     for entry in memory.live:
         if (place := entry.imported_from) and (finding := ties.finding(entry, place)):
             yield finding
@@ -72,7 +73,7 @@ class _Ties:
             reason = f'{edited.source.ref} now says: "{shorten(edited.text, 200)}"'
             return self._following(entry, edited, reason)
         reason = f"{place.file} no longer says this"
-        return Finding("source-changed", (entry.id,), reason, *pruning(entry))
+        return Finding("source-changed", (Rule.of(entry),), reason, *pruning(entry))
 
     @cached_property
     def _taken(self) -> set[RuleLine | None]:
@@ -136,7 +137,9 @@ class _Ties:
     def _following(self, entry: Entry, line: RuleLine, reason: str) -> Finding:
         self._offered.add(line)
         fix = Edit(entry.id, line.text, sources=(line.source,), rev=entry.rev)
-        return Finding("source-changed", (entry.id,), reason, "make the same change", (fix,))
+        return Finding(
+            "source-changed", (Rule.of(entry),), reason, (Option("make the same change", (fix,)),)
+        )
 
 
 def _latest(entry: Entry) -> Source:

@@ -1,77 +1,143 @@
-"""Which entries repeat or contradict each other, by their positions in a list."""
+"""Which rules repeat or contradict each other."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from memcurator.matching import Matcher, pairs
+from memcurator.health.rules import Rules
+from memcurator.language.sentences import sentences
+from memcurator.matching import Matcher, Statements, compare, pairs
 from memcurator.model.draft import Relation
 from memcurator.model.memory import Entry
 from memcurator.model.progress import Progress
+from memcurator.model.rule import Rule
+from memcurator.rulefiles import cues, phrasing
+from memcurator.rulefiles.lines import RuleLine
+from memcurator.rulefiles.tree import Node
+from memcurator.text import wording
 
-# Past this many, pairing the whole store is quicker than looking each one up.
-_MOST_LOOKUPS = 200
+LEAST_WORDS = 4
 
-# What import puts around a statement: its heading, the files that it is for, its code block.
+# What a rule carries from its file: its heading, the files that it is for, its code block.
 _LEAD_IN = re.compile(r"(.+?)(?: — |: )")
 _SCOPE = re.compile(r" \(in `[^()]+`\)$")
 _POINTER = re.compile(r" \(see [^()]+:\d+\)")
 _FILE_OF_LINE = re.compile(r"(.+):\d+$")
+_ORDER = re.compile(r"(?:always|never|use|don't|do not|prefer|avoid) ", re.IGNORECASE)
+_NAME = re.compile(r"`([^`]+)`|((?<!\S)[^\s`]*(?:/|\w:)[\w\[{<][^\s`,;]*(?<![.:]))")
 
 
 class Overlap(NamedTuple):
-    first: int
-    second: int
+    first: Rule
+    second: Rule
     relation: Relation
     reason: str
+    is_part: bool = False  # the second is one sentence of the first
 
 
-def among(entries: Sequence[Entry], progress: Progress | None = None) -> list[Overlap]:
-    found = pairs(list(map(_statement, entries)), progress)
-    return _comparable(entries, (Overlap(p.first, p.second, p.relation, p.reason) for p in found))
+def among(some: Sequence[Rule], rules: Rules, progress: Progress | None = None) -> list[Overlap]:
+    found = pairs(list(map(_statement, some)), progress)
+    return _real(
+        (Overlap(some[p.first], some[p.second], p.relation, p.reason) for p in found), rules
+    )
 
 
-def touching(
-    entries: Sequence[Entry], chosen: Sequence[Entry], progress: Progress | None = None
-) -> list[Overlap]:
-    """Only the overlaps in which a chosen entry takes part."""
-    position = {entry.id: index for index, entry in enumerate(entries)}
-    if len(chosen) > _MOST_LOOKUPS:
-        wanted = {position[entry.id] for entry in chosen}
-        return [each for each in among(entries, progress) if wanted & {each.first, each.second}]
-    if not chosen:
+def between(many: Sequence[Rule], few: Sequence[Rule], rules: Rules) -> list[Overlap]:
+    """Each of the few is looked up among the many, of which it may be one."""
+    if not (many and few):
         return []
-    matcher = Matcher([replace(entry, text=_statement(entry)) for entry in entries])
-    found = {}
-    for entry, verdict in zip(chosen, matcher.match(list(map(_statement, chosen))), strict=True):
+    matcher = Matcher(
+        [Entry(str(at), _statement(it), "module", "", ()) for at, it in enumerate(many)]
+    )
+    found: dict[frozenset[str], Overlap] = {}
+    for rule, verdict in zip(few, matcher.match(list(map(_statement, few))), strict=True):
         for match in verdict.matches:
-            if match.id != entry.id and match.relation in ("duplicate", "conflict"):
-                first, second = sorted((position[entry.id], position[match.id]))
-                found[first, second] = Overlap(first, second, match.relation, match.reason)
-    return _comparable(entries, found.values())
+            if (other := many[int(match.id)]) is not rule and match.relation in (
+                "duplicate",
+                "conflict",
+            ):
+                overlap = Overlap(other, rule, match.relation, match.reason)
+                found.setdefault(frozenset([other.place, rule.place]), overlap)
+    return _real(found.values(), rules)
 
 
-def _statement(entry: Entry) -> str:
-    return _POINTER.sub("", _SCOPE.sub("", entry.text))
+def within_longer(lines: Sequence[Rule], rules: Rules) -> Iterator[Overlap]:
+    """Lines that are one sentence of a longer line as well."""
+    longer = ((rule, sentences(rules.lines[rule].own)) for rule in lines)
+    holders = {wording(part): rule for rule, parts in longer if len(parts) > 1 for part in parts}
+    for rule in lines:
+        holder = holders.get(wording(own := rules.lines[rule].own))
+        if holder and Statements([rules.lines[holder].own]).find(own) is not None:
+            yield Overlap(holder, rule, "duplicate", "", is_part=True)
 
 
-def _comparable(entries: Sequence[Entry], overlaps: Iterable[Overlap]) -> list[Overlap]:
-    return [each for each in overlaps if not _are_apart(entries[each.first], entries[each.second])]
+def comparable_lines(rules: Rules) -> list[Rule]:
+    """A step, a row, a label or a block of code is like others in form, and repeats nothing."""
+    return [
+        rule
+        for rule, line in rules.lines.items()
+        if line.node.kind in ("text", "item")
+        and not line.node.children
+        and phrasing.word_count(line.own) >= (2 if _ORDER.match(line.own) else LEAST_WORDS)
+    ]
 
 
-def _are_apart(one: Entry, other: Entry) -> bool:
+def covers(wide: RuleLine, narrow: RuleLine) -> bool:
+    """Whether the first holds wherever the second does, and in the same sense."""
+    ours, theirs = _limits(wide.node), _limits(narrow.node)
+    is_reversed = any(map(cues.FORBIDS.match, theirs - ours))
+    return ours <= theirs and not is_reversed and not _are_parallel(wide.node, narrow.node)
+
+
+def _statement(rule: Rule) -> str:
+    return _POINTER.sub("", _SCOPE.sub("", rule.text))
+
+
+def _real(overlaps: Iterable[Overlap], rules: Rules) -> list[Overlap]:
+    return [each for each in overlaps if not _are_apart(each, rules)]
+
+
+def _are_apart(overlap: Overlap, rules: Rules) -> bool:
     """They are about different files or code, or are items of one list, alike in form alone."""
+    one, other, relation = overlap[:3]
     for aside in (_SCOPE, _POINTER):
         ours, theirs = aside.findall(one.text), aside.findall(other.text)
         if ours and theirs and ours != theirs:
             return True
-    within = _list_of(one)
-    return within is not None and within == _list_of(other)
+    lines = [rules.lines[rule] for rule in (one, other) if not rule.entry]
+    if relation == "duplicate":
+        # A merge keeps the fuller entry's words, but a line that goes takes its names along.
+        differs = (_names_more(one, other), _names_more(other, one))
+        if any(differs) if lines else all(differs):
+            return True
+    if len(lines) == 2:
+        return compare(lines[0].own, lines[1].own) != relation
+    if lines:
+        # A line for some paths or some occasions may well be an exception to an entry for all.
+        is_limited = not all(map(phrasing.prohibition, _limits(lines[0].node)))
+        return is_limited or _SCOPE.findall(one.text) != _SCOPE.findall(other.text)
+    return (within := _list_of(one)) is not None and within == _list_of(other)
 
 
-def _list_of(entry: Entry) -> tuple[str, str] | None:
+def _names_more(one: Rule, other: Rule) -> bool:
+    """Whether the first has a command, path or route that the second has not."""
+    names = (span or bare for span, bare in _NAME.findall(_statement(one)))
+    whole = (rf"(?<![\w/-]){re.escape(name.rstrip('/'))}(?![\w-]|[/:.]\S*[\w\]])" for name in names)
+    return not all(re.search(pattern, other.text, re.IGNORECASE | re.ASCII) for pattern in whole)
+
+
+def _list_of(rule: Rule) -> tuple[str, str] | None:
     """The file that an entry came from, and the words that led in to it there."""
-    file, lead_in = _FILE_OF_LINE.match(entry.sources[0].ref), _LEAD_IN.match(entry.text)
+    file = _FILE_OF_LINE.match(rule.entry.sources[0].ref) if rule.entry else None
+    lead_in = _LEAD_IN.match(rule.text)
     return (file[1], lead_in[1]) if file and lead_in else None
+
+
+def _limits(node: Node) -> set[str]:
+    return {phrasing.title(each.text).casefold() for each in node.limits}
+
+
+def _are_parallel(one: Node, other: Node) -> bool:
+    """Subsections of one section each describe a thing of their own: a module, a service."""
+    ours, theirs = one.ancestors, other.ancestors
+    return len(ours) > 2 and len(theirs) > 2 and ours[1] is theirs[1] and ours[2] is not theirs[2]

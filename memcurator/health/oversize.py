@@ -8,6 +8,8 @@ from itertools import chain, count
 from memcurator.model.changes import Split
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry
+from memcurator.model.proposal import Option
+from memcurator.model.rule import Rule
 from memcurator.model.topics import DEFAULT_SUBJECT, MAX_TOPIC_LENGTH, slug
 
 MAX_LINES = 100
@@ -41,10 +43,9 @@ def find(topics: dict[str, list[Entry]], judged: Iterable[str]) -> Iterator[Find
             parts[_NAMED_PARTS:] = [f"others to {len(parts) - _NAMED_PARTS} more topics"]
         yield Finding(
             "oversize",
-            tuple(entry.id for entry in entries),
+            tuple(map(Rule.of, entries)),
             f"{topic} has {len(entries):,} lines, and a topic reads well up to {MAX_LINES}",
-            f"move {', '.join(parts)}",
-            (Split(topic, into),),
+            (Option(f"move {', '.join(parts)}", (Split(topic, into),)),),
         )
 
 

@@ -8,6 +8,8 @@ from rapidfuzz import fuzz, process
 from memcurator.model.changes import Edit
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, Memory
+from memcurator.model.proposal import Option
+from memcurator.model.rule import Rule
 from memcurator.model.topics import OVERVIEW, REFERENCE, is_global, references
 
 _LIKENESS = 80
@@ -35,9 +37,8 @@ def _finding(entry: Entry, broken: dict[str, str]) -> Finding:
     targets = ", ".join(f"mem:{target}" for target in broken.values() if target)
     remedy = f"refer to {targets}" if targets else "keep the name as plain text"
     text = REFERENCE.sub(lambda found: mended(found[1]), entry.text)
-    return Finding(
-        "broken-ref", (entry.id,), reason, remedy, (Edit(entry.id, text, rev=entry.rev),)
-    )
+    option = Option(remedy, (Edit(entry.id, text, rev=entry.rev),))
+    return Finding("broken-ref", (Rule.of(entry),), reason, (option,))
 
 
 class _Topics:

@@ -1,31 +1,78 @@
-"""Something wrong with stored memory, and the change that would mend it."""
+"""Something wrong with a rule, and the changes that would mend it."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 
 from memcurator.model.changes import Change
+from memcurator.model.proposal import Option
+from memcurator.model.rule import Rule
+from memcurator.text import fingerprint
 
 FindingKind = Literal[
-    "duplicate",
+    "secret",
+    "cut",
+    "unseen",
     "conflict",
+    "duplicate",
+    "source-changed",
     "stale",
     "broken-ref",
-    "oversize",
-    "secret",
     "ineffective",
-    "source-changed",
+    "oversize",
 ]
+
+TITLES: dict[FindingKind, str] = {
+    "secret": "secret",
+    "cut": "cut off",
+    "unseen": "never seen",
+    "conflict": "conflict",
+    "duplicate": "said twice",
+    "source-changed": "changed in its file",
+    "stale": "deleted code",
+    "broken-ref": "leads nowhere",
+    "ineffective": "not followed",
+    "oversize": "long topic",
+}
 
 
 class Finding(Struct, frozen=True):
     kind: FindingKind
-    ids: tuple[str, ...]
+    rules: tuple[Rule, ...]  # of a duplicate, the one to keep comes first
     reason: str
-    remedy: str = ""  # what the fix does, in a few words
-    fix: tuple[Change, ...] = ()
+    options: tuple[Option, ...] = ()
+    advice: str = ""  # what to do, where no option is the obvious one
+
+    @property
+    def id(self) -> str:
+        return finding_id(self.kind, self.rules)
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        return tuple(rule.place for rule in self.rules)
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """Those of its entries."""
+        return tuple(rule.place for rule in self.rules if rule.entry)
+
+    @property
+    def remedy(self) -> str:
+        """What the fix does, in a few words."""
+        return self.advice or self.options[0].label
+
+    @property
+    def fix(self) -> tuple[Change, ...]:
+        """Empty where the choice must be the user's."""
+        return () if self.advice else self.options[0].changes
 
     @property
     def is_overlap(self) -> bool:
-        """Whether it holds its entries against each other."""
+        """Whether it holds its rules against each other."""
         return self.kind in ("duplicate", "conflict")
+
+
+def finding_id(kind: str, rules: Iterable[Rule]) -> str:
+    """The same in every checkout, until the words of one of the rules change."""
+    return fingerprint(kind, *sorted(f"{rule.file or rule.place} {rule.text}" for rule in rules))

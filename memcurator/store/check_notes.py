@@ -14,6 +14,7 @@ class CheckNotes(Struct):
     """Fingerprints stand in for all text."""
 
     stale: dict[str, str] = {}  # an id, and the version in which the entry was judged
+    outdated: dict[str, str] = {}  # the same, for what `verify` found
     noticed: dict[str, str] = {}
     seen: dict[str, str] = {}
 
@@ -31,11 +32,10 @@ def judged_version(entry: Entry) -> str:
 
 
 def known_stale(store: Store) -> set[str]:
-    """The entries that the last full check found stale, less those mended or confirmed since."""
-    stale = load_notes(store).stale
+    """The entries that were found stale or outdated, less those mended or confirmed since."""
+    notes = load_notes(store)
+    stale = [*notes.stale.items(), *notes.outdated.items()]
     entries = store.read().entries if stale else {}
     return {
-        key
-        for key, version in stale.items()
-        if key in entries and judged_version(entries[key]) == version
+        key for key, version in stale if key in entries and judged_version(entries[key]) == version
     }

@@ -19,12 +19,12 @@ def test_a_healthy_store_passes_even_a_strict_check(cli):
 
 
 def test_a_finding_fails_only_a_strict_check(cli, entry_id):
-    result = cli("check")
+    result, [finding] = cli("check"), json.loads(cli("check", "--json").stdout)["findings"]
     assert result.exit_code == 0
     assert result.stdout.splitlines() == [
         "broken-ref: mem:nowhere names no topic",
         f"  {entry_id}  decisions/general  See mem:nowhere",
-        "  Fix: keep the name as plain text",
+        f"  Fix: keep the name as plain text (or --dismiss {finding['id'][:8]})",
     ]
     assert cli("check", "--strict", "--json").exit_code == 1
 

@@ -21,7 +21,8 @@ class Shop:
 
     def git(self, *arguments):
         self.wait(minutes=1)
-        self._monkeypatch.setenv("GIT_COMMITTER_DATE", clock.stamp())
+        for who in ("AUTHOR", "COMMITTER"):
+            self._monkeypatch.setenv(f"GIT_{who}_DATE", clock.stamp())
         return self._git(self.root, *arguments)
 
     def write(self, files):
@@ -41,7 +42,7 @@ class Shop:
 
     def apply(self, *changes):
         self.wait(minutes=1)
-        return self.curator.store.apply(changes, "api").ids
+        return self.curator.batch(changes, "api").write().ids
 
     def add(self, text, category="convention", **fields):
         return self.apply(Add(text, category, **fields))[0]
@@ -52,6 +53,9 @@ class Shop:
     def findings(self, kind, **options):
         self.wait(minutes=1)
         return [found for found in self.curator.health().check(**options) if found.kind == kind]
+
+    def audit(self):
+        return self.curator.health().audit(self.curator.survey())
 
     def mend(self, kind):
         """Applies the only finding's fix, which must clear it."""

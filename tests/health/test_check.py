@@ -1,9 +1,11 @@
 import pytest
+from msgspec.structs import astuple
 
 from memcurator.agents.context.index import load_stale
 from memcurator.agents.context.layout import STALE_MARK
 from memcurator.curator import Curator
-from memcurator.model.changes import Add, Confirm, Pin
+from memcurator.health.check import Health
+from memcurator.model.changes import Add, Confirm, Edit, Pin
 from memcurator.store.check_notes import FILE_NAME, known_stale
 from memcurator.store.plan import plan
 
@@ -14,9 +16,9 @@ def curator(repo, git):
     (repo / "pool.py").write_text("size = 3\n")
     git(repo, "add", ".")
     git(repo, "commit", "-qm", "Add a pool")
-    git(repo, "rm", "-q", "pool.py")
     curator = Curator(repo)
     curator.store.apply([Add("Sizes are set in pool.py", "module", "db")], "api")
+    git(repo, "rm", "-q", "pool.py")
     return curator
 
 
@@ -48,3 +50,26 @@ def test_the_saved_notes_hold_no_text_and_survive_damage(curator):
     path.write_text("{")
     assert known_stale(curator.store) == set()
     assert len(curator.health().check()) == len(known_stale(curator.store)) == 1
+
+
+def test_counts_are_made_again_only_after_a_change(shop, monkeypatch):
+    shop.commit({"pool.py": "size = 3\n", "CLAUDE.md": "- Use tabs for indentation.\n"})
+    shop.add("Sizes are set in pool.py")
+    health = shop.curator.health()
+    assert astuple(health.counts())[:4] == (0, 0, 0, 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(Health, "findings", None)
+        assert shop.curator.health().counts().due == 2
+    shop.write({"pool.py": None})
+    assert health.counts().findings == 1
+    shop.write({"CLAUDE.md": "- Use tabs for indentation.\n- Use spaces for indentation.\n"})
+    assert astuple(health.counts())[:4] == (1, 1, 0, 3)
+
+
+def test_a_dismissed_finding_returns_when_its_entry_changes(shop, cli):
+    entry_id = shop.add("See mem:nowhere")
+    [proposal] = shop.curator.health().proposals()
+    assert cli("check", "--strict", "--dismiss", proposal.id).exit_code == 0
+    assert shop.curator.health().proposals() == []
+    shop.apply(Edit(entry_id, "Do see mem:nowhere"))
+    assert cli("check", "--strict").exit_code == 1

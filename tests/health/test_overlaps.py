@@ -1,9 +1,10 @@
 import pytest
 
-from memcurator.health import duplicates, overlaps
+from memcurator.health import duplicates
 from memcurator.health.overlaps import Overlap
 from memcurator.model.changes import Add, Confirm
-from memcurator.model.memory import Entry, Source
+from memcurator.model.memory import Source
+from memcurator.model.rule import Rule
 
 LINT = "Run the linter before every commit"
 PNPM, NPM = "Use pnpm, not npm, to install packages", "Use npm, not pnpm, to install packages"
@@ -33,10 +34,9 @@ def test_a_preference_is_not_merged_away(shop):
 
 
 def test_a_chain_of_duplicates_never_joins_two_that_conflict():
-    entries = [Entry(name, name, "pitfall", "pitfalls/a", (Source("x"),)) for name in "abc"]
-    links = [(0, 1, "duplicate"), (1, 2, "duplicate"), (0, 2, "conflict")]
-    found = duplicates.find(entries, [Overlap(*link, "") for link in links])
-    assert [finding.ids for finding in found] == [("a", "b")]
+    a, b, c = (Rule(name, name) for name in "abc")
+    links = [(a, b, "duplicate"), (b, c, "duplicate"), (a, c, "conflict")]
+    assert duplicates.clusters([Overlap(*link, "") for link in links]) == [[a, b]]
 
 
 def test_a_conflict_names_the_older_first_and_has_no_fix(shop):
@@ -83,10 +83,51 @@ def test_chosen_topics_are_held_against_all_the_others(shop, size):
         (PNPM, NPM, "aa", ["conflict"]),
     ],
 )
-def test_imported_entries_overlap_only_when_about_one_thing(one, other, refs, expected):
-    entries = [
-        Entry(str(line), text, "convention", "conventions/a", (Source(f"{file}.md:{line}"),))
-        for line, (text, file) in enumerate(zip((one, other), refs, strict=True))
-    ]
-    for found in (overlaps.among(entries), overlaps.touching(entries, entries[:1])):
-        assert [each.relation for each in found] == expected
+def test_imported_entries_overlap_only_when_about_one_thing(shop, one, other, refs, expected):
+    for line, (text, file) in enumerate(zip((one, other), refs, strict=True)):
+        shop.add(text, topic=f"t{line}", source=f"{file}.md:{line}")
+    for topics in (None, ["conventions/t0"]):
+        assert [each.kind for each in shop.curator.health().check(topics=topics)] == expected
+
+
+def test_entries_that_differ_in_a_route_are_two_rules(shop):
+    for route in ("/orders/[shop]", "/orders/[shop]/[day]"):
+        shop.add(f"The page at `{route}` lists the paid orders with their totals")
+    assert shop.findings("duplicate") == []
+
+
+def test_an_entry_that_a_rule_file_contradicts_offers_either_way_out(shop):
+    entry_id = shop.add(NPM)
+    shop.write({"AGENTS.md": f"# Shop\n\n- {PNPM}\n- {LINT}\n"})
+    [finding] = shop.findings("conflict")
+    assert (finding.ids, finding.places, finding.fix) == (
+        (entry_id,),
+        (entry_id, "AGENTS.md:3"),
+        (),
+    )
+    assert shop.audit() == shop.findings("conflict", topics=["conventions/general"]) == [finding]
+    shop.apply(*finding.options[1].changes)
+    assert (shop.root / "AGENTS.md").read_text() == f"# Shop\n\n- {LINT}\n"
+    shop.write({"AGENTS.md": f"- {PNPM}\n"})
+    shop.apply(*finding.options[0].changes)
+    assert shop.entry(entry_id).pruned
+
+
+def test_an_entry_contradicts_a_line_that_stands_under_a_ban(shop):
+    shop.add("Push directly to the main branch")
+    shop.write({"CLAUDE.md": "## Never\n\n- Push directly to the main branch\n"})
+    assert len(shop.findings("conflict")) == 1
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"AGENTS.md": f"- {NPM}\n"},
+        {"AGENTS.md": f"## In the legacy app\n- {PNPM}\n"},
+        {"CLAUDE.md": "Hello", "legacy/CLAUDE.md": f"- {PNPM}\n"},
+    ],
+)
+def test_a_line_that_agrees_or_is_an_exception_is_no_finding(shop, files):
+    shop.add(NPM)
+    shop.write(files)
+    assert shop.curator.health().check() == shop.audit() == []

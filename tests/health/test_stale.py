@@ -1,10 +1,16 @@
+import os
 import subprocess
 
 import pytest
 
-from memcurator.health import check as health
-from memcurator.health.stale.losses import defined_by
-from memcurator.model.changes import Add, Confirm
+from memcurator import clock
+from memcurator.errors import Cancelled
+from memcurator.health.stale import history
+from memcurator.health.stale.citations import scripts_cited
+from memcurator.health.stale.definitions import defined_by
+from memcurator.model.changes import Add, Confirm, Mark
+from memcurator.model.memory import Source
+from memcurator.model.transcript import Session
 
 POOL = "def open_pool(size):\n    return [None] * size\n"
 OTHER = {"README.md": "Call open_pool\n", "src/app.py": "import chart\n"}
@@ -86,9 +92,7 @@ def test_there_are_no_false_alarms(coded):
     gone = ["vendor/chart.js", "dist/app.js", "CLAUDE.md", "docs/setup.md", "client/server/a.c"]
     coded.commit(dict.fromkeys(gone, "x") | {"src/ui.js": "useEffect(draw)\n"})
     moved = {"src/db/pool.py": None, "lib/pool.py": f"import os\n{POOL}", "src/ui.js": "draw()\n"}
-    coded.commit(dict.fromkeys(gone) | moved | {".gitignore": "dist/\n"})
     coded.commit({"static/fuse.js": "x"})
-    coded.commit({"static/fuse.js": None, "package.json": '{"dependencies": {"fuse.js": "7"}}'})
     texts = [
         "Search with fuse.js",
         "Follow https://example.com/docs/setup.md and example.com/docs/setup.md",
@@ -103,6 +107,8 @@ def test_there_are_no_false_alarms(coded):
     ]
     coded.apply(*(Add(text, "convention", source="CLAUDE.md:4") for text in texts))
     coded.add("Write steps in docs/setup.md", topic="global/conventions/docs")
+    coded.commit(dict.fromkeys(gone) | moved | {".gitignore": "dist/\n"})
+    coded.commit({"static/fuse.js": None, "package.json": '{"dependencies": {"fuse.js": "7"}}'})
     assert coded.findings("stale") == []
 
 
@@ -119,8 +125,8 @@ def test_an_old_branch_does_not_keep_a_deleted_file_alive(coded):
     coded.git("switch", "-qc", "old")
     coded.commit({"notes.py": ""})
     coded.git("switch", "-q", "main")
-    coded.commit({"src/db/pool.py": None})
     coded.add("Sizes are set in src/db/pool.py")
+    coded.commit({"src/db/pool.py": None})
     assert len(coded.findings("stale")) == 1
 
 
@@ -156,20 +162,157 @@ def test_the_number_of_git_processes_does_not_grow_with_the_store(coded, monkeyp
     commands, run = [], subprocess.run
     monkeypatch.setattr(subprocess, "run", lambda *a, **k: commands.append(a) or run(*a, **k))
     assert len(coded.findings("stale")) == 40
-    assert len(commands) <= 9
+    assert len(commands) <= 16
 
 
-@pytest.mark.parametrize("fault", ["missing", "slow"])
-def test_a_failing_git_is_reported_and_flags_nothing(coded, monkeypatch, fault):
+def test_a_missing_git_is_reported_and_flags_nothing(coded, monkeypatch):
     coded.add("`open_pool` is in src/db/pool.py")
     coded.commit({"src/db/pool.py": None})
-    if fault == "missing":
-        monkeypatch.setenv("PATH", "")
-    else:
-        monkeypatch.setattr(health, "FULL_SECONDS", 0)
+    monkeypatch.setenv("PATH", "")
     warnings = []
     assert coded.findings("stale", warn=warnings.append) == []
     assert "git" in warnings[0]
+
+
+def test_a_long_history_is_read_once_and_goes_on_where_it_was_stopped(coded, monkeypatch):
+    monkeypatch.setattr(history, "COMMITS_A_STEP", 2)
+    coded.add("Call `open_pool` once")
+    coded.commit({"src/db/pool.py": None})
+    for number in range(6):
+        coded.commit({"count.py": f"count = {number}\n"})
+
+    def stop(done, total):
+        if (done, total) == (2, 7):
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        coded.findings("stale", progress=stop)
+    for expected in ([(0, 5), (2, 5), (4, 5)], []):
+        steps = []
+        assert len(coded.findings("stale", progress=lambda *it, to=steps: to.append(it))) == 1
+        assert [step for step in steps if step[1] > 1] == expected
+
+
+def test_an_entry_knows_of_what_went_before_its_commit_whatever_the_clock_says(coded):
+    before = coded.add("Sizes are set in src/db/pool.py")
+    coded.wait(days=-30)
+    coded.commit({"src/db/pool.py": None})
+    coded.wait(days=-30)
+    coded.add("Keep src/db/pool.py out of commits, and `open_pool` with it")
+    assert [each.ids for each in coded.findings("stale")] == [(before,)]
+
+
+def test_a_removal_that_is_merged_later_was_not_known(coded):
+    coded.git("switch", "-qc", "cleanup")
+    coded.commit({"src/db/pool.py": None})
+    coded.git("switch", "-q", "main")
+    coded.commit({"notes.py": ""})
+    coded.add("Sizes are set in src/db/pool.py")
+    coded.git("merge", "-q", "--no-edit", "cleanup")
+    assert len(coded.findings("stale")) == 1
+
+
+def test_a_lesson_is_dated_by_its_session_and_another_entry_by_its_day(coded):
+    def lesson(name):
+        session = Session("claude-code", name, updated=clock.stamp())
+        coded.apply(Mark(session, "reviewed"))
+        return Source("a session", session=session.key)
+
+    earlier, day = lesson("one"), clock.today()
+    coded.wait(days=2)
+    coded.commit({"src/db/pool.py": None})
+    sources = [earlier, Source("notes", day), lesson("two"), Source("notes", clock.today())]
+    ids = [coded.add(f"Hint {at} is in pool.py", sources=(it,)) for at, it in enumerate(sources)]
+    assert [each.ids[0] for each in coded.findings("stale")] == ids[:2]
+
+
+def test_a_line_and_its_imported_copy_are_dated_by_blame(coded, cli):
+    rules = "# Shop\n\n- Set the sizes in `src/db/pool.py`.\n"
+    coded.commit({"CLAUDE.md": rules})
+    coded.commit({"src/db/pool.py": None, "lib/pools.py": POOL})
+    coded.commit({"CLAUDE.md": f"{rules}- Keep `src/db/pool.py` out of commits.\n"})
+    cli("import", "--approve")
+    [of_line], [of_entry] = coded.audit(), coded.findings("stale")
+    assert of_line.places == ("CLAUDE.md:3",) and of_entry.rules[0].text == of_line.rules[0].text
+    [proposal] = coded.curator.health().proposals()
+    coded.apply(*proposal.changes)
+    assert "- Set the sizes in `lib/pools.py`.\n" in (coded.root / "CLAUDE.md").read_text()
+    assert coded.curator.health().proposals() == []
+
+
+def test_a_file_that_git_lacks_is_as_old_as_its_last_change(coded):
+    coded.write({".gitignore": "CLAUDE.local.md", "CLAUDE.local.md": "- Tune `src/db/pool.py`."})
+    coded.commit({"src/db/pool.py": None})
+    for seconds, expected in ((-600, 1), (600, 0)):
+        os.utime(coded.root / "CLAUDE.local.md", (0, coded.now.timestamp() + seconds))
+        assert len(coded.audit()) == expected
+
+
+@pytest.mark.parametrize("is_checked_out", [True, False])
+def test_code_that_moved_into_a_submodule_is_not_gone(coded, git, tmp_path, is_checked_out):
+    coded.add("`open_pool` in pool.py serves all of src/db/")
+    git(tmp_path, "init", "-q", "db")
+    (tmp_path / "db/pool.py").write_text(POOL)
+    git(tmp_path / "db", "add", ".")
+    git(tmp_path / "db", "commit", "-qm", "Start")
+    coded.git("rm", "-rq", "src/db")
+    coded.commit()
+    coded.git("-c", "protocol.file.allow=always", "submodule", "add", tmp_path / "db", "src/db")
+    coded.commit()
+    if not is_checked_out:
+        coded.git("submodule", "deinit", "src/db")
+    warnings = []
+    assert coded.findings("stale", warn=warnings.append) == warnings == []
+
+
+def test_what_a_sparse_checkout_leaves_out_is_not_gone(coded):
+    coded.commit({"src/Makefile": "seed:\n"})
+    coded.add("Call `open_pool` in pool.py after `make seed`")
+    coded.commit({"src/db/pool.py": "size = 3\n", "lib/a.py": POOL, "src/Makefile": "seed: a\n"})
+    coded.git("sparse-checkout", "set", "docs")
+    assert coded.findings("stale") == []
+
+
+@pytest.mark.parametrize(
+    ("file", "before", "after", "command", "is_gone"),
+    [
+        ("web/package.json", '{"scripts": {"e2e:ci": ""}}', "{}", "pnpm e2e:ci", True),
+        (
+            "package.json",
+            '{"scripts": {"seed": ""}}',
+            '{"scripts": {"seed": "a"}}',
+            "yarn seed",
+            False,
+        ),
+        (
+            "package.json",
+            '{"scripts": {"knip": ""}}',
+            '{"devDependencies": {"knip": ""}}',
+            "yarn knip",
+            False,
+        ),
+        ("package.json", '{"scripts": {"test": ""}}', "{}", "bun test", False),
+        ("package.json", '{"scripts": {"seed": ""}}', '{"scripts": {<<<<', "npm run seed", False),
+        ("Makefile", "seed docs: x\n", ".PHONY: seed\ndocs:\n", "make seed", True),
+        ("Makefile", "test-db:\n", "test-%:\n", "make test-db", False),
+        ("justfile", "seed count:\n", "seed := 1\n", "just seed 3", True),
+    ],
+)
+def test_a_removed_script_is_stale(shop, file, before, after, command, is_gone):
+    shop.commit(
+        {file: before, "AGENTS.md": f"## Commands\n\n```sh\ncd .\n{command}  # first\n```\n"}
+    )
+    shop.add(f"Run `{command}` first")
+    shop.commit({file: after})
+    assert len(shop.findings("stale")) == is_gone
+    assert [each.places for each in shop.audit()] == [("AGENTS.md:5",)] * is_gone
+
+
+def test_prose_and_patterns_name_no_script():
+    text = (
+        "Then make docs clear, just test, `npm run test:*`, `bun run tools/x.ts`, `npm run a:<b>`"
+    )
+    assert scripts_cited(text) == []
 
 
 def test_a_repository_with_no_commit_has_lost_nothing(shop):

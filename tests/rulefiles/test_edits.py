@@ -43,7 +43,7 @@ def shop(desk):
 
 def effects(desk):
     rewrites, personal = desk.batch.rewrites, desk.curator.personal()
-    return Effects(Survey(desk.root), desk.staged, rewrites, personal, lambda _: False)
+    return Effects(Survey(desk.root), desk.staged, rewrites, personal)
 
 
 def test_a_heading_takes_its_section_and_leaves_one_blank_line(shop):

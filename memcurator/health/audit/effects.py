@@ -1,13 +1,14 @@
 """What some changes to rule files would save the agents, and who would lose a rule by them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from memcurator.health.audit.survey import Agent, Survey
+from memcurator.known_agents import AGENTS
 from memcurator.model.changes import Add, Change, DeleteLine, Edit, MoveLine
-from memcurator.model.memory import MOVED_FROM
+from memcurator.model.memory import MOVED_FROM, Memory
 from memcurator.rulefiles.personal import Personal
 from memcurator.text import count
 from memcurator.text_file import Rewrite
@@ -16,7 +17,7 @@ MEMORY = "memory"
 
 
 class Effects:
-    """`rewrites` is what the changes make of the files. `has_hook` takes an agent's name."""
+    """`rewrites` and `memory` are what the changes make of the files and of the store."""
 
     def __init__(
         self,
@@ -24,16 +25,16 @@ class Effects:
         changes: Sequence[Change],
         rewrites: Sequence[Rewrite],
         personal: Personal,
-        has_hook: Callable[[str], bool],
+        memory: Memory | None = None,
     ) -> None:
         self._survey, self._changes, self.rewrites = survey, changes, rewrites
-        self._personal, self._has_hook = personal, has_hook
+        self._personal, self._memory = personal, memory
 
     @cached_property
     def after(self) -> Survey:
         """What the agents would load then."""
         texts = {each.after.path: each.after.text for each in self.rewrites}
-        return self._survey.with_pending(texts) if texts else self._survey
+        return self._survey.with_pending(texts, self._memory)
 
     def tokens_after(self, agent: Agent) -> int:
         return next(each.tokens for each in self.after.everyone if each.name == agent.name)
@@ -82,12 +83,10 @@ class Effects:
             yield f"Your other projects lose {rules}: {target} is only for this one."
         readers = [agent for agent in survey.agents if survey.reaches(agent, old)]
         for agent in readers:
-            if new is None and not self._has_hook(agent.name):
+            if new is None and not AGENTS[agent.name].has_hook("session-start"):
                 yield f"{agent.label} loses {rules}: no hook gives it memory (`memcurator setup`)."
             elif new and not self.after.reaches(agent, new):
                 yield f"{agent.label} loses {rules}: it does not load {target} here."
-        if new is None and any(self._has_hook(agent.name) for agent in readers):
-            yield "Hooks give memory to agents within its own limit; that is not counted here."
 
     def _is_shared(self, path: Path) -> bool:
         return self._survey.root in path.parents and not self._personal.is_private(path)

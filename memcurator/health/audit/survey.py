@@ -1,6 +1,6 @@
 """What every agent loads in one folder, side by side."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -9,24 +9,30 @@ from typing import NamedTuple
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.git import Checkout
+from memcurator.known_agents import AGENTS
+from memcurator.model.memory import Memory
 from memcurator.rulefiles import discovery, loading
 from memcurator.rulefiles.loading import LoadedFile
 from memcurator.rulefiles.project import RuleFiles
-from memcurator.rulefiles.tree import RuleFile
+from memcurator.rulefiles.tree import Node, RuleFile
 from memcurator.text import estimated_tokens
+
+# What our hook gives an agent that starts with these files: from this memory, or the stored one.
+StartContext = Callable[[str, list[LoadedFile], Memory | None], str]
 
 
 class Agent(NamedTuple):
     name: str
     files: list[LoadedFile]  # those of the start in their order, then on-demand, then hidden
+    memory_tokens: int = 0  # what our own hook adds at the start
 
     @property
     def label(self) -> str:
-        return loading.LABELS[self.name]
+        return AGENTS[self.name].label
 
     @property
     def from_docs(self) -> bool:
-        return self.name in loading.FROM_DOCS
+        return AGENTS[self.name].from_docs
 
     @property
     def at_start(self) -> list[LoadedFile]:
@@ -35,7 +41,7 @@ class Agent(NamedTuple):
     @property
     def tokens(self) -> int:
         """What every session start costs."""
-        return sum(map(tokens_of, self.at_start))
+        return sum(map(tokens_of, self.at_start)) + self.memory_tokens
 
     @property
     def lines_lost(self) -> int:
@@ -47,30 +53,34 @@ def tokens_of(file: LoadedFile) -> int:
 
 
 class Survey:
-    """Reads, and never writes. `pending` holds files as they would be after a change."""
+    """Reads, and never writes. `pending` files and `memory` are as they would be after a change."""
 
     def __init__(
         self,
         folder: Path,
         only: str = "",
+        context: StartContext = lambda agent, files, memory: "",
         pending: Mapping[Path, str] | None = None,
+        memory: Memory | None = None,
         subfolders: Sequence[Path] | None = None,
     ) -> None:
         self.folder, self.checkout = real(folder), Checkout(folder)
-        self.root, self._only = self.checkout.root, only
+        self.root, self._only, self._context = self.checkout.root, only, context
         self._subfolders = discovery.rule_folders(self.folder) if subfolders is None else subfolders
-        self.everyone = [self._agent(name, pending) for name in loading.LABELS]
+        self.everyone = [self._agent(name, pending, memory) for name in AGENTS]
         self.files = RuleFiles(self.root)
         self.file, self.name_of = self.files.file, self.files.name_of
         self.path_of = self.files.path_of
 
-    def _agent(self, name: str, pending: Mapping[Path, str] | None) -> Agent:
+    def _agent(self, name: str, pending: Mapping[Path, str] | None, memory: Memory | None) -> Agent:
         files = loading.loaded_files(name, self.folder, below=self._subfolders, pending=pending)
-        return Agent(name, sorted(files, key=lambda it: (not it.at_start, it.state == "hidden")))
+        files.sort(key=lambda it: (not it.at_start, it.state == "hidden"))
+        given = self._context(name, [file for file in files if file.at_start], memory)
+        return Agent(name, files, estimated_tokens(given))
 
-    def with_pending(self, pending: Mapping[Path, str]) -> "Survey":
+    def with_pending(self, pending: Mapping[Path, str], memory: Memory | None = None) -> "Survey":
         folders = sorted({*self._subfolders, *(path.parent for path in pending)})
-        return Survey(self.folder, self._only, pending, folders)
+        return Survey(self.folder, self._only, self._context, pending, memory, folders)
 
     @cached_property
     def in_use(self) -> list[Agent]:
@@ -97,6 +107,16 @@ class Survey:
         """At the start or on demand."""
         file = self.treatment(agent, path)
         return file is not None and file.state != loading.HIDDEN
+
+    def is_given(self, agent: Agent, node: Node) -> bool:
+        file = self.treatment(agent, node.file.path)
+        return bool(file and file.text and node.line not in file.lost)
+
+    def is_always(self, agent: Agent, node: Node) -> bool:
+        """Whether every session starts with it."""
+        return (
+            self.is_given(agent, node) and self.treatment(agent, node.file.path) in agent.at_start
+        )
 
     @cached_property
     def _by_real_path(self) -> dict[str, dict[Path, LoadedFile]]:

@@ -1,16 +1,9 @@
 """What the command and the screen say and draw alike."""
 
-from memcurator.health.audit.findings import Kind
 from memcurator.health.audit.survey import Agent, Survey
 from memcurator.rulefiles.loading import LoadedFile
 
-KINDS: dict[Kind, str] = {
-    "secret": "secret",
-    "cut": "cut off",
-    "conflict": "conflict",
-    "duplicate": "said twice",
-    "stale": "deleted code",
-}
+MEMORY = "memory, through our hook"
 FROM_DOCS = "according to its docs"
 
 SOLID, HOLLOW, SLIVER = "▆", "░", "▖"

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from memcurator import clock
-from memcurator.health.stale.losses import (
+from memcurator.health.stale.citations import Kind
+from memcurator.health.stale.definitions import (
     FOREIGN_FOLDERS,
     MAX_FILE_BYTES,
     PROSE_SUFFIXES,
-    Loss,
-    Paths,
     defined_by,
 )
+from memcurator.health.stale.losses import Loss, Paths
 from memcurator.text import fingerprint
 
 Item = TypeVar("Item")
@@ -34,30 +34,31 @@ class Folder:
         self._deadline = time.monotonic() + seconds
         self.trouble = ""
 
-    def lost_paths(self, names: set[str]) -> dict[str, Loss]:
-        if not names:
+    def lost(self, kind: Kind, names: set[str]) -> dict[str, Loss]:
+        if not names or kind == "script":
             return {}
+        return self._paths(names) if kind == "path" else self._symbols(names)
+
+    def _paths(self, names: set[str]) -> dict[str, Loss]:
         paths = Paths(self._files)
         present = {name for name in names if paths.ending_in(name)}
         lost = self._compare("path", names, present)
-        return {name: Loss(at, moved_to=paths.only_namesake(name)) for name, at in lost.items()}
+        return {name: Loss(moved_to=paths.only_namesake(name)) for name in lost}
 
-    def lost_symbols(self, names: set[str]) -> dict[str, Loss]:
-        if not names:
-            return {}
+    def _symbols(self, names: set[str]) -> dict[str, Loss]:
         defined, mentioned = set(), set()
         for code in self._code():
             if held := names.intersection(_WORD.findall(code)):
                 mentioned |= held
                 defined |= held.intersection(map(defined_by, code.splitlines()))
         lost = self._compare("symbol", names, defined)
-        return {name: Loss(at) for name, at in lost.items() if name not in mentioned}
+        return {name: Loss() for name in lost - mentioned}
 
-    def _compare(self, kind: str, names: set[str], present: set[str]) -> dict[str, str]:
-        now = clock.stamp()
+    def _compare(self, kind: str, names: set[str], present: set[str]) -> set[str]:
+        now = clock.today()
         self._seen.update((fingerprint(kind, name), now) for name in present)
         absent = () if self.trouble else names - present
-        return {name: at for name in absent if (at := self._seen.get(fingerprint(kind, name)))}
+        return {name for name in absent if fingerprint(kind, name) in self._seen}
 
     @cached_property
     def _files(self) -> list[str]:

@@ -1,45 +1,15 @@
-"""What a project no longer holds, and the means of recognising it."""
+"""What a project no longer holds, and how a path is known by its end."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-# Prose can go on naming a symbol after the code has dropped it; our own exports do.
-PROSE_SUFFIXES = (".md", ".mdc", ".mdx", ".rst", ".txt", ".json", ".jsonl", ".lock", ".svg", ".map")
-FOREIGN_FOLDERS = ("node_modules", "vendor", "third_party", "site-packages", "__pycache__")
-MAX_FILE_BYTES = 512_000
-
-_DEFINITION = re.compile(
-    r"[ \t]*+(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static"
-    r"|abstract|final|sealed|partial|override|virtual|async|unsafe|data|open|inline) )*+"
-    r"(?:(?:def(?: self\.)?|defp|class|function\*?|func(?: \([^)]*\))?|fn|fun|type|struct|enum"
-    r"|interface|trait|module|record|object|#define) ?(?<=[ .])(\w+)"
-    r"|(?:(?<![ \t])|(?<=export )|(?<=pub ))(?:(?:const|let|var|val) )?"
-    r"(\w+)(?::[^=]+)? ?=(?!=| ?require)"
-    r"|(?!(?:if|for|while|switch|return|else|catch|new|await|go|defer)\b)"
-    r"(?:[\w<>\[\],*&:?]+ ){0,3}\*?(\w+)\([^()]*\)(?:: [^={]+| throws [\w, ]+| const)? ?\{"
-    r"|(?:(?<=public )|(?<=private )|(?<=static )|(?<=async ))[\w<>\[\],?]+ (\w+)\()",
-    re.ASCII,
-)
-_LONGEST_LINE = 300
+from memcurator.health.stale.history import UNCOMMITTED, Moment
 
 
 class Loss(NamedTuple):
-    at: str  # a stamp, or empty when all we know is that it is not committed yet
-    commit: str = ""
+    when: Moment = UNCOMMITTED
     moved_to: str = ""
-
-
-def defined_by(line: str) -> str:
-    """The name that a line of code defines, in the common languages; empty if it defines none."""
-    found = _DEFINITION.match(line[:_LONGEST_LINE])
-    return found[found.lastindex or 0] if found else ""
-
-
-def is_foreign(path: str) -> bool:
-    """Whether a file is a copy of someone else's package."""
-    return any(part in FOREIGN_FOLDERS for part in path.split("/"))
 
 
 class Paths:

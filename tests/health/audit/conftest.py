@@ -1,7 +1,6 @@
 import pytest
 
-from memcurator.health.audit.findings import findings
-from memcurator.health.audit.survey import Survey
+from memcurator.curator import Curator
 
 
 class Project:
@@ -14,13 +13,14 @@ class Project:
     def write(self, files):
         for name, text in files.items():
             self.path(name).parent.mkdir(parents=True, exist_ok=True)
-            self.path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+            self.path(name).write_bytes(text.encode())
 
     def read(self, name="CLAUDE.md"):
         return self.path(name).read_bytes().decode()
 
     def findings(self):
-        return [(each.kind, *map(str, each.places)) for each in findings(Survey(self.root))]
+        curator = Curator(self.root)
+        return [(each.kind, *each.places) for each in curator.health().audit(curator.survey())]
 
 
 @pytest.fixture

@@ -2,6 +2,11 @@ import json
 
 import pytest
 
+from memcurator.curator import Curator
+from memcurator.health.audit.effects import Effects
+from memcurator.rulefiles import edits
+from memcurator.text import estimated_tokens
+
 LINT = "- Run the linter before every commit.\n"
 TABS, SPACES = "- Use tabs for indentation.\n", "- Use spaces for indentation.\n"
 
@@ -33,6 +38,13 @@ def test_a_conflict_with_the_users_own_file(project):
         {"CLAUDE.md": f"# Shop\n## Modules\n### Cart\n{TABS}{LINT}### Till\n{SPACES}{LINT}"},
         {"CLAUDE.md": f"{LINT}```\n{LINT}```\n<!--\n{LINT}-->\n"},
         {"CLAUDE.md": "- Ask ann@shop-mail.org about /home/ann/shop.\n- Set API_KEY=<your key>\n"},
+        {"AGENTS.md": "- `make db` makes new tables.\n- `make db-test` makes new tables."},
+        {"AGENTS.md": "- /a/[id] lists paid orders.\n- /a/[id]/[day] lists paid orders."},
+        {"CLAUDE.md": "Ask @ann about @acme/ui.\n\n@~/.claude/mine.md\n\nWrite `@notes.md` so."},
+        {"CLAUDE.md": "@mine.md\n", ".gitignore": "mine.md\n"},
+        {"CLAUDE.md": LINT, "AGENTS.md": f"# Shop\n\n{LINT}"},
+        {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": LINT},
+        {"AGENTS.override.md": TABS, "AGENTS.md": LINT},
         {"CLAUDE.md": "- Pools live in `src/db/never_existed.py`.\n"},
     ],
 )
@@ -47,6 +59,58 @@ def test_deleted_code(project, git):
     git(project.root, "commit", "-m", "Add")
     git(project.root, "rm", "db/pool.py")
     assert project.findings() == [("stale", "CLAUDE.md:2")]
+
+
+@pytest.mark.parametrize(
+    ("files", "kind", "mended", "text"),
+    [
+        ({"CLAUDE.md": f"@docs/gone.md\n\n{LINT}"}, "broken-ref", "CLAUDE.md", LINT),
+        ({"CLAUDE.md": LINT, "AGENTS.md": TABS}, "unseen", "CLAUDE.md", f"{LINT}\n@AGENTS.md\n"),
+        ({"CLAUDE.md": LINT, "api/AGENTS.md": TABS}, "unseen", "api/CLAUDE.md", "@AGENTS.md\n"),
+        ({"CLAUDE.md": LINT + TABS + LINT}, "duplicate", "CLAUDE.md", LINT + TABS),
+    ],
+)
+def test_a_fix_can_be_piped_to_apply(project, cli, files, kind, mended, text):
+    project.write(files)
+    [finding] = json.loads(cli("audit", "--json").stdout)["findings"]
+    cli("apply", "-", stdin=json.dumps({"changes": finding["fix"]}))
+    assert (finding["kind"], project.read(mended), project.findings()) == (kind, text, [])
+
+
+def test_a_dismissal_can_be_committed_and_lasts_until_the_line_changes(project, cli, git, tmp_path):
+    project.write({"CLAUDE.md": TABS + SPACES})
+    [finding] = json.loads(cli("audit", "--json").stdout)["findings"]
+    assert cli("audit", "--strict", "--dismiss", finding["id"][:8]).exit_code == 0
+    project.write({"CLAUDE.md": LINT + TABS + SPACES})
+    git(project.root, "add", ".")
+    git(project.root, "commit", "-m", "Rules")
+    git(tmp_path, "clone", project.root, "ci")
+    assert cli("audit", "--strict", "--project", tmp_path / "ci").exit_code == 0
+    project.write({"CLAUDE.md": TABS + SPACES.replace("Use", "Always use")})
+    assert cli("audit", "--strict").exit_code == 1
+
+
+def test_a_personal_files_finding_is_dismissed_in_private(project, cli):
+    project.write({"CLAUDE.md": TABS, "CLAUDE.local.md": SPACES})
+    [finding] = json.loads(cli("audit", "--json").stdout)["findings"]
+    cli("audit", "--dismiss", finding["id"])
+    assert project.findings() == [] and not project.path(".memcurator-dismissed").exists()
+
+
+def test_the_cost_at_the_start_includes_what_our_hook_gives_back(project, cli):
+    project.write({"CLAUDE.md": f"{LINT}- {'Keep prices in whole cents. ' * 20}\n"})
+    cli("setup", "claude-code", "--yes")
+    curator = Curator(project.root)
+    survey = curator.survey()
+    moved = survey.file(project.path("CLAUDE.md")).nodes[1:]
+    changes = edits.remembering(moved, survey.files, curator.store.read())
+    batch = curator.batch(changes, "app")
+    effects = Effects(survey, changes, batch.rewrites, curator.personal(), batch.plan.memory)
+    foretold = effects.tokens_after(survey.agents[0])
+    batch.write()
+    [agent] = json.loads(cli("audit", "--agent", "claude-code", "--json").stdout)["agents"]
+    assert agent["memory_tokens"] == estimated_tokens(curator.context()) > 140
+    assert foretold == agent["tokens"] == agent["files"][0]["tokens"] + agent["memory_tokens"]
 
 
 def test_the_command_reports_without_a_secret_and_writes_nothing(project, cli, user_home):
@@ -70,4 +134,4 @@ def test_the_command_says_who_misses_a_file_and_who_was_not_watched(project, cli
     shown = cli("audit", "--strict")
     assert shown.exit_code == 0
     assert "Cursor (according to its docs)" in shown.stdout
-    assert "not read: only Claude Code loads it" in shown.stdout
+    assert "not read: only Cursor loads it" in shown.stdout

@@ -1,0 +1,61 @@
+"""How many findings there are and how many rules are due, counted again only after a change."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from memcurator import git, state
+from memcurator.errors import Blocked
+from memcurator.health import dismissals
+from memcurator.health.audit.survey import Survey
+from memcurator.review.queue import Queue
+from memcurator.store import Store
+from memcurator.text import fingerprint
+from memcurator.version import __version__
+
+FILE_NAME = "counts.json"
+_FILES_WATCHED = 20_000  # outside git
+
+
+class Counts(Struct, frozen=True):
+    findings: int  # those of `check`
+    in_rule_files: int  # the others that `audit` has
+    outdated: int  # rules that `verify` found so, and that await a decision
+    due: int  # rules that `verify` would ask about
+    basis: str = ""
+
+
+def cached(store: Store, survey: Survey, count: Callable[[], Counts]) -> Counts:
+    path, basis = store.folder / FILE_NAME, fingerprint(*_basis(store, survey))
+    counts = state.load(path, Counts)
+    if counts is None or counts.basis != basis:
+        counts = replace(count(), basis=basis)
+        with suppress(Blocked):
+            state.save(path, counts)
+    return counts
+
+
+def _basis(store: Store, survey: Survey) -> Iterator[str]:
+    """All that the counts rest on."""
+    yield from (__version__, *sorted(Queue(store).turned_down), *(it.name for it in survey.agents))
+    root = survey.root
+    watched = [store.own.path, store.shared.path, root / dismissals.FILE_NAME]
+    watched += (store.folder / name for name in ("verdicts.json", "shared.json"))
+    for agent in survey.everyone:
+        yield from (f"{agent.name} {file.state} {len(file.text)}" for file in agent.files)
+        watched += (file.path for file in agent.files)
+    if survey.checkout.git_dir:
+        changed = git.output(root, "status", "--porcelain", "-z", "-uall", "--no-renames").split(
+            b"\0"
+        )
+        watched += (root / os.fsdecode(row[3:]) for row in changed if row)
+        yield survey.checkout.head()
+    else:
+        found = (Path(folder, name) for folder, _, names in os.walk(root) for name in names)
+        watched += islice(found, _FILES_WATCHED)
+    yield from (f"{path} {state.version(path)}" for path in watched)

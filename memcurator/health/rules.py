@@ -1,0 +1,103 @@
+"""A project's entries and rule-file lines side by side, and when each was written."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from functools import cache, cached_property
+
+from memcurator import clock
+from memcurator.health.audit.survey import Survey
+from memcurator.health.stale.citations import citations
+from memcurator.health.stale.history import History, Moment
+from memcurator.model.ids import completed
+from memcurator.model.memory import Entry, Memory
+from memcurator.model.rule import Rule
+from memcurator.model.topics import is_global
+from memcurator.rulefiles.lines import RuleLine, lines_of
+from memcurator.rulefiles.personal import Personal
+from memcurator.rulefiles.tree import RuleFile
+
+
+class Rules:
+    """The lines are those of the files that reach an agent."""
+
+    def __init__(
+        self, memory: Memory, survey: Survey, history: History, personal: Personal
+    ) -> None:
+        self.memory, self.survey, self.history = memory, survey, history
+        self.personal = personal
+        self.entries = list(map(Rule.of, memory.live))
+        self._blame = cache(history.blame)
+
+    @cached_property
+    def lines(self) -> dict[Rule, RuleLine]:
+        found = []
+        for file in self.survey.rule_files():
+            exported = [node for node in file.nodes if node.is_exported]
+            found += [*self.survey.files.lines_in(file), *lines_of(file, exported)]
+        return {line.rule: line for line in found}
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Entries in the order of their writing, then lines in the order that agents read them."""
+        return {rule.place: at for at, rule in enumerate([*self.entries, *self.lines])}
+
+    def original(self, rule: Rule) -> Rule | None:
+        """The line that an entry was imported from, while both still say what they did then."""
+        if not (rule.entry and rule.entry.imported_from):
+            return None
+        lines = filter(None, map(self.survey.files.line_of, rule.entry.sources))
+        return next(
+            (it.rule for it in lines if it.text == rule.text and it.rule in self.lines), None
+        )
+
+    def at(self, place: str) -> Rule:
+        """By an entry's id or its beginning, or by FILE:LINE."""
+        if ":" not in place:
+            return Rule.of(
+                self.memory.entries[completed(place, [it.place for it in self.entries], "entry")]
+            )
+        line = self.survey.files.at(place)
+        self.lines.setdefault(line.rule, line)
+        return line.rule
+
+    def says_something(self, rule: Rule) -> bool:
+        """A listing or a command is no rule to import, but agents believe it all the same."""
+        return bool(citations(rule.text)) or not self.lines[rule].left_out_as
+
+    def entries_about_code(self) -> Iterator[Rule]:
+        """One project's code says nothing about a rule for all projects."""
+        return (rule for rule in self.entries if rule.entry and not is_global(rule.entry.topic))
+
+    def lines_about_code(self) -> Iterator[Rule]:
+        for rule, line in self.lines.items():
+            if not (line.node.is_exported or self.survey.is_personal(line.file.path)):
+                yield rule
+
+    def written(self, rule: Rule) -> Moment:
+        """When it was last said. A line is dated by blame, and its imported copy with it."""
+        line = self.lines.get(self.original(rule) or rule)
+        if line is None:
+            return self._stored(rule.entry) if rule.entry else Moment(0)
+        blamed = self._blame(str(line.file.path))
+        own = (each for node in line.nodes for each in blamed[node.span.start : node.span.stop])
+        return max(own, default=max(blamed, default=Moment(0)))
+
+    def _stored(self, entry: Entry) -> Moment:
+        """A lesson by the end of its session, any other by its commit, or the end of its day."""
+        source = entry.sources[-1]
+        with suppress(KeyError, ValueError):
+            return Moment(
+                clock.local(self.memory.sessions[source.session].session.updated).timestamp()
+            )
+        with suppress(ValueError, OverflowError, OSError):
+            return Moment(
+                (clock.local(source.added) + timedelta(days=1)).timestamp(), source.commit
+            )
+        return Moment(0, source.commit)
+
+
+def row_of(file: RuleFile, line: int) -> Rule:
+    """One line as it is written, but redacted, where a finding is about no whole rule."""
+    text = "".join(file.redacted[line - 1 : line]).strip()
+    return Rule(f"{file.name}:{line}", text, file=file.name, line=line)

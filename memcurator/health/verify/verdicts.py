@@ -1,0 +1,115 @@
+"""What a model found of each rule, once we have checked it, and the proposals that come of that."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from memcurator import state
+from memcurator.health.remedies import removal, rewording
+from memcurator.health.rules import Rules
+from memcurator.health.verify.prompt import Claim
+from memcurator.model.changes import Confirm
+from memcurator.model.draft import Evidence
+from memcurator.model.memory import FORGOTTEN
+from memcurator.model.proposal import Caution, Option, Proposal
+from memcurator.model.rule import Rule
+from memcurator.store import Store
+from memcurator.store.check_notes import judged_version, load_notes, save_notes
+from memcurator.text import fingerprint
+
+FILE_NAME = "verdicts.json"
+ORIGIN = "Outdated rules"
+
+_DOUBT = Caution("code may be wrong", "The rule may be right, and the code what needs to change.")
+
+
+class Verdict(Struct, frozen=True, omit_defaults=True):
+    claim: Claim
+    key: str  # the version of the evidence on which it was given
+    at: str  # when it was first given on these grounds
+    line: int = 0  # of the quote
+    code: str = ""  # the lines around the quote
+
+    @property
+    def grounds(self) -> tuple[str, ...]:
+        return self.claim.verdict, self.claim.path, self.claim.quote, self.claim.absent
+
+
+def name_of(rule: Rule) -> str:
+    """A line keeps its verdict when it moves, and shares it with its imported copy."""
+    return fingerprint(rule.text)
+
+
+def load(store: Store) -> dict[str, Verdict]:
+    saved = state.load(store.folder / FILE_NAME, dict[str, Verdict]) or {}
+    return {name: each for name, each in saved.items() if FORGOTTEN not in repr(each)}
+
+
+def keep(store: Store, new: dict[str, Verdict]) -> dict[str, Verdict]:
+    """Saves them, and notes which entries agents should be given as doubtful. Returns them all."""
+    with store.lock():
+        verdicts, memory = load(store), store.read()
+        for name, verdict in new.items():
+            is_repeat = name in verdicts and verdicts[name].grounds == verdict.grounds
+            verdicts[name] = replace(verdict, at=verdicts[name].at) if is_repeat else verdict
+        state.save_words(store.folder / FILE_NAME, verdicts, memory)
+        entries = (rule.entry for rule, _ in _undecided(map(Rule.of, memory.live), verdicts))
+        notes = load_notes(store)
+        notes.outdated = {entry.id: judged_version(entry) for entry in entries if entry}
+        save_notes(store, notes)
+    return verdicts
+
+
+def proposals(rules: Rules, verdicts: dict[str, Verdict]) -> list[Proposal]:
+    """An imported entry has none of its own, since it follows its line."""
+    found = list(_undecided([*rules.entries_about_code(), *rules.lines_about_code()], verdicts))
+    copies = {rules.original(rule): rule for rule, _ in found}
+    return [
+        _proposal(rule, copies.get(rule), verdict, rules)
+        for rule, verdict in found
+        if not rules.original(rule)
+    ]
+
+
+def options(rule: Rule, claim: Claim, rules: Rules) -> list[Option]:
+    """The corrected wording, if the model gave one, and then the prune."""
+    rule = rules.original(rule) or rule
+    reworded = rewording(rule, claim.wording, rules) if claim.wording else ()
+    labels = ("Correct it", "Prune it" if rule.entry else "Delete the line")
+    return [
+        Option(*it) for it in zip(labels, (reworded, removal(rule, rules)), strict=True) if it[1]
+    ]
+
+
+def _undecided(
+    some: Iterable[Rule], verdicts: dict[str, Verdict]
+) -> Iterator[tuple[Rule, Verdict]]:
+    for rule in some if verdicts else ():
+        verdict = verdicts.get(name_of(rule))
+        is_kept = verdict and rule.entry and rule.entry.confirmed >= verdict.at
+        if verdict and verdict.claim.verdict == "outdated" and not is_kept:
+            yield rule, verdict
+
+
+def _proposal(rule: Rule, copy: Rule | None, verdict: Verdict, rules: Rules) -> Proposal:
+    claim, entry = verdict.claim, (copy or rule).entry
+    keeping = (Confirm(entry.id),) if entry else ()
+    quote = verdict.code or f"{claim.absent} is nowhere in the code"
+    where = f"{claim.path}:{verdict.line}" if verdict.code else "the project"
+    is_delicate = claim.code_may_be_wrong or bool(entry and entry.protected and not claim.wording)
+    return Proposal(
+        id=fingerprint(ORIGIN, rule.file or rule.place, rule.text, *verdict.grounds),
+        origin=ORIGIN,
+        text=rule.text,
+        options=(*options(rule, claim, rules), Option("Keep the rule", keeping)),
+        group=rule.file or "Memory",
+        reason=claim.reason,
+        evidence=(Evidence(verdict.line, quote, "tool", ref=where),),
+        cautions=(_DOUBT,) * claim.code_may_be_wrong,
+        places=(rule.place,),
+        revisions={entry.id: entry.rev} if entry else {},
+        rejecting=keeping,
+        must_choose=is_delicate,
+        worth=0.9,
+    )
