@@ -18,11 +18,11 @@ TurnKind = Literal[
 ]
 
 
-class Call(Struct):
+class RecordedCall(Struct):
     """A tool call in full, of which its turn shows one line.
 
-    Formats that record no arguments give a `command`, or `files` with a `path` and the `content`
-    that was added.
+    Formats that record no arguments give a `command`, several `commands`, or `files` with a `path`
+    and the `content` that was added.
     """
 
     arguments: Any
@@ -43,7 +43,7 @@ class Turn(Struct, frozen=True, omit_defaults=True, gc=False):
     tool: str = ""
     failed: bool = False
     paths: tuple[str, ...] = ()
-    call: Call | None = None  # only for a reader that asked for calls
+    call: RecordedCall | None = None  # only for a reader that asked for calls
 
 
 class Session(Struct, frozen=True, omit_defaults=True):

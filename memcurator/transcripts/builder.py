@@ -8,7 +8,7 @@ from msgspec.structs import force_setattr, replace
 
 from memcurator.loose_json import Json, stamp
 from memcurator.model.draft import REQUEST_TAG
-from memcurator.model.transcript import Call, Role, Session, Transcript, Turn, TurnKind
+from memcurator.model.transcript import RecordedCall, Role, Session, Transcript, Turn, TurnKind
 from memcurator.redact import redact
 from memcurator.redact.personal import bare_home
 from memcurator.tags import CONTEXT_TAG
@@ -131,7 +131,7 @@ class Builder:
         kind: TurnKind = "subagent" if name in _SUBAGENT_TOOLS else ""
         self._append("tool", text, kind, name, paths)
         if self.with_calls:
-            call = Call(arguments if in_full is None else in_full, self.cwd, self.branch)
+            call = RecordedCall(arguments if in_full is None else in_full, self.cwd, self.branch)
             force_setattr(self.turns[-1], "call", call)
 
     def result(self, call_id: str, output: str, failed: bool | None = None) -> None:

@@ -63,6 +63,12 @@ def added_lines(diff: str) -> str:
     return "\n".join(re.findall(r"(?m)^\+(?!\+\+ )(.*)", diff))
 
 
+def replacements(blocks: str) -> str:
+    """The new halves of SEARCH and REPLACE blocks. A text that has none is new as a whole."""
+    found = re.findall(r"(?ms)^={7}\n(.*?)^[>+]{7} REPLACE", blocks) if " REPLACE" in blocks else ()
+    return "".join(found) if found else blocks
+
+
 def reports_failure(output: str) -> bool:
     """Agents file a failed command as a call that worked, with its exit code at either end."""
     found = _EXIT_CODE.search(output, 0, 300) or _EXIT_CODE.search(output[-300:])

@@ -1,5 +1,7 @@
 """A tool call in full, as triggers are tried on it."""
 
+import json
+
 import pytest
 
 from memcurator.transcripts import read_all
@@ -76,6 +78,11 @@ tax = 2
 
 > Applied edit to a.py\x20\x20
 """
+CLINE_DIFF = {
+    "tool": "editedExistingFile",
+    "path": "a.py",
+    "content": "------- SEARCH\ntax = 1\n=======\ntax = 2\n+++++++ REPLACE",
+}
 CLINE_EDIT = "<write_to_file>\n<path>a.py</path>\n<content>tax = 2</content>\n</write_to_file>"
 
 
@@ -84,15 +91,28 @@ CLINE_EDIT = "<write_to_file>\n<path>a.py</path>\n<content>tax = 2</content>\n</
     [
         jsonl({"sessionId": "v", "requests": [{"message": ASK, "response": VSCODE_EDIT}]}),
         SPECSTORY_EDIT,
+        SPECSTORY_EDIT.replace(" • Edit file: a.py</summary>", "</summary>\n**Update: `a.py`**"),
         AIDER_EDIT,
         jsonl(
             {"role": "user", "content": f"<task>{ASK}</task><environment_details>"},
             {"role": "assistant", "content": CLINE_EDIT},
         ),
+        jsonl({"ts": 1, "type": "say", "say": "tool", "text": json.dumps(CLINE_DIFF)}),
     ],
-    ids=["vscode", "specstory", "aider", "cline"],
+    ids=["vscode", "specstory", "specstory patch", "aider", "cline", "cline's screen"],
 )
 def test_an_edit_that_is_recorded_as_text_gives_its_path_and_new_words(calls_in, data):
     (call,) = calls_in(data)
     (file,) = call.arguments.get("files", [call.arguments])
     assert (file["path"], file["content"].strip()) == ("a.py", "tax = 2")
+
+
+def test_the_commands_in_a_script_of_codexs_and_in_a_copy_are_found(calls_in):
+    script = 'await tools.exec_command({cmd:"echo \\"a\\""}); tools.exec_command({"cmd": "ls"})'
+    item = codex("response_item", type="custom_tool_call", name="exec", call_id="c", input=script)
+    assert calls_in(jsonl(codex_meta(), item))[0].arguments == {"commands": ['echo "a"', "ls"]}
+    copied = (
+        '_**Agent**_\n\n<tool-use data-tool-name="exec_command"><details>\n'
+        "<summary>Tool use: **exec_command** `make`</summary>\n</details></tool-use>\n"
+    )
+    assert calls_in(copied)[0].arguments == {"command": "make"}

@@ -10,8 +10,10 @@ from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.anthropic_content import ContentBlock, add_reply, blocks_of
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
+from memcurator.transcripts.tools import replacements
 
 HUMAN_TAGS = ("task", "feedback", "user_message", "answer")
+EDITING_TOOLS = ("editedExistingFile", "newFileCreated", "appliedDiff")
 # Tools whose output is the workspace's text, where those tags could be anyone's.
 _READING = re.compile(r"\[(?:read_file|search_files|list_\w+|web_\w+)\b")
 _DENIAL = re.compile(r"(?:The u|U)ser (?:denied|rejected) ")
@@ -105,7 +107,9 @@ def _add_ui_message(session: Builder, message: Json, is_first: bool) -> None:
     elif kind in ("tool", "command", "use_mcp_server"):
         name = (body["tool"] or body["toolName"]).text or kind
         server = body["serverName"].text
-        in_full = {"command": text} if kind == "command" else None
+        in_full = {"command": text} if kind == "command" else {"path": body["path"].text}
+        if name in EDITING_TOOLS:  # the `content` of any other is what it found
+            in_full["content"] = replacements((body["diff"] or body["content"]).text)
         session.call("", f"{server}__{name}" if server else name, body.value, in_full)
     elif kind in ("command_output", "mcp_server_response", "error", "diff_error") and text:
         session.result("", text, kind.endswith("error") or None)
@@ -158,10 +162,8 @@ def _add_marked_up_reply(session: Builder, text: str) -> None:
         fields = ("command", "path", "result", "response", "question")
         arguments = {name: value for name in fields for value in tagged(markup, name)}
         if "command" in arguments or "path" in arguments or not arguments:
-            written = {
-                name: value for name in ("content", "diff") for value in tagged(markup, name)
-            }
-            session.call("", call[1], arguments, arguments | written)
+            written = replacements("\n".join([*tagged(markup, "diff"), *tagged(markup, "content")]))
+            session.call("", call[1], arguments, arguments | {"content": written})
         session.add("agent", "\n".join(arguments.get(name, "") for name in fields[2:]))
 
 

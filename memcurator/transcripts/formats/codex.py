@@ -30,6 +30,7 @@ CALLS = {
 }
 
 _CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
+_SCRIPTED_COMMAND = re.compile(r'\bcmd"?: ?("(?:[^"\\]|\\.)*+")')
 _OUTPUT_HEADER = re.compile(r"^(?:Chunk ID|Wall time|Original token count): .*\n", re.MULTILINE)
 
 ROOTS = ("sessions", "archived_sessions")
@@ -163,7 +164,9 @@ class _Reader:
         if item["namespace"].text.startswith("mcp__"):
             name = f"{item['namespace'].text.rstrip('_')}__{name}"
         arguments = item["arguments"].parsed or item["input"] or item["action"]
-        self.session.call(call_id, name, arguments.value)
+        quoted = _SCRIPTED_COMMAND.findall(arguments.text) if call_id in self.scripts else ()
+        in_full = {"commands": Json(f"[{','.join(quoted)}]").parsed.texts} if quoted else None
+        self.session.call(call_id, name, arguments.value, in_full)
 
     def _action(self, kind: str, event: Json) -> None:
         """A script "completes" whatever befalls its calls, so those are shown in its place."""

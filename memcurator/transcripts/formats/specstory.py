@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from memcurator.language.markdown import fences
-from memcurator.loose_json import stamp
+from memcurator.loose_json import Json, stamp
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.sections import sections, without_rule
 from memcurator.transcripts.source import Source
@@ -29,6 +29,11 @@ _STEP_LABEL = re.compile(r"Tool use: \*\*([^*\n]+)\*\*\s*")
 _READ_STEP = re.compile(r"Read file: (.+)")
 _RULE_STEP = re.compile(r"### Rule: (.+)\n")
 _SHELL_STEP = re.compile(r"```bash\n((?:(?!\n```).)*)\n```(?:\s*\n```\n(.*))?", re.DOTALL)
+_RUNNING = re.compile(r"(?i)^(?:bash|shell|exec_command)$|run_(?:in_)?(?:terminal|shell)")
+_PATCHED_FILE = re.compile(r"^\*\*(?:Add|Update|Delete): `(.+)`\*\*$", re.MULTILINE)
+_WRITTEN_FILE = re.compile(
+    r"^The file (.+?) has been updated|^File created successfully at: (\S+)", re.M
+)
 _WRITING = re.compile(r"(?i)edit|write|replace|patch")
 _SHELLS = {"bash", "shell", "run_terminal_cmd", "run_shell_command", "exec_command"}
 
@@ -198,7 +203,11 @@ def _add_tool(session: Builder, element: str) -> None:
         code = "\n".join(lines[given[0].start + 1 : given[0].stop - 1]) if given else ""
         is_script = name.lower() in _SHELLS and given
         argument = code if is_script else _argument(name, above, summary[1] if summary else "")
-        session.call("", name, argument, _in_full(name, argument, body, code))
+        titled = _CODE.search(summary[1]) if summary else None  # as Codex's commands are
+        in_full = _in_full(
+            name, titled[1] if titled and name == "exec_command" else argument, body, code
+        )
+        session.call("", name, argument, in_full)
     session.result(
         "", output, output.startswith("<tool_use_error>") or reports_failure(output) or None
     )
@@ -207,13 +216,24 @@ def _add_tool(session: Builder, element: str) -> None:
 
 
 def _in_full(name: str, argument: object, body: str, code: str = "") -> object:
-    """An edit is shown as a diff, and a new file as it is."""
-    if name.lower() in _SHELLS:
-        return {"command": argument}
-    if not isinstance(argument, dict) or not _WRITING.search(name):
+    """An edit is shown as a diff, and a new file as it is. Some name their file only afterwards."""
+    if _RUNNING.search(name):
+        return {"command": code or argument}
+    if not _WRITING.search(name):
         return argument
-    written = added_lines(body) if "```diff" in body else code
-    return argument | {"content": html.unescape(written)}
+    _, *patched = _PATCHED_FILE.split(body)
+    told = _WRITTEN_FILE.search(body)
+    path = Json(argument)["path"].text or (told[1] or told[2] if told else "")
+    files = zip(patched[::2], patched[1::2], strict=True) if patched else [(path, body)]
+    return {
+        "files": [
+            {
+                "path": path,
+                "content": html.unescape(added_lines(shown) if "```diff" in shown else code),
+            }
+            for path, shown in files
+        ]
+    }
 
 
 def _code_blocks(lines: list[str]) -> list[range]:
