@@ -17,6 +17,7 @@ from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, FileLine, Memory, Source
 from memcurator.model.proposal import Option
 from memcurator.model.rule import Rule
+from memcurator.rulefiles import cues, phrasing
 from memcurator.rulefiles.lines import RuleLine
 from memcurator.rulefiles.project import RuleFiles
 from memcurator.rulefiles.reading import parse
