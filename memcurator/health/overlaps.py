@@ -90,7 +90,7 @@ def covers(wide: RuleLine, narrow: RuleLine) -> bool:
 
 
 def _statement(rule: Rule) -> str:
-    return _POINTER.sub("", _SCOPE.sub("", rule.text))
+    return _POINTER.sub("", rule.gist or _SCOPE.sub("", rule.text))
 
 
 def _real(overlaps: Iterable[Overlap], rules: Rules) -> list[Overlap]:

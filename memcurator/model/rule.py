@@ -14,6 +14,7 @@ class Rule(Struct, frozen=True):
     file: str = ""
     line: int = 0
     key: str = ""  # of a line: it stays the same when the line moves
+    gist: str = ""  # of a line: its text without the headings that only name its subject
 
     @classmethod
     def of(cls, entry: Entry) -> "Rule":

@@ -1,7 +1,7 @@
 """The rules of a file, each as one text that means the same wherever it is read."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 
@@ -50,15 +50,22 @@ class RuleLine:
     @cached_property
     def statement(self) -> str:
         """Under all that governs it but its paths. A heading is left out only if that is safe."""
-        text, above = under(self._step, self.own), self.node.ancestors
+        return self._under(self.node.ancestors, self._titles)
+
+    @cached_property
+    def gist(self) -> str:
+        """For comparing it with other rules: under only what is seen to limit it."""
+        if not phrasing.stands_alone(self.own):
+            return self.statement
+        above = [node for node in self.node.limits if node.leads_in and not _is_title(node)]
+        return self._under(above, lambda headings, _: list(map(_carried, headings)))
+
+    def _under(self, above: list[Node], titled: Callable[[list[Node], str], list[str]]) -> str:
+        text = under(self._step, self.own)
         while above and above[-1].kind not in ("heading", "tag") and not above[-1].level:
-            lead = above.pop()
-            is_aside = lead.kind == "text" and not (lead.leads_in or phrasing.continues(text))
-            # A long description adds nothing to a rule that says "never" or "always" itself.
-            is_aside = is_aside and len(lead.text) > LEAD_LENGTH and phrasing.insists(text)
-            if not is_aside or cues.LIMITS.match(lead.text) or cues.FORBIDS.match(lead.text):
+            if not _is_aside(lead := above.pop(), text):
                 text = _led(_carried(lead), text)
-        titles = self._titles(above, text)
+        titles = titled(above, text)
         if titles and phrasing.prohibition(titles[-1]):
             text = _led(titles.pop(), text)
         return redact(under(scope.occasion(self.file).rstrip("."), under(" > ".join(titles), text)))
@@ -67,9 +74,14 @@ class RuleLine:
         if "source:" in self.node.source:  # it was an entry, and stood alone
             return [_carried(node) for node in above if node.is_limit]
         name = "" if scope.occasion(self.file) else scope.title(self.file)
-        titles = [name] if cues.FORBIDS.match(name) and not self.file.field("type") else []
+        # In a file of "Future features", a description is of what does not exist yet.
+        is_told = self.file.title or self.paths or phrasing.adds_nothing(name, text)
+        is_ban = cues.FORBIDS.match(name) and not self.file.field("type")
+        titles = [name] if is_ban or not (is_told or phrasing.is_rule(self.own)) else []
         limit = next((at for at, it in enumerate(above) if cues.FORBIDS.match(it.text)), len(above))
-        titles += [_carried(it) for at, it in enumerate(above) if at > limit or may_matter(it)]
+        titles += [
+            _carried(it) for at, it in enumerate(above) if at > limit or may_matter(it, text)
+        ]
         titles = [it for it in titles if it and not text.casefold().startswith(it.casefold())]
         if not phrasing.stands_alone(text) or phrasing.word_count(text.partition(":")[0]) < 2:
             subjects = [name * (not titles), *map(_carried, above)]
@@ -119,7 +131,9 @@ class RuleLine:
 
     @property
     def rule(self) -> Rule:
-        return Rule(self.place, self.text, file=self.file.name, line=self.line, key=self.key)
+        return Rule(
+            self.place, self.text, file=self.file.name, line=self.line, key=self.key, gist=self.gist
+        )
 
 
 def lines_of(file: RuleFile, only: Collection[Node] | None = None) -> list[RuleLine]:
@@ -277,6 +291,15 @@ def _carried(node: Node) -> str:
     return " ".join(dict.fromkeys([*before[: int(needs_subject)], *kept, last]))
 
 
+def _is_aside(lead: Node, text: str) -> bool:
+    """A long description above a list of rules that are whole without it."""
+    if lead.kind != "text" or lead.leads_in or len(lead.text) <= LEAD_LENGTH:
+        return False
+    is_whole = phrasing.insists(text) or (phrasing.stands_alone(text) and len(text) > LEAD_LENGTH)
+    is_limit = cues.LIMITS.match(lead.text) or cues.FORBIDS.match(lead.text)
+    return is_whole and not is_limit and not phrasing.continues(text)
+
+
 def _led(lead: str, text: str) -> str:
     """Under a bare "Never", an order reads as the ban that it is."""
     word = phrasing.prohibition(lead)
@@ -291,12 +314,12 @@ def _led(lead: str, text: str) -> str:
     return under(lead.rstrip(".") if cues.ANNOUNCES.search(lead) else lead, text)
 
 
-def may_matter(node: Node) -> bool:
+def may_matter(node: Node, text: str = "") -> bool:
     """Whether a heading could change what the rules under it mean."""
     if _is_title(node):
         is_narrow = cues.FORBIDS.match(node.text) or cues.LIMITS.match(node.text)
         return bool(is_narrow) or phrasing.is_order(node.text)
-    return node.is_limit or not phrasing.is_subject(_carried(node))
+    return node.is_limit or not phrasing.adds_nothing(_carried(node), text)
 
 
 def _is_title(node: Node) -> bool:

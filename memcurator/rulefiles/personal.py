@@ -93,9 +93,12 @@ class Personal:
         place = source.imported_from
         if not place and not source.ref.startswith(MOVED_FROM):
             return ""
-        path = self.files.cited(place.file if place else source.ref.removeprefix(MOVED_FROM))
+        cited = place.file if place else source.ref.removeprefix(MOVED_FROM)
+        path = self.files.cited(cited)
         if name := self.file_of(path):
             return name
+        if cited.startswith(("memory/", "rules/")) and not path.parent.exists():
+            return cited  # one of an agent's own notes, which has been deleted
         # A source may give a file's bare name, and the project has since got one of that name.
         for file in self.files.readable(self.files.namesakes(place.file) if place else ()):
             if self.files.line_of(source, file) and not self.files.line_of(source):

@@ -38,18 +38,15 @@ _NO_SUBJECT = re.compile(
 )
 _LABEL = re.compile(r"(?:`[^`]+`|[^\s:：]+(?: [^\s:：]+){0,2}?)(?: ?[:：]| [-—–→] )")
 _FILE_NAME = re.compile(r"[\w.-]+\.mdc?", re.IGNORECASE)
-# A heading made of these alone says nothing of what is below it, or only names a common subject.
+# A heading made of these alone says nothing of what is below it, or nothing that could narrow it.
 _EMPTY = """a about additional agent agents ai always an and assistant basic best claude code coding
     common context conventions copilot core critical cursor details development do dos essential
     gemini general guidance guide guideline guidelines hard important info information instruction
     instructions introduction key main mandatory memory misc more must note notes of other our
     overview practices preferences principles project quick reference reminders repo repository
     requirements rule rules standards summary system the tips"""
-_SUBJECTS = """api architecture build building commands comments commit commits database
-    dependencies design discipline docs documentation environment error errors formatting git
-    gotchas handling imports lint linting logging management naming organization package patterns
-    performance quality security setup stack structure style tech test testing tests tooling tools
-    types workflow workflows"""
+_SUBJECTS = """architecture commands discipline gotchas organization patterns quality stack
+    structure style tech tooling tools workflow workflows"""
 _DECORATION = re.compile(r"^(?:[^\w`@.(\[\"'<$/~❌🚫⛔✗✘]|\d+(?:[.)]|(?:\.\d+)+\.?) )+")
 _WORD = re.compile(
     r"`[^`]+`|[\u3040-\u9fff]{1,2}|[\u0e00-\u0eff]{1,5}|[^\W\u3040-\u9fff][^\s\u3040-\u9fff]*"
@@ -123,9 +120,9 @@ def title(heading: str) -> str:
     return "" if _FILE_NAME.fullmatch(words) or _is_made_of(words, _EMPTY) else words
 
 
-def is_subject(title: str) -> bool:
-    """Whether it is sure to name no more than a subject, such as "Testing"."""
-    return _is_made_of(title, f"{_EMPTY} {_SUBJECTS}")
+def adds_nothing(title: str, text: str = "") -> bool:
+    """Whether it is as broad as "Code style", or has only words that the text has too."""
+    return _is_made_of(title, " ".join([_EMPTY, _SUBJECTS, *re.findall(r"\w+", text.casefold())]))
 
 
 def _is_made_of(text: str, words: str) -> bool:

@@ -148,7 +148,7 @@ def test_a_move_into_memory_keeps_the_meaning_and_says_who_loses_it(shop):
     teammates, agent = effects(shop).cautions()
     assert teammates.startswith("Teammates lose") and "no hook" in agent
     shop.save()
-    assert shop.texts[0].startswith("Never do this: Call the live payment service from a test (Not")
+    assert "Never do this: Call the live payment service from a test (Not" in shop.texts[0]
     assert shop.texts[-1] == "Tests — Command: `make unit`; Runs: the quick tests"
     shop.store.undo()
     assert (shop.read(), shop.texts) == (RULES, [])

@@ -173,6 +173,11 @@ def test_a_files_scope_and_occasion_travel_too(desk):
         assert context in desk.rules("AGENTS.md")[-1]
 
 
+def test_a_note_says_what_its_descriptions_are_of(desk):
+    desk.write({".claude/memory/ideas_for_later.md": "- The cart is shared between the devices.\n"})
+    assert desk.files.lines[0].text.startswith("ideas for later")
+
+
 def test_a_path_scope_becomes_the_entrys_trigger(desk):
     desk.write({"web/.claude/rules/a.md": f"---\npaths: ['*.css', src/**]\n---\n{RULE}"})
     add = filing.adding(desk.files.lines[0], desk.files)

@@ -51,6 +51,12 @@ def test_a_source_that_gives_only_the_files_name_is_traced(shop, cited):
     assert shareable(shop) == ([], ["~/.claude/CLAUDE.md"])
 
 
+def test_an_agents_note_stays_personal_once_it_is_deleted(shop):
+    source = Source("memory/habits.md:1", quote=MINE, anchor="0")
+    shop.store.apply([Add(MINE, "preference", sources=(source,))], "import")
+    assert shareable(shop) == ([], ["memory/habits.md"])
+
+
 def test_a_rule_that_the_teams_file_has_too_is_not_personal(shop, cli):
     shop.write({"CLAUDE.local.md": f"- {MINE}\n", "AGENTS.md": f"- {MINE}\n"})
     cli("import", "--approve")
