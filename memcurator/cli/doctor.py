@@ -19,16 +19,13 @@ def doctor(as_json: bool) -> None:
       memcurator doctor
     """
     from memcurator.agents.doctor import examine, reader_facts
-    from memcurator.sharing.incoming import incoming
-    from memcurator.sharing.places import shown
+    from memcurator.sharing.team import proposals
 
     def team() -> str:
-        waiting = incoming(curator.places())
-        files = ", ".join(map(shown, waiting.paths))
+        waiting = proposals(curator.places())
+        faults = [each.reason for each in waiting if not each.options]
         return (
-            f"{waiting.changes:,} to review in the inbox, from {files}"
-            if waiting.changes
-            else "none"
+            "; ".join([f"{len(waiting):,} to review in the inbox", *faults]) if waiting else "none"
         )
 
     curator = open_curator()

@@ -17,7 +17,6 @@ from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destination, global_destinations
 from memcurator.sharing.sync.state import Options, SyncState
 from memcurator.sharing.sync.update import note_written, update
-from memcurator.store.agreed_exports import note_agreed
 from memcurator.text_file import write
 
 
@@ -101,7 +100,7 @@ def _export_again(places: Places, target: str) -> tuple[str, ...]:
         memory = places.store.read()
         if state.target and not is_apart and update(state, destination, memory, places.personal()):
             states.save(state)
-            note_agreed(places.store.folder, places.root, destination.path)
+            places.agreement(destination).note()
             return ()
     everywhere = state.options.everywhere or is_apart
     done = export(places, target, everywhere=everywhere, quotes=state.options.quotes)
@@ -141,7 +140,7 @@ def _write(
         state.target, state.options = target, options
         note_written(state, comparison.contents, comparison.memory, personal)
         states.save(state)
-        note_agreed(places.store.folder, places.root, destination.path)
+        places.agreement(destination).note()
     return Exported(
         target, state.path, len(lines), changed, warnings, sum(bool(it.when) for it in lines)
     )

@@ -14,6 +14,7 @@ from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.sync.comparison import Comparison
 from memcurator.sharing.sync.state import SyncStates
 from memcurator.store import Store
+from memcurator.store.agreed_exports import Agreement
 
 
 class Places:
@@ -43,6 +44,9 @@ class Places:
         """Global entries that live apart are exported from every project, so that is shared."""
         shared = destination is not None and destination in global_destinations()
         return SyncStates(self.store.home.global_store if shared else self.store.folder)
+
+    def agreement(self, destination: Destination) -> Agreement:
+        return Agreement(self.store, self.root, destination.path)
 
     def compare(self, destination: Destination) -> Comparison:
         return Comparison(destination, self.store.read(), self.states_of(destination).all())

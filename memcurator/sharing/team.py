@@ -10,7 +10,6 @@ from memcurator.sharing.exports.destination import Destination
 from memcurator.sharing.places import Places, shown
 from memcurator.sharing.sync.change import Incoming
 from memcurator.sharing.sync.offer import offer
-from memcurator.store.agreed_exports import note_agreed
 from memcurator.text import fingerprint, wording
 
 
@@ -42,10 +41,10 @@ def settle(places: Places, also: Iterable[Destination] = ()) -> None:
     for destination in dict.fromkeys([*also, *places.known_destinations()]):
         with suppress(MemcuratorError), places.in_turn(destination) as states:
             if destination.is_in_use:
-                comparison = places.compare(destination)
+                agreement, comparison = places.agreement(destination), places.compare(destination)
                 states.save(comparison.agree_on_files())
                 if not comparison.incoming:
-                    note_agreed(places.store.folder, places.root, destination.path)
+                    agreement.note()
 
 
 def _in_order(destinations: Iterable[Destination]) -> list[Destination]:
@@ -54,11 +53,11 @@ def _in_order(destinations: Iterable[Destination]) -> list[Destination]:
 
 
 def _waiting(places: Places, destination: Destination) -> list[Incoming]:
-    if not destination.is_in_use:
+    if not destination.is_in_use or (agreement := places.agreement(destination)).is_noted:
         return []
     comparison = places.compare(destination)
     if not comparison.incoming:
-        note_agreed(places.store.folder, places.root, destination.path)
+        agreement.note()
     return comparison.attributed()
 
 

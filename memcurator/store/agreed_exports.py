@@ -12,6 +12,7 @@ from typing import Any
 
 from memcurator import git
 from memcurator.state import load_plain, save_plain
+from memcurator.store.store import Store
 
 USUAL_EXPORTS = (
     ".serena/memories",
@@ -24,7 +25,7 @@ USUAL_EXPORTS = (
 )
 GIT_SECONDS = 2
 
-_NOTE = "agreed-exports.json"  # {export: {"commit": ..., "checksums": {branch's crc32: crc32}}}
+_NOTE = "agreed-exports.json"
 _BLOCK = rb"(?s)<!--\s*memcurator:begin.*<!--\s*memcurator:end"
 _ENTRY = rb"<!--\s*id:"
 
@@ -38,19 +39,31 @@ def exports_changed(project_folder: Path | None, root: Path) -> bool:
     return any(_changed(root, name, agreed.get(name)) for name in names)
 
 
-def note_agreed(project_folder: Path, root: Path, export: Path) -> None:
-    """Nothing waits in this export as it is now."""
-    if not export.is_relative_to(root):
-        return
-    name, checksum = export.relative_to(root).as_posix(), zlib.crc32(_blocks(export))
-    agreed = load_plain(project_folder / _NOTE) or {}
-    head = git.output(root, "rev-parse", "HEAD", "--abbrev-ref", "HEAD").decode(errors="replace")
-    commit, _, branch = head.strip().partition("\n")
-    checksums = agreed.get(name, {}).get("checksums", {})
-    note = {"commit": commit, "checksums": checksums | {str(zlib.crc32(branch.encode())): checksum}}
-    if agreed.get(name) != note:
-        with suppress(OSError):  # it only spares a reminder
-            save_plain(project_folder / _NOTE, agreed | {name: note})
+class Agreement:
+    """An export, the commit that is checked out and the store, as they are now."""
+
+    def __init__(self, store: Store, root: Path, export: Path) -> None:
+        self._path = store.folder / _NOTE
+        self._name = export.relative_to(root).as_posix() if export.is_relative_to(root) else ""
+        self._notes = load_plain(self._path) or {}
+        head = git.output(root, "rev-parse", "HEAD", "--abbrev-ref", "HEAD")
+        commit, _, branch = head.strip().partition(b"\n")
+        checksums = self._notes.get(self._name, {}).get("checksums", {})
+        self._note = {
+            "commit": commit.decode(),
+            "checksums": checksums | {str(zlib.crc32(branch)): zlib.crc32(_blocks(export))},
+            "serials": [file.snapshot().meta.serial for file in store.files.values()],
+        }
+
+    @property
+    def is_noted(self) -> bool:
+        return self._notes.get(self._name) == self._note
+
+    def note(self) -> None:
+        """Nothing waits."""
+        if self._name and not self.is_noted:
+            with suppress(OSError):  # it only spares a reminder or a comparison
+                save_plain(self._path, self._notes | {self._name: self._note})
 
 
 def _changed(root: Path, name: str, agreed: dict[str, Any] | None) -> bool:

@@ -54,6 +54,15 @@ def test_a_change_names_its_author_and_commit_and_counts_once(team):
     assert waiting(second) == []
 
 
+def test_nothing_is_compared_until_the_files_or_the_store_change(team, monkeypatch):
+    _, second = team
+    with monkeypatch.context() as patched:
+        patched.delattr("memcurator.sharing.places.Places.compare")
+        assert waiting(second) == []
+    second.curator.store.undo()
+    assert len(waiting(second)) == 3
+
+
 def test_an_export_that_cannot_be_read_says_why(me):
     me.add("Apples bruise", id="a")
     me.export("agents-md")

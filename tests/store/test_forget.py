@@ -142,12 +142,14 @@ def test_the_users_own_files_are_never_touched(shop, home):
 
 def test_whatever_is_kept_beside_a_store_is_reached(shop, home):
     ours = [shop.store.folder / "new" / "kind.json", home.global_store / "told.log"]
-    ours += [home.data / ".inbox.json.0badf00d.tmp", home.cache / "new" / shop.project.id / "a"]
-    for path in ours:
+    ours += [home.data / ".inbox.json.0badf00d.tmp"]
+    derived = home.cache / "new" / shop.project.id / "a"
+    for path in (*ours, derived):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps({"quote": f"As I said: {EARLIER}"}))
     shop.forget(add(shop, EARLIER))
     assert {path.read_text() for path in ours} == {'{"quote": "As I said: [forgotten]"}'}
+    assert not derived.exists()
 
 
 def test_exports_are_written_again(shop, cli, repo):

@@ -72,7 +72,7 @@ class GitHistory:
         log = self._git("log", "-z", f"-{MAX_COMMITS}", *options, *commits, "--", self._scope)
         steps = [self._step(text) for text in log.split(b"\0commit\0")[1:]]
         self._load(blob for step in steps for blob in step.before + step.after)
-        found = {}
+        found: dict[tuple[str, str], Commit] = {}
         # The latest counts, though a merge only passes on what another commit made.
         for step in sorted(steps, key=lambda step: step.is_merge)[::-1]:
             before, after = (
