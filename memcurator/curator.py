@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from memcurator.health.check import Health
     from memcurator.inbox.inbox import Inbox, Row
     from memcurator.inbox.lookup import MemoryLookup
+    from memcurator.inbox.record.advice import Advice
     from memcurator.inbox.record.record import Record
     from memcurator.llm.consent import Consent
     from memcurator.llm.job import Job
@@ -126,6 +127,18 @@ class Curator:
 
         return record_of(self.inbox())
 
+    def advice(self) -> "Advice":
+        from memcurator.inbox.record.advice import Advice
+
+        return Advice(self.record(), self.backtest, self.fitting_ids)
+
+    def overview(self, record: "Record") -> dict[str, str]:
+        """How each rule file is doing, and memory."""
+        from memcurator.inbox.record.track import overview
+        from memcurator.store.check_notes import known_stale
+
+        return overview(record.tracks, known_stale(self.store), record.at_start(self.fitting_ids()))
+
     def batch(self, changes: "Sequence[Change]", route: "Route") -> "Batch":
         """Changes to entries and to rule files, to preview or to write."""
         from memcurator.rulefiles.plan import Batch
@@ -173,11 +186,9 @@ class Curator:
 
     def backtest(self, progress: Progress = lambda done, total: None) -> "Backtest":
         """For testing triggers on this project's sessions, as the inbox last found them."""
-        from memcurator.triggers.backtest import Backtest
+        from memcurator.inbox.knowledge import backtest_of
 
-        rows = (row for row in self.inbox().all_rows(others=False) if row.mine and row.size)
-        turns = {row.session: row.turns for row in rows if row.session.kind != "subagent"}
-        return Backtest(self.store, turns, progress)
+        return backtest_of(self.inbox(), progress)
 
     def deliveries(self) -> "dict[str, Delivered]":
         from memcurator.agents.deliveries import load_deliveries
@@ -219,6 +230,7 @@ class Curator:
         notes, was_global = forget(self.store, entry_id, written_backups)
         for affected in [self, *(self._other_projects() if was_global else ())]:
             try:
+                affected.record()  # reading it drops the reports that have lost their words
                 affected.refresh_context()
                 notes += reexport_all(affected.places())
             except (MemcuratorError, OSError) as error:

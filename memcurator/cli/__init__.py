@@ -33,6 +33,7 @@ COMMANDS = {
     "search": "reading:search",
     "match": "reading:match",
     "record": "record:record",
+    "triggers": "record:triggers",
     "check": "health:check",
     "verify": "verify:verify",
     "tidy": "tidy:tidy",

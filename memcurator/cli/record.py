@@ -1,41 +1,140 @@
-"""The command that shows how rules have fared."""
+"""The commands that show how rules have fared, and have a model propose their triggers."""
 
 from typing import TYPE_CHECKING
 
 import click
 
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, say
+from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
+from memcurator.cli.models import dry_run_option, llm_option, run_task
+from memcurator.config import Provider
+from memcurator.errors import MemcuratorError
+from memcurator.text import count, shorten
 
 if TYPE_CHECKING:
-    from memcurator.inbox.record.track import Track
+    from memcurator.curator import Curator
+    from memcurator.inbox.record.track import Track, Use
+    from memcurator.model.proposal import Proposal
 
 
 @click.command()
+@click.argument("place", default="")
+@click.option("--strike", metavar="SESSION", help="Strike its report as wrong, or take that back.")
+@click.option(
+    "--read", type=click.IntRange(1), metavar="N", help="First have a model read N older sessions."
+)
+@llm_option
+@dry_run_option
 @project_option
 @json_option
-def record(as_json: bool) -> None:
-    """Show how each rule has fared in the sessions that a model has drafted."""
-    tracks = sorted(open_curator().record().tracks, key=lambda track: track.sort_key)
+def record(
+    place: str,
+    strike: str | None,
+    read: int | None,
+    llm: Provider | None,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Show how rules have fared in the sessions that a model has drafted.
+
+    PLACE, an entry's id or FILE:LINE, shows one rule with its quotes.
+
+    \b
+    Example:
+      memcurator record CLAUDE.md:12
+    """
+    from memcurator.inbox.record.track import LEGEND
+
+    curator = open_curator(llm=llm)
+    if read:
+        from memcurator.inbox.drafting import Drafting
+
+        (inbox := curator.inbox()).refresh()
+        task = Drafting(inbox, limit=read, only_record=True)
+        run_task(curator, task, llm, dry_run, as_json, field="uses", show=lambda drafts: None)
+    if dry_run:
+        return
+    kept = curator.record()
+    if strike:
+        reported = kept.at(place).reported if place else []
+        if len({it.reading.id for it in reported if _session_id(it).startswith(strike)}) != 1:
+            raise MemcuratorError("--strike needs a PLACE, and one session that its record lists")
+        for use in (it for it in reported if _session_id(it).startswith(strike)):
+            kept.strike(use)
+    tracks = [kept.at(place)] if place else sorted(kept.tracks, key=lambda it: it.sort_key)
     if as_json:
         print_json(list(map(_track_json, tracks)))
-        return
-    for track in tracks:
-        say(f"{track.strip}  {track.rule.place}  {track.rule.text}")
+    elif place:
+        say(f"{tracks[0].rule.text}\n{tracks[0].strip}  {tracks[0].summary}")
+        for use in tracks[0].reported:
+            say(f"\n{_session_id(use)[:8]}  {use}\n  {use.report.how}")
+            say(f'  turn {use.report.evidence.turn}: "{use.report.evidence.quote}"')
+    elif kept.readings:
+        say("".join(f"{home}: {said}.\n" for home, said in curator.overview(kept).items()))
+        width = max((len(it.rule.place) for it in tracks), default=0)
+        for it in filter(lambda track: track.uses, tracks):
+            say(f"{it.strip:>13}  {it.rule.place:{width}}  {shorten(it.rule.text, 80)}")
+        remark(f"\n{LEGEND}\nAdd a place for its quotes. --json lists the other rules too.")
+    else:
+        remark("The record is empty. `memcurator draft` fills it, and --read N adds old sessions.")
+
+
+def _session_id(use: "Use") -> str:
+    return use.report.evidence.session.partition(":")[2]
 
 
 def _track_json(track: "Track") -> dict[str, object]:
     uses = [
-        {
-            "session_id": use.report.evidence.session.partition(":")[2],
-            "outcome": use.report.outcome,
-            "turn": use.report.evidence.turn,
-            "quote": use.report.evidence.quote,
-            "how": use.report.how,
-            "at": use.reading.session.started,
-            "trigger": use.trigger or None,
-            "told": use.told or None,
-        }
+        {"session_id": _session_id(use), "outcome": use.report.outcome, "how": use.report.how}
+        | {"turn": use.report.evidence.turn, "quote": use.report.evidence.quote}
+        | {"trigger": use.trigger or None, "told": use.told or None}
         for use in track.uses
     ]
-    rule = {"place": track.rule.place, "text": track.rule.text}
-    return rule | {"standing": track.standing, "looked": len(track.looked), "uses": uses}
+    rule = {"place": track.rule.place, "text": track.rule.text, "standing": track.standing}
+    return rule | {"strip": track.strip, "looked": len(track.looked), "uses": uses}
+
+
+@click.command()
+@click.argument("places", metavar="[PLACE]...", nargs=-1)
+@llm_option
+@dry_run_option
+@project_option
+@json_option
+def triggers(places: tuple[str, ...], llm: Provider | None, dry_run: bool, as_json: bool) -> None:
+    """Have a model propose triggers for rules that have none. They wait for your review.
+
+    \b
+    Example:
+      memcurator triggers CLAUDE.md:12 --llm claude-code
+    """
+    from memcurator.inbox.triggering import Triggering
+
+    curator = open_curator(llm=llm)
+    (inbox := curator.inbox()).refresh()
+
+    def show(results: "list[list[Proposal]]") -> None:
+        _print_proposals(curator, [each for group in results for each in group], as_json)
+
+    run_task(
+        curator, Triggering(inbox, places), llm, dry_run, as_json, field="proposals", show=show
+    )
+
+
+def _print_proposals(curator: "Curator", proposals: "list[Proposal]", as_json: bool) -> None:
+    from memcurator.triggers.wording import sentence
+
+    rows, backtest = [], curator.backtest()
+    for it in proposals:
+        tested = backtest.run(when := getattr(it.changes[0], "when", ()))
+        rows.append(
+            {"place": it.places[0], "reason": it.reason, "changes": it.changes, "backtest": tested}
+        )
+        lines = [
+            f"{it.places[0]}  {it.text}",
+            *(f"It {sentence(each)}." for each in when),
+            f"{tested}.",
+        ]
+        if not as_json:
+            say("\n  ".join(lines))
+    if as_json:
+        print_json({"proposals": rows})
+    remark(f"Triggers for {count(len(rows), 'rule')} wait in `memcurator`. None is stored yet.")

@@ -16,9 +16,10 @@ from memcurator.extraction.assisted.prompt import requests_for
 from memcurator.extraction.assisted.quotes import verified
 from memcurator.extraction.draft import blank_draft, is_long_enough, updated, without_forgotten
 from memcurator.inbox.inbox import Inbox
-from memcurator.inbox.knowledge import known_to, own_inbox, record_of, waiting_drafts
+from memcurator.inbox.knowledge import backtest_of, known_to, own_inbox, record_of, waiting_drafts
 from memcurator.inbox.linking import linked
 from memcurator.inbox.locate import transcript_of
+from memcurator.inbox.record.readings import Readings
 from memcurator.llm.job import cause_of
 from memcurator.llm.protocol import ModelError
 from memcurator.llm.task import Ask, Question, Task, Unit
@@ -41,16 +42,20 @@ class Drafting(Task[Draft]):
         limit: int | None = NEWEST,
         again: bool = False,
         keep: bool = True,
+        only_record: bool = False,
     ) -> None:
         """The `given` sessions, or else the newest that wait in a refreshed inbox.
 
         Only what a model has not read is sent, unless `again`. Without `keep`, nothing is saved.
+        `only_record` reads the sessions that the record lacks, and leaves their drafts alone.
         """
-        self._inbox, self._given, self._again, self._keep = inbox, given, again, keep
+        self._inbox, self._given, self._only_record = inbox, given, only_record
+        self._again, self._keep = again or only_record, keep and not only_record
         self._limit = limit if given is None else None
 
     def units(self, room: int, progress: Progress) -> Iterator["SessionDraft"]:
-        waiting = undrafted(self._inbox) if self._given is None else self._given
+        find = unrecorded if self._only_record else undrafted
+        waiting = find(self._inbox) if self._given is None else self._given
         total = min(self._limit or len(waiting), len(waiting))
         known: dict[str, Known] = {}  # by project
         sessions: list[Session] = []
@@ -63,6 +68,7 @@ class Drafting(Task[Draft]):
             session = each if isinstance(each, Session) else each.session
             unit = SessionDraft(own_inbox(self._inbox, session), session, self._keep)
             inbox, unit.follows_another = unit.inbox, bool(sessions)
+            unit.records = self._keep or self._only_record
             try:
                 transcript = transcript_of(each) if isinstance(each, Session) else each
                 if not unit.take(transcript, room, self._again):
@@ -83,7 +89,7 @@ class Drafting(Task[Draft]):
 
 
 class SessionDraft(Unit[Draft]):
-    follows_another = False
+    follows_another = records = False
 
     def __init__(self, inbox: Inbox, session: Session, keep: bool) -> None:
         """`inbox` is that of the session's own project."""
@@ -159,11 +165,16 @@ class SessionDraft(Unit[Draft]):
         draft = drafted(blank, answered, self._known, self._earlier)
         draft = replace(draft, warnings=(*ask.warnings, *draft.warnings))
         by_model = without_forgotten(draft, self.inbox.store.read())
+        if self.records:
+            record_of(self.inbox).add(by_model)
         return self._kept(by_model) if self._keep else updated(by_model, self._by_rules)
 
     def _kept(self, by_model: Draft) -> Draft:
-        record_of(self.inbox).add(by_model)
         kept, key = self.inbox.kept, self.session.key
+        if any(trigger.stop for lesson in by_model.candidates for trigger in lesson.when):
+            tempered = backtest_of(self.inbox).tempered
+            lessons = (replace(it, when=tempered(it.when)) for it in by_model.candidates)
+            by_model = replace(by_model, candidates=tuple(lessons))
         others = [each for each in waiting_drafts(self.inbox) if each.session.key != key]
         draft = updated(linked(by_model, others, kept), self._by_rules)
 
@@ -187,6 +198,20 @@ def undrafted(inbox: Inbox) -> list[Session]:
     drafts = filter(None, map(inbox.kept.load, keys))
     # A session under min_messages has no summary.
     return [draft.session for draft in drafts if draft.summary and not draft.drafted]
+
+
+def unrecorded(inbox: Inbox) -> list[Session]:
+    """The sessions that the record lacks, and that drafting would not read: the newest first."""
+    passed = {key for reading in Readings(inbox.store).all() for key in reading.sessions}
+    passed.update(session.key for session in undrafted(inbox))
+    rows = (
+        it for it in inbox.all_rows(others=False) if it.mine and it.size and it.state != "dismissed"
+    )
+    return [
+        it.session
+        for it in rows
+        if it.session.kind == "interactive" and it.session.key not in passed
+    ]
 
 
 def _is_invented(answer: Answer, chunk: Chunk) -> bool:

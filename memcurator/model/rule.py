@@ -3,6 +3,8 @@
 from msgspec import Struct
 
 from memcurator.model.memory import Entry
+from memcurator.model.triggers import Trigger
+from memcurator.text import fingerprint, wording
 
 
 class Rule(Struct, frozen=True):
@@ -22,5 +24,9 @@ class Rule(Struct, frozen=True):
 
     @property
     def id(self) -> str:
-        """What to remember it by."""
-        return self.key or self.place
+        """What the record knows it by. A line's is that of its words, wherever they stand."""
+        return self.place if self.entry else fingerprint(wording(self.text))
+
+    @property
+    def when(self) -> tuple[Trigger, ...]:
+        return self.entry.when if self.entry else ()

@@ -1,10 +1,13 @@
 """Where some triggers would have fired in a project's past sessions."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memcurator import log, state, transcripts
 from memcurator.errors import MemcuratorError
@@ -21,6 +24,7 @@ from memcurator.version import __version__
 
 EXCERPT = 200
 FEWEST_FOR_MOST = 3  # firing in two sessions of three shows no habit
+_OPENING = re.compile(r"^(\S+(?: [a-z][a-z:-]*(?!\S)){0,2}).*", re.S)  # up to its first argument
 
 
 class Fired(Struct, frozen=True):
@@ -95,6 +99,23 @@ class Backtest:
             for turn, found in _replay(when, self._events[it])
         ]
         return Result(len(sessions), fired)
+
+    def tempered(self, when: Sequence[Trigger]) -> tuple[Trigger, ...]:
+        """As they may be proposed: a stop that would fire in most sessions only reminds."""
+        noisy = [it for it in when if it.stop and self.run([it]).fires_in_most]
+        calm = [it for it in when if it.stop and it not in noisy]
+        noisy += calm if calm[1:] and self.run(calm).fires_in_most else []
+        return tuple(dict.fromkeys(replace(it, stop=False) if it in noisy else it for it in when))
+
+    def habits(self, most: int) -> dict[str, object]:
+        """How the commonest commands open, and the commonest paths, by their number of sessions."""
+        used: dict[str, Counter[str]] = {"runs": Counter(), "edits": Counter()}
+        for events in self._events.values():
+            steps = (step for event in events for step in event.steps if step[0] in used)
+            for moment, subject in sorted({(it[0], _OPENING.sub(r"\1", it[1])) for it in steps}):
+                used[moment][subject] += 1
+        commonest = {moment: dict(each.most_common(most)) for moment, each in used.items()}
+        return {"sessions": len(self._events), **commonest}
 
 
 def _replay(when: Sequence[Trigger], events: list[_Event]) -> Iterator[tuple[int, Firing]]:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from memcurator.curator import Curator
 from memcurator.errors import Cancelled
 from memcurator.inbox.drafting import Drafting
-from memcurator.inbox.knowledge import instruction_lines
+from memcurator.inbox.knowledge import record_of
 from memcurator.inbox.offers import offers
 from memcurator.llm.protocol import NotSetUp, RateLimited
 from memcurator.log import log_file
@@ -267,7 +267,11 @@ def test_only_the_teams_own_prose_counts_as_instructions(repo, tmp_path):
     (repo / "CLAUDE.local.md").write_text(PNPM)
     (private := tmp_path / "private.md").write_text(PNPM)
     (repo / "CLAUDE.md").symlink_to(private)
-    assert [(each.place, each.text) for each in instruction_lines(repo)] == [("AGENTS.md:11", LINT)]
+    rules = record_of(Curator(repo).inbox()).rules.all
+    assert [(each.place, each.text) for each in rules] == [
+        ("AGENTS.md:4", "The deploy key is [redacted key] for now. `some code is in here`"),
+        ("AGENTS.md:11", LINT),
+    ]
 
 
 async def test_forgotten_text_is_not_sent_cached_or_drafted(repo, server, home):

@@ -103,7 +103,8 @@ def _reports(answer: Answer, chunk: Chunk, known: Known) -> Iterator[Report]:
         # Only the user can overturn a rule, so a tool's output is no proof of that.
         if rule and outcome and evidence and (outcome, evidence.role) != ("overturned", "tool"):
             how = shorten(claim.how, _SENTENCE_LENGTH)
-            yield Report(rule.id, rule.text, outcome, evidence, how, claim.instead, claim.when)
+            text = known.as_known(rule, chunk.session) or rule.text
+            yield Report(rule.id, text, outcome, evidence, how, claim.instead, claim.when)
 
 
 def _category(lesson: ClaimedLesson) -> Category:

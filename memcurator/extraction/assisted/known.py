@@ -29,12 +29,12 @@ class Known:
         rules: Iterable[Rule] = (),
         waiting: Iterable[Candidate] = (),
         cleared: Callable[[str], str] = redact,
-        existed: Callable[[Rule, Session], bool] = lambda rule, session: True,
+        as_known: Callable[[Rule, Session], str] = lambda rule, session: rule.text,
     ) -> None:
-        """`cleared` makes a text fit to be sent. `existed` is whether a session had a rule."""
+        """`cleared` makes a text fit to be sent. `as_known` is what a session had of a rule."""
         self.rules = {rule.id if rule.entry else f"r{rule.id[:6]}": rule for rule in rules}
         self.waiting = {f"w{lesson.key[:6]}": lesson for lesson in waiting}
-        self._cleared, self._existed = cleared, existed
+        self._cleared, self.as_known = cleared, as_known
         self._all: Mapping[str, Rule | Candidate] = {**self.rules, **self.waiting}
         self._terms = {name: set(terms(each.text)) for name, each in self._all.items()}
         uses = Counter(term for each in self._terms.values() for term in each)
@@ -45,14 +45,14 @@ class Known:
         said = set(terms("\n".join(passage.text for passage in chunk.passages)))
         shared = {name: self._share(name, said) for name in self._all}
         likeliest = sorted(shared, key=lambda name: -shared[name])
-        had = {name for name, rule in self.rules.items() if self._existed(rule, chunk.session)}
+        had = {name: self.as_known(rule, chunk.session) for name, rule in self.rules.items()}
         # A waiting lesson may recur with no word in common, so those fill whatever room there is.
-        near = {name for name in shared if shared[name] >= _NEAR or name in self.waiting}
+        near = [name for name in likeliest if shared[name] >= _NEAR or name in self.waiting]
         topics = Counter(_topic(self._all[name]) for name in likeliest).most_common()
         sections = {
             "topics": (self._cleared(each) for each, _ in topics if each and not is_global(each)),
-            "rules": (self._line(name) for name in likeliest if name in had),
-            "later": (self._line(name) for name in likeliest if name in near and name not in had),
+            "rules": (self._line(name, had[name]) for name in likeliest if had.get(name)),
+            "later": (self._line(name, self._all[name].text) for name in near if not had.get(name)),
         }
         return {
             tag: _within(lines, int(_SHARES[tag] * min(room, _MAX_ROOM)))
@@ -66,8 +66,8 @@ class Known:
         shared, whole = (sum(sorted(map(self._weights.__getitem__, x))) for x in (its & said, its))
         return shared / (whole or 1)
 
-    def _line(self, name: str) -> str:
-        text = defused(shorten(one_line(self._cleared(self._all[name].text)), _TEXT_LENGTH))
+    def _line(self, name: str, text: str) -> str:
+        text = defused(shorten(one_line(self._cleared(text)), _TEXT_LENGTH))
         return "" if FORGOTTEN in text else f"{name} {text}"
 
 

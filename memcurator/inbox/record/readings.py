@@ -7,12 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcurator import state
-from memcurator.files import locked
-from memcurator.model.draft import Draft, Report
+from memcurator.model.draft import Report
 from memcurator.model.memory import FORGOTTEN
 from memcurator.model.transcript import Session
 from memcurator.store import Store
-from memcurator.text import fingerprint
 
 
 class Reading(Struct, frozen=True, omit_defaults=True):
@@ -20,8 +18,19 @@ class Reading(Struct, frozen=True, omit_defaults=True):
 
     id: str
     session: Session
-    looked: tuple[str, ...] = ()
+    sessions: frozenset[str]  # their keys
+    looked: frozenset[str] = frozenset()
     reports: tuple[Report, ...] = ()  # one for each rule and outcome
+    told: dict[str, str] = {}  # by rule, the most forceful way in which the agent had it
+
+    def joined(self, later: "Reading") -> "Reading":
+        """What was reported or struck before stands."""
+        reports: dict[tuple[str, str], Report] = {}
+        for report in self.reports + later.reports:
+            reports.setdefault((report.rule, report.outcome), report)
+        sessions, looked = self.sessions | later.sessions, self.looked | later.looked
+        told = self.told | later.told
+        return Reading(self.id, self.session, sessions, looked, tuple(reports.values()), told)
 
 
 class Readings:
@@ -33,28 +42,10 @@ class Readings:
         found = filter(None, map(self._load, self._folder.glob("*.json")))
         return sorted(found, key=lambda each: (each.session.started, each.id))
 
-    def add(self, draft: Draft) -> None:
-        """Take in a model's fresh draft. What was reported or struck before stands."""
-
-        def joined(old: Reading) -> Reading:
-            reports = {(each.rule, each.outcome): each for each in old.reports + draft.reports}
-            reports |= {(each.rule, each.outcome): each for each in old.reports}
-            looked = sorted({*old.looked, *draft.looked})
-            return replace(old, looked=tuple(looked), reports=tuple(reports.values()))
-
-        self._update(Reading(reading_id(draft), draft.session), joined)
-
-    def strike(self, reading: Reading, report: Report, struck: bool) -> None:
-        def marked(old: Reading) -> Reading:
-            new = replace(report, struck=struck)
-            return replace(old, reports=tuple(new if x == report else x for x in old.reports))
-
-        self._update(reading, marked)
-
-    def _update(self, reading: Reading, change: Callable[[Reading], Reading]) -> None:
-        path = self._folder / f"{reading.id}.json"
-        with locked(self._folder / "record"):
-            state.save_words(path, change(self._load(path) or reading), self._store.read())
+    def update(self, id: str, change: Callable[[Reading | None], Reading]) -> None:
+        path = self._folder / f"{id}.json"
+        with self._store.lock():
+            state.save_words(path, change(self._load(path)), self._store.read())
 
     def _load(self, path: Path) -> Reading | None:
         """`forget` marks a rule's words or its quote. The rest of a report may give them away."""
@@ -64,7 +55,3 @@ class Readings:
         if reading and len(left) < len(reports):
             state.save_words(path, reading := replace(reading, reports=left), self._store.read())
         return reading
-
-
-def reading_id(draft: Draft) -> str:
-    return fingerprint(draft.session.format, draft.opening or draft.session.id)

@@ -1,85 +1,129 @@
 """The record of a project: each report under the rule that its own has become."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from rapidfuzz import fuzz
+from msgspec.structs import replace
 
 from memcurator import state
+from memcurator.errors import MemcuratorError
 from memcurator.inbox.record.readings import Reading, Readings
-from memcurator.inbox.record.track import STRIP_LENGTH, Track, Use, side_of_trigger
+from memcurator.inbox.record.rules import SharedRules, reworded_among
+from memcurator.inbox.record.track import STRIP_LENGTH, TOLD, Track, Use
+from memcurator.language.markdown import marker
 from memcurator.matching import compare
 from memcurator.model.draft import Draft
+from memcurator.model.history import FileDelta
+from memcurator.model.ids import completed
 from memcurator.model.rule import Rule
-from memcurator.store import Store
-from memcurator.text import wording
-
-_REWORDED = 70  # of 100: how alike the words of a line must stay for it to be the same rule
+from memcurator.text import fingerprint, letters
+from memcurator.told import told_to
 
 
 class Record:
-    """As things stood when it was made, or when it was last changed."""
+    """As things stood when it was made, or when it last changed them."""
 
-    def __init__(self, store: Store, rules: Sequence[Rule]) -> None:
-        self.store, self._rules, self._kept = store, rules, Readings(store)
+    def __init__(self, rules: SharedRules) -> None:
+        self.rules, self._store, self._kept = rules, rules.store, Readings(rules.store)
         self._read()
 
+    def at(self, place: str) -> Track:
+        """By an entry's id or its start, or by FILE:LINE."""
+        entries = self._store.read().entries
+        place = (
+            self.rules.files.at(place).place if ":" in place else completed(place, entries, "entry")
+        )
+        if place not in self.by_place:
+            raise MemcuratorError(f"{place} is personal, pruned or no rule, so no model sees it")
+        return self.by_place[place]
+
+    def at_start(self, fitting: set[str]) -> set[str]:
+        """The entries that are `fitting`, and the files that the sessions' agents load."""
+        return fitting.union(
+            *map(self.rules.loaded_by, {it.session.format for it in self.readings})
+        )
+
     def add(self, draft: Draft) -> None:
-        self._kept.add(draft)
+        """Take in a model's fresh draft. Hooks keep what they told only for a while."""
+        session, looked = (
+            draft.session,
+            frozenset(draft.looked).union(it.rule for it in draft.reports),
+        )
+        loaded = self.rules.loaded_by(session.format)
+        routes = [(rule.id, "file") for rule in self.rules.all if rule.file in loaded]
+        routes += [(each.id, each.route) for each in told_to(self._store.home, session.id)]
+        told = {id: route for route in TOLD for id, its in routes if its == route and id in looked}
+        id = fingerprint(session.format, draft.opening or session.id)
+        new = Reading(id, session, frozenset([session.key]), looked, draft.reports, told)
+        self._kept.update(id, lambda old: (old or new).joined(new))
         self._changed()
 
     def strike(self, use: Use) -> None:
         """The report no longer counts; or if it was struck, it counts again."""
-        self._kept.strike(use.reading, use.report, not use.report.struck)
+
+        def marked(latest: Reading | None) -> Reading:
+            old, new = latest or use.reading, replace(use.report, struck=not use.report.struck)
+            return replace(
+                old, reports=tuple(new if it == use.report else it for it in old.reports)
+            )
+
+        self._kept.update(use.reading.id, marked)
         self._changed()
 
     def _changed(self) -> None:
         self._read()
-        needed = {it.rule.entry.id: len(it.uses) for it in self.tracks if it.rule.entry and it.uses}
-        state.save(self.store.folder / "needed.json", needed)  # for the start context
+        needed = {it.rule.id: len(it.uses) for it in self.tracks if it.rule.entry and it.uses}
+        state.save(self._store.folder / "needed.json", needed)  # for the start context
 
     def _read(self) -> None:
         self.readings = readings = self._kept.all()
-        heirs = self._heirs(readings)
+        heirs = self._heirs()
         reported: dict[str, list[Use]] = defaultdict(list)
         looked: dict[str, list[Reading]] = defaultdict(list)
         for reading in readings:
             for report in reading.reports:
                 if rule := heirs.get(report.rule):
-                    side = side_of_trigger(rule, reading)
-                    reported[rule.id].append(Use(reading, report, side, ""))
-            ids = (*reading.looked, *(report.rule for report in reading.reports))
-            for id in {heirs[id].id for id in ids if id in heirs}:
+                    reported[rule.id].append(Use(rule, reading, report))
+            for id in {heirs[id].id for id in reading.looked if id in heirs}:
                 looked[id].append(reading)
         recent = readings[-STRIP_LENGTH:]
-        self.tracks = [Track(it, reported[it.id], looked[it.id], recent) for it in self._rules]
-        self.by_place = {track.rule.place: track for track in self.tracks}
+        self.tracks = [Track(it, reported[it.id], looked[it.id], recent) for it in self.rules.all]
+        self.by_place = {f"{it.rule.file}:{it.rule.line}": it for it in self.tracks if it.rule.file}
+        self.by_place |= {track.rule.place: track for track in self.tracks}
 
-    def _heirs(self, readings: Sequence[Reading]) -> dict[str, Rule]:
-        """What each id stands for today: after a merge, a rewording, or a move between homes."""
-        entries = self.store.read().entries
-        heirs = {rule.id: rule for rule in self._rules}
-        for id in entries.keys() - heirs.keys():
-            entry = entries[id]
-            while entry.merged_into in entries:
-                entry = entries[entry.merged_into]
-            if entry.id in heirs:
-                heirs[id] = heirs[entry.id]
-        gone = {it.rule: (it.text, each) for each in readings for it in each.reports}
-        for id in gone.keys() - heirs.keys():
-            text, reading = gone[id]
-            if heir := _successor(text, self._rules, set(reading.looked)):
-                heirs[id] = heir
+    def _heirs(self) -> dict[str, Rule]:
+        """What each id stands for now: after a merge, a rewording, or a move to or from a file."""
+        entries, rules = self._store.read().entries, self.rules.all
+        heirs = {Rule("", rule.text).id: rule for rule in rules} | {it.id: it for it in rules}
+        for entry in entries.values():
+            last, as_line = entry, Rule("", entry.text).id
+            while last.merged_into in entries:
+                last = entries[last.merged_into]
+            if heir := heirs.get(last.id) or heirs.get(as_line):
+                anchors = (each.anchor for each in entry.sources if each.imported_from)
+                for id in (entry.id, as_line, *anchors):
+                    heirs.setdefault(id, heir)
+        said = {it.rule: (it.text, each) for each in self.readings for it in each.reports}
+        for id in said.keys() - heirs.keys():
+            text, reading = said[id]
+            # A rule that stood beside the one that has gone is not its rewording, however alike.
+            newer = {rule.text: rule for rule in rules if rule.id not in reading.looked}
+            if words := reworded_among(text, newer) or self._edited_into(text, newer):
+                heirs[id] = newer[words]
         return heirs
 
+    def _edited_into(self, text: str, others: Iterable[str]) -> str:
+        """Our own edits are in the history, however little of a line they left."""
+        deltas = (delta for each in self._store.history() for delta in each.deltas)
+        hunks = (hunk for it in deltas if isinstance(it, FileDelta) for hunk in it.hunks)
+        words = ""
+        for old, new in ((it.before.splitlines(), it.after.splitlines()) for it in hunks):
+            pairs = zip(old, new, strict=True) if len(old) == len(new) else ()
+            words = next((now for was, now in pairs if _holds(words or text, was)), words)
+        fitting = (each for each in others if _holds(each, words))
+        return next((each for each in fitting if compare(text, each) != "conflict"), "")
 
-def _successor(text: str, rules: Sequence[Rule], beside: set[str]) -> Rule | None:
-    """A rule that stood beside the one that has gone is not its rewording, however alike."""
 
-    def likeness(rule: Rule) -> float:
-        score = fuzz.token_sort_ratio(wording(text), wording(rule.text))
-        return score if rule.id not in beside or score == 100 else 0
-
-    best = max(rules, key=likeness, default=None)
-    is_alike = best and likeness(best) >= _REWORDED and compare(text, best.text) != "conflict"
-    return best if is_alike else None
+def _holds(text: str, line: str) -> bool:
+    own = letters(line.strip().removeprefix(marker(line.strip())))
+    return bool(own) and own in letters(text)

@@ -1,6 +1,7 @@
-"""One rule's track through the sessions, in the words that screens and commands show."""
+"""How rules have fared, in the words that screens and commands show."""
 
-from typing import Literal
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
@@ -8,49 +9,49 @@ from memcurator import clock
 from memcurator.inbox.record.readings import Reading
 from memcurator.model.draft import Report
 from memcurator.model.rule import Rule
-from memcurator.text import count
+from memcurator.text import count, estimated_tokens, wording
 
 STRIP_LENGTH = 12
-# How a rule can stand, with its mark in a strip. What most needs a look comes first.
-MARKS = {
-    "overturned": "o",
-    "broken": "x",
-    "relearned": "r",
-    "followed": "+",
-    "never called for": ".",
-    "not looked at": " ",
+MARKS = {"overturned": "o", "broken": "x", "relearned": "r", "followed": "+"}  # the gravest first
+LEGEND = "+ followed  x broken  r learned again  o overturned  . not called for  | trigger set"
+STANDINGS = ("overturned", "broken", "followed", "never called for", "not looked at")
+TOLD = {  # the most forceful last
+    "": "nothing shows that the agent was told",
+    "file": "it was in a file that the agent loads",
+    "start": "the agent was told at the start",
+    **dict.fromkeys(("mcp", "prompt", "tool"), "the agent was told along the way"),
+    "trigger": "a trigger reminded the agent",
+    "stop": "a trigger stopped the agent",
 }
-LEGEND = "+ followed   x broken   r learned again   o overturned   . not called for   | trigger set"
-_STANDINGS = list(MARKS)
 
 
 class Use(Struct, frozen=True):
+    rule: Rule  # as it is now
     reading: Reading
     report: Report
-    trigger: Literal["", "before", "after"]  # which side of the rule's triggers it lies on
-    told: str  # how the agent had the rule, if it had: a key of `TOLD`
 
     @property
-    def is_slip(self) -> bool:
-        return self.report.outcome in ("broken", "relearned")
+    def told(self) -> str:
+        return self.reading.told.get(self.report.rule, "")
 
     @property
-    def heading(self) -> str:
-        """`3 Mar: broken, before its trigger was set; the agent had it from the start`."""
-        started, outcome = self.reading.session.started, self.report.outcome
-        day = clock.spoken(started) if started else self.reading.session.citation
-        side = f", {self.trigger} its trigger was set" if self.trigger and self.is_slip else ""
-        said = f"{day}: {outcome.replace('relearned', 'learned again')}{side}; {TOLD[self.told]}"
-        return f"{said} (struck)" if self.report.struck else said
+    def trigger(self) -> str:
+        """`before` or `after` the rule's triggers were set; empty if it has none."""
+        return side_of_triggers(self.rule, self.reading)
 
+    @property
+    def is_answered(self) -> bool:
+        """Whether the user has reworded the rule since, or said that it still holds."""
+        confirmed = self.rule.entry.confirmed if self.rule.entry else ""
+        is_reworded = wording(self.report.text) != wording(self.rule.text)
+        return is_reworded or confirmed > self.reading.session.started
 
-TOLD = {
-    "stop": "the agent was stopped for it",
-    "trigger": "a trigger reminded the agent",
-    "words": "the agent was reminded",
-    "start": "the agent had it from the start",
-    "": "nothing shows that the agent was told",
-}
+    def __str__(self) -> str:
+        """`3 Mar: broken, before its trigger was set; the agent was told at the start`."""
+        session, outcome = self.reading.session, _spoken(self.report.outcome)
+        day = clock.spoken(session.started) if session.started else session.citation
+        side = f", {self.trigger} its trigger was set" if self.trigger else ""
+        return f"{day}: {outcome}{' (struck)' * self.report.struck}{side}; {TOLD[self.told]}"
 
 
 class Track(Struct, frozen=True):
@@ -62,22 +63,22 @@ class Track(Struct, frozen=True):
     @property
     def uses(self) -> list[Use]:
         """One for each session: the gravest that is not struck."""
-        standing = (use for use in self.reported if not use.report.struck)
-        by_gravity = sorted(standing, key=lambda use: -_STANDINGS.index(use.report.outcome))
-        gravest = {use.reading.id: use for use in by_gravity}
+        ranked = (
+            it for kind in reversed(MARKS) for it in self.reported if it.report.outcome == kind
+        )
+        gravest = {use.reading.id: use for use in ranked if not use.report.struck}
         return [gravest[each.id] for each in self.looked if each.id in gravest]
 
     @property
     def slips(self) -> list[Use]:
-        return [use for use in self.uses if use.is_slip]
+        return [use for use in self.uses if use.report.outcome in ("broken", "relearned")]
 
     @property
     def standing(self) -> str:
-        """`overturned`, `broken`, `followed`, `never called for` or `not looked at`."""
+        """One of the `STANDINGS`. To learn a rule again is a slip too, and counts as broken."""
         if not (uses := self.uses):
             return "never called for" if self.looked else "not looked at"
-        last = uses[-1].report
-        if last.outcome == "overturned" and last.text == self.rule.text:
+        if uses[-1].report.outcome == "overturned" and not uses[-1].is_answered:
             return "overturned"
         return "broken" if self.slips else "followed"
 
@@ -87,28 +88,49 @@ class Track(Struct, frozen=True):
         marks = {each.id: "." for each in self.looked[-STRIP_LENGTH:]}
         marks |= {use.reading.id: MARKS[use.report.outcome] for use in self.uses}
         strip = "".join(marks.get(each.id, " ") for each in self.recent)
-        earlier = sum(side_of_trigger(self.rule, each) == "before" for each in self.recent)
+        earlier = sum(side_of_triggers(self.rule, each) == "before" for each in self.recent)
         return f"{strip[:earlier]}|{strip[earlier:]}" if strip[:earlier].strip() else strip
 
     @property
     def summary(self) -> str:
-        """`broken 2, followed 3, in 18 sessions`."""
-        outcomes = [use.report.outcome for use in self.uses]
-        counts = [f"{each} {outcomes.count(each)}" for each in MARKS if each in outcomes]
-        said = ", ".join(counts).replace("relearned", "learned again") or self.standing
-        return f"{said} in {count(len(self.looked), 'session')}" if self.looked else said
+        """`broken 2, followed 3 in 18 sessions`. A filter looks at this and at the standing."""
+        counts = Counter(use.report.outcome for use in self.uses)
+        said = ", ".join(f"{_spoken(each)} {number}" for each, number in counts.most_common())
+        sessions = f" in {count(len(self.looked), 'session')}" if self.looked else ""
+        return f"{said or self.standing}{sessions}"
 
     @property
     def sort_key(self) -> tuple[int, ...]:
-        return _STANDINGS.index(self.standing), -len(self.slips), -len(self.uses), -len(self.looked)
-
-    @property
-    def filter_words(self) -> str:
-        unused = "unused" if self.standing == "never called for" else ""
-        return " ".join({self.standing, unused, *(use.report.outcome for use in self.uses)})
+        """What most needs a look comes first."""
+        return STANDINGS.index(self.standing), -len(self.slips), -len(self.uses), -len(self.looked)
 
 
-def side_of_trigger(rule: Rule, reading: Reading) -> Literal["", "before", "after"]:
-    if not (rule.entry and rule.entry.when):
+def side_of_triggers(rule: Rule, reading: Reading) -> str:
+    if not (rule.entry and rule.when):
         return ""
     return "before" if reading.session.started < rule.entry.when_since else "after"
+
+
+def overview(
+    tracks: Sequence[Track], outdated: Collection[str], at_start: Collection[str]
+) -> dict[str, str]:
+    """How each rule file is doing, and memory. `at_start` has names of files and ids of entries."""
+    homes: dict[str, list[Track]] = {}
+    for track in tracks:
+        homes.setdefault(track.rule.file or "Memory", []).append(track)
+    said = {}
+    for home, its in homes.items():
+        counts = Counter(track.standing for track in its)
+        counts["outdated"] = sum(track.rule.place in outdated for track in its)
+        uncalled = (track.rule for track in its if track.standing == "never called for")
+        cost = sum(estimated_tokens(it.text) for it in uncalled if (it.file or it.id) in at_start)
+        notes = {"never called for": f" (about {cost:,} tokens at each start)" if cost else ""}
+        order = ("followed", "broken", "overturned", "outdated", *STANDINGS[3:])
+        parts = (f"{counts[each]:,} {each}{notes.get(each, '')}" for each in order if counts[each])
+        sessions = count(len({each.id for track in its for each in track.looked}), "session")
+        said[home] = f"{count(len(its), 'rule')} over {sessions}: {', '.join(parts)}"
+    return said
+
+
+def _spoken(outcome: str) -> str:
+    return outcome.replace("relearned", "learned again")

@@ -1,0 +1,33 @@
+"""The changes that the record and a trigger ask for, to an entry or to a line alike."""
+
+from memcurator.errors import MemcuratorError
+from memcurator.model.changes import Change, Edit, Prune, RewordLine
+from memcurator.model.rule import Rule
+from memcurator.model.triggers import Trigger
+from memcurator.rulefiles import editing, edits, filing
+from memcurator.rulefiles.project import RuleFiles
+
+Changes = tuple[Change, ...]
+
+
+def triggering(rule: Rule, when: tuple[Trigger, ...], files: RuleFiles) -> Changes:
+    if rule.entry:
+        return (Edit(rule.id, when=when, rev=rule.entry.rev),)
+    return (filing.adding(files.at(rule.place), files, when),)
+
+
+def removing(rule: Rule, files: RuleFiles) -> Changes:
+    nodes = files.at(f"{rule.file}:{rule.line}").nodes if rule.file else ()
+    return (*edits.deleting(nodes), *([Prune(rule.id, rule.entry.rev)] if rule.entry else []))
+
+
+def rewording(rule: Rule, text: str, files: RuleFiles) -> Changes:
+    """With its present text, it is there for the user to edit."""
+    if rule.entry and not rule.file:
+        return (Edit(rule.id, text, rev=rule.entry.rev),)
+    line = files.at(f"{rule.file}:{rule.line}")
+    if text == rule.text:
+        return (RewordLine(rule.file, line.key, editing.editable(line.node, redacted=True)),)
+    if line.node.limits:
+        raise MemcuratorError(f"what {line.place} stands under could reverse a new wording")
+    return tuple(edits.restating(line, text.removeprefix(line.text.partition(line.own)[0])))

@@ -1,0 +1,128 @@
+"""Have a model propose triggers for rules, and test them on past sessions."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from memcurator.inbox.inbox import Inbox
+from memcurator.inbox.knowledge import backtest_of, record_of
+from memcurator.inbox.record.mends import triggering
+from memcurator.inbox.record.rules import SharedRules
+from memcurator.inbox.record.track import Track
+from memcurator.llm.json_request import TEXT, data_request, list_of, record
+from memcurator.llm.task import Ask, Question, Task, Unit
+from memcurator.model.progress import Progress
+from memcurator.model.proposal import Option, Proposal
+from memcurator.model.triggers import Trigger
+from memcurator.review.queue import Queue
+from memcurator.text import fingerprint, shorten
+from memcurator.triggers.asking import LANGUAGE, WHEN, claimed_triggers
+from memcurator.triggers.backtest import Backtest
+
+ORIGIN = "Triggers"
+
+_RULES_A_REQUEST = 30
+_TEXT_LENGTH = 600
+_TASK = f"""\
+Coding agents break rules that they were given at the start of a session. For each of "rules", \
+write the triggers that bring it back at its moment. "slips" tells how it was missed before. \
+"habits" has what this project's agents run and edit, each with the number of sessions.
+
+{LANGUAGE}
+
+A rule reminds only once in a session, at the first match, and stops only once. So a trigger \
+that fires early, or for nothing, is spent, and teaches people to remove the hook.
+- Picture the mistake, and match the call that makes it: the wrong command, or the path together \
+with `writes` for the wrong text in each spelling. Use unless_writes for the right form.
+- Where that call shows the mistake almost for certain, make it a stop. So is the commit, push or \
+pull request that comes without a required step: name only the paths that require the step.
+- Where a trap shows as an error, add `fails` with a distinctive piece of the message.
+- Where a fact is needed for one kind of task, match the command that opens the task, or the few \
+files that the rule governs. Use `asked` only for phrases that nearly always mean that task.
+- A path or command that most sessions touch needs narrowing, unless the rule bears on every use.
+- A rule that only describes, and that can hardly be broken, gets one narrow trigger: an edit \
+that writes the very name that it explains. With no trigger it would be matched by its words.
+Prefer one or two exact triggers to three loose ones.
+
+Answer with {{"rules": [{{"id", "reason", "when"}}]}}, one for each rule. reason is one short \
+sentence on the mistake that they catch."""
+_SCHEMA = record(rules=list_of(record(id=TEXT, reason=TEXT, when=WHEN)))
+
+
+class Triggering(Task[list[Proposal]]):
+    doing, noun = "Proposing triggers", "rule"
+    sends = "The rules, how they were missed, and the commands and paths that sessions use most."
+
+    def __init__(self, inbox: Inbox, places: Sequence[str] = ()) -> None:
+        """For the rules at these places, or else for all that have no trigger."""
+        self._inbox, self._places = inbox, places
+
+    def units(self, room: int, progress: Progress) -> Iterator["_Group"]:
+        record, backtest = record_of(self._inbox), backtest_of(self._inbox, progress)
+        tracks = list(map(record.at, self._places)) or [
+            it for it in record.tracks if not it.rule.when
+        ]
+        habits = backtest.habits(most=min(room // 400, 60))
+        group: list[Track] = []
+        for track in {each.rule.id: each for each in tracks}.values():
+            size = len(msgspec.json.encode([habits, *map(_described, [*group, track])]))
+            if group and (size > room or len(group) == _RULES_A_REQUEST):
+                yield _Group(record.rules, backtest, group, habits)
+                group = []
+            group.append(track)
+        if group:
+            yield _Group(record.rules, backtest, group, habits)
+
+
+class _Group(Unit[list[Proposal]]):
+    def __init__(
+        self, rules: SharedRules, backtest: Backtest, tracks: list[Track], habits: object
+    ) -> None:
+        self._rules, self._backtest = rules, backtest
+        self._tracks = {track.rule.id[:10]: track for track in tracks}
+        self.name, self.size = f"the rules from {tracks[0].rule.place} on", len(tracks)
+        data = {"habits": habits, "rules": list(map(_described, tracks))}
+        self.questions = [Question(data_request(_TASK, data, _SCHEMA), self._read)]
+
+    async def run(self, ask: Ask) -> list[Proposal]:
+        answers = await ask(self.questions[0])
+        return await asyncio.to_thread(self._proposals, answers)
+
+    def _read(self, fields: dict[str, Any]) -> dict[str, tuple[str, tuple[Trigger, ...]]] | None:
+        rows = fields["rules"] if isinstance(fields.get("rules"), list) else []
+        return {
+            str(row["id"]): (str(row.get("reason") or ""), claimed_triggers(row.get("when")))
+            for row in rows
+            if isinstance(row, dict) and str(row.get("id")) in self._tracks
+        } or None
+
+    def _proposals(self, answers: dict[str, tuple[str, tuple[Trigger, ...]]]) -> list[Proposal]:
+        proposals = []
+        for name, (reason, claimed) in answers.items():
+            rule, when = self._tracks[name].rule, self._backtest.tempered(claimed)
+            if when and when != rule.when:
+                option = Option("Set its triggers", triggering(rule, when, self._rules.files))
+                revisions = {rule.id: rule.entry.rev} if rule.entry else {}
+                proposal = Proposal(
+                    fingerprint(ORIGIN, rule.id, rule.text, repr(rule.when)),
+                    ORIGIN,
+                    rule.text,
+                    (option,),
+                    reason=reason,
+                    places=(rule.place,),
+                    revisions=revisions,
+                    worth=0.4,
+                )
+                proposals.append(proposal)
+        Queue(self._rules.store).keep(proposals)
+        return proposals
+
+
+def _described(track: Track) -> dict[str, object]:
+    rule = track.rule
+    slips = [f"{use.report.how} ({use.report.evidence.quote})" for use in track.slips[-2:]]
+    known = {"files": rule.entry.files if rule.entry else (), "slips": slips}
+    described = {"id": rule.id[:10], "text": shorten(rule.text, _TEXT_LENGTH)}
+    return described | {name: each for name, each in known.items() if each}
