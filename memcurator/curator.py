@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from memcurator.llm.task import Result, Task
     from memcurator.matching.semantic import Embedder
     from memcurator.model.changes import Change
+    from memcurator.model.health import Finding
     from memcurator.model.history import Route
     from memcurator.review.opening import Reviews
     from memcurator.rulefiles.loading import LoadedFile
@@ -106,7 +107,12 @@ class Curator:
     def health(self) -> "Health":
         from memcurator.health.check import Health
 
-        return Health(self.store, self.checkout.root, self.refresh_context)
+        return Health(self.store, self.checkout.root, self.refresh_context, self._ineffective)
+
+    def _ineffective(self, _: Memory) -> "Iterable[Finding]":
+        from memcurator.inbox.record.advice import ineffective
+
+        return ineffective(self.record()) if (self.store.folder / "record").is_dir() else ()
 
     def survey(self, folder: Path | None = None, only: str = "") -> "Survey":
         """What each agent loads at the start, or `only` one does, with our own context."""
@@ -135,9 +141,9 @@ class Curator:
     def overview(self, record: "Record") -> dict[str, str]:
         """How each rule file is doing, and memory."""
         from memcurator.inbox.record.track import overview
-        from memcurator.store.check_notes import known_stale
 
-        return overview(record.tracks, known_stale(self.store), record.at_start(self.fitting_ids()))
+        outdated = self.health().outdated_places()
+        return overview(record.tracks, outdated, record.at_start(self.fitting_ids()))
 
     def batch(self, changes: "Sequence[Change]", route: "Route") -> "Batch":
         """Changes to entries and to rule files, to preview or to write."""

@@ -34,7 +34,13 @@ from memcurator.model.rule import Rule
 from memcurator.review.queue import Queue
 from memcurator.rulefiles.personal import Personal
 from memcurator.store import Store
-from memcurator.store.check_notes import CheckNotes, judged_version, load_notes, save_notes
+from memcurator.store.check_notes import (
+    CheckNotes,
+    judged_version,
+    known_stale,
+    load_notes,
+    save_notes,
+)
 
 if TYPE_CHECKING:
     from memcurator.health.verify.task import Verifying
@@ -94,6 +100,11 @@ class Health:
         """The rules that `verify` found outdated, and the findings."""
         rules = self.rules(progress=progress)
         return proposals.all_of(self._outdated(rules), self.findings(rules, progress), rules)
+
+    def outdated_places(self) -> set[str]:
+        """Of the rules that `verify` found outdated, and of the entries that cite deleted code."""
+        verified = (place for each in self._outdated(self.rules()) for place in each.places)
+        return known_stale(self.store).union(verified)
 
     def counts(self, progress: Progress | None = None, warn: Warn | None = None) -> counts.Counts:
         """Quick for as long as nothing changes."""

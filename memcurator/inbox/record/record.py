@@ -88,8 +88,7 @@ class Record:
                 looked[id].append(reading)
         recent = readings[-STRIP_LENGTH:]
         self.tracks = [Track(it, reported[it.id], looked[it.id], recent) for it in self.rules.all]
-        self.by_place = {f"{it.rule.file}:{it.rule.line}": it for it in self.tracks if it.rule.file}
-        self.by_place |= {track.rule.place: track for track in self.tracks}
+        self.by_place = {place: track for track in self.tracks for place in track.places}
 
     def _heirs(self) -> dict[str, Rule]:
         """What each id stands for now: after a merge, a rewording, or a move to or from a file."""

@@ -1,7 +1,7 @@
 """How rules have fared, in the words that screens and commands show."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -61,6 +61,11 @@ class Track(Struct, frozen=True):
     recent: list[Reading]  # the project's latest, whether or not they looked at this rule
 
     @property
+    def places(self) -> set[str]:
+        """A linked entry has that of its line too."""
+        return {self.rule.place, f"{self.rule.file}:{self.rule.line}"} - {":0"}
+
+    @property
     def uses(self) -> list[Use]:
         """One for each session: the gravest that is not struck."""
         ranked = (
@@ -72,6 +77,12 @@ class Track(Struct, frozen=True):
     @property
     def slips(self) -> list[Use]:
         return [use for use in self.uses if use.report.outcome in ("broken", "relearned")]
+
+    @property
+    def open_slips(self) -> list[Use]:
+        """Setting a trigger starts the count afresh, and so does answering a stop that failed."""
+        since = (use for use in self.slips if use.trigger != "before")
+        return [use for use in since if not (use.told == "stop" and use.is_answered)]
 
     @property
     def standing(self) -> str:
@@ -111,9 +122,7 @@ def side_of_triggers(rule: Rule, reading: Reading) -> str:
     return "before" if reading.session.started < rule.entry.when_since else "after"
 
 
-def overview(
-    tracks: Sequence[Track], outdated: Collection[str], at_start: Collection[str]
-) -> dict[str, str]:
+def overview(tracks: Sequence[Track], outdated: set[str], at_start: set[str]) -> dict[str, str]:
     """How each rule file is doing, and memory. `at_start` has names of files and ids of entries."""
     homes: dict[str, list[Track]] = {}
     for track in tracks:
@@ -121,7 +130,7 @@ def overview(
     said = {}
     for home, its in homes.items():
         counts = Counter(track.standing for track in its)
-        counts["outdated"] = sum(track.rule.place in outdated for track in its)
+        counts["outdated"] = sum(bool(track.places & outdated) for track in its)
         uncalled = (track.rule for track in its if track.standing == "never called for")
         cost = sum(estimated_tokens(it.text) for it in uncalled if (it.file or it.id) in at_start)
         notes = {"never called for": f" (about {cost:,} tokens at each start)" if cost else ""}

@@ -40,6 +40,8 @@ def test_a_trigger_that_meets_no_slip_is_not_offered(shop):
     sessions(shop, "npm install", "npm install")
     shop.draft({PNPM: "broken"}, when=[{"runs": "yarn*"}])
     [proposal] = shop.proposals()
+    [finding] = json.loads(shop.cli("check", "--json").stdout)["findings"]
+    assert finding["kind"] == "ineffective"
     assert proposal.options == () and "memcurator triggers" in proposal.reason
 
 
