@@ -7,10 +7,11 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
+from memcurator.known_agents import agent_folder
 from memcurator.model.changes import Change, DeleteLine, Edit, MoveLine, RewordLine
 from memcurator.model.memory import MOVED_FROM, Memory, Source
 from memcurator.redact import redact
-from memcurator.rulefiles import editing, filing, loading
+from memcurator.rulefiles import editing, filing
 from memcurator.rulefiles.lines import RuleLine, lines_of
 from memcurator.rulefiles.project import RuleFiles
 from memcurator.rulefiles.targets import Target
@@ -93,7 +94,7 @@ def remembering(nodes: Iterable[Node], files: RuleFiles, memory: Memory) -> list
 def refuse_to_change(node: Node) -> None:
     if node.is_exported:
         raise MemcuratorError(f"{node.place} is exported memory: change the entry in Memory.")
-    if real(loading.home_of("codex") / "memories") in node.file.path.parents:
+    if real(agent_folder("codex") / "memories") in node.file.path.parents:
         raise MemcuratorError(f"Codex writes {node.file.name} afresh, so a change would not last.")
 
 

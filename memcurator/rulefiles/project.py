@@ -8,6 +8,7 @@ from pathlib import Path
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.git import Checkout
+from memcurator.known_agents import AGENTS, agent_folder
 from memcurator.model.memory import Entry, Memory, Source
 from memcurator.model.rule import Rule
 from memcurator.rulefiles import discovery, loading
@@ -33,7 +34,7 @@ class RuleFiles:
     @cached_property
     def paths(self) -> list[Path]:
         """All that agents load here, then the project's other files for agents."""
-        loaded = (it for agent in loading.LABELS for it in loading.loaded_files(agent, self.root))
+        loaded = (it for agent in AGENTS for it in loading.loaded_files(agent, self.root))
         found = [file.path for file in loaded if file.state != loading.HIDDEN]
         with suppress(MemcuratorError):  # whatever state Serena's settings are in
             found += discovery.instruction_files(self.root)
@@ -150,7 +151,7 @@ class RuleFiles:
 
     def is_global(self, path: Path) -> bool:
         """Whether a file speaks for all of the user's projects."""
-        homes = (real(loading.home_of(agent)) for agent in loading.LABELS)
+        homes = (real(agent_folder(agent)) for agent in AGENTS)
         notes = real(loading.auto_memory_folder(Checkout(self.root).root))
         is_elsewhere = self.root not in path.parents and notes not in path.parents
         return is_elsewhere and any(home in path.parents for home in homes)

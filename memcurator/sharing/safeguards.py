@@ -6,7 +6,8 @@ from pathlib import Path
 
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
-from memcurator.rulefiles.loading import CUT, HIDDEN, LABELS, LOADED, ON_DEMAND, loaded_files
+from memcurator.known_agents import AGENTS
+from memcurator.rulefiles.loading import CUT, HIDDEN, LOADED, ON_DEMAND, loaded_files
 from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destinations, shown
@@ -92,7 +93,7 @@ def place_warnings(places: Places, target: str) -> Iterator[str]:
         path = other.destination(places.root).path
         is_export = real(path) != real(usual) and path.is_file() and is_managed(path)
         if is_export and (both := own & readers(places.root, name)):
-            labels = " and ".join(sorted(LABELS[agent] for agent in both))
+            labels = " and ".join(sorted(AGENTS[agent].label for agent in both))
             route = path.relative_to(places.root).as_posix()
             yield f"{labels} will get this memory twice: also through {route}."
 
@@ -110,4 +111,4 @@ def _not_loaded_whole(root: Path, target: str, texts: dict[Path, str]) -> Iterat
         for file in loaded_files(agent, root, pending=texts):
             if real(file.path) in written and file.state != LOADED:
                 told = _NOT_WHOLE[file.state].format(name=file.path.name, note=file.note)
-                yield f"{LABELS[agent]} {told} {advice}".rstrip()
+                yield f"{AGENTS[agent].label} {told} {advice}".rstrip()

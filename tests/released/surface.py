@@ -52,6 +52,7 @@ ADDED_JSON_COMMANDS = {
         "tidy --llm gemini --dry-run": None,
     },
 }
+DOCUMENTED_METHODS = ("__init__", "apply", "context", "entries", "extract", "match")
 KINDS = {dict: "object", list: "list", str: "string", bool: "bool", int: "number", float: "number"}
 FREE_FORM = (".requests[]", ".readers", ".warnings")  # a provider's format, paths and advice
 
@@ -118,8 +119,7 @@ def _arguments(schema, root):
 
 def python_api():
     curator = memcurator.Curator
-    methods = [name for name in dir(curator) if not name.startswith("_")]
-    signatures = {name: _signature(getattr(curator, name)) for name in ["__init__", *methods]}
+    signatures = {name: _signature(getattr(curator, name)) for name in DOCUMENTED_METHODS}
     return {"names": list(memcurator.__all__), "Curator": signatures}
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from memcurator.known_agents import AGENTS
-from memcurator.known_agents import agent_folder as home_of
 from memcurator.rulefiles.loading import claude_code, codex, others
 from memcurator.rulefiles.loading.claude_code import auto_memory_folder
 from memcurator.rulefiles.loading.gathering import (
@@ -17,10 +16,8 @@ from memcurator.rulefiles.loading.gathering import (
     LoadedFile,
 )
 
-__all__ = ["CUT", "HIDDEN", "LOADED", "ON_DEMAND", "LoadedFile", "auto_memory_folder", "home_of"]
+__all__ = ["CUT", "HIDDEN", "LOADED", "ON_DEMAND", "LoadedFile", "auto_memory_folder"]
 
-LABELS = {name: agent.label for name, agent in AGENTS.items()}
-FROM_DOCS = [name for name, agent in AGENTS.items() if agent.from_docs]
 
 _LOADERS = {
     "claude-code": claude_code.load,
