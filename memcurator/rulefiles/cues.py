@@ -90,8 +90,15 @@ ADVISES = _pattern(
         "规则 规范 做法 推荐 正确 错误 ルール 規約 推奨 규칙 ✅ ❌",
     )
 )
+_PARTS = _pattern(
+    _any_of(
+        r"""front-?end back-?end server client web mobile desktop local ci python go rust java
+        kotlin swift ruby php c sql shell bash javascript typescript css html yaml markdown""",
+        r"` \w/",
+    )
+)
 
 
 def narrows(text: str) -> bool:
     """Whether it forbids or limits what it stands above, or says which code that is about."""
-    return bool(FORBIDS.match(text) or LIMITS.match(text)) or "`" in text
+    return bool(FORBIDS.match(text) or LIMITS.match(text) or _PARTS.search(text))
