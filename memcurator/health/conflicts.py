@@ -36,11 +36,12 @@ def _matters(conflict: Overlap, rules: Rules) -> bool:
     lines = [rules.lines[rule] for rule in pair if not rule.entry]
     if not lines:
         return not all(rule.entry and rule.entry.confirmed for rule in pair)
-    if len(lines) == 1:
-        # The lines behind copies and exports are held against each other already.
-        return not (lines[0].node.is_exported or any(map(rules.original, pair)))
     survey = rules.survey
     together = any(all(survey.is_always(agent, it.node) for it in lines) for agent in survey.agents)
+    if len(lines) == 1:
+        # The lines behind copies and exports are held against each other already.
+        is_copy = lines[0].node.is_exported or any(map(rules.original, pair))
+        return not is_copy and (together or bool(lines[0].paths))
     is_same_scope = covers(lines[0], lines[1]) and covers(lines[1], lines[0])
     return is_same_scope and (together or lines[0].file is lines[1].file)
 

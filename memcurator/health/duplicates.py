@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from memcurator.health.overlaps import Overlap, covers
+from memcurator.health.overlaps import Overlap, covers, own_names
 from memcurator.health.remedies import removal
 from memcurator.health.rules import Rules
 from memcurator.model.changes import Merge
@@ -106,7 +106,7 @@ def _worth(rule: Rule, rules: Rules) -> tuple[int, ...]:
 
 def _is_spare(rule: Rule, kept: Rule, rules: Rules) -> bool:
     survey, line, keeper = rules.survey, rules.lines[rule], rules.lines[kept]
-    if line.node.is_exported or not covers(keeper, line):
+    if line.node.is_exported or not covers(keeper, line) or own_names(rule, kept):
         return False  # `export` itself warns of two exports that reach one agent
     readers = [a for a in survey.everyone if a in survey.agents or a in survey.in_use]
     given = [agent for agent in readers if survey.is_given(agent, line.node)]

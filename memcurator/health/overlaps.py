@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memcurator.health.rules import Rules
 from memcurator.language.sentences import sentences
-from memcurator.matching import Matcher, Statements, compare, pairs
+from memcurator.matching import Matcher, Statements, pairs
 from memcurator.model.draft import Relation
 from memcurator.model.memory import Entry
 from memcurator.model.progress import Progress
@@ -19,12 +19,19 @@ from memcurator.text import wording
 LEAST_WORDS = 4
 
 # What a rule carries from its file: its heading, the files that it is for, its code block.
-_LEAD_IN = re.compile(r"(.+?)(?: — |: )")
+_LEAD_IN = re.compile(r"(.+?)(?: — |: | > |\. |\.$)")
 _SCOPE = re.compile(r" \(in `[^()]+`\)$")
 _POINTER = re.compile(r" \(see [^()]+:\d+\)")
 _FILE_OF_LINE = re.compile(r"(.+):\d+$")
 _ORDER = re.compile(r"(?:always|never|use|don't|do not|prefer|avoid) ", re.IGNORECASE)
 _NAME = re.compile(r"`([^`]+)`|((?<!\S)[^\s`]*(?:/|\w:)[\w\[{<][^\s`,;]*(?<![.:]))")
+_PART_OF_PROJECT = re.compile(
+    r"\b(?:front-?end|back-?end|server|client|web|mobile|desktop|ios|android|windows|linux|macos"
+    r"|production|staging|local|ci|legacy|python|go|rust|java|kotlin|swift|ruby|php|c|sql|shell"
+    r"|bash|javascript|typescript|css|html|yaml|markdown|makefiles?)\b|\w/",
+    re.IGNORECASE,
+)
+_LAST_PART = re.compile(r"[/:-][^/:-]+/?$")
 
 
 class Overlap(NamedTuple):
@@ -36,7 +43,7 @@ class Overlap(NamedTuple):
 
 
 def among(some: Sequence[Rule], rules: Rules, progress: Progress | None = None) -> list[Overlap]:
-    found = pairs(list(map(_statement, some)), progress)
+    found = pairs([_compared(it, rules) for it in some], progress)
     return _real(
         (Overlap(some[p.first], some[p.second], p.relation, p.reason) for p in found), rules
     )
@@ -47,10 +54,10 @@ def between(many: Sequence[Rule], few: Sequence[Rule], rules: Rules) -> list[Ove
     if not (many and few):
         return []
     matcher = Matcher(
-        [Entry(str(at), _statement(it), "module", "", ()) for at, it in enumerate(many)]
+        [Entry(str(at), _compared(it, rules), "module", "", ()) for at, it in enumerate(many)]
     )
     found: dict[frozenset[str], Overlap] = {}
-    for rule, verdict in zip(few, matcher.match(list(map(_statement, few))), strict=True):
+    for rule, verdict in zip(few, matcher.match([_compared(it, rules) for it in few]), strict=True):
         for match in verdict.matches:
             if (other := many[int(match.id)]) is not rule and match.relation in (
                 "duplicate",
@@ -89,6 +96,20 @@ def covers(wide: RuleLine, narrow: RuleLine) -> bool:
     return ours <= theirs and not is_reversed and not _are_parallel(wide.node, narrow.node)
 
 
+def own_names(rule: Rule, other: Rule) -> list[str]:
+    """The commands, paths and routes that the first has and the second has not."""
+    names = (span or bare for span, bare in _NAME.findall(_statement(rule)))
+    return [name for name in names if not _has_name(other, name)]
+
+
+def _compared(rule: Rule, rules: Rules) -> str:
+    """A line's headings would make it seem unlike its twin, but a ban is part of it."""
+    if rule.entry:
+        return _statement(rule)
+    line = rules.lines[rule]
+    return line.statement if any(map(phrasing.prohibition, _limits(line.node))) else line.own
+
+
 def _statement(rule: Rule) -> str:
     return _POINTER.sub("", rule.gist or _SCOPE.sub("", rule.text))
 
@@ -105,13 +126,10 @@ def _are_apart(overlap: Overlap, rules: Rules) -> bool:
         if ours and theirs and ours != theirs:
             return True
     lines = [rules.lines[rule] for rule in (one, other) if not rule.entry]
-    if relation == "duplicate":
-        # A merge keeps the fuller entry's words, but a line that goes takes its names along.
-        differs = (_names_more(one, other), _names_more(other, one))
-        if any(differs) if lines else all(differs):
-            return True
+    if relation == "duplicate" and _name_different_things(one, other):
+        return True
     if len(lines) == 2:
-        return compare(lines[0].own, lines[1].own) != relation
+        return False  # `covers` goes by what they stand under
     if lines:
         # A line for some paths or some occasions may well be an exception to an entry for all.
         is_limited = not all(map(phrasing.prohibition, _limits(lines[0].node)))
@@ -119,11 +137,17 @@ def _are_apart(overlap: Overlap, rules: Rules) -> bool:
     return (within := _list_of(one)) is not None and within == _list_of(other)
 
 
-def _names_more(one: Rule, other: Rule) -> bool:
-    """Whether the first has a command, path or route that the second has not."""
-    names = (span or bare for span, bare in _NAME.findall(_statement(one)))
-    whole = (rf"(?<![\w/-]){re.escape(name.rstrip('/'))}(?![\w-]|[/:.]\S*[\w\]])" for name in names)
-    return not all(re.search(pattern, other.text, re.IGNORECASE | re.ASCII) for pattern in whole)
+def _name_different_things(one: Rule, other: Rule) -> bool:
+    """Each has a name of its own, or one has `test:web` where the other has `test`."""
+    ours, theirs = own_names(one, other), own_names(other, one)
+    stems = [(_LAST_PART.sub("", name), other) for name in ours]
+    stems += [(_LAST_PART.sub("", name), one) for name in theirs]
+    return bool(ours and theirs) or any(stem and _has_name(rule, stem) for stem, rule in stems)
+
+
+def _has_name(rule: Rule, name: str) -> bool:
+    whole = rf"(?<![\w/-]){re.escape(name.rstrip('/'))}(?![\w-]|[/:.][\w\[{{<])"
+    return bool(re.search(whole, rule.text, re.IGNORECASE | re.ASCII))
 
 
 def _list_of(rule: Rule) -> tuple[str, str] | None:
@@ -134,7 +158,8 @@ def _list_of(rule: Rule) -> tuple[str, str] | None:
 
 
 def _limits(node: Node) -> set[str]:
-    return {phrasing.title(each.text).casefold() for each in node.limits}
+    above = (it for it in node.ancestors if it.is_limit or _PART_OF_PROJECT.search(it.text))
+    return {phrasing.title(each.text).casefold() for each in above}
 
 
 def _are_parallel(one: Node, other: Node) -> bool:

@@ -80,6 +80,8 @@ def test_chosen_topics_are_held_against_all_the_others(shop, size):
         ("Seed it like so (see a.md:4)", "Seed it like so (see b.md:9)", "ab", []),
         (f"Installing — {PNPM}", f"Installing — {NPM}", "aa", []),
         (f"Installing — {PNPM}", f"Installing — {NPM}", "ab", ["conflict"]),
+        (f"Set-up > Web — {PNPM}", f"Set-up > Api — {NPM}", "aa", []),
+        (f"{LINT}.", f"{LINT}. Skip none.", "aa", []),
         (PNPM, NPM, "aa", ["conflict"]),
     ],
 )

@@ -10,13 +10,15 @@ from memcurator.errors import MemcuratorError
 from memcurator.health.audit.survey import Agent, Survey
 from memcurator.health.remedies import removal
 from memcurator.health.rules import Rules, row_of
+from memcurator.language.words import terms
 from memcurator.model.changes import AppendLine
 from memcurator.model.health import Finding
 from memcurator.model.proposal import Option
 from memcurator.rulefiles.lines import lines_of
 from memcurator.rulefiles.loading import LoadedFile
-from memcurator.text import count, wording
+from memcurator.text import count
 
+_TOLD = 0.7  # of a rule's words: then the agent's own files may well say it otherwise
 # A handle, a package or a decorator also starts with @, so only a document counts.
 _IMPORT = re.compile(
     r"`[^`]*`|(?<![^\s*])@([\w.~](?:\\ |[^\s#*<>{}])*\.(?:md|mdc|mdx|markdown|txt|rst))(?![\w/-])"
@@ -44,14 +46,13 @@ def unseen(survey: Survey) -> Iterator[Finding]:
 
 def _unseen(survey: Survey, agent: Agent, hidden: LoadedFile) -> Iterator[Finding]:
     file = survey.file(hidden.path)
-    told = wording(" ".join(each.text for each in agent.files if each.text))
+    told = set(terms(" ".join(each.text for each in agent.files if each.text)))
     nearby = (it.text for it in agent.files if it.path.parent in hidden.path.parents)
     if not file.is_in_project or any(hidden.path.name in text for text in nearby):
         return  # the agent is sent there in words
     own = (line for line in lines_of(file) if not line.left_out_as and line.own[:1] != "@")
-    if missed := [
-        line.rule for line in own if wording(line.node.source).lstrip("-*+ ") not in told
-    ]:
+    worded = ((line.rule, set(terms(line.own))) for line in own)
+    if missed := [rule for rule, words in worded if len(words & told) < _TOLD * len(words)]:
         reason = (
             f"{agent.label} never sees {count(len(missed), 'rule')} of {file.name}: {hidden.note}"
         )

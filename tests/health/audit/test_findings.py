@@ -40,6 +40,7 @@ def test_a_conflict_with_the_users_own_file(project):
         {"CLAUDE.md": "- Ask ann@shop-mail.org about /home/ann/shop.\n- Set API_KEY=<your key>\n"},
         {"AGENTS.md": "- `make db` makes new tables.\n- `make db-test` makes new tables."},
         {"AGENTS.md": "- /a/[id] lists paid orders.\n- /a/[id]/[day] lists paid orders."},
+        {"AGENTS.md": "- Run rake db to make new tables.\n- Run rake db:test to make new tables."},
         {"CLAUDE.md": "Ask @ann about @acme/ui.\n\n@~/.claude/mine.md\n\nWrite `@notes.md` so."},
         {"CLAUDE.md": "@mine.md\n", ".gitignore": "mine.md\n"},
         {"CLAUDE.md": LINT, "AGENTS.md": f"# Shop\n\n{LINT}"},
