@@ -59,7 +59,7 @@ class Personal:
             if item not in self._names:
                 self._names[item] = self.files.name_of(real(item)) if self.is_private(item) else ""
             return "" if self._names[item] in self._shared else self._names[item]
-        if item.id in self._shared:
+        if item.id in self._shared or not any(map(self._origin, item.sources)):
             return ""
         origins = [(self._origin(source), source.quote) for source in item.sources]
         public = {quote for name, quote in origins if quote and not name}

@@ -12,9 +12,11 @@ from memcurator.sharing.places import Places
 def recommended(places: Places) -> str:
     """The export that the project has, if an agent loads it; else the one that reaches most.
 
-    The agents that the repository has files for count before those that only this user has.
+    The agents that the repository has files for count before those that this user has.
     """
-    teams, users = _with_files(places.root), _agents(places.root)
+    signs = ((name, places.root / sign) for name, agent in AGENTS.items() for sign in agent.signs)
+    teams = {name for name, sign in signs if sign.exists()}
+    users = {name for name, agent in AGENTS.items() if agent.folder.is_dir()}
 
     def merit(target: str) -> tuple[bool, int, int]:
         reached = readers(places.root, target)
@@ -26,23 +28,17 @@ def recommended(places: Places) -> str:
 
 def advice(places: Places, target: str) -> list[str]:
     """Who loads the target, and how to reach each agent of the project that does not."""
-    agents, reached = _agents(places.root), readers(places.root, target)
+    agents = {name for name in AGENTS if is_in_use(name, places.root)}
+    reached = readers(places.root, target)
     labels = [
         agent.label for name, agent in AGENTS.items() if name in reached & (agents or reached)
     ]
     said = [f"Chose {target}, which is loaded by {', '.join(labels)}."] if labels else []
-    for name in sorted(agents - reached):
+    # Of the agents that the target is meant for, export itself warns.
+    for name in sorted(agents - reached - TARGETS[target].agents.keys()):
         if others := [each for each in TARGETS if name in readers(places.root, each)]:
             said.append(f"{AGENTS[name].label} does not load it: export --to {others[0]} as well.")
     return said
-
-
-def _with_files(root: Path) -> set[str]:
-    return {name for name, it in AGENTS.items() if any((root / sign).exists() for sign in it.signs)}
-
-
-def _agents(root: Path) -> set[str]:
-    return {name for name in AGENTS if is_in_use(name, root)}
 
 
 def readers(root: Path, target: str) -> set[str]:

@@ -288,7 +288,7 @@ def test_a_personal_rule_is_held_back_until_it_is_shared(me):
         ([], "agents-md", 0),
         (["CLAUDE.md"], "claude-rules", 0),
         (["GEMINI.md"], "gemini-md", 0),
-        (["AGENTS.md", "CLAUDE.md", ".cursorrules"], "agents-md", 1),
+        (["AGENTS.md", "GEMINI.md", ".cursorrules"], "agents-md", 1),
     ],
 )
 def test_the_default_target_is_one_that_the_projects_agents_load(me, files, target, unreached):
@@ -296,6 +296,12 @@ def test_the_default_target_is_one_that_the_projects_agents_load(me, files, targ
         me.write(name, "- Mine\n")
     assert recommending.recommended(me.curator.places()) == target
     assert len(recommending.advice(me.curator.places(), target)) == 1 + unreached
+
+
+def test_the_users_own_agent_settles_a_tie(me, user_home):
+    me.write("AGENTS.md", "- Mine\n"), me.write("CLAUDE.md", "- Mine\n")
+    (user_home / ".claude").mkdir()
+    assert recommending.recommended(me.curator.places()) == "claude-rules"
 
 
 def test_the_default_target_stays_the_one_in_use(me):

@@ -6,6 +6,7 @@ from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Confirm, Edit, Merge, Reject, Summarize
 from memcurator.model.memory import Source, Summary
 from memcurator.model.transcript import Session
+from memcurator.model.triggers import Trigger
 from memcurator.rulefiles.stated import already_stated
 from memcurator.sharing.importing import approve_import, importable
 
@@ -142,7 +143,7 @@ def test_already_stated_names_the_place_but_not_our_own_text(me):
 def test_a_backup_restores_everything_and_overwrites_nothing(me, newcomer, tmp_path):
     source = Source("a.py:1", "2025-01-02", "a quote", "codex:1", "anchor", "main", "abc")
     kept = me.add("Apples bruise", sources=(source,), pinned=True, files=("a.py",))
-    merged = me.add("Apples dent")
+    merged = me.add("Apples dent", when=(Trigger(runs="pack*", stop=True),))
     me.add("For all projects", "global/style")
     me.do(
         Merge((kept, merged), "Apples bruise and dent"),
@@ -152,7 +153,7 @@ def test_a_backup_restores_everything_and_overwrites_nothing(me, newcomer, tmp_p
     )
     backup = tmp_path / "backup.json"
     me.export("json", output=backup)
-    assert len(newcomer.offered(backup)) == 2
+    assert sorted(len(it.changes[0].when) for it in newcomer.read(backup).proposals) == [0, 1]
     newcomer.approve(backup)
     assert newcomer.curator.store.read() == me.curator.store.read()
     newcomer.do(Edit(kept, "Apples roll"))
