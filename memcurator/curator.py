@@ -1,6 +1,7 @@
 """One project's parts, wired together. Each feature is imported when it is first asked for."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,16 +17,17 @@ from memcurator.known_agents import AGENTS
 from memcurator.model.draft import Candidate, Verdict
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.progress import Progress
+from memcurator.model.proposal import IMPORT, TEAM, Proposal
 from memcurator.project import Registry
-from memcurator.store import Store
+from memcurator.store import Store, Written
 from memcurator.store.plan import parse_changes
 
 if TYPE_CHECKING:
-    from memcurator.agents.deliveries import Delivered
+    from memcurator.deliveries import Delivered
+    from memcurator.health.audit.effects import Effects
     from memcurator.health.audit.survey import Survey
     from memcurator.health.check import Health
     from memcurator.inbox.inbox import Inbox, Row
-    from memcurator.inbox.lookup import MemoryLookup
     from memcurator.inbox.record.advice import Advice
     from memcurator.inbox.record.record import Record
     from memcurator.llm.consent import Consent
@@ -35,7 +37,10 @@ if TYPE_CHECKING:
     from memcurator.model.changes import Change
     from memcurator.model.health import Finding
     from memcurator.model.history import Route
-    from memcurator.review.opening import Reviews
+    from memcurator.review.lookup import MemoryLookup
+    from memcurator.review.queue import Queue
+    from memcurator.review.review import Pile, Review
+    from memcurator.review.staged import Staged
     from memcurator.rulefiles.loading import LoadedFile
     from memcurator.rulefiles.personal import Personal
     from memcurator.rulefiles.plan import Batch
@@ -58,7 +63,7 @@ class Curator:
         self.checkout = Checkout(Path(folder))
         self.project = Registry(self.home).open(self.checkout)
         self.store = Store(self.home, self.project.id, self._after_write, self.checkout.head)
-        self._flags = flags
+        self._flags, self._others = flags, {self.checkout.root: self}
 
     def entries(self) -> list[Entry]:
         """The live entries, the global ones among them."""
@@ -99,10 +104,88 @@ class Curator:
 
         return Inbox(self.store, self.project, self.checkout, self.settings, everywhere)
 
-    def reviews(self) -> "Reviews":
-        from memcurator.review.opening import Reviews
+    @cached_property
+    def queue(self) -> "Queue":
+        from memcurator.review.queue import Queue
 
-        return Reviews(self.inbox(), self.lookup)
+        return Queue(self.store)
+
+    @cached_property
+    def staged(self) -> "Staged":
+        from memcurator.review.staged import Staged
+
+        return Staged(self.queue, self.checkout.root)
+
+    def proposals(self, progress: Progress = lambda done, total: None) -> list[Proposal]:
+        """All that waits but the sessions' lessons, the most valuable first."""
+        from memcurator.sharing import team
+
+        found = [
+            *team.proposals(self.places()),
+            *self.advice().proposals(),
+            *self.health().proposals(progress),
+            *self.queue.kept(),
+        ]
+        return sorted(self.queue.standing(found), key=lambda each: -each.worth)
+
+    def best(self, progress: Progress, *, unassigned: bool = False) -> "Pile":
+        """One short queue of all that waits."""
+        from memcurator.inbox.piles import best_lessons
+        from memcurator.review.piles import best_first
+
+        lessons = best_lessons(self.inbox(), progress, unassigned=unassigned)
+        return best_first(() if unassigned else self.proposals(progress), lessons)
+
+    def import_pile(self, proposals: Sequence[Proposal]) -> "Pile":
+        """What is left undecided goes on waiting in the Inbox."""
+        from memcurator.review.piles import of_origin
+        from memcurator.sharing.importing import to_keep
+
+        self.queue.keep(kept := to_keep(self.places(), proposals))
+        return of_origin(IMPORT, list({each.id: each for each in (*proposals, *kept)}.values()))
+
+    def review(self, pile: "Pile") -> "Review":
+        from memcurator.review.closeness import stated_in
+        from memcurator.review.review import Review
+
+        return Review(pile, self.staged, self.lookup, cache(lambda: stated_in(self.checkout.root)))
+
+    def preview(self, opened: str = "", dismissed: Sequence[Proposal] = ()) -> "Batch":
+        """All that is decided, as one change set. `opened` is the session under review, if any."""
+        from memcurator.inbox.piles import closing
+
+        self.staged.refresh()
+        return self.staged.preview(closing(self.inbox(), self.staged, opened, dismissed))
+
+    def write(self, decided: Sequence[Proposal], previewed: "Batch") -> Written:
+        from memcurator.sharing import team
+
+        written = self.staged.write(decided, previewed)
+        if any(each.origin in (IMPORT, TEAM) for each in decided):
+            team.settle(self.places())
+        return written
+
+    def effects(self, batch: "Batch", survey: "Survey | None" = None) -> "Effects":
+        """What the agents would load, and lose, if it were written."""
+        from memcurator.health.audit.effects import Effects
+
+        survey, memory = survey or self.survey(), batch.plan.memory
+        return Effects(survey, batch.given, batch.rewrites, self.personal(), memory)
+
+    def verifying(self, places: Sequence[str] = ()) -> "Task[int]":
+        return self.health().verifying(places)
+
+    def triggering(self, places: Sequence[str] = ()) -> "Task[list[Proposal]]":
+        from memcurator.inbox.triggering import Triggering
+
+        return Triggering(self.inbox(), places)
+
+    def is_personal(self, *places: str) -> bool:
+        """Whether any of these rules must be kept from models and from the team."""
+        personal, entries = self.personal(), self.store.read().entries
+        files = (personal.files.path_of(it.rpartition(":")[0]) for it in places if ":" in it)
+        stored = (entries[place] for place in places if place in entries)
+        return any(map(personal.file_of, files)) or any(map(personal.file_of, stored))
 
     def health(self) -> "Health":
         from memcurator.health.check import Health
@@ -178,7 +261,7 @@ class Curator:
         return Job(task, provider, self.store, self.settings, progress)
 
     def lookup(self, *, progress: bool = False) -> "MemoryLookup":
-        from memcurator.inbox.lookup import MemoryLookup
+        from memcurator.review.lookup import MemoryLookup
 
         return MemoryLookup(self.store.read(), self.embedder(progress=progress))
 
@@ -197,7 +280,7 @@ class Curator:
         return backtest_of(self.inbox(), progress)
 
     def deliveries(self) -> "dict[str, Delivered]":
-        from memcurator.agents.deliveries import load_deliveries
+        from memcurator.deliveries import load_deliveries
 
         return load_deliveries(self.store)
 
@@ -215,7 +298,9 @@ class Curator:
 
     def at(self, folder: Path) -> "Curator":
         """The curator of another folder. This run's flags, such as --llm, hold there too."""
-        return self if folder == self.checkout.root else Curator(folder, self.home, **self._flags)
+        if folder not in self._others:
+            self._others[folder] = Curator(folder, self.home, **self._flags)
+        return self._others[folder]
 
     def owner_of(self, row: "Row") -> "Curator":
         """Where a session's lessons belong: in its own project, else in this one."""

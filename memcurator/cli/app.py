@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from memcurator.cli.common import open_curator, project_option
+from memcurator.cli.common import project_folder, project_option
 from memcurator.cli.sessions import read_transcript, session_option
 from memcurator.config import Provider
 from memcurator.errors import MemcuratorError
@@ -36,11 +36,14 @@ def review(name: str, session_id: str, everywhere: bool, llm: str | None) -> Non
     Example:
       memcurator last
     """
-    curator = open_curator(llm=llm)
+    from memcurator.curator import Curator
+
+    curator = Curator(project_folder(), llm=llm)  # the app itself shows its notices
     if not (name or session_id):
         _run(curator, everywhere=everywhere)
         return
 
+    from memcurator.inbox import piles
     from memcurator.inbox.locate import NoTranscript
     from memcurator.transcripts import SeveralSessions
 
@@ -51,10 +54,12 @@ def review(name: str, session_id: str, everywhere: bool, llm: str | None) -> Non
             raise
         _run(curator, choices=list(several.sessions))
     except NoTranscript as gone:
-        _run(curator, everywhere=everywhere, opened=curator.reviews().open_kept(gone.session.key))
+        pile = piles.of_session(curator.inbox(), gone.session.key)
+        _run(curator, everywhere=everywhere, opened=curator.review(pile))
     else:
         _require_terminal(piped=name == "-")
-        _run(curator, everywhere=everywhere, opened=curator.reviews().open_session(transcript))
+        pile = piles.of_transcript(curator.inbox(), transcript)
+        _run(curator, everywhere=everywhere, opened=curator.review(pile))
 
 
 @click.command()
@@ -73,11 +78,7 @@ def demo() -> None:
 
 
 def open_app(curator: "Curator", imported: "list[Proposal]") -> None:
-    from memcurator.review.queue import Queue
-    from memcurator.sharing.importing import to_keep
-
-    Queue(curator.store).keep(to_keep(curator.places(), imported))
-    _run(curator)
+    _run(curator, opened=curator.review(curator.import_pile(imported)))
 
 
 def _run(curator: "Curator", **opening: Any) -> None:

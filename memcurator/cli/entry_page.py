@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from memcurator import clock
-from memcurator.agents.deliveries import Delivered
+from memcurator.deliveries import Delivered
 from memcurator.model.history import ChangeSet, Route, Verb
 from memcurator.model.memory import Entry
 from memcurator.review.effects import effects

@@ -115,15 +115,13 @@ def show(name: str, session_id: str, as_json: bool) -> None:
 def inbox(everywhere: bool, folded: bool, as_json: bool) -> None:
     """List this project's sessions and their review state.
 
-    A lesson can be stored as it stands; a lead is a passage worth a look. With --json,
-    `candidates` counts both, and trivial and headless sessions are listed and marked as `folded`.
+    With --json, `leads` counts the passages found without a model, and `candidates` those and the
+    lessons. Trivial and headless sessions are then listed too, and marked as `folded`.
 
     \b
     Example:
       memcurator inbox --all
     """
-    from memcurator.inbox.inbox import lessons_and_leads
-
     box = open_curator().inbox(everywhere=everywhere)
     with progress_bar() as progress:
         box.refresh(progress)
@@ -138,12 +136,13 @@ def inbox(everywhere: bool, folded: bool, as_json: bool) -> None:
     for row in shown:
         session = row.session
         title = f"{row.project}: {row.title}" if spans else row.title
+        lessons = count(row.lessons, "lesson") if row.lessons else "-"
         say(
             f"{session.id[:13]:<13}  {session.format:<11}  {session.updated[:10]:<10}  "
-            f"{row.label:<11}  {lessons_and_leads(row) or '-':<19}  {shorten(title, 60)}"
+            f"{row.label:<12}  {lessons:<10}  {shorten(title, 60)}"
         )
     if len(rows) > len(shown):
-        remark(f"{count(len(rows) - len(shown), 'session')} folded away; --folded lists them.")
+        remark(f"{count(len(rows) - len(shown), 'session')} more with --folded.")
     if not rows:
         remark("No session was found. `memcurator PATH` opens a file. Looked in:")
         remark("\n".join(f"  {place.path}" for place in box.places()))
@@ -158,9 +157,10 @@ def _row_json(row: "Row") -> dict[str, object]:
         "state": row.state,
         "title": row.title,
         "updated": session.updated,
-        "candidates": row.candidates,
+        "candidates": row.lessons + row.passages,
         "lessons": row.lessons,
-        "leads": row.leads,
+        "leads": row.passages,
+        "failure": row.failure or None,
         "drafted_by": row.model or None,
         "branch": session.branch or None,
         "project": row.project if row.place else None,

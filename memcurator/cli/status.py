@@ -14,34 +14,38 @@ from memcurator.text import count
 def status(as_json: bool) -> None:
     """Say in one line what waits for you. No model is asked.
 
-    It counts unreviewed sessions and their lessons, your team's changes to exported files, and the
-    findings of `check`.
+    It counts lessons, sessions that are not drafted, your team's changes, findings, and the rules
+    that are outdated or due for `verify`.
 
     \b
     Example:
       git pull && memcurator status
     """
-    from memcurator.inbox.inbox import Tally, lessons_and_leads
+    from memcurator.inbox.inbox import Tally
     from memcurator.sharing import team
 
     curator = open_curator()
     inbox = curator.inbox()
     with progress_bar() as progress:
         inbox.refresh(progress)
-    tally = Tally.of(inbox.rows())
-    changes = len(team.proposals(curator.places()))
-    findings = len(curator.health().check(warn=remark)) if curator.entries() else 0
+        health = curator.health().counts(progress, remark)
+    tally, incoming = Tally.of(inbox.rows()), len(team.proposals(curator.places()))
     if as_json:
-        print_json(msgspec.structs.asdict(tally) | {"incoming": changes, "findings": findings})
+        print_json(
+            msgspec.to_builtins(tally) | {"incoming": incoming} | msgspec.to_builtins(health)
+        )
         return
-    parts = []
-    if changes:
-        parts.append(f"{count(changes, 'change')} from your team")
-    if tally.sessions:
-        undrafted = f"{tally.undrafted} not drafted by a model" if tally.undrafted else ""
-        within = ", ".join(filter(None, [lessons_and_leads(tally), undrafted])) or "no lesson"
-        parts.append(f"{count(tally.sessions, 'session')} to review ({within})")
-    if findings:
-        parts.append(f"{count(findings, 'finding')} in memory")
+    counts = [
+        (incoming, "change", "from your team"),
+        (len(curator.queue.kept()), "proposal", "to decide"),
+        (health.outdated, "rule", "out of date"),
+        (health.findings, "finding", "in memory"),
+        (health.in_rule_files, "finding", "in rule files"),
+        (health.due, "rule", "due for `verify`"),
+    ]
+    parts = [
+        str(tally),
+        *(f"{count(number, noun)} {what}" for number, noun, what in counts if number),
+    ]
     where = "All projects" if inbox.everywhere else curator.project.name
-    say(f"{where}: {'; '.join(parts) or 'nothing waits'}.")
+    say(f"{where}: {'; '.join(filter(None, parts)) or 'nothing waits'}.")

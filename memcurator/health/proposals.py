@@ -45,5 +45,6 @@ def of(finding: Finding, rules: Rules) -> Proposal:
         # Agents are given a stale entry as doubtful until it is confirmed.
         rejecting=tuple(Confirm(entry.id) for entry in entries if finding.kind == "stale"),
         must_choose=must_choose,
+        finding=finding.kind,
         worth=0.3 if finding.kind in ("duplicate", "oversize") else 0.45,
     )

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from memcurator.files import locked
 from memcurator.model.draft import Draft
-from memcurator.state import load, save_words
+from memcurator.state import load, save_words, version
 from memcurator.store import Store
 from memcurator.text import fingerprint
 
@@ -42,11 +42,4 @@ class Drafts:
 
     def versions(self) -> dict[str, int]:
         """Each draft's file name, and a number that changes when it does."""
-        return {path.name: self.version(path) for path in self._home.drafts.glob("*.json")}
-
-    def version(self, path: Path) -> int:
-        try:
-            stat = path.stat()
-        except OSError:
-            return 0
-        return stat.st_mtime_ns + stat.st_size
+        return {path.name: version(path) for path in self._home.drafts.glob("*.json")}

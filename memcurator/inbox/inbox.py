@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from memcurator import log
 from memcurator.activity import BACKGROUND_FAILURE, Activity, dated_message
@@ -17,8 +17,6 @@ from memcurator.git import Checkout
 from memcurator.inbox.drafts import Drafts
 from memcurator.inbox.index import Card, Index, Keys
 from memcurator.inbox.ownership import Owners
-from memcurator.inbox.saved_reviews import SavedReviews
-from memcurator.inbox.settled import Settled
 from memcurator.llm.consent import Consent
 from memcurator.model.changes import Mark
 from memcurator.model.draft import Candidate, Draft
@@ -26,6 +24,8 @@ from memcurator.model.memory import Memory, SessionRecord
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session, Transcript
 from memcurator.project import Project, Registry
+from memcurator.review.queue import Queue
+from memcurator.review.settled import Settled
 from memcurator.store import Store
 from memcurator.text import count
 
@@ -41,9 +41,10 @@ class Row(Struct, frozen=True):
     session: Session
     state: State
     title: str  # a model's, once it has drafted the session
-    waiting: tuple[str, ...]  # the keys of its shortlisted candidates that are not settled
-    leads: int  # how many of those are only passages worth a look
+    lessons: int  # those on its shortlist that are not settled
+    passages: int  # likewise; scripts are told of them, and screens are not
     model: str  # the one that has read the session to its end
+    failure: str  # why none has
     too_short: bool  # for a model to be asked
     turns: int
     size: int  # of its file; 0 once the agent has deleted that
@@ -53,21 +54,17 @@ class Row(Struct, frozen=True):
     folded: Literal["", "trivial", "subagent", "headless"]
 
     @property
-    def candidates(self) -> int:
-        return len(self.waiting)
-
-    @property
-    def lessons(self) -> int:
-        return self.candidates - self.leads
-
-    @property
     def unreviewed(self) -> bool:
         return self.state not in ("reviewed", "dismissed")
 
     @property
     def label(self) -> str:
         """Its state as a list shows it."""
-        return "drafted" if self.model and self.state in ("new", "grown") else self.state
+        if self.state not in ("new", "grown"):
+            return self.state
+        if self.failure:
+            return "draft failed"
+        return "drafted" if self.model else "not drafted" if self.state == "new" else "continued"
 
     @property
     def awaits_model(self) -> bool:
@@ -80,7 +77,7 @@ class Tally(Struct, frozen=True):
 
     sessions: int
     lessons: int
-    leads: int
+    passages: int = field(name="leads")
     undrafted: int
 
     @classmethod
@@ -89,30 +86,27 @@ class Tally(Struct, frozen=True):
         return cls(
             sessions=len(waiting),
             lessons=sum(row.lessons for row in waiting),
-            leads=sum(row.leads for row in waiting),
+            passages=sum(row.passages for row in waiting),
             undrafted=sum(row.awaits_model for row in waiting),
         )
 
-
-def lessons_and_leads(counted: Row | Tally) -> str:
-    """`3 lessons, 1 lead`; empty if there is neither."""
-    counts = {"lesson": counted.lessons, "lead": counted.leads}
-    return ", ".join(count(number, noun) for noun, number in counts.items() if number)
+    def __str__(self) -> str:
+        """`3 lessons to review, 12 sessions not drafted`; empty if neither waits."""
+        lessons = self.lessons and f"{count(self.lessons, 'lesson')} to review"
+        undrafted = self.undrafted and f"{count(self.undrafted, 'session')} not drafted"
+        return ", ".join(each for each in (lessons, undrafted) if each)
 
 
 class _Reviewed:
-    """What one project's store and saved reviews say about sessions."""
+    """What one project's store and queue say about sessions."""
 
-    def __init__(self, memory: Memory, saved: SavedReviews | None = None) -> None:
-        self.records = memory.sessions
-        self.settled = Settled(memory)
-        self._begun = saved.begun() if saved else set()
+    def __init__(self, store: Store | None = None) -> None:
+        memory = store.read() if store else Memory()
+        self.records, self._settled = memory.sessions, Settled(memory)
+        self.begun = {each.origin for each in Queue(store).touched.values()} if store else set()
 
-    def unsettled(self, candidates: Iterable[Keys]) -> list[str]:
-        return [keys[0] for keys in candidates if not self.settled.covers(keys)]
-
-    def has_begun(self, key: str) -> bool:
-        return bool(self._begun) and SavedReviews.name(key) in self._begun
+    def unsettled(self, candidates: Iterable[Keys]) -> int:
+        return sum(not self._settled.covers(keys) for keys in candidates)
 
 
 class Inbox:
@@ -127,7 +121,6 @@ class Inbox:
         self.store, self.project, self.checkout, self.settings = store, project, checkout, settings
         self.home = store.home
         self.kept = Drafts(store)
-        self.saved_reviews = SavedReviews(store.home, project.id)
         self._asked_for_everywhere = everywhere
         self._words: dict[str, tuple[int, str]] = {}  # by draft, with its version
         self._projects: dict[str, Project | None] = {}
@@ -193,15 +186,15 @@ class Inbox:
 
     def all_rows(self, *, others: bool = True) -> list[Row]:
         """Every session. Without `others`, other projects' stores are not opened for a state."""
-        own = _Reviewed(self.store.read(), self.saved_reviews)
-        reviewed_in, blank = {self.project.id: own}, _Reviewed(Memory())
+        own = _Reviewed(self.store)
+        reviewed_in, blank = {self.project.id: own}, _Reviewed()
         assigned = load_answers(self.home).assigned
         has_model = cache(self._has_model)  # asked only if it decides something: it loads llm/
         rows = []
         for card in list(self.index.cards.values()):
             key = card.session.key
             place = assigned.get(key, card.place)
-            if key in own.records or own.has_begun(key):
+            if key in own.records or key in own.begun:
                 place = self.checkout.place
             project = self._project_at(place)
             if others and project and project.id not in reviewed_in:
@@ -214,20 +207,16 @@ class Inbox:
         """What waits in this project."""
         return Tally.of(row for row in self.all_rows(others=False) if row.mine)
 
-    def waiting(self) -> int:
-        """How many of this project's lessons await review."""
-        return self.tally().lessons
-
     def drafts(self) -> Iterator[Draft]:
         """This project's drafts."""
         keys = [row.session.key for row in self.all_rows(others=False) if row.mine]
         return filter(None, map(self.kept.load, keys))
 
     def shortlist(self, row: Row) -> list[Candidate]:
-        """What opening a session would offer."""
-        draft = self.kept.load(row.session.key)
-        candidates = [each for each in draft.candidates if not each.weak] if draft else []
-        return [each for each in candidates if each.key in row.waiting]
+        """The lessons that opening a session would offer."""
+        draft = self.kept.load(row.session.key) if row.lessons else None
+        candidates = Settled(self.store.read()).remaining(draft) if draft else []
+        return [each for each in candidates if each.is_lesson and not each.weak]
 
     def searchable(self, row: Row) -> str:
         """All that a filter looks at. A draft is read once, however many letters are typed."""
@@ -283,10 +272,10 @@ class Inbox:
     def _reviewed_in(self, project: Project) -> _Reviewed:
         home = self.home
         try:
-            return _Reviewed(Store(home, project.id).read(), SavedReviews(home, project.id))
+            return _Reviewed(Store(home, project.id))
         except Blocked as error:  # opening one of its sessions will report this
             log.record(home, "inbox", str(error))
-            return _Reviewed(Memory())
+            return _Reviewed()
 
     def _has_model(self) -> bool:
         provider, answer = Consent(self.home, self.project.id, self.settings).in_app()
@@ -301,18 +290,19 @@ class Inbox:
         has_model: Callable[[], bool],
     ) -> Row:
         session = card.session
-        lessons, leads = reviewed.unsettled(card.lessons), reviewed.unsettled(card.leads)
-        state = _state(card, reviewed.records.get(session.key), len(lessons), len(leads))
+        lessons, passages = reviewed.unsettled(card.lessons), reviewed.unsettled(card.leads)
+        state = _state(card, reviewed.records.get(session.key), lessons, passages)
         file = self.index.files.get(session.path)
         trivial = _is_trivial(card, has_model)
         return Row(
             session=session,
             state="in progress"
-            if reviewed.has_begun(session.key) and state != "dismissed"
+            if session.key in reviewed.begun and state != "dismissed"
             else state,
             title=card.title or session.title,
-            waiting=(*lessons, *leads),
-            leads=len(leads),
+            lessons=lessons,
+            passages=passages,
+            failure=card.failure,
             model=card.model,
             too_short=card.too_short,
             turns=card.turns,
@@ -331,12 +321,12 @@ def _is_trivial(card: Card, has_model: Callable[[], bool]) -> bool:
     return card.too_short or (0 < card.turns < BRIEF_TURNS and not has_model())
 
 
-def _state(card: Card, record: SessionRecord | None, lessons: int, leads: int) -> State:
-    """Leads alone do not bring a reviewed session back: a new release ranks them afresh."""
+def _state(card: Card, record: SessionRecord | None, lessons: int, passages: int) -> State:
+    """Passages alone do not bring a reviewed session back: a new release ranks them afresh."""
     if record is None or not record.state:
         return "in progress" if record and record.seen else "new"
     if record.state == "dismissed":
-        return "grown" if (lessons or leads) and card.turns > record.turns else "dismissed"
+        return "grown" if (lessons or passages) and card.turns > record.turns else "dismissed"
     return "grown" if lessons or card.turns > record.turns else "reviewed"
 
 

@@ -14,7 +14,7 @@ from memcurator.errors import Blocked, Cancelled, MemcuratorError
 from memcurator.git import Checkout
 from memcurator.inbox.drafts import Drafts
 from memcurator.inbox.ownership import Owners
-from memcurator.model.draft import Candidate, Draft
+from memcurator.model.draft import Draft
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session, Transcript
 from memcurator.redact import redact
@@ -44,6 +44,7 @@ class Card(Struct, frozen=True, omit_defaults=True):
     leads: tuple[Keys, ...] = ()  # and of each that has yet to be worded
     model: str = ""  # the one that has read the session to its end
     title: str = ""  # a model's
+    failure: str = ""  # why a model could not draft it
 
 
 class FileRead(Struct, frozen=True, omit_defaults=True):
@@ -196,14 +197,15 @@ class Index:
         summary = draft.summary_by_model
         self.cards[path.name] = Card(
             session=draft.session,
-            version=self._drafts.version(path),
+            version=state.version(path),
             place=place if _is_unicode(place) else "",
             turns=draft.turns,
             too_short=draft.summary is None,
-            lessons=tuple(each.keys for each in shortlist if is_lesson(each)),
-            leads=tuple(each.keys for each in shortlist if not is_lesson(each)),
+            lessons=tuple(each.keys for each in shortlist if each.is_lesson),
+            leads=tuple(each.keys for each in shortlist if not each.is_lesson),
             model=draft.model if draft.drafted else "",
             title=summary.title if summary else "",
+            failure=draft.failure,
         )
 
     def _is_unread(self, file: "Found") -> bool:
@@ -214,11 +216,6 @@ class Index:
         """Huge files last; before them, this project's likeliest; and the newest first."""
         likely = self._checkout.root.name in str(file.path)
         return file.size > HUGE_BYTES, not likely, -file.modified
-
-
-def is_lesson(candidate: Candidate) -> bool:
-    """As against a lead, which is only a passage worth a look."""
-    return candidate.ready or candidate.by == "model"
 
 
 def _is_unicode(name: str) -> bool:

@@ -9,11 +9,11 @@ from memcurator.inbox.inbox import Inbox
 from memcurator.inbox.ownership import Owners
 from memcurator.inbox.record.record import Record
 from memcurator.inbox.record.rules import SharedRules
-from memcurator.inbox.settled import Settled
 from memcurator.model.draft import Candidate, Draft
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session
 from memcurator.project import Registry
+from memcurator.review.settled import Settled
 from memcurator.store import Store
 from memcurator.triggers.backtest import Backtest
 
@@ -55,7 +55,7 @@ def waiting_drafts(inbox: Inbox) -> list[Draft]:
     """This project's that hold a lesson to review, the newest first."""
     inbox.index.catch_up()
     rows = inbox.all_rows(others=False)
-    keys = [row.session.key for row in rows if row.mine and row.unreviewed and row.candidates]
+    keys = [row.session.key for row in rows if row.mine and row.unreviewed and row.lessons]
     return list(filter(None, map(inbox.kept.load, keys[:_WAITING_SESSIONS])))
 
 

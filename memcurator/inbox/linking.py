@@ -32,7 +32,7 @@ def _tied(draft: Draft, to: Draft) -> Draft:
             if ours.key in theirs.same_as:
                 ours = replace(ours, same_as=tuple(dict.fromkeys(ours.same_as + theirs.names)))
             elif is_earlier and (ours.key in theirs.opposes or theirs.key in ours.opposes):
-                ours = replace(ours, overruled_by=theirs.text, delicate=True)
+                ours = replace(ours, overruled_by=theirs.text)
             elif ours.key in theirs.opposes:
                 ours = replace(ours, opposes=tuple(dict.fromkeys(ours.opposes + theirs.names)))
         return ours

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from memcurator.inbox.lookup import MemoryLookup
 from memcurator.model.draft import Candidate, Draft, Verdict
 from memcurator.model.topics import is_global
+from memcurator.review.lookup import MemoryLookup
 
 
 def offers(
@@ -34,6 +34,13 @@ def still_open(candidates: Iterable[Candidate], lookup: MemoryLookup) -> list[Ca
     ]
 
 
+def named_by_model(candidate: Candidate) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What it repeats, and what it contradicts."""
+    repeats = (candidate.repeats, candidate.stated, *candidate.same_as)
+    contradicts = (candidate.contradicts, *candidate.opposes)
+    return tuple(filter(None, repeats)), tuple(filter(None, contradicts))
+
+
 def _verdict(candidate: Candidate, lookup: MemoryLookup) -> Verdict:
-    matches = tuple(lookup.matches(candidate, candidate.text))
+    matches = tuple(lookup.matches(candidate.text, *named_by_model(candidate)))
     return Verdict(candidate.text, matches[0].relation if matches else "new", matches)

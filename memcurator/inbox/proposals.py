@@ -11,7 +11,6 @@ from memcurator.errors import MemcuratorError
 from memcurator.extraction.known_topics import KnownTopics
 from memcurator.files import locked
 from memcurator.inbox.inbox import Inbox
-from memcurator.inbox.lookup import MemoryLookup
 from memcurator.language.topics import coin_topic
 from memcurator.matching import Matcher
 from memcurator.model.draft import SHORTLIST, Candidate, Draft, Evidence
@@ -20,6 +19,7 @@ from memcurator.model.memory import Memory, Summary
 from memcurator.model.topics import rescoped, topic_path
 from memcurator.model.transcript import Session
 from memcurator.redact import redact
+from memcurator.review.lookup import MemoryLookup
 from memcurator.text import clean, fingerprint, one_line, shorten, wording
 
 FORMAT = "agent"
@@ -153,7 +153,7 @@ def _refuse_length(text: str, limit: int, name: str) -> None:
 def _refuse_unwanted(candidate: Candidate, lookup: MemoryLookup, waiting: list[Candidate]) -> None:
     if lookup.memory.is_forgotten(candidate.text):
         raise MemcuratorError("the user has erased this")
-    if lookup.rejection(candidate):
+    if lookup.rejection(candidate.text):
         raise MemcuratorError("the user has rejected this before")
     if wording(candidate.text) in {wording(other.text) for other in waiting}:
         raise MemcuratorError("it already awaits review")

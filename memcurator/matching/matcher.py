@@ -11,6 +11,7 @@ from memcurator.matching.relation import SAME_WORDING, judge
 from memcurator.matching.semantic import Embedder
 from memcurator.model.draft import Match, Verdict
 from memcurator.model.memory import Entry
+from memcurator.model.rule import Rule
 
 NEAREST = 3
 _ALIKE = 300
@@ -22,7 +23,9 @@ _MEANING_SHARE = 0.65
 
 
 class Matcher:
-    def __init__(self, entries: Sequence[Entry], embedder: Embedder | None = None) -> None:
+    def __init__(
+        self, entries: Sequence[Entry] | Sequence[Rule], embedder: Embedder | None = None
+    ) -> None:
         self._entries = entries
         self._texts = [entry.text for entry in entries]
         self._neighbours = Neighbours(self._texts)
@@ -70,7 +73,7 @@ def _blend(by_words: dict[int, float], by_meaning: Sequence[float]) -> dict[int,
     }
 
 
-def _match(text: str, entry: Entry, score: float, is_nearest: bool) -> Match:
+def _match(text: str, entry: Entry | Rule, score: float, is_nearest: bool) -> Match:
     worth_reading = is_nearest or score >= _WORTH_READING
     relation, reason = judge(text, entry.text) if worth_reading else ("new", "")
     if relation in ("duplicate", "conflict"):

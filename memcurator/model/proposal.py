@@ -41,6 +41,7 @@ class Proposal(Struct, frozen=True, omit_defaults=True):
     must_choose: bool = False  # no option is the obvious one, so approving asks which
     worth: float = 0.5  # up to 1; the most valuable come first, and 0 is shown only on request
     kind: Literal["change", "lesson", "passage", "summary"] = "change"
+    finding: str = ""  # the kind of finding that it is, if it is one
     # What a model says that it repeats or contradicts: places, or the ids of other proposals.
     repeats: tuple[str, ...] = ()
     contradicts: tuple[str, ...] = ()

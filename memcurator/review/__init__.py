@@ -1,1 +1,1 @@
-"""Decisions on a draft or on stored entries, their undo, and the changes that they make."""
+"""The queue of proposals, decisions on them, their undo, and the change set that they make."""

@@ -1,20 +1,19 @@
-"""Stored memory arranged for browsing: in views, by topic, with each entry's findings."""
+"""Stored memory arranged for browsing: in views, by topic."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
-from memcurator.agents.deliveries import Delivered
-from memcurator.model.health import Finding
+from memcurator.deliveries import Delivered
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.topics import references
 from memcurator.review.filters import EntryFilter, Facts
 
 View = Literal["all", "flagged", "duplicates", "stale", "pruned", "rejected"]
 VIEWS: tuple[View, ...] = get_args(View)
-Order = Literal["topic", "least delivered", "most delivered", "last delivered"]
+Order = Literal["topic", "most broken", "least delivered", "most delivered", "last delivered"]
 ORDERS: tuple[Order, ...] = get_args(Order)
 _topic = attrgetter("topic")
 _FILTERS = {"flagged": "is:flagged", "duplicates": "is:duplicate", "stale": "is:stale"}
@@ -69,7 +68,10 @@ class Browser:
 
 
 def in_order(
-    entries: list[Entry], order: Order, deliveries: Mapping[str, Delivered]
+    entries: list[Entry],
+    order: Order,
+    deliveries: Mapping[str, Delivered],
+    fared: Callable[[str], tuple[int, ...]],
 ) -> list[Entry]:
     """`entries` come by topic, or by how well they match."""
 
@@ -80,6 +82,8 @@ def in_order(
 
     if order == "topic":
         return entries
+    if order == "most broken":
+        return sorted(entries, key=lambda entry: fared(entry.id))
     return sorted(entries, key=measure, reverse=order != "least delivered")
 
 
@@ -97,12 +101,3 @@ def under(entries: list[Entry], path: str) -> list[Entry]:
     return (
         [each for each in entries if f"{each.topic}/".startswith(f"{path}/")] if path else entries
     )
-
-
-def by_entry(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
-    """A whole topic's finding goes to its first entry, so that the queue stops at it once."""
-    found: dict[str, list[Finding]] = {}
-    for finding in findings:
-        for entry_id in finding.ids[: 1 if finding.kind == "oversize" else None]:
-            found.setdefault(entry_id, []).append(finding)
-    return found

@@ -6,14 +6,13 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from memcurator import clock
-from memcurator.agents.deliveries import Delivered
+from memcurator.deliveries import Delivered
 from memcurator.errors import MemcuratorError
 from memcurator.matching import Search
-from memcurator.model.health import Finding
 from memcurator.model.memory import Entry
 from memcurator.model.topics import is_global
 
-SYNTAX = "words cat:pitfall topic:ci age:>90d is:stale source:FILE delivered:never"
+SYNTAX = "words cat:pitfall topic:ci age:>90d is:stale is:broken source:FILE delivered:never"
 
 _TERM = re.compile(r"(?:^|\s)(cat|category|topic|age|is|source|delivered):(\S*)")
 _AGE = re.compile(r"([<>]?)(\d{1,4})([dwmy]?)")
@@ -23,7 +22,7 @@ _DAYS = {"": 1, "d": 1, "w": 7, "m": 30, "y": 365}
 class Facts(NamedTuple):
     """What is known about entries besides what is stored, by their ids."""
 
-    findings: Mapping[str, Sequence[Finding]] = {}
+    marks: Callable[[str], Sequence[str]] = lambda id: ()  # such as `stale` and `broken`
     deliveries: Mapping[str, Delivered] = {}
 
 
@@ -64,9 +63,8 @@ def _test(name: str, value: str, facts: Facts) -> Callable[[Entry], bool]:
         return lambda entry: entry.category.startswith(value.removesuffix("s"))
 
     def marks(entry: Entry) -> list[str]:
-        kinds: list[str] = [finding.kind for finding in facts.findings.get(entry.id, ())]
-        own = {"flagged": bool(kinds), "pinned": entry.pinned, "global": is_global(entry.topic)}
-        return kinds + [mark for mark, holds in own.items() if holds]
+        own = {"pinned": entry.pinned, "global": is_global(entry.topic), "triggered": entry.when}
+        return [*facts.marks(entry.id), *(mark for mark, holds in own.items() if holds)]
 
     return lambda entry: any(mark.startswith(value) for mark in marks(entry))
 

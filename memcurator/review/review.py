@@ -1,34 +1,48 @@
-"""A review in progress. Screens call it and redraw; nothing here touches the store."""
+"""Some proposals under review. Screens call it and redraw; every decision goes to the queue."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.inbox.lookup import MemoryLookup
-from memcurator.matching import merged_text
-from memcurator.model.changes import Change, Mark, Prune
-from memcurator.model.draft import Candidate, Draft, Match
-from memcurator.model.memory import FORGOTTEN, Memory, Summary
-from memcurator.model.topics import (
-    Category,
-    category_of,
-    is_global,
-    recategorised,
-    rescoped,
-    topic_path,
-)
-from memcurator.model.transcript import Session
-from memcurator.redact import is_redacted, redact
-from memcurator.review.decisions import Decisions, Work, changed
-from memcurator.review.item import MAX_SOURCES, Choice, Item, SummaryItem
-from memcurator.review.undo_stack import UndoStack
-from memcurator.text import clean, count, one_line, shorten
+from memcurator.model.changes import Add, Change, Cite, Edit, Pin
+from memcurator.model.memory import Entry, Memory
+from memcurator.model.proposal import YOURS, Caution, Option, Proposal
+from memcurator.model.rule import Rule
+from memcurator.model.topics import is_global, rescoped
+from memcurator.model.transcript import Session, Transcript
+from memcurator.model.triggers import MAX_TRIGGERS, joined
+from memcurator.redact import is_redacted
+from memcurator.review import amending
+from memcurator.review.closeness import Close, Closeness
+from memcurator.review.lookup import MemoryLookup
+from memcurator.review.staged import Staged
+from memcurator.text import count, shorten
 
-Changes = list[tuple[str, Change]]  # each with the key of the row behind it, if any
+_MARKS = {
+    ("entry", "duplicate"): "already stored",
+    ("line", "duplicate"): "in {file}",
+    ("candidate", "duplicate"): "said twice",
+    ("entry", "conflict"): "conflict",
+    ("line", "conflict"): "conflicts with {file}",
+    ("candidate", "conflict"): "conflict",
+    ("entry", "related"): "like an entry",
+    ("line", "related"): "like {file}",
+    ("candidate", "related"): "like another",
+}
 
-_GONE = "That is no longer in this review."
+
+class Pile(NamedTuple):
+    """What one row of the Inbox opens."""
+
+    title: str
+    offers: Callable[[MemoryLookup], Sequence[Proposal]]  # cheap: it is asked again and again
+    origin: str = ""  # what was decided of this origin is listed too; with none, all that was
+    session: Session | None = None
+    note: str = ""  # what the user must know before writing any of it
+    transcript: Transcript | None = None  # if it has been read already, or came down a pipe
 
 
 class Review:
@@ -36,331 +50,265 @@ class Review:
 
     def __init__(
         self,
-        drafts: Sequence[Draft],
-        offers: Decisions,
-        lookup: MemoryLookup,
-        keep: Callable[[Work], None] = lambda _: None,
-        *,
-        is_queue: bool = False,
+        pile: Pile,
+        staged: Staged,
+        look_up: Callable[[], MemoryLookup],
+        lines: Callable[[], Sequence[Rule]] = tuple,
     ) -> None:
-        self.drafts, self.lookup, self._is_queue = list(drafts), lookup, is_queue
-        self.steps = UndoStack[Work]({}, keep)
-        self.offer(offers)
+        self.pile, self.staged, self._look_up, self._lines = pile, staged, look_up, lines
+        self.lookup = look_up()
+        self._basis: object = None
+        self._compared: object = None
+        self.refresh()
 
-    def offer(self, offers: Decisions) -> None:
-        """Put these in the place of all that the user has not touched."""
-        self._offers = offers
-        self._latest = {item.key: item.proposed for item in offers.items}
-        self._derived = self.work, offers.with_work(self.work)
-        self.lookup.look_up([item.text for item in self.decisions.items])
-
-    @property
-    def work(self) -> Work:
-        return self.steps.state
-
-    @property
-    def decisions(self) -> Decisions:
-        if self._derived[0] is not self.work:
-            self._derived = self.work, self._offers.with_work(self.work)
-        return self._derived[1]
-
-    @property
-    def sessions(self) -> dict[str, Session]:
-        return {draft.session.key: draft.session for draft in self.drafts}
-
-    def item(self, key: str) -> Item:
-        if item := next((item for item in self.decisions.items if item.key == key), None):
-            return item
-        raise MemcuratorError(_GONE)
-
-    def summary(self, key: str) -> SummaryItem:
-        if row := next((row for row in self.decisions.summaries if row.key == key), None):
-            return row
-        raise MemcuratorError(_GONE)
-
-    def latest(self, item: Item) -> Candidate:
-        """As it is offered now: a later session may have overruled it since it was touched."""
-        return self._latest.get(item.key, item.proposed)
-
-    def shown(self, *, weak: bool = False) -> list[Item]:
-        """The lessons by category, led by the category of the strongest, and then the leads."""
-        items = self.decisions.items
-        items = tuple(item for item in items if weak or not (item.proposed.weak and item.untouched))
-        lessons = [item for item in items if not item.proposed.lead]
-        order = list(dict.fromkeys(item.category for item in lessons))
-        lessons.sort(key=lambda item: order.index(item.category))
-        return lessons + [item for item in items if item.proposed.lead]
-
-    def summaries(self, *, assembled: bool = False) -> list[SummaryItem]:
-        return [row for row in self.decisions.summaries if assembled or not row.on_request]
-
-    def topics(self) -> list[str]:
-        """Those of the lessons here, which a reworded one may well belong with."""
-        return [item.topic for item in self.shown() if not item.is_passage]
-
-    def waiting(self) -> list[Item | SummaryItem]:
-        """The undecided rows, which keep their sessions from counting as reviewed."""
-        summaries = (row for row in self.summaries() if self._is_queue or row.edited)
-        rows: list[Item | SummaryItem] = [*self.shown(), *summaries]
-        return [row for row in rows if row.undecided]
-
-    def matches(self, item: Item) -> list[Match]:
-        return self.lookup.matches(item.proposed, item.text)
-
-    def warnings(self, item: Item) -> list[str]:
-        """Reasons to look twice before approving, a word or two each."""
-        nearest = next(iter(self.matches(item)), None)
-        relation = nearest.relation if nearest and not item.proposed.change else "new"
-        latest = self.latest(item)
-        flags = {
-            "deletion": isinstance(item.proposed.change, Prune),
-            "overruled": bool(latest.overruled_by),
-            "check": item.proposed.delicate and not latest.overruled_by,
-            "conflict": relation == "conflict",
-            "duplicate": relation == "duplicate",
-            "stated": bool(latest.stated),
-            "similar": relation == "related",
-            "rejected before": self.lookup.rejection(item.proposed) is not None,
-            "lead": item.is_passage,
-            "secret": is_redacted(item.text),
-            "reword": item.proposed.reword and not (item.edited or item.proposed.lead),
-            "inferred": item.proposed.inferred,
+    def refresh(self) -> bool:
+        """Take in new drafts, and what other apps did. Says whether anything changed."""
+        self.staged.refresh()
+        if self.lookup.memory is not self.staged.stored:
+            self.lookup = self._look_up()
+        queue = self.staged.queue
+        offers, touched = queue.standing(self.pile.offers(self.lookup)), queue.touched
+        if (basis := (offers, touched, self.lookup)) == self._basis:
+            return False
+        self._basis, self._offers = basis, {each.id: each for each in offers}
+        # A lesson that was touched stands in for whatever else rests on the same quote.
+        covering = {
+            key: it for it in touched.values() if it.id not in self._offers for key in it.keys
         }
-        return [flag for flag, raised in flags.items() if raised]
+        rows = [
+            touched.get(it.id) or next(filter(None, map(covering.get, it.keys)), it)
+            for it in offers
+        ]
+        rows += [each for each in touched.values() if self.pile.origin in ("", each.origin)]
+        self.rows = {each.id: each for each in rows}
+        listed = [each for each in self.rows.values() if each.worth or each.id in touched]
+        if (compared := (self.lookup, [(it.id, it.options) for it in listed])) != self._compared:
+            self._compared, self.closeness = compared, Closeness(self.lookup, self._lines, listed)
+        return True
 
-    def conflict(self, item: Item) -> Match | None:
-        """The stored entry that the user must choose against before this can be approved."""
-        is_open = item.choice in ("undecided", "rejected")
-        return self.matches(item)[0] if is_open and "conflict" in self.warnings(item) else None
+    def shown(self) -> list[Proposal]:
+        return [each for members in self.groups().values() for each in members]
 
-    def approve(self, key: str, *, keep_both: bool = False) -> str:
-        """Approve an item, or take an approval back. A duplicate is cited, not stored again."""
-        item = self.item(key)
-        if item.choice not in ("undecided", "rejected") and not (keep_both and item.target):
-            return self._choose(item, "undecided", "Undecided")
-        approved = self._approved(item, keep_both=keep_both)
-        verb = "Cited the stored entry for" if approved.target else "Approved"
-        return self._put(_about(verb, item), approved)
+    def groups(self, *, weak: bool = False, summaries: bool = False) -> dict[str, list[Proposal]]:
+        """By their headings, with a candidate's likely twin right after it."""
+        touched = self.staged.queue.touched
+        wanted = {
+            id: each
+            for id, each in self.rows.items()
+            if each.worth or id in touched or (summaries if each.kind == "summary" else weak)
+        }
+        groups: dict[str, list[Proposal]] = {}
+        for each in list(wanted.values()):
+            near = self.closeness.to(each) if each.kind == "lesson" else ()
+            ids = [each.id, *(it.id for it in near if it.kind == "candidate")]
+            if each.id in wanted:
+                members = groups.setdefault(self._heading(each), [])
+                members += [wanted.pop(id) for id in ids if id in wanted]
+        return groups
 
-    def approve_category(self, items: Iterable[Item], category: Category) -> str:
-        rest = [item for item in items if item.category == category and item.undecided]
-        rest = [item for item in rest if not item.proposed.lead]
-        plain = [self._approved(item) for item in rest if not self.warnings(item)]
-        if not plain:
-            raise MemcuratorError(f"No unflagged {category} is left; flagged ones go one by one.")
-        return self._put(f"Approved {count(len(plain), category)}", *plain)
+    def _heading(self, proposal: Proposal) -> str:
+        """Where origins are mixed, a row stays where it was offered, wherever it was decided."""
+        offered = self._offers.get(proposal.id, proposal)
+        return proposal.group if self.pile.session else offered.group or offered.origin
 
-    def reject(self, key: str, *, toggle: bool = True) -> str:
-        item = self.item(key)
-        if toggle and item.choice == "rejected":
-            return self._choose(item, "undecided", "Undecided")
-        return self._choose(item, "rejected", "Rejected")
+    def cautions(self, proposal: Proposal) -> list[Caution]:
+        """Why it is unusual, the gravest first."""
+        obstacle, add = self.staged.obstacles.get(proposal.id), amending.addition(proposal)
+        rejection = add and self.lookup.rejection(proposal.text, proposal.repeats)
+        near = next(iter(self.closeness.to(proposal)), None)
+        found = [
+            obstacle and Caution("out of date", f"Not written as it stands: {obstacle}."),
+            near and near.relation != "related" and _about(near),
+            *self._offers.get(proposal.id, proposal).cautions,  # a later session may overrule it
+            rejection and Caution("rejected before", f"You rejected this on {rejection.at[:10]}."),
+            add and is_redacted(add.text) and Caution("redacted", "Something in it was hidden."),
+            near and near.relation == "related" and _about(near),
+        ]
+        return [each for each in found if each]
 
-    def edit(self, key: str, text: str, topic: str, *, approve: bool = False) -> str:
-        """`approve` approves it in the same step, unless it now has a `conflict` to settle."""
-        item = self.editable(key)
-        topic = topic_path(typed_topic(topic, self.lookup.memory), item.category)
-        if topic != item.topic:
-            item = replace(item, topic=topic, category=category_of(topic) or item.category)
-        if item.merged:
-            return self._merge(_about("Edited", item), item, text)
-        item = replace(item, text=self.storable(text))
-        if item.choice == "cited":  # in its new words it may be a duplicate no more
-            item, approve = replace(item, choice="undecided", target=None), True
-        if approve and item.choice != "approved" and not self.conflict(item):
-            item = self._approved(item)
-        verb = {"approved": "Approved", "cited": "Cited the stored entry for"}.get(item.choice)
-        return self._put(_about(verb if approve and verb else "Edited", item), item)
+    def must_choose(self, proposal: Proposal) -> bool:
+        return proposal.must_choose or self._conflict(proposal) is not None
 
-    def editable(self, key: str) -> Item:
-        item = self.item(key)
-        if isinstance(item.proposed.change, Prune):
-            raise MemcuratorError("A deletion has no text to edit: approve it or reject it.")
-        return item
+    def answers(self, proposal: Proposal) -> dict[str, Callable[[], str]]:
+        """Every way to answer it, by its label."""
+        answers = {it.label: partial(self.choose, proposal, it) for it in proposal.options}
+        if stored := self._conflict(proposal):
+            words = amending.new_words(proposal)
+            return {
+                "Keep the stored entry, and reject the new one": partial(self.reject, proposal),
+                "Replace it; its history is kept": partial(self.merge, proposal, stored, words),
+                "Keep both": answers[proposal.options[0].label],
+            }
+        keeps = any(each.changes == proposal.rejecting for each in proposal.options)
+        if proposal.places and answers and not keeps:
+            return answers | {"Leave it as it is": partial(self.reject, proposal)}
+        return dict(answers)
 
-    def storable(self, text: str) -> str:
-        """What the user typed for an entry, redacted. Erased words are refused."""
-        if FORGOTTEN in self.lookup.memory.without_forgotten(line := typed(text)):
-            raise MemcuratorError("That holds words that were erased with `forget`; take them out.")
-        return line
+    def _conflict(self, proposal: Proposal) -> Close | None:
+        near = next(iter(self.closeness.to(proposal)), None)
+        return near if near and (near.kind, near.relation) == ("entry", "conflict") else None
 
-    def to_merge(self, key: str, match: Match) -> list[str]:
-        """What the entry says, with any merge that is staged, and then what the item says."""
-        item, staged = self.item(key), self._merging_into(match.id)
-        if item in staged:
-            return [item.merged]
-        if match.relation == "conflict":
-            return [item.text]
-        return [staged[0].merged if staged else match.text, item.text]
+    def is_approved(self, proposal: Proposal) -> bool:
+        stands = proposal.id not in self.staged.obstacles
+        return stands and proposal.choice not in ("undecided", "rejected")
 
-    def merge_offer(self, key: str, match: Match) -> str:
-        return reduce(merged_text, self.to_merge(key, match))
-
-    def merge(self, key: str, match: Match, text: str) -> str:
-        """Have a stored entry say `text`. It keeps its id, its sources and its history."""
-        if match.id not in self.lookup.memory.entries:
-            raise MemcuratorError("That entry is no longer stored.")
-        replacing = match.relation == "conflict"
-        item = replace(
-            self.item(key),
-            choice="replacing" if replacing else "merged",
-            target=self.lookup.memory.entries[match.id],
+    def approve(self, proposal: Proposal) -> str:
+        """With its likeliest option. A repeat of an entry becomes one more source of that."""
+        approved = self._approved(proposal)
+        verb = (
+            "Added as a source of the stored entry:" if approved.choice == "cited" else "Approved"
         )
-        label = _about("Replaced the stored entry with" if replacing else "Merged", item)
-        return self._merge(label, item, text)
+        return self._put(verb, approved)
 
-    def recategorise(self, key: str, category: Category) -> str:
-        item = self.item(key)
-        item = replace(item, category=category, topic=recategorised(item.topic, category))
-        return self._put(_about(f"Filed as {category}", item), item)
+    def choose(self, proposal: Proposal, option: Option) -> str:
+        """It becomes the first option, which is the one that is shown and edited."""
+        if not option.changes:
+            return self.reject(proposal)
+        others = (each for each in proposal.options if each != option)
+        chosen = replace(proposal, options=(option, *others))
+        return self._put(f"{option.label}:", self.staged.approved(chosen, option.changes))
 
-    def toggle_pin(self, key: str) -> str:
-        item = self.item(key)
-        label = _about("Unpinned" if item.pinned else "Pinned", item)
-        return self._put(label, replace(item, pinned=not item.pinned))
+    def approve_all(self, proposals: Iterable[Proposal]) -> str:
+        plain = [it for it in proposals if it.undecided and it.options and it.kind != "passage"]
+        plain = [each for each in plain if not (each.must_choose or self.cautions(each))]
+        plain = list(_apart(plain, self.lookup.memory))
+        if not plain:
+            raise MemcuratorError("Nothing unmarked is left here; what is marked goes one by one.")
+        return self._step(f"Approved {count(len(plain), 'row')}", *map(self._approved, plain))
 
-    def toggle_global(self, key: str) -> str:
-        item = self.item(key)
-        everywhere = not is_global(item.topic)
-        topic = rescoped(item.topic, item.category, everywhere=everywhere)
-        label = _about("For all projects" if everywhere else "For this project", item)
-        return self._put(label, replace(item, topic=topic))
+    def reject(self, first: Proposal, *others: Proposal) -> str:
+        if first.origin == YOURS:
+            return self._step(f"Gave up {_quoted(first)}", without=[first.id])
+        rejected = (replace(each, choice="rejected", chosen=()) for each in (first, *others))
+        return self._put("Left as it is:" if first.places else "Rejected", *rejected)
 
-    def add(self, candidate: Candidate, *, approved: bool = True) -> str:
-        """An entry that the user typed, or a line that they picked and may want to reword."""
-        item = Item.of(candidate)
-        self.storable(item.text)
-        if approved:
-            return self._put(_about("Added", item), self._approved(item))
-        # Picking a line again must not take back what was done to it.
-        return self._put(_about("Added", item), self.work.get(item.key, item))
+    def take_back(self, proposal: Proposal) -> str:
+        return self._put("Undecided:", replace(proposal, choice="undecided", chosen=()))
 
-    def choose_summary(self, key: str, choice: Choice) -> str:
-        """Making the same choice again takes it back."""
-        row = self.summary(key)
-        row = replace(row, choice="undecided" if row.choice == choice else choice)
-        verb = {"approved": "Approved", "rejected": "Left out"}.get(row.choice, "Undecided")
-        return self._put(_about(f"{verb} the summary", row), row)
+    def amend(self, verb: str, amended: Proposal) -> str:
+        """Keep what the user changed in it. Whatever they decided stands."""
+        add, target = amending.addition(amended), self._target(amended)
+        if add and target:
+            merged = amending.new_words(amended) if amended.choice == "merged" else ""
+            changes = _into(target, add, merged)
+            amended = self.staged.approved(amended, changes, amended.choice)
+        return self._put(verb, amended, *self._agreeing_with(amended))
 
-    def approve_summaries(self, rows: Iterable[SummaryItem]) -> str:
-        if not (rest := [replace(row, choice="approved") for row in rows if row.undecided]):
-            raise MemcuratorError("No summary is left undecided.")
-        return self._put(f"Approved {count(len(rest), 'summary')}", *rest)
+    def edit(
+        self, proposal: Proposal, text: str, topic: str | None = None, *, approve: bool
+    ) -> str:
+        """In new words a lesson may no longer be a repeat, or may now be a conflict to settle."""
+        edited = amending.reworded(proposal, text, self.lookup.memory)
+        if topic is not None:
+            edited = amending.in_topic(edited, topic, self.lookup.memory)
+        if edited.choice == "cited":
+            edited, approve = replace(edited, choice="undecided", chosen=()), True
+        if approve and not self.is_approved(edited) and not self.must_choose(edited):
+            return self.approve(edited)
+        return self.amend("Edited", edited)
 
-    def edit_summary(self, key: str, title: str, text: str, *, approve: bool = False) -> str:
-        row, summary = self.summary(key), typed_summary(title, text)
-        if (summary.title, summary.text) != (row.summary.title, row.summary.text):
-            row = replace(row, summary=summary).without_forgotten(self.lookup.memory)
-        if approve:
-            return self._put(_about("Approved the summary", row), replace(row, choice="approved"))
-        return self._put(_about("Edited the summary", row), row)
+    def edit_summary(self, proposal: Proposal, title: str, text: str, *, approve: bool) -> str:
+        edited = amending.with_summary(proposal, title, text, self.lookup.memory)
+        return self.approve(edited) if approve else self.amend("Edited", edited)
 
-    def first_changed(self, since: Work) -> str:
-        """The key of the first row on which the work is not what it was, if there is one."""
-        rows = self.decisions.rows
-        return next((row.key for row in rows if self.work.get(row.key) != since.get(row.key)), "")
+    def to_merge(self, proposal: Proposal, other: Close) -> list[str]:
+        """What the other says, with any merge that is staged, and then what this one says."""
+        if other.kind == "line":
+            raise MemcuratorError(f"That is a line of a file: reword {other.id} in Audit.")
+        if proposal.choice == "merged" or other.relation == "conflict":
+            return [amending.new_words(proposal)]
+        staged = self.staged.memory.entries.get(other.id)
+        return [staged.text if staged else other.text, amending.new_words(proposal)]
 
-    def reopen(self, key: str) -> str:
-        """Hand back an item whose target was changed by someone else."""
-        item = self.item(key)
-        item = replace(item, text=item.outcome)
-        return self._choose(item, "undecided", "Handed back")
+    def merge(self, proposal: Proposal, other: Close, text: str) -> str:
+        """Into a stored entry, which keeps its history, or with another candidate into one."""
+        text, add = amending.storable(text, self.lookup.memory), amending.addition(proposal)
+        if add is None:
+            raise MemcuratorError("Only a new entry can be merged here.")
+        if other.kind == "entry":
+            changes = _into(self.lookup.memory.entries[other.id], add, text)
+            merged = self.staged.approved(proposal, changes, "merged")
+            return self._put("Merged", merged, *self._agreeing_with(merged))
+        # The store folds an exact repeat into one entry, with the sources and triggers of both.
+        both = [(it, amending.addition(it) or add) for it in (proposal, self.rows[other.id])]
+        same = {"text": text, "topic": add.topic, "category": add.category}
+        return self._put(
+            "Merged",
+            *(self.staged.approved(it, [replace(own, **same)], "merged") for it, own in both),
+        )
 
-    def changes(self, *, dismiss_rest: bool = False) -> Changes:
-        """What a write would do."""
-        rows, sessions = self.decisions.rows, self.sessions
-        changes = [(row.key, change) for row in rows for change in row.changes(sessions)]
-        return changes + [("", mark) for mark in self._marks(dismiss_rest)]
+    def _approved(self, proposal: Proposal) -> Proposal:
+        if not proposal.options:
+            raise MemcuratorError("This must be mended by hand. Rejecting it dismisses it.")
+        add, near = amending.addition(proposal), next(iter(self.closeness.to(proposal)), None)
+        if add and near and (near.kind, near.relation) == ("entry", "duplicate"):
+            changes = _into(self.lookup.memory.entries[near.id], add, "")
+            return self.staged.approved(proposal, changes, "cited")
+        return self.staged.approved(proposal, proposal.changes)
 
-    def finished_by(self, changes: Changes) -> set[str]:
-        """The keys of the rows that these write or dismiss. Other work stays open after them."""
-        marks = [change for _, change in changes if isinstance(change, Mark)]
-        seen = {key for mark in marks for key in mark.seen}
-        done = {key for key, _ in changes if key} | {
-            mark.session.key for mark in marks if mark.state
-        }
-        for item in self.decisions.items:
-            is_dismissed = item.undecided and not seen.isdisjoint(item.proposed.keys)
-            if is_dismissed or (item.target and not item.changes(self.sessions)):
-                done.add(item.key)
-        return done
+    def _target(self, proposal: Proposal) -> Entry | None:
+        """The stored entry that it was cited in or merged into."""
+        ids = (each.id for each in proposal.chosen if isinstance(each, Edit | Cite))
+        return self.lookup.memory.entries.get(next(ids, ""))
 
-    def _marks(self, dismiss_rest: bool) -> Iterator[Mark]:
-        """A session is reviewed once nothing of it is left `waiting`, nor on its shortlist."""
-        items, waiting = self.decisions.items, self.waiting()
-        passed = [row for row in waiting if isinstance(row, Item)] if dismiss_rest else []
-        held_open = set() if dismiss_rest else {key for row in waiting for key in row.sessions}
-        kept = [item for item in items if item.choice not in ("undecided", "rejected")]
-        seen = {key for item in kept + passed for key in item.proposed.keys}
-        rejected: set[str] = set()
-        for keys in (item.proposed.keys for item in items if item.choice == "rejected"):
-            rejected.update(keys[: 1 + MAX_SOURCES])
-            seen.update(keys[1 + MAX_SOURCES :])  # more quotes than a rejection keeps
-        settled = self.lookup.settled
-        for draft in self.drafts:
-            if draft.session.format == "import":
-                continue
-            rest = [each for each in settled.remaining(draft) if rejected.isdisjoint(each.keys)]
-            done = draft.session.key not in held_open and all(
-                each.weak or not seen.isdisjoint(each.keys) or self.lookup.excludes(each)
-                for each in rest
-            )
-            keys = tuple(key for each in rest for key in each.keys if done or key in seen)
-            if done or keys:
-                yield Mark(draft.session, "reviewed" if done else "", draft.turns, keys)
+    def _agreeing_with(self, merged: Proposal) -> list[Proposal]:
+        """All that go into one entry give it the same words."""
+        before = self.rows.get(merged.id, merged)
+        together = (
+            each
+            for each in self.staged.decided
+            if each.choice == merged.choice == "merged" and each.id != merged.id
+            if self._target(each) is self._target(merged)
+            if self._target(each) or amending.new_words(each) == amending.new_words(before)
+        )
+        return [
+            amending.reworded(each, amending.new_words(merged), self.lookup.memory)
+            for each in together
+        ]
 
-    def _approved(self, item: Item, *, keep_both: bool = False) -> Item:
-        item = replace(item, choice="approved", target=None, merged="")
-        if keep_both or "duplicate" not in self.warnings(item):
-            return item
-        target = self.lookup.memory.entries[self.matches(item)[0].id]
-        return replace(item, choice="cited", target=target)
+    def _put(self, verb: str, first: Proposal, *others: Proposal) -> str:
+        return self._step(f"{verb} {_quoted(first)}", first, *others)
 
-    def _merge(self, label: str, item: Item, text: str) -> str:
-        """All that go into one entry agree on its words."""
-        together = [*self._merging_into(item.target.id if item.target else ""), item]
-        return self._put(label, *(replace(each, merged=self.storable(text)) for each in together))
+    def _step(self, label: str, *rows: Proposal, without: Collection[str] = ()) -> str:
+        """A row that is again as it was offered leaves the queue."""
+        plain = [it.id for it in rows if replace(it, revisions={}) == self._plain(it.id)]
+        touched = (each for each in rows if each.id not in plain)
+        message = self.staged.put(label, *touched, without=[*without, *plain])
+        self.refresh()
+        return message
 
-    def _merging_into(self, entry_id: str) -> list[Item]:
-        merging = [item for item in self.decisions.items if item.merged]
-        return [item for item in merging if item.target and item.target.id == entry_id]
-
-    def _choose(self, item: Item, choice: Choice, verb: str) -> str:
-        return self._put(_about(verb, item), replace(item, choice=choice, target=None, merged=""))
-
-    def _put(self, label: str, *rows: Item | SummaryItem) -> str:
-        return self.steps.step(label, changed(self.work, {row.key: row for row in rows}))
+    def _plain(self, id: str) -> Proposal | None:
+        return replace(self._offers[id], revisions={}) if id in self._offers else None
 
 
-def approve_all(draft: Draft) -> list[Change]:
-    sessions = {draft.session.key: draft.session}
-    items = (replace(Item.of(candidate), choice="approved") for candidate in draft.candidates)
-    return [change for item in items for change in item.changes(sessions)]
+def _apart(proposals: Sequence[Proposal], memory: Memory) -> Iterator[Proposal]:
+    """In bulk, no rule is changed twice, and no preference or pinned entry at all."""
+    taken: set[str] = set()
+    for proposal in proposals:
+        entries = filter(None, map(memory.entries.get, proposal.places))
+        if taken.isdisjoint(proposal.places) and not any(entry.protected for entry in entries):
+            taken.update(proposal.places)
+            yield proposal
 
 
-def typed(text: str) -> str:
-    """What the user typed for an entry, as it can be kept."""
-    if not (line := redact(one_line(text))):
-        raise MemcuratorError("An entry needs some text.")
-    return line
+def _into(entry: Entry, add: Add, text: str) -> list[Change]:
+    """What a stored entry gains from a new one that is not stored by itself."""
+    changes: list[Change] = [Cite(entry.id, sources=add.sources)] if add.sources else []
+    when = joined(entry.when, add.when)[:MAX_TRIGGERS]
+    if text or when != entry.when:
+        changes = [Edit(entry.id, text or None, sources=add.sources, when=when)]
+    if add.pinned:
+        changes.append(Pin(entry.id))
+    if is_global(add.topic) and not is_global(entry.topic):
+        changes.append(Edit(entry.id, topic=rescoped(entry.topic, entry.category, everywhere=True)))
+    return changes
 
 
-def typed_summary(title: str, text: str) -> Summary:
-    if not (title.strip() and text.strip()):
-        raise MemcuratorError("A summary needs a title and some text.")
-    return Summary(typed(title), redact(clean(text)).strip())
+def _about(near: Close) -> Caution:
+    """The close text itself is shown beside it, so this needs no sentence."""
+    file = near.id.rpartition(":")[0].rpartition("/")[2]
+    return Caution(_MARKS[near.kind, near.relation].format(file=file), "")
 
 
-def typed_topic(name: str, memory: Memory) -> str:
-    """A path cannot hold a redaction mark, and once a secret is made a path it goes unnoticed."""
-    if memory.safe_text(name) != name:
-        raise MemcuratorError("A topic cannot hold a secret or erased words. Give it another name.")
-    return name
-
-
-def quoted(row: Item | SummaryItem) -> str:
-    return f'"{shorten(row.text, 32)}"'
-
-
-def _about(verb: str, row: Item | SummaryItem) -> str:
-    return f"{verb} {quoted(row)}"
+def _quoted(proposal: Proposal) -> str:
+    return f'"{shorten(amending.headline(proposal), 32)}"'

@@ -23,7 +23,7 @@ class Batch:
     """
 
     def __init__(self, store: Store, root: Path, changes: Sequence[Change], route: Route) -> None:
-        self._store, self._route, self._given = store, route, changes
+        self._store, self._route, self.given = store, route, changes
         self._positions = [at for at, it in enumerate(changes) if not isinstance(it, FileChange)]
         self._changes = [changes[at] for at in self._positions]
         self.rewrites: list[Rewrite] = []
@@ -56,7 +56,7 @@ class Batch:
 
     def _ids(self, ids: Sequence[str]) -> tuple[str, ...]:
         by_position = dict(zip(self._positions, ids, strict=False))
-        return tuple(by_position.get(at, "") for at in range(len(self._given)))
+        return tuple(by_position.get(at, "") for at in range(len(self.given)))
 
     @contextmanager
     def _as_given(self) -> Iterator[None]:
@@ -64,6 +64,6 @@ class Batch:
         try:
             yield
         except InvalidChange as error:
-            lines = (at for at, it in enumerate(self._given) if isinstance(it, FileChange))
+            lines = (at for at, it in enumerate(self.given) if isinstance(it, FileChange))
             own = self._positions[error.position : error.position + 1]
             raise type(error)(own[0] if own else next(lines), error.reason) from error

@@ -14,7 +14,7 @@ from memcurator.tui.text import WARNING
 
 if TYPE_CHECKING:
     from memcurator.model.transcript import Session
-    from memcurator.review.open_review import OpenReview
+    from memcurator.review.review import Review
     from memcurator.tui.screens.base import MainScreen
 
 
@@ -30,14 +30,14 @@ class CuratorApp(Shell, inherit_bindings=False):
     BINDINGS = [("ctrl+c", "quit")]  # in a dialog too
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (NARROW_BELOW, "-wide")]
-    MODES = {name: _screen(name) for name in TABS}
+    MODES = {name: _screen(name) for name in TABS if name != "sessions"}
 
     def __init__(
         self,
         curator: Curator,
         *,
         everywhere: bool = False,
-        opened: "OpenReview | None" = None,
+        opened: "Review | None" = None,
         choices: "list[Session] | None" = None,
     ) -> None:
         """Opens on the inbox, on an `opened` review, or on the `choices` in a file of many."""
@@ -46,7 +46,7 @@ class CuratorApp(Shell, inherit_bindings=False):
         super().__init__(ansi_color=colourless or None)
         self.curator = curator
         self.everywhere = everywhere
-        self.opened = opened
+        self.opened = (curator, opened) if opened else None
         self._choices = choices
         self.crash_log = ""
         self.animation_level = "none"
@@ -60,12 +60,13 @@ class CuratorApp(Shell, inherit_bindings=False):
         chosen = theming.WITHOUT_COLOUR if colourless else settings.theme
         if chosen not in self.themes:
             self._complaints.append(f"{curator.home.settings_file}: no theme is named {chosen}.")
+        self._complaints += curator.notices()
         self.theme = chosen if chosen in self.themes else theming.DEFAULT
 
     async def on_mount(self) -> None:
         await self.go(self.current_mode)
         if self._choices:
-            from memcurator.tui.screens.opening import pick_session
+            from memcurator.tui.dialogs.opening import pick_session
 
             await pick_session(self.main, self._choices)
         if self._complaints:

@@ -36,6 +36,7 @@ _ARROWS = ("up", "down")
 
 class _App(Protocol):
     curator: "Curator"
+    activity: str
 
 
 class Keyed(Screen[None], inherit_bindings=False):
@@ -73,6 +74,10 @@ class Keyed(Screen[None], inherit_bindings=False):
         """The screen is about to be shown, perhaps again."""
         return None
 
+    def follow(self) -> Outcome:
+        """A model has just saved something."""
+        return None
+
     def draw(self) -> None:
         """Bring the body up to date with the state."""
 
@@ -95,7 +100,7 @@ class Keyed(Screen[None], inherit_bindings=False):
         try:
             self.draw()
         except Exception as error:
-            self._message = (self._explained(error), WARNING)
+            self._message = (self.explained(error), WARNING)
         self._draw_foot()
 
     def say(self, message: str, style: str = "") -> None:
@@ -148,7 +153,7 @@ class Keyed(Screen[None], inherit_bindings=False):
             if message := (await outcome if isawaitable(outcome) else outcome):
                 self._message = one_line(message)
         except Exception as error:
-            self._message = (self._explained(error), WARNING)
+            self._message = (self.explained(error), WARNING)
         if self.is_attached:
             self.redraw()
 
@@ -185,9 +190,9 @@ class Keyed(Screen[None], inherit_bindings=False):
         self.run_worker(run, group=label, exclusive=True)  # type: ignore[arg-type]
 
     async def failed(self, error: Exception) -> None:
-        self.say(self._explained(error), WARNING)
+        self.say(self.explained(error), WARNING)
 
-    def _explained(self, error: Exception) -> str:
+    def explained(self, error: Exception) -> str:
         """An error that nobody foresaw costs the action, not the app."""
         if isinstance(error, MemcuratorError | OSError):
             return one_line(str(error))
@@ -258,7 +263,8 @@ class Keyed(Screen[None], inherit_bindings=False):
         with suppress(MemcuratorError):  # which drawing the body reports
             last = last if last.plain else line(self.standing())
         filtered = f"/{self.filter}" if self.filter and not self._query else ""
-        aside = next(filter(None, self._activities.values()), filtered)
+        activities = (cast("_App", self.app).activity, *self._activities.values())
+        aside = next(filter(None, activities), filtered)
         last = spread(last, (aside, MUTED), width).rstrip()
         self.status.show(Content("\n").join([*lines, last]))
         self.footer.show(self.typing_keys() if self._query else self._offered_keys(width))

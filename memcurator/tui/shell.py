@@ -1,4 +1,4 @@
-"""What the screens share: the project, the review in hand, the staged changes, and each other."""
+"""What the screens share: the project, the review in hand, the model at work, and each other."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -13,8 +13,8 @@ from memcurator.store import Written
 from memcurator.tui.keyed import Keyed
 
 if TYPE_CHECKING:
-    from memcurator.review.open_review import OpenReview
-    from memcurator.review.staging import Staging
+    from memcurator.review.review import Review
+    from memcurator.tui.model_run import ModelRun
 
 NARROW_BELOW = 100
 
@@ -24,15 +24,19 @@ class Shell(App[None], inherit_bindings=False):
 
     curator: Curator
     everywhere: bool  # whether the inbox opens on all projects
-    opened: "OpenReview | None"
     themes: dict[str, Theme]
+    opened: "tuple[Curator, Review] | None" = None  # it may be of another project
     last_written: Written | None = None
+    activity = ""  # what the model is doing, for every status line
+    reviewed = False  # whether the Inbox lists the reviewed sessions instead
+    keys_pressed = 0
+    asked = False  # whether the question about a model has been put in this run
 
     @cached_property
-    def staging(self) -> "Staging":
-        from memcurator.review.staging import Staging
+    def model(self) -> "ModelRun":
+        from memcurator.tui.model_run import ModelRun
 
-        return Staging(self.curator.store)
+        return ModelRun(self, self._show_activity)
 
     @property
     def main(self) -> Keyed:
@@ -47,13 +51,10 @@ class Shell(App[None], inherit_bindings=False):
     def is_narrow(self) -> bool:
         return self.size.width < NARROW_BELOW
 
-    def curator_of(self, opened: "OpenReview") -> Curator:
-        """A review may be of another project's session."""
-        return self.curator.at(opened.inbox.checkout.root)
-
     async def on_event(self, event: events.Event) -> None:
         """A key's action ends before the next key is read, whichever screen that then finds."""
         is_key = isinstance(event, events.Key) and not event.is_forwarded
+        self.keys_pressed += is_key
         if not (is_key and await self.top.take(cast("events.Key", event))):
             await super().on_event(event)
 
@@ -62,10 +63,8 @@ class Shell(App[None], inherit_bindings=False):
         self.main.say(message)
         await self.main.attempt(self.main.enter)
 
-    async def review(self, opened: "OpenReview", message: str = "") -> None:
-        """Reopening the review in hand keeps its undo steps, and its request to a model."""
-        if not (self.opened and self.opened.is_same_as(opened)):
-            self.opened = opened
+    async def review(self, owner: Curator, review: "Review", message: str = "") -> None:
+        self.opened = owner, review
         await self.go("review", message)
 
     def choose_theme(self, name: str) -> str:
@@ -74,6 +73,10 @@ class Shell(App[None], inherit_bindings=False):
         self.theme = name
         save_setting(self.curator.home, "theme", name)
         return f"The theme is now {name}."
+
+    def _show_activity(self, activity: str) -> None:
+        self.activity = activity
+        self.top.redraw()
 
 
 def shell_of(screen: Keyed) -> Shell:

@@ -1,6 +1,6 @@
 """How text reaches the screen. Nothing is ever parsed as markup or passed on raw."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from textual.content import Content
@@ -17,6 +17,7 @@ WARNING = "$warning"
 BAD = "$error"
 MATCH = "bold underline $warning"
 
+KeyFor = Callable[[str], str]  # an action's key, as the user knows it
 Part = str | tuple[str, str] | Content
 
 
@@ -62,6 +63,12 @@ def remark(text: str, style: str = MUTED) -> Block:
 
 def labelled(label: str, body: Part, most: int = 0) -> Block:
     return Block(body, (f"{label:<8}", MUTED), most)
+
+
+def hints(key_for: KeyFor, **does: str) -> Content:
+    """Keys, each with what it does here."""
+    parts = (line((key_for(it), KEY), (f" {text}", MUTED)) for it, text in does.items() if text)
+    return Content("  ").join(parts)
 
 
 def has_words(text: str, query: str) -> bool:

@@ -7,8 +7,8 @@ import pytest
 from memcurator.agents import deliveries
 from memcurator.agents.context.loaded import LoadedText
 from memcurator.agents.context.ranking import digest
-from memcurator.agents.deliveries import load_deliveries, note_delivered
 from memcurator.curator import Curator
+from memcurator.deliveries import load_deliveries, note_delivered
 from memcurator.model.changes import Add, Edit
 from memcurator.rulefiles.loading import LoadedFile
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from memcurator.agents.deliveries import note_delivered
 from memcurator.curator import Curator
+from memcurator.deliveries import note_delivered
 
 
 @pytest.fixture(autouse=True)

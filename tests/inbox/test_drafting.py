@@ -15,11 +15,11 @@ from memcurator.errors import Cancelled
 from memcurator.inbox.drafting import Drafting
 from memcurator.inbox.knowledge import record_of
 from memcurator.inbox.offers import offers
+from memcurator.inbox.recurrence import rank
 from memcurator.llm.protocol import NotSetUp, RateLimited
 from memcurator.log import log_file
 from memcurator.model.changes import Add, Mark
 from memcurator.model.memory import Source
-from memcurator.review.recurrence import rank
 from memcurator.tags import CONTEXT_TAG
 from memcurator.transcripts import read
 from tests.extraction.assisted.sessions import fake_key

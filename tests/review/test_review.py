@@ -1,16 +1,16 @@
 import pytest
+from memcurator.review.decisions import Decisions
+from memcurator.review.item import Item, SummaryItem
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.inbox.lookup import MemoryLookup
-from memcurator.inbox.settled import Settled
 from memcurator.model.changes import Add, Edit, Prune, Reject
 from memcurator.model.draft import Candidate, Draft, Evidence
 from memcurator.model.memory import Memory, Source, Summary
 from memcurator.model.transcript import Session
-from memcurator.review.decisions import Decisions
-from memcurator.review.item import Item, SummaryItem
+from memcurator.review.lookup import MemoryLookup
 from memcurator.review.review import Review
+from memcurator.review.settled import Settled
 from memcurator.store.plan import plan
 from tests.sessions import CENTS, PNPM, RETRIES
 

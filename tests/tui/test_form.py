@@ -1,8 +1,9 @@
 import threading
 
+from memcurator.tui.dialogs.rewrite import from_evidence, merge_form
+
 from memcurator.model.changes import Add
 from memcurator.tui.dialogs.form import entry_form
-from memcurator.tui.dialogs.rewrite import from_evidence, merge_form
 from memcurator.tui.text import Block
 from memcurator.tui.widgets.choices import completions
 from tests.llm.server import Response

@@ -1,6 +1,6 @@
 import threading
 
-from memcurator.agents.deliveries import note_delivered
+from memcurator.deliveries import note_delivered
 from memcurator.model.changes import Add, Edit, Reject
 from memcurator.sharing.importing import approve_import
 from tests.sessions import CENTS, LINT, PNPM, RETRIES

@@ -5,9 +5,9 @@ from itertools import islice
 
 from memcurator.agents.context import layout
 from memcurator.agents.context.index import Indexed
-from memcurator.agents.deliveries import note_delivered
 from memcurator.agents.hooks.payload import Payload
 from memcurator.agents.hooks.stores import Stores
+from memcurator.deliveries import note_delivered
 from memcurator.errors import MemcuratorError
 from memcurator.home import Home
 from memcurator.told import ROUTES, SessionLog

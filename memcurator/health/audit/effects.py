@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from memcurator.health.audit.survey import Agent, Survey
+from memcurator.health.audit.survey import Survey
 from memcurator.known_agents import AGENTS
 from memcurator.model.changes import Add, Change, DeleteLine, Edit, MoveLine
 from memcurator.model.memory import MOVED_FROM, Memory
@@ -36,20 +36,16 @@ class Effects:
         texts = {each.after.path: each.after.text for each in self.rewrites}
         return self._survey.with_pending(texts, self._memory)
 
-    def tokens_after(self, agent: Agent) -> int:
-        return next(each.tokens for each in self.after.everyone if each.name == agent.name)
-
-    def savings(self) -> list[tuple[Agent, int]]:
-        """Each agent whose session start would change, with its cost then."""
-        costs = ((agent, self.tokens_after(agent)) for agent in self._survey.agents)
-        return [(agent, tokens) for agent, tokens in costs if tokens != agent.tokens]
-
-    def regained(self) -> Iterator[tuple[Agent, int, int]]:
-        """Each agent that would lose another number of lines to a cut: now, and then."""
+    def savings(self) -> Iterator[str]:
+        """For each agent whose session start would change."""
         for agent in self._survey.agents:
             after = next(each for each in self.after.everyone if each.name == agent.name)
+            if saved := agent.tokens - after.tokens:
+                does = f"{'saves' if saved > 0 else 'pays'} {count(abs(saved), 'token')}"
+                yield f"{agent.label} {does} at every start: {agent.tokens:,} -> {after.tokens:,}."
             if agent.lines_lost != after.lines_lost:
-                yield agent, agent.lines_lost, after.lines_lost
+                lost = count(after.lines_lost, "line")
+                yield f"{agent.label} loses {lost} to its limit, not {agent.lines_lost:,}."
 
     def cautions(self) -> list[str]:
         ways = Counter(self._ways())

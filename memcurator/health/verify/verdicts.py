@@ -103,7 +103,7 @@ def _proposal(rule: Rule, copy: Rule | None, verdict: Verdict, rules: Rules) -> 
         origin=ORIGIN,
         text=rule.text,
         options=(*options(rule, claim, rules), Option("Keep the rule", keeping)),
-        group=rule.file or "Memory",
+        group="Out of date",
         reason=claim.reason,
         evidence=(Evidence(verdict.line, quote, "tool", ref=where),),
         cautions=(_DOUBT,) * claim.code_may_be_wrong,
@@ -112,4 +112,5 @@ def _proposal(rule: Rule, copy: Rule | None, verdict: Verdict, rules: Rules) -> 
         rejecting=keeping,
         must_choose=is_delicate,
         worth=0.9,
+        finding="stale",
     )

@@ -111,6 +111,12 @@ class Track(Struct, frozen=True):
         return f"{said or self.standing}{sessions}"
 
     @property
+    def words(self) -> str:
+        """What a filter finds it by."""
+        unused = " unused" if self.standing == "never called for" else ""
+        return f"{self.standing} {self.summary}{unused}"
+
+    @property
     def sort_key(self) -> tuple[int, ...]:
         """What most needs a look comes first."""
         return STANDINGS.index(self.standing), -len(self.slips), -len(self.uses), -len(self.looked)

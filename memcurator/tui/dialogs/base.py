@@ -1,7 +1,11 @@
 """A box over the current screen."""
 
+import math
+import time
 from collections.abc import Callable, Iterator
+from typing import Self
 
+from textual import events
 from textual.widget import Widget
 
 from memcurator.model.progress import Progress
@@ -9,14 +13,37 @@ from memcurator.tui import keys
 from memcurator.tui.keyed import Keyed, Outcome, Result
 from memcurator.tui.shell import Shell, shell_of
 
+REACTION_SECONDS = 0.3
+
 
 class Dialog(Keyed):
+    _open_from = _delay = 0.0
+
     @property
     def shell(self) -> Shell:
         return shell_of(self)
 
     def on_mount(self) -> None:
         self.redraw()
+
+    def guarded(self, *, unasked: bool = False) -> Self:
+        """For a question that no key typed before it was on screen may answer.
+
+        A key that follows at once on one that opened `unasked` was meant for the screen beneath.
+        """
+        self._open_from = math.inf
+        self._delay = REACTION_SECONDS if unasked else 0
+        return self
+
+    def on_screen_resume(self) -> None:
+        def open_up() -> None:
+            self._open_from = time.monotonic() + self._delay
+
+        if self._open_from == math.inf:
+            self.call_after_refresh(open_up)
+
+    async def take(self, event: events.Key) -> bool:
+        return event.time < self._open_from or await super().take(event)
 
     async def close(self, then: Callable[[], Outcome] = lambda: None) -> None:
         """Leave, and run `then` as a step of the screen beneath."""

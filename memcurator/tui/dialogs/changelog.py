@@ -3,18 +3,16 @@
 import os
 from typing import NamedTuple
 
-from memcurator.errors import MemcuratorError
-from memcurator.matching import word_diff
 from memcurator.model.history import ChangeSet
 from memcurator.review.effects import Effect
 from memcurator.sharing import changelog
 from memcurator.tui import keys
+from memcurator.tui.common_view import effect_blocks
 from memcurator.tui.dialogs.simple import Pager
 from memcurator.tui.system import copy
-from memcurator.tui.text import BAD, GOOD, MUTED, WARNING, Block, difference, heading, remark
+from memcurator.tui.text import MUTED, WARNING, Block, remark
 
 NOTES_SHOWN = 20
-_STYLES = {"Added": GOOD, "Changed": WARNING, "Removed": BAD}
 
 
 class _Form(NamedTuple):
@@ -53,7 +51,8 @@ class Changelog(Pager):
     def _show(self) -> None:
         found = self._lines()
         if self._form.words:
-            blocks = _with_words(found, marks=self.app.no_color)
+            by_topic = (each for _, effects in changelog.by_topic(found) for each in effects)
+            blocks = effect_blocks(by_topic, marks=self.app.no_color)
         else:
             blocks = [Block(str(line), ("- ", MUTED)) for line in found]
         blocks = blocks or [remark("No entry or summary was changed.")]
@@ -64,41 +63,16 @@ class Changelog(Pager):
         self._form = _FORMS[(_FORMS.index(self._form) + 1) % len(_FORMS)]
         self._show()
 
-    async def do_next(self) -> None:
-        await self.close(lambda: self.shell.go("memory"))
-
     def do_copy(self) -> str:
         return copy(self.app, self._markdown())
 
     async def do_save(self) -> None:
         from memcurator.tui.dialogs.form import Field, Form
 
-        field = Field("File; what it already holds is kept", "memory-changelog.md")
-        await self.app.push_screen(
-            Form("Save the changelog", [field], self._append, undoable=False)
-        )
+        field = Field("File", "memory-changelog.md")
+        await self.app.push_screen(Form("Save the changelog", [field], self._save, undoable=False))
 
-    def _append(self, name: str) -> str:
-        try:
-            path = self.curator.checkout.root / os.path.expanduser(name.strip())
-            with path.open("a", encoding="utf-8") as file:
-                file.write(f"\n{self._markdown()}" if file.tell() else self._markdown())
-        except (OSError, ValueError) as error:
-            raise MemcuratorError(f"Cannot save there: {error}") from error
+    def _save(self, name: str) -> str:
+        path = self.curator.checkout.root / os.path.expanduser(name.strip())
+        changelog.save(path, self._markdown())
         return f"Saved to {path}."
-
-
-def _with_words(found: list[Effect], *, marks: bool) -> list[Block]:
-    blocks = []
-    for topic, changes in changelog.by_topic(found):
-        blocks.append(heading(topic))
-        for line in changes:
-            outcome = line.outcome
-            label = (f"{outcome:<8}", _STYLES.get(outcome, MUTED))
-            if line.before:
-                old, new = word_diff(line.before, line.text)
-                blocks.append(Block(difference(old, "-", marks), label))
-                blocks.append(Block(difference(new, "+", marks), ("to      ", MUTED)))
-            else:
-                blocks.append(Block(" · ".join([line.text, *line.notes, *line.triggers]), label))
-    return blocks

@@ -1,6 +1,6 @@
 """Typing something in. A mistake keeps the form open, and leaving keeps what was typed."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from inspect import isawaitable
 from typing import NamedTuple
 
@@ -11,11 +11,11 @@ from textual.widgets import Input, TextArea
 from textual.worker import Worker
 
 from memcurator.errors import MemcuratorError
-from memcurator.model.memory import Memory, Summary
 from memcurator.redact import secrets_in
 from memcurator.text import clean
 from memcurator.tui import keys
 from memcurator.tui.dialogs.base import Dialog
+from memcurator.tui.dialogs.simple import FRAME_AND_FOOT
 from memcurator.tui.keyed import Outcome, settled
 from memcurator.tui.text import KEY, Block, line
 from memcurator.tui.widgets.choices import Choices
@@ -24,7 +24,6 @@ from memcurator.tui.widgets.lines import Pane, Rows
 # Run by the rewrite key. It reads the form's `text`, and hands it a request to `wait_for_words`.
 Rewrite = Callable[["Form"], Outcome]
 
-_FRAME_AND_FOOT = 4
 _SCROLLING = {"pageup": "page_up", "pagedown": "page_down"}
 _CHOOSING = {"up": "previous_choice", "down": "next_choice"}
 
@@ -99,7 +98,7 @@ class Form(Dialog):
             self.call_later(self.attempt, self._ask_for_words)
 
     def draw(self) -> None:
-        taken = _FRAME_AND_FOOT + sum(field.lines + 2 for field in self._fields)
+        taken = FRAME_AND_FOOT + sum(field.lines + 2 for field in self._fields)
         taken += sum(choices.lines for choices in self._choices.values())
         self._above.styles.max_height = max(self.app.size.height - taken, 1)
         for choices in self._choices.values():
@@ -292,39 +291,3 @@ def _editor(field: Field) -> Input | TextArea:
     editor.styles.height = field.lines + 2
     editor.border_title = line(field.label)
     return editor.add_class("field")
-
-
-def entry_form(
-    title: str,
-    text: str,
-    topic: str,
-    memory: Memory,
-    submit: Callable[[str, str], Outcome],
-    *,
-    above: Sequence[Block] = (),
-    keep: Callable[[str, str], Outcome] | None = None,
-    rewrite: Rewrite | None = None,
-    more_topics: Iterable[str] = (),
-) -> Form:
-    hint = "Topic" if topic else "Topic, such as pitfalls/tests; empty lets memcurator choose"
-    topics = list(dict.fromkeys([*memory.topics, *more_topics]))
-    fields = [Field("Text", text, lines=4), Field(hint, topic, suggestions=topics)]
-    return Form(title, fields, submit, above=above, keep=keep, rewrite=rewrite)
-
-
-def summary_form(
-    summary: Summary,
-    submit: Callable[[str, str], Outcome],
-    keep: Callable[[str, str], Outcome] | None = None,
-) -> Form:
-    """`submit` and `keep` get the title, then the text."""
-    fields = [
-        Field("Summary", summary.text, lines=12, paragraphs=True),
-        Field("Title", summary.title),
-    ]
-    return Form(
-        "Edit the summary",
-        fields,
-        lambda text, title: submit(title, text),
-        keep=lambda text, title: (keep or submit)(title, text),
-    )

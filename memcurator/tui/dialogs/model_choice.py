@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal
 
 from textual.content import Content
 from textual.widget import Widget
@@ -11,16 +11,18 @@ from memcurator.config import Provider, change_setting
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.llm.clients import CLIENTS
-from memcurator.llm.consent import HOW_TO_GET_A_MODEL
-from memcurator.llm.protocol import Client
+from memcurator.llm.job import Job
+from memcurator.llm.protocol import Client, ModelError
+from memcurator.llm.servers import models_at
 from memcurator.llm.web import is_address
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session
 from memcurator.text import count
 from memcurator.tui import keys
 from memcurator.tui.dialogs.base import Dialog, wait_for
-from memcurator.tui.dialogs.simple import Pager
-from memcurator.tui.keyed import Keyed, Outcome
+from memcurator.tui.dialogs.form import Field, Form
+from memcurator.tui.dialogs.simple import Pager, Picker
+from memcurator.tui.keyed import Outcome
 from memcurator.tui.text import KEY, MUTED, WARNING, Block, Part, fit, labelled, line, remark
 from memcurator.tui.widgets.lines import Pane, Rows
 
@@ -32,39 +34,7 @@ TERMS_HEIGHT = 15  # of the longest terms, so that the box stays put as the curs
 FRAME_HEIGHT = 4  # the box's border, the status line and the footer
 
 
-class Sending(NamedTuple):
-    """What drafting the newest sessions would send."""
-
-    sessions: Sequence[Session]
-    left: int  # how many older ones would go on waiting
-    requests: int
-    tokens: int
-    preview: Callable[[], str]
-
-
-Measure = Callable[[Provider, Progress], Sending]
-
-
-async def with_model(
-    screen: Keyed, curator: Curator, then: Then, sent: Callable[[Provider], str] | None = None
-) -> str | None:
-    """Run `then` with the model that the user has agreed to, asking first if there is none.
-
-    `sent` gives the exact request, for the question to show. It is called in a thread.
-    """
-    consent = curator.consent()
-    provider, answer = consent.in_app()
-    if provider != "none" and answer == "given":
-        await screen.attempt(lambda: then(provider))
-        return None
-    require_choice(curator)
-    if not consent.offered():
-        raise MemcuratorError(
-            f"No model was found: {HOW_TO_GET_A_MODEL}. "
-            f"For a local server, press {screen.key_for('model')} in the Inbox."
-        )
-    await screen.app.push_screen(ModelChoice(curator, then, sent=sent))
-    return None
+Plan = Callable[[Provider, Progress], Job[Any]]
 
 
 def require_choice(curator: Curator) -> None:
@@ -77,7 +47,7 @@ def require_choice(curator: Curator) -> None:
 
 
 class ModelChoice(Dialog):
-    """`measure` says what drafting would send, and `at_once` whether `then` does that."""
+    """`plan` gives the job that would draft, and `at_once` whether `then` does that."""
 
     KEYS = keys.MODEL_CHOICE + keys.MOVING
 
@@ -86,15 +56,15 @@ class ModelChoice(Dialog):
         curator: Curator,
         then: Then,
         *,
-        measure: Measure | None = None,
+        plan: Plan | None = None,
         at_once: bool = True,
-        sent: Callable[[Provider], str] | None = None,
+        sent: Callable[[], str] | None = None,
     ) -> None:
         super().__init__()
         self._owner, self._consent = curator, curator.consent()
-        self._then, self._measure, self._sent = then, measure, sent
+        self._then, self._plan, self._sent = then, plan, sent
         self._when = "Now" if at_once else "Later"
-        self._measured: dict[Option, Sending | None] = {}  # None while it is being worked out
+        self._jobs: dict[Option, Job[Any] | None] = {}  # None while it is being worked out
         choice = self._consent.choice
         self._current = choice.provider if choice else None
         self._all_projects = self._consent.covers_all_projects
@@ -114,7 +84,9 @@ class ModelChoice(Dialog):
     def body(self) -> Iterator[Widget]:
         self.rows.styles.border = self.terms.styles.border = ("none", "black")
         box = Widget(self.rows, self.terms, classes="box")
-        box.border_title = line("Have a model draft your lessons?")
+        box.border_title = line(
+            "Have a model draft your lessons?" if self._plan else "Use a model?"
+        )
         yield box
 
     def applies(self, action: str) -> bool:
@@ -172,10 +144,10 @@ class ModelChoice(Dialog):
         await wait_for(self, "Preparing the request", partial(self._request, option), show)
 
     def _request(self, provider: Provider, progress: Progress) -> str:
-        if self._measure:
-            return (self._measured.get(provider) or self._measure(provider, progress)).preview()
+        if self._plan:
+            return (self._jobs.get(provider) or self._plan(provider, progress)).preview()
         if self._sent:
-            return self._sent(provider)
+            return self._sent()
         raise MemcuratorError("`memcurator draft --dry-run` prints the requests, and sends none.")
 
     def _list_options(self, start: Option | None) -> None:
@@ -200,16 +172,16 @@ class ModelChoice(Dialog):
         return CLIENTS[provider](self._owner.settings)
 
     def _terms(self, provider: Provider) -> list[Block]:
-        if self._measure and provider not in self._measured:
-            self._measured[provider] = None
+        if self._plan and provider not in self._jobs:
+            self._jobs[provider] = None
             self.in_background(
                 f"Counting for {self._client(provider).label}",
-                partial(self._measure, provider),
-                partial(self._measured.__setitem__, provider),
+                partial(self._plan, provider),
+                partial(self._jobs.__setitem__, provider),
             )
-        client, sending = self._client(provider), self._measured.get(provider)
-        blocks = terms(client, sending, self._when)
-        if self._measure and sending is None:
+        client, job = self._client(provider), self._jobs.get(provider)
+        blocks = terms(client, job, self._when)
+        if self._plan and job is None:
             blocks.insert(0, labelled(self._when, ("Counting...", MUTED)))
         return blocks
 
@@ -225,62 +197,63 @@ class ModelChoice(Dialog):
         return switches
 
     async def _ask_for_server(self) -> None:
-        from memcurator.tui.dialogs.form import Field, Form
-
-        settings = self._owner.settings
-        fields = [
-            Field("Model, as the server names it", settings.openai_model),
-            Field("Address", settings.openai_base_url or OLLAMA),
-        ]
-        form = Form("An OpenAI-compatible server", fields, self._set_server, undoable=False)
+        field = Field("Address", self._owner.settings.openai_base_url or OLLAMA)
+        form = Form("An OpenAI-compatible server", [field], self._list_models, undoable=False)
         await self.app.push_screen(form)
 
-    def _set_server(self, model: str, address: str) -> str:
-        model, address = model.strip(), address.strip()
-        if not model:
-            raise MemcuratorError("Name the model, as `ollama list` or your server shows it.")
-        if not is_address(address):
+    def _list_models(self, typed: str) -> Outcome:
+        if not is_address(address := typed.strip()):
             raise MemcuratorError(f"The address must be like {OLLAMA}, with no password in it.")
+
+        def ask(_: Progress) -> tuple[list[str], str]:
+            try:
+                return models_at(address), ""
+            except ModelError as error:  # a server need not list its models
+                return [], str(error)
+
+        async def choose(found: tuple[list[str], str]) -> None:
+            (models, failure), use = found, partial(self._use_server, address)
+            if models:
+                await self.app.push_screen(Picker("Which model?", {it: it for it in models}, use))
+            else:
+                above = [remark(f"It listed no models. {failure}", WARNING)]
+                field = Field("Model, as the server names it", self._owner.settings.openai_model)
+                await self.app.push_screen(Form(address, [field], use, above=above, undoable=False))
+
+        return wait_for(self, "Asking for its models", ask, choose)
+
+    def _use_server(self, address: str, model: str) -> str:
+        if not model.strip():
+            raise MemcuratorError("Name the model, as your server does.")
         owner = self._owner
-        change_setting(owner.home, owner.settings, "openai_model", model)
+        change_setting(owner.home, owner.settings, "openai_model", model.strip())
         change_setting(owner.home, owner.settings, "openai_base_url", address)
-        self._measured.pop("openai", None)
+        self._jobs.pop("openai", None)
         self._list_options(start="openai")
-        return f"The server has not been contacted. {self.key_for('open')} drafts with it."
+        return f"It has been sent none of your text. {self.key_for('open')} chooses it."
 
 
-def terms(client: Client, sending: Sending | None, when: str = "Now") -> list[Block]:
+def terms(client: Client, job: Job[Any] | None, when: str = "Now") -> list[Block]:
     """What is sent, to whom and at what cost."""
+    sends = job.task.sends if job else "What you ask it about, with related entries and rules."
     blocks = [
-        labelled(
-            "Sends",
-            "What was said in each session that you draft or open, pieces of its tool output, "
-            "and related entries and rules.",
-        ),
-        labelled("To", line(client.destination, _unseen(client, sending))),
-        labelled("", (client.notice, WARNING)),
+        labelled("Sends", sends),
+        labelled("To", line(client.destination, _unseen(client, job.task.sessions if job else ()))),
+        labelled("", (job.notice if job else client.notice, WARNING)),
     ]
-    return [labelled(when, (_cost(sending), "bold")), *blocks] if sending else blocks
+    return [labelled(when, (_cost(job), "bold")), *blocks] if job else blocks
 
 
-def _cost(sending: Sending) -> str:
-    if not sending.sessions:
-        return "Nothing: no session waits for a model."
-    taken = len(sending.sessions)
-    sessions = count(taken + sending.left, "session")
-    if sending.left:
-        sessions = f"The newest {taken} of {sessions}"
-    return f"{sessions}: {count(sending.requests, 'request')}, about {sending.tokens:,} tokens."
+def _cost(job: Job[Any]) -> str:
+    if not job.units:
+        return f"Nothing: no {job.task.noun} waits for a model."
+    return f"{job.cost}." + (f" {job.task.left:,} older ones can follow." if job.task.left else "")
 
 
-def _unseen(client: Client, sending: Sending | None) -> str:
-    if not (sending and sending.sessions):
-        return ""
-    total = len(sending.sessions)
-    unseen = sum(session.format not in client.seen_formats for session in sending.sessions)
-    if not unseen:
-        return ". It has already seen these sessions."
-    return f". New to it: {unseen} of the {count(total, 'session')}."
+def _unseen(client: Client, sessions: Sequence[Session]) -> str:
+    if unseen := sum(session.format not in client.seen_formats for session in sessions):
+        return f". New to it: {unseen} of the {count(len(sessions), 'session')}."
+    return ". It has already seen these sessions." if sessions else ""
 
 
 _WITHOUT_A_MODEL = [
@@ -291,5 +264,5 @@ _WITHOUT_A_MODEL = [
 ]
 _ABOUT_A_SERVER = [
     Block("Ollama, llama.cpp, LM Studio, or any server that speaks OpenAI's API."),
-    remark("You type its model and address next, and then see what would be sent."),
+    remark("You give its address, pick one of its models, and then see what would be sent."),
 ]

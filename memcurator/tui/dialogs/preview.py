@@ -1,6 +1,6 @@
-"""The one way from staged decisions to the store: a preview, then a line on what was written."""
+"""The one way from decisions to the store and the rule files: a preview, then the write."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 
 from textual.widget import Widget
 
@@ -8,41 +8,46 @@ from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.model.health import Finding
 from memcurator.model.history import EntryDelta
-from memcurator.sharing import changelog
-from memcurator.store import Written
-from memcurator.store.plan import Plan
+from memcurator.model.proposal import Proposal
+from memcurator.review.effects import effects, tally
+from memcurator.review.review import Pile
 from memcurator.text import count
 from memcurator.tui import keys
 from memcurator.tui.common_view import delta_blocks
 from memcurator.tui.dialogs.base import Dialog
-from memcurator.tui.keyed import Keyed, Outcome
-from memcurator.tui.shell import shell_of
+from memcurator.tui.dialogs.onboarding import offer_once
 from memcurator.tui.text import GOOD, MUTED, WARNING, Block, Part, heading, remark
 from memcurator.tui.widgets.lines import Pane
 
+LISTED = 20
+
 
 class Preview(Dialog):
-    """`planned` and `write` are told whether the undecided candidates are to be dismissed."""
+    """Of all that is decided, wherever that was. `undecided` is what the open review leaves."""
 
     KEYS = keys.PREVIEW + keys.MOVING
 
     def __init__(
-        self,
-        curator: Curator,
-        planned: Callable[[bool], Plan],
-        write: Callable[[bool, int], Outcome],
-        *,
-        undecided: int = 0,
-        caution: str = "",
+        self, owner: Curator, pile: Pile | None = None, undecided: Sequence[Proposal] = ()
     ) -> None:
         super().__init__()
-        self._owner, self._planned, self._write = curator, planned, write
-        self._undecided, self._caution = undecided, caution
+        self._owner, self._pile, self._undecided = owner, pile, undecided
         self._dismiss = False
-        self._plan = planned(False)
-        self._checked = self._plan.memory  # planning again gives new entries other ids
         self._findings: list[Finding] = []
         self.text = Pane().add_class("box")
+        self._plan()
+        if not (self._batch.plan.deltas or self._decided or undecided or owner.staged.obstacles):
+            raise MemcuratorError("Nothing is decided yet, so there is nothing to write.")
+
+    def _plan(self) -> None:
+        """Fixed now: what a model adds behind the preview is neither written nor dismissed."""
+        owner, session = self._owner, self._pile and self._pile.session
+        dismissed = self._undecided if self._dismiss else ()
+        self._batch = owner.preview(session.key if session else "", dismissed)
+        self._decided = owner.staged.decided
+        loaded = owner.effects(self._batch) if self._batch.rewrites else None
+        self._costs = list(loaded.savings()) if loaded else []
+        self._cautions = loaded.cautions() if loaded else []
 
     @property
     def moved(self) -> Pane:
@@ -52,71 +57,77 @@ class Preview(Dialog):
         yield self.text
 
     def on_mount(self) -> None:
-        entries = [each.after for each in self._plan.deltas if isinstance(each, EntryDelta)]
+        plan = self._batch.plan
+        entries = [each.after for each in plan.deltas if isinstance(each, EntryDelta)]
         if topics := {entry.topic for entry in entries if entry}:
             self.in_background(
                 "Checking these topics",
-                lambda progress: self._owner.health().check(self._checked, topics, progress),
+                lambda progress: self._owner.health().check(plan.memory, topics, progress),
                 self._findings.extend,
             )
 
     def applies(self, action: str) -> bool:
-        return action != "drop" or self._undecided > 0
+        return action != "drop" or bool(self._undecided)
 
     def standing(self) -> Part:
         fate = "dismissed, and not offered again" if self._dismiss else "left for later"
-        undecided = f"{count(self._undecided, 'undecided candidate')}: {fate}. "
+        undecided = f"{count(len(self._undecided), 'undecided lesson')}: {fate}."
         return (undecided if self._undecided else "", WARNING if self._dismiss else MUTED)
 
     def draw(self) -> None:
-        totals = count(len(self._plan.deltas), "change")
-        if self._findings:
-            totals += f", then {count(len(self._findings), 'finding')}"
-        self.text.entitle(f"Write to {self._owner.project.name}?", totals)
-        blocks = [remark(self._caution, WARNING), Block()] if self._caution else []
-        blocks += delta_blocks(self._plan.deltas, marks=self.app.no_color)
-        blocks += [remark(note, WARNING) for note in self._plan.notes[:20]]
-        if not self._plan.deltas:
-            blocks.append(remark("Nothing is staged."))
+        plan, staged = self._batch.plan, self._owner.staged
+        self.text.entitle(f"Write to {self._owner.project.name}?", tally(plan.deltas))
+        cautions = [self._pile.note if self._pile else "", *self._cautions]
+        cautions += [
+            f'Left out, and listed in Review: "{staged.queue.touched[id].text}": {reason}.'
+            for id, reason in list(staged.obstacles.items())[:LISTED]
+            if id in staged.queue.touched
+        ]
+        blocks = [remark(each, GOOD) for each in self._costs]
+        blocks += [Block((each, WARNING), ("! ", WARNING)) for each in cautions if each]
+        blocks += [Block()] if blocks else []
+        blocks += delta_blocks(plan.deltas, marks=self.app.no_color)
+        blocks += [
+            Block((each.text, MUTED), ("Declined ", f"bold {MUTED}"), most=1)
+            for each in self._decided
+            if each.choice == "rejected" and not each.rejecting
+        ]
+        blocks += [remark(note, WARNING) for note in plan.notes[:LISTED]]
         if self._findings:
             blocks += [Block(), heading("Worth a look in these topics")]
-            blocks += [block for each in self._findings[:20] for block in self._finding(each)]
-        self.text.show(blocks)
-
-    def _finding(self, finding: Finding) -> list[Block]:
-        entries = [self._checked.entries[entry_id] for entry_id in finding.ids[:2]]
-        return [
-            Block(finding.reason, (f"{finding.kind:<11}", WARNING)),
-            *(Block((entry.text, MUTED), " " * 11, most=1) for entry in entries),
-        ]
+        for finding in self._findings[:LISTED]:
+            blocks.append(remark(finding.reason, WARNING))
+            blocks += [Block((rule.text, MUTED), "  ", most=1) for rule in finding.rules[:2]]
+        self.text.show(blocks or [remark("Nothing is decided yet.")])
 
     def do_drop(self) -> None:
         if not self._undecided:
             raise MemcuratorError("There is nothing to dismiss here.")
         self._dismiss = not self._dismiss
-        self._plan = self._planned(self._dismiss)
+        self._plan()
 
     async def do_no(self) -> None:
         await self.close()
 
     async def do_open(self) -> None:
-        await self.close(lambda: self._write(self._dismiss, len(self._findings)))
+        await self.close(self._write)
 
-
-async def report(screen: Keyed, curator: Curator, written: Written, findings: int = 0) -> None:
-    """Say on the status line what a write did."""
-    from memcurator.tui.dialogs.onboarding import offer_once
-
-    shell, change_set = shell_of(screen), written.change_set
-    if change_set is None or not changelog.lines([change_set]):
-        screen.say("Noted. No entry or summary was changed.")
-        return
-    shell.last_written = written
-    is_here = curator is shell.curator
-    history = f"History ({screen.key_for('history')})"
-    undoer = history if is_here else f"`memcurator undo` in {curator.checkout.root}"
-    said = [f"Written. {screen.key_for('changelog')} shows the changelog; {undoer} can undo it."]
-    if findings and is_here:
-        said.append(f"Memory ({screen.key_for('memory')}) has {count(findings, 'finding')}.")
-    screen.say(" ".join([*said, *written.notes[:2]]), WARNING if written.notes else GOOD)
-    await offer_once(screen, curator)
+    async def _write(self) -> None:
+        shell, owner = self.shell, self._owner
+        written = owner.write(self._decided, self._batch)
+        if self._pile:
+            shell.opened = None
+        await shell.go("inbox" if self._pile else shell.current_mode)
+        screen, deltas = shell.main, written.change_set.deltas if written.change_set else ()
+        if not any(each.kind in ("entry", "summary", "file") for each in effects(deltas)):
+            screen.say("Noted. No entry, summary or file was changed.")
+            return
+        shell.last_written = written
+        history = f"History ({screen.key_for('history')})"
+        undoer = (
+            history if owner is shell.curator else f"`memcurator undo` in {owner.checkout.root}"
+        )
+        changelog = f"{screen.key_for('changelog')} shows the changelog"
+        said = f"{tally(deltas)}. {changelog}; {undoer} can undo it."
+        screen.say(" ".join([said, *written.notes[:2]]), WARNING if written.notes else GOOD)
+        await offer_once(screen, owner)

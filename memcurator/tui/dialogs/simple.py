@@ -1,6 +1,6 @@
 """Reading some text, choosing from a list, and answering yes or no."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from textual import events
@@ -20,6 +20,7 @@ Choice = TypeVar("Choice")
 
 DIGITS = tuple("123456789")
 KEY_COLUMN = 7
+FRAME_AND_FOOT = 4
 
 
 class Pager(Dialog):
@@ -82,12 +83,14 @@ class Picker(Dialog, Generic[Choice]):
         choices: Mapping[str, Choice],
         then: Callable[[Choice], Outcome],
         start: Choice | None = None,
+        above: Sequence[Block] = (),
     ) -> None:
+        """`above` is what the choice is about."""
         super().__init__()
-        self._choices, self._then = choices, then
-        self.rows = Rows(self._row).add_class("box")
-        self.rows.entitle(title)
-        self.rows.styles.height = len(choices) + 2
+        self._title, self._choices, self._then = title, choices, then
+        self._above = Pane([*above, Block()] if above else (), id="above")
+        self.rows = Rows(self._row).add_class("answers")
+        self.rows.styles.height = len(choices)
         self.rows.rows = list(enumerate(choices, 1))
         self.rows.cursor = next((at for at, x in enumerate(choices.values()) if x == start), 0)
 
@@ -96,7 +99,14 @@ class Picker(Dialog, Generic[Choice]):
         return self.rows
 
     def body(self) -> Iterator[Widget]:
-        yield self.rows
+        box = Widget(self._above, self.rows, classes="box")
+        box.border_title = line(self._title)
+        yield box
+
+    def draw(self) -> None:
+        room = self.app.size.height - FRAME_AND_FOOT
+        self.rows.styles.max_height = room
+        self._above.styles.max_height = max(room - len(self._choices), 0)
 
     def applies(self, action: str) -> bool:
         return action != "filter" or len(self._choices) > len(DIGITS)
@@ -130,6 +140,15 @@ class Picker(Dialog, Generic[Choice]):
 
 def category_picker(start: Category, then: Callable[[Category], Outcome]) -> Picker[Category]:
     return Picker("Category", {category: category for category in CATEGORIES}, then, start)
+
+
+async def offer(
+    screen: Keyed,
+    title: str,
+    steps: Mapping[str, Callable[[], Outcome]],
+    above: Sequence[Block] = (),
+) -> None:
+    await screen.app.push_screen(Picker(title, steps, lambda step: step(), above=above))
 
 
 class Palette(Picker[str]):

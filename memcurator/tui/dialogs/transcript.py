@@ -7,11 +7,11 @@ from textual.content import Content
 from textual.widget import Widget
 
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.excerpt import turn_of
 from memcurator.language.markdown import without_markup
 from memcurator.language.words import fold
 from memcurator.model.draft import Evidence
 from memcurator.model.transcript import Transcript, Turn
-from memcurator.review.excerpt import turn_of
 from memcurator.text import count, one_line
 from memcurator.tui import keys
 from memcurator.tui.common_view import SPEAKERS
@@ -42,8 +42,8 @@ class TranscriptDialog(Dialog):
     def __init__(
         self,
         transcript: Transcript,
-        evidence: Evidence | None = None,
-        take: Callable[[Turn, str], Outcome] | None = None,
+        evidence: Evidence | None,
+        take: Callable[[int, str], Outcome],
     ) -> None:
         super().__init__()
         self._transcript, self._evidence, self._take = transcript, evidence, take
@@ -58,8 +58,7 @@ class TranscriptDialog(Dialog):
         yield self.rows
 
     def applies(self, action: str) -> bool:
-        searching = bool(self.filter) or action not in ("next", "previous")
-        return searching and (action != "add" or self._take is not None)
+        return bool(self.filter) or action not in ("next", "previous")
 
     def filter_hint(self) -> str:
         return "search"
@@ -97,10 +96,8 @@ class TranscriptDialog(Dialog):
         return copy(self.app, self._piece().whole)
 
     async def do_add(self) -> None:
-        piece, take = self._piece(), self._take
-        if take is None:
-            raise MemcuratorError("Reopen this session in Review to make candidates from it.")
-        await self.close(lambda: take(piece.turn, piece.whole))
+        piece = self._piece()
+        await self.close(lambda: self._take(piece.turn.index, piece.whole))
 
     def _piece(self) -> Piece:
         if self.rows.current is None:

@@ -1,6 +1,6 @@
-"""How the Audit screen draws agents, files, rules, findings and what is about to be written."""
+"""How the Audit screen draws agents, files and rules."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,15 +8,12 @@ from textual.content import Content
 
 from memcurator.errors import MemcuratorError
 from memcurator.health.audit import wording
-from memcurator.health.audit.effects import Effects as Proposal
-from memcurator.health.audit.findings import Finding
-from memcurator.health.audit.staging import Step
 from memcurator.health.audit.survey import Agent, Survey, tokens_of
-from memcurator.redact import redact
+from memcurator.model.proposal import Proposal
+from memcurator.review.lines import Fate
 from memcurator.rulefiles.loading import LoadedFile
 from memcurator.rulefiles.tree import Node, RuleFile
 from memcurator.text import count
-from memcurator.tui.common_view import delta_blocks
 from memcurator.tui.text import (
     BAD,
     GOOD,
@@ -26,6 +23,7 @@ from memcurator.tui.text import (
     WARNING,
     Block,
     Part,
+    fit,
     heading,
     labelled,
     line,
@@ -39,13 +37,7 @@ RULE_BAR = 6
 
 _STYLES = {"cut": BAD, "hidden": WARNING}
 _SHADES = ("$primary", "$accent")  # by turns, to tell an agent's files apart in its bar
-_FATES = {
-    "stays": ("[~]", WARNING, "reworded"),
-    "deleted": ("[-]", BAD, "deleted"),
-    "folded": ("[-]", BAD, "folded"),
-    "moved": ("[>]", GOOD, "moved"),
-    "remembered": ("[>]", GOOD, "to memory"),
-}
+_FATES = {"reworded": ("[~]", WARNING), "deleted": ("[-]", BAD), "moved": ("[>]", GOOD)}
 
 
 class Title(NamedTuple):
@@ -60,17 +52,17 @@ class Unseen(NamedTuple):
     labels: list[str]
 
 
-Row = Title | LoadedFile | Unseen | Finding | Node
+Row = Title | LoadedFile | Unseen | Proposal | Node
 
 
-def overview(survey: Survey, agent: Agent, findings: Sequence[Finding]) -> list[Row]:
+def overview(survey: Survey, agent: Agent, flagged: Sequence[Proposal]) -> list[Row]:
     later = [file for file in agent.files if file.state == "on-demand"]
     missed: list[Row] = [file for file in agent.files if file.state == "hidden"]
     missed += [Unseen(*each) for each in survey.unseen_by(agent).items()]
     missed += [Unseen(path, []) for path in survey.unloaded]
     groups: list[tuple[Title, Sequence[Row]]] = [
         (Title("At every start, in this order", count(agent.tokens, "token")), agent.at_start),
-        (Title("Findings", f"{len(findings):,}"), findings),
+        (Title("Flagged", f"{len(flagged):,}"), flagged),
         (Title("On demand", count(sum(map(tokens_of, later)), "token")), later),
         (Title("Not loaded"), missed),
     ]
@@ -148,53 +140,43 @@ def unseen_row(survey: Survey, unseen: Unseen, width: int) -> Content:
     return spread((name, MUTED), (who, WARNING if unseen.labels else MUTED), width)
 
 
-def finding_row(finding: Finding, is_staged: bool, width: int) -> Content:
-    kind = (f"{wording.KINDS[finding.kind]:<13}", MUTED if is_staged else _style_of(finding))
-    staged = ("staged" if is_staged else "", GOOD)
-    return spread(line(kind, finding.places[0].text), staged, width)
+def flag_row(proposal: Proposal, width: int) -> Content:
+    return fit(line((f"{proposal.group}  ", WARNING), proposal.text), width)
 
 
-def _style_of(finding: Finding) -> str:
-    return BAD if finding.kind in ("secret", "cut") else WARNING
+def rule_row(node: Node, fate: Fate | None, marks: Part, most: int, width: int) -> Content:
+    mark, style = _FATES[fate.word] if fate else ("   ", "")
+    depth = sum(each.kind != "heading" for each in node.ancestors)
+    text = (node.text, {"heading": HEADING, "code": MUTED, "comment": MUTED}.get(node.kind, ""))
+    if fate:
+        text = (fate.to, "") if fate.word == "reworded" else (node.text, f"strike {MUTED}")
+    bar = f" {wording.bar(node.tokens, most, RULE_BAR)}" if node.kind == "heading" else ""
+    left = line((f"{node.line:>3} ", MUTED), (mark, style), " " + "  " * depth, text)
+    tokens = (f"{node.tokens:>6,}", "bold" if node.kind == "heading" else MUTED)
+    return spread(
+        left, line((fate.word, style) if fate else marks, (bar, "$primary"), tokens), width
+    )
 
 
-def rule_row(
-    rule: Node, step: Step | None, findings: Sequence[Finding], most: int, width: int
-) -> Content:
-    mark, style, fate = _FATES[step.fate] if step else ("   ", "", "")
-    depth = sum(each.kind != "heading" for each in rule.ancestors)
-    text = redact(step.wording) if step and step.wording else rule.text
-    text_style = {"heading": HEADING, "code": MUTED, "comment": MUTED}.get(rule.kind, "")
-    if step and step.fate != "stays":
-        text_style = f"strike {MUTED}"
-    flag = (fate, style)
-    if findings and not step:
-        flag = (wording.KINDS[findings[0].kind], _style_of(findings[0]))
-    bar = wording.bar(rule.tokens, most, RULE_BAR) if rule.kind == "heading" else ""
-    left = line((f"{rule.line:>3} ", MUTED), (mark, style), " " + "  " * depth, (text, text_style))
-    tokens = (f"{rule.tokens:>6,}", "bold" if rule.kind == "heading" else MUTED)
-    return spread(left, line(flag, (bar and f" {bar}", "$primary"), tokens), width)
-
-
-def file_details(survey: Survey, path: Path, width: int, *, compact: bool) -> list[Block]:
-    """Who loads it, and where its tokens go."""
+def file_details(survey: Survey, path: Path, doing: str, width: int) -> list[Block]:
+    """How its rules are `doing`, who loads it, and where its tokens go."""
     alike: dict[tuple[str, str], list[str]] = {}
     for agent in survey.agents:
         alike.setdefault(_treatment(survey, agent, path), []).append(wording.title(agent))
-    blocks = [Block(line(f"{', '.join(names)}: ", how)) for how, names in alike.items()]
+    blocks = [Block((doing, "bold"))] if doing else []
+    blocks += [Block(line(f"{', '.join(names)}: ", how)) for how, names in alike.items()]
     try:
         sections = _sections(survey.file(path))
     except MemcuratorError as error:
         return [*blocks, remark(str(error), WARNING)]
     if len(sections) < 2:
-        rules = survey.file(path).nodes[:RULES_SHOWN]
-        blocks += [Block(), *(Block((rule.text, MUTED), most=2) for rule in rules)]
-    else:
-        blocks += [*([] if compact else [Block()]), heading("Where its tokens go")]
-        for section in sections[:SECTIONS_SHOWN]:
-            bar = wording.bar(section.tokens, sections[0].tokens, 16)
-            figures = line((bar, "$primary"), f"{section.tokens:>7,}")
-            blocks.append(Block(spread(section.text, figures, width), most=1))
+        nodes = survey.file(path).nodes[:RULES_SHOWN]
+        return [*blocks, Block(), *(Block((node.text, MUTED), most=2) for node in nodes)]
+    blocks.append(heading("Where its tokens go"))
+    for section in sections[:SECTIONS_SHOWN]:
+        bar = wording.bar(section.tokens, sections[0].tokens, 16)
+        figures = line((bar, "$primary"), f"{section.tokens:>7,}")
+        blocks.append(Block(spread(section.text, figures, width), most=1))
     return blocks
 
 
@@ -215,58 +197,13 @@ def _sections(file: RuleFile) -> list[Node]:
     return sorted(found, key=lambda rule: -rule.tokens)
 
 
-def finding_details(survey: Survey, finding: Finding, about: Node | None = None) -> list[Block]:
-    """The rule that it is `about` is on screen already."""
-    blocks = [Block(finding.reason, (f"{wording.KINDS[finding.kind]}: ", _style_of(finding)))]
-    for place in finding.places:
-        if about is None or place.rule is not about:
-            where = f"{survey.short_name(place.file.path)}:{place.line}"
-            blocks += [remark(where, "$primary"), Block(place.text, "  ", most=5)]
-    return blocks
-
-
-def rule_details(
-    survey: Survey, rule: Node, step: Step | None, findings: Sequence[Finding]
-) -> list[Block]:
-    blocks = [Block(row) for row in rule.source.split("\n")]
-    notes = [block for each in findings for block in finding_details(survey, each, rule)]
-    if rule.is_exported:
-        notes.append(remark("This is exported memory: change the entry in Memory."))
-    if step and step.wording:
-        notes.append(labelled("now", (redact(step.wording), GOOD)))
-    if step and step.fate != "stays":
-        _, style, fate = _FATES[step.fate]
-        notes.append(
-            labelled("staged", (f"{fate} to {step.target}" if step.target else fate, style))
-        )
-    if rule.children:
-        notes.append(heading(f"Goes with it: {count(len(rule.family) - 1, 'rule')}"))
-    under = [Block((each.text, MUTED), most=2) for each in rule.family[1:RULES_SHOWN]]
-    return [*blocks, *notes, *under]
-
-
-def preview(proposal: Proposal, *, marks: bool) -> list[Block]:
-    planned = proposal.plan()
-    blocks = [
-        *_savings(proposal),
-        *(Block((it, WARNING), ("! ", WARNING)) for it in proposal.cautions()),
-    ]
-    blocks += [Block(), *delta_blocks(proposal.deltas, marks=marks)]
-    if planned.deltas:
-        blocks += [heading("Memory"), *delta_blocks(planned.deltas, marks=marks)]
-    return [*blocks, *(remark(note, WARNING) for note in planned.notes)]
-
-
-def _savings(proposal: Proposal) -> Iterator[Block]:
-    savings = proposal.savings()
-    for agent, after in savings:
-        change = agent.tokens - after
-        verb, style = ("saves", GOOD) if change > 0 else ("adds", WARNING)
-        told = (f"{verb} {count(abs(change), 'token')} at every start", f"bold {style}")
-        figures = (f"  {agent.tokens:,} -> {after:,}", MUTED)
-        yield Block(line(told, figures), f"{agent.label:<13}")
-    for agent, before, after in proposal.regained():
-        lost = f"loses {count(after, 'line')} to its limit, not {before:,}"
-        yield Block((lost, GOOD if after < before else WARNING), f"{agent.label:<13}")
-    if not savings:
-        yield remark("No session start costs less or more.")
+def rule_details(node: Node, fate: Fate | None, about: Sequence[Block]) -> list[Block]:
+    blocks = [*(Block(row) for row in node.source.split("\n")), *about]
+    if node.is_exported:
+        blocks.append(remark("This is exported memory: change the entry in Memory."))
+    if fate:
+        said = f"{fate.word} to {fate.to}" if fate.to else fate.word
+        blocks.append(labelled("will be", (said, _FATES[fate.word][1])))
+    if node.children:
+        blocks.append(heading(f"Goes with it: {count(len(node.family) - 1, 'line')}"))
+    return [*blocks, *(Block((each.text, MUTED), most=2) for each in node.family[1:RULES_SHOWN])]

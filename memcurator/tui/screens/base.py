@@ -4,16 +4,36 @@ from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
+from memcurator.text import count
 from memcurator.tui import keys
-from memcurator.tui.keyed import Keyed
+from memcurator.tui.keyed import Keyed, Outcome
 from memcurator.tui.shell import Shell, shell_of
-from memcurator.tui.text import HEADING, KEY, MUTED, Block, fit, heading, line, spread
+from memcurator.tui.text import (
+    HEADING,
+    KEY,
+    MUTED,
+    WARNING,
+    Block,
+    Part,
+    fit,
+    heading,
+    line,
+    spread,
+)
 from memcurator.tui.widgets.bar import Bar, button
 from memcurator.tui.widgets.lines import Pane, Rows
 
 COMMON = keys.EVERYWHERE + keys.MOVING
-TABS = ("inbox", "review", "memory", "sessions", "history", "audit")
+TABS = {
+    "inbox": "Inbox",
+    "review": "Review",
+    "memory": "Memory",
+    "sessions": "Reviewed",
+    "history": "History",
+    "audit": "Audit",
+}
 
 
 class MainScreen(Keyed):
@@ -33,6 +53,31 @@ class MainScreen(Keyed):
     def shell(self) -> Shell:
         return shell_of(self)
 
+    @property
+    def tab(self) -> str:
+        return self.NAME
+
+    @property
+    def owner(self) -> Curator:
+        """The project whose queue the keys act on."""
+        return self.curator
+
+    @property
+    def has_decisions(self) -> bool:
+        return any(not each.undecided for each in self.owner.queue.touched.values())
+
+    def problems(self) -> list[str]:
+        return self.shell.model.problems
+
+    def standing(self) -> Part:
+        decided = sum(not each.undecided for each in self.owner.queue.touched.values())
+        staged = f"{count(decided, 'decision')} to write ({self.key_for('write')}). "
+        problems = f"{count(len(self.problems()), 'problem')} ({self.key_for('problems')}). "
+        return line((problems * bool(self.problems()), WARNING), (staged * bool(decided), MUTED))
+
+    def changed(self, ids: list[str]) -> None:
+        """These proposals have just been undone or redone."""
+
     async def show_text(self, title: str, blocks: list[Block]) -> None:
         from memcurator.tui.dialogs.simple import Pager
 
@@ -51,9 +96,9 @@ class MainScreen(Keyed):
 
     def redraw(self) -> None:
         tabs = []
-        for name in TABS:
-            label = f"{self.key_for(name)} {name.title()}"
-            shown = (f"[{label}]", HEADING) if name == self.NAME else (f" {label} ", MUTED)
+        for name, title in TABS.items():
+            label = f"{self.key_for(name)} {title}"
+            shown = (f"[{label}]", HEADING) if name == self.tab else (f" {label} ", MUTED)
             tabs.append(button(name, shown))
         left = line(*tabs)
         room = self.app.size.width - 2
@@ -67,7 +112,7 @@ class MainScreen(Keyed):
             self.app.call_later(self.perform, "open")
 
     async def do_inbox(self) -> None:
-        await self.shell.go("inbox")
+        await self._go_to_inbox(reviewed=False)
 
     async def do_review(self) -> None:
         await self.shell.go("review")
@@ -76,7 +121,11 @@ class MainScreen(Keyed):
         await self.shell.go("memory")
 
     async def do_sessions(self) -> None:
-        await self.shell.go("sessions")
+        await self._go_to_inbox(reviewed=True)
+
+    async def _go_to_inbox(self, *, reviewed: bool) -> None:
+        self.shell.reviewed = reviewed
+        await self.shell.go("inbox")
 
     async def do_history(self) -> None:
         await self.shell.go("history")
@@ -93,6 +142,41 @@ class MainScreen(Keyed):
                 f"Nothing was written just now; see History ({self.key_for('history')})."
             )
         await self.app.push_screen(Changelog([written.change_set], written.notes))
+
+    async def do_write(self) -> None:
+        from memcurator.tui.dialogs.preview import Preview
+
+        await self.app.push_screen(Preview(self.owner))
+
+    def do_undo(self) -> Outcome:
+        step = self.owner.queue.undo()
+        self.changed(list(step.rows))
+        return f"Undone: {step.label}"
+
+    def do_redo(self) -> str:
+        step = self.owner.queue.redo()
+        self.changed(list(step.rows))
+        return step.label
+
+    def do_stop(self) -> str:
+        return self.shell.model.stop()
+
+    async def do_problems(self) -> None:
+        if not self.problems():
+            raise MemcuratorError("Nothing has gone wrong.")
+        await self.show_text("Problems", [Block(problem, "- ") for problem in self.problems()])
+
+    def do_next(self, step: int = 1) -> None:
+        raise NotImplementedError
+
+    def do_previous(self) -> None:
+        self.do_next(-1)
+
+    def do_next_view(self, step: int = 1) -> None:
+        raise NotImplementedError
+
+    def do_previous_view(self) -> None:
+        self.do_next_view(-1)
 
     def do_details_down(self) -> None:
         self.details.move(3)
@@ -115,7 +199,7 @@ class MainScreen(Keyed):
             self.rows.toggle_range()
         elif self.filter:
             self.do_clear_filter()
-        elif self.NAME != "inbox":
+        elif self.tab != "inbox":
             await self.do_inbox()
 
     async def do_theme(self) -> None:

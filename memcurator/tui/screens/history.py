@@ -1,13 +1,13 @@
 """Every write, latest first. Any of them can be undone, and a range gives its changelog."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from textual.content import Content
 from textual.widget import Widget
 
 from memcurator.errors import MemcuratorError
-from memcurator.model.history import ChangeSet, Delta, EntryDelta, RejectionDelta, SessionDelta
+from memcurator.model.history import ChangeSet
+from memcurator.review.effects import effects, tally
 from memcurator.sharing import changelog
 from memcurator.text import count
 from memcurator.tui import keys
@@ -27,8 +27,6 @@ from memcurator.tui.text import (
     spread,
 )
 from memcurator.tui.widgets.lines import Rows
-
-_NOUNS = {RejectionDelta: "rejection", SessionDelta: "session"}
 
 
 class HistoryScreen(MainScreen):
@@ -73,7 +71,7 @@ class HistoryScreen(MainScreen):
     def _row(self, change_set: ChangeSet, width: int) -> Content:
         when = (f"{day_and_time(change_set.at):<13}", MUTED)
         undone = ("undone " if change_set.id in self._undone else "", WARNING)
-        what = line(when, "undo: " if change_set.undoes else "", _tally(change_set.deltas))
+        what = line(when, "undo: " if change_set.undoes else "", tally(change_set.deltas))
         return spread(what, line(undone, (change_set.route, MUTED)), width)
 
     def _current(self) -> ChangeSet:
@@ -99,15 +97,6 @@ class HistoryScreen(MainScreen):
         await self.app.push_screen(Question(f"Undo change set {target.id}?", blocks, undo))
 
 
-def _tally(deltas: Sequence[Delta]) -> str:
-    """Entries are counted by what became of them; the rest only where there are none."""
-    verbs = Counter(delta.verb for delta in deltas if isinstance(delta, EntryDelta))
-    others = Counter(_NOUNS[type(delta)] for delta in deltas if type(delta) in _NOUNS)
-    did = [f"{number} {verb}" for verb, number in verbs.items()]
-    return ", ".join(did or [count(number, noun) for noun, number in others.items()])
-
-
 def _words(change_set: ChangeSet) -> str:
-    entries = [d.after or d.before for d in change_set.deltas if isinstance(d, EntryDelta)]
-    texts = (f"{entry.topic} {entry.text}" for entry in entries if entry)
+    texts = (f"{each.topic} {each.text}" for each in effects(change_set.deltas))
     return " ".join([change_set.id, change_set.route, *texts])

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from textual.content import Content
 from textual.widget import Widget
 
-from memcurator.agents.deliveries import Delivered, load_deliveries
+from memcurator.deliveries import Delivered
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Rename, Unreject
-from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.progress import Progress
+from memcurator.model.proposal import Proposal
 from memcurator.model.topics import Category
 from memcurator.review import filters, steps
+from memcurator.review.amending import typed_entry, typed_topic
 from memcurator.review.browsing import (
     ORDERS,
     VIEWS,
@@ -21,28 +22,27 @@ from memcurator.review.browsing import (
     Order,
     View,
     branches,
-    by_entry,
     in_order,
     under,
 )
-from memcurator.review.open_review import filing
-from memcurator.review.review import typed_topic
 from memcurator.text import count
-from memcurator.tui import keys, system
-from memcurator.tui.common_view import Side
-from memcurator.tui.dialogs.conflict import ConflictChoice
-from memcurator.tui.dialogs.form import Field, Form, entry_form
+from memcurator.told import told_of
+from memcurator.triggers.wording import as_line, parse_line
+from memcurator.tui import keys, rules_view, system
+from memcurator.tui.dialogs import editors
+from memcurator.tui.dialogs.form import Field, Form
 from memcurator.tui.dialogs.simple import category_picker
+from memcurator.tui.keyed import FAR
 from memcurator.tui.screens import memory_view as view
 from memcurator.tui.screens.base import COMMON
-from memcurator.tui.screens.staged import StagedScreen
-from memcurator.tui.text import Block, Part, labelled, line
+from memcurator.tui.screens.rules import RulesScreen
+from memcurator.tui.text import MUTED, Block, labelled, line
 from memcurator.tui.widgets.lines import Pane, Rows
 
 MERGED_SHOWN = 5
 
 
-class MemoryScreen(StagedScreen):
+class MemoryScreen(RulesScreen):
     NAME = "memory"
     KEYS = keys.MEMORY + COMMON
 
@@ -54,9 +54,6 @@ class MemoryScreen(StagedScreen):
         self.order: Order = "topic"
         self.browser = Browser(Memory(), Memory())
         self._in_topics = False
-        self._checked: tuple[Memory, list[Finding]] | None = None
-        self._findings: list[Finding] = []
-        self._flags: dict[str, list[Finding]] = {}
         self._in_context: set[str] | None = None
         self._deliveries: dict[str, Delivered] = {}
         self._found: list[Entry] = []
@@ -66,35 +63,34 @@ class MemoryScreen(StagedScreen):
     def moved(self) -> Pane:
         return self.topics if self._in_topics else self.rows
 
-    @property
-    def _has_imports(self) -> bool:
-        """Their files can change while the store stands still."""
-        return any(entry.imported_from for entry in self.staging.stored.live)
-
     def body(self) -> Iterator[Widget]:
         yield Widget(self.topics, Widget(self.rows, self.details, classes="column"), id="browser")
 
     def enter(self) -> None:
-        self.staging.refresh()
-        stored, curator = self.staging.stored, self.curator
-        self._deliveries = load_deliveries(curator.store)
-        if self._checked and self._checked[0] is stored and not self._has_imports:
-            return
-
-        warnings: list[str] = []
-
-        def check(progress: Progress) -> tuple[set[str], list[Finding]]:
+        def prepare(_: Progress) -> set[str]:
             self.browser.filter("all").prepare()
-            findings = curator.health().check(stored, progress=progress, warn=warnings.append)
-            return curator.fitting_ids(stored), findings
+            return self.curator.fitting_ids()
 
-        def show(result: tuple[set[str], list[Finding]]) -> str:
-            self._in_context, self._checked = result[0], (stored, result[1])
-            self._find()
-            return " ".join(warnings)
+        def show(fitting: set[str]) -> None:
+            self._in_context = fitting
+            self.check()
 
-        self.draw()
-        self.in_background("Checking health", check, show)
+        self._deliveries = self.curator.deliveries()
+        self.changed([])
+        self.in_background("Checking", prepare, show)
+
+    def concerns(self, proposal: Proposal) -> bool:
+        return bool(proposal.revisions and proposal.places)
+
+    def places(self) -> list[str]:
+        entries = filter(None, [self.rows.current, *self.rows.selected])
+        return list(dict.fromkeys(entry.id for entry in entries))
+
+    def reload(self) -> None:
+        staged = self.staged
+        if self.browser.memory is not staged.memory or self.browser.stored is not staged.stored:
+            self.browser = Browser(staged.stored, staged.memory)
+        self._find()
 
     async def do_filter(self) -> None:
         await super().do_filter()
@@ -107,34 +103,24 @@ class MemoryScreen(StagedScreen):
         self._find()
         self.rows.go_to(0)
 
-    def standing(self) -> Part:
-        findings = view.tally(self._findings, self.key_for("next")) if self._checked else ""
-        return line(self.staged(), findings)
-
     def applies(self, action: str) -> bool:
         if action in ("fix", "approve"):
-            return self.finding() is not None
+            return bool(self.proposed())
+        if action in ("write", "undo"):
+            return self.has_decisions
         if action in ("drop", "edit", "merge", "category", "restore"):
             entry = self.rows.current
             is_gone = self.view == "rejected" or bool(entry and entry.pruned)
             return entry is not None and is_gone == (action == "restore")
-        return bool(self._findings) if action == "next" else True
+        return bool(self.flagged) if action == "next" else True
 
     def copied(self) -> str:
         return "\n".join(entry.text for entry in self.rows.selected)
 
-    def _catch_up(self) -> None:
-        """Follow the staged changes and the topic under the cursor."""
-        staging = self.staging
-        if self.browser.memory is not staging.memory or self.browser.stored is not staging.stored:
-            self.browser = Browser(staging.stored, staging.memory)
-            self._find()
-        elif self.topics.current != self._listed:
+    def draw(self) -> None:
+        if self.topics.current != self._listed:
             self._list()
             self.rows.go_to(0)
-
-    def draw(self) -> None:
-        self._catch_up()
         self.topics.display = self._in_topics or not self.shell.is_narrow
         self.topics.set_class(not self._in_topics, "-idle")
         self.rows.set_class(self._in_topics, "-idle")
@@ -142,24 +128,25 @@ class MemoryScreen(StagedScreen):
         self.rows.entitle(view.views(self.view), view.position(self.rows.cursor, self.rows.rows))
         entry = self.rows.current
         if entry is None:
-            self.rows.show(view.empty(self.view, self.filter, self.key_for, bool(self._checked)))
+            self.rows.show(view.empty(self.view, self.filter, self.key_for, self.is_checked))
         self.details.entitle(entry.topic if entry else "Details", self._budget(entry))
-        self.details.show(self._details(entry, self._flags.get(entry.id, [])) if entry else [])
+        self.details.show(self._details(entry) if entry else [])
 
-    def _details(self, entry: Entry, findings: list[Finding]) -> list[Block]:
-        look = view.Look(self.key_for, self.details.room, self.app.no_color)
-        blocks = view.details(self.browser, entry, findings, look)
+    def _details(self, entry: Entry) -> list[Block]:
+        blocks = view.details(self.browser, entry, self.about(entry.id))
         is_stored = entry.id in self.browser.stored.entries
         return [*blocks, view.deliveries(self._deliveries.get(entry.id))] if is_stored else blocks
 
     def _find(self) -> None:
-        if self._checked:
-            checked, findings = self._checked
-            self._findings = steps.open_findings(findings, checked, self.browser.memory)
-            self._flags = by_entry(self._findings)
-        facts = filters.Facts(self._flags, self._deliveries)
-        found = self.browser.find(self.view, self.filter, facts)
-        self._found = in_order(found, self.order, self._deliveries)
+        def marks(id: str) -> list[str]:
+            flags = [mark for it in self.flags.get(id, ()) for mark in ("flagged", it.finding)]
+            return flags + (track.words.split() if (track := self.track(id)) else [])
+
+        def fared(id: str) -> tuple[int, ...]:
+            return track.sort_key if (track := self.track(id)) else (FAR,)
+
+        found = self.browser.find(self.view, self.filter, filters.Facts(marks, self._deliveries))
+        self._found = in_order(found, self.order, self._deliveries, fared)
         self.topics.fill(branches(self._found), identify=lambda branch: branch.path)
         self._list()
 
@@ -169,8 +156,13 @@ class MemoryScreen(StagedScreen):
         self.rows.fill(entries, identify=lambda entry: entry.id)
 
     def _draw_entry(self, entry: Entry, width: int) -> Content:
-        flags = view.flags(entry, self._flags.get(entry.id, []))
-        if self.order != "topic":
+        facts = {"pinned ": entry.pinned, "trigger ": entry.when}
+        flags = line(
+            *((fact, MUTED) for fact, holds in facts.items() if holds),
+            rules_view.mark(self.flags.get(entry.id, ())),
+            rules_view.strip(self.track(entry.id)),
+        )
+        if "delivered" in self.order:
             flags = line(flags, view.delivery_count(self._deliveries.get(entry.id)))
         fits = entry.id in (self._in_context or ())
         return view.entry_row(self.browser, entry, flags, fits, width)
@@ -179,12 +171,8 @@ class MemoryScreen(StagedScreen):
         if entry is None or self._in_context is None or entry.pruned or self.view == "rejected":
             return ""
         if entry.id in self._in_context:
-            return "* fits the context budget"
-        return "over the context budget"
-
-    def finding(self) -> Finding | None:
-        entry = self.rows.current
-        return next(iter(self._flags.get(entry.id, ())), None) if entry else None
+            return "* given at the start"
+        return "given only when it is called for"
 
     def selection(self) -> list[Entry]:
         """The live entries in the range."""
@@ -197,15 +185,17 @@ class MemoryScreen(StagedScreen):
             )
         return live
 
+    def stage(self, step: steps.Step) -> str:
+        label, changes = step
+        return self.done(self.staged.stage(label, *([change] for change in changes)))
+
     def settle(self, step: steps.Step) -> str:
-        """Stage a step, then go on: to the next finding if it dealt with one, else down."""
-        was_flagged, entry = self.finding() is not None, self.rows.current
+        """Stage a step, then go on: to the next flag if it dealt with one, else down."""
+        was_flagged, entry = bool(self.proposed()), self.rows.current
         message = self.stage(step)
-        self._catch_up()
-        now = self.rows.current
-        if was_flagged and self.finding() is None:
-            self.rows.seek(lambda entry: entry.id in self._flags)
-        elif not was_flagged and entry and now and now.id == entry.id:
+        if was_flagged:
+            return self.settled(message)
+        if entry and self.rows.current and self.rows.current.id == entry.id:
             self.rows.move(1)
         return message
 
@@ -223,18 +213,15 @@ class MemoryScreen(StagedScreen):
 
     def do_next(self, step: int = 1) -> None:
         self._in_topics = False
-        if not self.rows.seek(lambda entry: entry.id in self._flags, step):
-            done = "Nothing here is flagged." if self._checked else "The check is still running."
+        if not self.rows.seek(lambda entry: entry.id in self.flags, step):
+            done = "Nothing here is flagged." if self.is_checked else "The check is still running."
             raise MemcuratorError(done)
 
-    def do_previous(self) -> None:
-        self.do_next(-1)
+    def _flagged_together(self) -> tuple[str, ...]:
+        return next((each.places for each in self.proposed()), ())
 
     def do_other_match(self) -> None:
-        finding, entry = self.finding(), self.rows.current
-        others = (
-            set(finding.ids) - {entry.id} if entry and finding and finding.is_overlap else set()
-        )
+        others = set(self._flagged_together()) - set(self.places())
         if not self.rows.seek(lambda each: each.id in others):
             raise MemcuratorError("No other entry in this list shares a finding with this one.")
 
@@ -243,13 +230,8 @@ class MemoryScreen(StagedScreen):
         self.topics.go_to(0)
         self.refilter()
 
-    def do_previous_view(self) -> None:
-        self.do_next_view(-1)
-
-    async def do_tidy(self) -> str | None:
-        from memcurator.tui.dialogs.tidy import tidy
-
-        return await tidy(self)
+    async def do_tidy(self) -> None:
+        await self.ask_model(self.curator.tidying, "Have the model propose how to tidy memory?")
 
     def do_sort(self) -> str:
         self.order = ORDERS[(ORDERS.index(self.order) + 1) % len(ORDERS)]
@@ -262,28 +244,10 @@ class MemoryScreen(StagedScreen):
 
         await show_rule(self.shell, *line_now(self.selection()[0], self.curator.checkout.root))
 
-    async def do_fix(self) -> str | None:
-        finding = self.finding()
-        if finding and finding.kind == "conflict" and self.rows.range_start is None:
-            await self._choose_between(finding)
-            return None
-        flagged = (self._flags[each.id] for each in self.rows.selected if each.id in self._flags)
-        if not (findings := list({each[0].ids: each[0] for each in flagged}.values())):
-            raise MemcuratorError(f"Nothing here is flagged; {self.key_for('next')} finds what is.")
-        return self.settle(steps.fix(findings, self.browser.memory))
-
-    async def _choose_between(self, conflict: Finding) -> None:
-        older, newer = (self.browser.memory.entries[each] for each in conflict.ids)
-        choices = {
-            "Keep both": lambda: self.settle(steps.confirm([older, newer], conflict)),
-            "Keep the older, and prune the newer": lambda: self.settle(steps.prune([newer])),
-            "Keep the newer, and prune the older": lambda: self.settle(steps.prune([older])),
-        }
-        sides = Side("Older", older.added, older.text), Side("Newer", newer.added, newer.text)
-        await self.app.push_screen(ConflictChoice(*sides, choices))
-
     def do_approve(self) -> str:
-        return self.settle(steps.confirm(self.selection(), self.finding()))
+        if self.proposed():
+            return super().do_approve()
+        return self.settle(steps.confirm(self.selection()))
 
     def do_drop(self) -> str:
         selected = self.rows.selected
@@ -310,44 +274,52 @@ class MemoryScreen(StagedScreen):
             await self._show_history()
 
     async def do_edit(self) -> None:
-        from memcurator.tui.dialogs.rewrite import from_evidence
-
         entry, memory = self.selection()[0], self.browser.memory
 
-        def stage(text: str, topic: str) -> str:
-            return self.stage(steps.edit(entry, text, typed_topic(topic, memory)))
+        def stage(text: str, topic: str, triggers: str) -> str:
+            when = parse_line(triggers)
+            return self.stage(steps.edit(entry, text, typed_topic(topic, memory), when))
 
-        rewrite = from_evidence(self.curator, [source.quote for source in entry.sources])
-        above = view.sources(entry)
+        fields = [
+            Field("Text", entry.text, lines=4),
+            editors.topic_field(entry.topic, list(memory.topics)),
+            Field(editors.TRIGGERS, as_line(entry.when)),
+        ]
+        rewrite = editors.from_evidence(self.curator, lambda: [it.quote for it in entry.sources])
+        is_shared = not self.curator.is_personal(entry.id)
         await self.app.push_screen(
-            entry_form("Edit", entry.text, entry.topic, memory, stage, above=above, rewrite=rewrite)
+            Form(
+                "Edit",
+                fields,
+                stage,
+                above=view.sources(entry),
+                rewrite=rewrite if is_shared else None,
+            )
         )
 
     def do_edit_outside(self) -> str:
         entry = self.selection()[0]
-        return self.stage(steps.edit(entry, system.edit_outside(self.app, entry.text), entry.topic))
+        text = system.edit_outside(self.app, entry.text)
+        return self.stage(steps.edit(entry, text, entry.topic, entry.when))
 
     async def do_add(self) -> None:
-        def stage(text: str, topic: str) -> str:
-            return self.stage(
-                steps.add(text, *filing(text, typed_topic(topic, self.browser.memory)))
-            )
+        memory = self.browser.memory
 
-        await self.app.push_screen(entry_form("Add an entry", "", "", self.browser.memory, stage))
+        def stage(text: str, topic: str) -> str:
+            return self.stage(("Added an entry", [typed_entry(text, topic, memory)]))
+
+        await self.app.push_screen(editors.new_entry(self.curator, memory, stage))
 
     async def do_merge(self) -> None:
-        from memcurator.tui.dialogs.rewrite import merge_form
-
-        group = steps.merge_group(self.selection(), self.finding(), self.browser.memory)
-        form = merge_form(
+        group = steps.merge_group(self.selection(), self._flagged_together(), self.browser.memory)
+        shown = enumerate(group[:MERGED_SHOWN], 1)
+        form = editors.merge_form(
             self.curator,
             f"Merge {count(len(group), 'entry')}; every source is kept",
             [entry.text for entry in group],
-            steps.merge_offer(group),
             lambda text: self.settle(steps.merge(group, text)),
-            above=[
-                labelled(str(at), each.text, 2) for at, each in enumerate(group[:MERGED_SHOWN], 1)
-            ],
+            above=[labelled(str(at), each.text, 2) for at, each in shown],
+            is_shared=not self.curator.is_personal(*(entry.id for entry in group)),
         )
         await self.app.push_screen(form)
 
@@ -387,4 +359,5 @@ class MemoryScreen(StagedScreen):
         if (entry := self.rows.current) is None:
             raise MemcuratorError("There is no entry here.")
         past = view.past(entry, self.curator.store.history(), marks=self.app.no_color)
-        await self.show_text(f"{entry.topic} {entry.id}", [*self._details(entry, []), *past])
+        told = view.told(told_of(self.curator.home, self.curator.project.id, entry.id))
+        await self.show_text(f"{entry.topic} {entry.id}", [*self._details(entry), *told, *past])

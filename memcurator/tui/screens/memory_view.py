@@ -1,34 +1,28 @@
 """What the Memory screen prints."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from textual.content import Content
 
-from memcurator.agents.deliveries import Delivered
-from memcurator.matching import word_diff
-from memcurator.model.changes import Prune
-from memcurator.model.health import Finding
+from memcurator.deliveries import Delivered
 from memcurator.model.history import ChangeSet
 from memcurator.model.memory import Entry
 from memcurator.model.topics import references
 from memcurator.review.browsing import VIEWS, Branch, Browser, View
 from memcurator.text import count
-from memcurator.told import ROUTES
-from memcurator.tui.common_view import Side, delta_blocks, side_by_side
+from memcurator.told import ROUTES, Telling
+from memcurator.triggers.wording import sentence
+from memcurator.tui.common_view import delta_blocks
 from memcurator.tui.text import (
     BAD,
     GOOD,
     HEADING,
-    KEY,
     MUTED,
     WARNING,
     Block,
     Part,
     day,
     day_and_time,
-    difference,
     heading,
     labelled,
     line,
@@ -41,16 +35,10 @@ LISTED = 20
 _EMPTY = {
     "flagged": "Nothing is flagged.",
     "duplicates": "No two entries say the same.",
-    "stale": "No entry cites code that is gone.",
+    "stale": "No entry is known to be out of date.",
     "pruned": "Nothing has been pruned. What you prune waits here, and can be restored.",
     "rejected": "Nothing has been rejected. What you reject in a review can be taken back here.",
 }
-
-
-class Look(NamedTuple):
-    key_for: Callable[[str], str]
-    width: int
-    marks: bool  # spell differences out, since there is no colour
 
 
 def branch_row(branch: Branch, width: int) -> Content:
@@ -67,11 +55,6 @@ def entry_row(browser: Browser, entry: Entry, flags: Part, in_context: bool, wid
     elif in_context:
         mark = ("  * ", MUTED)
     return spread(line(mark, (entry.text, f"strike {MUTED}" if entry.pruned else "")), flags, width)
-
-
-def flags(entry: Entry, findings: list[Finding]) -> Content:
-    kinds = ((f" {finding.kind}", WARNING) for finding in findings[:1])
-    return line((" pinned" if entry.pinned else "", MUTED), *kinds)
 
 
 def delivery_count(delivered: Delivered | None) -> Part:
@@ -95,16 +78,6 @@ def position(cursor: int, entries: Sequence[Entry]) -> str:
     return f"{cursor + 1:,} of {len(entries):,}" if entries else ""
 
 
-def tally(findings: list[Finding], next_key: str) -> Part:
-    if not findings:
-        return ("No findings. ", MUTED)
-    kinds = Counter(finding.kind for finding in findings)
-    return (
-        ", ".join(f"{number} {kind}" for kind, number in kinds.items()) + f" ({next_key}). ",
-        WARNING,
-    )
-
-
 def empty(view: View, query: str, key_for: Callable[[str], str], checked: bool) -> list[Block]:
     if not checked and (view in ("flagged", "duplicates", "stale") or "is:" in query):
         return [Block("The check is still running.", " ")]
@@ -116,12 +89,9 @@ def empty(view: View, query: str, key_for: Callable[[str], str], checked: bool) 
     return [Block(_EMPTY.get(view, start), " ")]
 
 
-def details(browser: Browser, entry: Entry, findings: list[Finding], look: Look) -> list[Block]:
-    blocks = [Block((entry.text, "bold"))]
-    for finding in findings:
-        blocks += _finding(browser, entry, finding, look)
-        if finding is findings[0]:  # the keys act on the first
-            blocks += _choices(entry, finding, look.key_for)
+def details(browser: Browser, entry: Entry, about: Sequence[Block]) -> list[Block]:
+    blocks = [Block((entry.text, "bold")), *about]
+    blocks += [Block((f"It {sentence(each)}.", "$accent")) for each in entry.when]
     facts = [f"{entry.category} {entry.id}", f"revision {entry.rev}"]
     if entry.confirmed:
         facts.append(f"confirmed {day(entry.confirmed)}")
@@ -148,28 +118,15 @@ def sources(entry: Entry) -> list[Block]:
     return blocks
 
 
-def _finding(browser: Browser, entry: Entry, finding: Finding, look: Look) -> list[Block]:
-    blocks = [Block((finding.reason, WARNING), (f"{finding.kind}: ", f"bold {WARNING}"))]
-    others = [browser.memory.entries[each] for each in finding.ids[:4] if each != entry.id][:3]
-    if finding.kind == "conflict":
-        this, other = Side("This", entry.added, entry.text), others[0]
-        blocks += side_by_side(this, Side("Other", other.added, other.text), look.width, look.marks)
-    elif finding.kind == "duplicate":
-        for other in others:
-            runs = word_diff(entry.text, other.text)[1]
-            blocks.append(labelled("other", difference(runs, "+", look.marks), most=3))
-    return blocks
-
-
-def _choices(entry: Entry, finding: Finding, key_for: Callable[[str], str]) -> list[Block]:
-    remedy = finding.remedy if finding.fix or finding.kind == "conflict" else ""
-    pruned = {change.id for change in finding.fix if isinstance(change, Prune)}
-    if pruned and finding.ids[1:]:
-        remedy += f" (this one {'goes' if entry.id in pruned else 'stays'})"
-    choices = {"fix": remedy, "approve": "keep as it is"}
-    return [
-        Block(text, (f"{key_for(action):<7} ", KEY)) for action, text in choices.items() if text
+def told(tellings: Sequence[Telling]) -> list[Block]:
+    """What the latest sessions were told of it, and why."""
+    blocks = [
+        Block(
+            f"{each.agent} {each.session_id[:8]}, {each}", (f"{day_and_time(each.at):<13}", MUTED)
+        )
+        for each in tellings[:LISTED]
     ]
+    return [Block(), heading("Told to sessions"), *blocks] if blocks else []
 
 
 def past(entry: Entry, history: list[ChangeSet], *, marks: bool) -> list[Block]:

@@ -1,34 +1,37 @@
-"""The candidates of one review, their evidence, and the keys that decide them."""
+"""The one place where proposals are decided, whatever their origin."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
-from typing import cast
 
+from msgspec.structs import replace
 from textual.widget import Widget
 
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-from memcurator.model.draft import Candidate, Match
-from memcurator.model.topics import Category
-from memcurator.model.transcript import Transcript, Turn
-from memcurator.redact import secrets_in
-from memcurator.review.item import Item, SummaryItem
-from memcurator.review.open_review import OpenReview
+from memcurator.inbox.excerpt import Transcripts
+from memcurator.model.changes import Add
+from memcurator.model.proposal import Proposal
+from memcurator.model.topics import Category, is_global, recategorised, rescoped
+from memcurator.model.transcript import Transcript
+from memcurator.model.triggers import Trigger
+from memcurator.review import amending
+from memcurator.review.closeness import Close
 from memcurator.review.review import Review
-from memcurator.store.plan import Plan
 from memcurator.text import count, one_line
+from memcurator.triggers.backtest import Backtest, Result
 from memcurator.tui import keys, system
+from memcurator.tui.dialogs import editors, opening
 from memcurator.tui.dialogs.base import wait_for
+from memcurator.tui.dialogs.simple import category_picker, offer
 from memcurator.tui.keyed import Outcome
 from memcurator.tui.screens import review_list
 from memcurator.tui.screens import review_view as view
 from memcurator.tui.screens.base import COMMON, MainScreen
-from memcurator.tui.screens.review_list import Row, Shown
-from memcurator.tui.screens.review_model import ModelRun
-from memcurator.tui.screens.review_panes import DetailPanes
-from memcurator.tui.shell import Shell
-from memcurator.tui.text import WARNING, Block, Part
+from memcurator.tui.screens.review_list import Row
+from memcurator.tui.text import WARNING, Block, Part, has_words, line, nothing_matches
 from memcurator.tui.widgets.lines import Rows
 
 FOLLOW_EVERY_SECONDS = 1
@@ -41,441 +44,410 @@ class ReviewScreen(MainScreen):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Rows[Row] = Rows(
-            lambda row, width: review_list.draw(self.opened, row, width),
+            lambda row, width: review_list.draw(self.review, row, width),
             is_stop=lambda row: row.is_stop,
             continues=lambda row: row.number,
         )
-        self.panes = DetailPanes(self.details)
-        self._model: ModelRun | None = None
-        self._shown = Shown()
-        self._compared: dict[str, int] = {}  # which similar entry an item is held against
+        self._entered: Review | None = None
+        self._listed: object = None
+        self._more = self._summaries = False  # whether what is kept a key away is shown
+        self._compared: dict[str, int] = {}  # which close rule a proposal is held against
+        self._backtest: Backtest | None = None
 
     @property
-    def opened(self) -> OpenReview:
-        if self.shell.opened is None:
-            raise MemcuratorError("No review is open. Pick a session in the Inbox.")
-        return self.shell.opened
+    def owner(self) -> Curator:
+        return self.shell.opened[0] if self.shell.opened else self.curator
 
     @property
     def review(self) -> Review:
-        return self.opened.review
+        if self.shell.opened is None:
+            raise MemcuratorError(f"No review is open. {self.key_for('inbox')} shows what waits.")
+        return self.shell.opened[1]
 
     @property
-    def model(self) -> ModelRun:
-        return self._model or ModelRun(self, self.opened, self.follow)
+    def current(self) -> Proposal:
+        if not (self.rows.current and self.rows.current.proposal):
+            raise MemcuratorError("There is nothing here to decide.")
+        return self.review.rows[self.rows.current.id]
 
     @property
-    def subject(self) -> Item | SummaryItem | None:
-        """What the cursor is on."""
-        return self.rows.current.subject if self.rows.current else None
-
-    @property
-    def in_hand(self) -> str:
-        """The key of the item under the cursor."""
-        row = self.subject
-        return row.key if isinstance(row, Item) else ""
+    def look(self) -> view.Look:
+        return view.Look(self.key_for, self.app.no_color, self._transcripts, self._tested)
 
     def body(self) -> Iterator[Widget]:
-        yield Widget(self.rows, self.panes, classes="split")
+        yield Widget(self.rows, self.details, classes="split")
 
     def on_mount(self) -> None:
-        self.set_interval(FOLLOW_EVERY_SECONDS, lambda: self.app.call_later(self.follow))
+        self.set_interval(FOLLOW_EVERY_SECONDS, lambda: self.app.call_later(self._tick))
 
     def on_rows_resized(self) -> None:
         self.redraw()
 
-    async def enter(self) -> str | None:
-        opened, earlier = self.shell.opened, self._model
-        if earlier and earlier.opened is opened:
+    async def enter(self) -> None:
+        if self.shell.opened is None:
+            await opening.open_best(self, self.curator)
+        elif self.review is self._entered:
             self.follow()
-            return None
-        if earlier:
-            earlier.cancel()
-        self._model = ModelRun(self, opened, self.follow) if opened else None
-        self._shown, self.filter = Shown(), ""
-        self.rows.fill([])
-        if opened is None:
-            return None
-        self._read_transcripts()
-        self._go_to_open()
-        # An app that began in the Inbox has put the question of a model there.
-        hint = await self.model.begin(
-            may_ask=earlier is None and self.app.DEFAULT_MODE == self.NAME
-        )
-        return "Resumed where you left off." if opened.resumed else hint
+        else:
+            self._entered, self._backtest, self.filter = self.review, None, ""
+            self._more = self._summaries = False
+            self._transcripts = Transcripts(self.owner.inbox(), self.review.pile.transcript)
+            self.rows.fill([])
+            self._take_in()
+            # An app that began in the Inbox has put the question about a model there.
+            may_ask = self.app.DEFAULT_MODE == self.NAME and not self.shell.asked
+            answer = self.owner.consent().in_app()[1] if self._may_draft() else "refused"
+            if answer == "given" or (answer == "unasked" and may_ask):
+                await self.do_model()
+
+    async def _tick(self) -> None:
+        """Other apps decide and write too. Nothing changes behind a dialog."""
+        with suppress(MemcuratorError):  # a write reports what is wrong with the store
+            self.follow()
 
     def follow(self) -> None:
-        """Take in a model's draft and other windows' work, but never behind a dialog."""
-        opened = self.shell.opened
-        if opened is None or self.app.screen is not self:
-            return
-        drafts, decisions, here = opened.review.drafts, opened.review.decisions, self.subject
-        with suppress(MemcuratorError):  # a write reports what is wrong with the store
-            opened.refresh()
-        if opened.review.decisions is decisions:
-            return
-        if [each.by_model for each in drafts] != [each.by_model for each in opened.review.drafts]:
-            self._read_transcripts()
-        if [each.drafted for each in drafts] != [each.drafted for each in opened.review.drafts]:
-            self._shown = self._shown._replace(weak=False)
-            self.say("The model's draft has arrived.")
-        self.draw()
-        if not (here and self.subject and here.key == self.subject.key):
-            self.rows.go_to(0)
-            self._go_to_open()
-        self.redraw()
+        if self.shell.opened and self.app.screen is self and self.review.refresh():
+            self._take_in()
+            self.redraw()
 
-    def _read_transcripts(self) -> None:
-        read = partial(self.opened.transcripts.read_ahead, self.review.sessions.values())
-        self.in_background("Reading", read, lambda _: None)
+    def _take_in(self) -> None:
+        """What the rows need beyond the proposals themselves is read in the background."""
+        before = self.rows.current
+        self.draw()
+        if not (before and self.rows.current and before.id == self.rows.current.id):
+            self.rows.go_to(0)
+            self._go_to_undecided()
+        keys = [key for each in self.review.shown() for key in each.sessions[:1]]
+        self.in_background("Reading", partial(self._transcripts.read_ahead, keys), lambda _: None)
+        self._index_calls()
+
+    def _index_calls(self) -> None:
+        def keep(backtest: Backtest) -> None:
+            self._backtest, self._run = backtest, cache(backtest.run)
+
+        if self._backtest is None and any(map(amending.triggers_of, self.review.rows.values())):
+            self.in_background("Indexing", self.owner.backtest, keep)
+
+    def _tested(self, when: tuple[Trigger, ...]) -> Result | None:
+        return self._run(when) if self._backtest else None
 
     def whereabouts(self) -> str:
-        opened = self.shell.opened
-        return view.whereabouts(opened, self.shell.is_narrow) if opened else super().whereabouts()
+        return self.owner.project.name
 
     def standing(self) -> Part:
-        opened = self.shell.opened
-        return view.standing(opened, self.problems(), self.key_for) if opened else ""
+        note = self.review.pile.note if self.shell.opened else ""
+        return line((note and f"{note} ", WARNING), super().standing())
 
     def applies(self, action: str) -> bool:
-        row = self.subject
-        if action == "merge":
-            return (
-                isinstance(row, Item) and not row.proposed.revises and self._match(row) is not None
-            )
-        if (opened := self.shell.opened) is None:
-            return action in ("help", "quit")
-        if action == "summary":
-            return bool(opened.review.decisions.summaries)
-        return action != ("open" if opened.is_import else "approve_rest")
+        if not (self.rows.current and (proposal := self.rows.current.proposal)):
+            return action in ("help", "quit", "write")
+        close = self._close(proposal)
+        return {
+            "merge": close is not None and close.kind != "line",
+            "keep_both": len(proposal.options) > 1,
+            "triggers": bool(amending.triggers_of(proposal)),
+            "edit": bool(amending.new_words(proposal) or amending.summary_of(proposal)),
+            "open": bool(proposal.evidence),
+        }.get(action, True)
 
     def copied(self) -> str:
-        row = self.subject
-        return row.summary.text if isinstance(row, SummaryItem) else self.item().outcome
+        summary = amending.summary_of(self.current)
+        return summary.text if summary else amending.headline(self.current)
 
     def problems(self) -> list[str]:
-        warnings = [warning for draft in self.review.drafts for warning in draft.warnings]
-        return list(filter(None, [self.model.failure, *warnings]))
+        draft = self.review.pile.session and self.owner.inbox().kept.load(self.review.pile.origin)
+        own = [draft.failure, *draft.warnings] if draft else []
+        return [*super().problems(), *filter(None, own)]
 
     def draw(self) -> None:
-        opened = self.shell.opened
-        if opened is None:
-            self.panes.display = False
-            self.rows.entitle("Review")
+        self.details.display = False
+        if self.shell.opened is None:
             self.rows.fill([])
-            inbox = self.key_for("inbox")
-            self.rows.show(
-                [Block(f"No review is open. Pick a session in the Inbox ({inbox}).", " ")]
-            )
             return
-        width, height = self.rows.room - 2, self.rows.size.height
-        rows = review_list.rows(opened, self._shown, query=self.filter, width=width, height=height)
-        self.rows.fill(rows, identify=lambda row: row.key)
-        self.rows.entitle(*review_list.titles(opened, self._shown, self.key_for))
-        self.rows.show(review_list.nothing_to_review(opened, self.filter, self.key_for))
-        row = self.subject
-        match = self._match(row) if isinstance(row, Item) else None
-        self.panes.draw(opened, row, match, self.key_for)
+        review = self.review
+        self._list()
+        self.rows.show(
+            [nothing_matches(self.filter)]
+            if self.filter
+            else view.nothing_to_review(review, self.key_for)
+        )
+        if self.rows.current:
+            proposal = self.current
+            add = amending.addition(proposal)
+            self.details.display = True
+            self.details.entitle(add.category.title() if add else ", ".join(proposal.places[:2]))
+            self.details.show(view.details(review, proposal, self._close(proposal), self.look))
 
-    def redraw(self) -> None:
-        super().redraw()
-        if self.shell.opened and (news := self.shell.opened.take_news()):
-            self.say(news, WARNING)
+    def _list(self) -> None:
+        review, width = self.review, self.rows.room - 2
+        state = (review.rows, review.lookup, width, self.filter, self._more, self._summaries)
+        if state == self._listed and self.rows.rows:
+            return
+        self._listed = state
+        self._groups = groups = review.groups(weak=self._more, summaries=self._summaries)
+        shown = [each for members in groups.values() for each in members]
+        hidden, decided = len(review.rows) - len(shown), sum(not it.undecided for it in shown)
+        more = f" | {hidden} more ({self.key_for('more')})" if hidden else ""
+        self.rows.entitle(review.pile.title, f"{decided} of {len(shown)} decided{more}")
+        if self.filter:
+            matching = {it.id for it in shown if has_words(amending.headline(it), self.filter)}
+            kept = ((name, [it for it in groups[name] if it.id in matching]) for name in groups)
+            self._groups = {name: members for name, members in kept if members}
+        self.rows.fill(review_list.rows(review, self._groups, width), identify=lambda row: row.id)
 
-    def item(self) -> Item:
-        row = self.subject
-        if not isinstance(row, Item):
-            here = "a summary" if row else "an empty list"
-            raise MemcuratorError(f"That key works on a candidate, not on {here}.")
-        return row
+    def _close(self, proposal: Proposal) -> Close | None:
+        close = self.review.closeness.to(proposal)
+        return close[self._compared.get(proposal.id, 0) % len(close)] if close else None
 
-    def show_row(self, key: str) -> None:
+    def _show(self, ids: list[str], message: str) -> str:
         self.draw()
-        self.rows.seek(lambda row: row.key == key)
-
-    def _match(self, item: Item) -> Match | None:
-        matches = self.review.matches(item)
-        return matches[self._compared.get(item.key, 0) % len(matches)] if matches else None
+        self.rows.seek(lambda row: row.id in ids)
+        self._index_calls()
+        return message
 
     def move_on(self, message: str) -> str:
         """After a decision, go to the next thing that has none; after taking one back, stay."""
-        if self._go_to_open():
+        if self._go_to_undecided():
             return message
         return f"{message}. All decided: {self.key_for('write')} previews the write."
 
-    def _go_to_open(self) -> bool:
+    def _go_to_undecided(self) -> bool:
         self.draw()
         here = self.rows.current
-        return bool(here and self._is_open(here)) or self.rows.seek(self._is_open)
+        return bool(here and _is_undecided(here)) or self.rows.seek(_is_undecided)
 
-    def _is_open(self, row: Row) -> bool:
-        return row.subject is not None and row.subject.undecided
-
-    async def do_approve(self, *, keep_both: bool = False) -> str | None:
-        if isinstance(row := self.subject, SummaryItem):
-            return self.move_on(self.review.choose_summary(row.key, "approved"))
-        item = self.item()
-        if item.is_passage:
+    async def do_approve(self) -> str | None:
+        review, proposal = self.review, self.current
+        if review.is_approved(proposal):
+            return review.take_back(proposal)
+        if proposal.kind == "passage" and not proposal.edited:
             await self.do_edit()
-        elif self.review.conflict(item) and not keep_both:
-            await self._settle_conflict(item.key)
+        elif review.must_choose(proposal):
+            await self.do_keep_both()
         else:
-            return self.move_on(self.review.approve(item.key, keep_both=keep_both))
+            return self.move_on(review.approve(proposal))
         return None
 
     async def do_keep_both(self) -> str | None:
-        return await self.do_approve(keep_both=True)
-
-    async def _settle_conflict(self, key: str) -> None:
-        from memcurator.tui.dialogs.conflict import ConflictChoice
-
-        review, item = self.review, self.review.item(key)
-        match = review.matches(item)[0]
-
-        def keep_stored() -> str:
-            return self.move_on(review.reject(key, toggle=False))
-
-        choices = {
-            "Keep the stored entry, and reject the new one": keep_stored,
-            "Replace it with the new one; its history is kept": lambda: self.move_on(
-                review.merge(key, match, item.text)
-            ),
-            "Keep both": lambda: self.move_on(review.approve(key, keep_both=True)),
-        }
-        await self.app.push_screen(ConflictChoice(*view.sides(self.opened, item, match), choices))
+        review, proposal = self.review, self.current
+        answers = review.answers(proposal)
+        if not answers:
+            raise MemcuratorError("This must be mended by hand. Rejecting it dismisses it.")
+        if len(answers) == 1 and not review.must_choose(proposal):
+            return self.move_on(next(iter(answers.values()))())
+        steps = {label: partial(lambda do: self.move_on(do()), do) for label, do in answers.items()}
+        about = view.about(review, proposal, self._close(proposal), self.look)
+        await offer(self, "Which shall it be?", steps, about)
+        return None
 
     def do_approve_rest(self) -> str:
-        shown = [row.subject for row in self.rows.rows if row.is_stop]
-        if isinstance(self.subject, SummaryItem):
-            summaries = (row for row in shown if isinstance(row, SummaryItem))
-            return self.move_on(self.review.approve_summaries(summaries))
-        if self.item().proposed.lead:
-            raise MemcuratorError("Leads go one by one, since each needs your words.")
-        items = (row for row in shown if isinstance(row, Item))
-        return self.move_on(self.review.approve_category(items, self.item().category))
+        current = self.current
+        group = next(members for members in self._groups.values() if current in members)
+        return self.move_on(self.review.approve_all(group))
 
     def do_drop(self) -> str:
-        if isinstance(row := self.subject, SummaryItem):
-            return self.move_on(self.review.choose_summary(row.key, "rejected"))
-        return self.move_on(self.review.reject(self.item().key))
+        if self.current.choice == "rejected":
+            return self.review.take_back(self.current)
+        return self.move_on(self.review.reject(self.current))
 
     async def do_edit(self) -> None:
-        from memcurator.tui.dialogs.form import entry_form, summary_form
-        from memcurator.tui.dialogs.rewrite import from_evidence
-
-        opened, review = self.opened, self.review
-        if isinstance(row := self.subject, SummaryItem):
-            accept = partial(self._accept_summary, row.key)
-            await self.app.push_screen(
-                summary_form(row.summary, accept, partial(review.edit_summary, row.key))
-            )
-            return
-        item = review.editable(self.item().key)
-        form = entry_form(
-            "Word this lead, and approve it" if item.is_passage else "Edit, and approve",
-            item.outcome,
-            item.topic,
-            review.lookup.memory,
-            partial(self._accept, item.key),
-            above=view.evidence(opened, item),
-            keep=partial(review.edit, item.key),
-            rewrite=from_evidence(self.model.curator, partial(opened.passages, item.key)),
-            more_topics=review.topics(),
-        )
+        proposal, transcripts = self.current, self._transcripts
+        above, then = view.evidence(proposal, transcripts), partial(self._edited, proposal.id)
+        form = editors.for_proposal(self.owner, self.review, proposal, above, transcripts, then)
         await self.app.push_screen(form)
 
-    def _accept(self, key: str, text: str, topic: str) -> Outcome:
-        message = self.review.edit(key, text, topic, approve=True)
-        self.show_row(key)
-        if self.review.conflict(self.review.item(key)):
-            return self._settle_conflict(key)
-        return self.move_on(message)
+    def _edited(self, id: str, message: str, accepted: bool) -> Outcome:
+        """Accepting an edit approves, unless there is now a choice to make."""
+        self._show([id], message)
+        if accepted and not self.review.is_approved(self.current):
+            return self.do_keep_both()
+        return self.move_on(message) if accepted else message
 
-    def _accept_summary(self, key: str, title: str, text: str) -> str:
-        return self.move_on(self.review.edit_summary(key, title, text, approve=True))
-
-    async def do_edit_outside(self) -> str | None:
+    def do_edit_outside(self) -> Outcome:
         """Saving a change there accepts it."""
-        if isinstance(row := self.subject, SummaryItem):
-            title, text = system.edit_summary_outside(self.app, row.summary)
-            if (title, text.strip()) == (row.summary.title, row.summary.text):
-                return "Nothing was changed."
-            outcome: Outcome = self._accept_summary(row.key, title, text)
+        review, proposal = self.review, self.current
+        if summary := amending.summary_of(proposal):
+            title, text = system.edit_summary_outside(self.app, summary)
+            is_same = (title, text.strip()) == (summary.title, summary.text)
+            edit = partial(review.edit_summary, proposal, title, text)
         else:
-            item = self.review.editable(self.item().key)
-            text = system.edit_outside(self.app, item.outcome)
-            if one_line(text) == item.outcome:
-                return "Nothing was changed."
-            outcome = self._accept(item.key, text, item.topic)
-        if isinstance(outcome, str):
-            return f"Redacted what you typed. {outcome}" if secrets_in(text) else outcome
-        return await outcome if outcome else None
+            text = system.edit_outside(self.app, amending.editable(proposal))
+            is_same = one_line(text) == amending.new_words(proposal)
+            edit = partial(review.edit, proposal, text)
+        return (
+            "Nothing was changed."
+            if is_same
+            else self._edited(proposal.id, edit(approve=True), True)
+        )
 
     async def do_merge(self) -> None:
-        from memcurator.tui.dialogs.rewrite import merge_form
-
-        review, item = self.review, self.item()
-        if item.proposed.revises:
-            raise MemcuratorError("This changes a stored entry already: approve it or reject it.")
-        if (match := self._match(item)) is None:
-            raise MemcuratorError("Nothing like this is stored, so there is nothing to merge with.")
-        replacing = match.relation == "conflict"
-        form = merge_form(
-            self.model.curator,
-            "Replace the stored entry; its history is kept" if replacing else "Merge",
-            review.to_merge(item.key, match),
-            review.merge_offer(item.key, match),
-            lambda text: self.move_on(review.merge(item.key, match, text)),
-            above=view.comparison(match.text, item.text, marks=self.app.no_color),
-            keep=lambda text: review.edit(item.key, text, item.topic),
+        review, proposal = self.review, self.current
+        if (close := self._close(proposal)) is None:
+            raise MemcuratorError("Nothing here is like it, so there is nothing to merge with.")
+        form = editors.merge_form(
+            self.owner,
+            "Replace it; its history is kept" if close.relation == "conflict" else "Merge",
+            review.to_merge(proposal, close),
+            lambda text: self.move_on(review.merge(proposal, close, text)),
+            above=view.beside(review, proposal, close, self.look)[:3],
+            keep=lambda text: review.edit(proposal, text, approve=False),
+            is_shared=not self.owner.is_personal(close.id, *(it.ref for it in proposal.evidence)),
         )
         await self.app.push_screen(form)
 
     async def do_add(self) -> None:
-        from memcurator.tui.dialogs.form import entry_form
-        from memcurator.tui.dialogs.rewrite import from_evidence
+        def add(text: str, topic: str) -> str:
+            own = amending.by_hand(text, topic, self.review.pile.origin, self.review.lookup.memory)
+            return self._show([own.id], self.review.approve(own))
 
-        form = entry_form(
-            "Add an entry",
-            "",
-            "",
-            self.review.lookup.memory,
-            lambda text, topic: self.add(self.opened.by_hand(text, topic), approved=True),
-            rewrite=from_evidence(self.model.curator, ()),
-            more_topics=self.review.topics(),
-        )
-        await self.app.push_screen(form)
+        await self.app.push_screen(editors.new_entry(self.owner, self.review.lookup.memory, add))
 
     async def do_open(self) -> None:
-        from memcurator.extraction.rules import from_line
         from memcurator.tui.dialogs.transcript import TranscriptDialog
 
-        opened, row = self.opened, self.subject
-        evidence = next(iter(row.proposed.evidence), None) if isinstance(row, Item) else None
-        key = next(iter(row.sessions), "") if row else ""
-        session = opened.review.sessions.get(key, opened.session)
+        review, row = self.review, self.rows.current and self.current
+        quote = next((each for each in (row.evidence if row else ()) if each.session), None)
+        if row and not (quote or review.pile.session or row.kind == "summary"):
+            await self.do_pane()
+            return
 
         async def show(transcript: Transcript) -> None:
-            def take(turn: Turn, text: str) -> str:
-                return self.add(from_line(transcript, turn.index, text), approved=False)
+            def take(turn: int, text: str) -> str:
+                before = set(review.staged.queue.touched)
+                message = opening.take_line(review, transcript, turn, text)
+                return self._show(list(review.staged.queue.touched.keys() - before), message)
 
-            await self.app.push_screen(TranscriptDialog(transcript, evidence, take))
+            await self.app.push_screen(TranscriptDialog(transcript, quote, take))
 
-        if transcript := opened.transcripts.at_hand.get(session.key):
-            await show(transcript)
-        else:
-            await wait_for(self, "Reading", partial(opened.transcripts.read, session), show)
+        key = quote.session if quote else row.origin if row else review.pile.origin
+        await wait_for(self, "Reading", partial(self._transcripts.read, key), show)
 
-    def add(self, candidate: Candidate, *, approved: bool) -> str:
-        message = self.review.add(candidate, approved=approved)
-        self.show_row(candidate.key)
-        return message
+    def _addition(self) -> Add:
+        if add := amending.addition(self.current):
+            return add
+        raise MemcuratorError("That key is for a new entry.")
+
+    def _refile(self, verb: str, **fields: object) -> str:
+        return self.review.amend(verb, amending.refiled(self.current, **fields))
 
     async def do_category(self) -> None:
-        from memcurator.tui.dialogs.simple import category_picker
-
-        item = self.item()
+        add = self._addition()
 
         def file_as(category: Category) -> str:
-            return self.review.recategorise(item.key, category)
+            topic = recategorised(add.topic, category)
+            return self._refile(f"Filed as {category}:", category=category, topic=topic)
 
-        await self.app.push_screen(category_picker(item.category, file_as))
+        await self.app.push_screen(category_picker(add.category, file_as))
 
     def do_pin(self) -> str:
-        return self.review.toggle_pin(self.item().key)
+        pinned = not self._addition().pinned
+        return self._refile("Pinned" if pinned else "Unpinned", pinned=pinned)
 
     def do_scope(self) -> str:
-        return self.review.toggle_global(self.item().key)
+        add = self._addition()
+        topic = rescoped(add.topic, add.category, everywhere=not is_global(add.topic))
+        return self._refile(
+            f"For {'all projects' if is_global(topic) else 'this project'}:", topic=topic
+        )
 
-    def do_undo(self) -> str:
-        return self._showing_what_changes(self.review.steps.undo)
+    def _retrigger(self, when: tuple[Trigger, ...]) -> str:
+        proposal = amending.with_triggers(self.current, when)
+        return self._show([proposal.id], self.review.amend("Changed the triggers of", proposal))
 
-    def do_redo(self) -> str:
-        return self._showing_what_changes(self.review.steps.redo)
+    async def do_triggers(self) -> None:
+        rule, when = amending.headline(self.current), amending.triggers_of(self.current)
+        amending.with_triggers(self.current, when)  # refused now, before any typing
+        await self.app.push_screen(editors.for_triggers(rule, when, self._retrigger))
 
-    def _showing_what_changes(self, step: Callable[[], str]) -> str:
-        before = self.review.work
-        message = step()
-        self.show_row(self.review.first_changed(before))
-        return message
+    def _when(self) -> tuple[Trigger, ...]:
+        if when := amending.triggers_of(self.current):
+            return when
+        raise MemcuratorError(f"This has no trigger. {self.key_for('triggers')} gives it one.")
+
+    def do_soften(self) -> str:
+        stop = not any(each.stop for each in self._when())
+        return self._retrigger(
+            tuple(replace(it, stop=stop and it.moment in ("runs", "edits")) for it in self._when())
+        )
+
+    async def do_calls(self) -> None:
+        if (result := self._tested(self._when())) is None:
+            raise MemcuratorError("The past sessions are still being indexed.")
+        await self.show_text("Where it would have fired", view.calls(result))
+
+    def changed(self, ids: list[str]) -> None:
+        self.review.refresh()
+        self._show(ids, "")
 
     def do_summary(self) -> None:
-        """A model's summaries are listed already; an assembled one waits for this key."""
-        if not self.review.decisions.summaries:
-            raise MemcuratorError(view.why_no_summary(self.opened))
-        if isinstance(self.subject, SummaryItem) or not self.review.summaries():
-            self._shown = self._shown._replace(assembled=True)
-        self.filter = ""
+        if not any(each.kind == "summary" for each in self.review.rows.values()):
+            raise MemcuratorError("No summary waits here: it is approved, or the session is short.")
+        self._summaries, self.filter = True, ""
         self.draw()
-        self.rows.seek(lambda row: isinstance(row.subject, SummaryItem))
+        self.rows.seek(lambda row: row.proposal is not None and row.proposal.kind == "summary")
 
     def do_other_match(self) -> None:
-        item = self.item()
-        if len(self.review.matches(item)) < 2:
-            raise MemcuratorError("No other stored entry is similar.")
-        self._compared[item.key] = self._compared.get(item.key, 0) + 1
+        if len(self.review.closeness.to(self.current)) < 2:
+            raise MemcuratorError("No other rule is close to this one.")
+        self._compared[self.current.id] = self._compared.get(self.current.id, 0) + 1
 
     def do_more(self) -> str:
-        weaker = len(self.review.shown(weak=True)) - len(self.review.shown())
-        if not weaker:
-            raise MemcuratorError("There are no weaker candidates.")
-        self._shown = self._shown._replace(weak=not self._shown.weak)
-        return f"{'Showing' if self._shown.weak else 'Hid'} {count(weaker, 'weaker candidate')}."
+        if not (weaker := len(self.review.rows) - len(self.review.shown())):
+            raise MemcuratorError("There is nothing more here.")
+        self._more = self._summaries = not self._more
+        return f"{'Showing' if self._more else 'Hid'} {count(weaker, 'more row')}."
 
     def do_next(self, step: int = 1) -> None:
-        if not self.rows.seek(self._is_open, step):
+        if not self.rows.seek(_is_undecided, step):
             raise MemcuratorError(f"All decided: {self.key_for('write')} previews the write.")
 
-    def do_previous(self) -> None:
-        self.do_next(-1)
-
     def do_next_view(self, step: int = 1) -> None:
-        firsts = [row for above, row in pairwise(self.rows.rows) if above.subject is None]
-        self.rows.seek(lambda row: row in firsts, step)
+        firsts = {row.id for above, row in pairwise(self.rows.rows) if above.proposal is None}
+        self.rows.seek(lambda row: row.id in firsts, step)
 
-    def do_previous_view(self) -> None:
-        self.do_next_view(-1)
+    async def do_pane(self) -> None:
+        proposal = self.current
+        details = view.details(self.review, proposal, self._close(proposal), self.look)
+        await self.show_text(
+            "Details", [Block((amending.headline(proposal), "bold")), Block(), *details]
+        )
 
-    def do_pane(self) -> None:
-        if not self.panes.is_tabbed:
-            scroll = f"{self.key_for('details_down')} and {self.key_for('details_up')} scroll"
-            raise MemcuratorError(f"Every pane is in sight at this size; {scroll} the evidence.")
-        self.panes.next_tab()
+    def _may_draft(self) -> bool:
+        """Unasked, a session is sent only by its own project, and only once."""
+        pile = self.review.pile
+        draft = (
+            self.owner.inbox().kept.load(pile.origin) if pile.session and not pile.note else None
+        )
+        waits = draft and draft.summary and not (draft.drafted or draft.failure)
+        is_there = pile.transcript or (pile.session and os.path.isfile(pile.session.path))
+        has_model = self.owner.consent().in_app()[0] != "none"
+        return bool(
+            waits and is_there and has_model and pile.origin not in self.shell.model.sessions
+        )
 
-    async def do_model(self) -> str | None:
-        return await self.model.toggle()
+    async def do_model(self) -> None:
+        from memcurator.inbox.drafting import Drafting
+        from memcurator.inbox.knowledge import own_inbox
+        from memcurator.tui.dialogs.asking import run_task
 
-    async def do_problems(self) -> None:
-        if not self.problems():
-            raise MemcuratorError("There are no warnings.")
-        await self.show_text("Warnings", [Block(problem, "- ") for problem in self.problems()])
+        inbox, pile = self.owner.inbox(), self.review.pile
+        if pile.session is None:
+            raise MemcuratorError(f"{self.key_for('draft')} in the Inbox drafts the sessions.")
+        if pile.origin in self.shell.model.sessions:
+            raise MemcuratorError(f"The model has it in hand. {self.key_for('stop')} stops that.")
+        draft, given = inbox.kept.load(pile.origin), [pile.transcript or pile.session]
+        again = bool(draft and draft.drafted)
+        owner = self.owner.at(own_inbox(inbox, pile.session).checkout.root)  # whose consent counts
+        task = partial(Drafting, inbox, given, again=again)
+        await run_task(self, owner, task, question="Draft this session again?" if again else "")
 
     async def do_write(self) -> None:
-        from memcurator.tui.dialogs.preview import Preview, report
+        from memcurator.tui.dialogs.preview import Preview
 
-        shell, opened = self.shell, self.opened
-        curator = shell.curator_of(opened)
-        opened.refresh()
-        news = opened.take_news()
-        # Fixed now: what a model adds behind the preview is neither dismissed nor marked as seen.
-        changes = {each: opened.review.changes(dismiss_rest=each) for each in (False, True)}
-
-        def planned(dismiss: bool) -> Plan:
-            return opened.plan(changes[dismiss])
-
-        async def write(dismiss: bool, findings: int) -> None:
-            written = opened.write(changes[dismiss])
-            shell.opened = None
-            await shell.go("inbox")
-            await report(shell.main, curator, written, findings)
-
-        caution = f"{news} {opened.elsewhere}".strip()
-        preview = Preview(curator, planned, write, undecided=opened.dismissible, caution=caution)
-        await self.app.push_screen(preview)
+        self.review.refresh()
+        lessons = [it for it in self.review.shown() if it.undecided and it.kind == "lesson"]
+        await self.app.push_screen(Preview(self.owner, self.review.pile, lessons))
 
 
-async def add_candidate(shell: Shell, opened: OpenReview, candidate: Candidate) -> None:
-    """Open a review on a line that was picked elsewhere."""
-    await shell.review(opened)
-    screen = cast("ReviewScreen", shell.main)
-    await screen.attempt(lambda: screen.add(candidate, approved=False))
+def _is_undecided(row: Row) -> bool:
+    return row.proposal is not None and row.proposal.undecided

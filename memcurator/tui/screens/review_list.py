@@ -1,209 +1,84 @@
-"""The Review screen's list: lessons under their categories, then leads, then summaries."""
+"""The Review screen's list: every proposal in full, under its heading."""
 
-from collections.abc import Callable
-from itertools import groupby
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from textual.content import Content
 
-from memcurator.model.changes import Prune
-from memcurator.model.topics import FOLDERS, is_global
-from memcurator.review.item import Item, SummaryItem
-from memcurator.review.open_review import OpenReview
-from memcurator.text import count
-from memcurator.tui.text import (
-    BAD,
-    GOOD,
-    HEADING,
-    KEY,
-    MUTED,
-    WARNING,
-    Block,
-    has_words,
-    line,
-    nothing_matches,
-    spread,
-)
+from memcurator.model.proposal import Proposal
+from memcurator.model.topics import is_global
+from memcurator.review import amending
+from memcurator.review.review import Review
+from memcurator.tui.text import BAD, GOOD, HEADING, MUTED, WARNING, Block, fit, line, spread
 
-Subject = Item | SummaryItem
-
-MOST_LINES = 3
+MOST_WRAPPED = 300  # a longer list has a line for each, laid out only when it comes into view
+PASSAGE_LINES, MOST_LINES = 3, 10
 _MARKS = {
     "undecided": ("[ ]", MUTED),
     "approved": ("[+]", GOOD),
     "cited": ("[=]", GOOD),
     "merged": ("[~]", GOOD),
-    "replacing": ("[~]", GOOD),
     "rejected": ("[-]", BAD),
 }
-_FLAG_STYLES = {"conflict": BAD, "overruled": BAD, "ready": GOOD, "lead": MUTED}
-_SUMMARY_AUTHORS = {"assembled": "rules", "agent": "agent", "user": "edited"}
-
-
-class Shown(NamedTuple):
-    """What the user has asked to see beyond the shortlist."""
-
-    weak: bool = False
-    assembled: bool = False
 
 
 class Row(NamedTuple):
-    """A heading has no subject. The later lines of a wrapped candidate have a `number`."""
+    """One line on screen. A heading has no proposal, and a wrapped line has a `number`."""
 
-    subject: Subject | None
-    heading: tuple[str, str] = ("", "")
-    lines: int = 1
+    proposal: Proposal | None
+    content: Content | None = None
     number: int = 0
 
     @property
     def is_stop(self) -> bool:
-        return self.subject is not None and not self.number
+        return self.proposal is not None and not self.number
 
     @property
-    def key(self) -> str:
-        return self.subject.key if self.subject else ""
+    def id(self) -> str:
+        return self.proposal.id if self.proposal else ""
 
 
-def rows(opened: OpenReview, shown: Shown, *, query: str, width: int, height: int) -> list[Row]:
-    """Candidates wrap to as many lines as still leave the whole list in sight."""
-    subjects = [each for each in _subjects(opened, shown) if has_words(_searchable(each), query)]
-    found = []
-    if subjects and not (query or opened.review.shown()):
-        found.append(Row(None, (_why_empty(opened), "")))
-    for section, members in groupby(subjects, key=lambda each: _section(opened, each)):
-        group = list(members)
-        tally = f"{sum(not each.undecided for each in group)}/{len(group)}"
-        found += [Row(None, (section, tally)), *map(Row, group)]
-    if len(found) >= height:
-        return found
-    needed = [len(_lines(opened, row.subject, width, MOST_LINES)) for row in found]
-    most = max(
-        n for n in range(1, MOST_LINES + 1) if sum(min(n, each) for each in needed) <= height
-    )
-    return [
-        row._replace(lines=most, number=number)
-        for row, lines in zip(found, needed, strict=True)
-        for number in range(min(lines, most))
-    ]
+def rows(review: Review, groups: Mapping[str, Sequence[Proposal]], width: int) -> list[Row]:
+    found, is_short = [], sum(map(len, groups.values())) <= MOST_WRAPPED
+    for group, members in groups.items():
+        tally = f"{sum(not each.undecided for each in members)}/{len(members)}"
+        found.append(Row(None, spread((group, HEADING), (tally, MUTED), width)))
+        for each in members:
+            lines = _block(review, each).lines(width) if is_short else [None]
+            found += [Row(each, content, number) for number, content in enumerate(lines)]
+    return found
 
 
-def _subjects(opened: OpenReview, shown: Shown) -> list[Subject]:
-    review = opened.review
-    return [*review.shown(weak=shown.weak), *review.summaries(assembled=shown.assembled)]
+def draw(review: Review, row: Row, width: int) -> Content:
+    if row.content is None and row.proposal:
+        block = _block(review, row.proposal)
+        return fit(line(block.gutter, block.body), width)
+    return row.content or line()
 
 
-def _searchable(subject: Subject) -> str:
-    if isinstance(subject, Item):
-        return f"{subject.outcome} {subject.topic}"
-    return subject.summary.title
-
-
-def _section(opened: OpenReview, subject: Subject) -> str:
-    if isinstance(subject, SummaryItem):
-        return "SUMMARIES" if opened.is_backlog else "SUMMARY"
-    if subject.proposed.lead:
-        return "LEADS: passages to put in your own words"
-    return FOLDERS[subject.category].upper()
-
-
-def _why_empty(opened: OpenReview) -> str:
-    drafts = opened.review.drafts
-    if all(draft.drafted and not draft.by_model for draft in drafts):
-        return "The model found no lesson worth keeping."
-    if any(not candidate.weak for draft in drafts for candidate in draft.candidates):
-        return "No lesson is left to decide."
-    return "Nothing cleared the bar."
-
-
-def draw(opened: OpenReview, row: Row, width: int) -> Content:
-    if row.subject is None:
-        heading, tally = row.heading
-        return spread((heading, HEADING if tally else "bold"), (tally, MUTED), width)
-    lines = _lines(opened, row.subject, width, row.lines)
-    return lines[row.number] if row.number < len(lines) else line()
-
-
-def _lines(opened: OpenReview, subject: Subject | None, width: int, most: int) -> list[Content]:
-    if subject is None:
-        return [line()]
-    flags = _flags(opened, subject)
-    room = width - flags.cell_length - 1 if flags.plain else width
-    text = _text(subject)
-    if subject.choice == "rejected":
+def _block(review: Review, proposal: Proposal) -> Block:
+    text = line(amending.headline(proposal))
+    is_passage = proposal.kind == "passage" and not proposal.edited
+    if is_passage:
+        text = line((f'"{text.plain}"', f"italic {MUTED}"))
+    if proposal.choice == "rejected":
         text = text.stylize(f"strike {MUTED}")
-    first, *rest = Block(text, line(_MARKS[subject.choice], " "), most).lines(room)
-    return [spread(first, flags, width), *rest]
+    mark = ("[!]", WARNING) if proposal.id in review.staged.obstacles else _MARKS[proposal.choice]
+    most = PASSAGE_LINES if is_passage else MOST_LINES
+    return Block(line(text, *_tags(review, proposal)), line(mark, " "), most)
 
 
-def _text(subject: Subject) -> Content:
-    if isinstance(subject, SummaryItem):
-        return line(subject.summary.title)
-    if subject.is_passage:
-        return line((f'"{subject.text}"', f"italic {MUTED}"))
-    if isinstance(subject.proposed.change, Prune):
-        return line(("Delete: ", BAD), subject.outcome)
-    return line(subject.outcome)
-
-
-def _flags(opened: OpenReview, subject: Subject) -> Content:
-    """What the user did to it, who wrote it, and then whether it is ready or else why not."""
-    if isinstance(subject, SummaryItem):
-        return line((_SUMMARY_AUTHORS.get(subject.summary.author, "model"), MUTED))
-    item, sessions = subject, len(subject.sessions)
+def _tags(review: Review, proposal: Proposal) -> list[tuple[str, str]]:
+    """Only what is unusual."""
+    add, when = amending.addition(proposal), amending.triggers_of(proposal)
     facts = {
-        "pinned": item.pinned,
-        "global": is_global(item.topic),
-        f"x{sessions}": sessions > 1,
-        "edited": item.edited,
-        "you" if item.is_own else item.proposed.by: not (item.edited or opened.is_import),
+        "pinned": add and add.pinned,
+        "global": add and is_global(add.topic),
+        f"in {len(proposal.sessions)} sessions": add and proposal.sessions[1:],
+        "stops" if any(each.stop for each in when) else "reminds": when,
+        "edited": proposal.edited,
     }
-    flags = [(fact, MUTED) for fact, holds in facts.items() if holds]
-    if state := _state(opened, item):
-        flags.append((state, GOOD if item.target else _FLAG_STYLES.get(state, WARNING)))
-    return Content(" ").join(map(line, flags))
-
-
-def _state(opened: OpenReview, item: Item) -> str:
-    if item.target:
-        return item.choice
-    if not item.undecided:
-        is_overruled = item.choice == "approved" and opened.review.latest(item).overruled_by
-        return "overruled" if is_overruled else ""
-    if warnings := opened.warnings(item):
-        return warnings[0]
-    if item.proposed.weak and item.untouched:
-        return "weak"
-    return "" if opened.is_import else "ready"
-
-
-def titles(opened: OpenReview, shown: Shown, key_for: Callable[[str], str]) -> tuple[str, str]:
-    review = opened.review
-    items = review.shown(weak=shown.weak)
-    parts = (
-        [f"{sum(not item.undecided for item in items)} of {len(items)} decided"] if items else []
-    )
-    if hidden := len(review.decisions.items) - len(items):
-        parts.append(f"{hidden} more ({key_for('more')})")
-    if unasked := len(review.decisions.summaries) - len(
-        review.summaries(assembled=shown.assembled)
-    ):
-        parts.append(f"{count(unasked, 'summary')} ({key_for('summary')})")
-    return opened.title, " | ".join(parts)
-
-
-def nothing_to_review(opened: OpenReview, query: str, key_for: Callable[[str], str]) -> list[Block]:
-    if query:
-        return [nothing_matches(query)]
-    decisions = opened.review.decisions
-    hints = {
-        "more": decisions.items and "shows what the rules picked out.",
-        "summary": decisions.summaries and "offers a summary, assembled from the transcript.",
-        "open": not opened.is_import and "opens the transcript.",
-        "add": "adds an entry by hand.",
-        "write": not opened.is_import and "marks the session as reviewed.",
-    }
-    return [
-        Block((_why_empty(opened), "bold"), " "),
-        Block(),
-        *(Block(hint, (f" {key_for(action)} ", KEY)) for action, hint in hints.items() if hint),
-    ]
+    tags = [(fact, MUTED) for fact, holds in facts.items() if holds]
+    if proposal.undecided or proposal.id in review.staged.obstacles:
+        tags = [*((each.mark, WARNING) for each in review.cautions(proposal)[:2]), *tags]
+    return [(f" ({tag})", style) for tag, style in tags]

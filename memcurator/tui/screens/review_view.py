@@ -1,232 +1,195 @@
-"""What the Review screen prints beside its list."""
+"""What is printed about one proposal: what it would do, what is close to it, and its evidence."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from memcurator.matching import word_diff
-from memcurator.model.draft import Evidence, Match
+from memcurator.errors import MemcuratorError
+from memcurator.inbox.excerpt import Transcripts
+from memcurator.matching import shared_words
+from memcurator.model.draft import Evidence
+from memcurator.model.proposal import Proposal
 from memcurator.model.transcript import Turn
-from memcurator.review.item import Item, SummaryItem
-from memcurator.review.open_review import OpenReview
-from memcurator.text import count, one_line
-from memcurator.tui.common_view import SPEAKERS, Side, side_by_side, summary_blocks
+from memcurator.model.triggers import Trigger
+from memcurator.review import amending
+from memcurator.review.closeness import Close
+from memcurator.review.effects import effects
+from memcurator.review.review import Review
+from memcurator.text import one_line
+from memcurator.triggers.backtest import Result
+from memcurator.triggers.wording import sentence
+from memcurator.tui.common_view import SPEAKERS, authorship, effect_blocks, summary_blocks
 from memcurator.tui.text import (
     KEY,
+    MATCH,
     MUTED,
     WARNING,
     Block,
+    KeyFor,
     Part,
     day,
-    day_and_time,
-    difference,
+    heading,
+    hints,
     labelled,
     line,
     remark,
 )
 
-KeyFor = Callable[[str], str]
-
 QUOTES_SHOWN = 12
-_CHOICES = {
-    "duplicate": {"approve": "add as a source", "merge": "merge", "keep_both": "keep both"},
-    "conflict": {"approve": "choose", "merge": "replace", "drop": "keep the stored"},
-    "similar": {"merge": "merge", "approve": "keep both", "drop": "keep the stored"},
-    "replaces": {"approve": "make this change", "drop": "keep the stored"},
+_RELATIONS = {"duplicate": "The same as", "conflict": "In conflict with", "related": "Close to"}
+_KEYS = {
+    ("entry", "duplicate"): {
+        "approve": "adds a source",
+        "merge": "merges",
+        "keep_both": "keeps both",
+    },
+    ("entry", "conflict"): {"approve": "chooses", "merge": "replaces it"},
+    ("entry", "related"): {"approve": "keeps both", "merge": "merges"},
 }
 
 
 class Look(NamedTuple):
-    width: int
+    key_for: KeyFor
     marks: bool  # spell differences out, since there is no colour
+    transcripts: Transcripts
+    tested: Callable[[tuple[Trigger, ...]], Result | None]  # None until the sessions are indexed
 
 
-def whereabouts(opened: OpenReview, narrow: bool) -> str:
-    facts = [opened.inbox.project.name]
-    if not (narrow or opened.is_backlog):
-        facts += [opened.session.format, day_and_time(opened.session.updated)]
-    return " | ".join(filter(None, facts))
-
-
-def standing(opened: OpenReview, problems: list[str], key_for: KeyFor) -> Part:
-    decisions = opened.review.decisions
-    tally = Counter(item.choice for item in decisions.items if not item.undecided)
-    staged = [f"{number} {choice}" for choice, number in tally.items()]
-    if summaries := sum(row.choice == "approved" for row in decisions.summaries):
-        staged.append(count(summaries, "summary"))
-    warned = f"{count(len(problems), 'warning')} ({key_for('problems')}). " if problems else ""
-    elsewhere = f"{opened.elsewhere} " if opened.elsewhere else ""
-    text = f"Staged: {', '.join(staged)}. " if staged else ""
-    return line((warned + elsewhere, WARNING), (f"{text}Nothing is written yet.", MUTED))
-
-
-def candidate(opened: OpenReview, item: Item, key_for: KeyFor) -> list[Block]:
-    proposed = item.proposed
-    blocks = [
-        _headline(item, key_for),
-        *_cautions(opened, item),
-        labelled("topic", (item.topic, "$primary")),
-        labelled("by", _author(opened, item), most=1),
-        labelled("why", proposed.why),
+def details(review: Review, proposal: Proposal, close: Close | None, look: Look) -> list[Block]:
+    parts = [
+        [remark(each.text, WARNING) for each in review.cautions(proposal) if each.text],
+        beside(review, proposal, close, look) if close else [],
+        _what_it_does(review, proposal, look),
+        list(_triggers(amending.triggers_of(proposal), look)),
+        evidence(proposal, look.transcripts),
+        _filing(proposal),
     ]
-    if proposed.files:
-        blocks.append(labelled("files", ", ".join(proposed.files), most=1))
+    return [block for part in parts if part for block in (*part, Block())][:-1]
+
+
+def about(review: Review, proposal: Proposal, close: Close | None, look: Look) -> list[Block]:
+    """What a choice between its answers rests on."""
+    if close:
+        return beside(review, proposal, close, look)[:3]
+    told = [proposal.reason, *(each.text for each in proposal.cautions)]
+    blocks = [Block((proposal.text, "bold")), *(Block(each) for each in told if each)]
+    return [*blocks, *evidence(proposal, look.transcripts)]
+
+
+def _what_it_does(review: Review, proposal: Proposal, look: Look) -> list[Block]:
+    if summary := amending.summary_of(proposal):
+        return [*summary_blocks(summary), remark(authorship(summary).capitalize())]
+    if proposal.kind == "passage" and not proposal.edited:
+        return [Block(hints(look.key_for, approve="opens it, to be worded as a lesson"))]
+    if amending.addition(proposal) and proposal.choice != "merged":
+        return []
+    blocks = [Block(proposal.reason)] if proposal.reason and proposal.kind == "change" else []
+    blocks += [heading(each.label) for each in proposal.options[:1]]
+    with suppress(MemcuratorError):  # it rests on other staged edits, or no longer fits
+        found = effects(review.staged.alone(proposal.changes).deltas)
+        # A trigger has its own lines below.
+        telling = (it._replace(triggers=()) for it in found if it.before or not it.triggers)
+        blocks += effect_blocks(telling, marks=look.marks)
+    if others := [each.label for each in proposal.options[1:]]:
+        blocks.append(Block(hints(look.key_for, keep_both="or: " + "; ".join(others))))
     return blocks
 
 
-def in_brief(
-    opened: OpenReview, item: Item, match: Match | None, key_for: KeyFor, look: Look
-) -> list[Block]:
-    """A candidate and its nearest entry, in the few lines that a small window has for them."""
-    cautions = _cautions(opened, item)
-    if match and opened.review.conflict(item) == match:
-        return [*side_by_side(*sides(opened, item, match), *look), *cautions]
-    blocks = [_headline(item, key_for), *cautions]
-    if not item.is_passage:
-        facts = filter(None, (item.topic, f"by {_author(opened, item)}", item.proposed.why))
-        blocks.append(Block((" | ".join(facts), MUTED), most=1))
-    if match:
-        stored = difference(word_diff(match.text, item.text)[0], "-", look.marks)
-        blocks.append(Block(stored, (f"{_kind(item, match)}: ", WARNING), most=2))
+def _filing(proposal: Proposal) -> list[Block]:
+    if (add := amending.addition(proposal)) is None:
+        return []
+    facts: dict[str, Part] = {
+        "topic": (add.topic, "$primary"),
+        "why": proposal.reason,
+        "files": ", ".join(add.files),
+    }
+    return [labelled(label, fact, most=3) for label, fact in facts.items() if fact]
+
+
+def _triggers(when: tuple[Trigger, ...], look: Look) -> Iterator[Block]:
+    for trigger in when:
+        said, result = sentence(trigger), look.tested((trigger,))
+        tested = f" {result}." if result else " Testing it on past sessions..."
+        is_noisy = result and result.fires_in_most
+        noisy = " That is most sessions: it may only be noise." if is_noisy else ""
+        yield Block(line((f"It {said}.", "$accent"), tested, (noisy, WARNING)))
+    if when:
+        soften = "only reminds" if any(each.stop for each in when) else ""
+        yield Block(hints(look.key_for, calls="those calls", triggers="edits", soften=soften))
+
+
+def calls(result: Result) -> list[Block]:
+    blocks = [Block((f"{result}.", "bold"))]
+    for each in result.fired:
+        where = f"{day(each.day)}, session {each.session_id[:8]}, turn {each.turn}"
+        blocks += [Block(), remark(f"{where}: {'stopped' if each.stop else 'reminded'}")]
+        blocks.append(Block(each.excerpt, "  "))
     return blocks
 
 
-def _headline(item: Item, key_for: KeyFor) -> Block:
-    if not item.is_passage:
-        return Block((item.outcome, "bold"))
-    opens = (key_for("approve"), KEY)
-    return Block(line("A passage, not a lesson yet: ", opens, " to word it."))
+def beside(review: Review, proposal: Proposal, close: Close, look: Look) -> list[Block]:
+    """The two texts, with the words that they share marked."""
 
+    def marked(runs: Sequence[tuple[str, bool]]) -> Part:
+        form = "*{}*" if look.marks else "{}"
+        return line(*((form.format(text), MATCH) if same else text for text, same in runs))
 
-def _author(opened: OpenReview, item: Item) -> str:
-    models = (draft.model for draft in opened.review.drafts if draft.session.key in item.sessions)
-    author = {
-        "model": next(filter(None, models), "a model"),
-        "rules": "the rules, with no model",
-        "agent": "the agent",
-        "import": "the imported file",
-        "user": "you",
-    }[item.proposed.origin]
-    return f"{author}; edited" if item.edited else author
-
-
-def _cautions(opened: OpenReview, item: Item) -> list[Block]:
-    latest, warnings = opened.review.latest(item), opened.warnings(item)
-    rejection = opened.review.lookup.rejection(item.proposed)
-    cautions = [
-        latest.overruled_by and f"A later session overruled this: {latest.overruled_by}",
-        rejection and f"You rejected this on {day(rejection.at)}; it has been said again.",
-        latest.stated and f"Already stated in {latest.stated}.",
-        "reword" in warnings and "This does not stand alone yet: reword it.",
-        "inferred" in warnings and "Inferred by the model; nobody put it into words.",
+    theirs, ours = shared_words(close.text, amending.headline(proposal))
+    what = {"entry": "a stored entry", "line": close.id, "candidate": "another candidate"}
+    reason = (f" ({close.reason})" if close.reason else "", MUTED)
+    keys = _KEYS.get((close.kind, close.relation), {"merge": "merges" * (close.kind != "line")})
+    more = "the next one" * (len(review.closeness.to(proposal)) > 1)
+    offered = hints(look.key_for, **keys, other_match=more)
+    return [
+        Block(
+            line((f"{_RELATIONS[close.relation]} {what[close.kind]}", f"bold {WARNING}"), reason)
+        ),
+        labelled("that", marked(theirs), most=6),
+        labelled("this", marked(ours), most=6),
+        *([Block(offered)] if offered.plain else []),
     ]
-    return [Block((caution, WARNING), most=3) for caution in cautions if caution]
 
 
-def quotes_counted(item: Item) -> str:
-    quotes = len(item.proposed.evidence)
-    return count(quotes, "quote") if quotes > 1 else ""
+def evidence(proposal: Proposal, transcripts: Transcripts) -> list[Block]:
+    quotes = list({(it.session, it.ref, it.turn): it for it in proposal.evidence[::-1]}.values())[
+        ::-1
+    ]
+    shown = [_quote(each, transcripts, several=len(quotes) > 1) for each in quotes[:QUOTES_SHOWN]]
+    rest = [remark(f"And {len(quotes) - QUOTES_SHOWN} more.")] * (len(quotes) > QUOTES_SHOWN)
+    return [*(block for quote in shown for block in quote), *rest]
 
 
-def evidence(opened: OpenReview, item: Item) -> list[Block]:
-    turns: dict[object, Evidence] = {}
-    for each in item.proposed.evidence:
-        turns.setdefault((each.session, each.ref, each.turn), each)
-    quotes = list(turns.values())
-    blocks = [block for each in quotes[:QUOTES_SHOWN] for block in (*_quote(opened, each), Block())]
-    if len(quotes) > QUOTES_SHOWN:
-        return [*blocks, remark(f"And {len(quotes) - QUOTES_SHOWN} more.")]
-    return blocks[:-1] or [remark("No quote backs this entry.")]
-
-
-def _quote(opened: OpenReview, quote: Evidence) -> list[Block]:
+def _quote(quote: Evidence, transcripts: Transcripts, *, several: bool) -> list[Block]:
     def neighbour(message: tuple[Turn, str] | None, most: int) -> list[Block]:
-        if message is None:
+        if message is None or several:
             return []
         turn, text = message
-        return [Block((text, MUTED), (_gutter(" ", turn.index, turn.role), MUTED), most)]
+        return [Block((text, MUTED), (f"  {SPEAKERS[turn.role]:<6}", MUTED), most)]
 
-    quoted = (one_line(quote.quote), "bold")
-    if quote.ref:
-        return [remark(quote.ref, "$primary"), Block(quoted, ("> ", KEY))]
-    origin = _origin(opened, quote.session)
-    gutter = (_gutter(">", quote.turn, quote.role), KEY)
-    if (around := opened.transcripts.excerpt(quote)) is None:
+    if quote.ref and not quote.session:
+        lines = (Block(text, ("| ", MUTED)) for text in quote.quote.split("\n"))
+        return [remark(quote.ref, "$primary"), *lines]
+    session = transcripts.session(quote.session)
+    said = f"{day(session.updated)}, {session.format}: {session.title}" if session else ""
+    origin = [Block((said, "$primary"), most=1)] if said else []
+    quoted, gutter = (one_line(quote.quote), "bold"), (f"> {SPEAKERS[quote.role]:<6}", KEY)
+    if (around := transcripts.excerpt(quote)) is None:
         return [*origin, Block(quoted, gutter)]
     body = line((around.lead_in, MUTED), quoted, (around.follow_on, MUTED))
-    return [*origin, *neighbour(around.before, 1), Block(body, gutter), *neighbour(around.after, 2)]
+    return [*origin, *neighbour(around.before, 2), Block(body, gutter), *neighbour(around.after, 2)]
 
 
-def _origin(opened: OpenReview, session_key: str) -> list[Block]:
-    """In a queue, which of its sessions this is from."""
-    session = opened.review.sessions.get(session_key)
-    if session is None or not opened.is_backlog:
-        return []
+def nothing_to_review(review: Review, key_for: KeyFor) -> list[Block]:
+    session, hidden = review.pile.session, list(review.rows.values())
+    does = {
+        "more": any(it.kind != "summary" for it in hidden) and "shows the weaker candidates.",
+        "summary": any(it.kind == "summary" for it in hidden) and "offers a summary.",
+        "open": session and "opens the transcript.",
+        "add": "adds an entry by hand.",
+        "write": session and "marks the session as reviewed.",
+    }
     return [
-        Block((f"{day(session.updated)} {session.format}: {session.title}", "$primary"), most=1)
+        Block(("No lesson waits here." if session else "Nothing waits.", "bold"), " "),
+        Block(),
+        *(Block(text, (f" {key_for(action)} ", KEY)) for action, text in does.items() if text),
     ]
-
-
-def _gutter(mark: str, index: int, role: str) -> str:
-    return f"{mark}{index:<4}{SPEAKERS[role]:<6}"
-
-
-def matches_counted(opened: OpenReview, item: Item, match: Match | None, key_for: KeyFor) -> str:
-    matches = opened.review.matches(item)
-    if match is None or not matches[1:]:
-        return ""
-    return f"{matches.index(match) + 1} of {len(matches)} ({key_for('other_match')})"
-
-
-def comparison(stored: str, new: str, *, marks: bool) -> list[Block]:
-    before, after = word_diff(stored, new)
-    return [
-        labelled("stored", difference(before, "-", marks), most=4),
-        labelled("new", difference(after, "+", marks), most=4),
-    ]
-
-
-def sides(opened: OpenReview, item: Item, match: Match) -> tuple[Side, Side]:
-    """A stored entry, and the candidate that contradicts it."""
-    entry = opened.review.lookup.memory.entries.get(match.id)
-    session = opened.review.sessions.get(next(iter(item.sessions), ""), opened.session)
-    stored = Side("Stored", entry.added if entry else "", match.text)
-    return stored, Side("New", session.updated, item.text)
-
-
-def _kind(item: Item, match: Match) -> str:
-    return "replaces" if item.proposed.revises else match.relation.replace("related", "similar")
-
-
-def similar(
-    opened: OpenReview, item: Item, match: Match | None, key_for: KeyFor, look: Look
-) -> list[Block]:
-    if match is None:
-        return [remark("Nothing like this is stored.")]
-    entry = opened.review.lookup.memory.entries[match.id]
-    facts = f"saved {day(entry.added)} in {entry.topic}, from {count(len(entry.sources), 'source')}"
-    kind = _kind(item, match)
-    offers = (line((key_for(action), KEY), f" {text}  ") for action, text in _CHOICES[kind].items())
-    verdict = (f"{kind}: {match.reason}; " if match.reason else f"{kind}; ", WARNING)
-    if kind == "conflict":
-        both = side_by_side(*sides(opened, item, match), *look)
-    else:
-        both = comparison(match.text, item.text, marks=look.marks)
-    return [*both, Block(line(verdict, (facts, MUTED)), most=2), Block(line(*offers))]
-
-
-def summary(opened: OpenReview, row: SummaryItem | None, key_for: KeyFor) -> list[Block]:
-    if row:
-        return [*_origin(opened, row.key), *summary_blocks(row.summary)]
-    if opened.review.decisions.summaries:
-        return [remark(f"{key_for('summary')} offers a summary, assembled from the transcript.")]
-    return [remark(why_no_summary(opened))]
-
-
-def why_no_summary(opened: OpenReview) -> str:
-    if opened.is_import:
-        return "An import has no summary."
-    if any(draft.summary for draft in opened.review.drafts):
-        return "The summary is approved already; see Sessions."
-    least = opened.inbox.settings.min_messages
-    return f"A session of under {least} messages is not summarised."

@@ -1,6 +1,7 @@
 """Framed lists and text that draw only their visible lines, so that size costs nothing."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Generic, TypeVar
 
 from textual import events
@@ -165,7 +166,9 @@ class Rows(Pane, Generic[Row]):
     def _keep_cursor_in_sight(self) -> None:
         if self.room:
             above = min(2, self.size.height // 3)
-            around = Region(0, max(self.cursor - above, 0), 1, above + 1 + above // 2)
+            wrapped = takewhile(self._continues, self.rows[self.cursor + 1 : self.cursor + 20])
+            below = min(len(list(wrapped)) + above // 2, self.size.height - above - 1)
+            around = Region(0, max(self.cursor - above, 0), 1, above + 1 + below)
             self.scroll_to_region(around, animate=False, immediate=True, force=True, x_axis=False)
 
     def _height(self) -> int:

@@ -6,8 +6,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from memcurator.agents.context.layout import OPENING
-from memcurator.agents.deliveries import load_deliveries
 from memcurator.curator import Curator
+from memcurator.deliveries import load_deliveries
 from memcurator.model.changes import Add, Summarize
 from memcurator.model.memory import Summary
 from memcurator.model.transcript import Session

@@ -29,7 +29,7 @@ def rank(
         projects = {elsewhere[index - len(ours)][0] for index in group if index >= len(ours)}
         if members:
             lesson = _fold(members, len(projects))
-            standing = not lesson.weak, lesson.ready, not lesson.overruled_by
+            standing = not lesson.weak, lesson.is_stated, lesson.ready, not lesson.overruled_by
             ranked.append((standing, _sessions(members) + len(projects), lesson))
     ranked.sort(key=lambda row: (*row[:2], row[2].score), reverse=True)
     return [lesson for *_, lesson in ranked]
@@ -75,12 +75,14 @@ def _fold(members: list[Candidate], other_projects: int) -> Candidate:
         members[0],
         evidence=tuple(evidence.values()),
         files=tuple(files),
+        when=next((each.when for each in members if each.when), ()),
+        loosens=any(each.loosens for each in members),
         stated=next((each.stated for each in members if each.stated), ""),
         repeats=next((each.repeats for each in members if each.repeats), ""),
         contradicts=next((each.contradicts for each in members if each.contradicts), ""),
     )
     # It stands if it was said again after whatever overruled it. The newest come first.
-    lesson = replace(lesson, overruled_by=newest.overruled_by, delicate=newest.delicate)
+    lesson = replace(lesson, overruled_by=newest.overruled_by)
     if (sessions := _sessions(members)) > 1:
         agents = {quote.session.partition(":")[0] for quote in evidence.values()}
         whom = f", to {len(agents)} agents" if len(agents) > 1 else ""

@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from memcurator.extraction.known_topics import KnownTopics
-from memcurator.inbox.settled import Settled
 from memcurator.matching import Matcher
 from memcurator.model.draft import Candidate, Match
-from memcurator.model.memory import Memory, Rejection
+from memcurator.model.memory import Entry, Memory, Rejection
+from memcurator.review.settled import Settled
 
 if TYPE_CHECKING:
     from memcurator.matching.semantic import Embedder
 
-_MODEL_SAYS = "so the model says"
+MODEL_SAYS = "so the model says"
 
 
 class MemoryLookup:
@@ -47,40 +45,42 @@ class MemoryLookup:
                 self.memory.rejections[rejected.matches[0].id] if repeats else None
             )
 
-    def matches(self, candidate: Candidate, text: str) -> list[Match]:
-        """The entries worth showing beside a candidate that now says `text`, likeliest first."""
-        if candidate.revises:
-            entry = self.memory.entries.get(candidate.revises)
-            differs = entry and entry.text != text
-            return [Match(entry.id, entry.text, 1, "related")] if entry and differs else []
+    def matches(
+        self, text: str, repeats: Sequence[str] = (), contradicts: Sequence[str] = ()
+    ) -> list[Match]:
+        """The entries worth showing beside a text, the likeliest first."""
         self.look_up([text])
         matches = self._nearest[text]
-        named = None if text != candidate.text else self._named_by_model(candidate, matches)
+        named = self._named_by_model(repeats, contradicts, matches)
         return [named, *(each for each in matches if each.id != named.id)] if named else matches
 
-    def rejection(self, candidate: Candidate) -> Rejection | None:
-        self.look_up([candidate.text])
-        twin = self.memory.rejections.get(self.settled.became(candidate.same_as))
-        return self._rejected[candidate.text] or twin
+    def rejection(self, text: str, repeats: Sequence[str] = ()) -> Rejection | None:
+        self.look_up([text])
+        return self._rejected[text] or self.memory.rejections.get(self.settled.became(repeats))
 
     def excludes(self, candidate: Candidate) -> bool:
         """Whether it was erased, or the same turn gave it in other words and that was rejected."""
         if self.memory.is_forgotten(candidate.text):
             return True
-        rejection = self.rejection(candidate)
+        rejection = self.rejection(candidate.text, candidate.same_as)
         anchors = {source.anchor for source in rejection.sources} if rejection else set()
         return any(each.anchor in anchors for each in candidate.evidence if each.anchor)
 
-    def _named_by_model(self, candidate: Candidate, matches: list[Match]) -> Match | None:
-        # It may have named a waiting lesson, which has been approved since.
-        opposite = candidate.contradicts or self.settled.became(candidate.opposes)
-        same = candidate.repeats or self.settled.became(candidate.same_as)
-        entries = self.memory.entries
-        entry = entries.get(opposite) or entries.get(same)
-        if entry is None or entry.pruned:
+    def _named_by_model(
+        self, repeats: Sequence[str], contradicts: Sequence[str], matches: list[Match]
+    ) -> Match | None:
+        opposite = self._entry_among(contradicts)
+        if (entry := opposite or self._entry_among(repeats)) is None:
             return None
         ours = next((match for match in matches if match.id == entry.id), None)
         if ours and ours.relation == "conflict":
             return ours
-        named = Match(entry.id, entry.text, ours.score if ours else 0, "duplicate", _MODEL_SAYS)
-        return replace(named, relation="conflict") if entry.id == opposite else named
+        score = ours.score if ours else 0
+        return Match(
+            entry.id, entry.text, score, "conflict" if opposite else "duplicate", MODEL_SAYS
+        )
+
+    def _entry_among(self, names: Sequence[str]) -> Entry | None:
+        """A model may have named a waiting lesson, which has been approved since."""
+        entries = map(self.memory.entries.get, (*names, self.settled.became(names)))
+        return next((entry for entry in entries if entry and not entry.pruned), None)

@@ -1,5 +1,7 @@
 """What the user has dealt with already, so that the same evidence is never offered twice."""
 
+from collections.abc import Sequence
+
 from memcurator.model.draft import Candidate, Draft, evidence_key
 from memcurator.model.memory import Memory, Summary
 
@@ -23,7 +25,7 @@ class Settled:
         """Approved or rejected, as against merely dismissed."""
         return not self._decided.keys().isdisjoint(keys)
 
-    def became(self, keys: tuple[str, ...]) -> str:
+    def became(self, keys: Sequence[str]) -> str:
         """The id of the entry or the rejection that one of these was stored with, if any."""
         return next((self._decided[key] for key in keys if key in self._decided), "")
 

@@ -1,10 +1,11 @@
 """Finding a quote in its transcript again, with what was said around it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.inbox import Inbox
 from memcurator.inbox.locate import transcript_of
 from memcurator.model.draft import Evidence
 from memcurator.model.memory import Memory
@@ -26,33 +27,37 @@ class Excerpt(NamedTuple):
 class Transcripts:
     """Those behind a review's quotes. Each is read on first use, so do that in a worker."""
 
-    def __init__(self, memory: Callable[[], Memory]) -> None:
-        self._memory = memory
-        self.at_hand: dict[str, Transcript] = {}  # by session key
+    def __init__(self, inbox: Inbox, piped: Transcript | None = None) -> None:
+        self._inbox = inbox
+        self._at_hand = {piped.session.key: piped} if piped else {}  # by session key
         self._excerpts: dict[Evidence, Excerpt | None] = {}
+        self._forgotten = inbox.store.read().forgotten
 
-    def read(self, session: Session, progress: Progress) -> Transcript:
-        if session.format == "import":
-            raise MemcuratorError(
-                "An import has no transcript; each quote names its file and line."
-            )
-        known = self.at_hand.get(session.key)
-        if known is None or (session.path and known.session.updated < session.updated):
-            self.at_hand[session.key] = transcript_of(session, progress)
-            self.forget_excerpts()
-        return self.at_hand[session.key]
+    def session(self, key: str) -> Session | None:
+        card = self._inbox.index.cards.get(self._inbox.kept.path(key).name)
+        draft = None if card else self._inbox.kept.load(key)
+        return card.session if card else draft.session if draft else None
 
-    def read_ahead(self, sessions: Iterable[Session], progress: Progress) -> None:
+    def read(self, key: str, progress: Progress) -> Transcript:
+        if key not in self._at_hand:
+            if (session := self.session(key)) is None:
+                raise MemcuratorError("There is no transcript behind this.")
+            self._at_hand[key] = transcript_of(session, progress)
+        return self._at_hand[key]
+
+    def read_ahead(self, keys: Iterable[str], progress: Progress) -> None:
         """Where one cannot be read, its quotes are shown alone."""
-        for session in sessions:
+        for key in keys:
             progress(0, 1)
             with suppress(MemcuratorError):
-                self.read(session, progress)
+                self.read(key, progress)
 
     def excerpt(self, evidence: Evidence) -> Excerpt | None:
-        transcript = self.at_hand.get(evidence.session)
+        transcript, memory = self._at_hand.get(evidence.session), self._inbox.store.read()
+        if memory.forgotten != self._forgotten:
+            self._excerpts, self._forgotten = {}, memory.forgotten
         if transcript and evidence not in self._excerpts:
-            self._excerpts[evidence] = excerpt(transcript, evidence, self._memory())
+            self._excerpts[evidence] = excerpt(transcript, evidence, memory)
         return self._excerpts.get(evidence)
 
     def passage(self, evidence: Evidence) -> str:
@@ -62,9 +67,6 @@ class Transcripts:
         quote = (around.turn, f"{around.lead_in}{evidence.quote}{around.follow_on}")
         said = filter(None, (around.before, quote, around.after))
         return "\n".join(f"{turn.role}: {text}" for turn, text in said)
-
-    def forget_excerpts(self) -> None:
-        self._excerpts = {}
 
 
 def turn_of(transcript: Transcript, evidence: Evidence) -> Turn | None:

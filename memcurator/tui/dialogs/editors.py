@@ -1,0 +1,145 @@
+"""The forms for words and triggers. A model can help, once the user has agreed to one."""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+
+from memcurator.config import Provider
+from memcurator.curator import Curator
+from memcurator.extraction.rewording import merge_request, reword_request, wording_by
+from memcurator.inbox.excerpt import Transcripts
+from memcurator.llm.clients import CLIENTS
+from memcurator.llm.protocol import Request
+from memcurator.matching import merged_text
+from memcurator.model.memory import Memory, Summary
+from memcurator.model.proposal import Proposal
+from memcurator.model.triggers import Trigger
+from memcurator.review import amending
+from memcurator.review.review import Review
+from memcurator.triggers.wording import EXAMPLE, as_line, parse_line
+from memcurator.tui.dialogs.asking import with_model
+from memcurator.tui.dialogs.form import Field, Form, Rewrite
+from memcurator.tui.keyed import Outcome
+from memcurator.tui.text import MUTED, Block, labelled, remark
+
+TRIGGERS = "Triggers; empty for none"
+
+
+def for_proposal(
+    owner: Curator,
+    review: Review,
+    proposal: Proposal,
+    above: Sequence[Block],
+    transcripts: Transcripts,
+    then: Callable[[str, bool], Outcome],
+) -> Form:
+    """`then` is given what was done, and whether the user accepted it rather than left."""
+
+    def edit(approve: bool, text: str, other: str | None = None) -> Outcome:
+        if summary:
+            return then(review.edit_summary(proposal, other or "", text, approve=approve), approve)
+        return then(review.edit(proposal, text, other, approve=approve), approve)
+
+    accept, keep = partial(edit, True), partial(edit, False)
+    if summary := amending.summary_of(proposal):
+        return summary_form(summary, accept, keep)
+    fields = [Field("Text", amending.editable(proposal), lines=4)]
+    if add := amending.addition(proposal):
+        others = (it.topic for it in map(amending.addition, review.shown()) if it)
+        fields.append(topic_field(add.topic, [*review.lookup.memory.topics, *others]))
+    is_shared = not owner.is_personal(*proposal.places, *(each.ref for each in proposal.evidence))
+    rewrite = from_evidence(owner, lambda: list(map(transcripts.passage, proposal.evidence)))
+    return Form(
+        "Edit, and approve",
+        fields,
+        accept,
+        above=above,
+        keep=keep,
+        rewrite=rewrite if is_shared else None,
+    )
+
+
+def new_entry(owner: Curator, memory: Memory, submit: Callable[[str, str], Outcome]) -> Form:
+    fields = [Field("Text", lines=4), topic_field("", list(memory.topics))]
+    return Form("Add an entry", fields, submit, rewrite=from_evidence(owner, list))
+
+
+def topic_field(topic: str, topics: Sequence[str]) -> Field:
+    hint = "Topic" if topic else "Topic, such as pitfalls/tests; empty lets memcurator choose"
+    return Field(hint, topic, suggestions=list(dict.fromkeys(topics)))
+
+
+def summary_form(
+    summary: Summary,
+    submit: Callable[[str, str], Outcome],
+    keep: Callable[[str, str], Outcome] | None = None,
+) -> Form:
+    """`submit` and `keep` get the text, then the title."""
+    fields = [
+        Field("Summary", summary.text, lines=12, paragraphs=True),
+        Field("Title", summary.title),
+    ]
+    return Form("Edit the summary", fields, submit, keep=keep)
+
+
+def for_triggers(
+    rule: str, when: Sequence[Trigger], submit: Callable[[tuple[Trigger, ...]], Outcome]
+) -> Form:
+    above = [
+        Block((rule, "bold")),
+        labelled("such as", (EXAMPLE, MUTED)),
+        remark(
+            "A trigger is one of runs, edits, asked or fails. Narrow it with writes, "
+            "unless_writes, on_branch, after_editing, unless_edited or unless_ran."
+        ),
+    ]
+    field = Field(TRIGGERS, as_line(when), lines=4)
+    return Form("When should it arrive?", [field], lambda it: submit(parse_line(it)), above=above)
+
+
+def merge_form(
+    owner: Curator,
+    title: str,
+    texts: Sequence[str],
+    submit: Callable[[str], Outcome],
+    *,
+    above: Sequence[Block] = (),
+    keep: Callable[[str], Outcome] | None = None,
+    is_shared: bool = True,
+) -> Form:
+    """Opens on the texts joined. A model that the user has agreed to drafts one sentence."""
+    offer = reduce(merged_text, texts)
+
+    def request(draft: str, memory: Memory) -> Request:
+        return merge_request(texts, "" if draft == offer else draft, memory)
+
+    provider, answer = owner.consent().in_app()
+    has_model = is_shared and provider != "none" and answer == "given"
+    return Form(
+        title,
+        [Field("The entry will say", offer, lines=4)],
+        submit,
+        above=above,
+        keep=keep,
+        rewrite=_by_model(owner, request) if is_shared else None,
+        rewrite_at_once=has_model and offer not in texts,
+    )
+
+
+def from_evidence(owner: Curator, evidence: Callable[[], Sequence[str]]) -> Rewrite:
+    return _by_model(owner, lambda draft, memory: reword_request(draft, evidence(), memory))
+
+
+def _by_model(owner: Curator, request: Callable[[str, Memory], Request]) -> Rewrite:
+    def rewrite(form: Form) -> Outcome:
+        def send(provider: Provider) -> None:
+            client, memory = CLIENTS[provider](owner.settings), owner.store.read()
+            asked, seconds = request(form.text, memory), owner.settings.llm_timeout
+            form.wait_for_words(client.label, partial(wording_by, client, asked, memory, seconds))
+
+        def sent() -> str:
+            asked = request(form.text, owner.store.read())
+            return f"{asked.instructions}\n\n{asked.content}"
+
+        return with_model(form, owner, send, sent)
+
+    return rewrite

@@ -1,0 +1,82 @@
+"""The way in: one question about a model, drafting, verifying the rule files, and one queue."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from memcurator.config import Provider
+from memcurator.curator import Curator
+from memcurator.inbox.drafting import Drafting
+from memcurator.llm.consent import HOW_TO_GET_A_MODEL
+from memcurator.llm.job import Job
+from memcurator.model.progress import Progress
+from memcurator.text import count
+from memcurator.tui.dialogs.asking import confirm, run_task
+from memcurator.tui.dialogs.model_choice import ModelChoice, require_choice
+from memcurator.tui.dialogs.opening import open_best
+from memcurator.tui.keyed import Keyed, Outcome
+from memcurator.tui.shell import shell_of
+
+
+async def greet(screen: Keyed, undrafted: Curator | None) -> None:
+    """`undrafted` is the project of the newest session that waits for a model, if one does."""
+    provider, answer = (undrafted or screen.curator).consent().in_app()
+    if answer != "unasked":
+        return
+    if undrafted and provider != "none":
+        await choose_model(screen, undrafted, unasked=True)
+    elif undrafted:
+        server = f"For a local server, press {screen.key_for('model')}"
+        screen.say(f"A model finds far more lessons: {HOW_TO_GET_A_MODEL}. {server}.")
+    elif provider != "none" and (lines := screen.curator.personal().files.lines):
+        check = f"{screen.key_for('verify')} in Audit ({screen.key_for('audit')})"
+        screen.say(
+            f"Your agents have {count(len(lines), 'rule')}. {check} holds them against the code."
+        )
+
+
+async def choose_model(screen: Keyed, owner: Curator, *, unasked: bool = False) -> None:
+    """A first yes drafts at once what the question has stated. A later change only holds."""
+    require_choice(owner)
+    provider, answer = owner.consent().in_app()
+    is_first, shell = provider == "none" or answer != "given", shell_of(screen)
+    jobs: dict[Provider, Job[Any]] = {}
+
+    def drafting() -> Drafting:
+        return Drafting(owner.inbox())
+
+    def plan(provider: Provider, progress: Progress) -> Job[Any]:
+        jobs[provider] = owner.job(drafting(), provider, progress)
+        return jobs[provider]
+
+    async def then(provider: Provider) -> str | None:
+        if not is_first:
+            return f"Saved. {screen.key_for('draft')} drafts the sessions that wait."
+        verify = partial(_offer_to_verify, screen, owner)
+        if provider in jobs:
+            await confirm(screen, owner, "", jobs[provider], started=verify)
+        else:  # the yes came before the count did
+            await run_task(screen, owner, drafting, question="Draft these?", started=verify)
+        return None
+
+    shell.asked = True
+    dialog = ModelChoice(owner, then, plan=plan, at_once=is_first)
+    await screen.app.push_screen(dialog.guarded(unasked=unasked))
+
+
+async def _offer_to_verify(screen: Keyed, owner: Curator) -> None:
+    """While the drafting runs, so that the user can answer and walk away."""
+    shell = shell_of(screen)
+    shell.model.then = _queue_opener(screen, owner)
+    if owner.personal().without(line.rule for line in owner.personal().files.lines):
+        question = "Also check your rule files against today's code?"
+        await run_task(screen, owner, owner.verifying, question=question)
+
+
+def _queue_opener(screen: Keyed, owner: Curator) -> Callable[[], Outcome]:
+    async def open_queue() -> None:
+        """Not for a user who has gone on to something else."""
+        if screen.app.screen is screen:
+            await open_best(screen, owner)
+
+    return open_queue
