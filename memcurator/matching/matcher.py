@@ -83,4 +83,5 @@ def _match(text: str, entry: Entry | Rule, score: float, is_nearest: bool) -> Ma
         relation = "related"
     else:
         relation, reason = "new", ""
-    return Match(entry.id, entry.text, round(min(score, 1.0), 3), relation, reason)
+    place = entry.id if isinstance(entry, Entry) else entry.place
+    return Match(place, entry.text, round(min(score, 1.0), 3), relation, reason)
