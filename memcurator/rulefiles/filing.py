@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from memcurator.errors import MemcuratorError
@@ -44,8 +45,8 @@ def adding(line: RuleLine, files: RuleFiles, when: tuple[Trigger, ...] = ()) -> 
     headings = [node for node in line.node.ancestors if node.kind == "heading"]
     category = category_of(named) or _category(line, [node.text for node in headings])
     sections = (phrasing.title(node.text) for node in headings if node.level > 1)
-    place = _subject([Path(scope.folder(file)).name])
-    subject = _subject([redact(scope.stem(file)), *sections])
+    place = _subject(Path(scope.folder(file)).name)
+    subject = _subject(redact(scope.stem(file)), *sections)
     if category == "module" and place:
         topic = f"modules/{place}/{subject or 'overview'}"
     elif place or subject:
@@ -81,7 +82,8 @@ def _told(headings: Iterable[str], memory_type: str) -> Category | None:
     return None
 
 
-def _subject(names: Iterable[str]) -> str:
+@lru_cache(maxsize=256)
+def _subject(*names: str) -> str:
     """The first of these names that says something, as part of a topic."""
     empty = _EMPTY_WORDS.split()
     for name in names:

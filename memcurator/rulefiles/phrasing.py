@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from memcurator.rulefiles import cues
 
@@ -39,14 +40,16 @@ _NO_SUBJECT = re.compile(
 _LABEL = re.compile(r"(?:`[^`]+`|[^\s:：]+(?: [^\s:：]+){0,2}?)(?: ?[:：]| [-—–→] )")
 _FILE_NAME = re.compile(r"[\w.-]+\.mdc?", re.IGNORECASE)
 # A heading made of these alone says nothing of what is below it, or nothing that could narrow it.
-_EMPTY = """a about additional agent agents ai always an and assistant basic best claude code coding
+_EMPTY_WORDS = """a about additional agent agents ai always an and assistant basic best claude code coding
     common context conventions copilot core critical cursor details development do dos essential
     gemini general guidance guide guideline guidelines hard important info information instruction
     instructions introduction key main mandatory memory misc more must note notes of other our
     overview practices preferences principles project quick reference reminders repo repository
     requirements rule rules standards summary system the tips"""
-_SUBJECTS = """architecture commands discipline gotchas organization patterns quality stack
+_BROAD_WORDS = """architecture commands discipline gotchas organization patterns quality stack
     structure style tech tooling tools workflow workflows"""
+_EMPTY = set(_EMPTY_WORDS.split())
+_BROAD = _EMPTY.union(_BROAD_WORDS.split())
 _DECORATION = re.compile(r"^(?:[^\w`@.(\[\"'<$/~❌🚫⛔✗✘]|\d+(?:[.)]|(?:\.\d+)+\.?) )+")
 _WORD = re.compile(
     r"`[^`]+`|[\u3040-\u9fff]{1,2}|[\u0e00-\u0eff]{1,5}|[^\W\u3040-\u9fff][^\s\u3040-\u9fff]*"
@@ -114,19 +117,20 @@ def leads_in(text: str) -> bool:
     return text.endswith((":", "："))
 
 
+@lru_cache(maxsize=256)
 def title(heading: str) -> str:
     """A heading without its number or emoji; empty if it says nothing about what is below."""
     words = _DECORATION.sub("", heading).rstrip(":： ")
-    return "" if _FILE_NAME.fullmatch(words) or _is_made_of(words, _EMPTY) else words
+    return "" if _FILE_NAME.fullmatch(words) or _words(words) <= _EMPTY else words
 
 
 def adds_nothing(title: str, text: str = "") -> bool:
     """Whether it is as broad as "Code style", or has only words that the text has too."""
-    return _is_made_of(title, " ".join([_EMPTY, _SUBJECTS, *re.findall(r"\w+", text.casefold())]))
+    return not (own := _words(title) - _BROAD) or own <= _words(text)
 
 
-def _is_made_of(text: str, words: str) -> bool:
-    return set(words.split()).issuperset(re.findall(r"[^\W_]+|[❌🚫⛔✗✘]", text.casefold()))
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+|[❌🚫⛔✗✘]", text.casefold()))
 
 
 def followed(first: str, second: str) -> str:

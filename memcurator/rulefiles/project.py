@@ -7,9 +7,8 @@ from pathlib import Path
 
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
-from memcurator.git import Checkout
 from memcurator.known_agents import AGENTS, agent_folder
-from memcurator.model.memory import Entry, Memory, Source
+from memcurator.model.memory import Memory, Source
 from memcurator.model.rule import Rule
 from memcurator.rulefiles import discovery, loading
 from memcurator.rulefiles.lines import RuleLine, lines_of
@@ -114,10 +113,6 @@ class RuleFiles:
             self._quotes[file] = Quotes(self.lines_in(file))
         return self._quotes[file].lines(source, place.line)
 
-    def entry_of(self, line: RuleLine, memory: Memory) -> Entry | None:
-        """The live entry that is linked to a line."""
-        return next((it for it in memory.live if line in map(self.line_of, it.sources)), None)
-
     def name_of(self, path: Path) -> str:
         """From the project's root, or from the home folder."""
         for folder, prefix in ((self.root, ""), (Path.home(), "~/"), (real(Path.home()), "~/")):
@@ -152,6 +147,6 @@ class RuleFiles:
     def is_global(self, path: Path) -> bool:
         """Whether a file speaks for all of the user's projects."""
         homes = (real(agent_folder(agent)) for agent in AGENTS)
-        notes = real(loading.auto_memory_folder(Checkout(self.root).root))
+        notes = real(loading.auto_memory_folder(self.root))
         is_elsewhere = self.root not in path.parents and notes not in path.parents
         return is_elsewhere and any(home in path.parents for home in homes)

@@ -1,6 +1,7 @@
 """What governs all the rules of a file: the paths that it is for, and the occasion."""
 
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from memcurator.rulefiles import cues, front_matter, phrasing
@@ -8,8 +9,10 @@ from memcurator.rulefiles.discovery import INSTRUCTION_NAMES
 from memcurator.rulefiles.tree import RuleFile
 
 _EVERYTHING = {"*", "**", "**/*", "**/*.*"}
+_per_file = lru_cache(maxsize=4)  # each of a file's lines asks the same
 
 
+@_per_file
 def paths(file: RuleFile) -> tuple[str, ...]:
     """Globs, or a folder that ends in a slash, from the project's root. None for all paths."""
     values = (value for key in ("paths", "applyTo", "globs") for value in file.fields.get(key, ()))
@@ -22,6 +25,7 @@ def paths(file: RuleFile) -> tuple[str, ...]:
     return tuple(below) or (f"{inner}/",)
 
 
+@_per_file
 def folder(file: RuleFile) -> str:
     """The part of the project that a nested instruction file speaks for."""
     parts = file.folder.parts
@@ -29,6 +33,7 @@ def folder(file: RuleFile) -> str:
     return "/".join(parts[:hidden]) if hidden is not None or not stem(file) else ""
 
 
+@_per_file
 def occasion(file: RuleFile) -> str:
     """When a file that an agent reads only on request is meant to be read."""
     description = file.field("description")
@@ -41,6 +46,7 @@ def occasion(file: RuleFile) -> str:
     return description if cues.LIMITS.match(description) else ""
 
 
+@_per_file
 def stem(file: RuleFile) -> str:
     """Empty for a name such as CLAUDE.md, which tells nothing."""
     path = PurePosixPath(file.name)
@@ -48,5 +54,6 @@ def stem(file: RuleFile) -> str:
     return "" if is_usual else path.name.partition(".")[0]
 
 
+@_per_file
 def title(file: RuleFile) -> str:
     return phrasing.title(re.sub(r"^\d+|[-_]", " ", file.field("name") or stem(file)).strip())
