@@ -67,7 +67,12 @@ def parse(fields: dict[str, Any]) -> Answer | None:
         _text(fields.get("title")),
         {name: sentences for name, sentences in parts.items() if sentences},
         tuple(map(_lesson, _items(lessons))),
-        tuple(_report(each) for each in _items(reports) if isinstance(each, dict)),
+        # A model that may say "arguable" keeps its doubts out of the other reports.
+        tuple(
+            _report(it)
+            for it in _items(reports)
+            if isinstance(it, dict) and it.get("basis") != "arguable"
+        ),
         # A model that passed the question over has not looked.
         tuple(fields.get("shown") or ()) if reports is not None else (),
     )

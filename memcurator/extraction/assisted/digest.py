@@ -21,7 +21,7 @@ _EXCERPT_LENGTHS = {
     "failed tool": 600,
     "step": 340,  # a command or an edit, by which a rule is kept or broken
     "thought": 400,
-    "tool": 200,
+    "tool": 400,
 }
 _OUTPUT_LENGTH = 100
 _TAGS = "turn|transcript|omitted|topics|rules|later|earlier|branch|memcurator"
@@ -112,7 +112,7 @@ def _is_step(turn: Turn) -> bool:
 def _excerpt(turn: Turn, cleared: Cleared) -> str:
     """Of a call that went well, what was asked matters more than what came back."""
     text = cleared(turn.text)
-    if turn.role == "tool" and not turn.failed:
+    if turn.role == "tool" and not turn.failed and turn.kind != "subagent":
         call, _, output = text.partition("\n")
         text = call if turn.paths else f"{call}\n{shorten(output, _OUTPUT_LENGTH)}".rstrip()
     return shorten(text, _EXCERPT_LENGTHS[_label(turn)])

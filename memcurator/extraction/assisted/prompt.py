@@ -50,18 +50,20 @@ and <later> ones, each after its id. Take no lesson from those. If the session i
 lesson that one of them has, or its opposite, still give it, and name that id. A lesson also \
 counts if the session wrote it into the project's docs.
 
-Go through <rules> one by one, holding each against the commands, the edited paths and what was \
-said. Report those that this session's work plainly called for, once each, with the first \
-outcome that fits. It does not matter whether the agent had seen the rule.
-- overturned: the human decided against it, or had the thing changed so that it no longer holds.
-- broken: the agent did what it rules out, fell into the trap that it warns of, or left out a \
-step that it requires, even once, and even if that was mended later or nobody noticed. A \
-call that a hook refused, and that the agent then put right, is followed.
-- relearned: the agent lacked what it says, and had to work that out again or be told.
-- followed: the agent had to make the very choice that it settles, and made it that way unaided.
-Most rules do not come up. Hold a rule to its own words and conditions: a shared subject, or work \
-in a file that it merely describes, is no occasion. Be thorough about slips, and report \
-followed only where a turn shows it beyond doubt.
+Report each of <rules> that this session's work called for, once, with the first outcome that \
+fits. It does not matter whether the agent had seen the rule.
+- overturned: the human knowingly decided against it. Doing what it suggests, or adding to it, is \
+not that.
+- relearned: what it says had to be found out again. The human said it again, or the agent or a \
+subagent got there by searching, trying or debugging, with or without a mistake first.
+- broken: the agent did or advised what it rules out, left out a step that it requires, or did a \
+kind of work without the command, helper or guide that it names for that, even if this was soon \
+mended. To call work ready counts as handing it in. A call that a hook refused, and that the \
+agent then put right, is followed.
+- followed: the agent had to make the very choice that it settles, and made it that way at once.
+First go through each correction, review finding, failure and long search: would a rule have \
+spared it? Then hold each rule against the commands and edits. Most rules do not come up: a \
+shared subject, or work in a file that a rule merely describes, is no occasion.
 
 {LANGUAGE}
 
@@ -88,9 +90,12 @@ cannot hold together with it; else "". A shared subject is not enough.
   - loosens: true if it would let an agent ask less, or skip a check or a test.
   - when: its triggers.
 - reports: each has rule (an id from <rules>, never from <later>), how (what happened, in under \
-20 words), outcome, turn and quote (as for evidence; for a slip, the turn where it happened), \
+20 words), outcome, basis, turn and quote (as for evidence; for a slip, where it happened), \
 instead (for overturned, the rule as it now stands, if any; else "") and when (for broken or \
-relearned, triggers that would catch it here and in other sessions; else []).
+relearned, triggers that would catch it here and in other sessions; else []). basis is "felt" if \
+someone remarked on it or it cost work, "plain" if anyone who read the rule and the turn would \
+agree, and else "arguable": a matter of degree or taste, a change that only brushes the rule's \
+subject, or a harmless other way to the same end.
 </{REQUEST_TAG}>"""
 
 _CONTINUED = (
@@ -111,6 +116,7 @@ SCHEMA = record(
             rule=TEXT,
             how=TEXT,
             outcome=TEXT | {"enum": list(get_args(Outcome))},
+            basis=TEXT | {"enum": ["felt", "plain", "arguable"]},
             turn={"type": "integer"},
             quote=TEXT,
             instead=TEXT,

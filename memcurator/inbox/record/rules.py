@@ -1,5 +1,6 @@
 """The rules that a model may be shown, and whether a session could have known each."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
@@ -81,9 +82,10 @@ class SharedRules:
 
 def reworded_among(text: str, others: Iterable[str]) -> str:
     """The one that is the same rule in other words, if any is. Shared headings prove nothing."""
+    heading_ends = [found.end() for found in re.finditer(": | — ", text)]
 
     def likeness(other: str) -> float:
-        start = len(heading) if other.startswith(heading := text.rpartition(" — ")[0]) else 0
+        start = max((end for end in heading_ends if other.startswith(text[:end])), default=0)
         return fuzz.token_sort_ratio(wording(text[start:]), wording(other[start:]))
 
     best = max(sorted(others), key=likeness, default="")

@@ -144,6 +144,7 @@ def test_a_report_needs_a_shown_rule_an_outcome_and_a_real_quote():
     faults = (
         {"rule": "e2"},
         {"outcome": "kept"},
+        {"basis": "arguable"},
         {"quote": "make import"},
         {"outcome": "overturned"},
     )
