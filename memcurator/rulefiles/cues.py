@@ -35,7 +35,8 @@ FORBIDS = _pattern(
         r"""not never \w+n['’]?ts \w+n['’]t avoid\w* forbid\w* prohibit\w* disallow\w* ban(?:s|ned)?
         incorrect discouraged unacceptable unsupported obsolete refrain refuse stop_doing no-\w+
         off.limits red_(?:flags?|lines?) (?:deny|block|black).?list denied dangerous smells?
-        bad wrong pitfalls untersagt verbot\w* vermeiden nicht_(?:erlaubt|tun) interdit\w*
+        bad wrong pitfalls nobody none untersagt
+        verbot\w* vermeiden nicht_(?:erlaubt|tun) interdit\w*
         éviter pas_faire prohibid\w+ proibid\w+ evitar no_hacer não_fazer vietato evitare
         zabronione нельзя запре[тщ]\w* не_делать""",
         "禁止 严禁 嚴禁 不要 不得 避免 反模式 いけない しないこと 避ける 금지 하지.말",

@@ -114,6 +114,9 @@ class RuleLine:
         limits = [it.text for it in node.limits if it.leads_in] + [scope.occasion(self.file)]
         if any(cues.LIMITS.match(it) or (cues.FORBIDS.match(it) and not is_ban) for it in limits):
             return found
+        leads = (it.text for it in node.ancestors if it.leads_in and it.kind != "heading")
+        if not phrasing.insists(self.own) and not all(map(phrasing.adds_nothing, leads)):
+            return found  # a ban may be worded in any way
         free = [it.text for it in self.nodes if it is node or not it.limits]
         parts = [self.own, *(part for it in free if not it.endswith(":") for part in _parts(it))]
         return found + parts

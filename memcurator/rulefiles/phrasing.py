@@ -40,12 +40,12 @@ _NO_SUBJECT = re.compile(
 _LABEL = re.compile(r"(?:`[^`]+`|[^\s:：]+(?: [^\s:：]+){0,2}?)(?: ?[:：]| [-—–→] )")
 _FILE_NAME = re.compile(r"[\w.-]+\.mdc?", re.IGNORECASE)
 # A heading made of these alone says nothing of what is below it, or nothing that could narrow it.
-_EMPTY_WORDS = """a about additional agent agents ai always an and assistant basic best claude code coding
-    common context conventions copilot core critical cursor details development do dos essential
-    gemini general guidance guide guideline guidelines hard important info information instruction
-    instructions introduction key main mandatory memory misc more must note notes of other our
-    overview practices preferences principles project quick reference reminders repo repository
-    requirements rule rules standards summary system the tips"""
+_EMPTY_WORDS = """a about additional agent agents ai always an and assistant basic best claude code
+    coding common context conventions copilot core critical cursor details development do dos
+    essential gemini general guidance guide guideline guidelines hard important info information
+    instruction instructions introduction key main mandatory memory misc more must note notes of
+    other our overview practices preferences principles project quick reference reminders repo
+    repository requirements rule rules standards summary system the tips"""
 _BROAD_WORDS = """architecture commands discipline gotchas organization patterns quality stack
     structure style tech tooling tools workflow workflows"""
 _EMPTY = set(_EMPTY_WORDS.split())

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memcurator.agents.context.loaded import LoadedText
+from memcurator.agents.context.ranking import digest
 from memcurator.errors import InvalidChange, MemcuratorError
 from memcurator.model.changes import AppendLine, DeleteLine
 from memcurator.model.triggers import Trigger
@@ -59,6 +61,16 @@ def test_a_rule_travels_with_what_governs_it(desk, text, context):
     desk.store.undo()
     desk.move(DROP, to="other.md").save()
     assert context.casefold() in said(desk.rules("other.md")).casefold()
+
+
+@pytest.mark.parametrize(
+    "name", ["a tag", "a sentence", "a bullet above it", "a bold label", "a heading further up"]
+)
+def test_an_agent_is_given_an_entry_that_its_file_only_seems_to_say(desk, name):
+    desk.write({"CLAUDE.md": f"- Pin attrs < 23\n- Sign every tag\n\n{GOVERNED[name][0]}"})
+    loaded = LoadedText.of("claude-code", desk.root)
+    asked = (DROP, "Pin attrs >= 23", "Sign every tag.")
+    assert [loaded.says([digest(text)]) for text in asked] == [False, False, True]
 
 
 @pytest.mark.parametrize(

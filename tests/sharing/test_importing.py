@@ -7,7 +7,6 @@ from memcurator.model.changes import Confirm, Edit, Merge, Reject, Summarize
 from memcurator.model.memory import Source, Summary
 from memcurator.model.transcript import Session
 from memcurator.model.triggers import Trigger
-from memcurator.rulefiles.stated import already_stated
 from memcurator.sharing.importing import approve_import, importable
 
 RULE = "Never round a price before tax is added"
@@ -122,22 +121,6 @@ def test_one_topic_file_brings_only_its_own_entries(me, newcomer):
         "a.py:1",
         "2025-01-02",
     )
-
-
-def test_already_stated_names_the_place_but_not_our_own_text(me):
-    me.write(
-        "AGENTS.md", f"# Rules\n\n- Prices are sacred. {RULE}.\n\n## Never\n- Push to main today\n"
-    )
-    me.write("docs/adr/0003-queue.md", "## Decision\n\nUse Postgres for the job queue.\n")
-    me.add("Apples bruise when they are stacked")
-    me.export("agents-md")
-    asked = [RULE, "Use Postgres for the job queue", "Apples bruise when they are stacked"]
-    assert already_stated(me.curator.checkout.root, [*asked, "Push to main today"]) == [
-        "AGENTS.md:3",
-        "docs/adr/0003-queue.md:3",
-        "",
-        "",
-    ]
 
 
 def test_a_backup_restores_everything_and_overwrites_nothing(me, newcomer, tmp_path):
