@@ -110,13 +110,12 @@ class RuleLine:
         if node.is_exported:
             written = re.split(r" — \[source:| <!--", node.source.removeprefix(marker(node.source)))
             return [node.text, written[0]]
-        is_ban = _BAN.match(self.own)
-        limits = [it.text for it in node.limits if it.leads_in] + [scope.occasion(self.file)]
-        if any(cues.LIMITS.match(it) or (cues.FORBIDS.match(it) and not is_ban) for it in limits):
-            return found
+        limits = [it.text for it in node.limits] + [scope.occasion(self.file)]
         leads = (it.text for it in node.ancestors if it.leads_in and it.kind != "heading")
-        if not phrasing.insists(self.own) and not all(map(phrasing.adds_nothing, leads)):
-            return found  # a ban may be worded in any way
+        # A ban may be worded in any way, but it cannot turn round a "never" or an "always".
+        may_ban = any(map(cues.FORBIDS.match, limits)) or not all(map(phrasing.adds_nothing, leads))
+        if any(map(cues.LIMITS.match, limits)) or (may_ban and not phrasing.insists(self.own)):
+            return found
         free = [it.text for it in self.nodes if it is node or not it.limits]
         parts = [self.own, *(part for it in free if not it.endswith(":") for part in _parts(it))]
         return found + parts
