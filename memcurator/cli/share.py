@@ -39,9 +39,8 @@ def share(names: tuple[str, ...], stop: bool, as_json: bool) -> None:
 
     if names:
         personal.share([known_as(name) for name in names], shared=not stop)
-    personal.without(personal.files.paths)
-    personal.without(memory.live)
+    held_back = personal.all_held_back(memory)
     if as_json:
-        print_json({"held_back": list(personal.held_back)})
+        print_json({"held_back": held_back})
     else:
-        say(f"Held back as personal: {', '.join(personal.held_back) or 'nothing'}.")
+        say(f"Held back as personal: {', '.join(held_back) or 'nothing'}.")

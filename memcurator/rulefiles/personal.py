@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from memcurator import git, state
 from memcurator.files import real
-from memcurator.model.memory import MOVED_FROM, Entry, Source
+from memcurator.model.memory import MOVED_FROM, Entry, Memory, Source
 from memcurator.model.rule import Rule
 
 if TYPE_CHECKING:
@@ -50,6 +50,12 @@ class Personal:
         """What to tell the user after `without`."""
         names = ", ".join(self.held_back)
         return [f"Held back as personal: {names}. `memcurator share` lets it out."] if names else []
+
+    def all_held_back(self, memory: Memory) -> list[str]:
+        """The personal files that exist or that entries came from, less those that are shared."""
+        self.without(self.files.paths)
+        self.without(memory.live)
+        return list(self.held_back)
 
     def file_of(self, item: Entry | Rule | Path) -> str:
         """The personal file that it is, lies in or came from; empty if it may be shared."""
