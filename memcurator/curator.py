@@ -1,6 +1,7 @@
 """One project's parts, wired together. Each feature is imported when it is first asked for."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
@@ -10,7 +11,7 @@ import msgspec
 
 from memcurator import log
 from memcurator.config import Provider, load_settings
-from memcurator.errors import MemcuratorError
+from memcurator.errors import Blocked, MemcuratorError
 from memcurator.git import Checkout
 from memcurator.home import Home
 from memcurator.known_agents import AGENTS
@@ -19,8 +20,10 @@ from memcurator.model.memory import Entry, Memory
 from memcurator.model.progress import Progress
 from memcurator.model.proposal import IMPORT, TEAM, Proposal
 from memcurator.project import Registry
+from memcurator.review.queue import Queue
 from memcurator.store import Store, Written
 from memcurator.store.plan import parse_changes
+from memcurator.text import fingerprint
 
 if TYPE_CHECKING:
     from memcurator.deliveries import Delivered
@@ -38,7 +41,6 @@ if TYPE_CHECKING:
     from memcurator.model.health import Finding
     from memcurator.model.history import Route
     from memcurator.review.lookup import MemoryLookup
-    from memcurator.review.queue import Queue
     from memcurator.review.review import Pile, Review
     from memcurator.review.staged import Staged
     from memcurator.rulefiles.loading import LoadedFile
@@ -64,6 +66,8 @@ class Curator:
         self.project = Registry(self.home).open(self.checkout)
         self.store = Store(self.home, self.project.id, self._after_write, self.checkout.head)
         self._flags, self._others = flags, {self.checkout.root: self}
+        self.queue = Queue(self.store)
+        self._carry_over()
 
     def entries(self) -> list[Entry]:
         """The live entries, the global ones among them."""
@@ -103,12 +107,6 @@ class Curator:
         from memcurator.inbox.inbox import Inbox
 
         return Inbox(self.store, self.project, self.checkout, self.settings, everywhere)
-
-    @cached_property
-    def queue(self) -> "Queue":
-        from memcurator.review.queue import Queue
-
-        return Queue(self.store)
 
     @cached_property
     def staged(self) -> "Staged":
@@ -328,6 +326,21 @@ class Curator:
                 name = affected.project.name
                 notes.append(f"The exported files of {name} may still hold the text: {error}")
         return [*notes, WARNING]
+
+    def _carry_over(self) -> None:
+        """Decisions that an earlier release left unwritten. A blocked store is for the caller."""
+        folder, root = self.store.folder, self.checkout.root
+        names = (
+            "reviews/*.json",
+            "staged.json",
+            "tidy.json",
+            f"audit-{fingerprint(str(root))}.json",
+        )
+        if old := [path for name in names for path in sorted(folder.glob(name))]:
+            from memcurator.migrations import carry_over
+
+            with suppress(Blocked):
+                carry_over(self.queue, root, old)
 
     def _other_projects(self) -> Iterator["Curator"]:
         registry = Registry(self.home)

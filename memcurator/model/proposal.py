@@ -55,6 +55,11 @@ class Proposal(Struct, frozen=True, omit_defaults=True):
         return self.choice == "undecided"
 
     @property
+    def is_about_rules(self) -> bool:
+        """As against proposing a new one, which may come from a line all the same."""
+        return self.kind == "change" and bool(self.places)
+
+    @property
     def changes(self) -> tuple[Change, ...]:
         """Those that were chosen, or else those of the likeliest option."""
         if self.choice in ("undecided", "rejected"):

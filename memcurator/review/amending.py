@@ -20,7 +20,7 @@ from memcurator.text import clean, one_line
 def addition(proposal: Proposal) -> Add | None:
     """The new entry, if that is all that it proposes."""
     changes = proposal.options[0].changes if proposal.options else ()
-    is_linked = bool(proposal.places)  # it stands for a rule that exists
+    is_linked = proposal.is_about_rules
     return (
         changes[0] if len(changes) == 1 and isinstance(changes[0], Add) and not is_linked else None
     )
@@ -140,7 +140,7 @@ def typed_entry(text: str, topic: str, memory: Memory) -> Add:
 def _has_words(change: Change, proposal: Proposal) -> bool:
     """An entry that is linked to a line has the line's words, not its own."""
     if isinstance(change, Add):
-        return not proposal.places
+        return not proposal.is_about_rules
     return isinstance(change, Edit | Merge | RewordLine) and change.text is not None
 
 

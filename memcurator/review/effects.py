@@ -158,6 +158,6 @@ def _of_session(delta: SessionDelta) -> Iterator[Effect]:
     elif before and not after:
         yield Effect(delta, "summary", "Removed", "deleted", *names, old)
     was, now = (each.state if each else "" for each in sides)
-    if was != now or before == after:
+    if was != now:
         text = f"Marked as {now or 'not finished'}: {record.session.title}"
         yield Effect(delta, "session", "Noted", "edited", *names, text)

@@ -140,7 +140,7 @@ class Review:
                 "Keep both": answers[proposal.options[0].label],
             }
         keeps = any(each.changes == proposal.rejecting for each in proposal.options)
-        if proposal.places and answers and not keeps:
+        if proposal.is_about_rules and answers and not keeps:
             return answers | {"Leave it as it is": partial(self.reject, proposal)}
         return dict(answers)
 
@@ -180,7 +180,7 @@ class Review:
         if first.origin == YOURS:
             return self._step(f"Gave up {_quoted(first)}", without=[first.id])
         rejected = (replace(each, choice="rejected", chosen=()) for each in (first, *others))
-        return self._put("Left as it is:" if first.places else "Rejected", *rejected)
+        return self._put("Left as it is:" if first.is_about_rules else "Rejected", *rejected)
 
     def take_back(self, proposal: Proposal) -> str:
         return self._put("Undecided:", replace(proposal, choice="undecided", chosen=()))
@@ -190,7 +190,7 @@ class Review:
         add, target = amending.addition(amended), self._target(amended)
         if add and target:
             merged = amending.new_words(amended) if amended.choice == "merged" else ""
-            changes = _into(target, add, merged)
+            changes = into_entry(target, add, merged)
             amended = self.staged.approved(amended, changes, amended.choice)
         return self._put(verb, amended, *self._agreeing_with(amended))
 
@@ -226,7 +226,7 @@ class Review:
         if add is None:
             raise MemcuratorError("Only a new entry can be merged here.")
         if other.kind == "entry":
-            changes = _into(self.lookup.memory.entries[other.id], add, text)
+            changes = into_entry(self.lookup.memory.entries[other.id], add, text)
             merged = self.staged.approved(proposal, changes, "merged")
             return self._put("Merged", merged, *self._agreeing_with(merged))
         # The store folds an exact repeat into one entry, with the sources and triggers of both.
@@ -242,7 +242,7 @@ class Review:
             raise MemcuratorError("This must be mended by hand. Rejecting it dismisses it.")
         add, near = amending.addition(proposal), next(iter(self.closeness.to(proposal)), None)
         if add and near and (near.kind, near.relation) == ("entry", "duplicate"):
-            changes = _into(self.lookup.memory.entries[near.id], add, "")
+            changes = into_entry(self.lookup.memory.entries[near.id], add, "")
             return self.staged.approved(proposal, changes, "cited")
         return self.staged.approved(proposal, proposal.changes)
 
@@ -291,7 +291,7 @@ def _apart(proposals: Sequence[Proposal], memory: Memory) -> Iterator[Proposal]:
             yield proposal
 
 
-def _into(entry: Entry, add: Add, text: str) -> list[Change]:
+def into_entry(entry: Entry, add: Add, text: str) -> list[Change]:
     """What a stored entry gains from a new one that is not stored by itself."""
     changes: list[Change] = [Cite(entry.id, sources=add.sources)] if add.sources else []
     when = joined(entry.when, add.when)[:MAX_TRIGGERS]

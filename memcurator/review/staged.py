@@ -41,7 +41,7 @@ class Staged:
         """The user's own edits, each of which stands or falls as a whole."""
         own = (
             Proposal(
-                new_id(), YOURS, self._named(changes, label), (Option(label, (*changes,)),), YOURS
+                new_id(), YOURS, self.named(changes, label), (Option(label, (*changes,)),), YOURS
             )
             for changes in edits
         )
@@ -127,7 +127,7 @@ class Staged:
         assert batch.plan  # planning is what finds a change at fault
         return batch
 
-    def _named(self, changes: Sequence[Change], label: str) -> str:
+    def named(self, changes: Sequence[Change], label: str) -> str:
         """An edit of one entry goes by that entry's words."""
         entries = (self.memory.entries.get(id) for each in changes for id in _entries_of(each))
         return next((entry.text for entry in entries if entry), label)

@@ -68,7 +68,7 @@ class AuditScreen(RulesScreen):
         self.check()
 
     def concerns(self, proposal: Proposal) -> bool:
-        return any(":" in place for place in proposal.places)
+        return proposal.is_about_rules and any(":" in place for place in proposal.places)
 
     def places(self) -> list[str]:
         if isinstance(row := self.rows.current, Proposal):
@@ -150,7 +150,9 @@ class AuditScreen(RulesScreen):
             return row.places[0], [Block((row.text, "bold")), *self.about(row.places[0])]
         if isinstance(row, LoadedFile | Unseen):
             homes = (
-                self.curator.overview(self.record) if self.record and self.record.readings else {}
+                self.curator.overview(self.record)
+                if self.record and any(track.looked for track in self.record.tracks)
+                else {}
             )
             doing = homes.get(survey.name_of(row.path), "")
             return survey.short_name(row.path), view.file_details(

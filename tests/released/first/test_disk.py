@@ -11,6 +11,7 @@ from tests.released.doors import entries, run, run_app, run_json
 
 CENTS = "Prices are whole cents."
 QUEUE = "Never rename the queue, because the warehouse listens to it."
+WORKER = "Never email from a worker, because retries send it twice."
 MIGRATIONS = "Name each migration after the table that it changes."
 
 
@@ -58,7 +59,9 @@ def test_a_half_finished_review_resumes_with_its_decisions(shop, user_home, tran
     opening, *_ = run_app("bbbb2222", typing=["/drift\n", " ", "c", "\n"])
     assert "Never cache the basket page" in opening
     assert entries().keys() - before.keys() == {
-        "Never email from a worker, because retries send it twice.",
+        "Deploy on weekdays. Not on Fridays.",  # what was staged in Memory is written with them
+        "Browser tests need the sample catalogue. Seed the database before the browser tests.",
+        WORKER,
         "Never round the tax per line, because the totals drift. Ask first.",  # edited, left open
     }
     rejected = [each["text"] for each in run_json("export", "--to", "json")["rejections"]]
@@ -78,7 +81,7 @@ def test_staged_changes_are_there_and_can_be_written(shop):
     after = entries()
     edited = "Deploy on weekdays. Not on Fridays."
     merged = "Browser tests need the sample catalogue. Seed the database before the browser tests."
-    assert after.keys() - before.keys() == {edited, merged}
+    assert after.keys() - before.keys() == {edited, merged, WORKER}
     assert after[edited]["id"] == before["Deploy on weekdays."]["id"]
     assert {source["ref"] for source in after[merged]["sources"]} == {"first", "second"}
     assert "The fax gateway drops long pages." in entries("--pruned")
