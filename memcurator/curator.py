@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from memcurator.health.audit.effects import Effects
     from memcurator.health.audit.survey import Survey
     from memcurator.health.check import Health
+    from memcurator.health.tidy.task import Tidying
     from memcurator.inbox.inbox import Inbox, Row
     from memcurator.inbox.record.advice import Advice
     from memcurator.inbox.record.record import Record
@@ -124,7 +125,13 @@ class Curator:
             *self.health().proposals(progress),
             *self.queue.kept(),
         ]
-        return sorted(self.queue.standing(found), key=lambda each: -each.worth)
+        distinct = {each.id: each for each in found}  # tidying may say more about a finding
+        return sorted(self.queue.standing(distinct.values()), key=lambda each: -each.worth)
+
+    def tidying(self) -> "Tidying":
+        from memcurator.health.tidy.task import Tidying
+
+        return Tidying(self.queue, self.health().rules)
 
     def best(self, progress: Progress, *, unassigned: bool = False) -> "Pile":
         """One short queue of all that waits."""

@@ -1,83 +1,67 @@
 """`memcurator tidy`."""
 
-from typing import TYPE_CHECKING, get_args
-
 import click
 
 from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
-from memcurator.cli.models import RequestBar, dry_run_option, required_model
+from memcurator.cli.models import dry_run_option, llm_option, run_task
 from memcurator.config import Provider
-from memcurator.model.memory import Memory
+from memcurator.model.proposal import Proposal
 from memcurator.text import count
-
-if TYPE_CHECKING:
-    from memcurator.health.tidy.proposal import Proposal
 
 
 @click.command()
-@click.option(
-    "--llm",
-    type=click.Choice(get_args(Provider)),
-    help="Send the entries to this model. Default: the llm setting, or the app's choice.",
-)
+@llm_option
 @dry_run_option
 @project_option
 @json_option
 def tidy(llm: Provider | None, dry_run: bool, as_json: bool) -> None:
     """Have a model propose merges, replacements, shorter wordings and topics. No entry changes.
 
-    Review the proposals on the app's Memory screen. With --json, each one's `changes` suit `apply`.
+    Entries are also held against the rule files. The proposals wait in the app's Inbox. With
+    --json, each one's `changes` suit `apply`.
 
     \b
     Example:
       memcurator tidy --llm claude-code
     """
-    import asyncio
-
-    from memcurator.health.tidy.run import Tidying
+    from memcurator.health.tidy.proposals import GROUPS, ORIGIN, withdraw_lapsed
 
     curator = open_curator(llm=llm)
-    tidying = Tidying(curator.store, curator.settings, required_model(curator, dry_run))
-    client = tidying.client
-    if tidying.requests:
-        remark(
-            f"{client.label} {'would' if dry_run else 'will'} read {tidying.cost}. {client.notice}"
-        )
-    if dry_run:
+    task, kinds = curator.tidying(), {group: kind for kind, group in GROUPS.items()}
+
+    def show(_: object) -> None:
+        withdraw_lapsed(queue := task.queue, task.rules)
+        waiting = [
+            it for it in queue.kept(ORIGIN) if queue.touched.get(it.id, it).choice != "rejected"
+        ]
         if as_json:
-            print_json({"proposals": [], "requests": list(map(client.body, tidying.requests))})
-        else:
-            say(tidying.preview())
-        remark("Nothing was sent.")
-        return
-    bar = RequestBar("Tidying")
-    try:
-        asyncio.run(tidying.run(bar.draw))
-    finally:
-        bar.clear()
-    proposals = [each for each in tidying.waiting.load().proposals if each.choice != "rejected"]
-    if as_json:
-        print_json({"proposals": list(map(_as_json, proposals))})
-    elif proposals:
-        say("\n\n".join(_described(each, curator.store.read()) for each in proposals))
-    if tidying.ignored:
-        remark(f"Ignored {count(tidying.ignored, 'suggestion')} that tidying may not make.")
-    review = " To review them, run `memcurator` and press 3, then C." if proposals else ""
-    remark(f"{count(len(proposals), 'proposal')}; no entry was changed.{review}")
+            print_json({"proposals": [_as_json(each, kinds[each.group]) for each in waiting]})
+        elif waiting:
+            say("\n\n".join(_described(each, kinds[each.group]) for each in waiting))
+        for note in task.rules.personal.notes:
+            remark(note)
+        if task.ignored:
+            remark(f"Ignored {count(task.ignored, 'suggestion')} that tidying may not make.")
+        review = " To review them, run `memcurator`." if waiting else ""
+        remark(f"{count(len(waiting), 'proposal')}; no entry was changed.{review}")
+
+    run_task(curator, task, llm, dry_run, as_json, field="proposals", show=show)
 
 
-def _as_json(proposal: "Proposal") -> dict[str, object]:
+def _as_json(proposal: Proposal, kind: str) -> dict[str, object]:
     return {
-        "kind": proposal.kind,
+        "kind": kind,
         "reason": proposal.reason,
         "ids": list(proposal.revisions),
-        "changes": proposal.changes,
+        "places": proposal.places,
+        "changes": () if proposal.must_choose else proposal.changes,
     }
 
 
-def _described(proposal: "Proposal", memory: Memory) -> str:
-    entries = (memory.entries[entry_id] for entry_id in proposal.revisions)
-    lines = [f"{entry.id}  {entry.topic}  {entry.text}" for entry in entries]
-    if proposal.outcome:
-        lines.append(f"-> {proposal.outcome}")
-    return "\n  ".join([f"{proposal.kind}: {proposal.reason}", *lines])
+def _described(proposal: Proposal, kind: str) -> str:
+    texts = [proposal.text, *(each.quote for each in proposal.evidence)]
+    lines = [f"{place}  {text}" for place, text in zip(proposal.places, texts, strict=False)]
+    if not proposal.must_choose:
+        wordings = (getattr(change, "text", None) for change in proposal.changes)
+        lines.append(f"-> {next(filter(None, wordings), proposal.options[0].label)}")
+    return "\n  ".join([f"{kind}: {proposal.reason}", *lines])

@@ -98,7 +98,10 @@ class Health:
 
     def proposals(self, progress: Progress | None = None) -> list[Proposal]:
         """The rules that `verify` found outdated, and the findings."""
+        from memcurator.health.tidy.proposals import withdraw_lapsed
+
         rules = self.rules(progress=progress)
+        withdraw_lapsed(Queue(self.store), rules)
         return proposals.all_of(self._outdated(rules), self.findings(rules, progress), rules)
 
     def outdated_places(self) -> set[str]:

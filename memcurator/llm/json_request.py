@@ -1,14 +1,11 @@
-"""The parts of a request for JSON, and of reading the reply."""
+"""The parts of a request for JSON."""
 
 import json
-import re
-from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from memcurator.llm.protocol import Request
 from memcurator.model.draft import REQUEST_TAG
 
-Value = TypeVar("Value")
 Schema = dict[str, Any]
 
 TEXT: Schema = {"type": "string"}
@@ -38,13 +35,3 @@ def data_request(task: str, data: object, schema: Schema) -> Request:
     return Request(
         f"{opening}\n{task}\n{_ALWAYS}\n{closing}", f"{opening}\n{content}\n{closing}", schema
     )
-
-
-def last_field(reply: str, name: str, kind: type[Value]) -> Value | None:
-    """Of the last object that has one, since fences and reasoning may come before it."""
-    for opening in reversed(list(re.finditer(r'\{\s*"', reply))):
-        with suppress(ValueError, RecursionError):
-            fields, _ = json.JSONDecoder(strict=False).raw_decode(reply, opening.start())
-            if isinstance(value := fields.get(name), kind):
-                return value
-    return None

@@ -1,10 +1,11 @@
 """Cut a store that is too large for one request into groups of related entries."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
-from memcurator.extraction.assisted.digest import size
 from memcurator.matching.neighbours import Neighbours
-from memcurator.model.memory import Entry
+from memcurator.model.rule import Rule
 
 MAX_ENTRIES = 600  # past this, an answer takes too long and misses more
 MAX_BYTES = 150_000
@@ -13,15 +14,15 @@ _LEAST_LIKENESS = 0.25
 _MAX_RELATIVES = 20
 
 
-def groups(entries: Sequence[Entry], max_bytes: int) -> list[list[Entry]]:
+def groups(entries: Sequence[Rule], max_bytes: int) -> list[list[Rule]]:
     """Entries with words in common stay together, and otherwise those of one topic."""
-    entries = sorted(entries, key=lambda entry: entry.topic)
+    entries = sorted(entries, key=lambda rule: rule.entry.topic if rule.entry else "")
     max_bytes = min(max_bytes, MAX_BYTES)
     if len(entries) <= MAX_ENTRIES and _size(entries) <= max_bytes:
         return [entries] if entries else []
-    found: list[list[Entry]] = [[]]
+    found: list[list[Rule]] = [[]]
     room = max_bytes
-    for relatives in _related(entries):
+    for relatives in _related(entries, max_bytes):
         if found[-1] and (_size(relatives) > room or len(found[-1] + relatives) > MAX_ENTRIES):
             found.append([])
             room = max_bytes
@@ -30,11 +31,23 @@ def groups(entries: Sequence[Entry], max_bytes: int) -> list[list[Entry]]:
     return found
 
 
-def _size(entries: Sequence[Entry]) -> int:
-    return sum(size(entry.text) + _BYTES_AROUND_TEXT for entry in entries)
+def with_lines(found: list[list[Rule]], lines: list[Rule], room: int) -> Iterator[list[Rule]]:
+    """Each group, followed by as many of the rule files' lines as fit, the likest taken first."""
+    neighbours = Neighbours([line.gist or line.text for line in lines])
+    for group in found:
+        likeness = dict.fromkeys(range(len(lines)), 0.0)
+        for at, score in (pair for rule in group for pair in neighbours.nearest(rule.text).items()):
+            likeness[at] = max(likeness[at], score)
+        ranked = sorted(likeness, key=lambda at: -likeness[at])
+        fitting = bisect_right(list(accumulate(_size([lines[at]]) for at in ranked)), room)
+        yield group + [lines[at] for at in sorted(ranked[:fitting])]
 
 
-def _related(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
+def _size(entries: Sequence[Rule]) -> int:
+    return sum(len(entry.text.encode(errors="replace")) + _BYTES_AROUND_TEXT for entry in entries)
+
+
+def _related(entries: Sequence[Rule], max_bytes: int) -> Iterator[list[Rule]]:
     """The likest pairs are joined first, for as long as a set stays small."""
     neighbours = Neighbours([entry.text for entry in entries])
     pairs = [
@@ -45,10 +58,11 @@ def _related(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
     ]
     sets = [[at] for at in range(len(entries))]
     for _, one, other in sorted(pairs, reverse=True):
-        if (
-            sets[one] is not sets[other]
-            and len(joined := sets[one] + sets[other]) <= _MAX_RELATIVES
-        ):
+        joined = sets[one] + sets[other]
+        is_small = (
+            len(joined) <= _MAX_RELATIVES and _size([entries[at] for at in joined]) <= max_bytes
+        )
+        if is_small and sets[one] is not sets[other]:
             for at in joined:
                 sets[at] = joined
     for at, members in enumerate(sets):

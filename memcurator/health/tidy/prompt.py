@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
 from msgspec import Struct
 
-from memcurator.llm.json_request import TEXT, data_request, last_field, list_of, record
+from memcurator.llm.json_request import TEXT, data_request, list_of, record
 from memcurator.llm.protocol import Request
-from memcurator.model.memory import Entry, Memory
+from memcurator.llm.task import Question
+from memcurator.model.memory import Memory
+from memcurator.model.rule import Rule
 
 Kind = Literal["merge", "conflict", "drop", "shorten", "topic"]
 
@@ -35,6 +37,9 @@ developer wants followed, however plain.
 area, such as workflow or testing, and should be one that "topics" has if any fits. Name whole \
 topics to fold into it in topics, and single entries in ids. Propose it only where it leaves \
 fewer topics or mends a misfiled entry.
+
+"lines" are what the project's rule files say today. Hold every entry against them too: a conflict \
+or a merge may name one entry and one line. Propose nothing about lines alone.
 
 Give every merge and conflict that you are sure of, and at most 15 of each other kind. reason is \
 one short sentence for the developer. Keep commands, paths, names and the language of the entries, \
@@ -66,21 +71,28 @@ class Suggestion(Struct, frozen=True):
     reason: str = ""
 
 
-def request_for(entries: Sequence[Entry], memory: Memory) -> Request:
-    topics = Counter(entry.topic for entry in memory.live).most_common(_TOPICS_SHOWN)
-    rows = [
-        {"id": entry.id, "topic": entry.topic, "added": entry.added}
-        | ({"protected": True} if entry.protected else {})
-        | {"text": memory.safe_text(entry.text)}
-        for entry in entries
-    ]
-    return data_request(_TASK, {"topics": dict(sorted(topics)), "entries": rows}, _SCHEMA)
+Asked = Question[list[Suggestion | None]]
 
 
-def suggestions(reply: str) -> list[Suggestion | None] | None:
+def request_for(shown: Sequence[Rule], known: Sequence[Rule], memory: Memory, room: int) -> Request:
+    """`known` are all the entries that may be sent, of which only the topics are."""
+    topics = Counter(rule.entry.topic for rule in known if rule.entry)
+    entries, lines = [], []
+    for rule in shown:
+        text = memory.safe_text(rule.text)
+        if entry := rule.entry:
+            row = {"id": entry.id, "topic": entry.topic, "added": entry.added}
+            entries.append(row | ({"protected": True} if entry.protected else {}) | {"text": text})
+        else:
+            lines.append({"id": rule.place, "text": text})
+    most_used = dict(sorted(topics.most_common(min(room // 100, _TOPICS_SHOWN))))
+    return data_request(_TASK, {"topics": most_used, "entries": entries, "lines": lines}, _SCHEMA)
+
+
+def suggestions(fields: dict[str, Any]) -> list[Suggestion | None] | None:
     """None for a reply that holds no answer, and for each proposal that cannot be understood."""
-    listed = last_field(reply, "proposals", list)
-    return None if listed is None else list(map(_suggestion, listed))
+    listed = fields.get("proposals")
+    return list(map(_suggestion, listed)) if isinstance(listed, list) else None
 
 
 def _suggestion(fields: object) -> Suggestion | None:

@@ -4,11 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from memcurator.curator import Curator
-from memcurator.errors import MemcuratorError
 from memcurator.health.tidy.groups import groups
-from memcurator.health.tidy.saved import Proposals
 from memcurator.model.changes import Add, Edit, Pin
 from memcurator.model.memory import Entry, Source
+from memcurator.model.rule import Rule
 from tests.llm.server import google_error, server_fixture  # noqa: F401
 
 ENTRIES = {
@@ -102,19 +101,52 @@ def test_topics_are_folded_within_their_folder_and_scope(tidy):
 
 def test_a_proposal_whose_entry_moved_on_is_withdrawn(tidy, store):
     tidy(MERGE)
-    waiting = Proposals(store)
-    approved = [replace(each, choice="approved") for each in waiting.load().proposals]
+    assert [each.origin for each in Curator().proposals()] == ["Tidying"]
     store.apply([Edit("plan", "Plan only large changes.")], "cli")
-    assert (waiting.load().proposals, waiting.withdrawn) == ((), 1)
-    with pytest.raises(MemcuratorError, match="has changed"):
-        waiting.write(approved)
+    assert Curator().proposals() == []
 
 
-def test_a_rejected_proposal_is_not_made_again(tidy, store):
-    tidy(MERGE)
-    waiting = Proposals(store)
-    waiting.decide(replace(waiting.load().proposals[0], choice="rejected"))
-    assert tidy(MERGE) == []
+def test_keeping_both_clears_the_conflict_for_good(tidy, store):
+    texts = {"npm": "Use npm, never pnpm", "pnpm": "Use pnpm, never npm"}
+    store.apply([Add(text, "convention", source="me", id=id) for id, text in texts.items()], "cli")
+    curator, conflict = Curator(), {"kind": "conflict", "ids": ["pnpm", "npm"]}
+    assert [each.kind for each in curator.health().check()] == ["conflict"]
+    tidy(conflict)
+    [proposal] = curator.proposals()
+    curator.queue.finish([replace(proposal, choice="rejected")])
+    assert (curator.health().check(), tidy(conflict)) == ([], [])
+
+
+def test_entries_are_held_against_shared_rule_files(tidy, repo, server):
+    (repo / "CLAUDE.md").write_text("- Uploads are kept in S3 only.\n- Always begin with a plan.\n")
+    (repo / "CLAUDE.local.md").write_text("- Never upload from my quince laptop.\n")
+    found = tidy(
+        {"kind": "conflict", "ids": ["ipfs", "CLAUDE.md:1"]},
+        {"kind": "merge", "ids": ["plan", "terse", "CLAUDE.md:2"]},
+        {"kind": "conflict", "ids": ["CLAUDE.md:1", "gone"]},
+        {"kind": "conflict", "ids": ["CLAUDE.md:1", "CLAUDE.md:2"]},
+        {"kind": "drop", "ids": ["CLAUDE.md:2"]},
+    )
+    assert [[(it["op"], it["id"]) for it in each] for each in found] == [
+        [("prune", "plan")],
+        [("prune", "ipfs")],
+        [],  # a script that applies them all must not edit the user's file
+    ]
+    assert "quince" not in server.received[0].content
+    (repo / "CLAUDE.md").write_text("# Shop\n\n- Always begin with a plan.\n")
+    assert [each.places[0] for each in Curator().proposals()] == ["plan"]
+
+
+def test_requests_fit_a_small_model_and_hold_the_likest_lines(repo, store):
+    rules = [f"- Widget w{at} always needs a gasket of size {at}." for at in range(300)]
+    (repo / "CLAUDE.md").write_text("\n".join([*rules, "- Never use Pinata for storage."]))
+    alike = [Add(f"Deploy step {at} {'waits ' * 30}", "module", source="me") for at in range(30)]
+    store.apply(alike, "cli")
+    curator = Curator(llm_chunk_bytes=2400)
+    job = curator.job(curator.tidying(), "gemini")
+    sent = [unit.questions[0].request.content for unit in job.units]
+    assert job.amount == "36 entries" and max(map(len, sent)) < 2400 * 1.4
+    assert all("Never use Pinata" in each for each in sent if "IPFS" in each)
 
 
 def test_a_dry_run_states_the_cost_and_sends_nothing(cli, server, store):
@@ -135,7 +167,7 @@ def test_a_run_that_was_stopped_does_not_pay_twice(cli, server, store, monkeypat
 
 def test_related_entries_share_a_group_whatever_their_topics():
     def entry(number, text, topic):
-        return Entry(f"e{number}", text, "pitfall", f"pitfalls/{topic}", (Source("x"),))
+        return Rule.of(Entry(f"e{number}", text, "pitfall", f"pitfalls/{topic}", (Source("x"),)))
 
     filler = [entry(at, f"Widget w{at} needs c{at}", "m") for at in range(100)]
     pair = [entry(100, "Uploads go to Pinata", "a"), entry(101, "Pinata uploads have ended", "z")]
