@@ -85,7 +85,7 @@ def remembering(nodes: Iterable[Node], files: RuleFiles, memory: Memory) -> list
                 )
             if entry := entries.get(line.nodes):
                 changes.append(Edit(entry.id, sources=(Source(cited),), rev=entry.rev))
-            elif line.left_out_as != "bare label":
+            elif line.left_out_as != "bare label" or len(line.own.split()) > 1:
                 source = Source(cited, quote=line.source.quote)
                 changes.append(replace(filing.adding(line, files), sources=(source,)))
     return [*changes, *(DeleteLine(node.file.name, node.key) for node in family)]

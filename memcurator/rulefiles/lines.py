@@ -179,7 +179,11 @@ def _lines_from(node: Node, chosen: set[Node], step: str) -> Iterator[RuleLine]:
     says_more = any(child.kind not in _SILENT for child in apart)
     if node in chosen and node.kind not in (*_SILENT, "table", "tag"):
         if node.kind == "heading" or node.level:
-            is_line = not says_more or phrasing.is_order(node.text)
+            has_prose = any(child.kind not in (*_SILENT, "code") for child in apart)
+            is_rule = phrasing.is_order(node.text) or (
+                phrasing.insists(node.text) and not has_prose
+            )
+            is_line = not says_more or (is_rule and phrasing.word_count(node.text) > 2)
         else:
             is_line = not (says_more and node.leads_in and _carried(node) == node.text)
         if is_line or joined:

@@ -106,7 +106,7 @@ def _is_label(node: Node, own: str) -> bool:
     if own == f"description: {node.file.field('description')}":  # Cursor repeats its front matter
         return True
     if node.kind == "heading":
-        return words <= 2 or not (phrasing.is_rule(own) or cues.DEMANDS.search(own))
+        return words <= (2 if phrasing.is_rule(own) or cues.DEMANDS.search(own) else 3)
     return words <= 2 and phrasing.leads_in(node.text) and not node.children
 
 

@@ -15,7 +15,7 @@ from memcurator.text import fingerprint
 from memcurator.text_file import TextFile, bare
 
 _TAG_LINE = re.compile(r"\s*<(?P<closes>/?)(?P<name>[^\W\d][\w'-]*)(?P<more>[ /][^<>]*)?>\s*")
-_ANCHOR_LINE = re.compile(r"\s*<a (?:id|name)=[^<>]*>\s*</a>\s*")
+_ANCHOR_LINE = re.compile(r"\s*<\w+ (?:id|name)=[^<>]*>\s*</\w+>\s*")
 _HTML_NAME = re.compile(markup.HTML)
 _OUR_MARKER = re.compile(r"\s*<!--\s*memcurator:(begin|end)\b")
 _OPENS_A_RULE = re.compile(r"\s*(?:@\S+\s*$|\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])|<(\w+)>.*</\1>)")

@@ -123,6 +123,15 @@ CASES = {
             "NEVER migrate by hand. ALWAYS ask first.",
         ],
     ),
+    "a heading that is the rule stays, whatever is under it": (
+        "## Prices are whole cents\n## Migrations must be reversible\n```py\nup()\ndown()\n```",
+        ["Prices are whole cents", "Migrations must be reversible"],
+    ),
+    "anchors are no part of a rule": (
+        '<span id="a"></span>\nNever log card numbers <a name="b"/>\n\n'
+        '## <a id="c">Billing</a> {#c}\n- Always round the total last',
+        ["Never log card numbers", "Billing: Always round the total last"],
+    ),
     "imports, comments and contents say nothing": (
         "@AGENTS.md\n\n<!-- note\nto self -->\n\n## Contents\n- [Setup](#setup)",
         [],
