@@ -80,14 +80,14 @@ class RuleLine:
         titles = [name] if is_ban or not (is_told or phrasing.is_rule(self.own)) else []
         limit = next((at for at, it in enumerate(above) if cues.FORBIDS.match(it.text)), len(above))
         titles += [
-            _carried(it) for at, it in enumerate(above) if at > limit or may_matter(it, text)
+            _carried(it) for at, it in enumerate(above) if at > limit or may_matter(it, self.own)
         ]
-        titles = [it for it in titles if it and not text.casefold().startswith(it.casefold())]
+        titles = [it for it in titles if it and not _opens_with(text, it)]
         if not phrasing.stands_alone(text) or phrasing.word_count(text.partition(":")[0]) < 2:
             subjects = [name * (not titles), *map(_carried, above)]
             nearest = next(filter(None, reversed(subjects)), "")
             is_project_name = any(_is_title(node) and _carried(node) == nearest for node in above)
-            if not text.casefold().startswith(nearest.casefold()) and not is_project_name:
+            if nearest and not _opens_with(text, nearest) and not is_project_name:
                 titles.append(nearest)
         return list(dict.fromkeys(titles))
 
@@ -293,8 +293,13 @@ def _carried(node: Node) -> str:
     *before, last = sentences(node.text)
     cued = (cues.ANNOUNCES.search, cues.LIMITS.match, cues.FORBIDS.match)
     kept = [it for it in before if any(cue(it) for cue in cued)]
-    needs_subject = node.kind != "text" or phrasing.points_back(last) or len(last) < 30
+    is_terse = min(map(len, [last, *before[:1]])) < 30  # a label, or what needs one
+    needs_subject = node.kind != "text" or phrasing.points_back(last) or is_terse
     return " ".join(dict.fromkeys([*before[: int(needs_subject)], *kept, last]))
+
+
+def _opens_with(text: str, title: str) -> bool:
+    return f"{text} ".casefold().replace(":", " ").startswith(f"{title} ".casefold())
 
 
 def _is_aside(lead: Node, text: str) -> bool:

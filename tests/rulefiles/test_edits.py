@@ -126,12 +126,8 @@ def test_a_change_whose_line_has_changed_is_named(shop):
 
 def test_a_moved_rule_takes_along_what_it_stood_under(shop):
     shop.move("Call the live", "make all")
-    ((agent, tokens),) = effects(shop).savings()
-    assert (agent.name, tokens < agent.tokens, effects(shop).cautions()) == (
-        "claude-code",
-        True,
-        [],
-    )
+    [saving] = effects(shop).savings()
+    assert saving.startswith("Claude Code saves") and not effects(shop).cautions()
     written = shop.save()
     moved = RULES[RULES.index("## Tests") :].replace("| `make unit` | the quick tests |\n", "")
     moved = moved.replace("| Command", "---\n\n| Command")

@@ -127,6 +127,10 @@ CASES = {
         "## Prices are whole cents\n## Migrations must be reversible\n```py\nup()\ndown()\n```",
         ["Prices are whole cents", "Migrations must be reversible"],
     ),
+    "a heading is not taken for the start of a word": (
+        "## Bad\n- Badges on every page of the site are fine to add.",
+        ["Bad: Badges on every page of the site are fine to add."],
+    ),
     "anchors are no part of a rule": (
         '<span id="a"></span>\nNever log card numbers <a name="b"/>\n\n'
         '## <a id="c">Billing</a> {#c}\n- Always round the total last',
