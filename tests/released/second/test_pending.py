@@ -35,6 +35,8 @@ def test_all_of_them_are_written_as_one_change_set(shop):
     claude = (shop / "CLAUDE.md").read_text()
     assert not any(words in claude for words in ("Sign every", "Tag a release", "Freeze the"))
     assert "Freeze the clock" in (shop / ".claude/rules/tests.md").read_text()
+    assert "Rebase" in claude
+    assert not set(claude.splitlines()) <= set(files[shop / "CLAUDE.md"].decode().splitlines())
     assert any("Tag a release" in text for text in after)
     assert (
         files[shop / ".claude/rules/checks.md"] != (shop / ".claude/rules/checks.md").read_bytes()
@@ -47,7 +49,7 @@ def test_all_of_them_are_written_as_one_change_set(shop):
 
 def test_what_was_edited_or_left_undecided_still_waits(shop):
     *_, review = run_app(typing=["2", "."])
-    for words in ("totals drift. Ask first.", "Queue them.", "Rebase"):
+    for words in ("totals drift. Ask first.", "Queue them."):
         assert words in review
     (inbox,) = run_app()
     assert "Tidying" in inbox
