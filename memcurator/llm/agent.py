@@ -6,19 +6,16 @@ import os
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
-
-import msgspec
+from typing import Any, ClassVar
 
 from memcurator.config import Settings
+from memcurator.known_agents import AGENTS
 from memcurator.llm import complaints
 from memcurator.llm.programs import Run, find_program, last_words
 from memcurator.llm.protocol import Alive, Client, ModelError, NotSetUp, Reply, Request, quoted
-
-Event = TypeVar("Event")
+from memcurator.loose_json import Json
 
 _UNKNOWN_FLAG = re.compile(
     r"^.*(unknown (option|argument|configuration field)|unexpected argument|invalid value).*",
@@ -38,14 +35,16 @@ class Outcome:
 
 class Agent(Client):
     vendor: ClassVar[str]
-    program: ClassVar[str]
     package: ClassVar[str]  # on npm
     log_in: ClassVar[str]  # how, in words that follow "to log in,"
     logged_out_status: ClassVar[int | None] = None
+    agent: ClassVar[str]  # its name in the table of agents
     key_variable: ClassVar[str]  # it bills this key, when headless even in place of a log-in
     provider_variables: ClassVar[tuple[str, ...]] = ()  # each sends it to another account
 
     def __init__(self, settings: Settings) -> None:
+        known = AGENTS[self.agent]
+        self.label, self.program, self.home = known.label, known.program, known.folder
         self._model = self.model_for(settings.agent_model)
         self.name = f"{self.label} ({self._model})" if self._model else self.label
         self.destination = f"{self.vendor}, through {self.name}"
@@ -131,18 +130,9 @@ class Agent(Client):
         return complaints.explained(self.name, cause, *advice)
 
 
-def says(path: Path, pattern: str) -> re.Match[bytes] | None:
-    """A look into an agent's settings, which may be missing, broken or not quite JSON."""
-    with suppress(OSError):
-        return re.search(pattern.encode(), re.sub(rb"(?m)^\s*//.*", b"", path.read_bytes()))
-    return None
-
-
-def events(output: str, kind: type[Event]) -> Iterator[Event]:
-    """The JSON lines that fit `kind`. Agents print notices, and new kinds of event, among them."""
-    for line in output.split("\n"):
-        with suppress(msgspec.DecodeError):
-            yield msgspec.json.decode(line, type=kind)
+def events(output: str) -> Iterator[Json]:
+    """Agents print notices among them, which read as empty."""
+    return (Json(line.strip()).parsed for line in output.split("\n"))
 
 
 def written(path: Path, text: str) -> Path:

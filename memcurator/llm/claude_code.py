@@ -4,38 +4,20 @@ import os
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
-
-from memcurator.known_agents import agent_folder, moved_by
-from memcurator.llm.agent import Agent, Outcome, events, json_argument, not_a_command, says, written
+from memcurator.known_agents import moved_by
+from memcurator.llm.agent import Agent, Outcome, events, json_argument, not_a_command, written
 from memcurator.llm.programs import Run
 from memcurator.llm.protocol import Request
+from memcurator.loose_json import Json, json_in
 
 # Without this, `@path` anywhere in a prompt attaches that file, even with every tool off.
 NO_ATTACHMENTS = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
 
 
-class Event(Struct):
-    type: str = ""
-    subtype: str = ""
-    result: str | None = None
-    is_error: bool = False
-    errors: list[str] = []
-    usage: dict[str, Any] = {}
-    error: object = None
-    error_status: int | None = None
-
-    @property
-    def tokens(self) -> int:
-        used = (count for name, count in self.usage.items() if name.endswith("put_tokens"))
-        return sum(count for count in used if isinstance(count, int))
-
-
 class ClaudeCode(Agent):
-    label = "Claude Code"
+    agent = "claude-code"
     vendor = "Anthropic"
     seen_formats = frozenset({"claude-code", "claude-ai"})
-    program = "claude"
     package = "@anthropic-ai/claude-code"
     log_in = "run `claude auth login`"
     key_variable = "ANTHROPIC_API_KEY"
@@ -48,8 +30,8 @@ class ClaudeCode(Agent):
         state = (moved_by("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
         return bool(
             os.environ.get("CLAUDE_CODE_OAUTH_TOKEN")
-            or os.path.exists(agent_folder("claude-code") / ".credentials.json")
-            or says(state, r'"oauthAccount"\s*:\s*\{')  # on macOS, the rest is in the keychain
+            or os.path.exists(self.home / ".credentials.json")
+            or json_in(state)["oauthAccount"]  # on macOS, the rest is in the keychain
         )
 
     def body(self, request: Request) -> dict[str, Any]:
@@ -76,14 +58,21 @@ class ClaudeCode(Agent):
 
     def read(self, run: Run) -> Outcome:
         outcome = Outcome()
-        for event in events(run.stdout, Event):
-            if event.subtype == "api_retry":
-                outcome.retrying = f"{event.error_status or 'no reply'}: {event.error}"
-            elif event.type == "result" and event.is_error:
-                outcome.error = event.result or " ".join(event.errors) or event.subtype
-            elif event.type == "result":
-                outcome.text, outcome.tokens = event.result or "", event.tokens
+        for event in events(run.stdout):
+            if event["subtype"].text == "api_retry":
+                status = event["error_status"].text or "no reply"
+                outcome.retrying = f"{status}: {event['error'].prose}"
+            elif event["type"].text == "result":
+                outcome = result_of(event)
         return outcome
+
+
+def result_of(event: Json) -> Outcome:
+    text = event["result"].text
+    if event["is_error"]:
+        return Outcome(error=text or " ".join(event["errors"].texts) or event["subtype"].text)
+    used = (count.number for name, count in event["usage"].items() if name.endswith("put_tokens"))
+    return Outcome(text, sum(used))
 
 
 def _all_optional(schema: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from memcurator import known_agents
 from memcurator.config import Provider, Settings
 from memcurator.llm.agent import Agent
 from memcurator.llm.claude_code import ClaudeCode
@@ -30,7 +31,7 @@ def available(settings: Settings) -> list[Provider]:
     """What could be offered here, the best first. No port is probed and no program is run."""
     here: dict[Provider, object] = {
         "gemini": key_variable(),
-        **{provider: find_program(agent.program) for provider, agent in AGENTS.items()},
+        **{name: find_program(known_agents.AGENTS[name].program) for name in AGENTS},
         "openai": settings.openai_base_url and settings.openai_model,
         "command": settings.command and find_program(settings.command[0]),
     }

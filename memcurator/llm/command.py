@@ -1,15 +1,14 @@
 """Any program that reads a prompt on stdin and prints the reply."""
 
 import shlex
-from contextlib import suppress
 from pathlib import Path
-
-import msgspec
 
 from memcurator.config import Settings
 from memcurator.llm import claude_code, complaints
+from memcurator.llm.agent import Outcome
 from memcurator.llm.programs import Run, find_program, last_words
 from memcurator.llm.protocol import Alive, Client, ModelError, NotSetUp, Reply, Request, quoted
+from memcurator.loose_json import Json
 from memcurator.redact import redact
 
 _ADVICE = "check that the command works in a terminal"
@@ -41,23 +40,12 @@ class Command(Client):
             # The program may well be Claude Code.
             command, variables = [program, *self._arguments[1:]], claude_code.NO_ATTACHMENTS
             status = await run.execute(command, self.body(request), variables)
-        printed = _unwrapped(run.stdout)
-        text = printed.result or ""
-        if status or printed.is_error:
-            cause = last_words(text if printed.is_error else run.stderr.strip() or text)
+        # Claude Code wraps its reply when asked for JSON; if verbose, it prints the result last.
+        last = [Json(), *Json(run.stdout.strip()).parsed.one_or_many()][-1]
+        printed = claude_code.result_of(last) if last["result"].text else Outcome(run.stdout)
+        if status or printed.error:
+            cause = last_words(printed.error or run.stderr.strip() or printed.text)
             raise complaints.explained(self.name, cause, _ADVICE, "") or ModelError(
                 f"{self.name} failed with exit status {status}{quoted(cause)}; {_ADVICE}"
             )
-        return Reply(text, printed.tokens)
-
-
-def _unwrapped(output: str) -> claude_code.Event:
-    """Claude Code wraps its reply when given `--output-format json`."""
-    with suppress(msgspec.DecodeError, IndexError):
-        printed = msgspec.json.decode(output)
-        # With its `verbose` setting on, it prints every message, and the result last.
-        last = printed[-1] if isinstance(printed, list) else printed
-        event = msgspec.convert(last, claude_code.Event)
-        if event.result is not None:
-            return event
-    return claude_code.Event(result=output)
+        return Reply(printed.text, printed.tokens)

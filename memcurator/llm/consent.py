@@ -96,10 +96,6 @@ class Consent:
             if background or (was_in_background and not answers.any_in_background):
                 change_setting(self._home, self._settings, "background_drafts", background)
 
-    def remember(self, *, given: bool) -> None:
-        """A plain yes or no to the model that `in_app` names."""
-        self.choose(self.in_app()[0] if given else "none")
-
     def allows_code(self, destination: str) -> bool:
         """For the app alone. `destination` is the client's."""
         return load_answers(self._home).code.get(self._project_id) == fingerprint(destination)

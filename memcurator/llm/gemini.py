@@ -105,12 +105,9 @@ class Gemini(Client):
             async_client_args={"verify": unused, "ssl": unused},
         )
         config = types.GenerateContentConfig(
+            **self.body(request)["generationConfig"],
             store=False,
             system_instruction=request.instructions,
-            response_mime_type="application/json",
-            response_json_schema=request.schema,
-            thinking_config=types.ThinkingConfig(thinking_level=types.ThinkingLevel.LOW),
-            max_output_tokens=_MAX_OUTPUT_TOKENS,
             automatic_continuation=False,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )

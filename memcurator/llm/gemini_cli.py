@@ -8,12 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, field
-
-from memcurator.known_agents import agent_folder
-from memcurator.llm.agent import Agent, Outcome, events, not_a_command, says, written
+from memcurator.llm.agent import Agent, Outcome, events, not_a_command, written
 from memcurator.llm.programs import Run
 from memcurator.llm.protocol import Request
+from memcurator.loose_json import json_in
 
 # With every tool denied it would send an empty list of them, which Google's API is known to
 # refuse. So one stays declared, allowed only with arguments that no call can have.
@@ -44,27 +42,10 @@ _COPIED_ESCAPE = re.compile(r"\\{1,2}@")
 _RETRY = re.compile(r"^Attempt \d+ failed.*", re.MULTILINE)
 
 
-class _Error(Struct):
-    message: str = ""
-
-
-class _Stats(Struct):
-    total_tokens: int = 0
-
-
-class _Event(Struct):
-    type: str
-    role: str = ""
-    content: str = ""
-    error: _Error = field(default_factory=_Error)
-    stats: _Stats = field(default_factory=_Stats)
-
-
 class GeminiCli(Agent):
-    label = "Gemini CLI"
+    agent = "gemini-cli"
     vendor = "Google"
     seen_formats = frozenset({"gemini-cli"})
-    program = "gemini"
     package = "@google/gemini-cli"
     log_in = "run `gemini` and type /auth"
     logged_out_status = 41
@@ -73,12 +54,13 @@ class GeminiCli(Agent):
 
     def model_for(self, setting: str) -> str:
         """Its default, `auto`, first sends each request to another model, to choose one."""
-        saved = says(_settings(), r'"model"\s*:\s*(?:\{[^{}]*"name"\s*:\s*)?"(?!auto)[^"]')
-        named = setting or os.environ.get("GEMINI_MODEL")
-        return "flash" if (named.startswith("auto") if named else not saved) else setting
+        saved = json_in(self.home / "settings.json")["model"]
+        used = setting or os.environ.get("GEMINI_MODEL") or saved["name"].text or saved.text
+        return "flash" if (used or "auto").startswith("auto") else setting
 
     def is_logged_in(self) -> bool:
-        return bool(says(_settings(), r'"selectedType"\s*:\s*"oauth'))
+        chosen = json_in(self.home / "settings.json")["security"]["auth"]["selectedType"]
+        return chosen.text.startswith("oauth")
 
     def body(self, request: Request) -> dict[str, Any]:
         shape = f"The reply follows this JSON Schema: {json.dumps(request.schema)}"
@@ -109,11 +91,12 @@ class GeminiCli(Agent):
 
     def read(self, run: Run) -> Outcome:
         outcome = Outcome()
-        for event in events(run.stdout, _Event):
-            if event.type == "message" and event.role == "assistant":
-                outcome.text += event.content
-            elif event.type == "result":
-                outcome.error, outcome.tokens = event.error.message, event.stats.total_tokens
+        for event in events(run.stdout):
+            if (event["type"].text, event["role"].text) == ("message", "assistant"):
+                outcome.text += event["content"].text
+            elif event["type"].text == "result":
+                outcome.error = event["error"].prose
+                outcome.tokens = event["stats"]["total_tokens"].number
         outcome.text = _COPIED_ESCAPE.sub("@", outcome.text)
         if retries := _RETRY.findall(run.stderr):
             outcome.retrying = retries[-1]
@@ -121,11 +104,7 @@ class GeminiCli(Agent):
 
     def clean_up(self, folder: Path) -> None:
         """It saves every session, in folders that name the one in which it ran."""
-        for marker in list(agent_folder("gemini-cli").glob("*/memcurator-*/.project_root")):
+        for marker in list(self.home.glob("*/memcurator-*/.project_root")):
             with suppress(OSError, ValueError):
                 if folder.samefile(marker.read_text(encoding="utf-8").strip()):
                     shutil.rmtree(marker.parent)
-
-
-def _settings() -> Path:
-    return agent_folder("gemini-cli") / "settings.json"

@@ -3,9 +3,6 @@
 import re
 from typing import TYPE_CHECKING
 
-import msgspec
-from msgspec import Struct
-
 from memcurator.llm import complaints, web
 from memcurator.llm.protocol import (
     ModelError,
@@ -15,6 +12,7 @@ from memcurator.llm.protocol import (
     TransientError,
     quoted,
 )
+from memcurator.loose_json import Json
 
 if TYPE_CHECKING:
     from google.genai.errors import APIError
@@ -24,16 +22,6 @@ KEY_PAGE = "https://aistudio.google.com/apikey"
 _LIGHTER_MODEL = "gemini-3.5-flash-lite"
 _ELSEWHERE = "use another model, or --llm none"
 _FILTERS = ("SAFETY", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR")
-
-
-class _Violation(Struct, rename="camel"):
-    quota_id: str = ""
-
-
-class _Detail(Struct, rename="camel"):
-    reason: str = ""
-    retry_delay: str = ""
-    violations: list[_Violation] = []
 
 
 def blocked(reason: str, key: str) -> ModelError:
@@ -53,15 +41,14 @@ def stopped(reason: str, key: str) -> ModelError:
 
 def refusal(error: "APIError", model: str, variable: str, key: str) -> ModelError:
     """An HTTP error. `variable` is the one that held the key."""
-    details = _details(error)
-    reasons = {detail.reason for detail in details}
-    # Without an envelope, as on a proxy's error page, the message is a page of HTML.
-    enveloped = isinstance(error.details, dict) and "error" in error.details
-    message = str(error.message or "") if enveloped else ""
+    # Without an envelope, as on a proxy's error page, the SDK's message is a page of HTML.
+    envelope = Json(error.details)["error"]
+    message, details = envelope["message"].text, list(envelope["details"])
+    reasons = {detail["reason"].text for detail in details}
     said = quoted(f"HTTP {error.code}: {message}" if message else f"HTTP {error.code}", key)
     wait = max(
         [web.retry_after(getattr(error.response, "headers", {}))]
-        + [web.seconds_in(detail.retry_delay) for detail in details]
+        + [web.seconds_in(detail["retryDelay"].text) for detail in details]
     )
     if error.code == 402 or complaints.NO_CREDIT.search(message):
         return complaints.no_credit(model, said)
@@ -94,21 +81,14 @@ def refusal(error: "APIError", model: str, variable: str, key: str) -> ModelErro
     return explanations.get(error.code, fallback)
 
 
-def _details(error: "APIError") -> list[_Detail]:
-    try:
-        return msgspec.convert(error.details["error"]["details"], list[_Detail])
-    except (KeyError, TypeError, msgspec.ValidationError):
-        return []
-
-
-def _over_quota(details: list[_Detail], message: str, model: str, wait: float) -> ModelError:
+def _over_quota(details: list[Json], message: str, model: str, wait: float) -> ModelError:
     """Told apart by the quota's id: a daily limit can name a wait of a few seconds."""
     other = "another model" if model == _LIGHTER_MODEL else f'"{_LIGHTER_MODEL}"'
     if re.search(r"limit: 0\b", message):
         return NotSetUp(
             f"{model} has no free quota; turn on billing, or set gemini_model to {other}"
         )
-    if any("PerDay" in each.quota_id for detail in details for each in detail.violations):
+    if any("PerDay" in it["quotaId"].text for detail in details for it in detail["violations"]):
         return RateLimited(
             f"the daily quota for {model} is used up; try tomorrow, or set gemini_model to "
             f"{other}, which has a quota of its own"

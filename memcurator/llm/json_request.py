@@ -15,7 +15,7 @@ answer it. Use no tools. Answer with one JSON object and nothing else."""
 
 
 def record(**properties: Schema) -> Schema:
-    # No bounds and no references: providers reject some, and limits are enforced on our side.
+    # Closed and all required, as OpenAI demands. No bounds or references: providers reject some.
     return {
         "type": "object",
         "properties": properties,

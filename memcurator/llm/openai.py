@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from memcurator.config import Settings
 from memcurator.llm import complaints, servers, web
-from memcurator.llm.completion import Completion, holds_words, read
+from memcurator.llm.completion import WORDS, Completion
 from memcurator.llm.protocol import (
     INSTRUCTION_TOKENS,
     MAX_REPLY_BYTES,
@@ -114,9 +114,9 @@ class OpenAI(Client):
                 received += piece
                 if len(received) > MAX_REPLY_BYTES:
                     raise ModelError(f"{self.name} does not stop writing; use another model")
-                if holds_words(piece):
+                if WORDS.search(piece):
                     alive(1)
-        return response, read(received.decode(errors="replace"), is_error=not response.is_success)
+        return response, Completion(received.decode(errors="replace"), response.is_success)
 
     def _reply(self, completion: Completion, request: Request, key: str) -> Reply:
         if not completion.is_chat:
@@ -146,7 +146,7 @@ class OpenAI(Client):
         said = quoted(f"HTTP {status}: {why.error}".removesuffix(": "), key)
         if status == 402 or complaints.NO_CREDIT.search(why.error):
             return complaints.no_credit(self.name, said)
-        if status == 429 or why.error.endswith(" 429"):
+        if status == 429 or why.error.endswith("429"):
             return Throttled(f"{self.name} is at its rate limit{said}; try again later", wait)
         if status in (401, 403):
             return NotSetUp(f"the server wants a valid key{said}; put it in {servers.KEY_VARIABLE}")

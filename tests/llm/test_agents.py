@@ -62,7 +62,7 @@ def install(tmp_path, monkeypatch):
     def put(provider, events=None, stderr="", then=""):
         events = answered(provider, "{}") if events is None else events
         stdout = "\n".join(["A notice.", *map(json.dumps, events)])
-        program = tmp_path / AGENTS[provider].program
+        program = tmp_path / CLIENTS[provider](Settings()).program
         printed = f"STDOUT, STDERR = {stdout!r}, {stderr!r}"
         program.write_text(f"#!{sys.executable} -S\n{printed}\n{STAND_IN}{then}")
         program.chmod(0o700)
@@ -143,15 +143,6 @@ async def test_codex_keeps_its_provider_and_loses_its_servers(run, tmp_path, mon
     (tmp_path / "config.toml").write_text("[mcp_servers")
     with pytest.raises(NotSetUp, match=r"config\.toml"):
         await run("codex")
-
-
-async def test_codex_gets_a_strict_schema(run):
-    inner = {"type": "object", "properties": {"a": {"type": "string"}}}
-    schema = {"type": "object", "properties": {"all": {"type": "array", "items": inner}}}
-    sent = json.loads((await run("codex", Request("", "", schema)))["files"]["schema.json"])
-    assert (sent["required"], sent["additionalProperties"]) == (["all"], False)
-    closed = inner | {"required": ["a"], "additionalProperties": False}
-    assert sent["properties"]["all"]["items"] == closed
 
 
 async def test_gemini_cli_runs_without_hooks_or_tools(run):
@@ -322,9 +313,13 @@ async def test_gemini_cli_spends_no_request_on_choosing_a_model(run, user_home, 
 @pytest.mark.parametrize(
     ("provider", "file", "log_in"),
     [
-        ("claude-code", ".claude.json", '{"oauthAccount": {}}'),
+        ("claude-code", ".claude.json", '{"oauthAccount": {"displayName": "Dev"}}'),
         ("codex", ".codex/auth.json", "{}"),
-        ("gemini-cli", ".gemini/settings.json", '{"selectedType": "oauth-personal"}'),
+        (
+            "gemini-cli",
+            ".gemini/settings.json",
+            '{"security":{"auth":{"selectedType":"oauth-personal"}}}',
+        ),
     ],
 )
 async def test_an_exported_key_pays_only_without_a_log_in_and_says_so(
