@@ -21,14 +21,8 @@ class Answers(Struct, omit_defaults=True):
     models: dict[str, ModelChoice] = {}  # by project id
     model_for_all: ModelChoice | None = None  # for the projects without a choice of their own
     code: dict[str, str] = {}  # by project id, a fingerprint of where its source code may be sent
-    uploads: dict[str, bool] = {}  # the first release's yes or no to Gemini, by project id
     assigned: dict[str, str] = {}  # a session's key, and the place of its project
     offered_setup: bool = False
-
-    def __post_init__(self) -> None:
-        for project_id, agreed in self.uploads.items():
-            self.models[project_id] = ModelChoice("gemini" if agreed else "none")
-        self.uploads = {}
 
     @property
     def any_in_background(self) -> bool:

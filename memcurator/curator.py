@@ -335,8 +335,17 @@ class Curator:
         return [*notes, WARNING]
 
     def _carry_over(self) -> None:
-        """Decisions that an earlier release left unwritten. A blocked store is for the caller."""
-        folder, root = self.store.folder, self.checkout.root
+        """What an earlier release left beside the store. A blocked store is for the caller."""
+        folder, root, answers = (
+            self.store.folder,
+            self.checkout.root,
+            self.home.data / "answers.json",
+        )
+        with suppress(Blocked, OSError):
+            if b'"uploads"' in answers.read_bytes():
+                from memcurator.migrations import convert_answers
+
+                convert_answers(answers)
         names = (
             "reviews/*.json",
             "staged.json",

@@ -12,8 +12,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcurator import state
+from memcurator.answers import Answers, ModelChoice
 from memcurator.errors import MemcuratorError
 from memcurator.files import locked
+from memcurator.health.tidy.prompt import Kind
+from memcurator.health.tidy.proposals import GROUPS, ORIGIN
 from memcurator.inbox import lessons
 from memcurator.inbox.drafts import Drafts
 from memcurator.model.changes import Add, Change, Edit, Reject
@@ -76,7 +79,7 @@ class _Edits(Struct):
 
 
 class _Suggestion(Struct):
-    kind: str
+    kind: Kind
     reason: str
     revisions: dict[str, int]
     changes: tuple[Change, ...]
@@ -96,6 +99,18 @@ class _Step(Struct):
     target: str = ""
     opening: str = ""
     kept: str = ""
+
+
+class _Answers(Answers):
+    uploads: dict[str, bool] = {}  # format 1's yes or no to Gemini, by project id
+
+
+def convert_answers(path: Path) -> None:
+    with locked(path):
+        if old := state.load(path, _Answers):
+            for project_id, agreed in old.uploads.items():
+                old.models[project_id] = ModelChoice("gemini" if agreed else "none")
+            state.save(path, replace(old, uploads={}))
 
 
 def carry_over(queue: Queue, root: Path, files: Sequence[Path]) -> None:
@@ -209,10 +224,10 @@ def _of_tidy(path: Path, staged: Staged) -> Iterator[Proposal]:
                 _FINDINGS.get(old.kind, old.kind),
                 [Rule.of(entries[id]) for id in old.revisions if id in entries],
             ),
-            "Tidying",
+            ORIGIN,
             next(iter(texts), old.reason),
             (Option(old.kind.capitalize(), old.changes),) if old.changes else (),
-            old.kind.capitalize(),
+            GROUPS[old.kind],
             old.reason,
             places=tuple(old.revisions),
             revisions=old.revisions,

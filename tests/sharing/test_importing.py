@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from memcurator.rulefiles.stated import already_stated
 
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Confirm, Edit, Merge, Reject, Summarize
