@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from zlib import crc32
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,6 +23,12 @@ class Snapshot:
 
     def __init__(self, data: bytes | None, tables: Tables) -> None:
         self.data, self.tables = data, tables
+        # If we wrote it: the checksum of what it replaced, and the keys that differ from that.
+        self.changed_since: dict[int, list[str]] = {}
+
+    @cached_property
+    def checksum(self) -> int:
+        return crc32(self.data or b"")
 
     @property
     def meta(self) -> Meta:
@@ -114,7 +121,8 @@ class StoreFile:
             else:
                 updates["change_sets"] = {max(log, default=0) + 1: change_set}
             updates["meta"] = {META_ID: meta}
-            self._latest = Snapshot(*database.update(self.path, base.tables, updates))
+            self._latest = written = Snapshot(*database.update(self.path, base.tables, updates))
+            written.changed_since[base.checksum] = [delta.key for delta in change_set.deltas]
         except OSError as error:
             raise Blocked(f"cannot write {self.path}: {error.strerror}") from error
 

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -31,6 +31,7 @@ from memcurator.triggers.matcher import folded
 
 # Each batch is committed, so a hook that runs out of time leaves less for the next to do.
 BATCH = 5000
+_Checksums = tuple[int, dict[str, int]]
 _NOT_LITERAL = r"^!|^\./|\[.*\]|\{.*\}|[*?\\\n]"  # in a pattern for paths
 
 
@@ -80,25 +81,28 @@ def _update(database: sqlite3.Connection, store: Store, folder: Path) -> None:
     while not done:
         database.execute("BEGIN IMMEDIATE")
         version = version_of(folder)  # before the store is read, so that it is never too new
-        everywhere = folder == store.home.global_store
-        entries = [it for it in store.read().live if it.topic.startswith(GLOBAL) is everywhere]
         for statement in SCHEMA:
             database.execute(statement)
-        done = _update_batch(database, entries)
+        done = _update_batch(database, store, folder == store.home.global_store)
         database.execute("UPDATE about SET version = ?", [version if done else ""])
         database.execute("COMMIT")
 
 
-def _update_batch(database: sqlite3.Connection, entries: Sequence[Entry]) -> bool:
+def _update_batch(database: sqlite3.Connection, store: Store, everywhere: bool) -> bool:
     """Whether the index now holds all the entries."""
     saved = database.execute("SELECT * FROM checksums").fetchone()
-    indexed = msgspec.msgpack.decode(saved[0], type=dict[str, int]) if saved else {}
+    # The checksum of the store that it was made from, and that of each entry.
+    basis, indexed = msgspec.msgpack.decode(saved[0], type=_Checksums) if saved else (-1, {})
     if not saved:
         database.execute("INSERT INTO checksums VALUES (NULL)")
         database.execute("INSERT INTO about VALUES (NULL, 0, 0)")
+    snapshot, stored = (store.shared if everywhere else store.own).snapshot(), store.read().entries
+    keys = snapshot.changed_since.get(basis) or stored | indexed
+    live = (entry for entry in map(stored.get, keys) if entry and not entry.pruned)
+    entries = [entry for entry in live if entry.topic.startswith(GLOBAL) is everywhere]
     encode = msgspec.msgpack.Encoder().encode
     checksums = {entry.id: crc32(encode(entry), FORMAT) for entry in entries}
-    outdated = [key for key, checksum in indexed.items() if checksums.get(key) != checksum]
+    outdated = [key for key in keys if key in indexed and checksums.get(key) != indexed[key]]
     postings = _Postings(database)
     for entry_id in outdated:
         postings.remove(entry_id)
@@ -108,8 +112,10 @@ def _update_batch(database: sqlite3.Connection, entries: Sequence[Entry]) -> boo
         postings.add(entry)
         indexed[entry.id] = checksums[entry.id]
     postings.save()
-    database.execute("UPDATE checksums SET all_entries = ?", [encode(indexed)])
-    return len(missing) <= BATCH
+    is_whole = len(missing) <= BATCH
+    basis = snapshot.checksum if is_whole else -1
+    database.execute("UPDATE checksums SET all_entries = ?", [encode((basis, indexed))])
+    return is_whole
 
 
 class _Postings:

@@ -187,6 +187,15 @@ def test_a_bad_index_is_rebuilt(curator, add, told, fault, monkeypatch):
     assert LEDGER.encode() in path.read_bytes()
 
 
+def test_a_write_catches_up_an_index_that_missed_the_one_before(curator, add, told):
+    add("One.")
+    earlier = (path := curator.store.folder / INDEX_FILE).read_bytes()
+    add(LEDGER)
+    path.write_bytes(earlier)
+    add("Two.")
+    assert LEDGER in told("prompt", prompt=ASKED)
+
+
 def test_an_index_damaged_within_costs_one_prompt(curator, add, told, cli):
     add(LEDGER)
     path = curator.store.folder / INDEX_FILE
