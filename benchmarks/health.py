@@ -1,5 +1,6 @@
-"""How long `check`, a write preview's check and redaction take."""
+"""How long `check`, a write preview's check, gathering evidence and redaction take."""
 
+import random
 import subprocess
 from collections.abc import Iterator
 from itertools import islice
@@ -18,6 +19,7 @@ HOSTILE = ("a.", "1 ", "a@", "://", 'password="', "eyJ-", "curl ", "-----BEGIN P
 
 def measure(scratch: Path, full: bool) -> Iterator[Row]:
     yield from _redaction()
+    yield _gathering(scratch)
     baseline = 0.0
     for size in (10_000, 100_000) if full else (10_000,):
         curator = _curator(scratch, size)
@@ -30,11 +32,48 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
             baseline = took
             yield Row(work, f"{took:.2f} s", "≤ 5 s", took <= 5)
             yield _preview(curator)
+            yield _counts(curator)
 
 
 def _preview(curator: Curator) -> Row:
     took = seconds(lambda: curator.health().check(topics=["conventions/t0", "conventions/t1"]))
     return Row("Findings for a preview of two topics, 10,000 entries", f"{took * 1000:.0f} ms")
+
+
+def _counts(curator: Curator) -> Row:
+    curator.health().counts()
+    took = seconds(lambda: curator.health().counts())
+    return Row("Findings and due rules for `status`, 10,000 entries", f"{took * 1000:.0f} ms")
+
+
+def _gathering(scratch: Path) -> Row:
+    """Files of 120 lines, a fifth of which have changed since the rules were written."""
+    root, lines = new_project(scratch, "verify"), rules(20_000)
+    chosen = random.Random(0)
+
+    def write(number: int) -> None:
+        body = (
+            f"def step{number}_{at}():\n    return {line!r}\n\n"
+            for at, line in enumerate(chosen.sample(lines, 40))
+        )
+        (root / f"area{number % 50}").mkdir(exist_ok=True)
+        (root / f"area{number % 50}/part{number}.py").write_text("".join(body))
+
+    for number in range(5000):
+        write(number)
+    _commit(root)
+    curator = Curator(root)
+    texts = (
+        f"{line} See `step{at * 15}_3` in part{at * 15}.py." for at, line in enumerate(lines[:300])
+    )
+    curator.store.apply([Add(text, "convention") for text in texts], "api")
+    for number in range(0, 5000, 5):
+        write(number)
+    _commit(root)
+    took = seconds(lambda: curator.job(curator.health().verifying(), "gemini"), runs=1)
+    return Row(
+        "Gather evidence for 300 rules in 5,000 files", f"{took:.1f} s", "≤ 10 s", took <= 10
+    )
 
 
 def _redaction() -> Iterator[Row]:
@@ -55,9 +94,6 @@ def _curator(scratch: Path, size: int) -> Curator:
     for number, file in enumerate(files):
         file.write_text(f"def run_part{number}():\n    return {number}\n")
     _commit(root)
-    for file in files[::10]:
-        file.unlink()
-    _commit(root)
 
     texts = rules(size)
     for number, at in enumerate(range(0, size, CITING)):
@@ -66,6 +102,9 @@ def _curator(scratch: Path, size: int) -> Curator:
     curator = Curator(root)
     additions = [Add(text, "convention", f"t{at // TOPIC_SIZE}") for at, text in enumerate(texts)]
     curator.store.apply(additions, "api")
+    for file in files[::10]:
+        file.unlink()
+    _commit(root)
     return curator
 
 

@@ -16,18 +16,18 @@ from memcurator.cli.common import (
     remark,
 )
 from memcurator.cli.health import (
-    checking,
+    LONG,
+    described,
     dismiss,
     dismiss_option,
     finding_json,
-    how_to_mend,
     tally,
 )
+from memcurator.cli.sessions import progress_bar
 from memcurator.git import Checkout
 from memcurator.home import Home
 from memcurator.known_agents import AGENTS
 from memcurator.model.health import TITLES, Finding
-from memcurator.redact import redact
 from memcurator.rulefiles.loading import LoadedFile
 from memcurator.text import clean, count, one_line, shorten
 
@@ -69,7 +69,7 @@ def audit(agent: str | None, strict: bool, dismissed: tuple[str, ...], as_json: 
     else:  # no project is made for a look at its files, as in CI
         survey = Survey(folder, agent or "")
         health = Health(Store(home, "none"), survey.root)
-    with checking() as progress:
+    with progress_bar("Reading history", least=LONG) as progress:
         found = health.audit(survey, progress, remark)
     if dismissed:
         found = dismiss(curator, found, dismissed, for_team=True)
@@ -78,7 +78,10 @@ def audit(agent: str | None, strict: bool, dismissed: tuple[str, ...], as_json: 
         report = [_agent_json(survey, each) for each in agents]
         print_json({"agents": report, "findings": list(map(finding_json, found))})
     else:
-        lines = [*_agents(survey, in_full=bool(agent)), *_findings(survey, found)]
+        lines = [
+            *_agents(survey, in_full=bool(agent)),
+            *(f"{described(it, TITLES[it.kind])}\n" for it in found),
+        ]
         click.echo("\n".join(lines), color=False if "NO_COLOR" in os.environ else None)
         remark(_conclusion(survey, found))
     if strict and found:
@@ -143,25 +146,6 @@ def _agents(survey: "Survey", *, in_full: bool) -> Iterator[str]:
         yield f"Tokens that other agents would load: {', '.join(costs)}.\n"
     if unloaded := [_safe(survey.name_of(path)) for path in survey.unloaded]:
         yield f"No agent loads these unasked: {shorten(', '.join(unloaded), 160)}\n"
-
-
-def _findings(survey: "Survey", found: Sequence[Finding]) -> Iterator[str]:
-    for finding in found:
-        title = click.style(
-            TITLES[finding.kind],
-            "red" if finding.kind in ("secret", "cut") else "yellow",
-            bold=True,
-        )
-        yield f"{title}: {_safe(finding.reason)}"
-        for rule in finding.rules:
-            where = (
-                f"{survey.short_name(survey.path_of(rule.file))}:{rule.line}"
-                if rule.file
-                else rule.place
-            )
-            text = shorten(_safe(redact(rule.text)), max(_width() - len(where) - 4, 40))
-            yield f"  {click.style(_safe(where), 'cyan')}  {text}"
-        yield f"  {_safe(how_to_mend(finding))}\n"
 
 
 def _conclusion(survey: "Survey", found: Sequence[Finding]) -> str:

@@ -1,18 +1,16 @@
 """`memcurator check`, and how it and `audit` show findings."""
 
 import os
-import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
 
 from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
+from memcurator.cli.sessions import progress_bar
 from memcurator.model.health import Finding
 from memcurator.model.ids import completed
-from memcurator.model.progress import Progress
 from memcurator.redact import redact
 from memcurator.text import clean, count, shorten
 
@@ -21,6 +19,7 @@ if TYPE_CHECKING:
 
 RULES_SHOWN = 5
 TEXT_SHOWN = 160
+LONG = 1000  # commits or entries: from this many, a check shows its progress
 
 dismiss_option = click.option(
     "--dismiss",
@@ -48,7 +47,7 @@ def check(strict: bool, dismissed: tuple[str, ...], as_json: bool) -> None:
     from memcurator.sharing import team
 
     curator = open_curator()
-    with checking() as progress:
+    with progress_bar("Checking", least=LONG) as progress:
         findings = curator.health().check(progress=progress, warn=remark)
     findings = dismiss(curator, findings, dismissed, for_team=False)
     changes = len(team.proposals(curator.places()))
@@ -56,7 +55,7 @@ def check(strict: bool, dismissed: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         print_json({"findings": list(map(finding_json, findings)), "incoming": changes})
     elif findings:
-        say("\n\n".join(map(_described, findings)))
+        say("\n\n".join(described(each, each.kind) for each in findings))
         remark(f"\n{tally(each.kind for each in findings)} To fix them, run `memcurator`.")
     else:
         remark(f"Nothing to fix in {count(len(curator.entries()), 'entry')}.")
@@ -64,20 +63,6 @@ def check(strict: bool, dismissed: tuple[str, ...], as_json: bool) -> None:
         remark(f"{count(changes, 'change')} from your team can be reviewed in the inbox.")
     if strict and findings:
         click.get_current_context().exit(1)
-
-
-@contextmanager
-def checking() -> Iterator[Progress]:
-    """A long history is read once, and then takes a while."""
-
-    def draw(done: int, total: int) -> None:
-        if done and sys.stderr.isatty():
-            click.echo(f"\r\x1b[KChecking: {done:,} of {total:,}\r", nl=False, err=True)
-
-    try:
-        yield draw
-    finally:
-        click.echo("\x1b[K" * sys.stderr.isatty(), nl=False, err=True)
 
 
 def dismiss(
@@ -97,28 +82,19 @@ def finding_json(finding: Finding) -> dict[str, object]:
     return fields | {"places": places, "reason": clean(finding.reason)}
 
 
-def how_to_mend(finding: Finding) -> str:
-    return f"Fix: {finding.remedy} (or --dismiss {finding.id[:8]})"
-
-
 def tally(kinds: Iterable[str]) -> str:
     counted = Counter(kinds)
     each = ", ".join(f"{number:,} {kind}" for kind, number in counted.items())
     return f"{count(counted.total(), 'finding')}: {each}."
 
 
-def _described(finding: Finding) -> str:
+def described(finding: Finding, title: str) -> str:
     rules = () if finding.kind == "oversize" else finding.rules
-    lines = [
-        "  ".join(
-            [
-                it.place,
-                *([it.entry.topic] if it.entry else []),
-                shorten(redact(it.text), TEXT_SHOWN),
-            ]
-        )
-        for it in rules[:RULES_SHOWN]
-    ]
+    lines = [f"{title}: {finding.reason}"]
+    for rule in rules[:RULES_SHOWN]:
+        where = f"{rule.place}  {rule.entry.topic}" if rule.entry else rule.place
+        lines.append(f"{where}  {shorten(redact(rule.text), TEXT_SHOWN)}")
     if len(rules) > RULES_SHOWN:
         lines.append(f"and {len(rules) - RULES_SHOWN:,} more")
-    return "\n  ".join([f"{finding.kind}: {finding.reason}", *lines, how_to_mend(finding)])
+    lines.append(f"Fix: {finding.remedy} (or --dismiss {finding.id[:8]})")
+    return "\n  ".join(clean(line).replace("\n", " ") for line in lines)

@@ -32,13 +32,13 @@ session_option = click.option(
 
 
 @contextmanager
-def progress_bar(label: str = "Reading") -> Iterator[Progress]:
+def progress_bar(label: str = "Reading", least: int = BAR_FROM_BYTES) -> Iterator[Progress]:
     """Draws on a terminal's stderr, for work big enough to be waited for."""
     shown = -1
 
     def draw(done: int, total: int) -> None:
         nonlocal shown
-        if total >= BAR_FROM_BYTES and sys.stderr.isatty() and done * 100 // total != shown:
+        if total >= least and sys.stderr.isatty() and done * 100 // total != shown:
             shown = done * 100 // total
             bar = "#" * (shown * BAR_WIDTH // 100)
             click.echo(f"\r{label} [{bar:{BAR_WIDTH}}] {shown:3}%", nl=False, err=True)

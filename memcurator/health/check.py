@@ -19,12 +19,12 @@ from memcurator.health import (
     proposals,
     references,
     secret,
+    stale,
+    unread,
 )
-from memcurator.health.audit import findings as loading
 from memcurator.health.audit.survey import Survey
+from memcurator.health.codebase.history import History
 from memcurator.health.rules import Rules
-from memcurator.health.stale import findings as stale
-from memcurator.health.stale.history import History
 from memcurator.model.changes import Change
 from memcurator.model.health import TITLES, Finding
 from memcurator.model.memory import Memory
@@ -221,12 +221,12 @@ def _of_lines(rules: Rules, warn: Warn) -> list[Finding]:
     about_code = rules.lines_about_code() if survey.checkout.git_dir else ()
     return [
         *(finding for file in survey.rule_files() for finding in secret.in_file(file)),
-        *loading.cuts(survey),
-        *loading.unseen(survey),
+        *unread.cuts(survey),
+        *unread.unseen(survey),
         *conflicts.find(pairs, rules),
         *duplicates.find(pairs, rules),
         *stale.find(about_code, rules, CheckNotes(), warn),
-        *loading.broken_imports(rules),
+        *unread.broken_imports(rules),
     ]
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from memcurator.health.overlaps import Overlap, covers, own_names
+from memcurator.health.overlaps import Overlap, covers, is_scoped, own_names
 from memcurator.health.remedies import removal
 from memcurator.health.rules import Rules
 from memcurator.model.changes import Merge
@@ -70,11 +70,11 @@ def _precedence(entry: Entry) -> tuple[bool, bool, str]:
 
 
 def _wording(cluster: Sequence[Entry]) -> str:
-    """The fullest text. One project's words never replace what every project reads."""
+    """The fullest text for all paths. One project's words never replace what all read."""
     survivor = cluster[0]
     if survivor.protected or is_global(survivor.topic):
         return survivor.text
-    return max((entry.text for entry in cluster), key=lambda text: len(text.rstrip(".")))
+    return max((it.text for it in cluster), key=lambda it: (not is_scoped(it), len(it.rstrip("."))))
 
 
 def _folding(copies: list[Rule], rules: Rules) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memcurator.health.rules import Rules
 from memcurator.language.sentences import sentences
-from memcurator.matching import Matcher, Statements, pairs
+from memcurator.matching import Matcher, Statements, compare, pairs
 from memcurator.model.draft import Relation
 from memcurator.model.memory import Entry
 from memcurator.model.progress import Progress
@@ -59,10 +59,8 @@ def between(many: Sequence[Rule], few: Sequence[Rule], rules: Rules) -> list[Ove
     found: dict[frozenset[str], Overlap] = {}
     for rule, verdict in zip(few, matcher.match([_compared(it, rules) for it in few]), strict=True):
         for match in verdict.matches:
-            if (other := many[int(match.id)]) is not rule and match.relation in (
-                "duplicate",
-                "conflict",
-            ):
+            other = many[int(match.id)]
+            if other is not rule and match.relation in ("duplicate", "conflict"):
                 overlap = Overlap(other, rule, match.relation, match.reason)
                 found.setdefault(frozenset([other.place, rule.place]), overlap)
     return _real(found.values(), rules)
@@ -114,6 +112,10 @@ def _statement(rule: Rule) -> str:
     return _POINTER.sub("", rule.gist or _SCOPE.sub("", rule.text))
 
 
+def is_scoped(text: str) -> bool:
+    return bool(_SCOPE.search(text))
+
+
 def _real(overlaps: Iterable[Overlap], rules: Rules) -> list[Overlap]:
     return [each for each in overlaps if not _are_apart(each, rules)]
 
@@ -129,7 +131,8 @@ def _are_apart(overlap: Overlap, rules: Rules) -> bool:
     if relation == "duplicate" and _name_different_things(one, other):
         return True
     if len(lines) == 2:
-        return False  # `covers` goes by what they stand under
+        # Under two headings, opposite rules may each be for a subject of their own.
+        return relation == "conflict" and compare(one.text, other.text) != relation
     if lines:
         # A line for some paths or some occasions may well be an exception to an entry for all.
         is_limited = not all(map(phrasing.prohibition, _limits(lines[0].node)))

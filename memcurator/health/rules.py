@@ -7,8 +7,8 @@ from functools import cache, cached_property
 
 from memcurator import clock
 from memcurator.health.audit.survey import Survey
-from memcurator.health.stale.citations import citations
-from memcurator.health.stale.history import History, Moment
+from memcurator.health.codebase.citations import citations
+from memcurator.health.codebase.history import History, Moment
 from memcurator.model.ids import completed
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.rule import Rule

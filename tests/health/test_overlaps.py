@@ -27,6 +27,12 @@ def test_a_global_entry_survives_a_merge_in_its_own_words(shop):
     assert shop.entry(everywhere).text == LINT
 
 
+def test_a_merge_does_not_narrow_a_rule_to_some_paths(shop):
+    ids = shop.add(f"Always {LINT.lower()} (in `web/`)"), shop.add(LINT)
+    shop.mend("duplicate")
+    assert shop.entry(ids[0]).text == LINT
+
+
 def test_a_preference_is_not_merged_away(shop):
     shop.add(f"Always {LINT.lower()}")
     preference = shop.add(LINT, "preference")

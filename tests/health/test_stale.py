@@ -5,9 +5,9 @@ import pytest
 
 from memcurator import clock
 from memcurator.errors import Cancelled
-from memcurator.health.stale import history
-from memcurator.health.stale.citations import scripts_cited
-from memcurator.health.stale.definitions import defined_by
+from memcurator.health.codebase import history
+from memcurator.health.codebase.citations import scripts_cited
+from memcurator.health.codebase.definitions import defined_by
 from memcurator.model.changes import Add, Confirm, Mark
 from memcurator.model.memory import Source
 from memcurator.model.transcript import Session

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from memcurator.health.stale.definitions import MAX_FILE_BYTES, is_foreign
-from memcurator.health.stale.history import History
+from memcurator.health.codebase.definitions import MAX_FILE_BYTES, is_foreign
+from memcurator.health.codebase.history import History
 from memcurator.language.words import STOP_WORDS, stem, words
 from memcurator.model.progress import Progress
 

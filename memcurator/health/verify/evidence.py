@@ -9,8 +9,8 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from memcurator import git
-from memcurator.health.stale.history import History, Moment
-from memcurator.health.stale.repository import Repository
+from memcurator.health.codebase.history import History, Moment
+from memcurator.health.codebase.repository import Repository
 from memcurator.health.verify import code
 from memcurator.health.verify.code import Code, Passage, Weights, is_prose, is_test
 from memcurator.health.verify.names import Cited, Names, unquoted
@@ -122,14 +122,14 @@ class Gatherer:
                 weights[name.lower()] = self._code.rarity(len(holders) ** 2)
                 for path in self._code.sendable.keys() & holders:
                     scores[path] = scores.get(path, 0) + weights[name.lower()]
-        ranked = sorted(scores, key=lambda path: (-scores[path] * _standing(path), path))
+        ranked = sorted(sorted(scores), key=lambda path: -scores[path] * _standing(path))
         read = {path: _standing(path) for path in ranked[:_FILES_READ]}
         for place in (place for path in cited.paths for place in self.names.whereabouts(path)[:3]):
-            inside = islice((path for path in ranked if path.startswith(f"{place}/")), 4)
-            read |= {
-                path: max(_IN_CITED_FOLDER * _standing(path), read.get(path, 0)) for path in inside
-            }
-            read |= {place: _CITED} if place in self._code.sendable else {}
+            if place in self._code.sendable:
+                read[place] = _CITED
+                continue
+            for path in islice((it for it in ranked if it.startswith(f"{place}/")), 4):
+                read[path] = max(_IN_CITED_FOLDER * _standing(path), read.get(path, 0))
         found = [
             each._replace(score=each.score * factor * _NEXT_IN_FILE**nth)
             for path, factor in read.items()

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
-from memcurator.health.stale.citations import Citation, citations, scripts_cited
-from memcurator.health.stale.repository import Repository
+from memcurator.health.codebase.citations import Citation, citations, scripts_cited
+from memcurator.health.codebase.repository import Repository
 from memcurator.health.verify.code import MANY_FILES, Code, is_prose
 from memcurator.model.rule import Rule
 
@@ -117,7 +117,7 @@ class Names:
             return f"{cited} is not tracked here, so nothing is known of it"
         if self._has_left(cited):
             return f"{cited} was moved to {shown[0]}" if shown else f"{cited} was deleted"
-        if len(found) == 1:
+        if len(found) == 1 and found[0] not in self._repository.files:
             below = (
                 it.removeprefix(f"{found[0]}/") for it in sendable if it.startswith(f"{found[0]}/")
             )

@@ -28,10 +28,10 @@ Take the rule apart into its claims: paths, names, commands, flags, values, list
 and the problem that it warns of. Test each against the code, which outranks documents. That its \
 names still exist does not make a rule true.
 - outdated: some claim would now mislead an agent. The thing was removed, renamed or moved, has \
-another value or behaviour, or the problem was fixed. Prove it: copy one line from "code" as \
-quote, with its file as path; or give as absent a name from the rule that the project should \
-have and has not. wording is the rule corrected, changing only what the evidence shows to be \
-wrong, in the rule's language; empty if the rule should go.
+another value or behaviour, or the problem was fixed. Prove it: copy one line of today's "code" \
+(no REMOVED one) as quote, with its file as path; or give as absent a name from the rule that \
+the project should have and has not. wording is the rule corrected, changing only what the \
+evidence shows to be wrong, in the rule's language; empty if the rule should go.
 - holds: the evidence shows its claims to be true.
 - unknown: anything else, such as habits, and how outside tools or services behave.
 A preference, order or ban is not outdated because some code ignores it, nor a list because it \

@@ -4,15 +4,14 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from memcurator import clock
 from memcurator.errors import MemcuratorError
 from memcurator.health.rules import Rules
 from memcurator.health.verify import prompt, verdicts
 from memcurator.health.verify.evidence import Evidence, Gatherer
-from memcurator.health.verify.prompt import Case, Claim, Outcome
+from memcurator.health.verify.prompt import Case, Claim
 from memcurator.health.verify.verdicts import Verdict, name_of
 from memcurator.llm.protocol import ModelError
 from memcurator.llm.task import Ask, Question, Task, Unit
@@ -25,17 +24,11 @@ from memcurator.text import count, fingerprint, wording
 RULES_A_REQUEST = 8
 
 
-class Result(Struct, frozen=True):
+class Result(Claim, frozen=True, kw_only=True, omit_defaults=False):
     place: str
     text: str
-    verdict: Outcome
-    reason: str
-    path: str
-    quote: str
     line: int
-    wording: str
-    code_may_be_wrong: bool
-    changes: tuple[Change, ...]
+    changes: tuple[Change, ...]  # none where the choice must be the user's
 
 
 class Verifying(Task[int]):
@@ -90,6 +83,7 @@ class Verifying(Task[int]):
             yield _Group(self, dict(due[start : start + size]), room)
 
     def finish(self) -> None:
+        verdicts.keep(self.store, {})  # a new entry may say what a verdict was given on before
         self._refresh()
 
     @cached_property
@@ -115,17 +109,10 @@ class Verifying(Task[int]):
 
     def _result(self, rule: Rule, verdict: Verdict) -> Result:
         claim = verdict.claim
-        options = verdicts.options(rule, claim, self.rules) if claim.verdict == "outdated" else []
-        changes = options[0].changes if options and not claim.code_may_be_wrong else ()
-        said = claim.verdict, claim.reason, claim.path, claim.quote
+        options, is_obvious = verdicts.remedies(rule, claim, self.rules)
+        changes = options[0].changes if is_obvious and claim.verdict == "outdated" else ()
         return Result(
-            rule.place,
-            rule.text,
-            *said,
-            verdict.line,
-            claim.wording,
-            claim.code_may_be_wrong,
-            changes,
+            **asdict(claim), place=rule.place, text=rule.text, line=verdict.line, changes=changes
         )
 
 
@@ -163,6 +150,9 @@ class _Group(Unit[int]):
 
     def _question(self, cases: list[Case], *, is_last: bool = False) -> Question[dict[int, Claim]]:
         request = prompt.request_for(cases, self._task.gatherer.layout, self._room, is_last=is_last)
+        request = replace(
+            request, content=self._task.rules.memory.without_forgotten(request.content)
+        )
         read = partial(prompt.claims, cases=len(cases))
         return Question(request, read, is_final=lambda claims: len(claims) == len(cases))
 
@@ -191,7 +181,7 @@ class _Group(Unit[int]):
         task.open -= checked.keys()
 
     def _checked(self, rule: Rule, claim: Claim) -> Verdict:
-        """ "Outdated" stands only on a quote that we find, or on a name that we cannot."""
+        """Outdated stands only on a quote that we find, or on a name that we cannot."""
         gatherer = self._task.gatherer
         key = self._task.version(rule, self._evidence[rule], claim.needs)
         found = gatherer.quoted(rule, claim.path, claim.quote)

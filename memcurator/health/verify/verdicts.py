@@ -72,14 +72,17 @@ def proposals(rules: Rules, verdicts: dict[str, Verdict]) -> list[Proposal]:
     ]
 
 
-def options(rule: Rule, claim: Claim, rules: Rules) -> list[Option]:
-    """The corrected wording, if the model gave one, and then the prune."""
-    rule = rules.original(rule) or rule
+def remedies(rule: Rule, claim: Claim, rules: Rules) -> tuple[list[Option], bool]:
+    """The corrected wording and the prune, and whether the first of them is the obvious one."""
+    is_protected, rule = bool(rule.entry and rule.entry.protected), rules.original(rule) or rule
     reworded = rewording(rule, claim.wording, rules) if claim.wording else ()
-    labels = ("Correct it", "Prune it" if rule.entry else "Delete the line")
-    return [
-        Option(*it) for it in zip(labels, (reworded, removal(rule, rules)), strict=True) if it[1]
+    removed = removal(rule, rules)
+    options = [
+        Option("Correct it", reworded),
+        Option("Prune it" if rule.entry else "Delete the line", removed),
     ]
+    is_obvious = bool(reworded if claim.wording else removed and not is_protected)
+    return [it for it in options if it.changes], is_obvious and not claim.code_may_be_wrong
 
 
 def _undecided(
@@ -97,12 +100,12 @@ def _proposal(rule: Rule, copy: Rule | None, verdict: Verdict, rules: Rules) -> 
     keeping = (Confirm(entry.id),) if entry else ()
     quote = verdict.code or f"{claim.absent} is nowhere in the code"
     where = f"{claim.path}:{verdict.line}" if verdict.code else "the project"
-    is_delicate = claim.code_may_be_wrong or bool(entry and entry.protected and not claim.wording)
+    options, is_obvious = remedies(copy or rule, claim, rules)
     return Proposal(
         id=fingerprint(ORIGIN, rule.file or rule.place, rule.text, *verdict.grounds),
         origin=ORIGIN,
         text=rule.text,
-        options=(*options(rule, claim, rules), Option("Keep the rule", keeping)),
+        options=(*options, Option("Keep the rule", keeping)),
         group="Out of date",
         reason=claim.reason,
         evidence=(Evidence(verdict.line, quote, "tool", ref=where),),
@@ -110,7 +113,7 @@ def _proposal(rule: Rule, copy: Rule | None, verdict: Verdict, rules: Rules) -> 
         places=(rule.place,),
         revisions={entry.id: entry.rev} if entry else {},
         rejecting=keeping,
-        must_choose=is_delicate,
+        must_choose=not is_obvious,
         worth=0.9,
         finding="stale",
     )

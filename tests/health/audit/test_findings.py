@@ -33,6 +33,7 @@ def test_a_conflict_with_the_users_own_file(project):
         {"a/CLAUDE.md": LINT, "b/CLAUDE.md": LINT, "CLAUDE.md": "Hello"},
         {"CLAUDE.md": TABS, "old/CLAUDE.md": SPACES},
         {"CLAUDE.md": f"## Backend\n{TABS}{LINT}## Frontend\n{SPACES}{LINT}"},
+        {"CLAUDE.md": f"## Recipes\n{TABS}## Menus\n{SPACES}"},
         {"CLAUDE.md": f"In recipes:\n{TABS}\nIn menus:\n{SPACES}"},
         {"CLAUDE.md": f"## Habits\n{LINT}## Don't\n{LINT}"},
         {"CLAUDE.md": f"# Shop\n## Modules\n### Cart\n{TABS}{LINT}### Till\n{SPACES}{LINT}"},
@@ -107,7 +108,7 @@ def test_the_cost_at_the_start_includes_what_our_hook_gives_back(project, cli):
     changes = edits.remembering(moved, survey.files, curator.store.read())
     batch = curator.batch(changes, "app")
     effects = Effects(survey, changes, batch.rewrites, curator.personal(), batch.plan.memory)
-    foretold = effects.tokens_after(survey.agents[0])
+    foretold = effects.after.agents[0].tokens
     batch.write()
     [agent] = json.loads(cli("audit", "--agent", "claude-code", "--json").stdout)["agents"]
     assert agent["memory_tokens"] == estimated_tokens(curator.context()) > 140

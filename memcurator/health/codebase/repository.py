@@ -7,10 +7,10 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from memcurator.health.stale.citations import Kind
-from memcurator.health.stale.definitions import is_foreign, is_manifest, scripts_in
-from memcurator.health.stale.history import CODE, History, Moment, Removed
-from memcurator.health.stale.losses import Loss, Paths
+from memcurator.health.codebase.citations import Kind
+from memcurator.health.codebase.definitions import is_foreign, is_manifest, scripts_in
+from memcurator.health.codebase.history import CODE, History, Moment, Removed
+from memcurator.health.codebase.losses import Loss, Paths
 
 
 class Repository:
@@ -49,9 +49,9 @@ class Repository:
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """A build product, say, which a fresh clone lacks."""
         inside = (path for path in paths if not self.is_in_submodule(path))
-        asked = "\0".join(path + end for path in inside for end in ("", "/"))
+        asked = "\0".join(f"./{path}{end}" for path in inside for end in ("", "/"))
         listing = self._history.ask("check-ignore", "-z", "--stdin", "--no-index", feed=asked)
-        return {path.rstrip("/") for path in listing.split("\0")}
+        return {path[2:].rstrip("/") for path in listing.split("\0")}
 
     def is_in_submodule(self, path: str) -> bool:
         return f"{path}/".startswith(self._submodules)

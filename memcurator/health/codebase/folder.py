@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from memcurator import clock
-from memcurator.health.stale.citations import Kind
-from memcurator.health.stale.definitions import (
+from memcurator.health.codebase.citations import Kind
+from memcurator.health.codebase.definitions import (
     FOREIGN_FOLDERS,
     MAX_FILE_BYTES,
     PROSE_SUFFIXES,
     defined_by,
 )
-from memcurator.health.stale.losses import Loss, Paths
+from memcurator.health.codebase.losses import Loss, Paths
 from memcurator.text import fingerprint
 
 Item = TypeVar("Item")

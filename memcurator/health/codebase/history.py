@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from memcurator import git, state
 from memcurator.errors import Blocked
-from memcurator.health.stale.definitions import (
+from memcurator.health.codebase.definitions import (
     FOREIGN_FOLDERS,
     MAX_FILE_BYTES,
     PROSE_SUFFIXES,
@@ -72,6 +72,7 @@ class History:
     ) -> None:
         self.root, self._progress, self._patient = root, progress, patient
         self._path = cache / "history" / f"{fingerprint(str(root))}.json"
+        self._is_saved = True
         self.trouble = ""  # why some answer was incomplete
 
     def ask(self, *arguments: str, feed: str = "") -> str:
@@ -114,8 +115,7 @@ class History:
         printed = git.output(self.root, *blame, seconds=_SECONDS).decode(errors="replace")
         lines = [Moment(int(at), commit) for commit, at in _BLAMED.findall(printed)]
         if lines and all(line.commit.strip("0") for line in lines):
-            self._learned.blamed[name] = version, lines
-            self._save()
+            self._learned.blamed[name], self._is_saved = (version, lines), False
         return [line if line.commit.strip("0") else Moment(saved) for line in lines] or [
             Moment(saved)
         ]
@@ -153,10 +153,6 @@ class History:
     def _learned(self) -> _Learned:
         return state.load(self._path, _Learned) or _Learned()
 
-    def _save(self) -> None:
-        with suppress(Blocked):  # as in CI, where the history is then read each time
-            state.save(self._path, self._learned)
-
     def _read(self, commits: Sequence[str]) -> dict[str, Removed]:
         found: dict[str, Removed] = {}
         try:
@@ -167,8 +163,10 @@ class History:
                 if not self.trouble:
                     self._learned.removed.update(step)
         finally:
-            if found:
-                self._save()
+            if found or not self._is_saved:
+                self._is_saved = True
+                with suppress(Blocked):  # as in CI, where the history is then read each time
+                    state.save(self._path, self._learned)
         return found
 
     def _step(self, commits: Sequence[str]) -> dict[str, Removed]:

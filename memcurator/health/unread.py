@@ -14,7 +14,6 @@ from memcurator.language.words import terms
 from memcurator.model.changes import AppendLine
 from memcurator.model.health import Finding
 from memcurator.model.proposal import Option
-from memcurator.rulefiles.lines import lines_of
 from memcurator.rulefiles.loading import LoadedFile
 from memcurator.text import count
 
@@ -50,7 +49,7 @@ def _unseen(survey: Survey, agent: Agent, hidden: LoadedFile) -> Iterator[Findin
     nearby = (it.text for it in agent.files if it.path.parent in hidden.path.parents)
     if not file.is_in_project or any(hidden.path.name in text for text in nearby):
         return  # the agent is sent there in words
-    own = (line for line in lines_of(file) if not line.left_out_as and line.own[:1] != "@")
+    own = (line for line in survey.files.rules_in(file) if line.own[:1] != "@")
     worded = ((line.rule, set(terms(line.own))) for line in own)
     if missed := [rule for rule, words in worded if len(words & told) < _TOLD * len(words)]:
         reason = (

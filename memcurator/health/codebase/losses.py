@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memcurator.health.stale.history import UNCOMMITTED, Moment
+from memcurator.health.codebase.history import UNCOMMITTED, Moment
 
 
 class Loss(NamedTuple):

@@ -5,9 +5,7 @@ from datetime import UTC, datetime
 from typing import get_args
 
 from memcurator import clock
-from memcurator.health.remedies import pruning, removal, rewording
-from memcurator.health.rules import Rules, row_of
-from memcurator.health.stale.citations import (
+from memcurator.health.codebase.citations import (
     Citation,
     Kind,
     citations,
@@ -15,9 +13,11 @@ from memcurator.health.stale.citations import (
     scripts_cited,
     speaks_of_absence,
 )
-from memcurator.health.stale.folder import Folder
-from memcurator.health.stale.losses import Loss
-from memcurator.health.stale.repository import Repository
+from memcurator.health.codebase.folder import Folder
+from memcurator.health.codebase.losses import Loss
+from memcurator.health.codebase.repository import Repository
+from memcurator.health.remedies import pruning, removal, rewording
+from memcurator.health.rules import Rules, row_of
 from memcurator.model.changes import Confirm, Edit
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry

@@ -1,1 +1,0 @@
-"""Rules that have outlived the code they cite."""
