@@ -263,7 +263,10 @@ class Curator:
         """The task, planned for a model. Nothing is sent until it is run."""
         from memcurator.llm.job import Job
 
-        return Job(task, provider, self.store, self.settings, progress)
+        job, personal = Job(task, provider, self.store, self.settings, progress), self.personal()
+        personal.all_held_back(self.store.read())
+        job.notice = " ".join([job.notice, *personal.notes])
+        return job
 
     def lookup(self, *, progress: bool = False) -> "MemoryLookup":
         from memcurator.review.lookup import MemoryLookup

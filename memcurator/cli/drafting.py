@@ -5,14 +5,7 @@ from typing import TYPE_CHECKING
 import click
 from msgspec.structs import replace
 
-from memcurator.cli.common import (
-    json_option,
-    open_curator,
-    print_json,
-    project_option,
-    remark,
-    say,
-)
+from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
 from memcurator.cli.models import dry_run_option, llm_option, print_plan
 from memcurator.cli.sessions import open_transcript, session_option
 from memcurator.config import Provider
@@ -188,9 +181,7 @@ def _print_offers(
     else:
         _print_draft(draft, shown)
     if not (shown or failure):
-        remark(
-            _nothing_to_show(draft, has_more=not weak and any(it.weak for it in draft.candidates))
-        )
+        remark(_nothing_to_show(draft, weak))
 
 
 def _print_requests(curator: "Curator", transcript: "Transcript", as_json: bool) -> None:
@@ -204,11 +195,12 @@ def _print_requests(curator: "Curator", transcript: "Transcript", as_json: bool)
     print_plan(job, plan if as_json else None)
 
 
-def _nothing_to_show(draft: "Draft", has_more: bool) -> str:
+def _nothing_to_show(draft: "Draft", weak: bool) -> str:
     reviewed = any(not candidate.weak for candidate in draft.candidates)
     verdict = "Nothing new cleared the bar" if reviewed else "Nothing cleared the bar"
     if draft.model and not reviewed:
         verdict += f", says {draft.model}"
+    has_more = not weak and any(candidate.weak for candidate in draft.candidates)
     return verdict + ("; --all lists what fell short." if has_more else ".")
 
 
@@ -244,14 +236,13 @@ def _print_draft(draft: "Draft", shown: list[tuple["Candidate", "Verdict"]]) -> 
     for number, (candidate, verdict) in enumerate(shown, 1):
         marks = [name for name in ("weak", "inferred", "reword") if getattr(candidate, name)]
         if candidate.lead:
-            writer = "a passage that the rules picked, to put in your own words"
+            writer = "a passage found without a model, to put in your own words"
         else:
-            writer = f"by {draft.model or 'a model'}" if candidate.by == "model" else "by rules"
-        say(
-            f'{number:>2}. "{candidate.text}"'
-            if candidate.lead
-            else f"{number:>2}. {candidate.text}"
-        )
+            writer = (
+                f"by {draft.model or 'a model'}" if candidate.by == "model" else "without a model"
+            )
+        text = f'"{candidate.text}"' if candidate.lead else candidate.text
+        say(f"{number:>2}. {text}")
         say(f"    {'; '.join(filter(None, [candidate.topic, writer, candidate.why, *marks]))}")
         for each in candidate.evidence[:1]:
             quote = f': "{shorten(one_line(each.quote), QUOTE_WIDTH)}"'

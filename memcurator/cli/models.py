@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from memcurator.llm.job import Job, Outcome
     from memcurator.llm.task import Result, Task
 
-BAR_WIDTH = 30
-
 llm_option = click.option(
     "--llm", type=click.Choice(get_args(Provider)), help="Send the redacted requests to this model."
 )
@@ -125,37 +123,5 @@ def _model(curator: "Curator", task: "Task[Any]", llm: Provider | None, dry_run:
         return offered[0] if offered else "gemini"
     flags = " or ".join(f"--llm {provider}" for provider in offered)
     how = f"pass {flags}" if offered else f"{HOW_TO_GET_A_MODEL}, and name it with --llm"
-    why = "this sends source code, which no setting covers" if task.sends_code else ""
-    raise MemcuratorError(f"{why or 'no model is chosen'}; {how}")
-
-
-def required_model(curator: "Curator", dry_run: bool) -> Provider:
-    consent = curator.consent()
-    if consent.chosen != "none":
-        return consent.chosen
-    offered = consent.offered()
-    if dry_run:
-        return offered[0] if offered else "gemini"
-    if offered:
-        raise MemcuratorError(f"no model is chosen; pass --llm {' or --llm '.join(offered)}")
-    raise MemcuratorError(
-        "no model is chosen; install Claude Code, Codex or Gemini CLI, or set GEMINI_API_KEY, "
-        "and name it with --llm"
-    )
-
-
-class RequestBar:
-    """Requests answered so far, on a terminal's stderr."""
-
-    def __init__(self, label: str) -> None:
-        self._label, self._is_shown = label, sys.stderr.isatty()
-
-    def draw(self, done: int, total: int) -> None:
-        if self._is_shown and total:
-            filled = "#" * (done * BAR_WIDTH // total)
-            line = f"{self._label} [{filled:{BAR_WIDTH}}] {done} of {total}; Ctrl-C stops"
-            click.echo(f"\r{line}", nl=False, err=True)
-
-    def clear(self) -> None:
-        if self._is_shown:
-            click.echo("\r\x1b[K", nl=False, err=True)
+    why = "this sends source code, which no setting covers"
+    raise MemcuratorError(f"{why if task.sends_code else 'no model is chosen'}; {how}")

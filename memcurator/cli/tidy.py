@@ -38,8 +38,6 @@ def tidy(llm: Provider | None, dry_run: bool, as_json: bool) -> None:
             print_json({"proposals": [_as_json(each, kinds[each.group]) for each in waiting]})
         elif waiting:
             say("\n\n".join(_described(each, kinds[each.group]) for each in waiting))
-        for note in task.rules.personal.notes:
-            remark(note)
         if task.ignored:
             remark(f"Ignored {count(task.ignored, 'suggestion')} that tidying may not make.")
         review = " To review them, run `memcurator`." if waiting else ""

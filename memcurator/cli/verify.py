@@ -45,8 +45,6 @@ def verify(places: tuple[str, ...], llm: Provider | None, dry_run: bool, as_json
             f"{tally['outdated']:,} outdated, {tally['holds']:,} true, {tally['unknown']:,} unknown"
         )
         review = " To decide on them, run `memcurator`." if tally["outdated"] else ""
-        for note in task.rules.personal.notes:
-            remark(note)
         remark(f"{count(len(results), 'rule')}: {found}; none was changed.{review}")
 
     run_task(curator, task, llm, dry_run, as_json, field="verdicts", show=show)

@@ -122,7 +122,7 @@ def _spend(activity: Activity, requests: int, cap: int) -> None:
     spent = int(tally["spent"]) if tally.get("day") == clock.today() else 0
     if spent + requests > cap:
         raise MemcuratorError(
-            f"a session was drafted by rules alone: it needs {count(requests, 'request')}, and "
+            f"a session was not drafted: it needs {count(requests, 'request')}, and "
             f"{spent} of today's {cap} are spent. Raise background_daily_requests to allow more"
         )
     activity.save(REQUESTS, day=clock.today(), spent=str(spent + requests))

@@ -148,7 +148,7 @@ class SessionDraft(Unit[Draft]):
 
     def _read(self, chunk: Chunk, fields: dict[str, Any]) -> Answer | None:
         answer = parse(fields)
-        if answer and self._keep and _is_invented(answer, chunk):
+        if answer and self.records and _is_invented(answer, chunk):
             raise ModelError(
                 "none of the model's quotes is in the session; try again, or use a more capable one"
             )
@@ -215,6 +215,7 @@ def unrecorded(inbox: Inbox) -> list[Session]:
 
 
 def _is_invented(answer: Answer, chunk: Chunk) -> bool:
-    """It claims lessons, and nothing that it quotes for them was said."""
-    quotes = (quote for lesson in answer.lessons for quote in lesson.evidence)
+    """It claims lessons, and nothing that it quotes was said."""
+    quotes = [quote for lesson in answer.lessons for quote in lesson.evidence]
+    quotes += [report.evidence for report in answer.reports]
     return bool(answer.lessons) and not any(verified(each, chunk.passages, "") for each in quotes)

@@ -156,7 +156,7 @@ def test_the_models_list_is_the_list(run, cli, chat, server):
     assert run("extract", chat, "--llm", "openai")["candidates"] == []
     rest = run("extract", chat, "--llm", "openai", "--all")["candidates"]
     assert {(each["by"], each["weak"]) for each in rest} == {("rules", True)}
-    assert "; by rules; " in cli("extract", chat).stdout
+    assert "; without a model; " in cli("extract", chat).stdout
 
 
 def test_invented_quotes_are_a_warning_here_and_are_asked_for_again(run, chat, server):

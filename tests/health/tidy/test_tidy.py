@@ -149,10 +149,15 @@ def test_requests_fit_a_small_model_and_hold_the_likest_lines(repo, store):
     assert all("Never use Pinata" in each for each in sent if "IPFS" in each)
 
 
-def test_a_dry_run_states_the_cost_and_sends_nothing(cli, server, store):
+def test_a_dry_run_states_the_cost_and_sends_nothing(cli, server, store, repo):
     result = cli("tidy", "--llm", "gemini", "--dry-run")
     assert "6 entries in 1 request" in result.stderr and "Plan before you code." in result.stdout
     assert cli("tidy").exit_code == 1
+    (repo / "CLAUDE.local.md").write_text("- Never upload from my quince laptop.\n")
+    cli("import", "CLAUDE.local.md", "--approve")
+    assert any("quince" in entry.text for entry in store.read().live)
+    result = cli("tidy", "--llm", "gemini", "--dry-run")
+    assert "quince" not in result.stdout and "personal: CLAUDE.local.md" in result.stderr
     assert server.received == []
 
 
