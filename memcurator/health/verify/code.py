@@ -60,8 +60,11 @@ class Code:
 
         tagged = listed("-t", "--recurse-submodules")
         self.is_whole = not any(row.startswith("S") for row in tagged)  # no sparse checkout
-        names = [row[2:] for row in tagged if not (is_foreign(row[2:]) or _GENERATED.search(row))]
-        ignored = set(listed("--cached", "--ignored", "--exclude-standard"))
+        # What is not sent still shows that a name is in use.
+        new = listed("--others", "--exclude-standard")
+        withheld = {*new, *listed("--cached", "--ignored", "--exclude-standard")}
+        every = dict.fromkeys([*(row[2:] for row in tagged), *new])
+        names = [name for name in every if not (is_foreign(name) or _GENERATED.search(name))]
         self.sendable: dict[str, int] = {}  # with the number of different words in each
         self._holders: defaultdict[str, list[str]] = defaultdict(list)
         for done, name in enumerate(names):
@@ -70,7 +73,7 @@ class Code:
             if text := self.text(name):
                 for word in (held := _vocabulary(f"{name} {text}")):
                     self._holders[word].append(name)
-                if name not in ignored and may_be_sent(name, text):
+                if name not in withheld and may_be_sent(name, text):
                     self.sendable[name] = len(held)
         self._words = sorted(self._holders)
         usual = sum(self.sendable.values()) / max(len(self.sendable), 1)

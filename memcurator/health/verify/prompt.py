@@ -32,7 +32,7 @@ another value or behaviour, or the problem was fixed. Prove it: copy one line of
 (no REMOVED one) as quote, with its file as path; or give as absent a name from the rule that \
 the project should have and has not. wording is the rule corrected, changing only what the \
 evidence shows to be wrong, in the rule's language; empty if the rule should go.
-- holds: the evidence shows its claims to be true.
+- holds: the evidence shows its claims to be true, or that the fix which it prescribes is in place.
 - unknown: anything else, such as habits, and how outside tools or services behave.
 A preference, order or ban is not outdated because some code ignores it, nor a list because it \
 is incomplete, unless it claims to be whole. An example, a file yet to be made, or a name that the \

@@ -114,6 +114,7 @@ def test_a_line_is_asked_about_once_with_its_copy_and_edited_in_place(coded, ver
             "outdated",
         ),
         ("Uploads land in out/a.bin", "module", {"quote": "", "absent": "out/a.bin"}, "unknown"),
+        ("Call `sign_url`", "module", {"quote": "", "absent": "sign_url"}, "unknown"),
         ("Uploads need `BUCKET_NAME`", "module", {"quote": "", "absent": "BUCKET_NAME"}, "unknown"),
     ],
 )
@@ -121,6 +122,7 @@ def test_outdated_needs_proof_that_we_can_find(coded, verify, text, category, cl
     coded.add(text, category)
     files = {".gitignore": "out/\n", ".env.example": "BUCKET_NAME=\n"}
     coded.commit({"src/upload.py": "MAX_RETRIES = 5\n", **files})
+    coded.write({"src/new.py": "def sign_url(): ...\n"})
     assert [it["verdict"] for it in verify(saying(**OUTDATED | claim))] == [expected]
 
 
