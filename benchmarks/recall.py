@@ -7,7 +7,6 @@ from benchmarks.harness import COMMAND, Row, new_project, process_seconds, rules
 from memcurator.curator import Curator
 from memcurator.demo.recordings import record
 from memcurator.recall.query import Query
-from memcurator.recall.search import Recall
 
 SESSIONS, TURNS = 3000, 20
 
@@ -19,9 +18,10 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
         turns = [["agent" if at % 2 else "you", text] for at, text in enumerate(own)]
         session = {"agent": "claude-code", "id": f"s{number}", "hours_ago": 1, "branch": "main"}
         record(session | {"turns": turns}, Path.home(), folder)
-    inbox = Curator(folder).inbox()
+    curator = Curator(folder)
+    inbox = curator.inbox()
     inbox.refresh()
-    past = Recall(inbox)
+    past = curator.recall(inbox)
     yield Row(f"Indexing {SESSIONS:,} sessions", f"{seconds(past.update, runs=1):.1f} s")
 
     rare = said[0].split()[-1].rstrip(".")

@@ -19,7 +19,7 @@ from memcurator.model.draft import Candidate, Verdict
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.progress import Progress
 from memcurator.model.proposal import IMPORT, TEAM, Proposal
-from memcurator.project import Registry
+from memcurator.project import Project, Registry
 from memcurator.review.queue import Queue
 from memcurator.store import Store, Written
 from memcurator.store.plan import parse_changes
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from memcurator.model.changes import Change
     from memcurator.model.health import Finding
     from memcurator.model.history import Route
+    from memcurator.recall.search import Recall
     from memcurator.review.lookup import MemoryLookup
     from memcurator.review.review import Pile, Review
     from memcurator.review.staged import Staged
@@ -286,6 +287,29 @@ class Curator:
         from memcurator.inbox.knowledge import backtest_of
 
         return backtest_of(self.inbox(), progress)
+
+    def memories(self, *, everywhere: bool) -> tuple[list[tuple[Project, Memory]], list[str]]:
+        """This project's and perhaps every other's, and a warning for each that cannot be read."""
+        found, warnings = [(self.project, self.store.read())], []
+        for project in Registry(self.home).projects() if everywhere else ():
+            try:
+                if project.id != self.project.id:
+                    found.append((project, Store(self.home, project.id).read()))
+            except Blocked as error:
+                warnings.append(f"{project.name} was not searched. {error}")
+        return found, warnings
+
+    def recall(self, inbox: "Inbox") -> "Recall":
+        """Over the sessions that the inbox last found."""
+        from memcurator.recall.search import Past, Recall
+
+        rows = [row for row in inbox.all_rows(others=False) if row.size]
+        searched = rows if inbox.everywhere else [row for row in rows if row.mine]
+        pasts = [Past(it.session, it.title, it.project, it.place, size=it.size) for it in searched]
+        (_, memory), *others = self.memories(everywhere=inbox.everywhere)[0]
+        here = msgspec.structs.replace(self.project, places=[self.checkout.place])
+        projects = [(here, memory), *others]
+        return Recall(self.store, projects, pasts, [row.session.key for row in rows])
 
     def deliveries(self) -> "dict[str, Delivered]":
         from memcurator.deliveries import load_deliveries

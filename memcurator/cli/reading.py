@@ -1,7 +1,5 @@
 """The commands that look entries up."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from memcurator.cli import views
@@ -14,13 +12,8 @@ from memcurator.cli.common import (
     remark,
     say,
 )
-from memcurator.errors import Blocked
 from memcurator.model.ids import completed
-from memcurator.model.memory import Entry
 from memcurator.model.topics import CATEGORIES, is_global
-
-if TYPE_CHECKING:
-    from memcurator.curator import Curator
 
 semantic_option = click.option(
     "--semantic/--no-semantic",
@@ -120,10 +113,15 @@ def search(
     from memcurator.matching import Search
 
     curator = open_curator(semantic=semantic)
-    name = curator.project.name
-    owned = [("global" if is_global(entry.topic) else name, entry) for entry in curator.entries()]
-    if everywhere:
-        owned += _of_other_projects(curator)
+    projects, warnings = curator.memories(everywhere=everywhere)
+    for warning in warnings:
+        remark(f"warning: {warning}")
+    owned = [
+        ("global" if is_global(entry.topic) else project.name, entry)
+        for project, memory in projects
+        for entry in memory.live
+        if project is curator.project or not is_global(entry.topic)
+    ]
     index = Search([entry.searchable for _, entry in owned], curator.embedder())
     found = [owned[position] for position in index.find(" ".join(query), limit)]
     if not (everywhere and found):
@@ -132,23 +130,6 @@ def search(
         print_json([views.entry_json(entry) | {"project": project} for project, entry in found])
     else:
         say("\n".join(f"{project}: {views.entry_line(entry)}" for project, entry in found))
-
-
-def _of_other_projects(curator: "Curator") -> list[tuple[str, Entry]]:
-    """Their own entries, each with its project's name."""
-    from memcurator.project import Registry
-    from memcurator.store import Store
-
-    found = []
-    for project in Registry(curator.home).projects():
-        try:
-            is_other = project.id != curator.project.id
-            entries = Store(curator.home, project.id).read().live if is_other else []
-        except Blocked as error:
-            remark(f"warning: {project.name} was not searched. {error}")
-        else:
-            found += [(project.name, entry) for entry in entries if not is_global(entry.topic)]
-    return found
 
 
 @click.command()

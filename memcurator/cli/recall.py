@@ -29,12 +29,12 @@ def recall(words: tuple[str, ...], limit: int, everywhere: bool, as_json: bool) 
       memcurator recall what did we decide about retries
     """
     from memcurator.recall.query import Query
-    from memcurator.recall.search import Recall
 
-    inbox, query = open_curator().inbox(everywhere=everywhere), Query(" ".join(words))
+    curator = open_curator()
+    inbox, query = curator.inbox(everywhere=everywhere), Query(" ".join(words))
     with progress_bar() as progress:
         inbox.refresh(progress)
-    past = Recall(inbox)
+    past = curator.recall(inbox)
     with progress_bar("Indexing") as progress:
         past.update(progress)
     hits = past.find(query, limit)

@@ -182,7 +182,7 @@ def sessions(query: str, as_json: bool) -> None:
     from memcurator.recall.search import summaries_with, summarised
 
     curator = open_curator()
-    pasts = summarised(curator.store.read(), curator.project.name, curator.checkout.place)
+    pasts = summarised(curator.project, curator.store.read())
     found = [(it.session, it.summary) for it in summaries_with(query, pasts) if it.summary]
     if as_json:
         print_json(

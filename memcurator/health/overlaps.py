@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memcurator.health.rules import Rules
 from memcurator.language.sentences import sentences
-from memcurator.matching import Matcher, Statements, compare, pairs
+from memcurator.matching import Matcher, compare, pairs, states
 from memcurator.model.draft import Relation
 from memcurator.model.memory import Entry
 from memcurator.model.progress import Progress
@@ -72,7 +72,7 @@ def within_longer(lines: Sequence[Rule], rules: Rules) -> Iterator[Overlap]:
     holders = {wording(part): rule for rule, parts in longer if len(parts) > 1 for part in parts}
     for rule in lines:
         holder = holders.get(wording(own := rules.lines[rule].own))
-        if holder and Statements([rules.lines[holder].own]).find(own) is not None:
+        if holder and states(rules.lines[holder].own, own):
             yield Overlap(holder, rule, "duplicate", "", is_part=True)
 
 

@@ -6,17 +6,17 @@ from memcurator.matching.pairing import Pair, pairs
 from memcurator.matching.relation import compare
 from memcurator.matching.search import Search
 from memcurator.matching.semantic import Embedder
-from memcurator.matching.statements import Statements
+from memcurator.matching.statements import states
 
 __all__ = [
     "Embedder",
     "Matcher",
     "Pair",
     "Search",
-    "Statements",
     "compare",
     "merged_text",
     "pairs",
     "shared_words",
+    "states",
     "word_diff",
 ]

@@ -1,7 +1,5 @@
-"""Finding the line of a file that already states a rule."""
+"""Whether a line of a file already states a rule."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
 from itertools import groupby
 
 from memcurator.language.markdown import without_markup
@@ -13,31 +11,14 @@ from memcurator.matching.relation import agree, compare, is_reversed
 from memcurator.matching.vocabulary import terms
 from memcurator.text import wording
 
-_LINES_READ = 8  # for each text
 _LEAST_SHARED = 0.5
 
 
-class Statements:
-    """Lines of prose: list items, or paragraphs with their wrapped lines joined."""
-
-    def __init__(self, lines: Sequence[str]) -> None:
-        self._lines = list(map(without_markup, lines))
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        for position, line in enumerate(self._lines):
-            for term in terms(line):
-                self._holders[term].append(position)
-
-    def find(self, text: str) -> int | None:
-        """The position of a line that says all that the text does, and perhaps other things too."""
-        text = without_markup(text)
-        wanted = terms(text)
-        shared = Counter(at for term in wanted for at in self._holders.get(term, ()))
-        likely = [at for at, count in shared.items() if count >= _LEAST_SHARED * len(wanted)]
-        likely.sort(key=lambda at: (-shared[at], len(self._lines[at]), at))
-        return next((at for at in likely[:_LINES_READ] if _states(self._lines[at], text)), None)
-
-
-def _states(line: str, text: str) -> bool:
+def states(line: str, text: str) -> bool:
+    """Whether a line of prose says all that the text does, and perhaps other things too."""
+    line, text = without_markup(line), without_markup(text)
+    if len(terms(text) & terms(line)) < max(_LEAST_SHARED * len(terms(text)), 1):
+        return False
     if len(terms(text)) > 1 and wording(text) in map(wording, sentences(line)):
         return True
     relation = compare(text, line)

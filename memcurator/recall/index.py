@@ -36,9 +36,10 @@ class Passage(NamedTuple):
     text: str  # redacted
 
 
-class Index:
-    """Documents, each a key, a version and some passages."""
+Document = tuple[str, str, list[Passage]]  # with its key and its version
 
+
+class FullText:
     def __init__(self, path: Path) -> None:
         self._path = path
 
@@ -47,7 +48,7 @@ class Index:
             lambda database: dict(database.execute("SELECT key, version FROM documents"))
         )
 
-    def put(self, documents: Iterable[tuple[str, str, list[Passage]]]) -> None:
+    def put(self, documents: Iterable[Document]) -> None:
         """Each replaces the document of its key."""
         new = list(documents)
 

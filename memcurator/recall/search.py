@@ -1,23 +1,21 @@
 """Recall in two tiers: approved summaries, then what people and agents said in every session."""
 
-import os
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from memcurator import log, transcripts
-from memcurator.errors import Blocked, MemcuratorError
-from memcurator.inbox.inbox import Inbox, Row
+from memcurator.errors import MemcuratorError
+from memcurator.language.index import index
 from memcurator.language.markdown import prose
-from memcurator.model.memory import Memory, SessionRecord, Summary
+from memcurator.model.memory import Memory, Summary
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session, Transcript
-from memcurator.project import Registry
-from memcurator.recall.index import Index, Passage
+from memcurator.project import Project
+from memcurator.recall.index import Document, FullText, Passage
 from memcurator.recall.query import Query
 from memcurator.store import Store
 from memcurator.text import fingerprint
@@ -36,11 +34,12 @@ class Past(NamedTuple):
     title: str
     project: str
     place: str  # empty while the session is unassigned
-    record: SessionRecord | None = None  # if it has an approved summary
+    summary: Summary | None = None  # an approved one
+    size: int = 0  # of its file
 
     @property
-    def summary(self) -> Summary | None:
-        return self.record.summary if self.record else None
+    def version(self) -> str:
+        return f"{self.size} {self.session.updated}"
 
 
 class Hit(NamedTuple):
@@ -52,43 +51,36 @@ class Hit(NamedTuple):
 
 
 class Recall:
-    """Over this inbox's sessions as it last found them: call its `refresh` first."""
-
-    def __init__(self, inbox: Inbox) -> None:
-        self._inbox, everywhere = inbox, inbox.everywhere
+    def __init__(
+        self,
+        store: Store,
+        projects: Sequence[tuple[Project, Memory]],
+        sessions: Sequence[Past],
+        others: Collection[str],
+    ) -> None:
+        """`projects` starts with the store's own. The index is shared: `others` has the keys of
+        the sessions that it keeps, but that are not searched here.
+        """
+        self._store, self._others = store, others
         # Another release may cut words or redact differently.
-        self._index = Index(inbox.home.cache / f"recall-{__version__}.sqlite")
-        self._memories = {inbox.checkout.place: inbox.store.read()}
-        self.summarised = summarised(inbox.store.read(), inbox.project.name, inbox.checkout.place)
-        for project in Registry(inbox.home).projects() if everywhere else ():
-            if project.id != inbox.project.id and project.places:
-                with suppress(Blocked):  # which opening that project reports
-                    memory = Store(inbox.home, project.id).read()
-                    self._memories |= dict.fromkeys(project.places, memory)
-                    self.summarised += summarised(memory, project.name, project.places[-1])
-        self._readable = {row.session.key: row for row in inbox.all_rows(others=False) if row.size}
+        self._index = FullText(store.home.cache / f"recall-{__version__}.sqlite")
+        self._places = [place for project, _ in projects for place in project.places]
+        self._theirs = {place: memory for it, memory in projects[1:] for place in it.places}
+        self.summarised = [past for each in projects for past in summarised(*each)]
         self._summaries = {_summary_key(past): past for past in self.summarised}
         titles = {past.session.key: past.title for past in self.summarised}
         self._sessions = {
-            key: Past(row.session, titles.get(key, row.title), row.project, row.place)
-            for key, row in self._readable.items()
-            if everywhere or row.mine
+            past.session.key: past._replace(title=titles.get(past.session.key, past.title))
+            for past in sessions
         }
-
-    @property
-    def projects(self) -> list[str]:
-        return sorted({past.project for past in (*self.summarised, *self._sessions.values())})
 
     def update(self, progress: Progress = lambda done, total: None) -> None:
         """Index what is new or has changed. `progress` counts bytes, and may cancel."""
         known = self._index.versions()
-        here = tuple(f"{_SUMMARY}{place} " for place in self._memories)
+        here = tuple(f"{_SUMMARY}{place} " for place in self._places)
+        gone = known.keys() - {*self._sessions, *self._others, *self._summaries}
         self._index.remove(
-            [
-                key
-                for key in known.keys() - self._readable.keys() - self._summaries.keys()
-                if key.startswith(here) or not key.startswith(_SUMMARY)
-            ]
+            [it for it in gone if it.startswith(here) or not it.startswith(_SUMMARY)]
         )
         texts = {key: _summary_text(past) for key, past in self._summaries.items()}
         self._index.put(
@@ -96,69 +88,61 @@ class Recall:
             for key, text in texts.items()
             if known.get(key) != (version := fingerprint(text))
         )
-        rows = (self._readable[key] for key in self._sessions)
-        documents = self._read(
-            [r for r in rows if known.get(r.session.key) != _version(r)], progress
-        )
+        changed = [past for key, past in self._sessions.items() if known.get(key) != past.version]
+        documents = self._read(changed, progress)
         while some := list(islice(documents, _WRITTEN_AT_ONCE)):
             self._index.put(some)
 
-    def find(self, query: Query, limit: int = LIMIT, project: str = "") -> list[Hit]:
-        summaries = self._hits(query, self._summaries, limit, project)
-        return [*summaries, *self.said(query, limit, project)][:limit]
+    def find(self, query: Query, limit: int = LIMIT) -> list[Hit]:
+        summaries = self._hits(query, self._summaries, limit)
+        return [*summaries, *self.said(query, limit)][:limit]
 
-    def said(self, query: Query, limit: int = LIMIT, project: str = "") -> list[Hit]:
+    def said(self, query: Query, limit: int = LIMIT) -> list[Hit]:
         """The lower tier alone. A fork repeats its parent's turns, which are given once."""
         hits: dict[str, tuple[bool, Hit]] = {}
         taken = Counter[str]()
-        for hit in self._hits(query, self._sessions, limit * 4, project):
+        for hit in self._hits(query, self._sessions, limit * 4):
             if hit.text not in hits:
                 taken[hit.past.session.key] += 1
                 hits[hit.text] = taken[hit.past.session.key] > PER_SESSION, hit
         return [hit for _, hit in sorted(hits.values(), key=itemgetter(0))[:limit]]
 
-    def _hits(
-        self, query: Query, among: dict[str, Past], limit: int, project: str
-    ) -> Iterator[Hit]:
-        keys = {key for key, past in among.items() if project in ("", past.project)}
-        memory = self._inbox.store.read()
-        for key, (turn, role, indexed) in self._index.find(query, keys, limit):
+    def _hits(self, query: Query, among: dict[str, Past], limit: int) -> Iterator[Hit]:
+        memory = self._store.read()
+        for key, (turn, role, indexed) in self._index.find(query, among, limit):
             text = memory.without_forgotten(indexed)  # another project may have indexed it
             if text == indexed or query.marks(text):
                 yield Hit(among[key], turn, role, query.best_sentence(text), text)
 
-    def _read(
-        self, rows: list[Row], progress: Progress
-    ) -> Iterator[tuple[str, str, list[Passage]]]:
-        by_file: dict[str, list[Row]] = defaultdict(list)
-        for row in rows:
-            by_file[row.session.path].append(row)
+    def _read(self, pasts: list[Past], progress: Progress) -> Iterator[Document]:
+        by_file = index((past, [past.session.path]) for past in pasts)
         done, total = 0, sum(within[0].size for within in by_file.values())
         for path, within in by_file.items():
             progress(done, total)
             found = self._transcripts_in(path)
-            for row in within:
-                transcript = found.get(row.session.key)
-                passages = _passages(transcript, self._memory_of(row)) if transcript else []
-                yield row.session.key, _version(row), passages
+            # Ours is read afresh, as something may have been forgotten during a long build.
+            ours = self._store.read()
+            for past in within:
+                transcript = found.get(past.session.key)
+                theirs = self._theirs.get(past.place)
+                passages = _passages(transcript, theirs or ours) if transcript else []
+                yield past.session.key, past.version, passages
             done += within[0].size
 
     def _transcripts_in(self, path: str) -> dict[str, Transcript]:
         try:
-            found = transcripts.read_all(Path(os.path.expanduser(path)))
+            found = transcripts.read_all(Path(path).expanduser())
             return {transcript.session.key: transcript for transcript in found}
         except MemcuratorError as error:  # the inbox lists the files that cannot be read
-            log.record(self._inbox.home, "recall", str(error))
+            log.record(self._store.home, "recall", str(error))
             return {}
 
-    def _memory_of(self, row: Row) -> Memory:
-        """Our own is read afresh, as something may have been forgotten during a long build."""
-        theirs = None if row.mine else self._memories.get(row.place)
-        return theirs or self._inbox.store.read()
 
-
-def summarised(memory: Memory, project: str, place: str) -> list[Past]:
-    return [Past(it.session, summary.title, project, place, it) for it, summary in memory.summaries]
+def summarised(project: Project, memory: Memory) -> list[Past]:
+    place = "".join(project.places[-1:])
+    return [
+        Past(it.session, said.title, project.name, place, said) for it, said in memory.summaries
+    ]
 
 
 def summaries_with(typed: str, pasts: list[Past]) -> list[Past]:
@@ -174,10 +158,6 @@ def summaries_with(typed: str, pasts: list[Past]) -> list[Past]:
 def _passages(transcript: Transcript, memory: Memory) -> list[Passage]:
     said = ((turn, prose(memory.safe_text(turn.text))) for turn in transcript.messages)
     return [Passage(turn.index, turn.role, text) for turn, text in said if text]
-
-
-def _version(row: Row) -> str:
-    return f"{row.turns} {row.size} {row.session.updated}"
 
 
 def _summary_key(past: Past) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memcurator.matching import Statements
+from memcurator.matching import states
 
 STATED = """
 Use pnpm | - Use pnpm.
@@ -51,25 +51,26 @@ Migrations | Migrations are in db/. Migrations.
 """
 
 
-def find(row):
+def is_stated(row):
     rule, line = row.split(" | ")
-    return Statements(["# Rules", "", line]).find(rule)
+    return states(line, rule)
 
 
 @pytest.mark.parametrize("row", STATED.strip().splitlines())
 def test_a_line_that_states_the_rule_is_found(row):
-    assert find(row) == 2
+    assert is_stated(row)
 
 
 @pytest.mark.parametrize("row", NOT_STATED.strip().splitlines())
 def test_a_line_that_says_less_or_otherwise_is_not(row):
-    assert find(row) is None
+    assert not is_stated(row)
 
 
-def test_the_rule_is_found_beside_its_opposite():
-    assert Statements(["Use npm, not pnpm", "Use pnpm, not npm."]).find("Prefer pnpm over npm") == 1
+def test_the_rule_is_told_from_its_opposite():
+    assert states("Use pnpm, not npm.", "Prefer pnpm over npm")
+    assert not states("Use npm, not pnpm", "Prefer pnpm over npm")
 
 
 @pytest.mark.parametrize("text", ["", "???", "Use it"])
 def test_an_empty_rule_is_stated_nowhere(text):
-    assert Statements(["", "???", "Use pnpm"]).find(text) is None
+    assert not any(states(line, text) for line in ("", "???", "Use pnpm"))

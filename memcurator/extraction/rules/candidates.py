@@ -6,7 +6,7 @@ from math import exp
 from msgspec.structs import replace
 
 from memcurator.extraction.rules.dialogue import LONGEST_SENTENCE, Sentence
-from memcurator.extraction.rules.grammar import Rule
+from memcurator.extraction.rules.grammar import StatedRule
 from memcurator.extraction.rules.paths import ProjectFiles
 from memcurator.extraction.rules.ranker import BAR, Lead
 from memcurator.extraction.rules.wording import needs_rewording, worded
@@ -28,9 +28,9 @@ class Drafter:
         self._session = transcript.session.key
         self._files = ProjectFiles(transcript)
 
-    def from_rules(self, rules: Sequence[Rule]) -> list[Candidate]:
+    def from_rules(self, rules: Sequence[StatedRule]) -> list[Candidate]:
         """Each rule once. One that leans on the conversation, or may be a paste's, is a lead."""
-        tellings: dict[frozenset[str], list[Rule]] = {}
+        tellings: dict[frozenset[str], list[StatedRule]] = {}
         for rule in rules:
             tellings.setdefault(rule.sentences[0].terms, []).append(rule)
         found = []

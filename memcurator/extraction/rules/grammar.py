@@ -84,20 +84,20 @@ _ENGLISH = (
 )
 
 
-class Rule(NamedTuple):
+class StatedRule(NamedTuple):
     sentences: Sequence[Sentence]  # next to each other: the rule, and its reason or other half
     why: str
     category: Category | None
 
 
-def stated_rules(messages: Sequence[Message]) -> Iterator[Rule]:
+def stated_rules(messages: Sequence[Message]) -> Iterator[StatedRule]:
     for message in messages:
         taken: list[Sentence] = []
         for sentence in _own_words(message):
             if sentence not in taken and (form := _form_of(sentence)):
                 taken = _with_its_reason(sentence)
                 corrects = objects(message) and form.why != _REMEMBERED
-                yield Rule(taken, form.why, "correction" if corrects else form.category)
+                yield StatedRule(taken, form.why, "correction" if corrects else form.category)
 
 
 def objects(message: Message) -> bool:

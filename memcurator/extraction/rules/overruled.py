@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memcurator.extraction.rules.dialogue import Message, Sentence
-from memcurator.extraction.rules.grammar import CHANGE_OF_MIND, Rule, objects
+from memcurator.extraction.rules.grammar import CHANGE_OF_MIND, StatedRule, objects
 from memcurator.matching import compare
 
 _UNDO = re.compile(r"(?i)\b(?:revert|undo|put it back|roll (?:it |that )?back)\b")
@@ -21,7 +21,7 @@ _RIVALS = 12  # later rules that a rule is held against, which bounds the slow c
 
 
 class Objections:
-    def __init__(self, messages: Sequence[Message], rules: Sequence[Rule]) -> None:
+    def __init__(self, messages: Sequence[Message], rules: Sequence[StatedRule]) -> None:
         self._rules = [rule.sentences[0] for rule in rules]
         self._exchanges: dict[int, list[Message]] = {}
         for message in messages:

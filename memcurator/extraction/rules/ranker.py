@@ -11,7 +11,7 @@ import msgspec
 
 from memcurator.extraction.rules.dialogue import Message, Sentence, continuation
 from memcurator.extraction.rules.features import described
-from memcurator.extraction.rules.grammar import Rule
+from memcurator.extraction.rules.grammar import StatedRule
 
 Weights = Mapping[str, float]
 
@@ -50,7 +50,7 @@ def scored(messages: Sequence[Message], weights: Weights) -> dict[Sentence, floa
     return {each: scores[each] for each in nlargest(POOL, scores, key=scores.__getitem__)}
 
 
-def leads(scores: Mapping[Sentence, float], rules: Sequence[Rule]) -> Iterator[Lead]:
+def leads(scores: Mapping[Sentence, float], rules: Sequence[StatedRule]) -> Iterator[Lead]:
     """Take the best sentence, fold in its repeats, mark down what resembles it, and go again."""
     left = {each: score for each, score in scores.items() if not _restates(each, rules)}
     while left and (score := max(left.values())) >= _WEAK_BAR:
@@ -75,7 +75,7 @@ def _cost(taken: Sentence, other: Sentence) -> float:
     return cost + _SAME_MESSAGE_COST if taken.message is other.message else cost
 
 
-def _restates(sentence: Sentence, rules: Sequence[Rule]) -> bool:
+def _restates(sentence: Sentence, rules: Sequence[StatedRule]) -> bool:
     """Whether it is part of a stated rule, a repeat of it, or the agent's promise to obey."""
     for rule in rules:
         first = rule.sentences[0]

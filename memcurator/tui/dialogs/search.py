@@ -51,7 +51,7 @@ class Search(Dialog):
     def on_mount(self) -> None:
         def build(progress: Progress) -> Recall:
             self._inbox.refresh(progress)
-            recall = Recall(self._inbox)
+            recall = self.curator.recall(self._inbox)
             recall.update(progress)
             return recall
 
