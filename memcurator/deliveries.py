@@ -4,7 +4,6 @@ The counts lie beside each store, apart from its history, and hold ids but no te
 one line added to a log, so a hook takes no lock. A long log is folded into totals.
 """
 
-import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -28,74 +27,52 @@ class Delivered:
     """One entry's deliveries."""
 
     def __init__(self, first: str, last: str, routes: dict[str, int]) -> None:
-        self.first = first  # a stamp, as is `last`
-        self.last = last
+        self.first, self.last = first, last  # stamps
         self.routes = routes  # how often by each of ROUTES that was used
 
     @property
     def count(self) -> int:
         return sum(self.routes.values())
 
-    def add(self, other: "Delivered") -> None:
-        self.first, self.last = min(self.first, other.first), max(self.last, other.last)
-        for route, times in other.routes.items():
-            self.routes[route] = self.routes.get(route, 0) + times
-
 
 def load_deliveries(store: "Store") -> dict[str, Delivered]:
     """By entry id. One that was never delivered is absent; a global one counts in all projects."""
-    folders = (store.folder, store.home.global_store)
-    return _summed(*(counts for folder in folders for counts in _counts(folder, LOG_FILE)))
+    return _summed([store.folder / LOG_FILE, store.home.global_store / LOG_FILE])
 
 
 def note_given(store: "Store", route: str, ids: Collection[str]) -> None:
     entries = store.read().entries
-    shared = {each for each in ids if entries[each].topic.startswith("global/")}
+    shared = {each for each in ids if each in entries and entries[each].topic.startswith("global/")}
     note_delivered(store.home.global_store, route, shared)
     note_delivered(store.folder, route, set(ids) - shared)
 
 
 def note_delivered(folder: Path, route: str, ids: Collection[str]) -> None:
     """`folder` is that of the store which holds the entries."""
-    if not ids:
-        return
-    if append_line(folder / LOG_FILE, " ".join([clock.stamp(), route, *ids])) > MAX_LOG_BYTES:
-        _fold(folder)
+    log, folding = folder / LOG_FILE, folder / f"{LOG_FILE}.folding"
+    if ids and append_line(log, " ".join([clock.stamp(), route, *ids])) > MAX_LOG_BYTES:
+        with locked(folder / TOTALS_FILE), suppress(FileNotFoundError):  # another hook has done it
+            log.replace(folding)
+            kept = sorted(_summed([folding]).items(), key=lambda pair: pair[1].last)[-MAX_COUNTED:]
+            state.save_plain(folder / TOTALS_FILE, {key: vars(each) for key, each in kept})
+            folding.unlink()
 
 
-def _fold(folder: Path) -> None:
-    folding = f"{LOG_FILE}.folding"
-    with locked(folder / TOTALS_FILE), suppress(FileNotFoundError):  # another hook has done it
-        os.replace(folder / LOG_FILE, folder / folding)
-        totals = _summed(*_counts(folder, folding))
-        kept = sorted(totals, key=lambda entry_id: totals[entry_id].last)[-MAX_COUNTED:]
-        state.save_plain(folder / TOTALS_FILE, {each: vars(totals[each]) for each in kept})
-        os.unlink(folder / folding)
+def _summed(logs: list[Path]) -> dict[str, Delivered]:
+    totals: dict[str, Delivered] = {}
+    for entry_id, more in (pair for log in logs for pair in _counts(log)):
+        if (total := totals.setdefault(entry_id, more)) is not more:
+            total.first, total.last = min(total.first, more.first), max(total.last, more.last)
+            total.routes |= {it: total.routes.get(it, 0) + n for it, n in more.routes.items()}
+    return totals
 
 
-def _counts(folder: Path, log: str) -> list[Iterator[tuple[str, Delivered]]]:
-    return [_totals(folder / TOTALS_FILE), _logged(folder / log)]
-
-
-def _totals(path: Path) -> Iterator[tuple[str, Delivered]]:
+def _counts(log: Path) -> Iterator[tuple[str, Delivered]]:
+    """The totals beside a log, and then its lines."""
     with suppress(AttributeError, TypeError):  # missing or damaged: counting starts again
-        for entry_id, fields in state.load_plain(path).items():
+        for entry_id, fields in state.load_plain(log.with_name(TOTALS_FILE)).items():
             yield entry_id, Delivered(**fields)
-
-
-def _logged(path: Path) -> Iterator[tuple[str, Delivered]]:
-    for words in map(str.split, load_lines(path)):
+    for words in map(str.split, load_lines(log)):
         if len(words) > 2 and words[1] in ROUTES and words[0].endswith("Z"):
             at, route, *ids = words
             yield from ((entry_id, Delivered(at, at, {route: 1})) for entry_id in ids)
-
-
-def _summed(*sources: Iterator[tuple[str, Delivered]]) -> dict[str, Delivered]:
-    totals: dict[str, Delivered] = {}
-    for source in sources:
-        for entry_id, delivered in source:
-            if entry_id in totals:
-                totals[entry_id].add(delivered)
-            else:
-                totals[entry_id] = delivered
-    return totals

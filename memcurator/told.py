@@ -13,6 +13,7 @@ from zlib import crc32
 from memcurator import clock
 from memcurator.activity import append_line, evict, load_lines
 from memcurator.files import write_atomically
+from memcurator.git import Checkout
 from memcurator.home import Home
 
 MAX_SESSIONS = 1000
@@ -63,7 +64,7 @@ class SessionLog:
 
     def __init__(self, home: Home, agent: str, session_id: str, project_id: str) -> None:
         self._path = _folder(home) / f"{_short(session_id)}-{agent}.told"
-        self._opening = " ".join([agent, project_id or "-", *session_id.split()])
+        self._opening = " ".join([agent, project_id, *session_id.split()])
         self.lines = _load(self._path)
         self.subagent = ""
 
@@ -114,11 +115,16 @@ def told_of(home: Home, project_id: str, entry_id: str) -> list[Telling]:
     return sorted(found, key=lambda telling: telling.at, reverse=True)
 
 
-def sessions_told(home: Home, project_id: str) -> Iterator[str]:
+def unknown_at(checkout: Checkout) -> str:
+    """Stands for the project's id in a folder that is not registered yet."""
+    return f"at-{_short(checkout.place)}"
+
+
+def sessions_told(home: Home, *project_ids: str) -> Iterator[str]:
     """The ids of this project's sessions in which a hook ran, the latest first."""
     for path in _logs(home):
         for line in _load(path):
-            if line.kind == _OPENING and line.because.split(" ", 2)[1:2] == [project_id]:
+            if line.kind == _OPENING and _opened(line)[1] in project_ids:
                 yield _opened(line)[2]
 
 
@@ -167,5 +173,5 @@ def _folder(home: Home) -> Path:
     return home.data / "agents" / "given"
 
 
-def _short(session_id: str) -> str:
-    return f"{crc32(session_id.encode(errors='replace')):08x}"
+def _short(name: str) -> str:
+    return f"{crc32(name.encode(errors='replace')):08x}"

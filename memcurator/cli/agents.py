@@ -13,6 +13,7 @@ from memcurator.cli.common import (
     remark,
     say,
 )
+from memcurator.home import Home
 from memcurator.known_agents import AGENT_NAMES, announced_project
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -42,8 +43,8 @@ def context(query: str, max_chars: int | None, prompt: str | None, agent: str | 
       memcurator context --prompt "Why do refunds round the wrong way?"
     """
     from memcurator.agents.context import start
+    from memcurator.agents.context.layout import called_for
     from memcurator.agents.context.loaded import LoadedText
-    from memcurator.agents.hooks.moments import preview
 
     if prompt is not None and (query or max_chars is not None):
         raise click.UsageError("--prompt does not go with --query or --max-chars")
@@ -57,12 +58,25 @@ def context(query: str, max_chars: int | None, prompt: str | None, agent: str | 
             in_files = loaded and curator.context(query, max_chars)
             remark("Its files hold it all." if in_files else "Nothing fits in so few characters.")
         return
-    text, ids = preview(curator.home, Path(project_folder()), prompt, agent)
-    click.echo(text, nl=False)
-    if not ids:
+    lines = _brought_by(prompt, curator.home, agent)
+    click.echo(called_for(list(lines.values())), nl=False)
+    if not lines:
         remark("This prompt calls for no entry.")
-    elif known := ids & curator.fitting_ids():
-        remark(f"The start context holds {len(known)} of these; a session gets each entry once.")
+    elif known := lines.keys() & curator.fitting_ids():
+        remark(f"The start context holds {len(known)} of these; only a trigger repeats one.")
+
+
+def _brought_by(prompt: str, home: Home, agent: str | None) -> dict[str, str]:
+    """The lines that a new session's prompt hook would give, by id. Nothing is noted."""
+    from memcurator.agents.hooks.delivery import Delivery
+    from memcurator.agents.hooks.moments import due_for_prompt
+    from memcurator.agents.hooks.payload import Payload
+
+    fields: dict[str, object] = {"prompt": prompt, "session_id": os.urandom(8).hex()}
+    payload = Payload(fields, "prompt", agent or "", str(project_folder()))
+    delivery = Delivery(home, payload, lambda error: remark(str(error)))
+    delivery.loads_files = bool(agent)
+    return delivery.lines(due_for_prompt(delivery))
 
 
 @click.command()

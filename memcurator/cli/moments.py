@@ -5,11 +5,9 @@ import msgspec
 
 from memcurator import clock, told
 from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
-from memcurator.errors import MemcuratorError
 from memcurator.model.ids import completed
-from memcurator.model.triggers import Trigger, checked
 from memcurator.text import shorten
-from memcurator.triggers.wording import parse_line, sentence
+from memcurator.triggers.wording import parse_when, sentence
 
 
 @click.command()
@@ -32,7 +30,7 @@ def backtest(entry_id: str | None, when: str | None, as_json: bool) -> None:
     curator = open_curator()
     entries = curator.store.read().entries
     own = entries[completed(entry_id, entries, "entry")].when if entry_id else ()
-    triggers = own if when is None else _parsed(when)
+    triggers = own if when is None else parse_when(when)
     if not triggers:
         remark("There is no trigger to test. Give --when, or run `memcurator triggers`.")
     curator.inbox().refresh()
@@ -44,16 +42,6 @@ def backtest(entry_id: str | None, when: str | None, as_json: bool) -> None:
         for it in result.fired:
             did = "stop" if it.stop else "remind"
             say(f"  {it.day:10}  {it.session_id[:8]}  turn {it.turn:<4}  {did:6}  {it.excerpt}")
-
-
-def _parsed(text: str) -> tuple[Trigger, ...]:
-    if not text.lstrip().startswith(("[", "{")):
-        return parse_line(text)
-    try:
-        given = msgspec.json.decode(text, type=list[Trigger] | Trigger)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise MemcuratorError(f"--when: {error}") from error
-    return checked(given if isinstance(given, list) else [given])
 
 
 @click.command()
@@ -70,7 +58,8 @@ def why(session: str | None, as_json: bool) -> None:
       memcurator why
     """
     curator = open_curator()
-    known = list(dict.fromkeys(told.sessions_told(curator.home, curator.project.id)))
+    here = curator.project.id, told.unknown_at(curator.checkout)
+    known = list(dict.fromkeys(told.sessions_told(curator.home, *here)))
     chosen = known[:1] if session in (None, "last") else [completed(session, known, "session")]
     entries = curator.store.read().entries
     tellings = [it for id in chosen for it in told.told_to(curator.home, id) if it.id in entries]

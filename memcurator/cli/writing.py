@@ -18,10 +18,20 @@ from memcurator.model.changes import Add, Change, Edit, Prune
 from memcurator.model.ids import completed
 from memcurator.model.memory import Entry
 from memcurator.model.topics import CATEGORIES, Category, rescoped, topic_path
+from memcurator.model.triggers import Trigger
 from memcurator.text import count
+from memcurator.triggers.wording import parse_when
 
 if TYPE_CHECKING:
     from memcurator.store import Store
+
+
+when_option = click.option(
+    "--when",
+    metavar="TRIGGERS",
+    callback=lambda _, __, text: None if text is None else parse_when(text),
+    help="""When it is needed, as JSON or a line such as 'stop runs "npm install*"'. '' clears.""",
+)
 
 
 @click.command()
@@ -31,6 +41,7 @@ if TYPE_CHECKING:
 @click.option("--source", default="", help="Where it comes from: a file and line, or a commit.")
 @click.option("--global", "everywhere", is_flag=True, help="Apply it to all of your projects.")
 @click.option("--pin", is_flag=True, help="Deliver it first, and keep it out of bulk prunes.")
+@when_option
 @project_option
 @json_option
 def add(
@@ -40,6 +51,7 @@ def add(
     source: str,
     everywhere: bool,
     pin: bool,
+    when: tuple[Trigger, ...] | None,
     as_json: bool,
 ) -> None:
     """Store one entry, and say if it repeats or contradicts another.
@@ -53,7 +65,7 @@ def add(
 
         topic = rescoped(topic_path(redact(topic), category), category, everywhere=True)
     store = open_curator().store
-    [entry] = _write(store, [Add(text, category, topic, source, pinned=pin)])
+    [entry] = _write(store, [Add(text, category, topic, source, pinned=pin, when=when or ())])
     _remark_on_overlaps(store, entry)
     views.print_entry(entry, as_json)
 
@@ -63,12 +75,18 @@ def add(
 @click.argument("text", required=False)
 @click.option("--topic", help="Move it to this subject or whole path.")
 @click.option("--category", type=click.Choice(CATEGORIES, case_sensitive=False))
+@when_option
 @project_option
 @json_option
 def edit(
-    entry_id: str, text: str | None, topic: str | None, category: Category | None, as_json: bool
+    entry_id: str,
+    text: str | None,
+    topic: str | None,
+    category: Category | None,
+    when: tuple[Trigger, ...] | None,
+    as_json: bool,
 ) -> None:
-    """Reword an entry or move it. It keeps its id and its sources.
+    """Reword an entry, move it or set its triggers. It keeps its id and its sources.
 
     With nothing but an ID, the text opens in $EDITOR.
 
@@ -79,10 +97,10 @@ def edit(
     store = open_curator().store
     entries = store.read().entries
     before = entries[completed(entry_id, entries, "entry")]
-    if text is None and topic is None and category is None and not before.pruned:
+    if (text, topic, category, when) == (None,) * 4 and not before.pruned:
         entry = _reworded_in_editor(store, before)
     else:
-        [entry] = _write(store, [Edit(before.id, text, topic, category)])
+        [entry] = _write(store, [Edit(before.id, text, topic, category, when=when)])
     if entry.text != before.text:
         _remark_on_overlaps(store, entry)
     elif entry == before:

@@ -34,7 +34,7 @@ class Call:
         elif command and not path and not tool.startswith(("mcp", "slash")) and "__" not in tool:
             self._run(command)
         else:
-            self._name(path or self._folder)
+            self._name(path or ("." if _text(given, _FOLDERS) else root))
             files = given.get("files")
             for each in files if isinstance(files, list) else [given]:
                 written = "\n".join(_new_texts(each))
@@ -80,7 +80,8 @@ class Call:
         return self._named[-1]
 
     def _absolute(self, name: str) -> str:
-        return os.path.join(self._folder, os.path.expanduser(name) if name[:2] in "~/" else name)
+        in_home = name.partition("/")[0] == "~"
+        return os.path.join(self._folder, os.path.expanduser(name) if in_home else name)
 
     def _in_project(self, path: str) -> str:
         real, root = os.path.realpath(path) if path.isprintable() else "", self._root + os.sep

@@ -63,10 +63,10 @@ def _holds(
         elif name in ("after_editing", "unless_edited"):
             found = any(covering(patterns, path) for path in (*work.edited, *in_call.edited))
         elif name == "unless_ran":
-            found = any(whole(patterns, command) for command in (*ran, *in_call.ran))
+            found = any(_whole(patterns, command) for command in (*ran, *in_call.ran))
         elif name == "on_branch":
             branch = _switched_to(earlier) or work.branch
-            found = bool(branch and whole(patterns, branch))
+            found = bool(branch and _whole(patterns, branch))
         else:
             continue
         if found == name.startswith("unless"):
@@ -81,7 +81,7 @@ def _switched_to(steps: Sequence[Step]) -> str:
     return ""
 
 
-def whole(patterns: Iterable[str], text: str) -> str:
+def _whole(patterns: Iterable[str], text: str) -> str:
     """The first pattern that matches all of the text, if any does. The others do likewise."""
     for pattern in patterns:
         if fits(pattern, text):
@@ -116,4 +116,4 @@ def _joins(pair: str) -> bool:
     )
 
 
-_MATCHERS = {"runs": whole, "edits": covering, "asked": _phrase, "fails": _within}
+_MATCHERS = {"runs": _whole, "edits": covering, "asked": _phrase, "fails": _within}

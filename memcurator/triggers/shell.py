@@ -30,8 +30,9 @@ def written_by(words: list[str]) -> list[str]:
         bare = word.lstrip("012&")
         if not bare.startswith((">", "<")):
             operands += [] if word.startswith("-") else [word]
-        elif (target := bare.lstrip("<>") or next(rest, "")) and bare[0] == ">" != target[0] != "&":
-            written.append(target)
+        else:
+            target = bare.lstrip("<>") or next(rest, "")
+            written += [target] if bare[0] == ">" and not target.startswith("&") else []
     if words[0] == "sed" and any(word.startswith(("-i", "--in-place")) for word in words):
         written += [word for word in operands if unquoted(word)][max(words.count("-e"), 1) :]
     return [*written, *operands] if words[0] == "tee" else written

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterable
 
+import msgspec
+
 from memcurator.errors import MemcuratorError
 from memcurator.model.triggers import CONDITIONS, MOMENTS, Trigger, checked
 
@@ -57,6 +59,17 @@ def parse_line(line: str) -> tuple[Trigger, ...]:
         else:
             triggers[-1][field].append(_pattern(word))
     return checked(map(_trigger, filter(None, triggers)))
+
+
+def parse_when(text: str) -> tuple[Trigger, ...]:
+    """From JSON, or else from a line."""
+    if not text.lstrip().startswith(("[", "{")):
+        return parse_line(text)
+    try:
+        given = msgspec.json.decode(text, type=list[Trigger] | Trigger)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise MemcuratorError(f"these are no triggers: {error}") from error
+    return checked(given if isinstance(given, list) else [given])
 
 
 def _trigger(fields: dict[str, list[str]]) -> Trigger:

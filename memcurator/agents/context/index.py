@@ -10,7 +10,6 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from memcurator import state
-from memcurator.agents.context.layout import entry_line
 from memcurator.errors import MemcuratorError
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
@@ -41,9 +40,6 @@ class Indexed:
         self.folder = folder
         self.number, self.id, self.text, self.digests, self.day = row[:5]
         self.triggers, self.term_count, self.keys = row[5:]  # the first is JSON
-
-    def line(self, stale: Collection[str]) -> str:
-        return entry_line(self.text, self.day, self.id in stale)
 
 
 class Index:

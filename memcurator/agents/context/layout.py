@@ -1,7 +1,5 @@
 """The words in which entries reach an agent. Every hook imports this, so it imports little."""
 
-from collections.abc import Mapping
-
 from memcurator.tags import CONTEXT_TAG
 
 # Under Claude Code's 10,000 characters and Codex's 2,500 tokens, the least that any agent takes.
@@ -13,7 +11,6 @@ MOST_BY_WORDS = 3
 OPENING = f"<{CONTEXT_TAG}>"
 CLOSING = f"</{CONTEXT_TAG}>"
 STALE_MARK = "(may be stale) "
-CALLED_FOR = "Approved notes that may bear on this:"
 STOPPED_FOR = "memcurator stopped this call once, for your rule:"
 STOPPED = (
     "This call did not run. It was stopped, once, by the user's own rule below. Follow the rule; "
@@ -25,13 +22,8 @@ def entry_line(text: str, day: str, is_stale: bool) -> str:
     return f"- {STALE_MARK if is_stale else ''}{text} ({day})"
 
 
-def fitting(lines: Mapping[str, str]) -> list[str]:
-    """The keys of the lines that may come with one prompt or call. The first always may."""
-    keys, size = list[str](), 0
-    for key, line in lines.items():
-        if (grown := size + len(line.encode(errors="replace")) + 1) <= MAX_BYTES or not keys:
-            keys, size = [*keys, key], grown
-    return keys
+def called_for(lines: list[str]) -> str:
+    return wrapped("Approved notes that may bear on this:", lines)
 
 
 def wrapped(introduction: str, lines: list[str]) -> str:

@@ -28,9 +28,11 @@ USUAL_KINSHIP = 0.01  # for the shortlist, which is drawn up before lengths are 
 # A folder or a program that more entries cite than this is too broad to say which one is wanted.
 MAX_CITING = 6
 
+Match = tuple[Indexed, str]  # an entry, and why
 
-def for_prompt(indexes: Sequence[Index], prompt: str) -> dict[Indexed, str]:
-    """Best first, each with why."""
+
+def for_prompt(indexes: Sequence[Index], prompt: str) -> list[Match]:
+    """Best first."""
     from memcurator.language.words import terms
 
     if len(prompt) > PROMPT_HEAD + PROMPT_TAIL:
@@ -38,7 +40,7 @@ def for_prompt(indexes: Sequence[Index], prompt: str) -> dict[Indexed, str]:
     asked = dict.fromkeys(terms(prompt))
     counts = [index.counts(asked) for index in indexes]
     if not any(counts):
-        return {}
+        return []
     rates = _rates(indexes, counts)
     needed = ODDS * max(sum(index.entry_count for index in indexes), SMALLEST_STORE)
     scored = [
@@ -47,23 +49,23 @@ def for_prompt(indexes: Sequence[Index], prompt: str) -> dict[Indexed, str]:
         for entry in _shortlist(index, held, rates)
     ]
     scored.sort(key=lambda pair: (pair[0], pair[1].number), reverse=True)
-    return {
-        entry: f"shares words with the prompt: {', '.join(_shared(entry, rates))}"
+    return [
+        (entry, f"shares words with the prompt: {', '.join(_shared(entry, rates))}")
         for evidence, entry in scored
         if evidence >= needed
-    }
+    ]
 
 
-def for_citations(indexes: Sequence[Index], keys: Sequence[str]) -> dict[Indexed, str]:
+def for_citations(indexes: Sequence[Index], keys: Sequence[str]) -> list[Match]:
     """The entries that cite these keys, in the keys' order and then the newest first."""
     counts = [index.counts(keys) for index in indexes]
-    found: dict[Indexed, str] = {}
+    found: list[Match] = []
     for key in keys:
         for index, held in zip(indexes, counts, strict=True):
             is_broad = key.endswith("/") or "*" in key or not {" ", "/", "."} & set(key)
             if key in held and not (is_broad and held[key] > MAX_CITING):
                 entries = reversed(index.entries(index.numbers(key)[-SHORTLIST:]))
-                found |= dict.fromkeys(entries, f"cites `{key.partition(':')[2]}`")
+                found += ((entry, f"cites `{key.partition(':')[2]}`") for entry in entries)
     return found
 
 

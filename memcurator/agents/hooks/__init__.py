@@ -27,7 +27,7 @@ def run(arguments: list[str]) -> None:
         if "--home" in options:
             os.environ["MEMCURATOR_HOME"] = options["--home"]
         payload = read_payload(event, options.get("--agent", ""), options.get("--project", ""))
-        if not os.environ.get(INTERNAL_RUN) and not payload.is_second_call:
+        if not os.environ.get(INTERNAL_RUN) and not payload.is_idle:
             reply = within(WORK_SECONDS, "the hook's work", lambda: _handle(event, payload))
             if reply:
                 print(json.dumps(reply), flush=True)

@@ -14,8 +14,9 @@ from memcurator.tags import CONTEXT_TAG
 
 _SNAPSHOT = "<state_snapshot>"
 _TELLING = [word.encode() for word in (CONTEXT_TAG, _SNAPSHOT, '"removeIds"', '"$rewindTo"')]
-# In the session's log: how much of the transcript was read, and when subagents came and went.
-_READ, _LEFT, _RETURNED = "read", "delegated", "returned"
+# In the session's log: how far the transcript was read, when subagents came and went, and that a
+# hook runs before each call.
+_READ, _LEFT, _RETURNED, _HOOKED = "read", "delegated", "returned", "hooked"
 
 
 def context_if_lost(delivery: Delivery) -> str:
@@ -53,6 +54,14 @@ def follow_subagents(delivery: Delivery) -> str:
         running = max(running + change, 0)
     log.subagent = str(begun) if running else ""
     return _context_if_lacking(delivery) if running and payload.takes_context else ""
+
+
+def is_new_call(delivery: Delivery) -> bool:
+    """After a call it is only so if no hook runs before one, as `setup` used to leave it."""
+    is_hooked = any(line.kind == _HOOKED for line in delivery.log.lines)
+    if delivery.payload.is_before_call and not is_hooked:
+        delivery.attempt(delivery.log.add, _HOOKED)
+    return delivery.payload.is_before_call or not is_hooked
 
 
 def _context_if_lacking(delivery: Delivery) -> str:

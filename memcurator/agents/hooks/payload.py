@@ -78,8 +78,10 @@ class Payload:
         return self.agent != "cursor" or self.event.lower() in ("sessionstart", "posttooluse")
 
     @property
-    def is_second_call(self) -> bool:
-        """Whether Cursor ran this as another agent's hook, and runs its own as well."""
+    def is_idle(self) -> bool:
+        """Whether Codex only rehearses the call, or Cursor also runs its own copy of this hook."""
+        if self._fields.get("review_only"):
+            return True
         as_another = self._configured_for not in ("", self.agent)
         return as_another and AGENTS["cursor"].has_hook(self._command)
 

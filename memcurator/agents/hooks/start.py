@@ -19,8 +19,9 @@ CONTINUED = ("resume", "fork")
 
 def session_start(delivery: Delivery) -> Fields:
     payload, log, activity = delivery.payload, delivery.log, Activity(delivery.home)
-    if payload.event == "SubagentStart":
-        return payload.reply("" if log.held("start") else start_context(delivery))
+    if payload.event.lower() == "subagentstart":
+        is_due = payload.takes_context and not log.held("start")
+        return payload.reply(start_context(delivery) if is_due else "")
     if payload.event == "preCompact":  # Cursor keeps its start context through a compaction
         delivery.attempt(log.clear)
         start_context(delivery, counted=False)

@@ -23,6 +23,7 @@ class Stores:
         ids = {folder: project_id(home, checkouts[folder]) or NO_PROJECT for folder in folders}
         self.start = next((it for it in ids if version_of(home.project(ids[it]))), folders[0])
         self.project_id, self.folder = ids[self.start], home.project(ids[self.start])
+        self.is_known = self.project_id != NO_PROJECT
         # A session that has moved to another worktree edits the files there.
         is_within = checkouts[cwd].place == checkouts[self.start].place
         self.checkout = checkouts[cwd if is_within else self.start]

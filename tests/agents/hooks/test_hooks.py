@@ -152,7 +152,7 @@ def test_the_reminder_tells_of_a_teammates_changes(curator, hook, cli, repo):
     rules.write_text(rules.read_text().replace("\n- ", "\n- Mostly: ", 1))
     assert "your team's changes await review" in json.loads(hook())["systemMessage"]
     assert "1 change from your team" in cli("check").stderr
-    assert "1 to review in the inbox, from AGENTS.md" in cli("doctor").stdout
+    assert "1 to review in the inbox" in cli("doctor").stdout
 
 
 @pytest.mark.parametrize(

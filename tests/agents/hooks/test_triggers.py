@@ -185,6 +185,16 @@ def test_why_names_what_fired_and_keeps_no_secret(add, hook, told, cli, home, cu
     assert "npm" not in kept()
 
 
+def test_why_knows_a_session_from_before_its_folder_was_registered(cli, hook, tmp_path):
+    when = ("--when", 'stop runs "npm i*"')
+    cli("add", "Use pnpm.", "--category", "preference", "--global", *when)
+    assert hook("npm i", "codex", cwd=str(tmp_path), review_only=True) == ""
+    assert "deny" in hook("npm i", "codex", cwd=str(tmp_path))
+    assert "No hook has run" in cli("why").stderr
+    assert "as a stop" in cli("why", "--project", tmp_path).stdout
+    assert "(stops)" not in cli("edit", cli("list").stdout[:10], "--when", "").stdout
+
+
 def write_calls(user_home, repo, name, *calls):
     rows = [{"type": "user", "message": {"role": "user", "content": "Go on."}}]
     for at, (tool, given) in enumerate(calls):
@@ -220,3 +230,12 @@ def test_a_backtest_follows_sessions_as_they_grow(add, cli, curator, user_home, 
     assert "`stop`" in cli("backtest", "--when", '{"asked": "x", "stop": true}').stderr
     indexed = [path.read_text() for path in home.cache.glob("backtest/*/*")]
     assert (len(indexed), key in "".join(indexed)) == (3, False)
+
+
+def test_forget_reaches_the_backtests_index(add, cli, curator, user_home, repo, home):
+    entry_id = add("The door code is on the wall.", when=(Trigger(runs="echo *"),))
+    write_calls(user_home, repo, "one", ("Bash", {"command": "echo The door code is on the wall"}))
+    assert "door code" in cli("backtest", entry_id).stdout
+    curator.forget(entry_id)
+    assert not any("door code" in path.read_text() for path in home.cache.glob("backtest/*/*"))
+    assert "door code" not in cli("backtest", "--when", 'runs "echo *"').stdout
