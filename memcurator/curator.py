@@ -314,7 +314,7 @@ class Curator:
     def deliveries(self) -> "dict[str, Delivered]":
         from memcurator.deliveries import load_deliveries
 
-        return load_deliveries(self.store)
+        return load_deliveries(self.store.folder, self.home.global_store)
 
     def fitting_ids(self, memory: Memory | None = None) -> set[str]:
         """The entries that fit the start context."""

@@ -13,10 +13,6 @@ from memcurator.activity import append_line, load_lines
 from memcurator.files import locked
 from memcurator.told import ROUTES
 
-TYPE_CHECKING = False  # importing `typing` would slow every hook
-if TYPE_CHECKING:
-    from memcurator.store import Store
-
 LOG_FILE = "deliveries.log"
 TOTALS_FILE = "deliveries.json"
 MAX_LOG_BYTES = 1_000_000
@@ -35,16 +31,9 @@ class Delivered:
         return sum(self.routes.values())
 
 
-def load_deliveries(store: "Store") -> dict[str, Delivered]:
+def load_deliveries(*folders: Path) -> dict[str, Delivered]:
     """By entry id. One that was never delivered is absent; a global one counts in all projects."""
-    return _summed([store.folder / LOG_FILE, store.home.global_store / LOG_FILE])
-
-
-def note_given(store: "Store", route: str, ids: Collection[str]) -> None:
-    entries = store.read().entries
-    shared = {each for each in ids if each in entries and entries[each].topic.startswith("global/")}
-    note_delivered(store.home.global_store, route, shared)
-    note_delivered(store.folder, route, set(ids) - shared)
+    return _summed([folder / LOG_FILE for folder in folders])
 
 
 def note_delivered(folder: Path, route: str, ids: Collection[str]) -> None:

@@ -8,7 +8,7 @@ from memcurator.agents import deliveries
 from memcurator.agents.context.loaded import LoadedText
 from memcurator.agents.context.ranking import digest
 from memcurator.curator import Curator
-from memcurator.deliveries import load_deliveries, note_delivered
+from memcurator.deliveries import note_delivered
 from memcurator.model.changes import Add, Edit
 from memcurator.rulefiles.loading import LoadedFile
 
@@ -50,7 +50,7 @@ def test_an_export_replaces_the_hooks_for_the_agent_that_loads_it(curator, add, 
     assert told("tool", "gemini-cli", tool_input={"path": "ledger.py"}) == ""
     assert cli("context", "--agent", "gemini-cli").stdout == ""
     assert "ledger export" in told("session-start", "codex")
-    assert load_deliveries(curator.store)[entry_id].routes == {"file": 1, "start": 1}
+    assert curator.deliveries()[entry_id].routes == {"file": 1, "start": 1}
     curator.store.apply([Edit(entry_id, "The ledger export needs local time.")], "cli")
     assert "local time" in told("session-start", "gemini-cli")
 
@@ -130,7 +130,7 @@ def test_a_large_import_evicts_no_lesson_and_leaves_no_gap(curator, add, told, c
     assert "fresh branch" in told("session-start", "codex")
     context = told("session-start")
     assert (context.count("\n- "), "Left out" in context) == (2, False)
-    routes = [each.routes for each in load_deliveries(curator.store).values()]
+    routes = [each.routes for each in curator.deliveries().values()]
     assert sum(each.get("file") == 1 for each in routes) == 601
 
 
@@ -150,7 +150,7 @@ def test_deliveries_are_counted_by_route_outside_the_store(curator, add, crowd, 
     told("session-start")
     told("prompt", prompt="the ledger export")
     told("tool", tool_input={"path": "ledger.py"}, session_id="s2")
-    counts = load_deliveries(curator.store)
+    counts = curator.deliveries()
     assert (counts[ledger].routes, counts[ledger].count) == ({"prompt": 1, "tool": 1}, 2)
     assert counts[shared].routes == {"start": 1}
     assert (curator.store.folder / "store.json").read_bytes() == stored
@@ -161,4 +161,4 @@ def test_a_long_log_is_folded_without_loss(curator, monkeypatch):
     for _ in range(21):
         note_delivered(curator.store.folder, "start", ["a", "b"])
     assert (curator.store.folder / deliveries.LOG_FILE).stat().st_size <= 100
-    assert [each.count for each in load_deliveries(curator.store).values()] == [21, 21]
+    assert [each.count for each in curator.deliveries().values()] == [21, 21]

@@ -17,7 +17,9 @@ from memcurator.agents.context.layout import (
 from memcurator.agents.context.loaded import LoadedText
 from memcurator.agents.context.ranking import Recap, day_of, enclosed, inert
 from memcurator.config import Settings
+from memcurator.deliveries import note_delivered
 from memcurator.model.memory import Entry, Memory
+from memcurator.model.topics import is_global
 from memcurator.store import Store
 from memcurator.store.check_notes import known_stale
 from memcurator.text import count, estimated_tokens
@@ -67,6 +69,14 @@ def context(
         if max_chars is not None or (tokens := estimated_tokens(text)) <= AGENT_MAX_TOKENS:
             return Context(text, page.ids, in_files)
         chars = len(text) * AGENT_MAX_TOKENS // tokens
+
+
+def note_given(store: Store, route: str, ids: Collection[str]) -> None:
+    """Count each delivery beside the store that holds the entry."""
+    entries = store.read().entries
+    shared = {each for each in ids if each in entries and is_global(entries[each].topic)}
+    note_delivered(store.home.global_store, route, shared)
+    note_delivered(store.folder, route, set(ids) - shared)
 
 
 def _in_files(entries: list[Entry], loaded: LoadedText, most: int) -> set[str]:

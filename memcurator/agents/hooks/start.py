@@ -3,11 +3,10 @@
 from msgspec.structs import replace
 
 from memcurator.activity import Activity
-from memcurator.agents.context.start import context
+from memcurator.agents.context.start import context, note_given
 from memcurator.agents.hooks.delivery import Delivery
 from memcurator.agents.hooks.time_limit import Fields
 from memcurator.config import Settings, load_settings
-from memcurator.deliveries import note_given
 from memcurator.known_agents import AGENTS
 from memcurator.store.agreed_exports import exports_changed
 from memcurator.text import count

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from memcurator import log
 from memcurator.agents.context.layout import CLOSING, OPENING, STALE_MARK
 from memcurator.agents.context.ranking import heading, inert
-from memcurator.deliveries import note_given
+from memcurator.agents.context.start import note_given
 from memcurator.errors import MemcuratorError
 from memcurator.matching import Search
 from memcurator.model.ids import completed

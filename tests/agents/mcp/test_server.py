@@ -7,7 +7,6 @@ from mcp import Client, StdioServerParameters
 
 from memcurator.agents.context.layout import OPENING
 from memcurator.curator import Curator
-from memcurator.deliveries import load_deliveries
 from memcurator.model.changes import Add, Summarize
 from memcurator.model.memory import Summary
 from memcurator.model.transcript import Session
@@ -119,4 +118,4 @@ async def test_entries_that_are_read_count_as_delivered(curator):
         await call(client, "read_topic")
         await call(client, "search_memory", query="prices")
         await call(client, "read_topic", topic="invariants/money")
-    assert [each.routes for each in load_deliveries(curator.store).values()] == [{"mcp": 2}]
+    assert [each.routes for each in curator.deliveries().values()] == [{"mcp": 2}]
