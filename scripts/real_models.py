@@ -7,6 +7,7 @@ scratch home and one thread, and end with the script. The model is far too small
 so this checks the protocol and not the quality: a useless answer must be a failure with its cause.
 """
 
+import asyncio
 import json
 import os
 import re
@@ -23,9 +24,15 @@ from typing import Any
 
 import click
 
-from memcurator.demo.recordings import record
+from memcurator.config import Settings
+from memcurator.demo import recordings
 from memcurator.llm import servers
+from memcurator.llm.json_request import TEXT, data_request, record
+from memcurator.llm.openai import OpenAI
 from memcurator.llm.protocol import ModelError
+from memcurator.llm.replies import answer_in
+from memcurator.llm.retry import ask
+from memcurator.model.memory import Memory
 
 MEMCURATOR = Path(sys.executable).with_name("memcurator")
 MODEL, NAME = "HuggingFaceTB/SmolLM2-135M-Instruct", "tiny:latest"
@@ -43,7 +50,7 @@ PARAMETER num_predict {tokens}
 '''
 RULE = "Run `make check` before each commit."
 # The failures that are the model's own: the server took the whole request, and it answered.
-USELESS = re.compile("cut off at its token limit|none of the model's quotes")
+USELESS = re.compile("cut off at its token limit|none of the model's quotes|answers nothing")
 
 Check = tuple[str, bool, object]  # a claim, whether it holds, and what was seen
 
@@ -86,6 +93,8 @@ class Trial:
         yield "it lists its models", (listed := servers.models_at(self.address)) == [NAME], listed
         learned = servers.learn(self.address, NAME, 0).context
         yield "its context is learned", learned == context, learned
+        answer = self._answer_held_to(record(fine=TEXT | {"enum": ["yes", "no"]}))
+        yield "an answer holds to its schema", answer in ({"fine": "yes"}, {"fine": "no"}), answer
         self._session(f"No. {RULE}")
         for command in ("draft", "triggers", "verify"):
             done = self._ask(command)
@@ -108,11 +117,16 @@ class Trial:
         done = self._ask("draft", MEMCURATOR_OPENAI_MODEL="")
         yield "without a model, its own are offered", NAME in done.stderr, _said(done)
 
+    def _answer_held_to(self, schema: dict[str, Any]) -> dict[str, Any]:
+        client = OpenAI(Settings(openai_base_url=self.address, openai_model=NAME))
+        request = data_request("Is this rule fine?", RULE, schema)
+        return answer_in(asyncio.run(ask(client, request, Memory(), 120, print)).text, schema, NAME)
+
     def _session(self, *said: str) -> None:
         turns = [["you", "Commit that."], ["agent", "Committed."]]
         turns += [turn for text in said for turn in (["you", text], ["agent", "Noted."])]
         session = {"agent": "claude-code", "id": "one", "hours_ago": 1, "branch": "main"}
-        record(session | {"turns": turns}, self.home, self.project)
+        recordings.record(session | {"turns": turns}, self.home, self.project)
 
     def _tokens_read(self, body: dict[str, Any]) -> int:
         """By the server's own count."""
@@ -133,7 +147,7 @@ class Trial:
 
 
 def _said(done: subprocess.CompletedProcess[str]) -> str:
-    return " ".join(done.stderr.splitlines()[1:])[:150]
+    return " ".join(done.stderr.splitlines()[-2:])[:200]
 
 
 def _downloaded(folder: Path) -> Path:

@@ -78,9 +78,15 @@ def run(
     import asyncio
 
     is_shown, stopped = sys.stderr.isatty() and job.requests > 0, ""
-    label = f"{job.task.doing} (Ctrl-C stops)"
     bar = click.progressbar(
-        length=job.requests, label=label, show_pos=True, hidden=not is_shown, file=sys.stderr
+        length=job.requests,
+        label=f"{job.task.doing} (Ctrl-C stops)",
+        item_show_func=lambda _: f"{job.done} done",
+        width=20,
+        update_min_steps=0,
+        show_eta=False,
+        hidden=not is_shown,
+        file=sys.stderr,
     )
 
     def clear() -> None:

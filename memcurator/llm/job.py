@@ -197,9 +197,10 @@ class _Asking:
         reply = await ask(self.client, question.request, memory, self.seconds, self.report)
         self.tokens += reply.tokens
         self.warnings += reply.warnings
-        fields = answer_in(reply.text, question.request.schema, self.model) | question.noted
+        schema = question.request.schema
+        fields = answer_in(reply.text, schema, self.model) | question.noted
         if (answer := question.read(fields)) is None:
-            raise no_answer(self.model, reply.text)
+            raise no_answer(self.model, reply.text, fields.keys() >= set(schema["properties"]))
         try:
             if question.is_final(answer):
                 self.cache.put(question, fields)

@@ -44,11 +44,14 @@ def answer_in(reply: str, schema: dict[str, Any], model: str) -> dict[str, Any]:
     return safe
 
 
-def no_answer(model: str, reply: str) -> ModelError:
+def no_answer(model: str, reply: str, has_the_shape: bool = False) -> ModelError:
     """A program may report a limit as if it were the model's reply."""
-    return over_limit(model, reply if len(reply) < _COMPLAINT_LENGTH else "") or ModelError(
-        f"the reply of {model} is not the JSON that was asked for{quoted(reply[:10_000])}; "
-        "try again, or use another model"
+    is_complaint = len(reply) < _COMPLAINT_LENGTH and not has_the_shape
+    fault = (
+        "answers nothing that was asked" if has_the_shape else "is not the JSON that was asked for"
+    )
+    return over_limit(model, reply if is_complaint else "") or ModelError(
+        f"the reply of {model} {fault}{quoted(reply[:10_000])}; try again, or use another model"
     )
 
 

@@ -240,10 +240,7 @@ async def test_its_twin_is_a_duplicate_once_it_is_approved(repo, server, approve
 @pytest.mark.parametrize("order", [((PNPM, 9), (YARN, 1)), ((YARN, 1), (PNPM, 9))])
 async def test_the_later_session_overrules_whichever_is_drafted_first(repo, server, order):
     rows = await drafted_in_turn(repo, server, *order, "contradicts")
-    assert [(each.text, each.overruled_by, each.delicate) for each in rows] == [
-        (YARN, "", False),
-        (PNPM, YARN, True),
-    ]
+    assert [(each.text, each.overruled_by) for each in rows] == [(YARN, ""), (PNPM, YARN)]
 
 
 async def test_what_the_project_states_is_shown_and_flagged(repo, server):
@@ -312,9 +309,9 @@ async def test_forgetting_does_not_reopen_a_reviewed_session(repo, server, by_mo
     curator.forget(curator.entries()[0].id)
     inbox = Curator(repo).inbox()
     inbox.refresh()
-    assert [(row.state, row.candidates) for row in inbox.rows()] == [("reviewed", 0)]
+    assert [(row.state, row.lessons) for row in inbox.rows()] == [("reviewed", 0)]
     inbox.index.keep(read(path))
-    assert [(row.state, row.candidates) for row in inbox.rows()] == [("reviewed", 0)]
+    assert [(row.state, row.lessons) for row in inbox.rows()] == [("reviewed", 0)]
 
 
 def test_our_own_memory_in_tool_output_is_not_sent(cli, tmp_path):

@@ -121,3 +121,10 @@ def test_source_code_needs_the_flag_itself(repo, server, monkeypatch, flag, dry_
     result = CliRunner().invoke(judge)
     assert (len(server.received), result.exit_code) == (requests, 0 if flag or dry_run else 1)
     assert "sends source code" in f"{result.stderr} {result.exception}"
+
+
+async def test_a_well_formed_answer_about_nothing_is_told_apart_and_ends_no_run(repo, server):
+    server.will('{"verdict": null, "about": "the rate limit"}', YES)
+    job = planned(repo)
+    await job.run()
+    assert job.done == "2 of 3 words" and "answers nothing that was asked" in job.failures[0]
