@@ -48,6 +48,8 @@ def draft(llm: Provider | None, limit: int, dry_run: bool, as_json: bool) -> Non
     job = planned(curator, Drafting(inbox, limit=limit), llm, dry_run)
     if not (job.units or job.outcomes):
         remark(f"No session of {curator.project.name} is waiting for a model.")
+    for note in curator.record().rules.notes if job.units else ():
+        remark(note)
     if job.task.left:
         remark(f"That leaves {count(job.task.left, 'older session')} for another run, or --limit.")
     if dry_run:

@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("place", default="")
 @click.option("--strike", metavar="SESSION", help="Strike its report as wrong, or take that back.")
-@click.option(
-    "--read", type=click.IntRange(1), metavar="N", help="First have a model read N older sessions."
-)
+@click.option("--read", type=click.IntRange(1), metavar="N", help="Read N old sessions first.")
 @llm_option
 @dry_run_option
 @project_option
@@ -51,8 +49,8 @@ def record(
         (inbox := curator.inbox()).refresh()
         task = Drafting(inbox, limit=read, only_record=True)
         run_task(curator, task, llm, dry_run, as_json, field="uses", show=lambda drafts: None)
-    if dry_run:
-        return
+        if dry_run:
+            return
     kept = curator.record()
     if strike:
         reported = kept.at(place).reported if place else []
@@ -114,9 +112,10 @@ def triggers(places: tuple[str, ...], llm: Provider | None, dry_run: bool, as_js
     def show(results: "list[list[Proposal]]") -> None:
         _print_proposals(curator, [each for group in results for each in group], as_json)
 
-    run_task(
-        curator, Triggering(inbox, places), llm, dry_run, as_json, field="proposals", show=show
-    )
+    for note in curator.record().rules.notes:
+        remark(note)
+    task = Triggering(inbox, places)
+    run_task(curator, task, llm, dry_run, as_json, field="proposals", show=show)
 
 
 def _print_proposals(curator: "Curator", proposals: "list[Proposal]", as_json: bool) -> None:
@@ -125,16 +124,13 @@ def _print_proposals(curator: "Curator", proposals: "list[Proposal]", as_json: b
     rows, backtest = [], curator.backtest()
     for it in proposals:
         tested = backtest.run(when := getattr(it.changes[0], "when", ()))
+        place = it.places[0]
         rows.append(
-            {"place": it.places[0], "reason": it.reason, "changes": it.changes, "backtest": tested}
+            {"place": place, "reason": it.reason, "changes": it.changes, "backtest": tested}
         )
-        lines = [
-            f"{it.places[0]}  {it.text}",
-            *(f"It {sentence(each)}." for each in when),
-            f"{tested}.",
-        ]
         if not as_json:
-            say("\n  ".join(lines))
+            moments = "".join(f"\n  It {sentence(each)}." for each in when)
+            say(f"{place}  {it.text}{moments}\n  {tested}.")
     if as_json:
         print_json({"proposals": rows})
     remark(f"Triggers for {count(len(rows), 'rule')} wait in `memcurator`. None is stored yet.")

@@ -34,17 +34,18 @@ write the triggers that bring it back at its moment. "slips" tells how it was mi
 
 A rule reminds only once in a session, at the first match, and stops only once. So a trigger \
 that fires early, or for nothing, is spent, and teaches people to remove the hook.
-- Picture the mistake, and match the call that makes it: the wrong command, or the path together \
-with `writes` for the wrong text in each spelling. Use unless_writes for the right form.
-- Where that call shows the mistake almost for certain, make it a stop. So is the commit, push or \
-pull request that comes without a required step: name only the paths that require the step.
-- Where a trap shows as an error, add `fails` with a distinctive piece of the message.
-- Where a fact is needed for one kind of task, match the command that opens the task, or the few \
-files that the rule governs. Use `asked` only for phrases that nearly always mean that task.
-- A path or command that most sessions touch needs narrowing, unless the rule bears on every use.
+- An agent that lacks the rule will not use the rule's words. So where the rule governs a tool, a \
+script or a few files that few sessions touch, remind at any use of them, with no narrowing. Let \
+* stand for a command's arguments, and name each usual way to run it.
+- A path or command that many sessions touch needs narrowing, unless the rule bears on every use: \
+`writes` for the wrong text in each spelling, and unless_writes for the right form.
+- Add a stop only where the call itself proves the mistake: the forbidden command or text, or a \
+commit, push or pull request without a step that the rule requires for exactly the edited paths.
+- Where a trap shows as an error, add `fails` with a short, distinctive piece of the message.
+- Prompts hold pasted plans and logs, in which any topic's words turn up. Use `asked` only for \
+the phrase by which a person starts the very task, or reports the very symptom.
 - A rule that only describes, and that can hardly be broken, gets one narrow trigger: an edit \
 that writes the very name that it explains. With no trigger it would be matched by its words.
-Prefer one or two exact triggers to three loose ones.
 
 Answer with {{"rules": [{{"id", "reason", "when"}}]}}, one for each rule. reason is one short \
 sentence on the mistake that they catch."""

@@ -29,27 +29,21 @@ class Record:
 
     def at(self, place: str) -> Track:
         """By an entry's id or its start, or by FILE:LINE."""
-        entries = self._store.read().entries
-        place = (
-            self.rules.files.at(place).place if ":" in place else completed(place, entries, "entry")
-        )
+        files, entries = self.rules.files, self._store.read().entries
+        place = files.at(place).place if ":" in place else completed(place, entries, "entry")
         if place not in self.by_place:
             raise MemcuratorError(f"{place} is personal, pruned or no rule, so no model sees it")
         return self.by_place[place]
 
     def at_start(self, fitting: set[str]) -> set[str]:
         """The entries that are `fitting`, and the files that the sessions' agents load."""
-        return fitting.union(
-            *map(self.rules.loaded_by, {it.session.format for it in self.readings})
-        )
+        agents = {reading.session.format for reading in self.readings}
+        return fitting.union(*map(self.rules.loaded_by, agents))
 
     def add(self, draft: Draft) -> None:
         """Take in a model's fresh draft. Hooks keep what they told only for a while."""
-        session, looked = (
-            draft.session,
-            frozenset(draft.looked).union(it.rule for it in draft.reports),
-        )
-        loaded = self.rules.loaded_by(session.format)
+        session, loaded = draft.session, self.rules.loaded_by(draft.session.format)
+        looked = frozenset(draft.looked).union(report.rule for report in draft.reports)
         routes = [(rule.id, "file") for rule in self.rules.all if rule.file in loaded]
         routes += [(each.id, each.route) for each in told_to(self._store.home, session.id)]
         told = {id: route for route in TOLD for id, its in routes if its == route and id in looked}
@@ -63,9 +57,8 @@ class Record:
 
         def marked(latest: Reading | None) -> Reading:
             old, new = latest or use.reading, replace(use.report, struck=not use.report.struck)
-            return replace(
-                old, reports=tuple(new if it == use.report else it for it in old.reports)
-            )
+            reports = tuple(new if each == use.report else each for each in old.reports)
+            return replace(old, reports=reports)
 
         self._kept.update(use.reading.id, marked)
         self._changed()
@@ -78,13 +71,14 @@ class Record:
     def _read(self) -> None:
         self.readings = readings = self._kept.all()
         heirs = self._heirs()
+        ids = {id: heir.id for id, heir in heirs.items()}
         reported: dict[str, list[Use]] = defaultdict(list)
         looked: dict[str, list[Reading]] = defaultdict(list)
         for reading in readings:
             for report in reading.reports:
                 if rule := heirs.get(report.rule):
                     reported[rule.id].append(Use(rule, reading, report))
-            for id in {heirs[id].id for id in reading.looked if id in heirs}:
+            for id in filter(None, set(map(ids.get, reading.looked))):
                 looked[id].append(reading)
         recent = readings[-STRIP_LENGTH:]
         self.tracks = [Track(it, reported[it.id], looked[it.id], recent) for it in self.rules.all]
@@ -103,23 +97,25 @@ class Record:
                 for id in (entry.id, as_line, *anchors):
                     heirs.setdefault(id, heir)
         said = {it.rule: (it.text, each) for each in self.readings for it in each.reports}
-        for id in said.keys() - heirs.keys():
+        lines = {rule.id: rule for rule in rules if rule.file}
+        for id in said.keys() - heirs.keys() - entries.keys():
             text, reading = said[id]
             # A rule that stood beside the one that has gone is not its rewording, however alike.
-            newer = {rule.text: rule for rule in rules if rule.id not in reading.looked}
+            newer = {lines[each].text: lines[each] for each in lines.keys() - reading.looked}
             if words := reworded_among(text, newer) or self._edited_into(text, newer):
                 heirs[id] = newer[words]
         return heirs
 
     def _edited_into(self, text: str, others: Iterable[str]) -> str:
         """Our own edits are in the history, however little of a line they left."""
-        deltas = (delta for each in self._store.history() for delta in each.deltas)
-        hunks = (hunk for it in deltas if isinstance(it, FileDelta) for hunk in it.hunks)
+        hunks = (
+            hunk for _, it in self.rules.past if isinstance(it, FileDelta) for hunk in it.hunks
+        )
         words = ""
         for old, new in ((it.before.splitlines(), it.after.splitlines()) for it in hunks):
             pairs = zip(old, new, strict=True) if len(old) == len(new) else ()
             words = next((now for was, now in pairs if _holds(words or text, was)), words)
-        fitting = (each for each in others if _holds(each, words))
+        fitting = (each for each in sorted(others) if _holds(each, words))
         return next((each for each in fitting if compare(text, each) != "conflict"), "")
 
 

@@ -13,7 +13,7 @@ from rapidfuzz import fuzz
 from memcurator import clock, git
 from memcurator.errors import MemcuratorError
 from memcurator.matching import compare
-from memcurator.model.history import EntryDelta
+from memcurator.model.history import Delta, EntryDelta
 from memcurator.model.rule import Rule
 from memcurator.model.transcript import Session
 from memcurator.rulefiles.loading import loaded_files
@@ -59,9 +59,12 @@ class SharedRules:
         return replace(rule, file=line.file.name, line=line.line, key=line.key) if line else rule
 
     @cached_property
+    def past(self) -> list[tuple[str, Delta]]:
+        return [(each.at, delta) for each in self.store.history() for delta in each.deltas]
+
+    @cached_property
     def _stored(self) -> dict[str, str]:
-        deltas = ((delta, each.at) for each in self.store.history() for delta in each.deltas)
-        return {it.key: at for it, at in deltas if isinstance(it, EntryDelta) and not it.before}
+        return {it.key: at for at, it in self.past if isinstance(it, EntryDelta) and not it.before}
 
     def _committed(self, moment: str) -> set[str]:
         """What the rule files said then."""

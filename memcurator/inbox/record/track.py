@@ -68,11 +68,9 @@ class Track(Struct, frozen=True):
     @property
     def uses(self) -> list[Use]:
         """One for each session: the gravest that is not struck."""
-        ranked = (
-            it for kind in reversed(MARKS) for it in self.reported if it.report.outcome == kind
-        )
+        ranked = sorted(self.reported, key=lambda use: -list(MARKS).index(use.report.outcome))
         gravest = {use.reading.id: use for use in ranked if not use.report.struck}
-        return [gravest[each.id] for each in self.looked if each.id in gravest]
+        return [use for use in self.reported if use is gravest.get(use.reading.id)]
 
     @property
     def slips(self) -> list[Use]:
@@ -104,7 +102,7 @@ class Track(Struct, frozen=True):
 
     @property
     def summary(self) -> str:
-        """`broken 2, followed 3 in 18 sessions`. A filter looks at this and at the standing."""
+        """`broken 2, followed 3 in 18 sessions`."""
         counts = Counter(use.report.outcome for use in self.uses)
         said = ", ".join(f"{_spoken(each)} {number}" for each, number in counts.most_common())
         sessions = f" in {count(len(self.looked), 'session')}" if self.looked else ""
