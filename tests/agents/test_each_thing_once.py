@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from memcurator.agents import deliveries
+from memcurator import deliveries
 from memcurator.agents.context.loaded import LoadedText
 from memcurator.agents.context.ranking import digest
 from memcurator.curator import Curator

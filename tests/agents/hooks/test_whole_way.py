@@ -6,7 +6,7 @@ import os
 import pytest
 
 from memcurator.curator import Curator
-from memcurator.review.review import approve_all
+from memcurator.model.changes import Add
 from tests.agents.hooks.agents import AGENTS, context_in, payload, run_installed, write_transcript
 
 
@@ -26,7 +26,7 @@ def test_an_approved_lesson_reaches_the_next_session(
     (draft,) = inbox.drafts()
     start = payload(agent, "Start", repo)
     assert context_in(run_installed(user_home, agent, start)) == ""
-    curator.store.apply(approve_all(draft), "app")
+    curator.store.apply([Add(it.text, it.category) for it in draft.candidates], "app")
 
     if agent == "gemini-cli":
         assert run_installed(user_home, agent, start) == ""
