@@ -4,7 +4,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from memcurator.model.changes import Change, Edit, Prune
 from memcurator.model.memory import FORGOTTEN, Summary
 from memcurator.model.topics import Category
 from memcurator.model.transcript import Role, Session
@@ -54,9 +53,6 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     same_as: tuple[str, ...] = ()  # the `names` of other sessions' candidates that say the same
     opposes: tuple[str, ...] = ()  # and of those that say the opposite
     overruled_by: str = ""  # the words of a later session's lesson that says the opposite
-    # What approving does, when it is not a plain addition: a teammate's edit or deletion, say.
-    change: Change | None = None
-    delicate: bool = False  # approving in bulk passes it over
     when: tuple[Trigger, ...] = ()
     loosens: bool = False  # it would let an agent ask less or skip a check
 
@@ -83,11 +79,6 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     def erased(self) -> bool:
         """Whether `forget` has taken its words, or those that it rests on."""
         return any(FORGOTTEN in text for text in (self.text, *(e.quote for e in self.evidence)))
-
-    @property
-    def revises(self) -> str:
-        """The id of the stored entry that approving would edit or delete."""
-        return self.change.id if isinstance(self.change, Edit | Prune) else ""
 
     @property
     def key(self) -> str:
