@@ -47,23 +47,25 @@ class Rules:
         if not (rule.entry and rule.entry.imported_from):
             return None
         lines = filter(None, map(self.survey.files.line_of, rule.entry.sources))
-        return next(
-            (it.rule for it in lines if it.text == rule.text and it.rule in self.lines), None
-        )
+        same = (line.rule for line in lines if line.text == rule.text)
+        return next((each for each in same if each in self.lines), None)
 
     def at(self, place: str) -> Rule:
         """By an entry's id or its beginning, or by FILE:LINE."""
         if ":" not in place:
-            return Rule.of(
-                self.memory.entries[completed(place, [it.place for it in self.entries], "entry")]
-            )
+            ids = [rule.place for rule in self.entries]
+            return self.entries[ids.index(completed(place, ids, "entry"))]
         line = self.survey.files.at(place)
         self.lines.setdefault(line.rule, line)
         return line.rule
 
     def says_something(self, rule: Rule) -> bool:
         """A listing or a command is no rule to import, but agents believe it all the same."""
-        return bool(citations(rule.text)) or not self.lines[rule].left_out_as
+        line = self.lines[rule]
+        words = " ".join(
+            node.text for node in line.nodes if not line.cites_code or node.kind != "code"
+        )
+        return bool(citations(words)) or not line.left_out_as
 
     def entries_about_code(self) -> Iterator[Rule]:
         """One project's code says nothing about a rule for all projects."""

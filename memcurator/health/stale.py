@@ -62,12 +62,10 @@ def find(
         if unknown:
             reason = "; ".join({it.name: _told(it, loss) for it, loss in unknown.items()}.values())
             remains = any(it.kind == "path" and it not in gone for it in found)
-            remedy = (
-                _for_entry(rule.entry, unknown, remains)
-                if rule.entry
-                else _for_line(part, unknown, rules)
-            )
-            yield Finding("stale", (part,), reason, *remedy)
+            if rule.entry:
+                yield Finding("stale", (part,), reason, *_for_entry(rule.entry, unknown, remains))
+            else:
+                yield Finding("stale", (part,), reason, *_for_line(part, unknown, rules))
 
 
 def _parts(rule: Rule, rules: Rules) -> Iterator[tuple[Rule, list[Citation]]]:
@@ -108,9 +106,8 @@ def _told(citation: Citation, loss: Loss) -> str:
     name = citation.name if citation.kind == "path" else f"`{citation.written}`"
     if not loss.when.commit:
         return f"{name} is gone"
-    return (
-        f"{name} was removed on {_time(loss).astimezone().date()} in commit {loss.when.commit[:7]}"
-    )
+    day = _time(loss).astimezone().date()
+    return f"{name} was removed on {day} in commit {loss.when.commit[:7]}"
 
 
 def _for_line(rule: Rule, gone: Gone, rules: Rules) -> tuple[tuple[Option, ...], str]:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from memcurator import git
 from memcurator.errors import MemcuratorError
@@ -14,7 +15,9 @@ from memcurator.language.words import terms
 from memcurator.model.changes import AppendLine
 from memcurator.model.health import Finding
 from memcurator.model.proposal import Option
+from memcurator.redact import is_redacted
 from memcurator.rulefiles.loading import LoadedFile
+from memcurator.rulefiles.tree import RuleFile
 from memcurator.text import count
 
 _TOLD = 0.7  # of a rule's words: then the agent's own files may well say it otherwise
@@ -46,9 +49,8 @@ def unseen(survey: Survey) -> Iterator[Finding]:
 def _unseen(survey: Survey, agent: Agent, hidden: LoadedFile) -> Iterator[Finding]:
     file = survey.file(hidden.path)
     told = set(terms(" ".join(each.text for each in agent.files if each.text)))
-    nearby = (it.text for it in agent.files if it.path.parent in hidden.path.parents)
-    if not file.is_in_project or any(hidden.path.name in text for text in nearby):
-        return  # the agent is sent there in words
+    if not file.is_in_project or _is_meant(agent, hidden, file.content.text):
+        return
     own = (line for line in survey.files.rules_in(file) if line.own[:1] != "@")
     worded = ((line.rule, set(terms(line.own))) for line in own)
     if missed := [rule for rule, words in worded if len(words & told) < _TOLD * len(words)]:
@@ -64,27 +66,38 @@ def _unseen(survey: Survey, agent: Agent, hidden: LoadedFile) -> Iterator[Findin
         yield Finding("unseen", (missed[0],), reason, (Option(f"import it in {importer}", (fix,)),))
 
 
+def _is_meant(agent: Agent, hidden: LoadedFile, text: str) -> bool:
+    """The agent is sent there in words, or the file adds another agent's rules to its own."""
+    above = [it for it in agent.files if it.text and it.path.parent in hidden.path.parents]
+    named = re.compile(rf"(?<!@)(?<!@\./){re.escape(hidden.path.name)}")
+    is_tied = any(named.search(it.text) or f"@{it.path.name}" in text for it in above)
+    return is_tied or hidden.path.stem.lower() == "readme"
+
+
 def broken_imports(rules: Rules) -> Iterator[Finding]:
-    root = rules.survey.root
     for rule, line in rules.lines.items():
         prose = " ".join(node.source for node in line.nodes if node.kind != "code")
-        for name in filter(None, _IMPORT.findall(prose)):
-            path = os.path.expanduser(name.replace("\\ ", " "))
-            places = [str(folder / path) for folder in (line.file.path.parent, root)]
-            # A shared file may import one that each developer has, or has not, for themselves.
-            is_optional = line.file.is_in_project and name.startswith(
-                ("~", "../" * (rule.file.count("/") + 1))
-            )
-            if is_optional or any(map(os.path.exists, places)) or "[redacted" in prose:
-                continue
-            if (
-                git.output(root, "check-ignore", "--", places[0])
-                or git.output(root, "ls-files", "-t", "--", places[0])[:1] == b"S"
-            ):
-                continue
+        names = () if is_redacted(prose) else filter(None, _IMPORT.findall(prose))
+        if broken := [f"@{it}" for it in names if _is_missing(it, line.file, rules.survey.root)]:
             options = (Option("delete the line", removal(rule, rules)),)
             advice = (
-                "" if prose.strip("-* \t") == f"@{name}" else "correct the path, or delete the line"
+                ""
+                if prose.lstrip("-* ").split() == broken
+                else "correct the path, or delete the line"
             )
-            yield Finding("broken-ref", (rule,), f"@{name} leads to no file", options, advice)
-            break
+            reason = f"there is no file for {', '.join(broken)}"
+            yield Finding("broken-ref", (rule,), reason, options, advice)
+
+
+def _is_missing(name: str, importer: RuleFile, root: Path) -> bool:
+    """A shared file may import one that each developer has, or has not, for themselves."""
+    name = os.path.expanduser(name.replace("\\ ", " "))
+    path = Path(os.path.normpath(importer.path.parent / name))
+    if os.path.exists(path) or os.path.exists(root / name):
+        return False
+    if not importer.is_in_project:
+        return True
+    is_sparse = git.output(root, "ls-files", "-t", "--", str(path)).startswith(b"S")
+    return root in path.parents and not (
+        is_sparse or git.output(root, "check-ignore", "--", str(path))
+    )

@@ -116,9 +116,8 @@ class History:
         lines = [Moment(int(at), commit) for commit, at in _BLAMED.findall(printed)]
         if lines and all(line.commit.strip("0") for line in lines):
             self._learned.blamed[name], self._is_saved = (version, lines), False
-        return [line if line.commit.strip("0") else Moment(saved) for line in lines] or [
-            Moment(saved)
-        ]
+        dated = [line if line.commit.strip("0") else Moment(saved) for line in lines]
+        return dated or [Moment(saved)]
 
     def removals(self, written: Collection[Moment]) -> Iterator[tuple[Moment, Removed]]:
         """All that any of these rules can have missed, the newest first."""
@@ -138,10 +137,8 @@ class History:
     @cached_property
     def _commits(self) -> list[Moment]:
         """In the order that they reached this branch, the last first."""
-        rows = map(
-            str.split,
-            self.ask("log", "--topo-order", "--format=%H %at %ct", "HEAD", "--").splitlines(),
-        )
+        listing = self.ask("log", "--topo-order", "--format=%H %at %ct", "HEAD", "--")
+        rows = map(str.split, listing.splitlines())
         # A rebase dates a change anew, though it was there to see before.
         return [Moment(min(map(int, times), default=0), commit) for commit, *times in rows]
 

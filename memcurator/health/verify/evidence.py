@@ -68,14 +68,14 @@ class Gatherer:
         largest = sorted(f"{name}/" for name, _ in folders.most_common(20) if name)
         return " ".join([*largest, *islice(top, 24)])
 
-    def gather(self) -> dict[Rule, Evidence]:
+    def gather(self, some: Sequence[Rule]) -> dict[Rule, Evidence]:
         searches: dict[Rule, _Search] = {}
         compared: dict[Rule, list[str]] = {}
-        cited = self.names.in_rules(self._written)
-        for rule, written in self._written.items():
-            self._progress(len(searches), len(self._written))
+        cited = self.names.in_rules(some)
+        for rule in some:
+            self._progress(len(searches), len(some))
             searches[rule] = search = self._search(rule, rule.text, cited[rule])
-            commit = self._history.commit_at(written)
+            commit = self._history.commit_at(self._written[rule])
             paths = dict.fromkeys(each.path for each in _varied(search.found, 1) if commit)
             compared[rule] = [f"{commit}:{path}" for path in islice(paths, _FILES_COMPARED)]
         wanted = list(set().union(*compared.values()))

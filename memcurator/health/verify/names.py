@@ -95,48 +95,38 @@ class Names:
 
     def _is_untracked(self, path: str) -> bool:
         self._ask_git({path})
-        return (
-            self._ignored.get(path) or _is_outside(path) or self._repository.is_in_submodule(path)
-        )
+        is_elsewhere = _is_outside(path) or self._repository.is_in_submodule(path)
+        return is_elsewhere or self._ignored.get(path, False)
 
     def _ask_git(self, paths: set[str]) -> None:
-        if new := [
-            it for it in paths - self._ignored.keys() if it[0] != "/" and not _is_outside(it)
-        ]:
-            ignored = self._repository.ignored(new)
-            self._ignored |= {path: path in ignored for path in new}
+        new = [it for it in paths - self._ignored.keys() if it[0] != "/" and not _is_outside(it)]
+        ignored = self._repository.ignored(new) if new else ()
+        self._ignored |= {path: path in ignored for path in new}
 
     def _of_path(self, cited: str) -> str:
-        found, sendable = self.matching(cited), self._code.sendable
-        shown = [
-            it
-            for it in self.whereabouts(cited)
-            if it in sendable or it not in self._repository.files
-        ]
+        found, sendable, files = self.matching(cited), self._code.sendable, self._repository.files
+        shown = [it for it in self.whereabouts(cited) if it in sendable or it not in files]
         if not found and self._is_untracked(cited):
             return f"{cited} is not tracked here, so nothing is known of it"
         if self._has_left(cited):
             return f"{cited} was moved to {shown[0]}" if shown else f"{cited} was deleted"
-        if len(found) == 1 and found[0] not in self._repository.files:
-            below = (
-                it.removeprefix(f"{found[0]}/") for it in sendable if it.startswith(f"{found[0]}/")
-            )
+        if len(found) == 1 and found[0] not in files:
+            folder = f"{found[0]}/"
+            below = (it.removeprefix(folder) for it in sendable if it.startswith(folder))
             if inside := sorted({"".join(it.partition("/")[:2]) for it in below}):
-                return f"{found[0]}/ holds {_some(inside, 20)}"
-        if found:
-            return f"{cited} exists" + (
-                f" as {_some(shown, 3)}" if shown and shown != [cited] else ""
-            )
-        if holders := [
-            it for it in self._code.holding(cited) if it in sendable and not is_prose(it)
-        ]:
-            return f"{cited} is no tracked file, but is named in {_some(holders, 2)}"
+                return f"{folder} holds {_some(inside, 20)}"
+        if found and shown in ([], [cited]):
+            return f"{cited} exists"
+        return f"{cited} exists as {_some(shown, 3)}" if found else self._of_no_file(cited)
+
+    def _of_no_file(self, cited: str) -> str:
+        sendable = self._code.sendable
+        if code := [it for it in self._code.holding(cited) if it in sendable and not is_prose(it)]:
+            return f"{cited} is no tracked file, but is named in {_some(code, 2)}"
         if "/" not in cited and not self.matching(f"*.{cited.rpartition('.')[2]}"):
             return ""  # `schema.parse` only looks like a file
-        namesakes = [it for it in self.matching(cited.rpartition("/")[2]) if it in sendable]
-        return f"{cited} is no file or folder" + (
-            f"; there is {_some(namesakes, 3)}" if namesakes else ""
-        )
+        alike = [it for it in self.matching(cited.rpartition("/")[2]) if it in sendable]
+        return f"{cited} is no file or folder" + (f"; there is {_some(alike, 3)}" if alike else "")
 
     def _of_script(self, script: str) -> str:
         tool, _, name = script.partition(" ")
@@ -147,11 +137,8 @@ class Names:
     def _of_word(self, word: str) -> str:
         holders = self._code.holding(word)
         if not holders:
-            return (
-                ""
-                if _PLACEHOLDER.search(word) or not self._code.is_whole
-                else f"`{word}` is in no file"
-            )
+            is_sure = self._code.is_whole and not _PLACEHOLDER.search(word)
+            return f"`{word}` is in no file" if is_sure else ""
         shown = [path for path in holders if path in self._code.sendable]
         if all(map(is_prose, holders)):
             return f"`{word}` is in no code, only in documents"

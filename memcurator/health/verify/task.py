@@ -10,6 +10,7 @@ from memcurator import clock
 from memcurator.errors import MemcuratorError
 from memcurator.health.rules import Rules
 from memcurator.health.verify import prompt, verdicts
+from memcurator.health.verify.code import may_be_sent
 from memcurator.health.verify.evidence import Evidence, Gatherer
 from memcurator.health.verify.prompt import Case, Claim
 from memcurator.health.verify.verdicts import Verdict, name_of
@@ -59,7 +60,8 @@ class Verifying(Task[int]):
             if not rules.personal.without([rule]):
                 raise MemcuratorError(" ".join(rules.personal.notes))
         lines = (it for it in rules.lines_about_code() if rules.says_something(it))
-        return named or rules.personal.without([*rules.entries_about_code(), *lines])
+        every = named or rules.personal.without([*rules.entries_about_code(), *lines])
+        return [it for it in every if may_be_sent(it.file, it.text)]  # a file may import any other
 
     @property
     def results(self) -> list[Result]:
@@ -95,10 +97,12 @@ class Verifying(Task[int]):
     def _due(self, some: Sequence[Rule], progress: Progress) -> dict[Rule, Evidence]:
         if not some:
             return {}
-        written = {rule: self.rules.written(rule) for rule in some}
+        # History is read as far back for one rule as for all, so its evidence is the same.
+        every = (*self.rules.entries_about_code(), *self.rules.lines_about_code(), *some)
+        written = {rule: self.rules.written(rule) for rule in every}
         self.gatherer = Gatherer(self.rules.history, written, progress)
         due = {}
-        for rule, evidence in self.gatherer.gather().items():
+        for rule, evidence in self.gatherer.gather(some).items():
             last = self.known.get(name_of(rule))
             if not last or last.key != self.version(rule, evidence, last.claim.needs):
                 due[rule] = evidence

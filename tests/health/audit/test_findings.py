@@ -46,6 +46,7 @@ def test_a_conflict_with_the_users_own_file(project):
         {"CLAUDE.md": "@mine.md\n", ".gitignore": "mine.md\n"},
         {"CLAUDE.md": LINT, "AGENTS.md": f"# Shop\n\n{LINT}"},
         {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": LINT},
+        {"CLAUDE.md": f"@AGENTS.md\n\n{LINT}", "AGENTS.md": TABS, "opencode.json": "{}"},
         {"AGENTS.override.md": TABS, "AGENTS.md": LINT},
         {"CLAUDE.md": "- Pools live in `src/db/never_existed.py`.\n"},
     ],
@@ -68,7 +69,12 @@ def test_deleted_code(project, git):
     [
         ({"CLAUDE.md": f"@docs/gone.md\n\n{LINT}"}, "broken-ref", "CLAUDE.md", LINT),
         ({"CLAUDE.md": LINT, "AGENTS.md": TABS}, "unseen", "CLAUDE.md", f"{LINT}\n@AGENTS.md\n"),
-        ({"CLAUDE.md": LINT, "api/AGENTS.md": TABS}, "unseen", "api/CLAUDE.md", "@AGENTS.md\n"),
+        (
+            {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": LINT, "api/AGENTS.md": TABS},
+            "unseen",
+            "api/CLAUDE.md",
+            "@AGENTS.md\n",
+        ),
         ({"CLAUDE.md": LINT + TABS + LINT}, "duplicate", "CLAUDE.md", LINT + TABS),
     ],
 )

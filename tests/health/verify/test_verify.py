@@ -167,6 +167,7 @@ def test_nothing_private_is_sent_even_on_request(coded, entry_id, verify, server
     key = "MAX_RETRIES = 1\nquince\n-----END RSA PRIVATE KEY-----\n"
     coded.commit(private | {"old.py": key, "ci.py": f"MAX_RETRIES = 2\nTOKEN = '{fake_key()}'\n"})
     coded.write({"new.py": "MAX_RETRIES = 'quince'\n", ".gitignore": "mine.py\n"})
+    coded.write({"CLAUDE.md": "@.env\n"})
     coded.add("Every upload is about quince", topic="global/conventions/fruit")
     for wishes in (names[:3], names[3:], ["link.py", "new.py", "../outside.py"]):
         coded.write({"src/upload.py": f"MAX_RETRIES = {len(server.received)}\n"})
