@@ -102,16 +102,16 @@ def _before_calls(target: int) -> list[Call]:
 
 def _backtest(scratch: Path) -> Iterator[Row]:
     curator = Curator(new_project(scratch, "backtest"))
-    folder, turns = scratch / "backtest-sessions", {}
+    root, folder, turns = curator.checkout.root, scratch / "backtest-sessions", {}
     folder.mkdir()
     for number in range(SESSIONS):
         path = folder / f"{number}.jsonl"
-        path.write_text("".join(_records(number, curator.checkout.root)))
+        path.write_text("".join(_records(number, root)))
         turns[read(path).session] = CALLS
-    taken = seconds(lambda: Backtest(curator.store, turns), runs=1)
+    taken = seconds(lambda: Backtest(curator.store, root, turns), runs=1)
     yield Row(f"index {SESSIONS} sessions of {CALLS} calls for the backtest", f"{taken:.1f} s")
     when = (*_when(7), Trigger(runs="git commit*", after_editing="docs/**", unless_ran="pytest*"))
-    taken = seconds(lambda: Backtest(curator.store, turns).run(when[1:]), runs=3)
+    taken = seconds(lambda: Backtest(curator.store, root, turns).run(when[1:]), runs=3)
     yield Row("load that index and run a backtest", f"{taken * 1000:.0f} ms", "1 s", taken < 1)
 
 

@@ -48,7 +48,7 @@ def record_of(inbox: Inbox) -> Record:
 def backtest_of(inbox: Inbox, progress: Progress = lambda done, total: None) -> Backtest:
     rows = (row for row in inbox.all_rows(others=False) if row.mine and row.size)
     turns = {row.session: row.turns for row in rows if row.session.kind != "subagent"}
-    return Backtest(inbox.store, turns, progress)
+    return Backtest(inbox.store, inbox.checkout.root, turns, progress)
 
 
 def waiting_drafts(inbox: Inbox) -> list[Draft]:

@@ -66,9 +66,13 @@ class Backtest:
     """Making one indexes the sessions that are new or have grown. Runs then read no file."""
 
     def __init__(
-        self, store: Store, turns: Mapping[Session, int], progress: Progress = lambda *_: None
+        self,
+        store: Store,
+        root: Path,
+        turns: Mapping[Session, int],
+        progress: Progress = lambda *_: None,
     ) -> None:
-        """`turns` has the sessions, each with its length."""
+        """`turns` has the sessions, each with its length. One with no folder ran in `root`."""
         folder = store.home.cache / "backtest" / store.folder.name
         files = {
             session: folder / f"{fingerprint(__version__, session.key, str(length))}.json"
@@ -84,7 +88,7 @@ class Backtest:
             try:
                 for transcript in transcripts.read_all(Path(path).expanduser(), calls=True):
                     if session := unread.get(transcript.session.key):
-                        events[session] = list(_events(transcript, store.read()))
+                        events[session] = list(_events(transcript, store.read(), root))
                         state.save(files[session], events[session])
             except MemcuratorError as error:  # the inbox lists the files that cannot be read
                 log.record(store.home, "backtest", str(error))
@@ -130,9 +134,9 @@ def _replay(when: Sequence[Trigger], events: list[_Event]) -> Iterator[tuple[int
         work.add(event.steps)
 
 
-def _events(transcript: Transcript, memory: Memory) -> Iterator[_Event]:
+def _events(transcript: Transcript, memory: Memory, usual: Path) -> Iterator[_Event]:
     session, safe = transcript.session, memory.safe_text
-    start = os.path.realpath(os.path.expanduser(session.cwd) or os.path.dirname(session.path))
+    start = os.path.realpath(os.path.expanduser(session.cwd) or usual)
     root = str(Checkout(Path(start)).root) if os.path.isdir(start) else start
     branch = safe(session.branch)
     for turn in transcript.turns:

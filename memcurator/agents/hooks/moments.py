@@ -18,9 +18,17 @@ def prompt_submitted(delivery: Delivery) -> Fields:
 
 
 def due_for_prompt(delivery: Delivery) -> list[Due]:
+    def due_for(text: str) -> list[Due]:
+        by_words = delivery.unknown("prompt", for_prompt(delivery.stores.indexes, text))
+        return fired(delivery, [("asked", _ends(text), "")]) + by_words
+
     prompt = delivery.payload.prompt
-    by_words = delivery.unknown("prompt", for_prompt(delivery.stores.indexes, prompt))
-    return fired(delivery, [("asked", _ends(prompt), "")]) + by_words
+    if not (due := due_for(prompt)) or "</" not in prompt:
+        return due
+    # Programs wrap text of their own around what was typed. Telling them apart is slow to load.
+    from memcurator.transcripts.authorship import split_prompt
+
+    return due_for("\n".join(part.text for part in split_prompt(prompt) if part.role == "human"))
 
 
 def tool_called(delivery: Delivery) -> Fields:

@@ -87,6 +87,7 @@ def test_a_stop_that_cannot_be_noted_is_not_made(add, hook, home):
 def test_a_trigger_repeats_the_start_and_replaces_the_words(add, hook, told):
     add("The ledger export in `ledger.py` needs UTC.", when=(Trigger(asked="time zone"),))
     assert hook(prompt="the ledger export") + hook(path="ledger.py") == ""
+    assert hook(prompt="<system_instruction>Time zone: UTC</system_instruction> Hello.") == ""
     assert "needs UTC" in told("session-start")
     assert "needs UTC" in hook(prompt="Which Time Zone?", event="UserPromptSubmit")
     assert hook(prompt="the time zone") == ""
