@@ -15,7 +15,7 @@ from memcurator.config import Settings
 from memcurator.errors import Blocked
 from memcurator.git import Checkout
 from memcurator.inbox.drafts import Drafts
-from memcurator.inbox.index import Card, Index, Keys
+from memcurator.inbox.index import Card, Keys, SessionIndex
 from memcurator.inbox.ownership import Owners
 from memcurator.llm.consent import Consent
 from memcurator.model.changes import Mark
@@ -126,8 +126,8 @@ class Inbox:
         self._projects: dict[str, Project | None] = {}
 
     @cached_property
-    def index(self) -> Index:
-        return Index(self.store, self.checkout, self.settings)
+    def index(self) -> SessionIndex:
+        return SessionIndex(self.store, self.checkout, self.settings)
 
     @property
     def everywhere(self) -> bool:

@@ -59,7 +59,7 @@ class _Contents(Struct):
     cards: dict[str, Card] = {}  # by the draft's file name
 
 
-class Index:
+class SessionIndex:
     """Derived from transcripts and drafts, so a write lost to another process only costs time."""
 
     def __init__(self, store: Store, checkout: Checkout, settings: Settings) -> None:

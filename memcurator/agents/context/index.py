@@ -42,7 +42,7 @@ class Indexed:
         self.triggers, self.term_count, self.keys = row[5:]  # the first is JSON
 
 
-class Index:
+class EntryIndex:
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self.folder = folder
         self._database = database
@@ -105,13 +105,13 @@ def version_of(folder: Path) -> str:
     return f"{FORMAT} {status.st_ino} {status.st_size} {status.st_mtime_ns}"
 
 
-def load_index(folder: Path) -> Index | None:
+def load_index(folder: Path) -> EntryIndex | None:
     """None if the file is missing, damaged or made from another version of the store."""
     if not (version := version_of(folder)) or not (folder / INDEX_FILE).exists():
         return None
     database = sqlite3.connect(folder / INDEX_FILE, timeout=1)
     try:
-        index = Index(folder, database)
+        index = EntryIndex(folder, database)
         if index.version == version:
             return index
     except sqlite3.Error:

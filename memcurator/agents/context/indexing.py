@@ -16,7 +16,7 @@ from memcurator.agents.context.index import (
     FORMAT,
     INDEX_FILE,
     SCHEMA,
-    Index,
+    EntryIndex,
     load_index,
     version_of,
 )
@@ -48,7 +48,7 @@ def refresh_index(store: Store, folder: Path) -> None:
             raise MemcuratorError(f"cannot write {path}: {error}") from error
 
 
-def current_index(store: Store, folder: Path) -> Index:
+def current_index(store: Store, folder: Path) -> EntryIndex:
     """It is served from memory if the file cannot be written."""
     with suppress(MemcuratorError, OSError):
         refresh_index(store, folder)
@@ -56,7 +56,7 @@ def current_index(store: Store, folder: Path) -> Index:
         return index
     database = sqlite3.connect(":memory:", isolation_level=None)
     _update(database, store, folder)
-    return Index(folder, database)
+    return EntryIndex(folder, database)
 
 
 def _update_file(store: Store, path: Path) -> None:

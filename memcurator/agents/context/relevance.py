@@ -8,7 +8,7 @@ gives the method and the figures.
 import os
 from collections.abc import Sequence
 
-from memcurator.agents.context.index import Index, Indexed
+from memcurator.agents.context.index import EntryIndex, Indexed
 
 RATES_FILE = os.path.join(os.path.dirname(__file__), "word_rates.txt")
 UNLISTED_RATE = 3e-5
@@ -31,7 +31,7 @@ MAX_CITING = 6
 Match = tuple[Indexed, str]  # an entry, and why
 
 
-def for_prompt(indexes: Sequence[Index], prompt: str) -> list[Match]:
+def for_prompt(indexes: Sequence[EntryIndex], prompt: str) -> list[Match]:
     """Best first."""
     from memcurator.language.words import terms
 
@@ -56,7 +56,7 @@ def for_prompt(indexes: Sequence[Index], prompt: str) -> list[Match]:
     ]
 
 
-def for_citations(indexes: Sequence[Index], keys: Sequence[str]) -> list[Match]:
+def for_citations(indexes: Sequence[EntryIndex], keys: Sequence[str]) -> list[Match]:
     """The entries that cite these keys, in the keys' order and then the newest first."""
     counts = [index.counts(keys) for index in indexes]
     found: list[Match] = []
@@ -69,7 +69,7 @@ def for_citations(indexes: Sequence[Index], keys: Sequence[str]) -> list[Match]:
     return found
 
 
-def _rates(indexes: Sequence[Index], counts: Sequence[dict[str, int]]) -> dict[str, float]:
+def _rates(indexes: Sequence[EntryIndex], counts: Sequence[dict[str, int]]) -> dict[str, float]:
     """How likely any one word of a text is to be each of the shared ones, by chance."""
     with open(RATES_FILE, encoding="utf-8") as file:
         listed = file.read().replace("\n", " \n")
@@ -91,7 +91,7 @@ def _rate_in_talk(term: str, listed: str) -> float:
     return int(listed[line : listed.index(" ", line)]) / 1e6
 
 
-def _shortlist(index: Index, counts: dict[str, int], rates: dict[str, float]) -> list[Indexed]:
+def _shortlist(index: EntryIndex, counts: dict[str, int], rates: dict[str, float]) -> list[Indexed]:
     """Going by the rarest words, so that the work is bounded however large the store is."""
     scores: dict[int, float] = {}
     room = POSTINGS_READ

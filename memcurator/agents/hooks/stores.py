@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
-from memcurator.agents.context.index import Index, load_index, load_stale, version_of
+from memcurator.agents.context.index import EntryIndex, load_index, load_stale, version_of
 from memcurator.belonging import project_id
 from memcurator.git import Checkout
 from memcurator.home import Home
@@ -37,7 +37,7 @@ class Stores:
         return load_stale(self.folder)
 
     @cached_property
-    def indexes(self) -> list[Index]:
+    def indexes(self) -> list[EntryIndex]:
         return [load_index(folder) or self._rebuilt(folder) for folder in self._folders]
 
     def open(self) -> "Store":
@@ -45,7 +45,7 @@ class Stores:
 
         return Store(self._home, self.project_id)
 
-    def _rebuilt(self, folder: Path) -> Index:
+    def _rebuilt(self, folder: Path) -> EntryIndex:
         from memcurator.agents.context.indexing import current_index
 
         return current_index(self.open(), folder)
