@@ -140,6 +140,7 @@ def launched(*texts, after):
         (launched(RULE, after=0.03), "headless"),
         (launched(f"{HOOK}\n\n{RULE}", after=4), "headless"),
         (launched(RULE, after=4), "interactive"),
+        (launched(RULE, HOOK, after=2), "headless"),
         (launched(RULE, HOOK, after=4), "interactive"),
         ([*launched(HOOK, after=0.1), gemini("q", "user", RULE)], "interactive"),
     ],

@@ -15,6 +15,7 @@ SNAPSHOT = "<state_snapshot>"
 SNAPSHOT_REPLY = "Got it. Thanks for the additional context!"
 STEERING = ("User steering update:", "User hints:")
 TOO_QUICK_TO_TYPE_SECONDS = 1.0
+HOOK_SECONDS = 2.0  # a prompt is dated only once its hook has answered
 
 
 def read(source: Source) -> Iterator[Builder]:
@@ -57,7 +58,10 @@ def _opens_with_prompt(messages: list[Json]) -> bool:
         return False
     opened, asked = (moment(message["timestamp"].value) for message in from_user[:2])
     wait = (asked - opened).total_seconds() if opened and asked else 0
-    return 0 < wait < TOO_QUICK_TO_TYPE_SECONDS
+    was_hooked = any(
+        "<hook_context>" in it for it in gemini_content.texts_of(from_user[1]["content"])
+    )
+    return 0 < wait < TOO_QUICK_TO_TYPE_SECONDS + HOOK_SECONDS * was_hooked
 
 
 def _was_typed(header: Json, path: Path | None) -> bool:
