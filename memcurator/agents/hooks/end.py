@@ -6,7 +6,6 @@ import sys
 from memcurator.activity import Activity
 from memcurator.agents.hooks.payload import Payload
 from memcurator.agents.hooks.settings import is_on
-from memcurator.agents.hooks.stores import Stores
 from memcurator.agents.hooks.time_limit import Fields
 from memcurator.git import Checkout
 from memcurator.home import Home
@@ -15,7 +14,7 @@ from memcurator.home import Home
 def session_end(home: Home, payload: Payload) -> Fields:
     if not payload.transcript:
         return {}  # the agent keeps none
-    folder = Stores(home, payload.folders, payload.cwd).start.absolute()
+    folder = payload.folders[0].absolute()
     place = Checkout(folder).place
     session = {
         "path": os.path.join(payload.cwd, os.path.expanduser(payload.transcript)),

@@ -66,9 +66,8 @@ class Payload:
         with suppress(ValueError, LookupError, TypeError):
             if (result := json.loads(self._text("tool_output")))["exitCode"]:  # Cursor's
                 return "\n".join(map(str, result.values()))
-        return (
-            output if self.agent == "codex" else self._text("error") or self._text("error_message")
-        )
+        error = self._text("error") or self._text("error_message")
+        return output if self.agent == "codex" else error
 
     @property
     def takes_context(self) -> bool:

@@ -274,7 +274,7 @@ def test_the_quick_hooks_import_nothing_heavy(curator, event, home, repo, hook):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], event]
     done = subprocess.run(command, input=json.dumps(fields), capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "memcurator.agents.hooks.stores" in imported
+    assert "memcurator.agents.hooks.settings" in imported
     assert imported.isdisjoint({"msgspec", "click", "tomllib", "subprocess", "memcurator.redact"})
 
 
