@@ -45,7 +45,7 @@ def find(
         kind: project.lost(kind, {it.name for it in every if it.kind == kind})
         for kind in get_args(Kind)
     }
-    if trouble := history.trouble or folder.trouble:
+    if trouble := next(iter(history.troubles), folder.trouble):
         warn(f"Some rules about deleted code may have been missed: {trouble}.")
 
     noticed, notes.noticed = notes.noticed, {}

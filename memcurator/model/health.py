@@ -8,7 +8,7 @@ from msgspec import Struct
 from memcurator.model.changes import Change
 from memcurator.model.proposal import Option
 from memcurator.model.rule import Rule
-from memcurator.text import fingerprint
+from memcurator.text import fingerprint, wording
 
 FindingKind = Literal[
     "secret",
@@ -75,4 +75,5 @@ class Finding(Struct, frozen=True):
 
 def finding_id(kind: str, rules: Iterable[Rule]) -> str:
     """The same in every checkout, until the words of one of the rules change."""
-    return fingerprint(kind, *sorted(f"{rule.file or rule.place} {rule.text}" for rule in rules))
+    named = (f"{rule.file or rule.place} {wording(rule.text)}" for rule in rules)
+    return fingerprint(kind, *sorted(named))

@@ -174,6 +174,14 @@ def test_a_missing_git_is_reported_and_flags_nothing(coded, monkeypatch):
     assert "git" in warnings[0]
 
 
+def test_a_clone_without_old_files_says_what_it_could_not_read(coded, cli, git, tmp_path):
+    coded.commit({"AGENTS.md": "- Call `open_pool` once.\n"})
+    coded.commit({"AGENTS.md": "- Call `open_pool` once.\n- Be kind.\n", "src/db/pool.py": None})
+    coded.git("config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--filter=blob:none", coded.root.as_uri(), "thin")
+    assert "may have been missed" in cli("audit", "--project", tmp_path / "thin").stderr
+
+
 def test_a_long_history_is_read_once_and_goes_on_where_it_was_stopped(coded, monkeypatch):
     monkeypatch.setattr(history, "COMMITS_A_STEP", 2)
     coded.add("Call `open_pool` once")

@@ -73,7 +73,7 @@ class History:
         self.root, self._progress, self._patient = root, progress, patient
         self._path = cache / "history" / f"{fingerprint(str(root))}.json"
         self._is_saved = True
-        self.trouble = ""  # why some answer was incomplete
+        self.troubles: list[str] = []  # why some answers were incomplete
 
     def ask(self, *arguments: str, feed: str = "") -> str:
         """What git prints. What came before a failure still holds."""
@@ -81,12 +81,12 @@ class History:
             stdin = feed.encode(errors="replace")
             done = git.run(self.root, *_SETTINGS, *arguments, stdin=stdin, seconds=_SECONDS)
         except (OSError, subprocess.TimeoutExpired) as error:
-            self.trouble = f"git could not be run: {error}"
+            self.troubles.append(f"git could not be run: {error}")
             return ""
         complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        # 1 means that nothing matched, and a repository with no commit has lost nothing.
+        # 1 means that nothing matched, and what is not in HEAD has no history to miss.
         if done.returncode not in (0, 1) and "HEAD" not in complaint:
-            self.trouble = f"git {arguments[0]} failed: {complaint}"
+            self.troubles.append(f"git {arguments[0]} failed: {complaint}")
         return done.stdout.decode(errors="replace")
 
     def knew(self, written: Moment, change: Moment) -> bool:
@@ -112,7 +112,7 @@ class History:
         if known == version:
             return lines
         blame = ("blame", "--line-porcelain", "--no-textconv", "-w", "-C", "--", name)
-        printed = git.output(self.root, *blame, seconds=_SECONDS).decode(errors="replace")
+        printed = self.ask(*blame) if self.root in path.parents else ""
         lines = [Moment(int(at), commit) for commit, at in _BLAMED.findall(printed)]
         if lines and all(line.commit.strip("0") for line in lines):
             self._learned.blamed[name], self._is_saved = (version, lines), False
@@ -156,8 +156,9 @@ class History:
             for done in range(0, len(commits) if self._patient else 1, COMMITS_A_STEP):
                 if self._progress and len(commits) > COMMITS_A_STEP:
                     self._progress(done, len(commits))
+                troubles = len(self.troubles)
                 found |= (step := self._step(commits[done : done + COMMITS_A_STEP]))
-                if not self.trouble:
+                if len(self.troubles) == troubles:
                     self._learned.removed.update(step)
         finally:
             if found or not self._is_saved:

@@ -21,7 +21,7 @@ class Repository:
 
     def lost(self, kind: Kind, names: set[str]) -> dict[str, Loss]:
         find = {"path": self._paths, "symbol": self._symbols, "script": self._scripts}[kind]
-        return find(names) if names and (self.files or not self._history.trouble) else {}
+        return find(names) if names and (self.files or not self._history.troubles) else {}
 
     @cached_property
     def files(self) -> set[str]:
@@ -92,12 +92,10 @@ class Repository:
         """All of them, if git cannot say."""
         if not names:
             return names
-        earlier, self._history.trouble = self._history.trouble, ""
+        troubles = len(self._history.troubles)
         options = (*where, "-I", "-h", "-o", "-w", "-E", "--no-line-number", "--no-column")
         found = self._history.ask("grep", *options, "-f", "-", "--", *CODE, feed="|".join(names))
-        held = names if self._history.trouble else names.intersection(found.split())
-        self._history.trouble = self._history.trouble or earlier
-        return held
+        return names if self._history.troubles[troubles:] else names.intersection(found.split())
 
     def _scripts(self, names: set[str]) -> dict[str, Loss]:
         if not all((self.root / name).exists() for name in filter(is_manifest, self.files)):

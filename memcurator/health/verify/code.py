@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import islice
 from math import log2
@@ -12,6 +13,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
+from memcurator.errors import MemcuratorError
+from memcurator.files import decode
 from memcurator.health.codebase.definitions import MAX_FILE_BYTES, is_foreign
 from memcurator.health.codebase.history import History
 from memcurator.language.words import STOP_WORDS, stem, words
@@ -59,7 +62,8 @@ class Code:
             return history.ask("ls-files", "-z", *options).split("\0")[:-1]
 
         tagged = listed("-t", "--recurse-submodules")
-        self.is_whole = not any(row.startswith("S") for row in tagged)  # no sparse checkout
+        skipped = (row[2:] for row in tagged if row.startswith("S"))
+        self.is_whole = all((self._root / name).exists() for name in skipped)  # not sparse
         # What is not sent still shows that a name is in use.
         new = listed("--others", "--exclude-standard")
         withheld = {*new, *listed("--cached", "--ignored", "--exclude-standard")}
@@ -195,7 +199,9 @@ def _searchable(text: str) -> str:
 
 
 def as_text(data: bytes) -> str:
-    return "" if b"\0" in data[:8000] else data.decode("utf-8-sig", errors="replace")
+    with suppress(MemcuratorError):
+        return "" if b"\0" in data[:8000] else decode(data, "code")
+    return ""
 
 
 def may_be_sent(path: str, text: str) -> bool:

@@ -186,7 +186,7 @@ class Gatherer:
 def _safe(page: code.Page, span: range) -> str:
     """Redacted first and then cut, with narrow indents and no empty lines."""
     start = max(span.start - _MARGIN, 0)
-    lines = (line.rstrip("\r") for line in page.lines[start : span.stop])
+    lines = page.lines[start : span.stop]
     redacted = redact("\n".join(lines)).split("\n")[span.start - start :]
     longest = _PROSE_LINE_LENGTH if is_prose(page.path) else _LINE_LENGTH
     return "\n".join(
