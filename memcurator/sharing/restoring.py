@@ -5,12 +5,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.model.changes import Add, Reject
-from memcurator.model.draft import Evidence
 from memcurator.model.memory import Entry, Memory
-from memcurator.model.proposal import IMPORT, Option, Proposal
+from memcurator.model.proposal import Proposal
 from memcurator.model.topics import topic_path
 from memcurator.sharing.backups import Backup, read_backup
+from memcurator.sharing.copying import copy_of
 from memcurator.sharing.exports.line import ID
 from memcurator.store import Store, Written
 from memcurator.store.changes.intake import Intake
@@ -22,28 +21,13 @@ from memcurator.text import count
 def proposals(store: Store, path: Path) -> list[Proposal]:
     """The backup's live entries that the store lacks, for picking among them."""
     memory = store.read()
-    restored = _plan(memory, path).memory
-    return [_proposal(entry, path) for entry in restored.live if entry.id not in memory.entries]
+    lacking = (it for it in _plan(memory, path).memory.live if it.id not in memory.entries)
+    return [copy_of(entry, path.name) for entry in lacking]
 
 
 def restore(store: Store, path: Path) -> Written:
     """As one change set, with ids, revisions and dates as they were."""
     return store.write(lambda memory: _plan(memory, path), "import")
-
-
-def _proposal(entry: Entry, path: Path) -> Proposal:
-    said = entry.text, entry.category, entry.topic
-    add = Add(*said, "", entry.sources, entry.files, entry.pinned, entry.id, when=entry.when)
-    return Proposal(
-        f"backup-{entry.id}",
-        IMPORT,
-        entry.text,
-        (Option("Restore it", (add,)),),
-        group=path.name,
-        reason="It is in the backup.",
-        evidence=(Evidence(0, entry.text, anchor=entry.id, ref=path.name),),
-        rejecting=(Reject(*said),),
-    )
 
 
 def _plan(memory: Memory, path: Path) -> Plan:

@@ -8,7 +8,7 @@ from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.known_agents import AGENTS
 from memcurator.rulefiles.loading import CUT, HIDDEN, LOADED, ON_DEMAND, loaded_files
-from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
+from memcurator.sharing.exports.destination import Destination, is_managed
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.places import Places, global_destinations, shown
 from memcurator.sharing.recommending import readers
@@ -73,7 +73,6 @@ def contents_warnings(
     if destination not in global_destinations():
         yield from _not_loaded_whole(places.root, target, texts)
         yield from TARGETS[target].warnings(places.root)
-        yield from _too_long(target, texts)
     for path in (file.path for file in files if file.encoding != "utf-8"):
         yield f"{path.name} is not UTF-8, and was kept so; agents may be unable to read it."
     if left_out := [topic for topic in places.store.read().topics if destination.protects(topic)]:
@@ -96,13 +95,6 @@ def place_warnings(places: Places, target: str) -> Iterator[str]:
             labels = " and ".join(sorted(AGENTS[agent].label for agent in both))
             route = path.relative_to(places.root).as_posix()
             yield f"{labels} will get this memory twice: also through {route}."
-
-
-def _too_long(target: str, texts: dict[Path, str]) -> Iterator[str]:
-    if limit := TARGETS[target].line_limit:
-        for path, text in texts.items():
-            if (lines := text.count("\n")) > limit[0] and path.name != INDEX:
-                yield f"{path.name} has {lines:,} lines, and {limit[1]}."
 
 
 def _not_loaded_whole(root: Path, target: str, texts: dict[Path, str]) -> Iterator[str]:

@@ -33,8 +33,6 @@ _ENTRY = rb"<!--\s*id:"
 def exports_changed(project_folder: Path | None, root: Path) -> bool:
     """Whether an export differs from what was last agreed, or a fresh clone holds one."""
     agreed = (project_folder and load_plain(project_folder / _NOTE)) or {}
-    if project_folder and not agreed and any(project_folder.glob("sync/*.json")):
-        return False  # an earlier release exchanged these files, and left no checksums
     names = dict.fromkeys([*USUAL_EXPORTS, *agreed])
     return any(_changed(root, name, agreed.get(name)) for name in names)
 

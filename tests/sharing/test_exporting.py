@@ -166,7 +166,6 @@ def test_an_export_cannot_swallow_another(me):
         ("agents-md", "CLAUDE.md", "Mine", "Claude Code ignores AGENTS.md"),
         ("agents-md", "AGENTS.override.md", "Mine", "Codex ignores AGENTS.md"),
         ("agents-md", "AGENTS.md", "word " * 7000, "Codex cuts"),
-        ("claude-rules", ".claude/rules/memcurator.md", "line\n" * 200, "at most 200"),
         ("cursor", ".cursor/rules/memcurator.mdc", "---\nglobs: *.py\n---\n", "`alwaysApply`"),
         ("serena", "README.md", "", "skips its onboarding"),
         ("copilot", "GEMINI.md", f"{BEGIN}\n{END}", "Copilot will get this memory twice"),

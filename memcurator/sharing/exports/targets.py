@@ -11,8 +11,6 @@ from memcurator.sharing.exports.destination import Destination
 _ALWAYS_ON = (
     "---\ndescription: What earlier sessions learned about this project\nalwaysApply: true\n---\n"
 )
-_TOPIC_LIMIT = 110, "so long a topic is better split"  # about a hundred entries
-_CURSOR_LIMIT = 500, "Cursor advises at most 500"
 
 
 class Target(Struct, frozen=True):
@@ -20,7 +18,6 @@ class Target(Struct, frozen=True):
 
     destination: Callable[[Path], Destination]
     agents: dict[str, str] = {}  # those that it is meant for, and what to do if one ignores it
-    line_limit: tuple[int, str] | None = None  # of one file, and whose advice that is
     warnings: Callable[[Path], Iterable[str]] = lambda _: ()
     global_destination: Callable[[], Destination] | None = None  # if those entries live apart
 
@@ -36,28 +33,19 @@ def _folder(name: str) -> Callable[[Path], Destination]:
 # `json` is no destination to keep in step but a copy of the store: see sharing/backups.py.
 TARGETS = {
     "serena": Target(
-        serena.destination,
-        line_limit=_TOPIC_LIMIT,
-        warnings=serena.warnings,
-        global_destination=serena.global_destination,
+        serena.destination, warnings=serena.warnings, global_destination=serena.global_destination
     ),
-    "markdown": Target(_folder("docs/memory"), line_limit=_TOPIC_LIMIT),
+    "markdown": Target(_folder("docs/memory")),
     "agents-md": Target(
         _file("AGENTS.md"),
         {"codex": "", "claude-code": "Put @AGENTS.md in that file, or export to claude-rules."},
-        _CURSOR_LIMIT,
     ),
     # Not CLAUDE.md, since a new one would stop Claude Code from reading AGENTS.md.
-    "claude-rules": Target(
-        _file(".claude/rules/memcurator.md"),
-        {"claude-code": ""},
-        (200, "Claude Code advises at most 200"),
-    ),
+    "claude-rules": Target(_file(".claude/rules/memcurator.md"), {"claude-code": ""}),
     "gemini-md": Target(_file("GEMINI.md"), {"gemini-cli": ""}),
     "cursor": Target(
         _file(".cursor/rules/memcurator.mdc", _ALWAYS_ON),
         {"cursor": "It needs .mdc and `alwaysApply` set to true."},
-        _CURSOR_LIMIT,
     ),
     "copilot": Target(_file(".github/copilot-instructions.md"), {"copilot": ""}),
 }
