@@ -15,14 +15,7 @@ from memcurator.cli.common import (
     project_option,
     remark,
 )
-from memcurator.cli.health import (
-    LONG,
-    described,
-    dismiss,
-    dismiss_option,
-    finding_json,
-    tally,
-)
+from memcurator.cli.health import LONG, described, dismiss, dismiss_option, finding_json, tally
 from memcurator.cli.sessions import progress_bar
 from memcurator.git import Checkout
 from memcurator.home import Home
@@ -78,10 +71,8 @@ def audit(agent: str | None, strict: bool, dismissed: tuple[str, ...], as_json: 
         report = [_agent_json(survey, each) for each in agents]
         print_json({"agents": report, "findings": list(map(finding_json, found))})
     else:
-        lines = [
-            *_agents(survey, in_full=bool(agent)),
-            *(f"{described(it, TITLES[it.kind])}\n" for it in found),
-        ]
+        findings = (f"{described(each, TITLES[each.kind])}\n" for each in found)
+        lines = [*_agents(survey, in_full=bool(agent)), *findings]
         click.echo("\n".join(lines), color=False if "NO_COLOR" in os.environ else None)
         remark(_conclusion(survey, found))
     if strict and found:

@@ -11,7 +11,6 @@ from memcurator.errors import MemcuratorError
 from memcurator.health import (
     conflicts,
     counts,
-    dismissals,
     duplicates,
     imported,
     overlaps,
@@ -30,7 +29,6 @@ from memcurator.model.health import TITLES, Finding
 from memcurator.model.memory import Memory
 from memcurator.model.progress import Progress
 from memcurator.model.proposal import Proposal
-from memcurator.model.rule import Rule
 from memcurator.review.queue import Queue
 from memcurator.rulefiles.personal import Personal
 from memcurator.store import Store
@@ -44,8 +42,6 @@ from memcurator.store.check_notes import (
 
 if TYPE_CHECKING:
     from memcurator.health.verify.task import Verifying
-
-_MOST_LOOKUPS = 200  # past this many, pairing the whole store is quicker than looking each one up
 
 Warn = Callable[[str], None]
 
@@ -73,12 +69,14 @@ class Health:
     ) -> list[Finding]:
         """The findings that concern an entry, for the stored memory or for a planned one.
 
-        With `topics`, only those that concern these topics, and quickly enough for a preview.
+        With `topics`, only those that concern these topics, and no long history is waited for.
         """
         rules = self.rules(memory, progress=progress, patient=topics is None)
-        found = self._of_entries(rules, topics, progress, warn or self._log)
-        more = self._ineffective(rules.memory) if topics is None else ()
-        return self._standing([*found, *_across(rules, topics), *more], rules)
+        found = [*self._of_entries(rules, progress, warn), *_across(rules)]
+        if topics is None:
+            return self._standing([*found, *self._ineffective(rules.memory)], rules)
+        ids = {entry.id for entry in rules.memory.live if entry.topic in topics}
+        return self._standing([each for each in found if ids.intersection(each.ids)], rules)
 
     def audit(
         self, survey: Survey, progress: Progress | None = None, warn: Warn | None = None
@@ -91,10 +89,8 @@ class Health:
         self, rules: Rules, progress: Progress | None = None, warn: Warn | None = None
     ) -> list[Finding]:
         """Those of both, but for what the record has found."""
-        of_entries = self._of_entries(rules, None, progress, warn or self._log)
-        return self._standing(
-            [*of_entries, *_of_lines(rules, warn or self._log), *_across(rules)], rules
-        )
+        found = [*self._of_entries(rules, progress, warn), *_of_lines(rules, warn or self._log)]
+        return self._standing([*found, *_across(rules)], rules)
 
     def proposals(self, progress: Progress | None = None) -> list[Proposal]:
         """The rules that `verify` found outdated, and the findings."""
@@ -117,9 +113,8 @@ class Health:
             findings, task = self.findings(rules, progress, warn), self.verifying(rules=rules)
             of_entries = sum(bool(each.ids) for each in findings)
             due = task.count_due() if rules.survey.checkout.git_dir else 0
-            return counts.Counts(
-                of_entries, len(findings) - of_entries, len(self._outdated(rules)), due
-            )
+            outdated = len(self._outdated(rules))
+            return counts.Counts(of_entries, len(findings) - of_entries, outdated, due)
 
         found = counts.cached(self.store, rules.survey, count)
         more = self._standing(list(self._ineffective(rules.memory)), rules)
@@ -128,8 +123,8 @@ class Health:
     def dismiss(self, finding: Finding, *, for_team: bool) -> tuple[Change, ...]:
         """Returns what is left to write. Only what the team can see is dismissed for it."""
         rules = self.rules()
-        if for_team and dismissals.is_shared(finding, rules):
-            return (dismissals.dismissal(finding),)
+        if for_team and proposals.is_shared(finding, rules):
+            return (proposals.dismissal(finding),)
         rejected = replace(proposals.of(finding, rules), choice="rejected")
         Queue(self.store).finish([rejected])
         return rejected.rejecting
@@ -149,9 +144,8 @@ class Health:
     ) -> Rules:
         survey = survey or Survey(self._root)
         history = History(survey.root, self.store.home.cache, progress, patient=patient)
-        return Rules(
-            memory or self.store.read(), survey, history, Personal(survey.root, self.store.folder)
-        )
+        personal = Personal(survey.root, self.store.folder)
+        return Rules(memory or self.store.read(), survey, history, personal)
 
     def _outdated(self, rules: Rules) -> list[Proposal]:
         from memcurator.health.verify import verdicts
@@ -159,41 +153,31 @@ class Health:
         return Queue(self.store).standing(verdicts.proposals(rules, verdicts.load(self.store)))
 
     def _of_entries(
-        self, rules: Rules, topics: Collection[str] | None, progress: Progress | None, warn: Warn
+        self, rules: Rules, progress: Progress | None, warn: Warn | None
     ) -> list[Finding]:
-        memory, judged = rules.memory, _within(rules.entries, topics)
-        if topics is not None and len(judged) <= _MOST_LOOKUPS:
-            pairs = overlaps.between(rules.entries, judged, rules)
-        else:
-            places = {rule.place for rule in judged}
-            pairs = overlaps.among(rules.entries, rules, progress)
-            pairs = [it for it in pairs if it.first.place in places or it.second.place in places]
-
-        notes = load_notes(self.store)
-        gone = list(stale.find(_within(rules.entries_about_code(), topics), rules, notes, warn))
-        if topics is None and memory is self.store.read():
-            ids = (finding.ids[0] for finding in self._standing(gone, rules))
-            self._save(
-                replace(notes, stale={id: judged_version(memory.entries[id]) for id in ids}), warn
-            )
-        entries, by_topic = [rule.entry for rule in judged if rule.entry], memory.topics
+        memory, notes, warn = rules.memory, load_notes(self.store), warn or self._log
+        pairs = overlaps.among(rules.entries, rules, progress)
+        gone = self._standing(
+            list(stale.find(rules.entries_about_code(), rules, notes, warn)), rules
+        )
+        if memory is self.store.read() and rules.history.is_patient:
+            notes.stale = {id: judged_version(memory.entries[id]) for it in gone for id in it.ids}
+            self._save(notes, warn)
         return [
-            *secret.find(entries),
+            *secret.find(memory.live),
             *conflicts.find(pairs, rules),
             *duplicates.find(pairs, rules),
-            *(imported.find(memory, rules.survey.files) if topics is None else ()),
+            *imported.find(memory, rules.survey.files),
             *gone,
-            *references.find(entries, memory),
-            *oversize.find(by_topic, [it for it in by_topic if topics is None or it in topics]),
+            *references.find(memory.live, memory),
+            *oversize.find(memory.topics),
         ]
 
     def _standing(self, findings: list[Finding], rules: Rules) -> list[Finding]:
         """Those that are not dismissed, the most pressing first."""
-        dismissed = Queue(self.store).turned_down | dismissals.dismissed(rules.survey.root)
-        kinds = list(TITLES)
-        return sorted(
-            (it for it in findings if it.id not in dismissed), key=lambda it: kinds.index(it.kind)
-        )
+        dismissed = Queue(self.store).turned_down | proposals.dismissed(rules.survey.root)
+        standing = (each for each in findings if each.id not in dismissed)
+        return sorted(standing, key=lambda each: list(TITLES).index(each.kind))
 
     def _save(self, notes: CheckNotes, warn: Warn) -> None:
         """The findings stand even where nothing can be written."""
@@ -208,10 +192,6 @@ class Health:
 
     def _log(self, message: str) -> None:
         log.record(self.store.home, "health", message)
-
-
-def _within(entries: Iterable[Rule], topics: Collection[str] | None) -> list[Rule]:
-    return [it for it in entries if topics is None or (it.entry and it.entry.topic in topics)]
 
 
 def _of_lines(rules: Rules, warn: Warn) -> list[Finding]:
@@ -230,8 +210,5 @@ def _of_lines(rules: Rules, warn: Warn) -> list[Finding]:
     ]
 
 
-def _across(rules: Rules, topics: Collection[str] | None = None) -> Iterable[Finding]:
-    """Entries that a rule file contradicts."""
-    entries = _within(rules.entries, topics)
-    lines = overlaps.comparable_lines(rules) if entries else []
-    return conflicts.find(overlaps.between(entries, lines, rules), rules)
+def _across(rules: Rules) -> Iterable[Finding]:
+    return conflicts.find(overlaps.across(rules), rules)

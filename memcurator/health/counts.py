@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from memcurator import git, state
 from memcurator.errors import Blocked
-from memcurator.health import dismissals
 from memcurator.health.audit.survey import Survey
+from memcurator.health.proposals import DISMISSED
 from memcurator.review.queue import Queue
 from memcurator.store import Store
 from memcurator.text import fingerprint
@@ -44,7 +44,7 @@ def _basis(store: Store, survey: Survey) -> Iterator[str]:
     """All that the counts rest on."""
     yield from (__version__, *sorted(Queue(store).turned_down), *(it.name for it in survey.agents))
     root = survey.root
-    watched = [store.own.path, store.shared.path, root / dismissals.FILE_NAME]
+    watched = [store.own.path, store.shared.path, root / DISMISSED]
     watched += (store.folder / name for name in ("verdicts.json", "shared.json"))
     for agent in survey.everyone:
         yield from (f"{agent.name} {file.state} {len(file.text)}" for file in agent.files)

@@ -15,12 +15,8 @@ from memcurator.model.topics import is_global
 
 
 def find(overlaps: Sequence[Overlap], rules: Rules) -> Iterator[Finding]:
-    """An entry that repeats a line is none: hooks leave it out where the agent has the line."""
-    alike = [
-        it for it in overlaps if not it.is_part and bool(it.first.file) == bool(it.second.file)
-    ]
     clustered = set()
-    for cluster in clusters(alike):
+    for cluster in clusters([each for each in overlaps if not each.is_part]):
         clustered.update(cluster)
         if entries := [rule.entry for rule in cluster if rule.entry]:
             yield from _merging(entries, rules)

@@ -1,7 +1,7 @@
 """Which rules repeat or contradict each other."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memcurator.health.rules import Rules
@@ -44,26 +44,24 @@ class Overlap(NamedTuple):
 
 def among(some: Sequence[Rule], rules: Rules, progress: Progress | None = None) -> list[Overlap]:
     found = pairs([_compared(it, rules) for it in some], progress)
-    return _real(
-        (Overlap(some[p.first], some[p.second], p.relation, p.reason) for p in found), rules
-    )
+    overlaps = (Overlap(some[it.first], some[it.second], it.relation, it.reason) for it in found)
+    return [each for each in overlaps if not _are_apart(each, rules)]
 
 
-def between(many: Sequence[Rule], few: Sequence[Rule], rules: Rules) -> list[Overlap]:
-    """Each of the few is looked up among the many, of which it may be one."""
-    if not (many and few):
+def across(rules: Rules) -> list[Overlap]:
+    """The entries that a line contradicts. Hooks leave out one that a line only repeats."""
+    if not (lines := comparable_lines(rules) if rules.entries else []):
         return []
-    matcher = Matcher(
-        [Entry(str(at), _compared(it, rules), "module", "", ()) for at, it in enumerate(many)]
+    entries = {rule.place: rule for rule in rules.entries}
+    matcher = Matcher([Entry(id, _statement(it), "module", "", ()) for id, it in entries.items()])
+    verdicts = matcher.match([_compared(line, rules) for line in lines])
+    found = (
+        Overlap(entries[match.id], line, match.relation, match.reason)
+        for line, verdict in zip(lines, verdicts, strict=True)
+        for match in verdict.matches
+        if match.relation == "conflict"
     )
-    found: dict[frozenset[str], Overlap] = {}
-    for rule, verdict in zip(few, matcher.match([_compared(it, rules) for it in few]), strict=True):
-        for match in verdict.matches:
-            other = many[int(match.id)]
-            if other is not rule and match.relation in ("duplicate", "conflict"):
-                overlap = Overlap(other, rule, match.relation, match.reason)
-                found.setdefault(frozenset([other.place, rule.place]), overlap)
-    return _real(found.values(), rules)
+    return [each for each in found if not _are_apart(each, rules)]
 
 
 def within_longer(lines: Sequence[Rule], rules: Rules) -> Iterator[Overlap]:
@@ -114,10 +112,6 @@ def _statement(rule: Rule) -> str:
 
 def is_scoped(text: str) -> bool:
     return bool(_SCOPE.search(text))
-
-
-def _real(overlaps: Iterable[Overlap], rules: Rules) -> list[Overlap]:
-    return [each for each in overlaps if not _are_apart(each, rules)]
 
 
 def _are_apart(overlap: Overlap, rules: Rules) -> bool:

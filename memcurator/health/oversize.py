@@ -1,10 +1,12 @@
 """Topics too long to read at once, and a split along the words that their entries share."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import chain, count
 
+from memcurator.language.index import index
+from memcurator.language.words import STOP_WORDS
 from memcurator.model.changes import Split
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry
@@ -18,23 +20,18 @@ _SMALLEST_GROUP = 5
 _NAMED_PARTS = 4
 
 _WORD = re.compile(r"\b[a-z]{3,24}\b")
-_EMPTY_WORDS = frozenset(
+_EMPTY_WORDS = STOP_WORDS.union(
     _WORD.findall("""
-    about add after all also always and any are avoid because been before being both but call can
-    cannot could does doesn don each else etc even every fail fails first for from get has have how
-    instead into its just keep like make may more must need needs never new non not now off once one
-    only other out over own per prefer put rather relies run runs same see set should since some
-    stay such than that the their them then there these they this those through two under unless
-    until use used uses using via was were what when where which while will with without would you
-    your
+    add avoid call else etc even every fail fails first get instead keep like make may need
+    needs new non one own per prefer put rather relies run runs see set since stay two unless use
+    used uses using via without
     """)
 )
 
 
-def find(topics: dict[str, list[Entry]], judged: Iterable[str]) -> Iterator[Finding]:
+def find(topics: dict[str, list[Entry]]) -> Iterator[Finding]:
     taken = set(topics)
-    for topic in judged:
-        entries = topics[topic]
+    for topic, entries in topics.items():
         if len(entries) <= MAX_LINES:
             continue
         into = {_new_topic(topic, word, taken): ids for word, ids in _groups(topic, entries)}
@@ -53,12 +50,9 @@ def _groups(topic: str, entries: Sequence[Entry]) -> Iterator[tuple[str, tuple[s
     """The entries to move, by the commonest telling word; what shares none moves in parts."""
     named = {word.removesuffix("s") for word in _WORD.findall(topic)}
     ignored = _EMPTY_WORDS | named | {f"{word}s" for word in named}
-    holders: defaultdict[str, list[str]] = defaultdict(list)
     words = {entry.id: set(_WORD.findall(entry.text.lower())) - ignored for entry in entries}
     uses = Counter(chain.from_iterable(words.values()))
-    for entry_id, held in words.items():
-        for word in {_commoner_form(each, uses) for each in held}:
-            holders[word].append(entry_id)
+    holders = index((id, {_commoner_form(it, uses) for it in held}) for id, held in words.items())
 
     staying = dict.fromkeys(entry.id for entry in entries)
     for word in sorted(holders, key=lambda word: (-len(holders[word]), word)):

@@ -1,13 +1,18 @@
-"""Findings, as they wait in the queue. Rejecting one dismisses it."""
+"""Findings in the queue. Rejecting one dismisses it; a team does that in a file that it commits."""
 
-from memcurator.health import dismissals
+from contextlib import suppress
+from pathlib import Path
+
+from memcurator.errors import MemcuratorError
+from memcurator.files import read_text
 from memcurator.health.rules import Rules
-from memcurator.model.changes import Confirm
+from memcurator.model.changes import AppendLine, Confirm
 from memcurator.model.draft import Evidence
 from memcurator.model.health import TITLES, Finding
 from memcurator.model.proposal import Option, Proposal
 
 ORIGIN = "Findings"
+DISMISSED = ".memcurator-dismissed"
 
 
 def all_of(outdated: list[Proposal], findings: list[Finding], rules: Rules) -> list[Proposal]:
@@ -29,8 +34,8 @@ def of(finding: Finding, rules: Rules) -> Proposal:
     options = [Option(each.label[0].upper() + each.label[1:], each.changes) for each in mending]
     must_choose = bool(finding.advice) or not options
     advice = "" if options else f"; {finding.remedy}"
-    if dismissals.is_shared(finding, rules):
-        options.append(Option("Dismiss it for the team", (dismissals.dismissal(finding),)))
+    if is_shared(finding, rules):
+        options.append(Option("Dismiss it for the team", (dismissal(finding),)))
     shown = () if finding.kind == "oversize" else finding.rules
     return Proposal(
         id=finding.id,
@@ -48,3 +53,22 @@ def of(finding: Finding, rules: Rules) -> Proposal:
         finding=finding.kind,
         worth=0.3 if finding.kind in ("duplicate", "oversize") else 0.45,
     )
+
+
+def dismissed(root: Path) -> set[str]:
+    """A line's first word is a finding's id, and the rest is for people."""
+    with suppress(MemcuratorError):
+        return {
+            word for line in read_text(root / DISMISSED).splitlines() for word in line.split()[:1]
+        }
+    return set()
+
+
+def is_shared(finding: Finding, rules: Rules) -> bool:
+    paths = (rules.survey.path_of(rule.file) for rule in finding.rules)
+    return not finding.ids and not any(map(rules.personal.is_private, paths))
+
+
+def dismissal(finding: Finding) -> AppendLine:
+    files = ", ".join(dict.fromkeys(rule.file for rule in finding.rules))
+    return AppendLine(DISMISSED, f"{finding.id} {finding.kind} in {files}")

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 from rapidfuzz import fuzz, process
 
+from memcurator.language.index import index
 from memcurator.model.changes import Edit
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, Memory
@@ -76,10 +77,7 @@ class _Topics:
 
     @cached_property
     def _by_subject(self) -> dict[str, list[str]]:
-        topics: dict[str, list[str]] = {}
-        for name in self._names:
-            topics.setdefault(_subject(name), []).append(name)
-        return topics
+        return index((name, [_subject(name)]) for name in self._names)
 
 
 def _subject(topic: str) -> str:

@@ -67,11 +67,6 @@ class Finding(Struct, frozen=True):
         """Empty where the choice must be the user's."""
         return () if self.advice else self.options[0].changes
 
-    @property
-    def is_overlap(self) -> bool:
-        """Whether it holds its rules against each other."""
-        return self.kind in ("duplicate", "conflict")
-
 
 def finding_id(kind: str, rules: Iterable[Rule]) -> str:
     """The same in every checkout, until the words of one of the rules change."""

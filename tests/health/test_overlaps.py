@@ -2,7 +2,7 @@ import pytest
 
 from memcurator.health import duplicates
 from memcurator.health.overlaps import Overlap
-from memcurator.model.changes import Add, Confirm
+from memcurator.model.changes import Confirm
 from memcurator.model.memory import Source
 from memcurator.model.rule import Rule
 
@@ -67,9 +67,7 @@ def test_a_flag_clears_once_every_entry_in_it_is_confirmed(shop):
         assert shop.findings(kind) == []
 
 
-@pytest.mark.parametrize("size", [0, 250])
-def test_chosen_topics_are_held_against_all_the_others(shop, size):
-    shop.apply(*(Add(f"word{number}", "convention", "tools") for number in range(size)))
+def test_chosen_topics_are_held_against_all_the_others(shop):
     ids = shop.add(NPM, topic="old"), shop.add(PNPM, topic="tools")
     shop.add(LINT, topic="git")
     shop.add(f"Always {LINT.lower()}", topic="git")

@@ -70,7 +70,7 @@ class History:
     def __init__(
         self, root: Path, cache: Path, progress: Progress | None = None, *, patient: bool = True
     ) -> None:
-        self.root, self._progress, self._patient = root, progress, patient
+        self.root, self._progress, self.is_patient = root, progress, patient
         self._path = cache / "history" / f"{fingerprint(str(root))}.json"
         self._is_saved = True
         self.troubles: list[str] = []  # why some answers were incomplete
@@ -153,7 +153,7 @@ class History:
     def _read(self, commits: Sequence[str]) -> dict[str, Removed]:
         found: dict[str, Removed] = {}
         try:
-            for done in range(0, len(commits) if self._patient else 1, COMMITS_A_STEP):
+            for done in range(0, len(commits) if self.is_patient else 1, COMMITS_A_STEP):
                 if self._progress and len(commits) > COMMITS_A_STEP:
                     self._progress(done, len(commits))
                 troubles = len(self.troubles)
