@@ -353,6 +353,7 @@ class Curator:
         notes, was_global = forget(self.store, entry_id, written_backups)
         for affected in [self, *(self._other_projects() if was_global else ())]:
             try:
+                affected.queue.drop_erased()
                 affected.record()  # reading it drops the reports that have lost their words
                 affected.refresh_context()
                 notes += reexport_all(affected.places())

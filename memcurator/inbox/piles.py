@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
 from memcurator.extraction.draft import updated, without_forgotten
+from memcurator.extraction.rules import from_line
 from memcurator.inbox import lessons
 from memcurator.inbox.inbox import Inbox
 from memcurator.inbox.offers import still_open
@@ -16,8 +17,9 @@ from memcurator.model.draft import SHORTLIST, Candidate, Draft
 from memcurator.model.progress import Progress
 from memcurator.model.proposal import Proposal
 from memcurator.model.transcript import Transcript
+from memcurator.review.amending import storable
 from memcurator.review.lookup import MemoryLookup
-from memcurator.review.review import Pile
+from memcurator.review.review import Pile, Review
 from memcurator.review.staged import Staged
 
 STATED, INFERRED = "Lessons that you stated", "Lessons that the model found"
@@ -78,6 +80,15 @@ def best_lessons(inbox: Inbox, progress: Progress, *, unassigned: bool = False) 
 
     note = f"From unassigned sessions, to be filed in {inbox.project.name}." if unassigned else ""
     return Pile("The best of what waits", offers, note=note)
+
+
+def take_line(review: Review, transcript: Transcript, turn: int, text: str) -> str:
+    """Make a candidate of it. Picking a line again does not take back what was done to it."""
+    session = transcript.session
+    candidate = from_line(transcript, turn, text)
+    storable(candidate.text, review.lookup.memory)
+    picked = review.rows.get(candidate.key) or lessons.lesson(candidate, {session.key: session})
+    return review.amend("Added", picked)
 
 
 def closing(inbox: Inbox, staged: Staged, opened: str, dismissed: Sequence[Proposal]) -> list[Mark]:

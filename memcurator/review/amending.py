@@ -100,6 +100,14 @@ def with_triggers(proposal: Proposal, when: tuple[Trigger, ...]) -> Proposal:
     return _with(proposal, takes_them, when=when)
 
 
+def softened(proposal: Proposal) -> Proposal:
+    """Its stops become reminders. If it has none, those that can stop a call do."""
+    when = triggers_of(proposal)
+    stop = not any(each.stop for each in when)
+    toggled = (replace(it, stop=stop and it.moment in ("runs", "edits")) for it in when)
+    return with_triggers(proposal, tuple(toggled))
+
+
 def refiled(proposal: Proposal, **fields: Any) -> Proposal:
     """With another `topic`, `category` or `pinned` for its new entry."""
     add, amended = addition(proposal), _with(proposal, lambda it: isinstance(it, Add), **fields)

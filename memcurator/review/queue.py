@@ -92,6 +92,8 @@ class Queue:
         with self.store.lock():
             work, label = self._work.read(), self.store.read().safe_text(label)
             rows = {id: each and self._cleared(each) for id, each in rows.items()}
+            if _is_erased(rows):
+                raise MemcuratorError("That holds words that were erased with `forget`.")
             if (back := work.step_back_from(label, rows)).rows != rows:
                 undo = (*work.undo, back)[-STEPS_KEPT:]
                 self._work.write(replace(work.with_rows(rows), undo=undo, redo=()))
@@ -124,6 +126,12 @@ class Queue:
             turned_down = dict.fromkeys([*work.turned_down, *ids.intersection(refused)])
             self._work.write(replace(work.without(ids), turned_down=tuple(turned_down)))
             self._withdraw(ids)
+
+    def drop_erased(self) -> None:
+        """From the files too; reading has left them out already."""
+        with self.store.lock():
+            self._work.write(self._work.read())
+            self._kept.write(self._kept.read())
 
     def _withdraw(self, ids: Collection[str]) -> None:
         if not (kept := self._kept.read()).keys().isdisjoint(ids):

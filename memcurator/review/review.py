@@ -89,6 +89,9 @@ class Review:
     def shown(self) -> list[Proposal]:
         return [each for members in self.groups().values() for each in members]
 
+    def undecided_lessons(self) -> list[Proposal]:
+        return [each for each in self.shown() if each.undecided and each.kind == "lesson"]
+
     def groups(self, *, weak: bool = False, summaries: bool = False) -> dict[str, list[Proposal]]:
         """By their headings, with a candidate's likely twin right after it."""
         touched = self.staged.queue.touched
@@ -244,7 +247,7 @@ class Review:
         if add and near and (near.kind, near.relation) == ("entry", "duplicate"):
             changes = into_entry(self.lookup.memory.entries[near.id], add, "")
             return self.staged.approved(proposal, changes, "cited")
-        return self.staged.approved(proposal, proposal.changes)
+        return self.staged.approved(proposal, proposal.options[0].changes)
 
     def _target(self, proposal: Proposal) -> Entry | None:
         """The stored entry that it was cited in or merged into."""

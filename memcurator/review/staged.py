@@ -6,12 +6,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.errors import InvalidChange, MemcuratorError
-from memcurator.model.changes import Add, Change, Cite, Merge, Split
+from memcurator.model.changes import Add, Change, Cite, Edit, Merge, Split
 from memcurator.model.history import Route
 from memcurator.model.ids import new_id
 from memcurator.model.memory import Memory
 from memcurator.model.proposal import IMPORT, TEAM, YOURS, Choice, Option, Proposal
-from memcurator.review.queue import Queue, moved_on
+from memcurator.review.queue import Queue, Rows, moved_on
 from memcurator.rulefiles.plan import Batch
 from memcurator.store import Written
 from memcurator.store.plan import Plan
@@ -39,64 +39,63 @@ class Staged:
 
     def stage(self, label: str, *edits: Sequence[Change], replacing: Iterable[str] = ()) -> str:
         """The user's own edits, each of which stands or falls as a whole."""
-        own = (
-            Proposal(
-                new_id(), YOURS, self.named(changes, label), (Option(label, (*changes,)),), YOURS
-            )
-            for changes in edits
-        )
         self.refresh()
-        before = self.batch
-        message = self.put(
-            label, *(self.approved(each, each.changes) for each in own), without=replacing
-        )
-        if (self.memory, self.batch.rewrites) == (before.plan.memory, before.rewrites):
-            self.queue.undo()
-            self.refresh()
+        own = [self.approved(own_edit(self.named(it, label), it, label), it) for it in edits]
+        rows = dict.fromkeys(replacing) | {each.id: each for each in own}
+        before, after = self.batch, self._fitted(rows)
+        if (after.plan.memory, after.rewrites) == (before.plan.memory, before.rewrites):
             raise MemcuratorError("That would change nothing.")
-        news = [note for note in self.batch.plan.notes if note not in before.plan.notes]
+        message = self._step(label, rows)
+        news = [note for note in after.plan.notes if note not in before.plan.notes]
         return " ".join((f"{message}.", *news)) if news else message
-
-    def approved(
-        self, proposal: Proposal, changes: Iterable[Change], choice: Choice = "approved"
-    ) -> Proposal:
-        """With these changes chosen, and held against the entries as the user now sees them."""
-        chosen = tuple(map(self._held, changes))
-        named = [*proposal.revisions, *(id for each in chosen for id in _entries_of(each))]
-        entries = filter(None, map(self.stored.entries.get, named))
-        revisions = {entry.id: entry.rev for entry in entries}
-        return replace(proposal, choice=choice, chosen=chosen, revisions=revisions)
 
     def put(self, label: str, *proposals: Proposal, without: Iterable[str] = ()) -> str:
         """One step. It is refused if it does not fit what is staged already."""
         self.refresh()
         rows = dict.fromkeys(without) | {each.id: each for each in proposals}
-        others = [each for each in self.decided if each.id not in rows]
-        _, obstacles = self._planned([*others, *proposals])
-        if refused := [obstacles[each.id] for each in proposals if each.id in obstacles]:
-            raise MemcuratorError(f"{refused[0][:1].upper()}{refused[0][1:]}")
-        message = self.queue.step(label, rows)
-        self.refresh()
-        return message
+        self._fitted(rows)
+        return self._step(label, rows)
+
+    def approved(
+        self, proposal: Proposal, changes: Iterable[Change], choice: Choice = "approved"
+    ) -> Proposal:
+        """With these changes chosen, and held against the entries as the user now sees them."""
+        chosen = tuple(self._held(each) for each in changes if not self._is_moot(each))
+        named = [*proposal.revisions, *(id for each in chosen for id in _entries_of(each))]
+        entries = filter(None, map(self.stored.entries.get, named))
+        revisions = {entry.id: entry.rev for entry in entries}
+        return replace(proposal, choice=choice, chosen=chosen, revisions=revisions)
 
     def alone(self, changes: Sequence[Change]) -> Plan:
-        """What these would do to the store and the files as they are."""
-        return Batch(self.store, self._root, changes, "app").plan
+        """What these would do to the store and the files as they now are."""
+        return Batch(self.store, self._root, list(map(self._held, changes)), "app").plan
 
-    def preview(self, closing: Sequence[Change] = ()) -> Batch:
+    def preview(self, closing: Sequence[Change]) -> Batch:
         """`closing` is what else the write should note, such as that a session is reviewed."""
         return self._batch(self.decided, closing) if closing else self.batch
 
     def write(self, previewed: Sequence[Proposal], batch: Batch) -> Written:
-        """What another app has decided since the preview stays staged."""
+        """The undecided among `previewed` were dismissed. What was decided since stays staged."""
         self.refresh()
         now = {each.id: each for each in self.decided}
-        if any(now.get(each.id) != each for each in previewed):
+        if any(now.get(each.id) != each for each in previewed if not each.undecided):
             raise MemcuratorError("Something has changed since the preview. Nothing was written.")
         written = batch.write()
         self.queue.finish(previewed)
         self.refresh()
         return written
+
+    def _fitted(self, rows: Rows) -> Batch:
+        others = [each for each in self.decided if each.id not in rows]
+        batch, obstacles = self._planned([*others, *filter(None, rows.values())])
+        if refused := next((obstacles[id] for id in rows if id in obstacles), ""):
+            raise MemcuratorError(refused[0].upper() + refused[1:])
+        return batch
+
+    def _step(self, label: str, rows: Rows) -> str:
+        message = self.queue.step(label, rows)
+        self.refresh()
+        return message
 
     def _plan_all(self) -> None:
         self.stored, self._touched = self.store.read(), self.queue.touched
@@ -132,6 +131,14 @@ class Staged:
         entries = (self.memory.entries.get(id) for each in changes for id in _entries_of(each))
         return next((entry.text for entry in entries if entry), label)
 
+    def _is_moot(self, change: Change) -> bool:
+        """An entry that is being merged into another needs no new topic."""
+        if not isinstance(change, Edit) or change != Edit(
+            change.id, None, change.topic, rev=change.rev
+        ):
+            return False
+        return bool(getattr(self.memory.entries.get(change.id), "merged_into", ""))
+
     def _held(self, change: Change) -> Change:
         if isinstance(change, Add):  # so that later edits can refer to the entry
             return replace(change, id=change.id or new_id())
@@ -139,6 +146,10 @@ class Staged:
             return change
         stored = self.stored.entries.get(named[0])
         return replace(change, rev=stored.rev if stored else None)
+
+
+def own_edit(text: str, changes: Sequence[Change], label: str) -> Proposal:
+    return Proposal(new_id(), YOURS, text, (Option(label, tuple(changes)),), YOURS)
 
 
 def _writes(proposal: Proposal) -> tuple[Change, ...]:

@@ -9,9 +9,11 @@ from memcurator import transcripts
 from memcurator.activity import Activity
 from memcurator.curator import Curator
 from memcurator.errors import Cancelled
+from memcurator.inbox import piles
 from memcurator.inbox.locate import transcript_of
 from memcurator.model.changes import Unreject
 from memcurator.model.draft import Candidate
+from tests.review.reviewing import best, marks, write
 from tests.sessions import CENTS, LINT, PNPM, write_session
 
 KEY = "claude-code:aaaa1111"
@@ -23,17 +25,21 @@ def rows(folder, everywhere=False):
     return {row.session.id: row for row in inbox.rows()}
 
 
-def offered(folder, key=KEY):
+def review_of(folder, key=KEY):
     rows(folder)
-    return Curator(folder).reviews().open_kept(key).review.shown()
+    curator = Curator(folder)
+    return curator.review(piles.of_session(curator.inbox(), key))
+
+
+def offered(folder, key=KEY):
+    return review_of(folder, key).shown()
 
 
 def decide_all(folder, decision):
-    items = offered(folder)
-    opened = Curator(folder).reviews().open_kept(KEY)
-    for item in items:
-        getattr(opened.review, decision)(item.key)
-    opened.write(opened.review.changes())
+    review = review_of(folder)
+    for each in review.shown():
+        getattr(review, decision)(each)
+    write(review)
 
 
 def test_a_grown_session_offers_only_what_is_new(repo):
@@ -60,10 +66,9 @@ def test_a_rejection_returns_only_from_new_evidence_or_when_taken_back(repo):
     assert offered(repo) == []
 
     write_session(repo, PNPM, id="later")
-    (item,) = offered(repo, "claude-code:later")
-    curator = Curator(repo)
-    assert curator.reviews().open_kept("claude-code:later").warnings(item) == ["rejected before"]
+    assert marks(review_of(repo, "claude-code:later"), PNPM) == ["rejected before"]
 
+    curator = Curator(repo)
     curator.store.apply([Unreject(id) for id in curator.store.read().rejections], "cli")
     assert [item.text for item in offered(repo)] == [PNPM]
 
@@ -143,10 +148,9 @@ def test_the_backlog_suggests_global_without_another_projects_words(repo, git, t
     write_session(repo, LINT, PNPM)
     write_session(tmp_path / "blog", PNPM, CENTS, id="theirs")
     rows(repo)
-    opened, behind = Curator(repo).reviews().open_backlog(lambda done, total: None)
-    first, second = opened.review.decisions.items
-    assert (first.text, first.topic[:7], second.text, behind) == (PNPM, "global/", LINT, 0)
-    assert {evidence.session for evidence in first.proposed.evidence} == {KEY}
+    first, second = best(repo).rows.values()
+    assert (first.text, first.changes[0].topic[:7], second.text) == (PNPM, "global/", LINT)
+    assert first.sessions == [KEY]
 
 
 def test_the_backlog_comes_ten_at_a_time(repo):
@@ -156,19 +160,17 @@ def test_the_backlog_comes_ten_at_a_time(repo):
             repo, f"Always check {thing} {thing}s and {thing}_flags first.", id=f"s{number}"
         )
     rows(repo)
-    opened, behind = Curator(repo).reviews().open_backlog(lambda done, total: None)
-    assert (len(opened.review.shown()), behind) == (10, 2)
-    opened.write(opened.review.changes(dismiss_rest=True))
-    opened, behind = Curator(repo).reviews().open_backlog(lambda done, total: None)
-    assert (len(opened.review.shown()), behind) == (2, 0)
+    review = best(repo)
+    assert len(review.shown()) == 10
+    write(review, dismiss=True)
+    assert len(best(repo).shown()) == 2
 
 
 def test_an_errand_does_not_become_a_lesson_by_recurring(repo):
     for id in ("one", "two", "three"):
         write_session(repo, PNPM, "Now run the slow check.", id=id)
     rows(repo)
-    opened, _ = Curator(repo).reviews().open_backlog(lambda done, total: None)
-    assert [item.text for item in opened.review.shown()] == [PNPM]
+    assert [each.text for each in best(repo).shown()] == [PNPM]
 
 
 def keep(folder, *candidates, **fields):
@@ -178,7 +180,7 @@ def keep(folder, *candidates, **fields):
     kept.save(replace(kept.load(KEY), candidates=candidates, **fields))
 
 
-def test_leads_are_counted_apart_from_lessons(repo, home, cli):
+def test_passages_are_counted_only_for_scripts(repo, home, cli):
     write_session(repo, PNPM)
     ready = Candidate(PNPM, "convention", "conventions/general")
     by_model = replace(ready, text=LINT, origin="model")
@@ -186,11 +188,13 @@ def test_leads_are_counted_apart_from_lessons(repo, home, cli):
     keep(repo, ready, by_model, lead, weak)
     (row,) = json.loads(cli("inbox", "--json").stdout)
     assert (row["candidates"], row["lessons"], row["leads"]) == (3, 2, 1)
-    assert "2 lessons, 1 lead" in cli("inbox").stdout
-    assert Activity(home).waiting(str(repo))[:2] == (2, 1)
+    listed = cli("inbox").stdout
+    assert "2 lessons" in listed and "lead" not in listed and "passage" not in listed
+    assert Activity(home).waiting(str(repo))[0] == 2
+    assert {each.text for each in best(repo).rows.values()} <= {PNPM, LINT}
 
 
-def test_a_new_lead_does_not_bring_a_reviewed_session_back(repo):
+def test_a_new_passage_does_not_bring_a_reviewed_session_back(repo):
     write_session(repo, PNPM)
     decide_all(repo, "approve")
     keep(repo, Candidate(CENTS, "convention", "conventions/general", lead=True))
@@ -217,7 +221,7 @@ def test_an_earlier_releases_draft_is_made_afresh(repo, home, tmp_path, found):
     path = write_session(repo, PNPM)
     if not found:
         path = path.rename(tmp_path / "opened-by-hand.jsonl")
-        Curator(repo).reviews().open_session(transcripts.read(path))
+        piles.of_transcript(Curator(repo).inbox(), transcripts.read(path))
     keep(repo, Candidate("Junk.", "pitfall", "pitfalls/tries"))
     assert [item.text for item in offered(repo)] == ["Junk."]
     index = home.data / "inbox.json"

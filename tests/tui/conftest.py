@@ -6,9 +6,16 @@ import pytest
 from memcurator import transcripts
 from memcurator.answers import answering
 from memcurator.curator import Curator
+from memcurator.inbox import piles
 from memcurator.tui.app import CuratorApp
 from tests.llm.server import server_fixture  # noqa: F401
 from tests.tui.user import User
+
+
+@pytest.fixture(autouse=True)
+def quick_user(monkeypatch):
+    """One who answers a question the moment that it is on screen."""
+    monkeypatch.setattr("memcurator.tui.dialogs.base.REACTION_SECONDS", 0)
 
 
 @pytest.fixture
@@ -26,7 +33,9 @@ def launch(curator):
     @asynccontextmanager
     async def run(transcript=None, size=(120, 32), wait=True, **options):
         fresh = Curator(Path.cwd())
-        opened = fresh.reviews().open_session(transcripts.read(transcript)) if transcript else None
+        opened = None
+        if transcript:
+            opened = fresh.review(piles.of_transcript(fresh.inbox(), transcripts.read(transcript)))
         async with CuratorApp(fresh, opened=opened, **options).run_test(size=size) as pilot:
             user = User(pilot)
             await (user.wait() if wait else pilot.pause())

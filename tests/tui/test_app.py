@@ -22,13 +22,13 @@ async def test_text_stays_text_on_every_screen(launch, curator, repo):
     write_session(repo, NASTY, title=NASTY)
     steps = [[], ["enter"], ["enter"], ["escape", "e"], ["escape", "b", "s", "space", "c"]]
     async with launch(size=(200, 60)) as user:
-        for step in [*steps, ["enter", "enter", "3"], ["enter"], ["escape", "4"], ["5"]]:
+        for step in [*steps, ["enter", "3"], ["enter"], ["escape", "4"], ["5"]]:
             await user.press(*step)
             assert "[/bold] [@click=app.quit]x[/] list[str] 日本語" in user.sees
             assert "\x1b" not in user.sees
 
 
-@pytest.mark.parametrize("tab", "12345")
+@pytest.mark.parametrize("tab", "123456")
 async def test_every_key_acts_or_says_why_on_an_empty_screen(launch, tab):
     async with launch(size=(80, 24)) as user:
         await user.press(tab)
@@ -103,18 +103,18 @@ async def test_the_mouse_and_the_palette_do_what_keys_do(launch, repo):
 async def test_resizing_switches_the_layout(launch, repo):
     async with launch(write_session(repo, PNPM)) as user:
         await user.pilot.resize_terminal(80, 24)
-        await user.press("tab")
-        assert "[Similar]" in user.sees
+        rows, details = user.app.screen.rows.region, user.app.screen.details.region
+        assert (rows.width, rows.bottom) == (80, details.y)
 
 
 async def test_an_unforeseen_error_is_a_message_and_logs_no_local_variable(
     launch, curator, repo, monkeypatch
 ):
-    def crash(review, key):
+    def crash(proposal, **fields):
         private = "words of the " + "transcript"
         raise ZeroDivisionError(len(private))
 
-    monkeypatch.setattr("memcurator.review.review.Review.toggle_pin", crash)
+    monkeypatch.setattr("memcurator.review.amending.refiled", crash)
     path = write_session(repo, PNPM)
     async with launch(path) as user:
         await user.press("space", "k", "p")
@@ -129,8 +129,7 @@ async def test_an_unforeseen_error_is_a_message_and_logs_no_local_variable(
 async def test_a_choice_by_number_keeps_its_place_among_keys_typed_ahead(launch, repo):
     async with launch(write_session(repo, PNPM)) as user:
         await user.type("t3 ")
-        (item,) = user.app.opened.review.decisions.items
-        assert (item.category, item.choice) == ("correction", "approved")
+        assert [it.category for it in user.app.curator.staged.memory.live] == ["correction"]
 
 
 async def test_a_second_click_on_a_closing_dialog_does_nothing(launch):
@@ -145,7 +144,7 @@ async def test_a_second_click_on_a_closing_dialog_does_nothing(launch):
 async def test_fast_typing_keeps_a_backspace_in_its_place(launch, repo):
     async with launch(write_session(repo, PNPM)) as user:
         await user.type("e Nox\b\bow.\n")
-        assert user.app.opened.review.decisions.items[0].text == f"{PNPM} Now."
+        assert user.app.curator.staged.memory.live[0].text == f"{PNPM} Now."
 
 
 async def test_remapped_letters_are_still_letters_in_a_filter(launch, curator, repo):
@@ -154,8 +153,6 @@ async def test_remapped_letters_are_still_letters_in_a_filter(launch, curator, r
     async with launch() as user:
         await user.type("/price\n")
         assert (user.app.screen.filter, user.app.screen.NAME) == ("price", "inbox")
-        await user.press("4")
-        assert "In a review, L goes to one." in user.sees
 
 
 @pytest.mark.parametrize("tab", "1345")
@@ -170,7 +167,7 @@ async def test_a_store_damaged_meanwhile_is_reported(launch, curator, tab):
 
 async def test_a_slow_opening_takes_no_keys_but_the_one_that_cancels(launch, repo, monkeypatch):
     gate = threading.Event()
-    monkeypatch.setattr("memcurator.review.opening.rank", lambda *_: gate.wait() and [])
+    monkeypatch.setattr("memcurator.inbox.piles.rank", lambda *_: gate.wait() and [])
     write_session(repo, PNPM)
     async with launch() as user:
         await user.pilot.press("b", "d", "3", "escape")
@@ -186,4 +183,6 @@ async def test_a_review_resumes_on_what_is_open_and_keeps_its_undo(launch, repo)
         assert "Undone" in user.status
         await user.press("space")
     async with launch(path) as user:
-        assert user.app.screen.item().undecided
+        assert user.app.screen.current.undecided
+        await user.press("u")
+        assert "0 of 2 decided" in user.sees

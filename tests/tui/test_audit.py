@@ -13,7 +13,7 @@ async def test_slimming_a_file_and_undoing_it_after_a_restart(launch, repo):
     (repo / "CLAUDE.local.md").write_text(LINT, "utf-8")
     async with launch(size=(80, 24)) as user:
         await user.press("6")
-        assert "said twice" in user.sees
+        assert "Said twice" in user.sees
         await user.press("n", "f", "enter")
         await show_rule(user.app, Path("CLAUDE.md"), 6)
         await user.press("e")
@@ -24,7 +24,7 @@ async def test_slimming_a_file_and_undoing_it_after_a_restart(launch, repo):
         assert "tokens at every start" in user.reads and "Keep [b]commits small." in user.reads
         assert (repo / "CLAUDE.md").read_text("utf-8") == RULES
         await user.press("enter")
-        assert user.status.startswith("Wrote 3 files.")
+        assert "3 files" in user.status
     assert (repo / "CLAUDE.md").read_text("utf-8") == f"# Shop\n\n## Git\n\n{LINT}- Commit often.\n"
 
     async with launch() as user:
@@ -37,4 +37,4 @@ async def test_a_project_without_rule_files_says_so(launch):
     async with launch() as user:
         await user.press("6", "enter", "n", "f", "]", "d", "c")
         assert "No rule file" in user.reads
-        assert user.status == "Nothing is staged."
+        assert "nothing to write" in user.status

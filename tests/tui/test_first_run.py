@@ -24,7 +24,7 @@ async def test_a_lesson_is_stored_in_five_keys_while_the_rest_run(launch, server
     write_session(repo, CENTS, id="bbbb2222", hours_ago=2)
     server.will(FOUND, Response(answer(), gate=threading.Event()))
     async with launch(size=(80, 24)) as user:
-        await until(user, "2 sessions: 2 requests, about")
+        await until(user, "2 sessions in 2 requests, about")
         assert "New to it: 2 of the 2 sessions" in user.reads
         assert "free tier" in user.reads
         assert "as it ends" in user.reads
@@ -34,12 +34,11 @@ async def test_a_lesson_is_stored_in_five_keys_while_the_rest_run(launch, server
         assert server.received == []
 
         await user.pilot.press("enter")
-        await until(user, "enter reviews this one now")
-        assert "drafted Mend the nightly export" in user.reads
+        await until(user, "drafted Mend the nightly export")
         await user.pilot.press("enter", "space", "c", "enter")
         assert [entry.text for entry in curator.store.read().live] == [WORDED]
 
-        await user.pilot.press("1", "D")
+        await user.pilot.press("X")
         await until(user, "Stopped after 1 of 2 sessions")
 
 
@@ -52,9 +51,9 @@ async def test_a_limit_stops_the_run_and_the_next_goes_on(launch, server, curato
         await user.press("D")
         assert ("2 requests" in user.reads, server.received) == (True, [])
         await user.press("enter")
-        await until(user, "D in the Inbox goes on from there")
+        await until(user, "Stopped after 1 of 2 sessions")
         await user.press("D")
-        assert "1 session: 1 request" in user.reads
+        assert "1 session in 1 request" in user.reads
 
 
 async def test_no_model_is_asked_about_once(launch, server, repo):
@@ -73,9 +72,11 @@ async def test_a_local_server_is_typed_in(launch, server, repo, monkeypatch):
     server.will(FOUND)
     async with launch() as user:
         assert "install Claude Code" in user.status
-        await user.type("M\nsmall")
-        await user.press("tab")
+        server.pages["/v1/models"] = {"data": [{"id": "large"}, {"id": "small"}]}
+        await user.press("M", "enter")
         await user.retype(f"{server.url}/v1\n")
+        assert "1 large 2 small" in user.reads
+        await user.press("2")
         await until(user, "1 request")
         assert server.received == []
         await user.press("enter")
@@ -92,6 +93,6 @@ async def test_a_yes_sends_no_other_projects_session(
     write_session(tmp_path / "blog", CENTS, id="bbbb2222", hours_ago=2)
     monkeypatch.chdir(user_home)
     async with launch() as user:
-        await until(user, "1 session: 1 request")
+        await until(user, "1 session in 1 request")
         await user.press("enter")
     assert [PNPM in sent.content for sent in server.received] == [True]

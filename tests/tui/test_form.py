@@ -1,9 +1,8 @@
 import threading
 
-from memcurator.tui.dialogs.rewrite import from_evidence, merge_form
-
 from memcurator.model.changes import Add
-from memcurator.tui.dialogs.form import entry_form
+from memcurator.tui.dialogs.editors import from_evidence, merge_form, topic_field
+from memcurator.tui.dialogs.form import Field, Form
 from memcurator.tui.text import Block
 from memcurator.tui.widgets.choices import completions
 from tests.llm.server import Response
@@ -26,25 +25,25 @@ async def test_the_editor_at_80x24_with_a_model(launch, server, curator, monkeyp
     async with launch(size=(80, 24)) as user:
 
         async def edit():
-            form = entry_form(
+            form = Form(
                 "Edit",
-                "word " * 40,
-                "pitfalls/new",
-                curator.store.read(),
+                [Field("Text", "word " * 40, lines=4), topic_field("pitfalls/new", TOPICS)],
                 lambda *values: accepted.append(values),
                 above=[Block(f"Evidence {number}") for number in range(30)],
                 keep=lambda *values: kept.append(values),
-                rewrite=from_evidence(user.app.curator, ["we use pnpm here"]),
+                rewrite=from_evidence(user.app.curator, lambda: ["we use pnpm here"]),
             )
             await user.app.push_screen(form)
             await user.wait()
             return form
 
         form = await edit()
-        for part in ("Evidence 5", "ctrl+a select all", "ctrl+u clear", "ctrl+g", *TOPICS):
+        for part in ("Evidence 5", "ctrl+u clear", "ctrl+g", *TOPICS):
             assert part in user.sees
+        await user.retype("ine")
         await user.press("ctrl+a")
-        await user.type("Mine")
+        await user.type("M")
+        await user.press("ctrl+e")
         await user.pilot.press("ctrl+g")
         await user.press("escape")
         assert ("Cancelled" in user.status, form.text) == (True, "Mine")
@@ -69,7 +68,7 @@ async def test_the_editor_at_80x24_with_a_model(launch, server, curator, monkeyp
         assert accepted == [("Install with pnpm.", "conventions/latest-tags")]
 
         texts = ["Use pnpm.", "Never npm."]
-        merge = merge_form(user.app.curator, "Merge", texts, " ".join(texts), accepted.append)
+        merge = merge_form(user.app.curator, "Merge", texts, accepted.append)
         await user.app.push_screen(merge)
         await user.wait()
         await user.press("enter")

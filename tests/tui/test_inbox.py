@@ -84,14 +84,14 @@ async def test_set_up_and_import_are_offered_once(launch, curator, repo, user_ho
     write_session(repo, PNPM)
     async with launch() as user:
         await user.press("enter", "space", "c", "enter")
-        assert "Set up claude-code" in user.sees
+        assert "Set up Claude Code" in user.sees
         await user.press("1", "y")
         assert "session-start" in (user_home / ".claude/settings.json").read_text()
 
         await user.press("S", "G", "k", "enter")
         assert "AGENTS.md:3" in user.sees
         await user.press("space", "c", "enter")
-        assert "Set up claude-code" not in user.sees
+        assert "Set up Claude Code" not in user.sees
     assert sorted(entry.text for entry in curator.store.read().live) == [LINT, PNPM]
 
 
@@ -99,12 +99,11 @@ async def test_a_summary_is_searched_edited_and_outlives_its_transcript(launch, 
     curator.store.apply([Add(LINT, "convention")], "cli")
     path = write_session(repo, PNPM, title="Packages")
     async with launch(path) as user:
-        await user.press("space", "s", "space", "c", "enter", "4", "enter")
-        assert "I have had a look." in user.sees
-        path.unlink()
-        await user.press("escape", "enter")
-        assert "has been deleted" in user.status
-        assert "Entries that it gave" in user.sees
+        await user.press("space", "s", "space", "c", "enter")
+    path.unlink()
+    async with launch() as user:
+        await user.press("4")
+        assert f"Gave {PNPM}" in user.reads and "no transcript file" in user.sees
         await user.press("e", "tab")
         await user.retype("Tooling\n")
         await user.press("c", "enter")
@@ -138,9 +137,9 @@ async def test_a_fresh_clone_offers_the_teams_memory_first_and_alone(
         cli("export", "--to", "agents-md")
     write_session(repo, PNPM)
     async with launch() as user:
-        assert "> incoming From your team 1 change" in user.reads
+        assert "> 1 to decide From your team" in user.reads
         await user.press("enter")
-        assert [item.text for item in user.app.opened.review.shown()] == [CENTS]
+        assert [item.text for item in user.app.opened[1].shown()] == [CENTS]
         await user.press("space", "c", "enter", "1")
         assert "From your team" not in user.sees
     assert CENTS in cli("list").stdout

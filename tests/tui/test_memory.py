@@ -21,13 +21,12 @@ async def test_the_findings_are_walked_and_fixed_in_one_write(launch, curator):
         curator,
         (PNPM, "convention", "tools"),
         (PNPM.replace("this", "the"), "convention", "tools"),
-        ("Currently working on the login page; the PR is waiting for review.", "module", "login"),
         ("Locks are explained in mem:conventions/tols", "pitfall", "locks"),
     )
     async with launch() as user:
-        await user.press("3", "n", "f", "f", "f")
-        assert "No findings" in user.app.screen.standing().plain
-        assert len(curator.store.read().live) == 4
+        await user.press("3", "n", "f", "f")
+        assert user.app.screen.standing().plain.strip() == "2 decisions to write (c)."
+        assert len(curator.store.read().live) == 3
         await user.press("c", "enter")
     assert {text: entry.id == oldest for text, entry in by_text(curator).items()} == {
         PNPM: True,
@@ -100,9 +99,10 @@ async def test_staged_work_outlasts_a_restart_and_a_clash_is_put_to_the_user(lau
         await user.type("e Mine.\njd")
     curator.store.apply([Edit(first, "Theirs.")], "cli")
     async with launch() as user:
-        await user.press("3", "c")
-        assert f"now Theirs. yours edit {PNPM} Mine." in user.reads
-        await user.press("y", "enter")
+        assert "1 to decide Your edits" in user.reads
+        await user.press("enter")
+        assert "out of date" in user.reads and "Changed Theirs." in user.reads
+        await user.press("space", "c", "enter")
     assert set(by_text(curator)) == {f"{PNPM} Mine."}
 
 
@@ -128,14 +128,14 @@ async def test_history_undoes_any_change_set_and_exports_a_range(launch, curator
 
 
 async def test_keeping_an_entry_clears_its_flag_until_it_is_reworded(launch, curator):
-    progress = "Currently working on the login page; the PR is waiting for review."
-    (kept,) = store(curator, (progress, "module", "login"))
+    text = "Locks are explained in mem:modules/gone"
+    (kept,) = store(curator, (text, "module", "login"))
     async with launch() as user:
         await user.press("3", "space", "c", "enter")
-        assert "transient" not in user.sees
-        curator.store.apply([Edit(kept, progress.replace("login", "logout"))], "cli")
+        assert "leads nowhere" not in user.sees
+        curator.store.apply([Edit(kept, text.replace("Locks", "Keys"))], "cli")
         await user.press("1", "3")
-        assert "transient" in user.sees
+        assert "leads nowhere" in user.sees
 
 
 async def test_the_older_side_of_a_conflict_can_be_kept(launch, curator):
@@ -143,21 +143,21 @@ async def test_the_older_side_of_a_conflict_can_be_kept(launch, curator):
     store(curator, (RETRIES.replace("5", "3"), "decision", "b"))
     async with launch() as user:
         await user.press("3", "n", "v", "G", "f")
-        assert "needs your judgement" in user.status
+        assert "one by one" in user.status
         await user.press("escape", "n", "f")
-        assert "Older" in user.sees and "Newer" in user.sees
+        assert "5 times" in user.sees and "3 times" in user.sees
         await user.press("2", "c", "enter")
     assert set(by_text(curator)) == {RETRIES, PNPM}
 
 
-async def test_many_changes_that_went_out_of_date_take_one_question(launch, curator):
+async def test_many_changes_that_went_out_of_date_are_left_out_of_the_write(launch, curator):
     ids = store(curator, *((f"Widget {at} is blue.", "convention", "a") for at in "abcdef"))
     async with launch() as user:
         await user.press("3", "v", "G", "d")
         curator.store.apply([Edit(each, f"Reworded {each}.") for each in ids[:5]], "cli")
         await user.press("c")
-        assert "moved on under 5 staged changes" in user.sees
-        await user.press("n", "enter")
+        assert user.sees.count("Left out") == 5
+        await user.press("enter")
     assert len(by_text(curator)) == 5
 
 

@@ -2,7 +2,6 @@ import asyncio
 import re
 import threading
 
-from memcurator import transcripts
 from memcurator.curator import Curator
 from tests.llm.server import Response, answer, google_error, lesson
 from tests.sessions import CENTS, PNPM, write_session
@@ -17,7 +16,7 @@ async def test_nothing_is_sent_before_consent_which_is_asked_once(launch, server
         assert PNPM in user.reads
         assert server.received == []
         await user.press("escape", "y")
-        assert "2,200 tokens" in user.status
+        assert "1 session" in user.status
         await user.press("s", "space", "c", "enter")
     ((_, summary),) = curator.store.read().summaries
     assert (summary.title, summary.author) == ("Mend the nightly export", "gemini-3.8-flash")
@@ -32,7 +31,7 @@ async def test_a_refusal_is_remembered(launch, server, repo):
     async with launch(path) as user:
         await user.press("n")
     async with launch(path) as user:
-        assert "rules ready" in user.sees
+        assert "0 of 1 decided" in user.sees and "free tier" not in user.reads
     assert server.received == []
 
 
@@ -45,13 +44,13 @@ async def test_the_models_list_replaces_all_that_is_untouched(launch, server, re
         gate.set()
         await user.wait()
         assert f"[+] {PNPM}" in user.sees
-        assert re.search(rf"> \[ \] {INFERRED['text']} +model ready", user.sees)
+        assert re.search(rf"> \[ \] {INFERRED['text']}", user.sees)
         assert "Model: " not in user.sees
         assert f"] {CENTS}" not in user.sees
         await user.press("u")
         assert f"[ ] Model: {PNPM}" in user.sees
         await user.press("full_stop")
-        assert re.search(rf"{CENTS} +rules weak", user.sees)
+        assert CENTS in user.sees
 
 
 async def test_an_empty_answer_stands_and_says_so(launch, server, repo, monkeypatch):
@@ -60,7 +59,7 @@ async def test_an_empty_answer_stands_and_says_so(launch, server, repo, monkeypa
         assert "The model found no lesson worth keeping." in user.sees
         assert f"] {PNPM[:20]}" not in user.sees
         await user.press("M")
-        assert "has drafted this already" in user.status
+        assert "Draft this session again?" in user.sees
     assert len(server.received) == 1
 
 
@@ -70,14 +69,13 @@ async def test_a_review_takes_in_the_draft_that_the_inbox_pays_for(
     monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
     gate = threading.Event()
     server.will(Response(answer(INFERRED), gate=gate))
-    path = write_session(repo, PNPM)
+    write_session(repo, PNPM)
     async with launch() as user:
         await user.press("D")
         await user.pilot.press("y")
         await asyncio.to_thread(server.asked.wait, 20)
-        await user.app.review(user.app.curator.reviews().open_session(transcripts.read(path)))
-        await user.pilot.pause(0.3)
-        assert "Waiting for the Inbox" in user.status
+        await user.pilot.press("enter", "M")
+        assert "The model has it in hand" in user.status
         gate.set()
         await user.wait()
         assert f"] {INFERRED['text'][:20]}" in user.sees
@@ -88,7 +86,10 @@ async def test_a_failure_costs_none_of_the_review(launch, server, curator, repo,
     monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
     server.will(google_error(403, "PERMISSION_DENIED"))
     async with launch(write_session(repo, PNPM)) as user:
-        assert "The model failed" in user.status
+        assert "403" in user.status
+        await user.press("1")
+        assert "draft failed" in user.sees and "403" in user.app.screen.details.plain
+        await user.press("enter")
         await user.press("space", "c", "enter")
     assert [entry.text for entry in curator.store.read().live] == [PNPM]
     assert "model:" in (curator.home.logs / "memcurator.log").read_text()
@@ -98,8 +99,9 @@ async def test_a_request_can_be_cancelled(launch, server, repo, monkeypatch):
     monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
     server.will(Response(answer(INFERRED), gate=threading.Event()))
     async with launch(write_session(repo, PNPM), wait=False) as user:
-        await user.press("M")
-        assert "Cancelled" in user.status
+        await asyncio.to_thread(server.asked.wait, 20)
+        await user.press("X")
+        assert "Stopped" in user.status
         assert INFERRED["text"] not in user.sees
 
 
@@ -110,10 +112,10 @@ async def test_a_queue_states_its_cost_and_offers_summaries(
     write_session(repo, PNPM)
     write_session(repo, CENTS, id="bbbb2222")
     async with launch() as user:
-        await user.press("b", "M")
+        await user.press("D")
         assert "2 sessions in 2 requests" in user.reads
         assert server.received == []
-        await user.press("y", "A", "c", "enter")
+        await user.press("y", "b", "A", "c", "enter")
     assert len(server.received) == 2
     assert [record.state for record, _ in curator.store.read().summaries] == ["reviewed"] * 2
 
@@ -124,6 +126,7 @@ async def test_what_arrives_behind_the_preview_is_not_dismissed(launch, server, 
     server.will(Response(answer(INFERRED), gate=gate))
     path = write_session(repo, PNPM)
     async with launch(path, wait=False) as user:
+        await asyncio.to_thread(server.asked.wait, 20)
         await user.pilot.press("c", "d")
         gate.set()
         await user.wait()

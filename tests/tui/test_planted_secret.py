@@ -18,7 +18,7 @@ SAID = f"Always deploy staging with the token {SECRET} from the vault."
 
 def kept(home):
     files = [path for path in home.root.rglob("*") if path.is_file()]
-    assert {"staged.json", "tidy.json", "store.json"} <= {path.name for path in files}
+    assert {"queue.json", "proposals.json", "store.json"} <= {path.name for path in files}
     assert sum(path.suffix == ".sqlite" for path in files) >= 2
     return {path: path.read_bytes().lower() for path in files}
 
@@ -76,11 +76,13 @@ async def through_screens(user):
         f"oTyped {SECRET} in a review\n",
         f"3oTyped {SECRET} in Memory\n",
         f"e Edited {SECRET}\n",
-        f"4e Summed up {SECRET}",
+        f"2se Summed up {SECRET}",
     ):
         await user.type(keys)
     await user.press("escape")
-    await user.type(f"/{SECRET}\n")
+    await user.type(f"oTriggered\nWruns {SECRET}\n")
+    await user.type(f"1F{SECRET}\n")
+    await user.press("escape")
     for screen, key in (("3", "M"), ("3", "R")):
         await user.press(screen, key)
         await user.retype(f"{SECRET}\n")

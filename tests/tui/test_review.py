@@ -54,7 +54,7 @@ async def test_five_candidates_are_cleared_from_the_inbox_in_ten_keys(launch, cu
     write_session(repo, PNPM, CENTS, LINT, RETRIES, SECRETS)
     async with launch() as user:
         await user.press("enter", *["space"] * 5, "s", "space", "c", "enter")
-        assert "reviewed" in user.sees
+        assert "Nothing waits" in user.sees
     assert len(texts(curator)) == 5
     assert len(curator.store.read().summaries) == 1
 
@@ -68,7 +68,7 @@ async def test_keys_typed_ahead_of_the_screen_keep_their_order(launch, curator, 
 async def test_approving_a_duplicate_cites_the_stored_entry(launch, curator, repo):
     curator.store.apply([Add(PNPM.replace("this", "the"), "convention")], "cli")
     async with launch(write_session(repo, PNPM)) as user:
-        assert "duplicate" in user.sees
+        assert "already stored" in user.sees
         await user.press("space", "c", "enter")
     (entry,) = curator.store.read().live
     assert [source.session for source in entry.sources] == ["", "claude-code:aaaa1111"]
@@ -77,9 +77,9 @@ async def test_approving_a_duplicate_cites_the_stored_entry(launch, curator, rep
 async def test_a_conflict_is_replaced_in_place(launch, curator, repo):
     (stored,) = curator.store.apply([Add(RETRIES.replace("5", "3"), "decision")], "cli").ids
     async with launch(write_session(repo, RETRIES), (80, 24)) as user:
-        assert re.search(r"webhooks 3 .*\| Always retry failed webhooks 5", user.sees)
+        assert re.search(r"webhooks 3 .*\n.*Always retry failed webhooks 5", user.sees)
         await user.press("space")
-        assert "Which holds?" in user.sees
+        assert "Which shall it be?" in user.sees
         await user.press("escape")
         assert "0 of 1 decided" in user.sees
         await user.press("space", "2", "c", "enter")
@@ -98,8 +98,10 @@ async def test_only_a_true_clash_comes_back_to_the_user(launch, curator, repo):
             [Edit(stored, "Webhooks are never retried."), Add(LINT, "convention")], "cli"
         )
         await user.press("enter")
-        assert "undecided again" in user.status
-        await user.press("c", "enter")
+        assert "since the preview" in user.status
+        await user.press("c")
+        assert "Left out" in user.sees
+        await user.press("enter")
     assert texts(curator) == [LINT, PNPM, "Webhooks are never retried."]
 
 
@@ -109,7 +111,7 @@ async def test_undecided_candidates_wait_unless_they_are_dismissed(launch, curat
         await user.press("enter", "space", "c", "enter")
         assert "in progress" in user.sees
         await user.press("enter", "c", "d", "enter")
-        assert "reviewed" in user.sees
+        assert "Nothing waits" in user.sees
     assert len(texts(curator)) == 1
     assert not curator.store.read().rejections
 
@@ -197,11 +199,11 @@ async def test_a_blocked_store_keeps_the_decisions(launch, curator, repo):
     assert texts(curator) == [LINT, PNPM]
 
 
-async def test_a_trivial_session_says_that_nothing_cleared_the_bar(launch, repo):
+async def test_a_trivial_session_says_that_it_has_no_lesson(launch, repo):
     async with launch(write_session(repo)) as user:
-        assert "Nothing cleared the bar." in user.sees
+        assert "No lesson waits here." in user.sees
         await user.press("space")
-        assert "works on a candidate" in user.status
+        assert "nothing here to decide" in user.status
 
 
 async def test_another_projects_transcript_is_named_as_such(launch, tmp_path):
@@ -219,17 +221,17 @@ async def test_the_preview_names_the_entries_behind_a_finding(launch, curator, r
         assert "3 times" in user.reads.partition("Worth a look")[2]
 
 
-async def test_a_lead_is_quoted_and_is_worded_with_its_evidence_in_view(launch, curator, repo):
+async def test_a_passage_is_quoted_and_is_worded_with_its_evidence_in_view(launch, curator, repo):
     path = write_session(repo, PNPM, CENTS)
     async with launch(path, (80, 24)) as user:
-        opened = user.app.opened
-        (draft,) = opened.review.drafts
+        kept = curator.inbox().kept
+        draft = kept.load("claude-code:aaaa1111")
         rule, passage = draft.candidates[:2]
-        opened.inbox.kept.save(replace(draft, candidates=(rule, replace(passage, lead=True))))
+        kept.save(replace(draft, candidates=(rule, replace(passage, lead=True))))
         user.app.screen.follow()
         await user.wait()
-        assert re.search(rf"{rule.text} +rules ready", user.sees)
-        assert re.search(rf'LEADS.*\n.*"{passage.text}" +rules lead', user.sees)
+        assert re.search(rf"{rule.text} +│", user.sees)
+        assert re.search(rf'Passages found without a model.*\n.*"{passage.text}"', user.sees)
         await user.press("A", "A")
         assert "one by one" in user.status
         await user.press("space", "ctrl+u")

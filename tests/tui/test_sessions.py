@@ -10,8 +10,8 @@ SAID = "The uploads went through Pinata until the spring."
 async def test_a_match_opens_its_transcript_and_becomes_an_entry(launch, curator, repo):
     write_session(repo, "Hello.\n" * 60 + SAID)
     async with launch(size=(80, 24)) as user:
-        await user.type("4/pinata\n")
-        assert "Said in sessions" in user.sees
+        await user.type("Fpinata\n")
+        assert "1 turn" in user.sees
         await user.press("enter")
         assert f"> {SAID}" in user.reads
         await user.press("escape", "o", "e", "enter", "c", "enter")
@@ -24,7 +24,8 @@ async def test_another_projects_summaries_are_a_key_away(launch, tmp_path, git):
     summary = Summarize(Session("codex", "1"), Summary("Move the uploads", "Goals: no Pinata"))
     Curator(tmp_path / "other").store.apply([summary], "cli")
     async with launch() as user:
-        await user.press("4")
+        await user.type("Fpinata\n")
         assert "uploads" not in user.sees
-        await user.press("right_square_bracket", "d")
-        assert "Move the uploads" in user.sees and "to change its summaries" in user.status
+        await user.press("escape", "right_square_bracket")
+        await user.type("Fpinata\n")
+        assert "Move the uploads" in user.sees

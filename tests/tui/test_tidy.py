@@ -12,14 +12,13 @@ async def test_proposals_are_reviewed_kept_and_written_as_one_change_set(launch,
     async with launch(size=(80, 24)) as user:
         await user.press("3", "C")
         assert "6 entries in 1 request" in user.reads and not server.received
-        await user.press("y")
-        assert "before Plan before you code." in user.reads and "after Plan first." in user.reads
+        await user.press("y", "1", "enter")
+        assert "Plan before you code." in user.reads and "Plan first." in user.reads
         await user.type("e Always.\n")
     async with launch() as user:
-        await user.press("3", "C", "j", "space")
-        assert "Which holds?" in user.sees
-        await user.press("2", "d", "c", "enter")
-        assert "Written" in user.status
+        await user.press("enter", "b")
+        assert "Which shall it be?" in user.sees
+        await user.press("1", "d", "c", "enter")
     assert len(server.received) == 1
     assert {entry.text for entry in store.read().live} - before == {"Plan first. Always."}
     assert {entry.id for entry in store.read().live} == {"lay", "gone", "terse", "all"}

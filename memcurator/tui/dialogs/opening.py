@@ -1,14 +1,11 @@
 """Ways into a review. Those that take a while show their progress, and can be cancelled."""
 
 from memcurator.curator import Curator
-from memcurator.extraction.rules import from_line
 from memcurator.inbox import piles
-from memcurator.inbox.lessons import lesson
 from memcurator.inbox.locate import load_transcript
 from memcurator.model.progress import Progress
-from memcurator.model.transcript import Session, Transcript
-from memcurator.review.amending import storable
-from memcurator.review.review import Pile, Review
+from memcurator.model.transcript import Session
+from memcurator.review.review import Pile
 from memcurator.text import one_line
 from memcurator.transcripts import SeveralSessions
 from memcurator.tui.dialogs.base import wait_for
@@ -63,12 +60,3 @@ async def pick_session(screen: Keyed, sessions: list[Session]) -> None:
     title = f"This file holds {len(sessions)} conversations"
     picker = Picker(title, choices, lambda session: open_file(screen, session.path, session.id))
     await screen.app.push_screen(picker)
-
-
-def take_line(review: Review, transcript: Transcript, turn: int, text: str) -> str:
-    """Make a candidate of it. Picking a line again does not take back what was done to it."""
-    session = transcript.session
-    candidate = from_line(transcript, turn, text)
-    storable(candidate.text, review.lookup.memory)
-    picked = review.rows.get(candidate.key) or lesson(candidate, {session.key: session})
-    return review.amend("Added", picked)

@@ -44,7 +44,7 @@ class Preview(Dialog):
         owner, session = self._owner, self._pile and self._pile.session
         dismissed = self._undecided if self._dismiss else ()
         self._batch = owner.preview(session.key if session else "", dismissed)
-        self._decided = owner.staged.decided
+        self._decided = [*owner.staged.decided, *dismissed]
         loaded = owner.effects(self._batch) if self._batch.rewrites else None
         self._costs = list(loaded.savings()) if loaded else []
         self._cautions = loaded.cautions() if loaded else []

@@ -19,7 +19,7 @@ from memcurator.text import count
 from memcurator.tui import keys
 from memcurator.tui.common_view import SPEAKERS, summary_blocks
 from memcurator.tui.dialogs.base import Dialog, wait_for
-from memcurator.tui.dialogs.opening import open_pile, take_line
+from memcurator.tui.dialogs.opening import open_pile
 from memcurator.tui.dialogs.transcript import TranscriptDialog
 from memcurator.tui.keyed import Outcome
 from memcurator.tui.text import MATCH, MUTED, Block, day, line, nothing_matches, remark, spread
@@ -141,7 +141,7 @@ class Search(Dialog):
     async def _propose(self, transcript: Transcript, turn: int, text: str) -> None:
         owner, shell = self._owner(), self.shell
         review = owner.review(piles.of_transcript(owner.inbox(), transcript))
-        message = take_line(review, transcript, turn, text)
+        message = piles.take_line(review, transcript, turn, text)
         await self.close(lambda: shell.review(owner, review, message))
 
     async def do_reopen(self) -> None:

@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import cache, partial
 from itertools import pairwise
 
-from msgspec.structs import replace
 from textual.widget import Widget
 
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.inbox.excerpt import Transcripts
+from memcurator.inbox.piles import take_line
 from memcurator.model.changes import Add
 from memcurator.model.proposal import Proposal
 from memcurator.model.topics import Category, is_global, recategorised, rescoped
@@ -314,7 +314,7 @@ class ReviewScreen(MainScreen):
         async def show(transcript: Transcript) -> None:
             def take(turn: int, text: str) -> str:
                 before = set(review.staged.queue.touched)
-                message = opening.take_line(review, transcript, turn, text)
+                message = take_line(review, transcript, turn, text)
                 return self._show(list(review.staged.queue.touched.keys() - before), message)
 
             await self.app.push_screen(TranscriptDialog(transcript, quote, take))
@@ -350,14 +350,17 @@ class ReviewScreen(MainScreen):
             f"For {'all projects' if is_global(topic) else 'this project'}:", topic=topic
         )
 
-    def _retrigger(self, when: tuple[Trigger, ...]) -> str:
-        proposal = amending.with_triggers(self.current, when)
-        return self._show([proposal.id], self.review.amend("Changed the triggers of", proposal))
+    def _retrigger(self, amended: Proposal) -> str:
+        return self._show([amended.id], self.review.amend("Changed the triggers of", amended))
 
     async def do_triggers(self) -> None:
         rule, when = amending.headline(self.current), amending.triggers_of(self.current)
         amending.with_triggers(self.current, when)  # refused now, before any typing
-        await self.app.push_screen(editors.for_triggers(rule, when, self._retrigger))
+
+        def change(typed: tuple[Trigger, ...]) -> str:
+            return self._retrigger(amending.with_triggers(self.current, typed))
+
+        await self.app.push_screen(editors.for_triggers(rule, when, change))
 
     def _when(self) -> tuple[Trigger, ...]:
         if when := amending.triggers_of(self.current):
@@ -365,10 +368,8 @@ class ReviewScreen(MainScreen):
         raise MemcuratorError(f"This has no trigger. {self.key_for('triggers')} gives it one.")
 
     def do_soften(self) -> str:
-        stop = not any(each.stop for each in self._when())
-        return self._retrigger(
-            tuple(replace(it, stop=stop and it.moment in ("runs", "edits")) for it in self._when())
-        )
+        self._when()
+        return self._retrigger(amending.softened(self.current))
 
     async def do_calls(self) -> None:
         if (result := self._tested(self._when())) is None:
@@ -445,8 +446,8 @@ class ReviewScreen(MainScreen):
         from memcurator.tui.dialogs.preview import Preview
 
         self.review.refresh()
-        lessons = [it for it in self.review.shown() if it.undecided and it.kind == "lesson"]
-        await self.app.push_screen(Preview(self.owner, self.review.pile, lessons))
+        undecided = self.review.undecided_lessons()
+        await self.app.push_screen(Preview(self.owner, self.review.pile, undecided))
 
 
 def _is_undecided(row: Row) -> bool:
