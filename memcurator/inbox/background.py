@@ -11,21 +11,22 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
-from memcurator import clock, log
+from memcurator import clock
 from memcurator.activity import BACKGROUND_FAILURE, Activity, Note, notes_in, read_note
 from memcurator.config import Provider
 from memcurator.errors import MemcuratorError
 from memcurator.home import Home
+from memcurator.inbox.drafting import Drafting
 from memcurator.inbox.inbox import Inbox
 from memcurator.llm.consent import Consent
+from memcurator.llm.job import Job, cause_of
 from memcurator.model.changes import Summarize
 from memcurator.model.draft import Draft
 from memcurator.model.memory import Memory, SessionRecord
 from memcurator.model.transcript import Transcript
-from memcurator.redact import redact
 from memcurator.store import Store
 from memcurator.store.plan import Plan, plan
-from memcurator.text import count, one_line
+from memcurator.text import count
 from memcurator.transcripts import SeveralSessions, read
 
 SETTLE_SECONDS = 1.0  # an agent may write its last lines after it has run the hook
@@ -49,15 +50,10 @@ def work_through_queue(home: Home, open_inbox: OpenInbox) -> None:
 
 
 def _attempt(home: Home, note: Note, open_inbox: OpenInbox) -> None:
-    activity = Activity(home)
     try:
         _draft(home, note, open_inbox)
-    except MemcuratorError as error:
-        log.record(home, "background", str(error))
-        activity.save(BACKGROUND_FAILURE, message=redact(one_line(str(error))))
     except Exception as error:
-        where = log.record_crash(home, "background", error)
-        activity.save(BACKGROUND_FAILURE, message=redact(f"drafting crashed; see {where}"))
+        Activity(home).save(BACKGROUND_FAILURE, message=cause_of(error, home, "background"))
 
 
 def _draft(home: Home, note: Note, open_inbox: OpenInbox) -> None:
@@ -105,9 +101,6 @@ def _is_dealt_with(memory: Memory, draft: Draft) -> bool:
 
 
 def _with_model(inbox: Inbox, provider: Provider, transcript: Transcript) -> Draft | None:
-    from memcurator.inbox.drafting import Drafting
-    from memcurator.llm.job import Job
-
     job = Job(Drafting(inbox, [transcript]), provider, inbox.store, inbox.settings)
     _spend(Activity(inbox.home), job.requests, inbox.settings.background_daily_requests)
     asyncio.run(job.run())

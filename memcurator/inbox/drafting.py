@@ -80,7 +80,7 @@ class Drafting(Task[Draft]):
             except (Blocked, Cancelled):
                 raise
             except Exception as error:  # one strange file must not hold up the others
-                unit.problem = cause_of(error, inbox.store)
+                unit.problem = cause_of(error, inbox.home)
             yield unit
 
     def finish(self) -> None:
@@ -163,7 +163,6 @@ class SessionDraft(Unit[Draft]):
             blank, model=ask.model, tokens=ask.tokens, read_to=blank.ending, read_turns=blank.turns
         )
         draft = drafted(blank, answered, self._known, self._earlier)
-        draft = replace(draft, warnings=(*ask.warnings, *draft.warnings))
         by_model = without_forgotten(draft, self.inbox.store.read())
         if self.records:
             record_of(self.inbox).add(by_model)

@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from memcurator import state
+from memcurator import log, state
+from memcurator.errors import Blocked
 from memcurator.llm.protocol import Client, ModelError
 from memcurator.llm.replies import rewritten
 from memcurator.llm.task import Answer, Question
@@ -33,7 +34,10 @@ class Cache:
         # A model may arrive at erased words again, and what it says beside them gives them away.
         if rewritten(fields, self.store.read().without_forgotten) != fields:
             return
-        state.save(self._path(question), fields)
+        try:
+            state.save(self._path(question), fields)
+        except Blocked as error:  # the answer has been paid for, and is used all the same
+            log.record(self.store.home, "model", f"cannot cache an answer: {error.args[0]}")
         with suppress(FileNotFoundError):  # another process is tidying too
             saved = sorted(self._folder.glob("*.json"), key=lambda path: path.stat().st_mtime_ns)
             for path in saved[:-MAX_ANSWERS]:

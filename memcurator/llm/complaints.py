@@ -49,6 +49,10 @@ def cut_off(name: str) -> ModelError:
     return ModelError(f"the reply of {name} was cut off at its token limit; {MAKE_ROOM}")
 
 
+def declined(name: str, said: str) -> ModelError:
+    return ModelError(f"{name} declined to answer{said}; try again, or use another model")
+
+
 def empty(name: str) -> ModelError:
     return ModelError(f"{name} sent an empty reply; try again, or use another model")
 

@@ -10,8 +10,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from memcurator.config import Settings
-from memcurator.llm import gemini_errors, web
+from memcurator.llm import complaints, gemini_errors, web
 from memcurator.llm.protocol import Alive, Client, ModelError, NotSetUp, Reply, Request, quoted
+from memcurator.loose_json import Json
 from memcurator.redact import redact
 
 if TYPE_CHECKING:
@@ -23,7 +24,6 @@ URL_VARIABLE = "GOOGLE_GEMINI_BASE_URL"
 
 _GOOGLE = "https://generativelanguage.googleapis.com"
 _MAX_OUTPUT_TOKENS = 16_384  # thinking is paid for out of these too
-_RETIRING = ("LEGACY", "DEPRECATED", "RETIRED")
 
 
 def key_variable() -> str:
@@ -80,7 +80,8 @@ class Gemini(Client):
 
         async with web.connection(self._base, URL_VARIABLE, key) as http:
             try:
-                return _reply(await self._generate(request, key, http), self.name, key)
+                response = await self._generate(request, key, http)
+                return _reply(Json(response.model_dump(mode="json")), key)
             except APIError as error:
                 raise gemini_errors.refusal(error, self.name, variable, key) from None
             except (ValueError, TypeError, AttributeError):  # how the SDK meets a foreign shape
@@ -126,32 +127,13 @@ class Gemini(Client):
             return await generate(config=config.model_copy(update={"thinking_config": None}))
 
 
-def _reply(response: "GenerateContentResponse", model: str, key: str) -> Reply:
+def _reply(response: Json, key: str) -> Reply:
     """The SDK raises nothing for a reply that was blocked, cut short or empty."""
-    feedback = response.prompt_feedback
-    if feedback and feedback.block_reason:
-        raise gemini_errors.blocked(feedback.block_reason.value, key)
-    if not response.candidates:
-        return Reply("")
-    candidate = response.candidates[0]
-    if candidate.finish_reason and candidate.finish_reason.value != "STOP":
-        raise gemini_errors.stopped(candidate.finish_reason.value, key)
-    parts = (candidate.content and candidate.content.parts) or []
-    text = "".join(part.text or "" for part in parts if not part.thought)
-    return Reply(text, _tokens(response), _retirement(response, model, key))
-
-
-def _tokens(response: "GenerateContentResponse") -> int:
-    usage = response.usage_metadata
-    if usage is None:
-        return 0
-    counts = (usage.prompt_token_count, usage.candidates_token_count, usage.thoughts_token_count)
-    return usage.total_token_count or sum(filter(None, counts))
-
-
-def _retirement(response: "GenerateContentResponse", model: str, key: str) -> tuple[str, ...]:
-    status = response.model_status
-    if status is None or not (status.retirement_time or status.model_stage in _RETIRING):
-        return ()
-    when = f" on {status.retirement_time.date()}" if status.retirement_time else ""
-    return (f"Google is retiring {model}{when}{quoted(status.message, key)}; set gemini_model",)
+    candidate = next(iter(response["candidates"]), Json())
+    reason = response["prompt_feedback"]["block_reason"].text or candidate["finish_reason"].text
+    if reason in ("MAX_TOKENS", "CONTINUATION"):
+        raise complaints.cut_off("Gemini")
+    if reason not in ("", "STOP"):
+        raise complaints.declined("Gemini", quoted(reason, key))
+    text = "".join(it["text"].text for it in candidate["content"]["parts"] if not it["thought"])
+    return Reply(text, response["usage_metadata"]["total_token_count"].number)

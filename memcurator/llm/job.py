@@ -1,7 +1,7 @@
 """The one job that runs any model task: its cost first, then one unit after another."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Generic
 
 import msgspec
@@ -9,6 +9,7 @@ import msgspec
 from memcurator import log
 from memcurator.config import Provider, Settings
 from memcurator.errors import Blocked, Cancelled, MemcuratorError
+from memcurator.home import Home
 from memcurator.llm.cache import Cache
 from memcurator.llm.clients import CLIENTS
 from memcurator.llm.protocol import Client, NotSetUp, RateLimited, Request
@@ -169,7 +170,7 @@ class Job(Generic[Result]):
         except (Cancelled, Blocked):
             raise
         except Exception as error:
-            unit.failed(cause := cause_of(error, self._store))
+            unit.failed(cause := cause_of(error, self._store.home))
             if isinstance(error, RateLimited | NotSetUp):  # the other units would fail alike
                 raise
             return Outcome(unit, error=cause, tokens=asking.tokens)
@@ -185,7 +186,6 @@ class _Asking:
     report: Callable[[str], None]
     answered: Callable[[], None]
     tokens: int = 0
-    warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.model = self.client.name
@@ -196,24 +196,20 @@ class _Asking:
         memory = self.cache.store.read()
         reply = await ask(self.client, question.request, memory, self.seconds, self.report)
         self.tokens += reply.tokens
-        self.warnings += reply.warnings
         schema = question.request.schema
         fields = answer_in(reply.text, schema, self.model) | question.noted
         if (answer := question.read(fields)) is None:
             raise no_answer(self.model, reply.text, fields.keys() >= set(schema["properties"]))
-        try:
-            if question.is_final(answer):
-                self.cache.put(question, fields)
-        except Blocked as error:
-            self.warnings.append(f"cannot cache the answer: {error.args[0]}")
+        if question.is_final(answer):
+            self.cache.put(question, fields)
         self.answered()
         return answer
 
 
-def cause_of(error: Exception, store: Store) -> str:
+def cause_of(error: Exception, home: Home, part: str = "model") -> str:
     """One line that can be shown and kept. It is logged, and a crash with its traceback."""
     if isinstance(error, MemcuratorError):
-        log.record(store.home, "model", str(error))
+        log.record(home, part, str(error))
         return redact(one_line(str(error)))
-    where = log.record_crash(store.home, "model", error)
+    where = log.record_crash(home, part, error)
     return redact(f"something unforeseen failed; see {where}")

@@ -20,8 +20,6 @@ from memcurator.llm.protocol import (
     NotSetUp,
     Reply,
     Request,
-    Throttled,
-    TransientError,
     quoted,
 )
 from memcurator.redact import redact
@@ -129,9 +127,7 @@ class OpenAI(Client):
         if completion.ending == "length":
             raise complaints.cut_off(self.name)
         if completion.refusal or completion.ending == "content_filter":
-            raise ModelError(
-                f"{self.name} declined{quoted(completion.refusal, key)}; use another model"
-            )
+            raise complaints.declined(self.name, quoted(completion.refusal, key))
         return Reply(completion.text, completion.read + completion.written)
 
     def _was_cut(self, request: Request, read: int) -> bool:
@@ -142,24 +138,18 @@ class OpenAI(Client):
         return _SMALLEST_CONTEXT <= read < (2 * fewest if is_full else fewest)
 
     async def _refusal(self, response: "httpx2.Response", why: Completion, key: str) -> ModelError:
-        status, wait = response.status_code, web.retry_after(response.headers)
-        said = quoted(f"HTTP {status}: {why.error}".removesuffix(": "), key)
-        if status == 402 or complaints.NO_CREDIT.search(why.error):
-            return complaints.no_credit(self.name, said)
-        if status == 429 or why.error.endswith("429"):
-            return Throttled(f"{self.name} is at its rate limit{said}; try again later", wait)
+        # A gateway may answer 200, and give the status only in its body.
+        status = 429 if why.error.endswith("429") else response.status_code
+        wait = web.retry_after(response.headers)
+        if known := web.refusal(self.name, status, why.error, key, wait):
+            return known
+        refused = f"the server refused the request{web.said_with(status, why.error, key)}"
         if status in (401, 403):
-            return NotSetUp(f"the server wants a valid key{said}; put it in {servers.KEY_VARIABLE}")
-        if status == 413 or complaints.OVERFLOW.search(why.error):
-            return complaints.too_long(self.name, said)
-        if status in web.RETRIED_STATUSES:
-            busy = f"{self.name} is busy, loading or failing{said}; try again later"
-            return TransientError(busy, wait)
-        refused = f"the server refused the request{said}; check openai_model"
+            return NotSetUp(f"{refused}; put a valid key in {servers.KEY_VARIABLE}")
         if status in (404, 405):
             offer = await self._offer() or ", and openai_base_url, which usually ends in /v1"
-            return NotSetUp(refused + offer)
-        return ModelError(refused)
+            return NotSetUp(f"{refused}; check openai_model{offer}")
+        return ModelError(f"{refused}; check openai_model")
 
     async def _offer(self) -> str:
         with suppress(ModelError):

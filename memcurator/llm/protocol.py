@@ -32,7 +32,6 @@ class Request(Struct, frozen=True):
 class Reply(Struct, frozen=True):
     text: str
     tokens: int = 0  # read and written; 0 when the provider does not say
-    warnings: tuple[str, ...] = ()
 
 
 class Client(ABC):

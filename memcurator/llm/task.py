@@ -31,7 +31,6 @@ class Ask(Protocol):
 
     model: str
     tokens: int  # spent on this unit so far
-    warnings: list[str]
 
     async def __call__(self, question: Question[Answer]) -> Answer: ...
 

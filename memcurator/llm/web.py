@@ -6,13 +6,14 @@ from contextlib import asynccontextmanager, contextmanager
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
-from memcurator.llm.protocol import NotSetUp, TransientError, quoted
+from memcurator.llm import complaints
+from memcurator.llm.protocol import ModelError, NotSetUp, Throttled, TransientError, quoted
 from memcurator.redact import redact
 
 if TYPE_CHECKING:
     import httpx2
 
-RETRIED_STATUSES = frozenset({408, 500, 502, 503, 504, 529})
+_RETRIED_STATUSES = frozenset({408, 500, 502, 503, 504, 529})
 
 Http = TypeVar("Http")
 
@@ -44,6 +45,25 @@ def is_loopback(url: str) -> bool:
         return host == "localhost" or ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+def refusal(name: str, status: int, words: str, key: str, wait: float) -> ModelError | None:
+    """What an HTTP error means from any provider; None for one that needs advice of its own."""
+    said = said_with(status, words, key)
+    if status == 402 or complaints.NO_CREDIT.search(words):
+        return complaints.no_credit(name, said)
+    if status == 429:
+        when = f"{wait:,.0f} s" if wait >= 1 else "a minute"
+        return Throttled(f"{name} is at its rate limit{said}; try again in {when}", wait)
+    if status == 413 or (status not in (401, 403) and complaints.OVERFLOW.search(words)):
+        return complaints.too_long(name, said)
+    if status in _RETRIED_STATUSES:
+        return TransientError(f"{name} is busy, loading or failing{said}; try again later", wait)
+    return None
+
+
+def said_with(status: int, words: str, key: str) -> str:
+    return quoted(f"HTTP {status}: {words}".removesuffix(": "), key)
 
 
 def retry_after(headers: Mapping[str, str]) -> float:

@@ -43,7 +43,7 @@ async def test_settings_choose_the_model_and_version_and_vertex_stays_off(
 
 async def test_thoughts_are_left_out_and_their_tokens_counted(server, call):
     parts = [{"text": "hmm", "thought": True}, {"text": "{"}, {"text": "}"}]
-    usage = {"promptTokenCount": 10, "thoughtsTokenCount": 7}
+    usage = {"promptTokenCount": 10, "thoughtsTokenCount": 7, "totalTokenCount": 17}
     server.will(
         {
             "candidates": [{"finishReason": "STOP", "content": {"parts": parts}}],
@@ -53,24 +53,17 @@ async def test_thoughts_are_left_out_and_their_tokens_counted(server, call):
     assert await call("gemini") == Reply("{}", 17)
 
 
-async def test_a_retirement_date_becomes_a_warning(server, call):
-    status = {"modelStage": "LEGACY", "retirementTime": "2027-09-02T00:00:00Z"}
-    server.will(gemini_reply("{}", modelStatus=status, usageMetadata=None))
-    warning = "Google is retiring gemini-3.8-flash on 2027-09-02; set gemini_model"
-    assert await call("gemini") == Reply("{}", 0, (warning,))
-
-
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize(
     ("response", "message"),
     [
-        ({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}, "blocked.*PROHIBITED_CONTENT"),
-        ({"candidates": [{"finishReason": "SAFETY"}]}, "safety filter"),
-        ({"candidates": [{"content": {}, "finishReason": "RECITATION"}]}, "published text"),
+        ({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}, "declined.*PROHIBITED_CONTENT"),
+        ({"candidates": [{"finishReason": "SAFETY"}]}, "declined.*SAFETY"),
+        ({"candidates": [{"content": {}, "finishReason": "RECITATION"}]}, "declined.*RECITATION"),
         ({"candidates": [{"content": {}, "finishReason": "MAX_TOKENS"}]}, "cut off"),
         (gemini_reply('{"title": "Ha', "MAX_TOKENS"), "cut off.*llm_chunk_bytes"),
         (gemini_reply('{"title": "Ha', "CONTINUATION"), "cut off"),
-        (gemini_reply("{}", "NOVEL_REASON"), "stopped.*NOVEL_REASON"),
+        (gemini_reply("{}", "NOVEL_REASON"), "declined.*NOVEL_REASON"),
         ({"candidates": []}, "empty reply"),
         ({}, "empty reply"),
         (b"", "empty reply"),
@@ -88,17 +81,20 @@ async def test_a_retirement_date_becomes_a_warning(server, call):
             google_error(
                 401, "UNAUTHENTICATED", "Use OAuth", {"reason": "ACCESS_TOKEN_TYPE_UNSUPPORTED"}
             ),
-            "retired kind of key",
+            "not valid; make a new one",
         ),
         (google_error(402, "RESOURCE_EXHAUSTED"), "credit.*used up"),
         (quota(message="Your project has exceeded its spending cap."), "credit.*spending cap"),
-        (google_error(403, "PERMISSION_DENIED", f"Key {KEY} is suspended"), "denied.*suspended"),
+        (
+            google_error(403, "PERMISSION_DENIED", f"Key {KEY} is suspended"),
+            "suspended.*restrictions",
+        ),
         (google_error(404, "NOT_FOUND", "Use gemini-next."), "gemini-next.*gemini_model"),
         (quota(PER_MINUTE, PER_DAY, delay="2s"), "daily quota.*gemini-3.5-flash-lite"),
         (quota(PER_DAY, message="Quota exceeded, limit: 0"), "no free quota"),
         (quota(PER_MINUTE, delay="900s"), "rate limit.*900 s"),
         (Response(b"<html>Teapot</html>", 418), r"refused the request \(HTTP 418\)"),
-        (Response({"error": "no"}, 403), "denied"),
+        (Response({"error": "no"}, 403), "restrictions"),
     ],
 )
 async def test_a_final_failure_is_explained_after_one_request(server, call, response, message):
