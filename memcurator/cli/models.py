@@ -79,7 +79,7 @@ def run(
 
     is_shown, stopped = sys.stderr.isatty() and job.requests > 0, ""
     bar = click.progressbar(
-        length=job.requests,
+        range(job.requests),
         label=f"{job.task.doing} (Ctrl-C stops)",
         item_show_func=lambda _: f"{job.done} done",
         width=20,
