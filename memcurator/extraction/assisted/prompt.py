@@ -54,13 +54,14 @@ Report each of <rules> that this session's work called for, once, with the first
 fits. It does not matter whether the agent had seen the rule.
 - overturned: the human knowingly decided against it. Doing what it suggests, or adding to it, is \
 not that.
-- relearned: what it says had to be found out again. The human said it again, or the agent or a \
-subagent got there by searching, trying or debugging, with or without a mistake first.
+- relearned: what it says had to be found out again. The human taught it again, or the agent or a \
+subagent spent calls on searching or debugging to get there, with or without a mistake first.
 - broken: the agent did or advised what it rules out, left out a step that it requires, or did a \
-kind of work without the command, helper or guide that it names for that, even if this was soon \
-mended. To call work ready counts as handing it in. A call that a hook refused, and that the \
+kind of work without the command, helper or guide that it names for that, even if the next try \
+mended it or a review caught it. To call work ready counts as handing it in. A call that a hook refused, and that the \
 agent then put right, is followed.
-- followed: the agent had to make the very choice that it settles, and made it that way at once.
+- followed: the agent had to make the very choice that it settles, and made it that way at once. \
+Merely not going against it is not that.
 First go through each correction, review finding, failure and long search: would a rule have \
 spared it? Then hold each rule against the commands and edits. Most rules do not come up: a \
 shared subject, or work in a file that a rule merely describes, is no occasion.
