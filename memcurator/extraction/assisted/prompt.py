@@ -58,8 +58,8 @@ not that.
 subagent spent calls on searching or debugging to get there, with or without a mistake first.
 - broken: the agent did or advised what it rules out, left out a step that it requires, or did a \
 kind of work without the command, helper or guide that it names for that, even if the next try \
-mended it or a review caught it. To call work ready counts as handing it in. A call that a hook refused, and that the \
-agent then put right, is followed.
+mended it or a review caught it. To call work ready counts as handing it in. A call that a hook \
+refused, and that the agent then put right, is followed.
 - followed: the agent had to make the very choice that it settles, and made it that way at once. \
 Merely not going against it is not that.
 First go through each correction, review finding, failure and long search: would a rule have \
