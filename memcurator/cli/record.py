@@ -68,9 +68,9 @@ def record(
             say(f'  turn {use.report.evidence.turn}: "{use.report.evidence.quote}"')
     elif kept.readings:
         say("".join(f"{home}: {said}.\n" for home, said in curator.overview(kept).items()))
-        width = max((len(it.rule.place) for it in tracks), default=0)
         for it in filter(lambda track: track.uses, tracks):
-            say(f"{it.strip:>13}  {it.rule.place:{width}}  {shorten(it.rule.text, 80)}")
+            say(f"{it.strip:>13}  {it.rule.place}: {it.summary}")
+            say(f"{'':15}{shorten(it.rule.text, 200)}")
         remark(f"\n{LEGEND}\nAdd a place for its quotes. --json lists the other rules too.")
     else:
         remark("The record is empty. `memcurator draft` fills it, and --read N adds old sessions.")

@@ -43,6 +43,8 @@ decisions, often as a hedged question. A later statement overrules an earlier on
 that were not chosen. Only role="human" is the developer's own voice. Give a repeated lesson \
 once. Keep a lesson to the scope that was given: what was said of one command, file or kind of \
 work is no rule for all, and leave given once is not given for good. \
+Steps that were asked for once are no standing workflow. State only what the session showed: \
+leave out a cause that was guessed, and any step or detail that you would have to fill in. \
 Never guess at a [redacted] value, and propose nothing about a [forgotten] one.
 
 You may be shown what the project knows: its <topics>, the <rules> that it had by this session, \

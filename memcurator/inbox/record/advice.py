@@ -70,31 +70,30 @@ class Advice:
         rule, slips = track.rule, track.open_slips
         if len(slips) < SLIPS:
             return None
-        added = [(*rule.when, *use.report.when)[-MAX_TRIGGERS:] for use in slips]
+        given = [use.report.when for use in slips]
+        given += [(trigger,) for when in given for trigger in when]
+        added = [(*rule.when, *when)[-MAX_TRIGGERS:] for when in given]
         stops = tuple(replace(it, stop=it.moment in ("runs", "edits")) for it in rule.when)
         options: list[Option] = []
-        reason = f"`memcurator triggers {rule.place}` asks a model for a trigger."
+        reason, worth = f"`memcurator triggers {rule.place}` asks a model for a trigger.", 40
         for label, ways in (("Add the trigger", added), ("Make it a stop", [stops])):
-            tempered = dict.fromkeys(map(self._backtest().tempered, ways))
-            tested = ((*self._tested(it, track), it) for it in tempered if it != rule.when)
-            _, met, when = max(tested, key=lambda it: (it[1] > 0, it[0]), default=(0, 0, ()))
-            if met:
+            tempered = [it for it in map(self._backtest().tempered, ways) if it != rule.when]
+            when = max(tempered, key=lambda each: self._tested(each, slips), default=())
+            if met := self._tested(when, slips)[0]:
                 options.insert(0, Option(label, triggering(rule, when, self._files)))
                 reason = f"This would have fired in {met} of those {len(slips)}."
-        worth = 0.93 + min(len(slips), 6) / 100 if options else 0.4
+                worth = 85 if self._backtest().run(when).fires_in_most else 93 + min(met, 6)
         reason = f"{_slipped(track)} {reason}"
-        return _proposal(rule, "Keeps being broken", reason, slips, options, worth)
+        return _proposal(rule, "Keeps being broken", reason, slips, options, worth / 100)
 
-    def _tested(self, when: When, track: Track) -> tuple[int, int]:
-        """Its worth, and how many slips it meets. It should fire at their turns, and only there."""
-        fired = self._backtest().run(when).fired
-        met = near = 0
-        for use in track.open_slips:
-            turns = [each.turn for each in fired if each.session in use.reading.sessions]
+    def _tested(self, when: When, slips: Sequence[Use]) -> tuple[int, int]:
+        """How many slips it meets; then whether it fires at their very turns, and nowhere else."""
+        result, met, near = self._backtest().run(when), 0, 0
+        for use in slips:
+            turns = [each.turn for each in result.fired if each.session in use.reading.sessions]
             met += bool(turns)
             near += any(abs(turn - use.report.evidence.turn) <= 3 for turn in turns)
-        elsewhere = len({each.session for each in fired}) - met
-        return 3 * met + near - elsewhere, met
+        return met, near - result.fired_in
 
     def _idle(self, track: Track) -> Proposal | None:
         rule, called = track.rule, {use.reading.id for use in track.uses}

@@ -14,7 +14,15 @@ from memcurator.text import count, estimated_tokens, wording
 STRIP_LENGTH = 12
 MARKS = {"overturned": "o", "broken": "x", "relearned": "r", "followed": "+"}  # the gravest first
 LEGEND = "+ followed  x broken  r learned again  o overturned  . not called for  | trigger set"
-STANDINGS = ("overturned", "broken", "followed", "never called for", "not looked at")
+STANDINGS = (
+    "overturned",
+    "broken",
+    "learned again",
+    "followed",
+    "never called for",
+    "not looked at",
+)
+_SLIPS = ("broken", "relearned")
 TOLD = {  # the most forceful last
     "": "nothing shows that the agent was told",
     "file": "it was in a file that the agent loads",
@@ -74,7 +82,7 @@ class Track(Struct, frozen=True):
 
     @property
     def slips(self) -> list[Use]:
-        return [use for use in self.uses if use.report.outcome in ("broken", "relearned")]
+        return [use for use in self.uses if use.report.outcome in _SLIPS]
 
     @property
     def open_slips(self) -> list[Use]:
@@ -84,12 +92,13 @@ class Track(Struct, frozen=True):
 
     @property
     def standing(self) -> str:
-        """One of the `STANDINGS`. To learn a rule again is a slip too, and counts as broken."""
+        """One of the `STANDINGS`."""
         if not (uses := self.uses):
             return "never called for" if self.looked else "not looked at"
         if uses[-1].report.outcome == "overturned" and not uses[-1].is_answered:
             return "overturned"
-        return "broken" if self.slips else "followed"
+        outcomes = {use.report.outcome for use in uses}
+        return _spoken(next((each for each in _SLIPS if each in outcomes), "followed"))
 
     @property
     def strip(self) -> str:
@@ -138,10 +147,11 @@ def overview(tracks: Sequence[Track], outdated: set[str], at_start: set[str]) ->
         uncalled = (track.rule for track in its if track.standing == "never called for")
         cost = sum(estimated_tokens(it.text) for it in uncalled if (it.file or it.id) in at_start)
         notes = {"never called for": f" (about {cost:,} tokens at each start)" if cost else ""}
-        order = ("followed", "broken", "overturned", "outdated", *STANDINGS[3:])
+        order = ("followed", *STANDINGS[:3], "outdated", *STANDINGS[4:])
         parts = (f"{counts[each]:,} {each}{notes.get(each, '')}" for each in order if counts[each])
         sessions = count(len({each.id for track in its for each in track.looked}), "session")
-        said[home] = f"{count(len(its), 'rule')} over {sessions}: {', '.join(parts)}"
+        unloaded = "" if home in at_start or not its[0].rule.file else ", not loaded at their start"
+        said[home] = f"{count(len(its), 'rule')} over {sessions}{unloaded}: {', '.join(parts)}"
     return said
 
 
