@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from glob import glob
 from pathlib import Path
 
 from memcurator.known_agents import agent_folder
@@ -49,6 +48,8 @@ def opencode(found: Gatherer) -> None:
 
 
 def _named_in(settings: Path, folders: list[Path]) -> Iterator[Path]:
+    from glob import glob  # no hook needs it
+
     for pattern in map(os.path.expanduser, json_in(settings)["instructions"].texts):
         for folder in folders:
             yield from sorted(folder / it for it in glob(pattern, root_dir=folder, recursive=True))
