@@ -69,7 +69,9 @@ def opening(text: str, limit: int) -> str:
         while limit > end and text[limit - 1].isascii() and text[limit - 1] not in ",;":
             limit -= 1
         end = limit
-    return text[: _before_secret(text, line_end + 1, end)].rstrip()
+    if end > line_end:
+        end = _before_secret(text, line_end + 1, end)
+    return text[:end].rstrip()
 
 
 def _before_secret(text: str, line_start: int, end: int) -> int:

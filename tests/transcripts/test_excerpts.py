@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from memcurator import text as texts
@@ -77,6 +79,20 @@ def test_what_redaction_would_hide_does_not_show_wherever_the_cut_falls(form, se
         at_head = "x " * ((300 - shift) // 2) + form + " y" * 200
         at_tail = FILLER * 40 + f"{form}\n" + "y" * (148 - shift)
         assert secret not in redact(excerpt(at_head, 450)) + redact(excerpt(at_tail, 450))
+
+
+def test_a_cut_may_fall_before_a_line_that_has_a_secret_and_no_space():
+    first = "x" * 55
+    assert opening(f"{first}\npostgres://ann:{'Zebra-91-' * 5}@db/shop and so on", 100) == first
+
+
+def test_any_text_can_be_cut_anywhere():
+    chance = random.Random(0)
+    pieces = ["word", " ", "\n", "x" * 30, "/home/ann/shop", "\x1b[1m", "é", "PASSWORD=Zebra-91"]
+    for _ in range(500):
+        text, limit = "".join(chance.choices(pieces, k=40)), chance.randrange(20, 120)
+        assert text.startswith(kept := opening(text, limit))
+        assert len(kept) <= limit
 
 
 def test_a_no_break_space_reads_as_a_space():
