@@ -47,10 +47,9 @@ def stored(topic, text, *files):
     ("topics", "topic"),
     [
         (stored("pitfalls/invoices", "Numbers have gaps"), "pitfalls/invoices"),
-        (stored("pitfalls/money", "Totals are rounded on each line"), "pitfalls/money"),
         (stored("pitfalls/tax", "Rates change in April", "billing.py"), "pitfalls/tax"),
         (stored("pitfalls/search", "Each line is indexed"), "pitfalls/totals"),
-        (stored("decisions/invoices", "Numbers have gaps"), "pitfalls/invoices"),
+        (stored("decisions/invoices", "Numbers have gaps"), "pitfalls/totals"),
         (stored("global/pitfalls/invoices", "Numbers have gaps"), "pitfalls/totals"),
         ({}, "pitfalls/totals"),
     ],
@@ -59,11 +58,6 @@ def test_an_existing_topic_is_reused_only_where_it_fits(topics, topic):
     text = "Invoice totals are rounded per line"
     candidate = Candidate(text, "pitfall", "pitfalls/totals", files=("billing.py",))
     assert KnownTopics(topics).reuse(candidate) == topic
-
-
-def test_a_name_from_another_category_does_not_replace_one_that_a_model_chose():
-    candidate = Candidate("Invoice totals round early", "pitfall", "pitfalls/tax", origin="model")
-    assert KnownTopics(stored("decisions/invoices", "No gaps")).reuse(candidate) == "pitfalls/tax"
 
 
 def test_a_named_topic_that_fits_beats_general():

@@ -17,7 +17,7 @@ def sessions(shop, *commands, hours_ago=9, told=None):
         id = f"s{hours_ago}-{number}"
         shop.session(id, hours_ago - number / 10, command)
         for route, entry in (told or {}).items():
-            SessionLog(shop.curator.home, "claude-code", id, "").add(route, "runs", [entry])
+            SessionLog(shop.curator.home, "claude-code", id, "shop").add(route, "runs", [entry])
 
 
 def test_a_line_that_is_broken_twice_gets_the_trigger_that_meets_both_slips(shop):

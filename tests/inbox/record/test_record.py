@@ -104,7 +104,7 @@ def test_a_slip_says_whether_it_had_a_trigger_and_was_told(shop, home):
     shop.draft({LINT: "broken"})
     shop.write(Edit(id, when=(Trigger(runs="git push*"),)))
     shop.session("after", -1)
-    SessionLog(home, "claude-code", "after", "").add("trigger", "runs", [id])
+    SessionLog(home, "claude-code", "after", "shop").add("trigger", "runs", [id])
     shop.draft({LINT: "broken"})
     track = shop.track(LINT)
     assert track.strip == "x|x"
