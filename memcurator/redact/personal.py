@@ -9,7 +9,9 @@ from memcurator.redact.detector import AFTER_ESCAPE, Detector, Found, compiled, 
 _LETTER = r"\wÀ-ӿ"  # with accented Latin, Greek and Cyrillic
 
 _EMAIL = (
-    rf"(?<![{_LETTER}.+%-])(?!(?:git|hg|no-?reply)@)[{_LETTER}][{_LETTER}.+%-]{{0,63}}+"
+    # In JSON a line break is `\n`, whose letter is no part of what follows: `\n@app.route`.
+    rf"(?:(?<![{_LETTER}.+%-])(?!(?<=\\)[nrt])|(?<=\\[nrt]))"
+    rf"(?!(?:git|hg|no-?reply)@)[{_LETTER}][{_LETTER}.+%-]{{0,63}}+"
     r"@(?!v?\d+\.(?:\d|x\b)|v?\d\d?\.|\dx\.)"  # not pkg@1.2.3-beta, node@20.lts or icon@2x.png
     rf"(?:[{_LETTER}-]{{1,63}}+\.){{1,8}}(?!(?:service|timer|socket|js|ts|json|ya?ml)\b)"
     r"[A-Za-z]{2,24}+(?![\d(]|:[\w~/]|\.\w)"

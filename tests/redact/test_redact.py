@@ -234,3 +234,8 @@ def test_bank_and_social_security_numbers_are_hidden():
 def test_personal_data_can_be_kept_while_secrets_go():
     text = "Ask ann@shop.io, see /home/ann/notes, DB_PASSWORD="
     assert redact_secrets(f"{text}hunter22") == f"{text}[redacted password]"
+
+
+def test_an_escaped_line_break_is_no_part_of_an_address():
+    assert redact(r'"import x\n@bp.route\n@RULES.md"') == r'"import x\n@bp.route\n@RULES.md"'
+    assert redact(r'"Ask:\nkim@acme.io"') == r'"Ask:\n[redacted email]"'
