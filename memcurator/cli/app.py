@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from memcurator.cli.common import project_folder, project_option
+from memcurator.cli.common import project_folder, project_option, say
 from memcurator.cli.sessions import read_transcript, session_option
 from memcurator.config import Provider
 from memcurator.errors import MemcuratorError
@@ -71,10 +71,13 @@ def demo() -> None:
       memcurator demo
     """
     from memcurator.demo import demo_curator
+    from memcurator.demo.agent import play
 
     _require_terminal()
-    with demo_curator(answer_seconds=1.5) as curator:  # long enough to see the progress
+    with demo_curator(answer_seconds=0.7) as curator:  # long enough to see the progress
         _run(curator)
+        for line in play(curator.checkout.root):
+            say(line)
 
 
 def open_app(curator: "Curator", imported: "list[Proposal]") -> None:

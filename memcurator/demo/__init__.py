@@ -10,8 +10,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from memcurator import clock
-from memcurator.answers import answering
+from memcurator import clock, git
 from memcurator.config import save_setting
 from memcurator.curator import Curator
 from memcurator.demo.model import SampleModel
@@ -33,23 +32,31 @@ _KEPT = (
 @contextmanager
 def demo_curator(answer_seconds: float = 0) -> Iterator[Curator]:
     samples = tomllib.loads(Path(__file__).with_name("samples.toml").read_text(encoding="utf-8"))
-    sessions = samples["sessions"]
-    answers = {each["turns"][0][1]: each["answer"] for each in sessions if "answer" in each}
     with tempfile.TemporaryDirectory(prefix="memcurator-demo-") as scratch:
         home = Path(scratch).resolve()
         project = home / "billing-api"
-        for name, text in samples["files"].items():
-            (project / name).parent.mkdir(parents=True, exist_ok=True)
-            (project / name).write_text(text, encoding="utf-8")
-        for session in sessions:
+        for session in samples["sessions"]:
             record(session, home, project)
-        with _living_in(home), _offering(SampleModel(answers, answer_seconds)):
+        with _living_in(home), _offering(SampleModel(samples, answer_seconds)):
+            for commit in samples["commits"]:
+                _commit(project, commit)
             curator = Curator(project)
             for batch in samples["stored"]:
                 _store(curator, batch)
-            with answering(curator.home) as given:
-                given.offered_setup = True
             yield curator
+
+
+def _commit(project: Path, commit: dict[str, Any]) -> None:
+    """Without git the files are there all the same, and only verifying has nothing to go by."""
+    when = clock.now() - timedelta(commit["days_ago"])
+    for name, text in commit["files"].items():
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).write_text(text, encoding="utf-8")
+        os.utime(project / name, (when.timestamp(),) * 2)
+    os.environ["GIT_COMMITTER_DATE"] = os.environ["GIT_AUTHOR_DATE"] = when.isoformat()
+    author = ("-c", "user.name=Sample", "-c", "user.email=sample@example.com")
+    for command in (["init"], ["add", "--all"], [*author, "commit", "-m", commit["message"]]):
+        git.output(project, *command)
 
 
 def _store(curator: Curator, batch: dict[str, Any]) -> None:

@@ -2,30 +2,52 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
+import re
 from typing import Any
 
 from memcurator.llm.protocol import Alive, Client, ModelError, Reply, Request
+
+Json = dict[str, Any]
 
 
 class SampleModel(Client):
     label = name = "sample answers"
     destination = "A stand-in for a model, which plays back sample answers"
     notice = (
-        "Outside the demo, this list offers Gemini, Claude Code, Codex or Gemini CLI, whichever "
-        "you have. That sends your sessions to its vendor and spends your quota there."
+        "This is the demo: nothing is sent. Outside it, you are offered the models that you have. "
+        "When you quit, a sample agent runs into the rules that you approved."
     )
 
-    def __init__(self, answers: Mapping[str, object], seconds: float) -> None:
-        """`answers` are found by their session's opening words, and each takes `seconds`."""
-        self._answers, self._seconds = answers, seconds
+    def __init__(self, samples: Json, seconds: float) -> None:
+        self._samples, self._seconds = samples, seconds
 
-    def body(self, request: Request) -> dict[str, Any]:
+    def body(self, request: Request) -> Json:
         return {"instructions": request.instructions, "prompt": request.content}
 
     async def send(self, request: Request, alive: Alive) -> Reply:
         await asyncio.sleep(self._seconds)
-        for opening, answer in self._answers.items():
-            if opening in request.content:
-                return Reply(json.dumps(answer))
-        raise ModelError("the demo has sample answers only for drafting its own sessions")
+        for session in self._samples["sessions"]:
+            if "answer" in session and session["turns"][0][1] in request.content:
+                return Reply(json.dumps(_draft(session["answer"], request.content)))
+        for field in {"verdicts", "rules"} & request.schema["properties"].keys():
+            return Reply(json.dumps({field: _by_rule(self._samples[field], request.content)}))
+        raise ModelError("the demo has no sample answer to this")
+
+
+def _draft(answer: Json, request: str) -> Json:
+    """A sample names a rule by its words, and the request by the id that stands before them."""
+    reports = [
+        report | {"rule": shown[1]}
+        for report in answer.get("reports", ())
+        if (shown := re.search(rf"^(\w+) .*{re.escape(report['rule'])}", request, re.MULTILINE))
+    ]
+    return answer | {"reports": reports}
+
+
+def _by_rule(samples: list[Json], request: str) -> list[Json]:
+    """The first sample whose `about` is in a rule's words answers for that rule."""
+    rules = json.loads(request[request.index("{") : request.rindex("}") + 1])["rules"]
+    return [
+        next(each for each in samples if each["about"] in rule["rule"]) | {"id": rule["id"]}
+        for rule in rules
+    ]

@@ -45,8 +45,9 @@ def _claude_code(session: Json, cwd: str) -> Iterator[Json]:
 
 def _anthropic_messages(turns: list[list[str]]) -> Iterator[tuple[str, Json]]:
     for number, (speaker, text, *output) in enumerate(turns):
-        if speaker == "shell":
-            call = {"id": f"call-{number}", "name": "Bash", "input": {"command": text}}
+        if output:
+            tool, field = ("Bash", "command") if speaker == "shell" else ("Edit", "file_path")
+            call = {"id": f"call-{number}", "name": tool, "input": {field: text}}
             yield "assistant", {"type": "tool_use"} | call
             yield "user", {"type": "tool_result", "tool_use_id": call["id"], "content": output[0]}
         else:
