@@ -16,39 +16,37 @@ from unittest.mock import patch
 
 import resvg_py
 from PIL import Image
+from rich.console import Console
 from textual.pilot import Pilot
 
 from memcurator.demo import demo_curator
+from memcurator.demo.agent import play
 from memcurator.tui.app import CuratorApp
+from memcurator.tui.dialogs.base import REACTION_SECONDS, Dialog
 
 FOLDER = Path(__file__).resolve().parent.parent / "screenshots"
 NOW = datetime(2026, 12, 24, 17, 2, tzinfo=UTC)
 WIDE, NARROW = (120, 32), (80, 24)
 
-DRAFTED = "enter"  # the answer to the first question
-TO_CONFLICT = f"{DRAFTED} enter space"
-DECIDED = f"{TO_CONFLICT} space 2 space space space space"
-WRITTEN = f"{DECIDED} c enter"
+QUEUE = "enter y"  # yes to a model, and yes to verifying
+DECIDED = f"{QUEUE} space space space"
+WRITTEN = f"{DECIDED} c enter escape"
 # A picture's name, then its window, its theme and the keys that lead to it.
 STILLS = {
     "first-run": (WIDE, "dark", ""),
-    "inbox": (WIDE, "dark", DRAFTED),
-    "review": (WIDE, "dark", TO_CONFLICT),
-    "review-80x24": (NARROW, "dark", TO_CONFLICT),
-    "editor-80x24": (NARROW, "dark", f"{DRAFTED} enter e"),
-    "transcript": (WIDE, "dark", f"{TO_CONFLICT} enter"),
+    "inbox": (WIDE, "dark", f"{QUEUE} 1"),
+    "review": (WIDE, "dark", QUEUE),
+    "review-80x24": (NARROW, "dark", QUEUE),
+    "outdated": (WIDE, "dark", f"{QUEUE} j"),
+    "conflict": (WIDE, "dark", f"{QUEUE} j j j j j"),
     "preview": (WIDE, "dark", f"{DECIDED} c"),
     "changelog": (WIDE, "dark", f"{WRITTEN} L tab"),
-    "backlog": (WIDE, "dark", f"{DRAFTED} b"),
     "memory": (WIDE, "dark", f"{WRITTEN} 3 n"),
-    "sessions": (WIDE, "dark", f"{WRITTEN} 4 / w e b h o o k enter j"),
-    "history": (WIDE, "dark", f"{WRITTEN} 5"),
-    "audit": (WIDE, "dark", "escape 6 n"),
-    "help": (WIDE, "dark", f"{DRAFTED} enter ?"),
-    "theme-light": (WIDE, "light", TO_CONFLICT),
-    "theme-high-contrast": (WIDE, "high-contrast", TO_CONFLICT),
-    "theme-terminal": (WIDE, "terminal", TO_CONFLICT),
+    "audit": (WIDE, "dark", f"{QUEUE} 6 enter n"),
+    "record": (WIDE, "dark", f"{QUEUE} 6 O"),
+    "theme-light": (WIDE, "light", QUEUE),
 }
+STORY = ("", "enter", "y", "space", "space", "space c", "enter")
 
 
 @contextmanager
@@ -76,11 +74,11 @@ async def press(pilot: Pilot[None], *keys: str) -> None:
         await (pilot.press(key) if key else pilot.pause())
         while not all(worker.is_finished for worker in pilot.app.workers):
             await pilot.pause(0.02)
-        await pilot.pause()
+        await pilot.pause(REACTION_SECONDS if isinstance(pilot.app.screen, Dialog) else None)
 
 
-def picture(app: CuratorApp) -> Image.Image:
-    svg = app.export_screenshot(title="memcurator").replace("Fira Code", "DejaVu Sans Mono")
+def picture(svg: str) -> Image.Image:
+    svg = svg.replace("Fira Code", "DejaVu Sans Mono")
     return Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=svg))))
 
 
@@ -88,31 +86,27 @@ async def still(name: str, size: tuple[int, int], theme: str, keys: str) -> None
     with fixed_demo(theme) as app:
         async with app.run_test(size=size) as pilot:
             await press(pilot, *keys.split())
-            picture(app).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(
-                FOLDER / f"{name}.png", optimize=True
-            )
+            picture(app.export_screenshot(title="memcurator")).convert("RGB").quantize(
+                256, Image.Quantize.FASTOCTREE
+            ).save(FOLDER / f"{name}.png", optimize=True)
 
 
 async def animation() -> None:
+    """From the first question to a commit that is stopped, and then goes through."""
+    width, height = 110, 30
     with fixed_demo() as app:
-        async with app.run_test(size=(110, 30)) as pilot:
-            frames = []
-            for key in _review_keys(app):
-                await press(pilot, *key.split())
-                frames.append(picture(app).convert("RGB"))
-    frames[0].save(FOLDER / "review.gif", append_images=frames[1:], duration=2200, loop=0)
-
-
-def _review_keys(app: CuratorApp) -> Iterator[str]:
-    """Approve everything, replace what conflicts, and write."""
-
-    def is_conflict() -> bool:
-        return "conflict" in app.opened.warnings(app.main.subject) if app.main.in_hand else False
-
-    yield from ("", DRAFTED, "enter")
-    while "All decided" not in app.main.status.content.plain:
-        yield from ("space", "2") if is_conflict() else ("space",)
-    yield from ("c", "enter", "L tab")
+        async with app.run_test(size=(width, height)) as pilot:
+            screens = []
+            for keys in STORY:
+                await press(pilot, *keys.split())
+                screens.append(app.export_screenshot(title="memcurator"))
+        terminal = Console(width=width, record=True, file=io.StringIO(), highlight=False)
+        lines = "\n".join(play(app.curator.checkout.root)).split("\n")
+        terminal.print("\n".join([*lines, *[""] * (height - len(lines))]), markup=False)
+        screens.append(terminal.export_svg(title="memcurator"))
+    first, *rest = (picture(svg).convert("RGB") for svg in screens)
+    seconds = [3000] * len(rest) + [7000]
+    first.save(FOLDER / "review.gif", append_images=rest, duration=seconds, loop=0)
 
 
 if __name__ == "__main__":

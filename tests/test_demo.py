@@ -2,28 +2,30 @@ import os
 import shutil
 
 from memcurator.demo import demo_curator
-from memcurator.inbox.drafting import Drafting
+from memcurator.demo.agent import play
+from memcurator.tui.app import CuratorApp
+from scripts.screenshots import DECIDED, press
 from tests.sessions import PNPM, write_session
 
 
-async def test_the_demo_drafts_from_samples_and_touches_nothing(repo, home, monkeypatch):
+async def test_the_demo_tells_its_whole_story_and_touches_nothing(repo, home, monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "dummy")
     write_session(repo, PNPM)
     with demo_curator() as curator:
         assert "GEMINI_API_KEY" not in os.environ
-        provider, answer = curator.consent().in_app()
-        inbox = curator.inbox(everywhere=True)
-        inbox.refresh()
-        drafts = [each.result for each in await curator.job(Drafting(inbox), provider).run()]
-        rows = inbox.rows()
-        opened = curator.reviews().open_kept(rows[0].session.key)
-        flags = {flag for item in opened.review.shown() for flag in opened.warnings(item)}
-    assert answer == "unasked"
-    assert [len(draft.by_model) for draft in drafts] == [5, 2, 2]  # every quote is real
-    assert {draft.model for draft in drafts} == {"sample answers"}
-    assert {"duplicate", "conflict"} <= flags
-    assert {row.project for row in rows} == {"billing-api"}
-    assert not (home.data.exists() or curator.checkout.root.exists())
+        root, app = curator.checkout.root, CuratorApp(curator)
+        assert "Nothing stopped that commit" in "\n".join(play(root))
+        async with app.run_test() as pilot:
+            await press(pilot, *DECIDED.split(), "c", "enter", "enter", "enter")
+        drafts = list(curator.inbox(everywhere=True).drafts())
+        assert sorted(len(draft.by_model) for draft in drafts) == [0, 0, 2, 2, 4]  # no quote failed
+        assert "due 14 days" in (root / "CLAUDE.md").read_text()
+        assert "Store money as integer cents, never as floats." in curator.context()
+        assert "memcurator" in (root.parent / ".claude/settings.json").read_text()
+        *_, commit, stopped, check, _, again, last = play(root)
+    assert "STOPPED" in stopped
+    assert ("make check" in check, again, last.strip()) == (True, commit, "goes through")
+    assert not (home.data.exists() or root.exists())
     assert os.environ["GEMINI_API_KEY"] == "dummy"
 
 

@@ -1,6 +1,7 @@
 """A sample agent at work. Its calls are made up; the hook that answers them is the real one."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -18,10 +19,10 @@ _AFTER_A_STOP = [("Bash", {"command": "make check"}), _COMMIT]
 def play(project: Path) -> Iterator[str]:
     """What happens, as lines to print."""
     yield "A sample agent's next session, with the memory that you have just written:\n"
-    calls, was_stopped = list(_CALLS), False
+    calls, session, was_stopped = list(_CALLS), f"sample-{os.urandom(4).hex()}", False
     while calls:
         tool, arguments = calls.pop(0)
-        reply = _before(tool, arguments, project)
+        reply = _before(tool, arguments, session, project)
         yield f"agent       {arguments.get('command') or 'edits ' + arguments['file_path']}"
         if reason := reply.get("permissionDecisionReason"):
             yield _told("STOPPED", reason)
@@ -34,9 +35,9 @@ def play(project: Path) -> Iterator[str]:
         yield "\nNothing stopped that commit. Run the demo again, and approve the rule at the top."
 
 
-def _before(tool: str, arguments: dict[str, str], project: Path) -> dict[str, str]:
+def _before(tool: str, arguments: dict[str, str], session: str, project: Path) -> dict[str, str]:
     call = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
-    payload = json.dumps({"session_id": "sample", "cwd": str(project)} | call)
+    payload = json.dumps({"session_id": session, "cwd": str(project)} | call)
     hook = [sys.executable, "-m", "memcurator", "hook", "tool", "--agent", "claude-code"]
     said = subprocess.run(hook, input=payload, capture_output=True, encoding="utf-8").stdout
     return dict(json.loads(said or "{}").get("hookSpecificOutput", {}))
