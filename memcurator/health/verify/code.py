@@ -33,7 +33,7 @@ _GENERATED = re.compile(r"(?:[.-]lock(?:\.\w+|b)?|\.(?:sum|min\.\w+|map|svg|snap
 _PROSE = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc", "rules")
 _ONLY_WORDS = bytes(it if it > 127 or chr(it).isalnum() or it == 95 else 32 for it in range(256))
 _APART = bytes(it if it > 127 or chr(it).isalnum() or it == 10 else 32 for it in range(256))
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_HUMP = re.compile(r"[A-Z](?<=[a-z0-9][A-Z])")
 _SHORTEST_STEM = 4
 _COMMON = 0.3  # a word in more of the files than this does not help to choose among them
 MANY_FILES = 12
@@ -115,7 +115,7 @@ class Code:
 
     def weights(self, text: str) -> dict[str, float]:
         """Its words, cut to what their inflections share. The rarer here, the heavier."""
-        telling = sorted(set(words(f"{text} {_HUMP.sub(' ', text)}")) - STOP_WORDS)
+        telling = sorted(set(words(f"{text} {_apart(text)}")) - STOP_WORDS)
         stems = (word[: Prefix.similarity(word, stem(word))] for word in telling)
         cut = (
             it if len(it) >= _SHORTEST_STEM else word
@@ -193,7 +193,7 @@ class Page:
 
 
 def _searchable(text: str) -> str:
-    apart = _HUMP.sub(" ", text).lower().encode(errors="replace").translate(_APART).decode()
+    apart = _apart(text).lower().encode(errors="replace").translate(_APART).decode()
     pairs = zip(text.lower().split("\n"), apart.split("\n"), strict=True)
     return "".join([f"{line} {words} \n" for line, words in pairs])
 
@@ -216,6 +216,11 @@ def is_test(path: str) -> bool:
     return bool(re.search(r"(?:^|[/._-])(?:tests?|specs?|fixtures?)[/._-]", path))
 
 
+def _apart(text: str) -> str:
+    """`openPool` as `open Pool`."""
+    return _HUMP.sub(lambda hump: " " + hump[0], text)
+
+
 def _as_sought(word: str) -> str:
     """A stem is the beginning of a word, and a short word is all of one."""
     return word if not word.isascii() else f" {word}" + " " * (len(word) < _SHORTEST_STEM)
@@ -228,4 +233,4 @@ def _plain_words(text: str) -> str:
 def _vocabulary(text: str) -> set[str]:
     """Each name whole, and its parts."""
     names = _plain_words(text)
-    return {*names.lower().split(), *words(_HUMP.sub(" ", names))}
+    return {*names.lower().split(), *words(_apart(names))}

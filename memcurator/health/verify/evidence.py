@@ -149,32 +149,26 @@ class Gatherer:
 
     def _evidence(self, search: _Search, earlier: dict[str, bytes]) -> Evidence:
         excerpts = list(map(self._excerpt, islice(_varied(search.found, 2), EXCERPTS)))
-        gone = (
-            each
-            for path, data in earlier.items()
-            for each in self._gone(path, data, search.weights)
-        )
-        score, removed = max(gone, default=(0, None))
-        if removed and score >= search.found[0].score / 4:
-            excerpts.insert(2, removed)
+        excerpts[2:2] = self._gone(search, earlier)
         shown = {each.path for each in excerpts}
         others = dict.fromkeys(each.path for each in search.found if each.path not in shown)
         return Evidence(self.names.facts(search.cited), excerpts, list(others)[:4])
 
-    def _gone(self, path: str, data: bytes, weights: Weights) -> Iterator[tuple[float, Excerpt]]:
-        """The most telling lines that the file has lost since the rule was written."""
-        before, now = code.as_text(data), self._code.text(path)
-        if before and before != now and code.may_be_sent(path, before):
-            page = code.Page(path, before)
-            kept = set(map(str.strip, now.split("\n")))
-            gone = {at for at, line in enumerate(page.lines) if line.strip() not in kept}
-            for each in islice(page.passages(weights, gone), 1):
-                near = _safe(page, range(max(each.best - 2, 0), each.best + 4)).split("\n")
-                text = "\n".join(line for line in near if line.strip() not in kept)
-                yield (
-                    each.score,
-                    Excerpt(f"{path}, lines REMOVED since the rule was written", path, text),
-                )
+    def _gone(self, search: _Search, earlier: dict[str, bytes]) -> list[Excerpt]:
+        """The most telling lines that these files have lost since the rule was written, if any."""
+        found = []
+        for path, data in earlier.items():
+            before, now = code.as_text(data), self._code.text(path)
+            if before and before != now and code.may_be_sent(path, before):
+                page, kept = code.Page(path, before), set(map(str.strip, now.split("\n")))
+                gone = {at for at, line in enumerate(page.lines) if line.strip() not in kept}
+                found += [(it, page, kept) for it in islice(page.passages(search.weights, gone), 1)]
+        if not (found := [it for it in found if it[0].score >= search.found[0].score / 4]):
+            return []
+        best, page, kept = max(found, key=lambda each: each[0][:2])
+        near = _safe(page, range(max(best.best - 2, 0), best.best + 4)).split("\n")
+        text = "\n".join(line for line in near if line.strip() not in kept)
+        return [Excerpt(f"{page.path}, lines REMOVED since the rule was written", page.path, text)]
 
     def _excerpt(self, passage: Passage) -> Excerpt:
         path, span = passage.path, passage.lines
