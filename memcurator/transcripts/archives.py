@@ -21,7 +21,7 @@ _EXPORT = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$")
 _CLUTTER = re.compile(r"^__MACOSX/|/$")
 _FAULTS = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error),
-    *(EOFError, NotImplementedError, ValueError, OverflowError),
+    *(EOFError, NotImplementedError, ValueError, OverflowError, OSError),
 )
 
 
@@ -32,19 +32,18 @@ def read_members(
         with source.open() as file, zipfile.ZipFile(file) as archive:
             members = _chosen(archive, source)
             done, total = 0, sum(member.file_size for member in members)
-            if total > packing.allowance(source.size):
-                raise packing.too_large(source.name, source.size)
+            packing.check_size(source.name, source.size, total)
             for member in members:
                 name = f"{one_line(member.filename)} in {source.name}"
-                opener = partial(archive.open, member)
-                part = Source(name, opener, member.file_size, packed_size=member.compress_size)
+                part = Source(name, partial(archive.open, member), member.file_size)
+                part.packed_size = member.compress_size
                 part.wanted, part.with_calls = source.wanted, source.with_calls
                 part.progress = _share(source, done, total)
                 with suppress(NotATranscript):
                     for transcript in read(part):
                         yield transcript
-                        _pass_on_warnings(part, source)
-                _pass_on_warnings(part, source)
+                        source.warn_as(part)
+                source.warn_as(part)
                 done += member.file_size
     except _FAULTS as error:
         raise MemcuratorError(
@@ -62,8 +61,3 @@ def _chosen(archive: zipfile.ZipFile, source: Source) -> list[zipfile.ZipInfo]:
 
 def _share(source: Source, before: int, total: int) -> Progress:
     return lambda done, _: source.report(source.size * (before + done) // max(total, 1))
-
-
-def _pass_on_warnings(part: Source, source: Source) -> None:
-    for warning in part.warnings:
-        source.warn(f"{part.name}: {warning}")

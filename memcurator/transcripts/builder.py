@@ -73,7 +73,8 @@ class Builder:
 
     def add(self, role: Role, text: str, kind: TurnKind = "") -> None:
         if (role != "injected" or kind) and CONTEXT_TAG in text:
-            text = self._without_our_memory(text)
+            text, ours = own_memory.split(text)
+            self.add("injected", "\n".join(ours))
         if role != "agent" and role != "human":
             is_long = kind or role == "thought"
             text = self._aside(text, LONG_ASIDE_CHARS if is_long else INJECTED_CHARS)
@@ -189,10 +190,6 @@ class Builder:
         """Leave turns out of the result. Positions stay valid."""
         self._dropped.update(positions)
 
-    def live(self) -> list[Turn]:
-        dropped = self._dropped
-        return [turn for turn in self.turns if turn.index not in dropped] if dropped else self.turns
-
     def _append(
         self, role: Role, text: str, kind: TurnKind, tool: str = "", paths: tuple[str, ...] = ()
     ) -> None:
@@ -212,13 +209,8 @@ class Builder:
         self._aside_room -= len(text)
         return text
 
-    def _without_our_memory(self, text: str) -> str:
-        text, taken = own_memory.split(text)
-        self.add("injected", "\n".join(taken))
-        return text
-
     def finish(self, format_name: str, path: str) -> Transcript:
-        turns = self.live()
+        turns = [turn for turn in self.turns if turn.index not in self._dropped]
         if self.by_program:
             self.kind = "headless"
             turns = [replace(t, role="injected") if t.role == "human" else t for t in turns]
@@ -256,8 +248,7 @@ def _number(turns: list[Turn], lineage: str) -> None:
     """Close the gaps that dropped turns left, and anchor by content the turns that have no id."""
     repeats: Counter[str] = Counter()
     for index, turn in enumerate(turns):
-        if turn.index != index:
-            force_setattr(turn, "index", index)
+        force_setattr(turn, "index", index)
         if not turn.anchor:
             words = turn.text.partition("\n")[0] if turn.role == "tool" else turn.text
             anchor = fingerprint(lineage, turn.role, words)

@@ -1,26 +1,31 @@
-"""JSON that is not one object a line. The items of an outer array are streamed one by one."""
+"""JSON that is damaged, or not one object a line. An outer array's items are streamed."""
 
 import codecs
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
 from memcurator.errors import MemcuratorError
 from memcurator.transcripts import source as limits
 from memcurator.transcripts.source import LENIENT, Source
 
 MAX_FAULTS = 1000
+MAX_RESTARTS = 100
 LONGEST_TOKEN = 16  # a fault this near the end of what has been read may be only a cut
 
+# Slower than msgspec, but it takes lone surrogates, NaN and raw control characters.
 _DECODER = json.JSONDecoder(strict=False)
 _CONTENT = re.compile(r"[^\s,\[\]\0\x1a\x1e\ufeff]")
+_RECORD_START = re.compile(r'\{\s*"')
 _INDENT = re.compile(r"[ \t]*")
 _STRUCTURE = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|[{}\[\],]', re.DOTALL)
 
 
 def objects(source: Source) -> Iterator[object]:
     """Each outermost object. A damaged one is skipped; of a lone one, the start is kept."""
-    window = _Window(source)
+    window = _Window(source.name, codecs.iterdecode(source.chunks(), "utf-8", LENIENT))
     found = faults = 0
     while window.seek(_CONTENT):
         try:
@@ -32,18 +37,39 @@ def objects(source: Source) -> Iterator[object]:
             faults += 1
             if faults > MAX_FAULTS:
                 raise MemcuratorError(f"{source.name} is not valid JSON: {error}") from None
-            yield from _recover(window, source, getattr(error, "pos", window.position), not found)
+            fault = getattr(error, "pos", window.position)
+            line, start = window.line_of(fault), window.text[window.position : fault]
+            if window.seek(window.next_sibling()):
+                source.lose(line, "not valid JSON")
+                continue
+            source.warn(f"the JSON is damaged or cut short at line {line}; the rest was not read")
+            if not found:
+                yield from _closed(start)
 
 
-def _recover(window: "_Window", source: Source, fault: int, is_first: bool) -> Iterator[object]:
-    line = window.line_of(fault)
-    start = window.text[window.position : fault]
-    if window.seek(window.next_sibling()):
-        source.lose(line, "not valid JSON")
-        return
-    source.warn(f"the JSON is damaged or cut short at line {line}; the rest was not read")
-    if is_first and start:
-        yield from _closed(start)
+def salvage(line: bytes, number: int, source: Source) -> Iterator[object]:
+    """The whole records of a line that is not exactly one."""
+    window = _Window(source.name, iter([line.decode(errors=LENIENT)]))
+    try:
+        while window.seek(_CONTENT):
+            yield window.take_object()
+    except RecursionError:
+        source.lose(number, "nested too deeply")
+    except ValueError:
+        source.lose(number, "not valid JSON" if line.endswith(b"\n") else "half-written")
+        yield from _appended_record(window.text, window.position + 1)
+
+
+def _appended_record(line: str, position: int) -> Iterator[object]:
+    """A writer that died mid-record leaves the next writer's record at the end of its line."""
+    for start in islice(_RECORD_START.finditer(line, position), MAX_RESTARTS):
+        with suppress(ValueError, RecursionError):
+            value, end = _DECODER.raw_decode(line, start.start())
+            if not line[end:].strip(" ,\t\r\n\0"):
+                # Unless the line was cut just after one of its own nested objects.
+                if line.endswith("\n") or line[start.start() - 1] not in ":[, ":
+                    yield value
+                return
 
 
 def _closed(start: str) -> Iterator[object]:
@@ -58,20 +84,18 @@ def _closed(start: str) -> Iterator[object]:
             del open_brackets[-1:]
         if mark in ",}]":
             end, closing = token.end() - (mark == ","), "".join(reversed(open_brackets))
-    try:
+    with suppress(ValueError, RecursionError):
         yield _DECODER.decode(start[:end] + closing)
-    except (ValueError, RecursionError):
-        return
 
 
 class _Window:
     """The part of the text that is in memory, and a position in it."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, name: str, chunks: Iterator[str]) -> None:
         self.text = ""
         self.position = 0
-        self._name = source.name
-        self._chunks = codecs.iterdecode(source.chunks(), "utf-8", LENIENT)
+        self._name = name
+        self._chunks = chunks
         self._lines_before = 0
 
     def seek(self, pattern: re.Pattern[str]) -> bool:
@@ -90,12 +114,11 @@ class _Window:
         while True:
             try:
                 value, self.position = _DECODER.raw_decode(self.text, self.position)
+                return value
             except json.JSONDecodeError as error:
                 at_end = error.pos > len(self.text) - LONGEST_TOKEN
                 if not ((at_end or error.msg.startswith("Unterminated")) and self._grow()):
                     raise
-            else:
-                return value
 
     def next_sibling(self) -> re.Pattern[str]:
         """What opens the next object at the depth of the one here, going by indentation."""

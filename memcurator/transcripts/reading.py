@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -34,49 +34,46 @@ def read(path: Path, session_id: str = "", progress: Progress | None = None) -> 
 
     `progress` is told the bytes done and their total, and may raise Cancelled.
     """
-    with _explained(str(printable(path))):
-        return _choose(_open(path), session_id, progress)
+    with _opened(path, progress) as source:
+        return _choose(source, session_id)
 
 
-def read_bytes(data: bytes, name: str = "stdin", session_id: str = "") -> Transcript:
-    with _explained(name):
-        return _choose(Source.of_bytes(data, name), session_id, None)
+def read_bytes(data: bytes, session_id: str = "") -> Transcript:
+    return _choose(Source.of_bytes(data, "stdin"), session_id)
 
 
 def read_all(
     path: Path, progress: Progress | None = None, *, calls: bool = False
 ) -> Iterator[Transcript]:
     """Every session in a file, in one pass. With `calls`, each tool's turn has its `call`."""
-    with _explained(str(printable(path))):
-        source = _open(path)
+    with _opened(path, progress) as source:
         source.with_calls = calls
-        yield from _transcripts(source, progress)
+        yield from _transcripts(source)
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _opened(path: Path, progress: Progress | None) -> Iterator[Source]:
+    name, path = str(printable(path)), on_disk(path)
     try:
-        yield
+        if path.is_dir():
+            raise MemcuratorError(f"{name} is a folder; name a transcript in it")
+        if path.is_fifo():  # as from a shell's <(command); it can be read only once
+            source = Source.of_bytes(path.read_bytes(), name)
+        else:
+            source = Source.of_file(Path(os.path.abspath(path)))
+        source.progress = progress
+        yield source
     except FileNotFoundError as error:
         raise MemcuratorError(f"{name} does not exist") from error
     except OSError as error:
         raise MemcuratorError(f"cannot read {name}: {error.strerror or error}") from error
 
 
-def _open(path: Path) -> Source:
-    name, path = str(printable(path)), on_disk(path)
-    if path.is_dir():
-        raise MemcuratorError(f"{name} is a folder; name a transcript in it")
-    if path.is_fifo():  # as from a shell's <(command); it can be read only once
-        return Source.of_bytes(path.read_bytes(), name)
-    return Source.of_file(Path(os.path.abspath(path)))
-
-
-def _choose(source: Source, session_id: str, progress: Progress | None) -> Transcript:
+def _choose(source: Source, session_id: str) -> Transcript:
     source.wanted = session_id
     chosen = None
     matching: dict[str, Session] = {}
-    for transcript in _transcripts(source, progress):
+    for transcript in _transcripts(source):
         if transcript.session.id == session_id:
             return transcript
         if transcript.session.id.removeprefix("ses_").startswith(session_id.removeprefix("ses_")):
@@ -89,9 +86,8 @@ def _choose(source: Source, session_id: str, progress: Progress | None) -> Trans
     return chosen
 
 
-def _transcripts(source: Source, progress: Progress | None) -> Iterator[Transcript]:
+def _transcripts(source: Source) -> Iterator[Transcript]:
     """Sessions in which nobody spoke are passed over, unless the file has no other."""
-    source.progress = progress
     sessions = partial(_sessions, path=source.name if source.path else "")
     if source.head.startswith(ZIP):
         from memcurator.transcripts.archives import read_members
@@ -141,20 +137,21 @@ def _recognise(source: Source) -> Format:
     """Which format a file is in, going by its content alone."""
     head = source.head
     if head.startswith(SQLITE):
-        return next(known for known in FORMATS if known.magic == SQLITE)
+        return next(known for known in FORMATS if known.name == "opencode")
     if not head.strip():
         raise NotATranscript(f"{source.name} {_trouble(source) or 'is empty'}")
     if _JSON_START.match(head):
         found = _by_records(source) or _by_text(head)
+        if not found and source.warnings:
+            raise MemcuratorError(f"{source.name} {_trouble(source)}")
     elif _is_binary(head[:SAMPLED_BYTES]):
         raise NotATranscript(f"{source.name} is a binary file, not a transcript")
-    else:
-        found = _by_text(head) or _by_records_below_a_heading(source)
-    if found:
-        return found
-    if _JSON_START.match(head) and (trouble := _trouble(source)):
-        raise MemcuratorError(f"{source.name} {trouble}")
-    raise unrecognised(source.name)
+    elif not (found := _by_text(head)) and _JSON_LINE.search(head):  # as below a heading
+        with suppress(MemcuratorError):
+            found = _by_records(source)
+    if not found:
+        raise unrecognised(source.name)
+    return found
 
 
 def _trouble(source: Source) -> str:
@@ -172,13 +169,6 @@ def _by_records(source: Source) -> Format | None:
             if any(signature(record) for signature in known.records):
                 return known
     return None
-
-
-def _by_records_below_a_heading(source: Source) -> Format | None:
-    try:
-        return _by_records(source) if _JSON_LINE.search(source.head) else None
-    except MemcuratorError:
-        return None
 
 
 def _by_text(head: bytes) -> Format | None:

@@ -2,8 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -32,30 +31,23 @@ class Source:
     """Something to read, any number of times, and what was found wrong with it."""
 
     def __init__(
-        self,
-        name: str,
-        opener: Callable[[], IO[bytes]],
-        size: int,
-        path: Path | None = None,
-        packed_size: int | None = None,
+        self, name: str, opener: Callable[[], IO[bytes]], size: int, path: Path | None = None
     ) -> None:
         self.name = name
         self.open = opener
-        self.size = size
+        self.size = self.packed_size = size  # they differ in a zip file
         self.path = path
         self.progress: Progress | None = None
         # The start of the one session id asked for; None if all are. A reader may skip the rest.
         self.wanted: str | None = None
         self.with_calls = False
-        self._packed_size = size if packed_size is None else packed_size
         self._done = 0
         self._notes: dict[str, None] = {}
         self._lost: dict[str, set[int]] = {}
 
     @classmethod
     def of_file(cls, path: Path) -> "Source":
-        name = str(printable(path))
-        return cls(name, lambda: path.open("rb"), path.stat().st_size, path.absolute())
+        return cls(str(printable(path)), lambda: path.open("rb"), path.stat().st_size, path)
 
     @classmethod
     def of_bytes(cls, data: bytes, name: str) -> "Source":
@@ -70,6 +62,11 @@ class Source:
     def warn(self, note: str) -> None:
         self._notes[note] = None
 
+    def warn_as(self, part: "Source") -> None:
+        """Take over the warnings of a file that was read on this one's behalf."""
+        for warning in part.warnings:
+            self.warn(f"{part.name}: {warning}")
+
     def lose(self, line: int, reason: str) -> None:
         self._lost.setdefault(reason, set()).add(line)
 
@@ -79,21 +76,26 @@ class Source:
 
     @cached_property
     def head(self) -> bytes:
-        with closing(self.chunks()) as chunks:
-            return next(chunks, b"")
+        return next(self.chunks(), b"")
 
-    def chunks(self) -> Generator[bytes, None, None]:
+    def chunks(self) -> Iterator[bytes]:
         with self.open() as file:
-            chunks = packing.unpacked(file, self.name, self._packed_size, CHUNK_BYTES, self.warn)
-            for chunk in _as_utf8(chunks):
+            unpacked_size = 0
+            for chunk in _as_utf8(packing.unpacked(file, CHUNK_BYTES, self.warn)):
+                unpacked_size += len(chunk)
+                packing.check_size(self.name, self.packed_size, unpacked_size)
                 self.report(file.tell())
                 yield chunk
 
     def lines(self) -> Iterator[bytes]:
         """Split at LF alone, with their endings. A line past the limit is reported, and blank."""
-        return chain.from_iterable(self.batches_of_lines())
+        return chain.from_iterable(self._batches_of_lines())
 
-    def batches_of_lines(self) -> Iterator[list[bytes]]:
+    def text_lines(self) -> Iterator[str]:
+        for lines in self._batches_of_lines():
+            yield from as_text(b"".join(lines)).removesuffix("\n").split("\n")
+
+    def _batches_of_lines(self) -> Iterator[list[bytes]]:
         unfinished = bytearray()
         number, size, too_long = 1, 0, False
         for chunk in self.chunks():
@@ -115,10 +117,6 @@ class Source:
                 unfinished, too_long = bytearray(), True
         if unfinished:
             yield [bytes(unfinished)]
-
-    def text_lines(self) -> Iterator[str]:
-        for lines in self.batches_of_lines():
-            yield from as_text(b"".join(lines)).removesuffix("\n").split("\n")
 
 
 def _as_windows_text(error: UnicodeError) -> tuple[str, int]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats import signatures as by
 from memcurator.transcripts.formats.signatures import Signature
-from memcurator.transcripts.source import SQLITE, Source
+from memcurator.transcripts.source import Source
 
 
 class Format(NamedTuple):
@@ -18,12 +18,10 @@ class Format(NamedTuple):
     label: str
     records: tuple[Signature, ...] = ()  # any one JSON record that passes any of these
     text: str = ""  # or this pattern in the opening text
-    magic: bytes = b""  # or these first bytes
 
     def read(self, source: Source) -> Iterator[Builder]:
         module = import_module(f"{__name__}.{self.name.replace('-', '_')}")
-        builders: Iterator[Builder] = module.read(source)
-        return builders
+        yield from module.read(source)
 
 
 # Where two could claim a record, the earlier does.
@@ -33,7 +31,7 @@ FORMATS = (
     Format("codex", "Codex", by.CODEX),
     Format("codex-exec", "Codex exec", by.CODEX_EXEC),
     Format("gemini-cli", "Gemini CLI", by.GEMINI_CLI),
-    Format("opencode", "OpenCode", by.OPENCODE, magic=SQLITE),
+    Format("opencode", "OpenCode", by.OPENCODE),
     Format("cursor", "Cursor", by.CURSOR),
     Format("copilot-cli", "Copilot CLI", by.COPILOT_CLI),
     Format("vscode-chat", "VS Code chat", by.VSCODE_CHAT),

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Raw, Struct
+from msgspec.json import decode
 
 from memcurator.loose_json import Json, prose
 from memcurator.transcripts.authorship import reason_for_refusal
 from memcurator.transcripts.builder import OUTPUT_CHARS, Builder
+from memcurator.transcripts.excerpts import PEM_KEY
 from memcurator.transcripts.formats.anthropic_content import ContentBlock
 from memcurator.transcripts.formats.branches import Branches
-from memcurator.transcripts.records import prose_of_raw, typed_records
-from memcurator.transcripts.source import Source
+from memcurator.transcripts.records import UNDECODABLE, typed_records
+from memcurator.transcripts.source import LENIENT, Source
 
 # Several of these repeat the conversation's text. None adds to it.
 BOOKKEEPING = {
@@ -85,12 +87,11 @@ class Record(Struct, gc=False, rename="camel"):
 
 def read(source: Source) -> Iterator[Builder]:
     reader = _Reader(source)
-    follow, add_message = reader.branches.follow, reader.add_message
     for record in typed_records(source, Record):
         if record.uuid:
-            follow(record.uuid, record.parent_uuid)
+            reader.branches.follow(record.uuid, record.parent_uuid)
         if record.type in ("assistant", "user") and record.message is not None:
-            add_message(record, record.message)
+            reader.add_message(record, record.message)
         elif record.type not in BOOKKEEPING:
             reader.add_other(record)
     yield reader.finish()
@@ -163,15 +164,14 @@ class _Reader:
         self.reply_id = message.id
 
     def _result(self, record: Record, block: LazyBlock) -> None:
-        if block.is_error:  # read in full, since a refusal holds the human's words
-            output = prose_of_raw(block.content)
-            self.session.result(block.tool_use_id, output, True)
+        # An error is read in full, since a refusal holds the human's words.
+        output = _output(block.content, whole=bool(block.is_error))
+        self.session.result(block.tool_use_id, output, bool(block.is_error))
+        outcome = record.tool_use_result
+        if block.is_error:
             if record.user_feedback and not reason_for_refusal(output):
                 self.session.prompt(record.user_feedback, kind="rejection")
-            return
-        self.session.result(block.tool_use_id, prose_of_raw(block.content, OUTPUT_CHARS), False)
-        outcome = record.tool_use_result
-        if isinstance(outcome, Outcome) and outcome.answers:
+        elif isinstance(outcome, Outcome) and outcome.answers:
             notes = Json(outcome.annotations)
             self.session.answer(
                 words.prose
@@ -228,7 +228,7 @@ class _Reader:
             session_id = self.agent_id and f"agent-{self.agent_id}"
         elif self._is_headless():
             session.kind = "headless"
-        if self.has_main_thread and self._is_observer():
+        if self._is_observer():
             session.by_program = True
         session.about(id=session_id, branch=self.git_branch)
         for kind in TITLES:
@@ -242,15 +242,35 @@ class _Reader:
 
     def _is_observer(self) -> bool:
         """Memory tools feed a session of their own through the SDK, and take data from it."""
-        if not self.entrypoints or not all(self.entrypoints):
-            return False
         turns = self.session.turns
-        if any(turn.role == "tool" for turn in turns):
+        is_scripted = self.entrypoints and all(self.entrypoints)
+        if not is_scripted or any(turn.role == "tool" for turn in turns):
             return False
         first = next((turn.text for turn in turns if turn.role == "human"), "")
         replies = [turn.text for turn in turns if turn.role == "agent"]
         in_markup = sum(reply.startswith(("<", "```xml")) for reply in replies)
         return first.startswith(("You are a ", "You are an ")) or in_markup > len(replies) / 2
+
+
+def _output(raw: Raw, whole: bool) -> str:
+    try:
+        is_long = not whole and len(raw) > OUTPUT_CHARS * 2.5
+        return (is_long and _ends_of(bytes(raw))) or prose(decode(raw))
+    except UNDECODABLE:
+        return Json(f"[{bytes(raw).decode(errors=LENIENT)}]").parsed.prose
+
+
+def _ends_of(data: bytes) -> str:
+    """As much of a JSON string as an excerpt will need. Empty if the middle cannot be skipped."""
+    if not data.startswith(b'"') or PEM_KEY.encode() in data:  # a key's heading may lie far above
+        return ""
+    # No character or escape has a space in it.
+    head, tail = data.find(b" ", OUTPUT_CHARS * 5 // 4), data.rfind(b" ", 0, -OUTPUT_CHARS * 3 // 4)
+    if not 0 < head < tail:
+        return ""
+    start, end = decode(data[:head] + b'"'), decode(b'"' + data[tail:])
+    is_enough = len(start) >= OUTPUT_CHARS * 0.9 and len(end) >= OUTPUT_CHARS / 2  # if not ASCII
+    return start + end if is_enough and "Private-MAC" not in end else ""  # how a PuTTY key ends
 
 
 def _by_human(origin: Origin | None) -> bool:
@@ -295,8 +315,6 @@ class _Queue:
 
     def delivered(self, text: str, mid_turn: bool) -> None:
         """Several queued messages can arrive as the lines of one."""
-        if not self._waiting:
-            return
         lines = f"\n{text.strip()}\n"
         for queued in self._waiting[::-1]:
             if (mid_turn or not queued.absorbed) and f"\n{queued.text}\n" in lines:
@@ -305,8 +323,7 @@ class _Queue:
 
     def end_turn(self) -> None:
         """What the last turn absorbed can no longer arrive again."""
-        if self._waiting:
-            self._waiting = [queued for queued in self._waiting if not queued.absorbed]
+        self._waiting = [queued for queued in self._waiting if not queued.absorbed]
 
     def _withdraw(self, queued: _Queued) -> None:
         self._session.drop(queued.positions)

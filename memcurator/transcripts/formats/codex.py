@@ -22,19 +22,15 @@ COMMANDS = ("CommandExecution", "exec_command_end")
 PATCHES = ("FileChange", "patch_apply_end")
 ACTIONS = {*COMMANDS, *PATCHES, "McpToolCall"}
 CALLS = {
-    "function_call",
-    "custom_tool_call",
-    "local_shell_call",
-    "web_search_call",
-    "tool_search_call",
+    *("function_call", "custom_tool_call", "local_shell_call"),
+    *("web_search_call", "tool_search_call"),
 }
+ROOTS = ("sessions", "archived_sessions")
+MISSING_HISTORY = "this session goes on from a rollout file that is missing; it starts midway"
 
 _CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
 _SCRIPTED_COMMAND = re.compile(r'\bcmd"?: ?("(?:[^"\\]|\\.)*+")')
 _OUTPUT_HEADER = re.compile(r"^(?:Chunk ID|Wall time|Original token count): .*\n", re.MULTILINE)
-
-ROOTS = ("sessions", "archived_sessions")
-
 _LAST_ID = re.compile(r"([0-9a-f-]{36})\.jsonl(?:\.zst|\.gz)?$")
 
 
@@ -64,7 +60,7 @@ class _Reader:
         kind, payload = (record["type"] or record["record_type"]).text, record["payload"]
         self.session.at(time=record["timestamp"].value)
         if kind == "response_item":
-            self._item(payload, enveloped=True)
+            self._item(payload["type"].text, payload, enveloped=True)
         elif kind == "event_msg":
             self._event(payload)
         elif kind == "session_meta" or (not kind and "id" in record):
@@ -75,7 +71,7 @@ class _Reader:
         elif kind == "compacted":
             self._compacted(payload["message"].text)
         else:
-            self._item(record, enveloped=False, kind=kind)
+            self._item(kind, record, enveloped=False)
 
     def _describe(self, meta: Json) -> None:
         session, git = self.session, meta["git"]
@@ -115,8 +111,8 @@ class _Reader:
         elif kind == "thread_name_updated":
             self.session.about(title=event["thread_name"].text)
 
-    def _item(self, item: Json, enveloped: bool, kind: str = "") -> None:
-        session, kind = self.session, kind or item["type"].text
+    def _item(self, kind: str, item: Json, enveloped: bool) -> None:
+        session = self.session
         if kind == "message" and item["role"].text == "assistant":
             self._trust("agent")
             text = item["content"].prose
@@ -242,36 +238,26 @@ def _with_history(source: Source) -> Iterator[Json]:
 
     Gives the headers from this file's back to the first one's, then all other records in order.
     """
-    chain: list[tuple[Source, Json]] = [(source, Json())]  # each file, and where it is left
-    while True:
-        header = next(records(chain[-1][0]), Json())
+    files: list[tuple[Source, object]] = [(source, None)]  # each with the record where it is left
+    for file, _ in files:
+        header = next(records(file), Json())
         if header["type"].text == "session_meta":
             yield header
-        base = header["payload"]["history_base"]
-        if not base:
-            break
-        path = _rollout(base["thread_id"].text, source.path) if source.path else None
-        if path is None or any(path == link.path for link, _ in chain):
-            source.warn(
-                "this session goes on from a rollout file that is missing; it starts midway"
-            )
-            break
-        chain.append((Source.of_file(path), base))
-    for link, cut in reversed(chain):
-        if link is not source:
-            link.progress = lambda *_: source.report(0)  # keeps the reading cancellable
-        yield from _before(cut["end_ordinal_exclusive"].value, link, skip_header=len(chain) > 1)
-        if link is not source:
-            for warning in link.warnings:
-                source.warn(f"{link.name}: {warning}")
-
-
-def _before(end: object, source: Source, skip_header: bool) -> Iterator[Json]:
-    for number, record in islice(enumerate(records(source)), int(skip_header), None):
-        ordinal = record["ordinal"].number if "ordinal" in record else number
-        if isinstance(end, int) and ordinal >= end:
-            return
-        yield record
+        if base := header["payload"]["history_base"]:
+            path = source.path and _rollout(base["thread_id"].text, source.path)
+            if path and all(path != known.path for known, _ in files):
+                files.append((Source.of_file(path), base["end_ordinal_exclusive"].value))
+            else:
+                source.warn(MISSING_HISTORY)
+    for file, end in reversed(files[1:]):
+        file.progress = lambda *_: source.report(0)  # keeps the reading cancellable
+        for number, record in islice(enumerate(records(file)), 1, None):
+            ordinal = record["ordinal"].number if "ordinal" in record else number
+            if isinstance(end, int) and ordinal >= end:
+                break
+            yield record
+        source.warn_as(file)
+    yield from islice(records(source), 1 if files[1:] else 0, None)
 
 
 def _rollout(rollout_id: str, near: Path) -> Path | None:

@@ -7,16 +7,7 @@ from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
 
-BOOKKEEPING = (
-    "session.",
-    "system.",
-    "hook.",
-    "assistant.",
-    "tool.",
-    "subagent.",
-    "skill.",
-    "permission.",
-)
+BOOKKEEPING = {"session", "system", "hook", "assistant", "tool", "subagent", "skill", "permission"}
 
 
 def read(source: Source) -> Iterator[Builder]:
@@ -31,20 +22,21 @@ def read(source: Source) -> Iterator[Builder]:
             session.add("injected", data["content"].prose, "subagent")
         elif kind == "user.message":
             _add_prompt(session, data)
-        elif kind.startswith("tool.execution_"):
-            _add_tool(session, kind, data)
+        elif kind == "tool.execution_start":
+            arguments = data["arguments"].parsed.value
+            session.call(data["toolCallId"].text, data["toolName"].text, arguments)
+        elif kind == "tool.execution_complete":
+            _add_result(session, data)
         elif kind in ("assistant.message", "assistant.reasoning"):
             session.add("thought", data["reasoningText"].text)
-            session.add(
-                "agent" if kind == "assistant.message" else "thought", data["content"].prose
-            )
+            session.add("agent" if kind.endswith("message") else "thought", data["content"].prose)
         elif kind == "session.compaction_complete":
             session.add("injected", data["summaryContent"].text, "compaction")
         elif kind == "session.task_complete" and not delegated:
             session.add("agent", data["summary"].text)
         elif kind == "abort":
             session.interruption()
-        elif not kind.startswith(BOOKKEEPING):
+        elif kind.partition(".")[0] not in BOOKKEEPING:
             session.unknown[kind] += 1
     yield session
 
@@ -71,12 +63,8 @@ def _add_prompt(session: Builder, data: Json) -> None:
         session.prompt(data["content"].prose)
 
 
-def _add_tool(session: Builder, kind: str, data: Json) -> None:
-    call_id = data["toolCallId"].text
-    if kind == "tool.execution_start":
-        session.call(call_id, data["toolName"].text, data["arguments"].parsed.value)
-    elif kind == "tool.execution_complete":
-        output = (data["result"] or data["error"]).prose
-        session.result(call_id, output, data["success"].value is False or None)
-        if output.startswith(("User responded: ", "User selected: ")):
-            session.answer([output.partition(": ")[2]])
+def _add_result(session: Builder, data: Json) -> None:
+    output = (data["result"] or data["error"]).prose
+    session.result(data["toolCallId"].text, output, data["success"].value is False or None)
+    if output.startswith(("User responded: ", "User selected: ")):
+        session.answer([output.partition(": ")[2]])

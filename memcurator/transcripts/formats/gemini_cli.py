@@ -7,12 +7,18 @@ from pathlib import Path
 from memcurator.loose_json import Json, moment, text_in
 from memcurator.transcripts.authorship import tagged
 from memcurator.transcripts.builder import Builder
-from memcurator.transcripts.formats import gemini_content
+from memcurator.transcripts.formats.gemini_content import (
+    add_prompt,
+    add_reply,
+    add_result,
+    texts_of,
+)
 from memcurator.transcripts.records import records
 from memcurator.transcripts.source import Source
 
 SNAPSHOT = "<state_snapshot>"
 SNAPSHOT_REPLY = "Got it. Thanks for the additional context!"
+CANCELLED = "Request cancelled"
 STEERING = ("User steering update:", "User hints:")
 TOO_QUICK_TO_TYPE_SECONDS = 1.0
 HOOK_SECONDS = 2.0  # a prompt is dated only once its hook has answered
@@ -51,16 +57,14 @@ def _opens_with_prompt(messages: list[Json]) -> bool:
     """
     from_user = [message for message in messages if message["type"].text == "user"]
     for message in from_user[:2]:
-        text = "".join(gemini_content.texts_of(message["content"])[:1]).strip()
+        text = "".join(_texts(message)[:1]).strip()
         if text.startswith("<hook_context>"):
             return not text.endswith("</hook_context>")
     if len(from_user) < 2 or not from_user[0]["content"].prose.startswith("<session_context>"):
         return False
     opened, asked = (moment(message["timestamp"].value) for message in from_user[:2])
     wait = (asked - opened).total_seconds() if opened and asked else 0
-    was_hooked = any(
-        "<hook_context>" in it for it in gemini_content.texts_of(from_user[1]["content"])
-    )
+    was_hooked = any("<hook_context>" in text for text in _texts(from_user[1]))
     return 0 < wait < TOO_QUICK_TO_TYPE_SECONDS + HOOK_SECONDS * was_hooked
 
 
@@ -76,7 +80,7 @@ def _add(session: Builder, message: Json) -> None:
     if kind == "user" and content.prose.startswith(STEERING):
         session.prompt(*tagged(content.prose, "user_input"))
     elif kind == "user":
-        gemini_content.add_prompt(session, message["displayContent"] or content)
+        add_prompt(session, message["displayContent"] or content)
     elif kind in ("info", "warning", "error") or content.prose == SNAPSHOT_REPLY:
         session.add("injected", content.prose, "interruption" if _is_cancellation(message) else "")
     elif kind == "gemini":
@@ -96,16 +100,14 @@ def _add_reply(session: Builder, message: Json) -> None:
         for part in message["content"].one_or_many()
         if not any(part[name] and held for name, held in repeated.items())
     ]
-    gemini_content.add_reply(session, Json(content))
+    add_reply(session, Json(content))
     for call in message["toolCalls"]:
         session.call("", call["name"].text, call["args"].value)
         # A patch gives each of several parallel calls the results of them all.
         results = [part["functionResponse"] for part in call["result"].one_or_many()]
         own = [result for result in results if result["id"].text == call["id"].text] or results
         response = next(filter(None, (result["response"] for result in own)), call["resultDisplay"])
-        gemini_content.add_result(
-            session, "", response, call["status"].text in ("error", "cancelled")
-        )
+        add_result(session, "", response, call["status"].text in ("error", "cancelled"))
 
 
 class _Log:
@@ -235,9 +237,7 @@ def _is_snapshot(message: Json) -> bool:
 
 
 def _is_cancellation(message: Json) -> bool:
-    return message["type"].text == "info" and message["content"].prose.startswith(
-        "Request cancelled"
-    )
+    return message["type"].text == "info" and message["content"].prose.startswith(CANCELLED)
 
 
 def _is_prompt(message: Json) -> bool:
@@ -250,4 +250,4 @@ def _is_skipped(message: Json) -> bool:
 
 
 def _texts(message: Json) -> list[str]:
-    return gemini_content.texts_of(message["content"])
+    return texts_of(message["content"])

@@ -17,26 +17,26 @@ from memcurator.transcripts.source import LENIENT, SQLITE, Source
 
 Message = tuple[Json, list[Json]]  # what is known of it, and its parts
 
-
 MAX_IN_MEMORY_BYTES = 512 << 20
 
 
 def read(source: Source) -> Iterator[Builder]:
     if source.head.startswith(SQLITE):
-        yield from (_session(source, *stored) for stored in _stored_sessions(source))
+        yield from _stored_sessions(source)
         return
     for record in records(source):
         if "info" in record:
-            messages = (_exported(message) for message in record["messages"])
-            yield _session(source, record["info"], messages)
+            yield _session(source, record["info"], map(_with_parts, record["messages"]))
         else:
             yield _session(source, record, _from_tree(source.path, record["id"].text))
 
 
-def _exported(message: Json) -> Message:
+def _with_parts(message: Json) -> Message:
+    """1.x keeps the two apart. A message of 2.x holds its parts, or only its text."""
     if "info" in message:
         return message["info"], list(message["parts"])
-    return message, list(message["content"]) or [Json({"type": "text", "text": message.prose})]
+    text = (message["text"] or message["summary"] or message["content"]).prose
+    return message, list(message["content"]) or [Json({"type": "text", "text": text})]
 
 
 def _from_tree(path: Path | None, session_id: str) -> Iterator[Message]:
@@ -56,7 +56,7 @@ def _session(source: Source, info: Json, messages: Iterable[Message]) -> Builder
         id=info["id"].text,
         cwd=info["directory"].text,
         title="" if title.startswith("New session - ") else title,
-        started=(info["time"]["created"] or info["time_created"]).time,
+        started=_created(info).time,
     )
     if info["parentID"] or info["parent_id"]:
         session.kind = "subagent"
@@ -64,9 +64,7 @@ def _session(source: Source, info: Json, messages: Iterable[Message]) -> Builder
     for message, parts in messages:
         if undone_from and message["id"].text == undone_from:
             break
-        session.at(
-            message["id"].text, (message["time"]["created"] or message["time_created"]).value
-        )
+        session.at(message["id"].text, _created(message).value)
         role = (message["role"] or message["type"]).text
         if role == "user":
             _add_prompt(session, parts)
@@ -81,6 +79,10 @@ def _session(source: Source, info: Json, messages: Iterable[Message]) -> Builder
         elif "type" not in message:  # 2.x has more types, and none is conversation
             session.stranger(role, "\n".join(part.prose for part in parts))
     return session
+
+
+def _created(record: Json) -> Json:
+    return record["time"]["created"] or record["time_created"]
 
 
 def _add_prompt(session: Builder, parts: list[Json]) -> None:
@@ -114,7 +116,7 @@ def _add_part(session: Builder, part: Json) -> None:
         session.answer(answer.prose for answer in outcome["answers"])
 
 
-def _stored_sessions(source: Source) -> Iterator[tuple[Json, Iterator[Message]]]:
+def _stored_sessions(source: Source) -> Iterator[Builder]:
     """Those in the database. Its other tables hold credentials, and stay unread."""
     try:
         with closing(_connect(source)) as connection:
@@ -122,13 +124,10 @@ def _stored_sessions(source: Source) -> Iterator[tuple[Json, Iterator[Message]]]
             rows = _wanted(database.sessions(), source)
             for number, row in enumerate(rows):
                 source.report(source.size * number // len(rows))
-                yield row, database.messages(row["id"].text)
+                yield _session(source, row, database.messages(row["id"].text))
     except (sqlite3.Error, UnicodeError) as error:
-        raise _unreadable(source, error) from error
-
-
-def _unreadable(source: Source, error: Exception) -> MemcuratorError:
-    return MemcuratorError(f"cannot read the database {source.name}: {one_line(str(error))}")
+        cause = one_line(str(error))
+        raise MemcuratorError(f"cannot read the database {source.name}: {cause}") from error
 
 
 def _connect(source: Source) -> sqlite3.Connection:
@@ -175,16 +174,9 @@ def _wanted(rows: list[Json], source: Source) -> list[Json]:
 
 
 def _listed(row: Json, source: Source) -> Session:
-    return Session(
-        format="opencode",
-        id=one_line(row["id"].text),
-        path=source.name if source.path else "",
-        title=one_line(row["title"].text) or "Untitled session",
-        started=row["time_created"].time,
-        updated=row["time_updated"].time,
-        cwd=one_line(row["directory"].text),
-        kind="subagent" if row["parent_id"] else "interactive",
-    )
+    session = _session(source, row, [])
+    session.about(title=row["title"].text or "Untitled session", updated=row["time_updated"].time)
+    return session.finish("opencode", source.name if source.path else "").session
 
 
 class _Database:
@@ -205,10 +197,7 @@ class _Database:
         """2.x leaves the 1.x tables stale, while 1.x keeps only metadata in the 2.x table."""
         newer = self._rows("session_message", "session_id", session_id)
         if any(row["type"].text in ("user", "assistant") for row in newer):
-            for row in newer:
-                message = self._unpacked(row)
-                typed = Json({"type": "text", "text": (message["text"] or message["summary"]).text})
-                yield message, list(message["content"]) or [typed]
+            yield from (_with_parts(self._unpacked(row)) for row in newer)
             return
         for row in self._rows("message", "session_id", session_id):
             parts = self._rows("part", "message_id", row["id"].text)
@@ -219,13 +208,10 @@ class _Database:
         if table not in self._tables:
             return []
         query = f"SELECT * FROM {table}" + (f" WHERE {column} = ?" if column else "")
-        try:
-            found = self._connection.execute(query, [value] if column else [])
-            rows = [Json(dict(row)) for row in found]
-        except (sqlite3.Error, UnicodeError) as error:
-            raise _unreadable(self._source, error) from error
+        rows = self._connection.execute(query, [value] if column else [])
         return sorted(
-            rows, key=lambda row: (row["seq"].number, row["time_created"].number, row["id"].text)
+            (Json(dict(row)) for row in rows),
+            key=lambda row: (row["seq"].number, row["time_created"].number, row["id"].text),
         )
 
     def _unpacked(self, row: Json) -> Json:

@@ -2,15 +2,15 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 
 from memcurator.language.markdown import fences
 from memcurator.loose_json import Json, stamp
+from memcurator.model.transcript import TurnKind
 from memcurator.transcripts.builder import Builder
 from memcurator.transcripts.formats.sections import sections, without_rule
 from memcurator.transcripts.source import Source
-from memcurator.transcripts.tools import added_lines, reports_failure
+from memcurator.transcripts.tools import added_lines
 
 _HEADING = re.compile(r"(?i)_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.*)\))?\*\*_\s*$")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:?\d\d)?")
@@ -52,15 +52,17 @@ def read(source: Source) -> Iterator[Builder]:
         speaker, sidechain, details = heading.groups("")
         if time := _TIME.search(details):
             session.at(time=time[0])
+        kind: TurnKind = "subagent" if sidechain else ""
         if speaker.lower() != "user":
-            if sidechain or "<synthetic>" in details:
-                add_prose = partial(session.add, "injected", kind="subagent" if sidechain else "")
-            else:
-                has_steps = in_steps and "<tool-use" not in text
-                add_prose = partial(_add_steps if has_steps else _add_prose, session)
-            _add_reply(session, text, add_prose)
+            for prose in _between_asides(session, text):
+                if sidechain or "<synthetic>" in details:
+                    session.add("injected", prose, kind)
+                elif in_steps and "<tool-use" not in text:
+                    _add_steps(session, prose)
+                else:
+                    session.add("agent", _between_rules(prose))
         elif sidechain or details == command_at:  # a custom command's body follows it at once
-            session.add("injected", text, "subagent" if sidechain else "")
+            session.add("injected", text, kind)
         else:
             session.prompt(text)
         command_at = details if text.startswith("<command-message>") else None
@@ -92,18 +94,18 @@ def _describe(session: Builder, preamble: str) -> None:
         session.about(title=_TIME.sub("", found[1]).removesuffix("()").strip())
 
 
-def _add_reply(session: Builder, text: str, add_prose: Callable[[str], None]) -> None:
-    for tag, piece in _pieces(text):
-        if tag == "think":
-            session.add("thought", _WRAPPING.sub("", _SUMMARY.sub("", piece.partition(">")[2], 1)))
-        elif tag:
-            _add_tool(session, piece)
+def _between_asides(session: Builder, reply: str) -> Iterator[str]:
+    """Each piece of prose. The thought or call that follows one is added before the next."""
+    position = 0
+    while found := _ASIDE.search(reply, position):
+        yield reply[position : found.start()]
+        end = _closing_tag(reply, found[1], found.end())
+        if found[1] == "think":
+            session.add("thought", _WRAPPING.sub("", _SUMMARY.sub("", reply[found.end() : end], 1)))
         else:
-            add_prose(piece)
-
-
-def _add_prose(session: Builder, text: str) -> None:
-    session.add("agent", _between_rules(text))
+            _add_tool(session, reply[found.start() : end])
+        position = end + len(f"</{found[1]}>")
+    yield reply[position:]
 
 
 def _between_rules(text: str) -> str:
@@ -165,17 +167,6 @@ def _unmarked_call(step: str) -> tuple[str, object, str] | None:
     return None
 
 
-def _pieces(text: str) -> Iterator[tuple[str, str]]:
-    """Prose, with no tag, and elements without their closing tags."""
-    position = 0
-    while found := _ASIDE.search(text, position):
-        yield "", text[position : found.start()]
-        end = _closing_tag(text, found[1], found.end())
-        yield found[1], text[found.start() : end]
-        position = end + len(found[1]) + 3
-    yield "", text[position:]
-
-
 def _closing_tag(text: str, name: str, start: int) -> int:
     """A tool can print such tags too, but with a line number or other words before them."""
     own_line = re.compile(rf"^(?:(?:</details>)?(</{name}>)|<{name}\b)", re.MULTILINE)
@@ -191,28 +182,20 @@ def _add_tool(session: Builder, element: str) -> None:
     if not named and (served := _MCP_TOOL.search(element, 0, 500)):
         name = f"{served[1]}__{served[2]}"
     body = _WRAPPING.sub("", element[summary.end() :] if summary else element.partition(">")[2])
-    lines = body.strip().split("\n")
-    blocks = _code_blocks(lines)
-    above = "\n".join(lines[: blocks[0].start] if blocks else lines)
-    results = [block for block in blocks if lines[block.start].strip("` ") in ("", "text")]
-    output = "\n".join(lines[results[-1].start + 1 : results[-1].stop - 1]) if results else ""
+    above, code, output = _sections_of_tool(body)
+    failed = output.startswith("<tool_use_error>") or None
     if name == "AskUserQuestion":
         session.call("", name, {"question": above.partition("**Answer:**")[0]})
-    else:
-        given = [block for block in blocks[:1] if block not in results]
-        code = "\n".join(lines[given[0].start + 1 : given[0].stop - 1]) if given else ""
-        is_script = name.lower() in _SHELLS and given
-        argument = code if is_script else _argument(name, above, summary[1] if summary else "")
-        titled = _CODE.search(summary[1]) if summary else None  # as Codex's commands are
-        in_full = _in_full(
-            name, titled[1] if titled and name == "exec_command" else argument, body, code
-        )
-        session.call("", name, argument, in_full)
-    session.result(
-        "", output, output.startswith("<tool_use_error>") or reports_failure(output) or None
-    )
-    if name == "AskUserQuestion":
+        session.result("", output, failed)
         session.answer(_ANSWER.findall(body))
+        return
+    heading = summary[1] if summary else ""
+    is_script = name.lower() in _SHELLS and code is not None
+    argument = code if is_script else _argument(name, above, heading)
+    titled = name == "exec_command" and _CODE.search(heading)  # as Codex's commands are
+    in_full = _in_full(name, titled[1] if titled else argument, body, code or "")
+    session.call("", name, argument, in_full)
+    session.result("", output, failed)
 
 
 def _in_full(name: str, argument: object, body: str, code: str = "") -> object:
@@ -225,22 +208,24 @@ def _in_full(name: str, argument: object, body: str, code: str = "") -> object:
     told = _WRITTEN_FILE.search(body)
     path = Json(argument)["path"].text or (told[1] or told[2] if told else "")
     files = zip(patched[::2], patched[1::2], strict=True) if patched else [(path, body)]
-    return {
-        "files": [
-            {
-                "path": path,
-                "content": html.unescape(added_lines(shown) if "```diff" in shown else code),
-            }
-            for path, shown in files
-        ]
-    }
+    added = ((path, added_lines(shown) if "```diff" in shown else code) for path, shown in files)
+    return {"files": [{"path": path, "content": html.unescape(text)} for path, text in added]}
 
 
-def _code_blocks(lines: list[str]) -> list[range]:
-    """Tools print most of a file's lines, so only those that could be fences are parsed."""
+def _sections_of_tool(body: str) -> tuple[str, str | None, str]:
+    """The words above the first block, the code that the tool was given, and its output."""
+    lines = body.strip().split("\n")
+    # Tools print most of a file's lines, so only those that could be fences are parsed.
     marked = [number for number, line in enumerate(lines) if "```" in line]
     closed = (fence.lines for fence in fences([lines[number] for number in marked]) if fence.closed)
-    return [range(marked[span[0]], marked[span[-1]] + 1) for span in closed]
+    blocks = [(marked[span[0]], marked[span[-1]]) for span in closed]
+    code, output = None, ""
+    for start, end in blocks:
+        if lines[start].strip("` ") in ("", "text"):
+            output = "\n".join(lines[start + 1 : end])
+        elif start == blocks[0][0]:
+            code = "\n".join(lines[start + 1 : end])
+    return "\n".join(lines[: blocks[0][0]] if blocks else lines), code, output
 
 
 def _argument(name: str, above: str, summary: str) -> object:

@@ -71,13 +71,9 @@ def _labels(lines: list[str]) -> dict[int, re.Match[str]]:
     return {
         number: label
         for number, label in found.items()
-        if _is_at(margin, label) and (_name(label) in speakers or label["label"] in ASIDE_LABELS)
+        if label["margin"] in (margin, f"{margin} ")  # a stray space, but no indentation or bullet
+        if _name(label) in speakers or label["label"] in ASIDE_LABELS
     }
-
-
-def _is_at(margin: str, label: re.Match[str]) -> bool:
-    """A stray space before a label is forgiven. Indentation and bullets are not."""
-    return label["margin"] in (margin, f"{margin} ")
 
 
 def _name(label: re.Match[str]) -> str:

@@ -23,9 +23,7 @@ def read(source: Source) -> Iterator[Builder]:
         session.about(id=chat["sessionId"].text, title=chat["customTitle"].text)
         if source.path:
             workspace = json_in(source.path.parent.parent / "workspace.json")
-            session.about(
-                cwd=path_of_uri(workspace["folder"].text) or _main_folder(workspace, chat)
-            )
+            session.about(cwd=_main_folder(workspace, chat))
         for request in chat["requests"]:
             # Undone, and kept only for a redo. An undo stop takes back just part of the reply.
             undone = request["shouldBeRemovedOnSend"] or request["isHidden"]
@@ -37,21 +35,19 @@ def read(source: Source) -> Iterator[Builder]:
                 session.add("injected", text)
             else:
                 session.prompt(text)
-            _add_response(session, _before_stop(request["response"], undone["afterUndoStop"].text))
+            _add_response(session, request["response"], undone["afterUndoStop"].text)
         yield session
 
 
 def _main_folder(window: Json, chat: Json) -> str:
-    """Of the folders in a window's `.code-workspace` file, the one that the chat names most."""
-    if not window["workspace"].text:
-        return ""
+    """The window's folder; of a `.code-workspace` file's, the one that the chat names most."""
+    if window["folder"].text or not window["workspace"].text:
+        return path_of_uri(window["folder"].text)
     file = Path(path_of_uri(window["workspace"].text))
     named = (path_of_uri(it["uri"].text) or it["path"].text for it in json_in(file)["folders"])
     folders = [os.path.normpath(file.parent / name) for name in named]
-    if len(folders) > 1:
-        said = str(chat.value)
-        return max(folders, key=lambda folder: said.count(f"{Path(folder).as_posix()}/"))
-    return folders[0] if folders else str(file.parent)
+    said = str(chat.value)
+    return max(folders or [str(file.parent)], key=lambda it: said.count(f"{Path(it).as_posix()}/"))
 
 
 def _chats(source: Source) -> Iterator[Json]:
@@ -87,36 +83,28 @@ def _change(target: Any, change: Json) -> None:
             del target[last]
 
 
-def _before_stop(response: Json, stop: str) -> list[Json]:
-    return list(takewhile(lambda item: not stop or item["id"].text != stop, response))
-
-
-def _add_response(session: Builder, response: list[Json]) -> None:
+def _add_response(session: Builder, response: Json, undo_stop: str) -> None:
     prose: list[str] = []
-
-    def flush() -> None:
-        session.add("agent", _without_edit_fences(prose))
-        prose.clear()
-
-    for item in response:
+    for item in takewhile(lambda item: not undo_stop or item["id"].text != undo_stop, response):
         kind = item["kind"].text
+        if kind in ("thinking", "toolInvocationSerialized", "questionCarousel"):
+            session.add("agent", _without_edit_fences(prose))
+            prose.clear()
         if kind in ("", "markdownContent", "markdownVuln"):
             prose.append(item.prose)
             session.about(cwd=path_of_uri(item["baseUri"]["path"].text).rstrip("/"))
         elif kind == "inlineReference":
             prose.append(_reference(item))
         elif kind == "thinking":
-            flush()
             session.add("thought", item["value"].prose)
         elif kind == "toolInvocationSerialized":
-            flush()
             _add_tool(session, item)
         elif kind == "questionCarousel":
-            flush()
             _add_questions(session, item)
-        elif kind == "textEditGroup":
-            _note_edit(session, item)
-    flush()
+        elif kind == "textEditGroup":  # what a tool wrote is stored after its call
+            added = "\n".join(edit["text"].text for batch in item["edits"] for edit in batch)
+            session.note_edit(path_of_uri(item["uri"]["path"].text), added)
+    session.add("agent", _without_edit_fences(prose))
 
 
 def _without_edit_fences(pieces: list[str]) -> str:
@@ -145,12 +133,6 @@ def _add_tool(session: Builder, item: Json) -> None:
     failed = item["resultDetails"]["isError"] or details["terminalCommandState"]["exitCode"]
     output = details["terminalCommandOutput"] or item["pastTenseMessage"]
     session.result("", output.prose, bool(failed))
-
-
-def _note_edit(session: Builder, item: Json) -> None:
-    """What a tool wrote is stored after its call."""
-    added = "\n".join(edit["text"].text for batch in item["edits"] for edit in batch)
-    session.note_edit(path_of_uri(item["uri"]["path"].text), added)
 
 
 def _add_questions(session: Builder, carousel: Json) -> None:
