@@ -14,14 +14,24 @@ REPLACE_RETRIES = 40 if os.name == "nt" else 0
 
 
 def encoding_of(data: bytes) -> str:
-    with suppress(UnicodeDecodeError):
-        if "\0" not in data.decode():
-            return "utf-8"  # nothing to guess, and loading the detector takes longer than a hook
+    if b"\0" not in data and _is_utf_8(data):
+        return "utf-8"  # nothing to guess, and loading the detector takes longer than a hook
     from chardet import EncodingEra, detect
 
     # With the code pages of DOS and old Macs in the running, it takes Windows' quotes for letters.
     found = detect(data, encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO)
     return codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
+
+
+def _is_utf_8(data: bytes) -> bool:
+    """But for stray bytes, for each of which the detector would misread all the rest.
+
+    Text in a code page forms a character of UTF-8 only by chance, and far more faults than those.
+    """
+    sound = data.decode(errors="ignore")
+    faults = len(data.decode(errors="replace")) - len(sound)
+    beyond_ascii = len(sound) - len(sound.encode("ascii", "ignore"))
+    return beyond_ascii > 3 * (faults - 1)
 
 
 def as_text(data: bytes, encoding: str, name: str) -> str:

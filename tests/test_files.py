@@ -37,6 +37,12 @@ def test_a_file_that_was_cut_within_a_character_loses_only_that(encoding):
     assert files.decode("The size: 大きさ".encode(encoding)[:-1], "x") == "The size: 大き\ufffd"
 
 
+@pytest.mark.parametrize("text", ["- Sign tags — always\n", "- Größe prüfen\n", "- 不要提交\n"])
+def test_a_stray_byte_costs_utf_8_only_that_character(text):
+    data = text.encode() + b"- Don\x92t squash\n"
+    assert files.decode(data, "x") == f"{text}- Don\ufffdt squash\n"
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("text", ["Ship it 🙂 now\n", "\x1b[1m→ ok\n", "- Никогда не округляй.\n"])
 def test_wide_text_is_known_whatever_it_says(encoding, text):
