@@ -67,6 +67,17 @@ ANNOUNCES = _pattern(
         "以下 如下 下列 下記 次の 다음",
     )
 )
+# Of a sentence that speaks of what came before it. Not the "above" of "above 80 columns".
+LOOKS_BACK = _pattern(
+    _any_of(
+        r"""above(?!_(?:\W?\d|the\b|an?\b|all\b)) preceding foregoing aforementioned obige\w*
+        oben(?:stehend|genannt)?\w* ci-dessus précède\w* anterior(?:es)? arriba acima sopra
+        powyż\w+ выше\w* перечисленн\w+""",
+        r"^\W*以上 禁止以上 上述 上記 上面 ^위의? 상기",
+    )
+)
+# These may as well speak of what comes next.
+THESE = _pattern(r"\W*(?:these|those)\b|.*\b(?:of|all|do|avoid) (?:these|those|them)\b")
 # Of a line that sends the reader elsewhere.
 POINTS = _pattern(
     _any_of(

@@ -93,6 +93,7 @@ def arriving(target: RuleFile, moved: Sequence[Node], wordings: Wordings) -> Ite
         level + bool(heading) - min((it.level for it in nodes if it.kind == "heading"), default=0)
     )
     is_open = any(node.level != 1 and node.kind != "item" for node in last) or level == 1
+    is_open |= bool(last) and any(node.closes_list for node in nodes)  # or it takes in their list
     if heading or (is_open and nodes[0].kind != "heading"):
         yield from (Row(""), Row(f"{'#' * level} {heading or 'More rules'}"))
     for before, node in zip([None, *nodes], nodes, strict=False):

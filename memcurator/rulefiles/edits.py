@@ -15,7 +15,7 @@ from memcurator.rulefiles import editing, filing
 from memcurator.rulefiles.lines import RuleLine, lines_of
 from memcurator.rulefiles.project import RuleFiles
 from memcurator.rulefiles.targets import Target
-from memcurator.rulefiles.tree import LISTED, Node
+from memcurator.rulefiles.tree import Node
 
 
 def deleting(nodes: Iterable[Node], kept: Node | None = None) -> list[Change]:
@@ -110,7 +110,7 @@ def _with_dependents(nodes: Iterable[Node]) -> list[Node]:
         if node.kind == "end" and node.parent and node.parent not in found:
             raise MemcuratorError(f"{node.place} closes a tag, and goes only with that.")
         is_loose = node.kind == "text" and not node.leads_in
-        children = (it for it in node.children if not (is_loose and it.kind in LISTED))
+        children = (it for it in node.children if not (is_loose and it.is_listed))
         found += [node, *(each for child in children for each in child.family)]
     return list(dict.fromkeys(found))
 

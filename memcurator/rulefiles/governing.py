@@ -7,6 +7,7 @@ from memcurator.rulefiles import cues, phrasing
 from memcurator.rulefiles.tree import LABEL_LEVEL, LISTED, SENTENCE_LEVEL, Node
 
 BOLD_LINE = re.compile(r"\s*\*\*[^*]{1,60}(?<![.!。])\*\*[:：]?\s*")
+_MEMBERS = ("item", "step", "table", "code")
 _EXCEPTS = re.compile(r"\W*(?:except|unless|but\b|however|otherwise)", re.IGNORECASE)
 # An import, a hidden key, a field with a number or a date.
 _LEADS_NOWHERE = re.compile(r"@\S+|\[redacted [a-z ]+\]|[^:：]{1,30}[:：] ?[\d\W]*\d")
@@ -23,26 +24,30 @@ class Flow:
         self._last: Node | None = None  # the words that a reason or an "It ..." would continue
         self._item: Node | None = None  # the bullet just before
         self._label: Node | None = None  # a bullet such as "Never:" with nothing indented under it
+        self._list: list[Node] = []  # the bullets, table or code just before
 
     def place(self, nodes: Sequence[Node]) -> None:
         self._closed = {_name(node) for node in nodes if node.kind == "end"}
         for node, after in zip(nodes, [*nodes[1:], None], strict=False):
-            if node.kind in ("item", "step", "table", "code"):
+            if node.kind in _MEMBERS:
                 self._member(node)
-            elif node.kind == "text":
-                self._paragraph(node, after)
+                self._list.append(node)
             elif node.kind == "comment" and "<" in node.source:
                 node.place_under(self._lead or self._above)
+            elif node.kind == "text" and not self._judges_list(node, after):
+                self._paragraph(node, after)
+                self._list = []
             else:
                 self._lead = self._last = self._label = self._item = None
                 self._divider(node, after)
+                self._list = []
 
     @property
     def _above(self) -> Node | None:
         return self._open[-1] if self._open else self._bullet
 
     def _divider(self, node: Node, after: Node | None) -> None:
-        """A heading, a tag, or a ruled line."""
+        """A heading, a tag, a ruled line, or the sentence that closes a list."""
         tags = [it for it in self._open if (node.kind, it.kind) == ("end", "tag")]
         if tags := [it for it in tags if _name(it) == _name(node)]:
             del self._open[self._open.index(tags[-1]) :]
@@ -53,9 +58,16 @@ class Flow:
             if node.kind == "tag" and after and after.kind == "heading":
                 self._close(after.level)
             self._head(node)
+        elif node.kind == "text":
+            node.take_over(self._list)
         else:
             self._close(LABEL_LEVEL)
             node.place_under(self._above)
+
+    def _judges_list(self, node: Node, after: Node | None) -> bool:
+        list_follows = after is not None and after.kind in _MEMBERS
+        is_after_list = any(member.kind in LISTED for member in self._list)
+        return is_after_list and phrasing.judges_list(node.text, list_follows=list_follows)
 
     def _head(self, node: Node) -> None:
         self._close(node.level or LABEL_LEVEL)

@@ -23,6 +23,7 @@ QUOTE_LENGTH = 300
 
 _SHELLS = re.compile(r"\W*(?:sh|bash|shell|zsh|console|powershell|fish)\b", re.IGNORECASE)
 _BAN = re.compile(r"never |do not |don['’]t ", re.IGNORECASE)
+_CITATION = re.compile(r" \(see \S+:\d+\)")
 _SILENT = ("comment", "end")
 
 
@@ -99,17 +100,20 @@ class RuleLine:
     @cached_property
     def source(self) -> Source:
         """Ties an entry to it. Line numbers are left out of the anchor, since they shift."""
-        anchor = fingerprint(wording(re.sub(r" \(see \S+:\d+\)", "", self.text)))
-        quote = shorten(redact(re.sub(r" \(see \S+:\d+\)", "", self.own)), QUOTE_LENGTH)
-        return Source(f"{self.file.citation}:{self.line}", quote=quote, anchor=anchor)
+        anchor = fingerprint(wording(_CITATION.sub("", self.text)))
+        return Source(f"{self.file.citation}:{self.line}", quote=self._quote, anchor=anchor)
 
     @property
-    def claims(self) -> list[str]:
+    def _quote(self) -> str:
+        return shorten(redact(_CITATION.sub("", self.own)), QUOTE_LENGTH)
+
+    @property
+    def claims(self) -> set[str]:
         """The whole, and each part that means the same when it is said alone."""
-        node, found = self.node, [self.text, self.statement]
+        node, found = self.node, {self.text, self.statement}
         if node.is_exported:
             written = re.split(r" — \[source:| <!--", node.source.removeprefix(marker(node.source)))
-            return [node.text, written[0]]
+            return {node.text, written[0]}
         limits = [it.text for it in node.limits] + [scope.occasion(self.file)]
         leads = (it.text for it in node.ancestors if it.leads_in and it.kind != "heading")
         # A ban may be worded in any way, but it cannot turn round a "never" or an "always".
@@ -117,15 +121,14 @@ class RuleLine:
         if any(map(cues.LIMITS.match, limits)) or (may_ban and not phrasing.insists(self.own)):
             return found
         free = [it.text for it in self.nodes if it is node or not it.limits]
-        parts = [self.own, *(part for it in free if not it.endswith(":") for part in _parts(it))]
-        return found + parts
+        return found.union([self.own], *(_parts(it) for it in free if not it.endswith(":")))
 
     @property
-    def quotes(self) -> list[str]:
+    def quotes(self) -> set[str]:
         """What a source may quote of it: the whole, or a part, with links as they are written."""
         texts = [node.text for node in self.nodes if node.kind != "code"]
         linked = [self.node.words_from(self.file.folder)] if "](" in self.node.source else []
-        return [self.source.quote, *(shorten(it, QUOTE_LENGTH) for it in (*texts, *linked))]
+        return {self._quote, *(shorten(it, QUOTE_LENGTH) for it in (*texts, *linked))}
 
     @property
     def cites_code(self) -> bool:
@@ -185,7 +188,8 @@ def _lines_from(node: Node, chosen: set[Node], step: str) -> Iterator[RuleLine]:
             )
             is_line = not says_more or (is_rule and phrasing.word_count(node.text) > 2)
         else:
-            is_line = not (says_more and node.leads_in and _carried(node) == node.text)
+            is_carried = node.closes_list or (node.leads_in and _carried(node) == node.text)
+            is_line = not (says_more and is_carried)
         if is_line or joined:
             family = [node, *(each for child in joined for each in child.family)]
             yield RuleLine(family, _words(node, joined).rstrip(":： "), step)
@@ -195,6 +199,8 @@ def _lines_from(node: Node, chosen: set[Node], step: str) -> Iterator[RuleLine]:
 def _joined(node: Node, chosen: set[Node]) -> list[Node]:
     """The children that are part of the same rule."""
     if not node.children or node.kind in ("heading", "tag", "table"):
+        return []
+    if any(it.closes_list for it in (node, *node.children)):
         return []
     members = [child for child in node.children if child.kind in LISTED]
     if node.level and not members:
@@ -286,6 +292,8 @@ def _carried(node: Node) -> str:
     """What it adds to each rule under it."""
     if node.kind == "table":
         return ""
+    if node.closes_list:  # unquoted, its "above" would speak of whatever precedes the entry
+        return f'Listed under "{node.text.rstrip(".。")}"'
     if node.kind in ("heading", "tag") or (node.level and not phrasing.is_complete(node.text)):
         return phrasing.title(node.text)
     if len(node.text) <= LEAD_LENGTH:

@@ -54,9 +54,11 @@ _DECORATION = re.compile(r"^(?:[^\w`@.(\[\"'<$/~❌🚫⛔✗✘]|\d+(?:[.)]|(?:
 _WORD = re.compile(
     r"`[^`]+`|[\u3040-\u9fff]{1,2}|[\u0e00-\u0eff]{1,5}|[^\W\u3040-\u9fff][^\s\u3040-\u9fff]*"
 )
+_CLAUSE_END = re.compile(r"[.!?;] |[。；]| [-–—] ")
 _ENDINGS = (".", "!", "?", "。", ":", "：", ";")
 
 
+@lru_cache(maxsize=16)  # a line is asked several times in a row
 def word_count(text: str) -> int:
     return len(_WORD.findall(text))
 
@@ -107,6 +109,14 @@ def explains(text: str) -> bool:
 
 def continues(text: str) -> bool:
     return explains(text) or points_back(text)
+
+
+def judges_list(text: str, *, list_follows: bool = False) -> bool:
+    """Whether it forbids or limits the list before it: "All of the above is forbidden"."""
+    clause = _CLAUSE_END.split(text, maxsplit=1)[0]
+    looks_back = cues.LOOKS_BACK.search(clause) or (cues.THESE.match(clause) and not list_follows)
+    is_limit = cues.FORBIDS.match(clause) or cues.LIMITS.match(clause)
+    return bool(looks_back and is_limit) and not leads_in(text.rstrip("*"))
 
 
 def is_complete(text: str) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
-from markdown_it.tree import SyntaxTreeNode
+from markdown_it.token import Token
 
 from memcurator.language import markdown
 from memcurator.rulefiles import cues, front_matter, markup, phrasing
@@ -26,7 +27,7 @@ def parse(content: TextFile, name: str) -> RuleFile:
     file, seen = RuleFile(content, name), Counter[str]()
     if is_prose(file.path):
         _Reader(file).read()
-    for node in file.nodes:
+    for node in (each for top in file.nodes if not top.parent for each in top.family):
         words = fingerprint(node.parent.key if node.parent else name, node.source)
         node.key = f"{words}-{seen[words]}"
         seen[words] += 1
@@ -61,17 +62,18 @@ class _Reader:
         found: dict[str, Any] = {}
         tokens = markdown.parser().parse("\n" * offset + text, found)
         self._file.references |= {k: v["href"] for k, v in found.get("references", {}).items()}
-        return self._nodes(SyntaxTreeNode(tokens))
+        return self._nodes(iter(tokens))
 
-    def _nodes(self, parent: SyntaxTreeNode) -> Iterator[Node]:
-        for block in parent.children:
+    def _nodes(self, blocks: Iterator[Token]) -> Iterator[Node]:
+        """Up to the end of the bullet that these blocks lie in."""
+        for block in takewhile(lambda it: it.type != "list_item_close", blocks):
             span = range(*block.map or (0, 0))
             match block.type:
-                case "heading":
+                case "heading_open":
                     node = Node(self._file, "heading", span)
                     node.level = int(block.tag[1])
                     yield node
-                case "paragraph":
+                case "paragraph_open":
                     yield from (Node(self._file, "text", part) for part in self._parts(span))
                 case "html_block":
                     yield self._html(span)
@@ -81,18 +83,16 @@ class _Reader:
                     yield Node(self._file, "code", span)
                 case "hr":
                     yield Node(self._file, "comment", span)
-                case "table":
+                case "table_open":
                     table = Node(self._file, "table", span[:2])
                     for at in span[2:]:
                         Node(self._file, "row", range(at, at + 1)).place_under(table)
                     yield table
-                case "list_item":
-                    yield from self._bullet(block, span)
-                case _:
-                    yield from self._nodes(block)
+                case "list_item_open":
+                    yield from self._bullet(block, span, list(self._nodes(blocks)))
 
-    def _bullet(self, block: SyntaxTreeNode, span: range) -> Iterator[Node]:
-        if nodes := list(self._nodes(block)):
+    def _bullet(self, block: Token, span: range, nodes: list[Node]) -> Iterator[Node]:
+        if nodes:
             first, *rest = nodes
             first.span = range(span.start, first.span.stop)
             if first.kind in ("text", "heading"):
@@ -105,7 +105,8 @@ class _Reader:
         """Markdown takes an "Always:" right under a bullet for more of that bullet."""
         row = self._rows[at].rstrip()
         is_marked = phrasing.leads_in(row.rstrip("*")) or BOLD_LINE.fullmatch(row)
-        return bool(is_marked) and not markdown.marker(row) and not row[0].islower()
+        opens = not markdown.marker(row) and not row[0].islower()
+        return opens and bool(is_marked or phrasing.judges_list(row))
 
     def _html(self, span: range) -> Node:
         if re.search(r"</|>\s*$", " ".join(self._rows[span.start : span.stop])):
@@ -119,10 +120,12 @@ class _Reader:
         node.level = LABEL_LEVEL if "<summary" in node.source and says_something else 0
         return node if says_something else Node(self._file, "comment", span)
 
-    def _parts(self, span: range) -> Iterator[range]:
+    def _parts(self, span: range) -> Iterable[range]:
         """A paragraph may be a list without bullets: of labels, imports or whole sentences."""
+        if len(span) == 1:
+            return [span]
         rows = [self._rows[at].strip() for at in span]
-        is_list = len(rows) > 1 and not cues.LIMITS.match(rows[0]) and all(map(_is_whole, rows))
+        is_list = not cues.LIMITS.match(rows[0]) and all(map(_is_whole, rows))
         is_in_bullet = markdown.marker(rows[0]).strip("> ")
         starts = [
             at

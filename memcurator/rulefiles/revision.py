@@ -198,6 +198,8 @@ def _only_leads_in(node: Node) -> bool:
     text = node.text
     if node.kind in ("heading", "table", "tag"):
         return node.kind != "heading"
+    if node.closes_list:
+        return len(sentences(text)) == 1
     is_open = (
         cues.ANNOUNCES.search(text) or phrasing.word_count(text) < 4 or not phrasing.is_rule(text)
     )

@@ -39,6 +39,24 @@ class Node:
         if self.parent:
             self.parent.children.append(self)
 
+    def take_over(self, members: list["Node"]) -> None:
+        """Come between a list that precedes it and what that list stands under."""
+        parent = members[0].parent
+        taken = dict.fromkeys(node for node in members if node.parent is parent)
+        if parent:
+            parent.children = [node for node in parent.children if node not in taken]
+        self.place_under(parent)
+        for node in taken:
+            node.place_under(self)
+
+    @property
+    def closes_list(self) -> bool:
+        return bool(self.children) and self.children[0].line < self.line
+
+    @property
+    def is_listed(self) -> bool:
+        return self.kind in LISTED or self.closes_list
+
     @property
     def line(self) -> int:
         return self.span.start + 1
@@ -98,15 +116,16 @@ class Node:
     @cached_property
     def tokens(self) -> int:
         """With all that stands under it."""
-        lines = self.file.content.lines[self.span.start : self.family[-1].span.stop]
-        return estimated_tokens("".join(lines))
+        start = self.children[0].span.start if self.closes_list else self.span.start
+        stop = max(node.span.stop for node in self.family)
+        return estimated_tokens("".join(self.file.content.lines[start:stop]))
 
     @cached_property
     def leads_in(self) -> bool:
         """Whether it is unfinished without what stands under it."""
-        if self.kind in ("heading", "tag", "table") or self.level:
+        if self.kind in ("heading", "tag", "table") or self.level or self.closes_list:
             return True
-        if not any(child.kind in LISTED or child.kind == "code" for child in self.children):
+        if not any(child.is_listed or child.kind == "code" for child in self.children):
             return phrasing.leads_in(self.text)
         is_rule = self.kind == "text" and phrasing.is_order(self.text)
         return bool(cues.ANNOUNCES.search(self.text)) or not (

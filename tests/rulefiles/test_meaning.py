@@ -43,6 +43,9 @@ GOVERNED = {
     "a tag of several words": (f"<do not>\n{RULE}</do not>\n", "do not"),
     "a label right under another list": (f"Always:\n- Sign\nNever:\n{RULE}", "Never: Drop"),
     "an exception after it": (f"- Sign\n- {DROP}\n\nExcept on Fridays.\n", "Except on Fridays"),
+    "a sentence after it": (f"{RULE}\nAll of the above is forbidden.\n", "is forbidden"),
+    "a sentence right after it": (f"Habits:\n{RULE}None of these is allowed.\n", "None of these"),
+    "a sentence after it, in another language": (f"{RULE}\n以上操作一律禁止。\n", "禁止"),
     "a column": (f"| Don't | Do |\n|-|-|\n| {DROP} | Keep it |\n", "Don't"),
     "a line that continues it": (f"- {DROP}\n  unless it has rows\n", "unless it has rows"),
 }
@@ -64,10 +67,18 @@ def test_a_rule_travels_with_what_governs_it(desk, text, context):
 
 
 @pytest.mark.parametrize(
-    "name", ["a tag", "a sentence", "a bullet above it", "a bold label", "a heading further up"]
+    "name",
+    [
+        "a tag",
+        "a sentence",
+        "a sentence after it",
+        "a bullet above it",
+        "a bold label",
+        "a heading further up",
+    ],
 )
 def test_an_agent_is_given_an_entry_that_its_file_only_seems_to_say(desk, name):
-    desk.write({"CLAUDE.md": f"- Pin attrs < 23\n- Sign every tag\n\n{GOVERNED[name][0]}"})
+    desk.write({"CLAUDE.md": f"- Pin attrs < 23\n- Sign every tag\n\n---\n\n{GOVERNED[name][0]}"})
     loaded = LoadedText.of("claude-code", desk.root)
     asked = (DROP, "Pin attrs >= 23", "Sign every tag.")
     assert [loaded.says([digest(text)]) for text in asked] == [False, False, True]
@@ -128,6 +139,33 @@ def test_a_deletion_that_would_put_rules_under_a_ban_is_refused(desk):
     desk.staged = [DeleteLine("CLAUDE.md", heading.key)]
     with pytest.raises(InvalidChange, match=r'CLAUDE\.md:5 would come under "Never"'):
         desk.save()
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "Never nest above 3 levels.",
+        "Never guess - use the steps above.",
+        "Never touch any of these.\n\n- The lock file",
+    ],
+)
+def test_a_ban_after_a_list_may_be_about_something_else(desk, after):
+    desk.write({"CLAUDE.md": f"{RULE}\n{after}\n"})
+    assert said(desk.rules("CLAUDE.md")) == DROP
+
+
+def test_a_closing_sentence_governs_its_own_list_alone(desk):
+    rest = "We deploy with Helm.\n\n"
+    text = f"{rest}- Squash\n\nAll of the above is forbidden.\n\n- Sign your tags\n"
+    desk.write({"CLAUDE.md": text})
+    assert desk.rules("CLAUDE.md")[1:] == [
+        'We deploy with Helm. Listed under "All of the above is forbidden": Squash',
+        "Sign your tags",
+    ]
+    desk.delete("Helm").save()
+    assert desk.read() == text.removeprefix(rest)
+    desk.delete("Squash").save()
+    assert desk.read() == "- Sign your tags\n"
 
 
 def test_a_lead_in_goes_with_its_last_bullet(desk):
@@ -237,6 +275,7 @@ LINES = [
     *("", "", "# A", "## Never", "### B", "- one", "- two  ", "  - in", "1. first", "2. second"),
     *("Do not:", "words", "```", "    cd x", "> q", "| a |", "|-|", "<avoid>", "</avoid>", "---"),
     *("- Mail kim@acme-shop.io", "- Café in /home/kim/x", "- [a](b.md)", "**Bold**", "<!-- c -->"),
+    "Never do the above.",
 ]
 NAMES = ("CLAUDE.md", "api/AGENTS.md", ".claude/rules/new.md")
 EDITS = st.tuples(st.sampled_from(("delete", "reword", "move", "remember")), st.integers(0, 30))
