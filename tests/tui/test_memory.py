@@ -196,8 +196,8 @@ async def test_an_imported_entry_is_found_by_its_source_and_pruned_there(launch,
 async def test_no_view_says_that_all_is_well_before_the_check_ends(launch, curator, monkeypatch):
     store(curator, (PNPM, "convention", "a"))
     may_end = threading.Event()
-    monkeypatch.setattr("memcurator.health.secret.find", lambda _: may_end.wait() and [])
     async with launch() as user:
+        monkeypatch.setattr(curator.__class__, "proposals", lambda *_: may_end.wait(20) and [])
         await user.pilot.press("3", "right_square_bracket")
         seen = user.sees
         may_end.set()

@@ -3,6 +3,7 @@
 import asyncio
 
 from textual import events
+from textual.keys import key_to_character
 
 NAMES = {"\n": "enter", "/": "slash", " ": "space", "\b": "backspace"}
 
@@ -13,7 +14,7 @@ class User:
 
     async def press(self, *keys):
         for key in keys:
-            await self.pilot.press(key)
+            self.app.post_message(events.Key(key, key_to_character(key)))
             await self.wait()
 
     async def type(self, text):
