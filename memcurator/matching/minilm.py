@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from memcurator.errors import MemcuratorError
 from memcurator.home import Home
-from memcurator.matching.vectors import VectorCache
+from memcurator.matching.vectors import cached_vectors
 from memcurator.text import clean, one_line, shorten
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -25,10 +25,7 @@ _STORED_AS = np.dtype("<f2")
 
 class MiniLM:
     def __init__(self, home: Home, progress: bool) -> None:
-        self._progress = progress
-        self._cache = VectorCache(home, Path(MODEL).name, _DIMENSIONS * _STORED_AS.itemsize)
-        # A search asks about the same texts at each key.
-        self._latest: tuple[list[str], Any] = ([], self._matrix([]))
+        self._home, self._progress = home, progress
         vocabulary, weights = self._fetch("tokenizer.json"), self._fetch(_WEIGHTS)
         try:
             self._tokenizer = Tokenizer.from_file(vocabulary).compile()
@@ -40,10 +37,7 @@ class MiniLM:
             ) from error
 
     def similarities(self, queries: Sequence[str], texts: Sequence[str]) -> Iterator[list[float]]:
-        known, stored = self._latest
-        if known != list(texts):
-            stored = self._matrix(self._cache.vectors(texts, self._embed_all))
-            self._latest = (list(texts), stored)
+        stored = self._matrix(cached_vectors(self._home, Path(MODEL).name, texts, self._embed_all))
         for query in queries:
             yield (stored @ self._matrix([self._embed(query)])[0]).tolist()
 

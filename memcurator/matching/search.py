@@ -9,7 +9,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from memcurator.language.index import index
-from memcurator.language.words import fold, has_unspaced, pairs, split_words
+from memcurator.language.words import fold, has_unspaced, split_words
+from memcurator.language.words import words as words_in
 from memcurator.matching.semantic import Embedder
 from memcurator.matching.vocabulary import FUNCTION_WORDS, SYNONYMS, normalised, stem
 
@@ -47,11 +48,10 @@ class Search:
                 for at, meaning in enumerate(meanings)
                 if meaning >= _LEAST_MEANING or at in scores
             }
-        found = sorted(scores, key=lambda at: (-scores[at], len(self._texts[at]), at))
-        return found[:limit]
+        return sorted(scores, key=lambda at: (-scores[at], len(self._texts[at]), at))[:limit]
 
     def _by_words(self, query: str) -> dict[int, float]:
-        words = _query_words(query)
+        words = list(dict.fromkeys(words_in(normalised(query))))
         if not words:
             return {at: 1 for at, text in enumerate(self._texts) if query.strip() in text}
         needed = [word for word in words if word not in FUNCTION_WORDS] or words
@@ -70,11 +70,8 @@ class Search:
     def _look_up(self, word: str) -> dict[int, float]:
         """The texts that answer one word of the query, and how well."""
         answers = self._answers(word)
-        credits: dict[int, float] = {}
-        for answer in sorted(answers, key=answers.__getitem__):
-            for position in self._holders[answer]:
-                credits[position] = answers[answer]
-        return credits
+        best_last = sorted(answers, key=answers.__getitem__)
+        return {at: answers[answer] for answer in best_last for at in self._holders[answer]}
 
     def _answers(self, word: str) -> dict[str, float]:
         inside = len(word) >= _SHORTEST_PART or has_unspaced(word)
@@ -117,8 +114,3 @@ class Search:
 @lru_cache(maxsize=1 << 17)
 def searchable_words(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(split_words(fold(normalised(text)))))
-
-
-def _query_words(query: str) -> list[str]:
-    words = (pairs(word) if has_unspaced(word) else [word] for word in searchable_words(query))
-    return [word for group in words for word in group]

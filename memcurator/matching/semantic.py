@@ -1,12 +1,10 @@
 """Likeness of meaning, from the optional `semantic` extra. Importing this module costs nothing."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from memcurator.errors import MemcuratorError
-
-if TYPE_CHECKING:
-    from memcurator.home import Home
+from memcurator.home import Home
 
 
 class Embedder(Protocol):
@@ -16,7 +14,7 @@ class Embedder(Protocol):
         """For each query, its cosine with each text."""
 
 
-def load_embedder(home: "Home", progress: bool = True) -> Embedder:
+def load_embedder(home: Home, progress: bool = True) -> Embedder:
     """The sentence model, downloaded if this is its first use."""
     try:
         from memcurator.matching.minilm import MiniLM

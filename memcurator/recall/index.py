@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import closing
 from math import inf
 from pathlib import Path
@@ -20,13 +20,14 @@ _SCHEMA = """
     PRAGMA synchronous = OFF;
     PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS documents (id INTEGER PRIMARY KEY, key TEXT UNIQUE, version TEXT);
-    CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, turn INT, role TEXT, text TEXT);
-    CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(words, content='', tokenize='ascii');
+    CREATE VIRTUAL TABLE IF NOT EXISTS passages
+        USING fts5(terms, turn UNINDEXED, role UNINDEXED, text UNINDEXED, tokenize='ascii');
 """
+_ADD = "INSERT INTO passages (rowid, terms, turn, role, text) VALUES (?, ?, ?, ?, ?)"
+_GET = "SELECT turn, role, text FROM passages WHERE rowid = ?"
 _BEST = f"""
-    SELECT rowid FROM terms
-    WHERE terms MATCH ? AND rowid >> {_BITS} IN (SELECT value FROM json_each(?))
-    ORDER BY bm25(terms), rowid DESC LIMIT ?
+    SELECT rowid FROM passages(?) WHERE rowid >> {_BITS} IN (SELECT value FROM json_each(?))
+    ORDER BY bm25(passages), rowid DESC LIMIT ?
 """
 
 
@@ -44,37 +45,11 @@ class FullText:
         self._path = path
 
     def versions(self) -> dict[str, str]:
-        return self._with(
-            lambda database: dict(database.execute("SELECT key, version FROM documents"))
-        )
+        return self._with(lambda it: dict(it.execute("SELECT key, version FROM documents")))
 
-    def put(self, documents: Iterable[Document]) -> None:
-        """Each replaces the document of its key."""
-        new = list(documents)
-
-        def write(database: sqlite3.Connection) -> None:
-            for key, version, passages in new:
-                _remove(database, key)
-                added = database.execute(
-                    "INSERT INTO documents VALUES (NULL, ?, ?)", (key, version)
-                )
-                rows = list(enumerate(passages[: 1 << _BITS], (added.lastrowid or 0) << _BITS))
-                database.executemany(
-                    "INSERT INTO passages VALUES (?, ?, ?, ?)", [(at, *each) for at, each in rows]
-                )
-                database.executemany(
-                    "INSERT INTO terms (rowid, words) VALUES (?, ?)",
-                    [(at, " ".join(terms_of(each.text))) for at, each in rows],
-                )
-
-        self._with(write)
-
-    def remove(self, keys: Collection[str]) -> None:
-        def write(database: sqlite3.Connection) -> None:
-            for key in keys:
-                _remove(database, key)
-
-        self._with(write)
+    def put(self, documents: list[Document], gone: Collection[str] = ()) -> None:
+        """Each replaces the document of its key. Those with the keys in `gone` are removed."""
+        self._with(lambda database: _put(database, documents, gone))
 
     def find(self, query: Query, keys: Collection[str], limit: int) -> list[tuple[str, Passage]]:
         """The best passages of these documents, with their keys."""
@@ -102,17 +77,17 @@ class FullText:
             raise Blocked(f"cannot use the search index {self._path}: {error}") from error
 
 
-def _remove(database: sqlite3.Connection, key: str) -> None:
-    database.execute("UPDATE documents SET version = '' WHERE key = ?", (key,))  # takes the lock
-    for (number,) in database.execute("SELECT id FROM documents WHERE key = ?", (key,)).fetchall():
-        span = (number << _BITS, (number + 1 << _BITS) - 1)
-        rows = database.execute("SELECT id, text FROM passages WHERE id BETWEEN ? AND ?", span)
-        database.executemany(
-            "INSERT INTO terms (terms, rowid, words) VALUES ('delete', ?, ?)",
-            [(at, " ".join(terms_of(text))) for at, text in rows.fetchall()],
-        )
-        database.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
-        database.execute("DELETE FROM documents WHERE id = ?", (number,))
+def _put(database: sqlite3.Connection, documents: list[Document], gone: Collection[str]) -> None:
+    database.execute("BEGIN IMMEDIATE")
+    for key in (*gone, *(key for key, _, _ in documents)):
+        if old := database.execute("SELECT id FROM documents WHERE key = ?", (key,)).fetchone():
+            span = (old[0] << _BITS, (old[0] + 1) << _BITS)
+            database.execute("DELETE FROM passages WHERE rowid >= ? AND rowid < ?", span)
+            database.execute("DELETE FROM documents WHERE id = ?", old)
+    for key, version, passages in documents:
+        added = database.execute("INSERT INTO documents VALUES (NULL, ?, ?)", (key, version))
+        rows = enumerate(passages[: 1 << _BITS], (added.lastrowid or 0) << _BITS)
+        database.executemany(_ADD, [(at, " ".join(terms_of(it.text)), *it) for at, it in rows])
 
 
 def _find(
@@ -121,19 +96,18 @@ def _find(
     """With every term, or else with most of them: the commonest are dropped first."""
 
     def frequency(term: str) -> int:
-        return int(database.execute("SELECT count(*) FROM terms(?)", (term,)).fetchone()[0])
+        return int(database.execute("SELECT count(*) FROM passages(?)", (term,)).fetchone()[0])
 
     documents = database.execute("SELECT id, key FROM documents")
     wanted = {number: key for number, key in documents if key in keys}
     terms = [f'"{term}"*' if query.is_beginning(term) else f'"{term}"' for term in query.terms]
     # A term that is nowhere can only be dropped, so it counts as the commonest.
     rarest_first = sorted(terms, key=lambda term: frequency(term) or inf) if terms[1:] else terms
-    found: list[int] = []
-    for kept in range(len(terms), len(terms) // 2, -1) if wanted else ():
+    for kept in range(len(terms), len(terms) // 2, -1):
         arguments = (" ".join(rarest_first[:kept]), json.dumps(list(wanted)), limit)
-        if found := [at for (at,) in database.execute(_BEST, arguments)]:
-            break
-    passage = "SELECT turn, role, text FROM passages WHERE id = ?"
-    return [
-        (wanted[at >> _BITS], Passage(*database.execute(passage, (at,)).fetchone())) for at in found
-    ]
+        if best := database.execute(_BEST, arguments).fetchall():
+            return [
+                (wanted[at >> _BITS], Passage(*database.execute(_GET, (at,)).fetchone()))
+                for (at,) in best
+            ]
+    return []

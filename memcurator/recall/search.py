@@ -63,7 +63,7 @@ class Recall:
         """
         self._store, self._others = store, others
         # Another release may cut words or redact differently.
-        self._index = FullText(store.home.cache / f"recall-{__version__}.sqlite")
+        self._index = FullText(store.home.cache / f"recall-{__version__}.fts.sqlite")
         self._places = [place for project, _ in projects for place in project.places]
         self._theirs = {place: memory for it, memory in projects[1:] for place in it.places}
         self.summarised = [past for each in projects for past in summarised(*each)]
@@ -78,16 +78,16 @@ class Recall:
         """Index what is new or has changed. `progress` counts bytes, and may cancel."""
         known = self._index.versions()
         here = tuple(f"{_SUMMARY}{place} " for place in self._places)
-        gone = known.keys() - {*self._sessions, *self._others, *self._summaries}
-        self._index.remove(
-            [it for it in gone if it.startswith(here) or not it.startswith(_SUMMARY)]
-        )
+        unlisted = known.keys() - {*self._sessions, *self._others, *self._summaries}
+        gone = [key for key in unlisted if key.startswith(here) or not key.startswith(_SUMMARY)]
         texts = {key: _summary_text(past) for key, past in self._summaries.items()}
-        self._index.put(
+        summaries = [
             (key, version, [Passage(None, "summary", text)])
             for key, text in texts.items()
             if known.get(key) != (version := fingerprint(text))
-        )
+        ]
+        if summaries or gone:
+            self._index.put(summaries, gone)
         changed = [past for key, past in self._sessions.items() if known.get(key) != past.version]
         documents = self._read(changed, progress)
         while some := list(islice(documents, _WRITTEN_AT_ONCE)):

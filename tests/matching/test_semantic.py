@@ -8,7 +8,7 @@ import pytest
 from memcurator.errors import MemcuratorError
 from memcurator.log import log_file
 from memcurator.matching.semantic import load_embedder
-from memcurator.matching.vectors import VectorCache
+from memcurator.matching.vectors import cached_vectors
 
 
 def test_without_the_extra_it_says_how_to_install_it(home, monkeypatch):
@@ -30,7 +30,7 @@ def embedded(home, texts):
         asked.extend(missing)
         return [text[:4].encode() for text in missing]
 
-    assert VectorCache(home, "model", 4).vectors(texts, embed) == [t[:4].encode() for t in texts]
+    assert cached_vectors(home, "model", texts, embed) == [t[:4].encode() for t in texts]
     return asked
 
 
@@ -40,12 +40,22 @@ def test_each_text_is_embedded_once_and_is_not_itself_kept(home):
     assert "second" not in (home.cache / "vectors" / "model.txt").read_text()
 
 
-def test_a_torn_line_costs_only_its_own_vector(home):
+def test_a_damaged_cache_is_made_again(home):
     embedded(home, ["first", "second"])
     path = home.cache / "vectors" / "model.txt"
     path.write_bytes(path.read_bytes()[:-4])
-    assert embedded(home, ["first", "second"]) == ["second"]
+    assert embedded(home, ["first", "second"]) == ["first", "second"]
     assert embedded(home, ["first", "second"]) == []
+
+
+def test_an_interrupted_run_keeps_what_it_has_done(home):
+    def embed(missing):
+        yield missing[0][:4].encode()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cached_vectors(home, "model", ["first", "second"], embed)
+    assert embedded(home, ["first", "second"]) == ["second"]
 
 
 def test_a_cache_that_cannot_be_written_is_logged_and_done_without(home):
