@@ -12,50 +12,67 @@ from memcurator.errors import MemcuratorError
 from memcurator.text import one_line
 from memcurator.version import __version__
 
-# A command, and where it is defined under memcurator.cli.
-COMMANDS = {
-    "review": "app:review",
-    "demo": "app:demo",
-    "status": "status:status",
-    "inbox": "sessions:inbox",
-    "show": "sessions:show",
-    "extract": "drafting:extract",
-    "draft": "batch:draft",
-    "summarize": "drafting:summarize",
-    "sessions": "sessions:sessions",
-    "recall": "recall:recall",
-    "add": "writing:add",
-    "edit": "writing:edit",
-    "prune": "writing:prune",
-    "apply": "writing:apply",
-    "list": "reading:list_entries",
-    "get": "reading:get",
-    "search": "reading:search",
-    "match": "reading:match",
-    "record": "record:record",
-    "triggers": "record:triggers",
-    "check": "health:check",
-    "verify": "verify:verify",
-    "tidy": "tidy:tidy",
-    "audit": "audit:audit",
-    "history": "history:history",
-    "changelog": "history:changelog",
-    "undo": "history:undo",
-    "forget": "recovery:forget",
-    "restore": "recovery:restore",
-    "context": "agents:context",
-    "backtest": "moments:backtest",
-    "why": "moments:why",
-    "export": "exchange:export",
-    "import": "exchange:import_files",
-    "share": "share:share",
-    "setup": "agents:setup",
-    "hook": "agents:hook",
-    "mcp": "agents:mcp",
-    "project": "projects:project",
-    "doctor": "doctor:doctor",
-    "completion": "completion:completion",
+# By task: each command, where it is defined under memcurator.cli, and what --help says of it.
+SECTIONS = {
+    "Every day": {
+        "review": ("app:review", "Open the app, as `memcurator` alone does."),
+        "status": ("status:status", "Say in one line what waits for you."),
+        "add": ("writing:add", "Store one entry."),
+        "search": ("reading:search", "Find entries."),
+        "recall": ("recall:recall", "Find what was said in past sessions."),
+        "undo": ("history:undo", "Revert the latest change, or any other."),
+    },
+    "Get started": {
+        "demo": ("app:demo", "Try the app on samples."),
+        "setup": ("agents:setup", "Connect an agent."),
+        "import": ("exchange:import_files", "Review rule files or a backup into memory."),
+        "doctor": ("doctor:doctor", "Show paths, settings and hooks, and what is wrong."),
+    },
+    "Make rules hold": {
+        "record": ("record:record", "Show which rules were followed, and which broken."),
+        "triggers": ("record:triggers", "Have a model propose when to remind or stop an agent."),
+        "backtest": ("moments:backtest", "Show where a trigger would have fired."),
+        "why": ("moments:why", "Show what a session was told, and why."),
+        "context": ("agents:context", "Print what a new session is given."),
+    },
+    "Keep rules true": {
+        "verify": ("verify:verify", "Have a model hold the rules against today's code."),
+        "audit": ("audit:audit", "Show what each agent loads, and what is wrong with it."),
+        "check": ("health:check", "Find entries that repeat, conflict or went stale."),
+        "tidy": ("tidy:tidy", "Have a model propose merges and shorter wordings."),
+    },
+    "Learn from sessions": {
+        "inbox": ("sessions:inbox", "List the sessions, and which are reviewed."),
+        "draft": ("batch:draft", "Have a model draft lessons from the waiting sessions."),
+        "extract": ("drafting:extract", "Print what one session could teach."),
+        "summarize": ("drafting:summarize", "Draft one session's summary."),
+        "sessions": ("sessions:sessions", "List or search the approved summaries."),
+        "show": ("sessions:show", "Print a transcript."),
+    },
+    "Look after memory": {
+        "list": ("reading:list_entries", "List the entries."),
+        "get": ("reading:get", "Show all that is known about one entry."),
+        "edit": ("writing:edit", "Reword an entry, move it or set its triggers."),
+        "prune": ("writing:prune", "Take entries out of memory."),
+        "history": ("history:history", "List the changes."),
+        "forget": ("recovery:forget", "Erase a leaked secret for good."),
+        "restore": ("recovery:restore", "Restore a damaged store from a backup."),
+        "project": ("projects:project", "List the projects, or tie this folder to one."),
+    },
+    "Work with a team": {
+        "export": ("exchange:export", "Write the entries to files that agents load."),
+        "changelog": ("history:changelog", "Print the changes, as for a pull request."),
+        "share": ("share:share", "Let a personal rule into exports and model requests."),
+    },
+    "For scripts and agents": {
+        "apply": ("writing:apply", "Store a batch of changes from JSON."),
+        "match": ("reading:match", "Say which lines repeat or contradict an entry."),
+        "hook": ("agents:hook", "Give an agent memory; `setup` installs it."),
+        "mcp": ("agents:mcp", "Serve memory over MCP; `setup` registers it."),
+        "completion": ("completion:completion", "Print a shell's completion script."),
+    },
 }
+COMMANDS = {name: row for section in SECTIONS.values() for name, row in section.items()}
 
 
 class Commands(click.Group):
@@ -65,9 +82,15 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module, _, name = COMMANDS[cmd_name].partition(":")
+        module, _, name = COMMANDS[cmd_name][0].partition(":")
         command: click.Command = getattr(import_module(f"memcurator.cli.{module}"), name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, section in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), row[1]) for name, row in section.items()])
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -117,9 +140,9 @@ def main(ctx: click.Context) -> None:
 
     \b
     Examples:
-      memcurator          open this project's inbox
+      memcurator          review what waits in this project
       memcurator last     review the latest session
-      memcurator demo     try it on samples
+      memcurator add -h   explain a command, with an example
     """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

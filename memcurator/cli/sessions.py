@@ -115,8 +115,8 @@ def show(name: str, session_id: str, as_json: bool) -> None:
 def inbox(everywhere: bool, folded: bool, as_json: bool) -> None:
     """List this project's sessions and their review state.
 
-    With --json, `leads` counts the passages found without a model, and `candidates` those and the
-    lessons. Trivial and headless sessions are then listed too, and marked as `folded`.
+    With --json, trivial and headless sessions are listed too, and `candidates` counts the lessons
+    and the passages that were found without a model.
 
     \b
     Example:

@@ -33,6 +33,11 @@ def test_every_help_has_an_example(cli, command):
     assert "Example" in cli(command, "--help").stdout
 
 
+def test_help_groups_every_command_on_one_line_each(cli):
+    listing = cli("--help").stdout.partition("Every day:\n")[2]
+    assert [line.split()[0] for line in listing.splitlines() if line[:1] == " "] == list(COMMANDS)
+
+
 def test_version_and_completion(cli):
     assert __version__ in cli("--version").stdout
     assert "_MEMCURATOR_COMPLETE" in cli("completion", "zsh").stdout
