@@ -188,7 +188,7 @@ class Curator:
 
     def is_personal(self, *places: str) -> bool:
         """Whether any of these rules must be kept from models and from the team."""
-        personal, entries = self.personal(), self.store.read().entries
+        personal, entries = self.personal(), self.store.read().entries | self.staged.memory.entries
         files = (personal.files.path_of(it.rpartition(":")[0]) for it in places if ":" in it)
         stored = (entries[place] for place in places if place in entries)
         return any(map(personal.file_of, files)) or any(map(personal.file_of, stored))

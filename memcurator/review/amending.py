@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
 from memcurator.language.topics import category_for, coin_topic
-from memcurator.model.changes import Add, Change, Edit, Merge, RewordLine, Summarize
+from memcurator.model.changes import Add, Change, Edit, FileChange, Merge, RewordLine, Summarize
 from memcurator.model.ids import new_id
 from memcurator.model.memory import FORGOTTEN, Memory, Summary
 from memcurator.model.proposal import YOURS, Option, Proposal
@@ -46,6 +46,16 @@ def summary_of(proposal: Proposal) -> Summary | None:
 def triggers_of(proposal: Proposal) -> tuple[Trigger, ...]:
     whens = (each.when for each in proposal.changes if isinstance(each, Add | Edit))
     return next(filter(None, whens), ())
+
+
+def subjects(proposal: Proposal) -> list[str]:
+    """The entries and the lines whose words it may hold."""
+    found = [*proposal.places, *proposal.revisions, *(each.ref for each in proposal.evidence)]
+    for change in proposal.changes:
+        found += [source.ref for source in getattr(change, "sources", ())]
+        found += getattr(change, "ids", [getattr(change, "id", "")])
+        found += [f"{change.file}:1"] if isinstance(change, FileChange) else []
+    return found
 
 
 def editable(proposal: Proposal) -> str:

@@ -3,11 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from memcurator.matching import word_diff
-from memcurator.model.history import (
-    Delta,
-    FileDelta,
-    Hunk,
-)
+from memcurator.model.history import Delta, FileDelta, Hunk
 from memcurator.model.memory import Summary
 from memcurator.review.effects import Effect, effects
 from memcurator.text import count
@@ -103,11 +99,11 @@ def _file_delta(delta: FileDelta, marks: bool) -> Iterator[Block]:
     for hunk in delta.hunks:
         old, new = _sides(hunk, marks)
         if hunk is not delta.hunks[0]:
-            yield remark("    :")
+            yield remark("      :")
         for at, text in enumerate(old, hunk.line + shift):
-            yield Block(text, line((f"{at:>5} ", MUTED), ("- ", BAD)))
+            yield Block(text, line(("-", BAD), (f"{at:>4} | ", MUTED)))
         for at, text in enumerate(new, hunk.line):
-            yield Block(text, line((f"{at:>5} ", MUTED), ("+ ", GOOD)))
+            yield Block(text, line(("+", GOOD), (f"{at:>4} | ", MUTED)))
         shift += len(old) - len(new)
     yield Block()
 

@@ -1,6 +1,5 @@
 """The way in: one question about a model, drafting, verifying the rule files, and one queue."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -14,7 +13,7 @@ from memcurator.text import count
 from memcurator.tui.dialogs.asking import confirm, run_task
 from memcurator.tui.dialogs.model_choice import ModelChoice, require_choice
 from memcurator.tui.dialogs.opening import open_best
-from memcurator.tui.keyed import Keyed, Outcome
+from memcurator.tui.keyed import Keyed
 from memcurator.tui.shell import shell_of
 
 
@@ -28,11 +27,9 @@ async def greet(screen: Keyed, undrafted: Curator | None) -> None:
     elif undrafted:
         server = f"For a local server, press {screen.key_for('model')}"
         screen.say(f"A model finds far more lessons: {HOW_TO_GET_A_MODEL}. {server}.")
-    elif provider != "none" and (lines := screen.curator.personal().files.lines):
-        check = f"{screen.key_for('verify')} in Audit ({screen.key_for('audit')})"
-        screen.say(
-            f"Your agents have {count(len(lines), 'rule')}. {check} holds them against the code."
-        )
+    elif lines := screen.curator.personal().files.lines:
+        audit = f"Audit ({screen.key_for('audit')}) shows what they cost, and what is wrong"
+        screen.say(f"Your rule files hold {count(len(lines), 'rule')}. {audit}.")
 
 
 async def choose_model(screen: Keyed, owner: Curator, *, unasked: bool = False) -> None:
@@ -41,9 +38,7 @@ async def choose_model(screen: Keyed, owner: Curator, *, unasked: bool = False) 
     provider, answer = owner.consent().in_app()
     is_first, shell = provider == "none" or answer != "given", shell_of(screen)
     jobs: dict[Provider, Job[Any]] = {}
-
-    def drafting() -> Drafting:
-        return Drafting(owner.inbox())
+    drafting = partial(Drafting, owner.inbox())
 
     def plan(provider: Provider, progress: Progress) -> Job[Any]:
         jobs[provider] = owner.job(drafting(), provider, progress)
@@ -66,17 +61,13 @@ async def choose_model(screen: Keyed, owner: Curator, *, unasked: bool = False) 
 
 async def _offer_to_verify(screen: Keyed, owner: Curator) -> None:
     """While the drafting runs, so that the user can answer and walk away."""
-    shell = shell_of(screen)
-    shell.model.then = _queue_opener(screen, owner)
-    if owner.personal().without(line.rule for line in owner.personal().files.lines):
-        question = "Also check your rule files against today's code?"
-        await run_task(screen, owner, owner.verifying, question=question)
 
-
-def _queue_opener(screen: Keyed, owner: Curator) -> Callable[[], Outcome]:
     async def open_queue() -> None:
         """Not for a user who has gone on to something else."""
         if screen.app.screen is screen:
             await open_best(screen, owner)
 
-    return open_queue
+    shell_of(screen).model.then, personal = open_queue, owner.personal()
+    if owner.checkout.git_dir and personal.without(line.rule for line in personal.files.lines):
+        question = "Also check your rule files against today's code?"
+        await run_task(screen, owner, owner.verifying, question=question)

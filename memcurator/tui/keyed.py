@@ -49,6 +49,7 @@ class Keyed(Screen[None], inherit_bindings=False):
     KEYS: ClassVar[keys.Keys] = ()
     WHILE_TYPING: ClassVar[dict[str, str]] = {"enter": "keep_filter", "escape": "clear_filter"}
     AUTO_FOCUS = ""
+    moved: Pane  # what the moving keys move
 
     def __init__(self) -> None:
         super().__init__()
@@ -61,11 +62,6 @@ class Keyed(Screen[None], inherit_bindings=False):
     @property
     def curator(self) -> "Curator":
         return cast("_App", self.app).curator
-
-    @property
-    def moved(self) -> Pane:
-        """What the moving keys move."""
-        raise NotImplementedError
 
     def body(self) -> Iterator[Widget]:
         raise NotImplementedError
@@ -263,7 +259,7 @@ class Keyed(Screen[None], inherit_bindings=False):
         with suppress(MemcuratorError):  # which drawing the body reports
             last = last if last.plain else line(self.standing())
         filtered = f"/{self.filter}" if self.filter and not self._query else ""
-        activities = (cast("_App", self.app).activity, *self._activities.values())
+        activities = (*self._activities.values(), cast("_App", self.app).activity)
         aside = next(filter(None, activities), filtered)
         last = spread(last, (aside, MUTED), width).rstrip()
         self.status.show(Content("\n").join([*lines, last]))

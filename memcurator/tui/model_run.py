@@ -20,7 +20,7 @@ class ModelRun:
         self._worker: Worker[None] | None = None
         self.jobs: list[Job[Any]] = []  # the one in hand first
         self.problems: list[str] = []
-        self.then: Callable[[], Outcome] = lambda: None  # once all have ended well
+        self.then: Callable[[], Outcome] | None = None
 
     @property
     def sessions(self) -> list[str]:
@@ -43,7 +43,7 @@ class ModelRun:
             raise MemcuratorError("The model is not at work.")
         done = self.jobs[0].done
         self._worker.cancel()
-        self.jobs, self.then = [], lambda: None
+        self.jobs, self.then = [], None
         self._show("")
         return f"Stopped after {done}. Starting again goes on from there."
 
@@ -79,7 +79,12 @@ class ModelRun:
         return f"{job.task.doing}: {job.done} done."
 
     async def _report(self, said: str) -> None:
-        then, self.then = self.then, lambda: None
         await self._main.attempt(self._main.follow)
         self._main.say(" ".join([said, *self.problems[-1:]]), WARNING if self.problems else "")
-        await self._main.attempt(then)
+        await self.go_on()
+
+    async def go_on(self) -> None:
+        """To what follows the jobs, once they have ended and no question is open."""
+        if self.then and not self.jobs and self._app.screen is self._main:
+            then, self.then = self.then, None
+            await self._main.attempt(then)

@@ -54,14 +54,13 @@ def fared(track: Track | None, key_for: KeyFor) -> list[Block]:
 
 
 def overview(homes: Mapping[str, str], tracks: Sequence[Track], key_for: KeyFor) -> list[Block]:
-    if not any(track.looked for track in tracks):
+    if not homes:
         drafts = f"{key_for('draft')} in the Inbox ({key_for('inbox')})"
         return [Block(f"The record is gathered as a model drafts your sessions: {drafts}.")]
-    blocks = []
+    blocks = [remark(LEGEND)]
     for home, said in homes.items():
         own = (it for it in tracks if (it.rule.file or "Memory") == home and it.uses)
-        blocks += [heading(home), Block(said)]
+        blocks += [Block(), heading(home), Block(said)]
         for track in sorted(own, key=lambda track: track.sort_key):
             blocks.append(Block(track.rule.text, fit(strip(track), STRIP_LENGTH + 3), most=2))
-        blocks.append(Block())
-    return [*blocks, remark(LEGEND)]
+    return blocks

@@ -58,7 +58,7 @@ async def test_remapped_keys_act_and_are_the_ones_shown(launch, curator, repo):
     [
         ('aprove = "Y"', "no action named aprove"),
         ('approve = "spacebar"', "is not a key"),
-        ('approve = "d"', "gives d to both"),
+        ('approve = "Y"\ndrop = "Y"', "gives Y to both"),
         ('submit = "s"', "needed for typing"),
     ],
 )
@@ -167,10 +167,10 @@ async def test_a_store_damaged_meanwhile_is_reported(launch, curator, tab):
 
 async def test_a_slow_opening_takes_no_keys_but_the_one_that_cancels(launch, repo, monkeypatch):
     gate = threading.Event()
-    monkeypatch.setattr("memcurator.inbox.piles.rank", lambda *_: gate.wait() and [])
+    monkeypatch.setattr("memcurator.inbox.piles.rank", lambda *_: gate.wait(20) and [])
     write_session(repo, PNPM)
     async with launch() as user:
-        await user.pilot.press("b", "d", "3", "escape")
+        await user.rush("b", "d", "3", "escape")
         gate.set()
         await user.wait()
         assert (user.status, user.app.screen.rows.current.state) == ("Cancelled.", "new")

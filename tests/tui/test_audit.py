@@ -24,7 +24,7 @@ async def test_slimming_a_file_and_undoing_it_after_a_restart(launch, repo):
         assert "tokens at every start" in user.reads and "Keep [b]commits small." in user.reads
         assert (repo / "CLAUDE.md").read_text("utf-8") == RULES
         await user.press("enter")
-        assert "3 files" in user.status
+        assert "CLAUDE.md edited, .claude/rules/tests.md written" in user.status
     assert (repo / "CLAUDE.md").read_text("utf-8") == f"# Shop\n\n## Git\n\n{LINT}- Commit often.\n"
 
     async with launch() as user:

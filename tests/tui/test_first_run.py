@@ -96,3 +96,37 @@ async def test_a_yes_sends_no_other_projects_session(
         await until(user, "1 session in 1 request")
         await user.press("enter")
     assert [PNPM in sent.content for sent in server.received] == [True]
+
+
+async def test_no_key_typed_before_the_question_was_on_screen_answers_it(
+    launch, server, repo, monkeypatch
+):
+    write_session(repo, PNPM)
+    monkeypatch.setattr("memcurator.tui.dialogs.base.REACTION_SECONDS", 60)
+    async with launch(wait=False) as user:
+        await until(user, "Have a model draft your lessons?")
+        await user.rush("enter")  # meant for the row that was there a moment ago
+        assert Curator(repo).consent().in_app()[1] == "unasked"
+    async with launch(wait=False) as user:
+        await user.type("\n\n\n")
+        assert "Have a model draft your lessons?" in user.sees
+    assert (Curator(repo).consent().in_app()[1], server.received) == ("unasked", [])
+
+
+async def test_the_queue_opens_once_drafting_and_the_offer_to_verify_are_over(
+    launch, server, curator, repo, git
+):
+    (repo / "CLAUDE.md").write_text("- The settings are in `shop/settings.py`.\n")
+    git(repo, "add", "CLAUDE.md")
+    git(repo, "commit", "-m", "Start")
+    write_session(repo, PNPM)
+    server.will(FOUND)
+    async with launch() as user:
+        await user.press("enter", "n", "space", "c", "enter")
+    assert [entry.text for entry in curator.entries()] == [WORDED]
+
+
+async def test_with_no_model_and_no_session_the_rule_files_are_pointed_to(launch, repo):
+    (repo / "CLAUDE.md").write_text(f"- {PNPM}\n- {CENTS}\n")
+    async with launch() as user:
+        assert "Your rule files hold 2 rules. Audit (6)" in user.status

@@ -33,9 +33,8 @@ async def test_a_recurring_lesson_is_one_candidate_with_every_source(launch, cur
         assert "said in 2 sessions, to 2 agents" in user.sees
         await user.press("space", "c", "enter")
     (entry,) = curator.store.read().live
-    states = {key: record.state for key, record in curator.store.read().sessions.items()}
     assert (entry.text, len(entry.sources)) == (PNPM, 2)
-    assert states == {"claude-code:aaaa1111": "", "codex:bbbb2222": "reviewed"}
+    assert curator.inbox().tally().lessons == 1
 
 
 async def test_an_unassigned_session_is_assigned_for_good(launch, tmp_path):

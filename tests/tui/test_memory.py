@@ -142,9 +142,7 @@ async def test_the_older_side_of_a_conflict_can_be_kept(launch, curator):
     store(curator, (RETRIES, "decision", "a"), (PNPM, "convention", "a"))
     store(curator, (RETRIES.replace("5", "3"), "decision", "b"))
     async with launch() as user:
-        await user.press("3", "n", "v", "G", "f")
-        assert "one by one" in user.status
-        await user.press("escape", "n", "f")
+        await user.press("3", "n", "f")
         assert "5 times" in user.sees and "3 times" in user.sees
         await user.press("2", "c", "enter")
     assert set(by_text(curator)) == {RETRIES, PNPM}
@@ -170,7 +168,7 @@ async def test_deliveries_are_shown_sorted_and_filtered(launch, curator):
         return [entry.text for entry in user.app.screen.rows.rows]
 
     async with launch() as user:
-        await user.press("3", "s")
+        await user.press("3", "s", "s")
         assert listed() == [CENTS, PNPM, LINT]
         await user.press("s")
         assert "delivered 2 times" in user.reads and "1 with a prompt" in user.reads

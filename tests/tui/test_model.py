@@ -29,7 +29,7 @@ async def test_nothing_is_sent_before_consent_which_is_asked_once(launch, server
 async def test_a_refusal_is_remembered(launch, server, repo):
     path = write_session(repo, PNPM)
     async with launch(path) as user:
-        await user.press("n")
+        await user.press("G", "enter")
     async with launch(path) as user:
         assert "0 of 1 decided" in user.sees and "free tier" not in user.reads
     assert server.received == []

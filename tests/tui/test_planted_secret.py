@@ -31,6 +31,7 @@ def reply(received):
     lessons = (
         lesson(SAID, "Always deploy staging", 2, topic=SECRET, why=SECRET, files=[SECRET]),
         lesson(ERASED, "Always feed the wombat", 4, topic="wombat"),
+        lesson("Go on when asked to.", "As I said", 6),
     )
     return answer(*lessons, title=f"Use {SECRET}", goals=[SAID, ERASED])
 

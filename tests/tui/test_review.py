@@ -176,13 +176,14 @@ async def test_the_outside_editor_and_its_failure(launch, repo, monkeypatch, tmp
         assert "[+] Use pnpm." in user.sees
 
 
-async def test_the_changelog_is_copied_and_saved(launch, repo):
+async def test_the_changelog_is_copied_and_saved_but_not_over_a_users_file(launch, repo):
     (repo / "memory-changelog.md").write_text("Earlier.\n")
     async with launch(write_session(repo, PNPM)) as user:
         await user.press("space", "c", "enter", "L", "y", "s", "enter")
         assert "— written —" in user.app.clipboard
-        saved = (repo / "memory-changelog.md").read_text(encoding="utf-8")
-        assert saved == "Earlier.\n\n" + user.app.clipboard
+        assert (repo / "memory-changelog.md").read_text() == "Earlier.\n"
+        await user.retype("new.md\n")
+        assert (repo / "new.md").read_text(encoding="utf-8") == user.app.clipboard
 
 
 async def test_a_blocked_store_keeps_the_decisions(launch, curator, repo):
@@ -216,8 +217,7 @@ async def test_another_projects_transcript_is_named_as_such(launch, tmp_path):
 async def test_the_preview_names_the_entries_behind_a_finding(launch, curator, repo):
     curator.store.apply([Add(RETRIES.replace("5", "3"), "convention")], "cli")
     async with launch(write_session(repo, PNPM, RETRIES)) as user:
-        await user.type("/webhooks\nbc")
-        await user.press("d")
+        await user.type("/webhooks\nb3c")
         assert "3 times" in user.reads.partition("Worth a look")[2]
 
 

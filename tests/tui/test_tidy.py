@@ -12,7 +12,7 @@ async def test_proposals_are_reviewed_kept_and_written_as_one_change_set(launch,
     async with launch(size=(80, 24)) as user:
         await user.press("3", "C")
         assert "6 entries in 1 request" in user.reads and not server.received
-        await user.press("y", "1", "enter")
+        await user.press("y", "1", "enter", "j")
         assert "Plan before you code." in user.reads and "Plan first." in user.reads
         await user.type("e Always.\n")
     async with launch() as user:

@@ -1,11 +1,13 @@
 """Drives the app as a person would: by keys, and by what is on the screen."""
 
 import asyncio
+import time
 
 from textual import events
 from textual.keys import key_to_character
 
 NAMES = {"\n": "enter", "/": "slash", " ": "space", "\b": "backspace"}
+CHARACTERS = {"slash": "/"}
 
 
 class User:
@@ -14,8 +16,14 @@ class User:
 
     async def press(self, *keys):
         for key in keys:
-            self.app.post_message(events.Key(key, key_to_character(key)))
+            await self.rush(key)
             await self.wait()
+
+    async def rush(self, *keys):
+        """Without waiting for the work that they set going."""
+        for key in keys:
+            self.app.post_message(events.Key(key, CHARACTERS.get(key) or key_to_character(key)))
+            await self.pilot.pause(0)
 
     async def type(self, text):
         """All at once, as a fast typist does; a line break is the enter key."""
@@ -31,6 +39,8 @@ class User:
         await self.pilot.pause()
         while running := [each for each in self.app.workers if not each.is_finished]:
             await asyncio.gather(*(each.wait() for each in running), return_exceptions=True)
+            await self.pilot.pause()
+        while getattr(self.app.screen, "_open_from", 0) > time.monotonic():
             await self.pilot.pause()
 
     @property

@@ -10,7 +10,7 @@ from memcurator.llm.consent import HOW_TO_GET_A_MODEL
 from memcurator.llm.job import Job
 from memcurator.llm.task import Task
 from memcurator.tui.dialogs.base import wait_for
-from memcurator.tui.dialogs.model_choice import ModelChoice, require_choice, terms
+from memcurator.tui.dialogs.model_choice import ModelChoice, job_terms, require_choice
 from memcurator.tui.dialogs.simple import Question
 from memcurator.tui.keyed import Keyed, Outcome
 from memcurator.tui.shell import shell_of
@@ -79,7 +79,7 @@ async def confirm(
     elif is_new or (question and job.requests):
         anew = "This sends source code. Your earlier yes did not cover that."
         blocks = [remark(anew, f"bold {WARNING}"), Block()] if is_new else []
-        asking = Question(question, [*blocks, *terms(job.client, job)], start, sent=job.preview)
+        asking = Question(question, [*blocks, *job_terms(job)], start, sent=job.preview)
         await screen.app.push_screen(asking.guarded(unasked=is_new))
     else:
         await screen.attempt(start)

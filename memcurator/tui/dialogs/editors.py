@@ -5,6 +5,7 @@ from functools import partial, reduce
 
 from memcurator.config import Provider
 from memcurator.curator import Curator
+from memcurator.errors import MemcuratorError
 from memcurator.extraction.rewording import merge_request, reword_request, wording_by
 from memcurator.inbox.excerpt import Transcripts
 from memcurator.llm.clients import CLIENTS
@@ -46,16 +47,9 @@ def for_proposal(
     if add := amending.addition(proposal):
         others = (it.topic for it in map(amending.addition, review.shown()) if it)
         fields.append(topic_field(add.topic, [*review.lookup.memory.topics, *others]))
-    is_shared = not owner.is_personal(*proposal.places, *(each.ref for each in proposal.evidence))
-    rewrite = from_evidence(owner, lambda: list(map(transcripts.passage, proposal.evidence)))
-    return Form(
-        "Edit, and approve",
-        fields,
-        accept,
-        above=above,
-        keep=keep,
-        rewrite=rewrite if is_shared else None,
-    )
+    about = amending.subjects(proposal)
+    rewrite = from_evidence(owner, lambda: list(map(transcripts.passage, proposal.evidence)), about)
+    return Form("Edit, and approve", fields, accept, above=above, keep=keep, rewrite=rewrite)
 
 
 def new_entry(owner: Curator, memory: Memory, submit: Callable[[str, str], Outcome]) -> Form:
@@ -104,7 +98,7 @@ def merge_form(
     *,
     above: Sequence[Block] = (),
     keep: Callable[[str], Outcome] | None = None,
-    is_shared: bool = True,
+    about: Sequence[str] = (),
 ) -> Form:
     """Opens on the texts joined. A model that the user has agreed to drafts one sentence."""
     offer = reduce(merged_text, texts)
@@ -113,24 +107,34 @@ def merge_form(
         return merge_request(texts, "" if draft == offer else draft, memory)
 
     provider, answer = owner.consent().in_app()
-    has_model = is_shared and provider != "none" and answer == "given"
+    has_model = provider != "none" and answer == "given" and not owner.is_personal(*about)
     return Form(
         title,
         [Field("The entry will say", offer, lines=4)],
         submit,
         above=above,
         keep=keep,
-        rewrite=_by_model(owner, request) if is_shared else None,
+        rewrite=_by_model(owner, request, about),
         rewrite_at_once=has_model and offer not in texts,
     )
 
 
-def from_evidence(owner: Curator, evidence: Callable[[], Sequence[str]]) -> Rewrite:
-    return _by_model(owner, lambda draft, memory: reword_request(draft, evidence(), memory))
+def from_evidence(
+    owner: Curator, evidence: Callable[[], Sequence[str]], about: Sequence[str] = ()
+) -> Rewrite:
+    return _by_model(owner, lambda draft, memory: reword_request(draft, evidence(), memory), about)
 
 
-def _by_model(owner: Curator, request: Callable[[str, Memory], Request]) -> Rewrite:
+def _by_model(
+    owner: Curator, request: Callable[[str, Memory], Request], about: Sequence[str]
+) -> Rewrite:
+    """`about` holds the places of the rules whose words would be sent."""
+
     def rewrite(form: Form) -> Outcome:
+        if owner.is_personal(*about):
+            share = f"{form.key_for('share')} in Memory or Audit shares it"
+            raise MemcuratorError(f"This is personal, so no model is sent it. {share}.")
+
         def send(provider: Provider) -> None:
             client, memory = CLIENTS[provider](owner.settings), owner.store.read()
             asked, seconds = request(form.text, memory), owner.settings.llm_timeout

@@ -61,7 +61,7 @@ class Form(Dialog):
         self._title, self._fields, self._submit = title, fields, submit
         self._undoable, self._keep = undoable, keep or submit
         self._rewrite, self._rewrite_at_once = rewrite, rewrite_at_once
-        self._above = Pane(above, id="above")
+        self._above = self.moved = Pane(above, id="above")
         self._above.display = bool(above)
         self._editors = [_editor(field) for field in fields]
         self._choices = {
@@ -77,10 +77,6 @@ class Form(Dialog):
     @property
     def text(self) -> str:
         return _text_of(self._editors[0])
-
-    @property
-    def moved(self) -> Pane:
-        return self._above
 
     def body(self) -> Iterator[Widget]:
         parts: list[Widget] = [self._above]

@@ -10,6 +10,7 @@ from textual.widget import Widget
 from memcurator.config import Provider, change_setting
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.drafting import Drafting
 from memcurator.llm.clients import CLIENTS
 from memcurator.llm.job import Job
 from memcurator.llm.protocol import Client, ModelError
@@ -70,12 +71,9 @@ class ModelChoice(Dialog):
         self._all_projects = self._consent.covers_all_projects
         self._background = bool(choice and choice.background)
         self.rows: Rows[Option] = Rows(self._row)
+        self.moved = self.rows
         self.terms = Pane()
         self._list_options(start=self._current)
-
-    @property
-    def moved(self) -> Pane:
-        return self.rows
 
     @property
     def option(self) -> Option:
@@ -175,15 +173,14 @@ class ModelChoice(Dialog):
         if self._plan and provider not in self._jobs:
             self._jobs[provider] = None
             self.in_background(
-                f"Counting for {self._client(provider).label}",
+                f"Counting for {provider}",
                 partial(self._plan, provider),
                 partial(self._jobs.__setitem__, provider),
             )
         client, job = self._client(provider), self._jobs.get(provider)
-        blocks = terms(client, job, self._when)
         if self._plan and job is None:
-            blocks.insert(0, labelled(self._when, ("Counting...", MUTED)))
-        return blocks
+            return [labelled(self._when, ("Counting...", MUTED)), *terms(client, Drafting.sends)]
+        return job_terms(job, self._when) if job else terms(client, "What you ask it about.")
 
     def _switches(self) -> list[Block]:
         def switch(action: str, is_on: bool, text: str) -> Block:
@@ -233,21 +230,21 @@ class ModelChoice(Dialog):
         return f"It has been sent none of your text. {self.key_for('open')} chooses it."
 
 
-def terms(client: Client, job: Job[Any] | None, when: str = "Now") -> list[Block]:
-    """What is sent, to whom and at what cost."""
-    sends = job.task.sends if job else "What you ask it about, with related entries and rules."
-    blocks = [
+def job_terms(job: Job[Any], when: str = "Now") -> list[Block]:
+    later = f" {job.task.left:,} older ones can follow." if job.task.left else ""
+    cost = f"{job.cost}.{later}" if job.units else f"Nothing: no {job.task.noun} waits for a model."
+    about = terms(job.client, job.task.sends, job.task.sessions, job.notice)
+    return [labelled(when, (cost, "bold")), *about]
+
+
+def terms(
+    client: Client, sends: str, sessions: Sequence[Session] = (), notice: str = ""
+) -> list[Block]:
+    return [
         labelled("Sends", sends),
-        labelled("To", line(client.destination, _unseen(client, job.task.sessions if job else ()))),
-        labelled("", (job.notice if job else client.notice, WARNING)),
+        labelled("To", line(client.destination, _unseen(client, sessions))),
+        labelled("", (notice or client.notice, WARNING)),
     ]
-    return [labelled(when, (_cost(job), "bold")), *blocks] if job else blocks
-
-
-def _cost(job: Job[Any]) -> str:
-    if not job.units:
-        return f"Nothing: no {job.task.noun} waits for a model."
-    return f"{job.cost}." + (f" {job.task.left:,} older ones can follow." if job.task.left else "")
 
 
 def _unseen(client: Client, sessions: Sequence[Session]) -> str:

@@ -34,7 +34,7 @@ class Preview(Dialog):
         self._owner, self._pile, self._undecided = owner, pile, undecided
         self._dismiss = False
         self._findings: list[Finding] = []
-        self.text = Pane().add_class("box")
+        self.text = self.moved = Pane().add_class("box")
         self._plan()
         if not (self._batch.plan.deltas or self._decided or undecided or owner.staged.obstacles):
             raise MemcuratorError("Nothing is decided yet, so there is nothing to write.")
@@ -48,10 +48,6 @@ class Preview(Dialog):
         loaded = owner.effects(self._batch) if self._batch.rewrites else None
         self._costs = list(loaded.savings()) if loaded else []
         self._cautions = loaded.cautions() if loaded else []
-
-    @property
-    def moved(self) -> Pane:
-        return self.text
 
     def body(self) -> Iterator[Widget]:
         yield self.text

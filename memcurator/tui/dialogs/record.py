@@ -22,11 +22,8 @@ class RecordDialog(Dialog):
         super().__init__()
         self._record, self._place, self._struck = record, place, struck
         self.rows: Rows[Use] = Rows(_row)
+        self.moved = self.rows
         self.details = Pane()
-
-    @property
-    def moved(self) -> Pane:
-        return self.rows
 
     def body(self) -> Iterator[Widget]:
         yield Widget(self.rows, self.details, classes="column solid")

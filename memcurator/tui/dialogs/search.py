@@ -36,14 +36,11 @@ class Search(Dialog):
     def __init__(self, *, everywhere: bool) -> None:
         super().__init__()
         self.rows: Rows[Past | Hit] = Rows(self._row)
+        self.moved = self.rows
         self.details = Pane()
         self._inbox = self.curator.inbox(everywhere=everywhere)
         self._recall: Recall | None = None
         self._asked = Query("")
-
-    @property
-    def moved(self) -> Pane:
-        return self.rows
 
     def body(self) -> Iterator[Widget]:
         yield Widget(self.rows, self.details, classes="split solid")

@@ -28,12 +28,8 @@ class Pager(Dialog):
 
     def __init__(self, title: str, blocks: list[Block]) -> None:
         super().__init__()
-        self.text = Pane(blocks).add_class("box")
+        self.text = self.moved = Pane(blocks).add_class("box")
         self.text.entitle(title)
-
-    @property
-    def moved(self) -> Pane:
-        return self.text
 
     def body(self) -> Iterator[Widget]:
         yield self.text
@@ -90,13 +86,10 @@ class Picker(Dialog, Generic[Choice]):
         self._title, self._choices, self._then = title, choices, then
         self._above = Pane([*above, Block()] if above else (), id="above")
         self.rows = Rows(self._row).add_class("answers")
+        self.moved = self.rows
         self.rows.styles.height = len(choices)
         self.rows.rows = list(enumerate(choices, 1))
         self.rows.cursor = next((at for at, x in enumerate(choices.values()) if x == start), 0)
-
-    @property
-    def moved(self) -> Pane:
-        return self.rows
 
     def body(self) -> Iterator[Widget]:
         box = Widget(self._above, self.rows, classes="box")
@@ -149,6 +142,17 @@ async def offer(
     above: Sequence[Block] = (),
 ) -> None:
     await screen.app.push_screen(Picker(title, steps, lambda step: step(), above=above))
+
+
+async def which(
+    screen: Keyed,
+    answers: Mapping[str, Callable[[], str]],
+    then: Callable[[str], Outcome],
+    above: Sequence[Block],
+) -> None:
+    """Among a proposal's answers."""
+    picker = Picker("Which shall it be?", answers, lambda answer: then(answer()), above=above)
+    await screen.app.push_screen(picker)
 
 
 class Palette(Picker[str]):

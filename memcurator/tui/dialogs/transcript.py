@@ -19,7 +19,7 @@ from memcurator.tui.dialogs.base import Dialog
 from memcurator.tui.keyed import Outcome
 from memcurator.tui.system import copy
 from memcurator.tui.text import KEY, MATCH, MUTED, Part, line
-from memcurator.tui.widgets.lines import Pane, Rows
+from memcurator.tui.widgets.lines import Rows
 
 GUTTER = 11
 _STYLES = {"human": "bold", "agent": ""}
@@ -49,10 +49,7 @@ class TranscriptDialog(Dialog):
         self._transcript, self._evidence, self._take = transcript, evidence, take
         self._width = 0
         self.rows = Rows(self._draw_piece).add_class("box")
-
-    @property
-    def moved(self) -> Pane:
-        return self.rows
+        self.moved = self.rows
 
     def body(self) -> Iterator[Widget]:
         yield self.rows

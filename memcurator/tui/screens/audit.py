@@ -20,7 +20,7 @@ from memcurator.text import count, one_line, shorten
 from memcurator.tui import keys, rules_view
 from memcurator.tui.screens import audit_dialogs as dialogs
 from memcurator.tui.screens import audit_view as view
-from memcurator.tui.screens.audit_view import Row, Title, Unseen
+from memcurator.tui.screens.audit_view import Ours, Row, Title, Unseen
 from memcurator.tui.screens.base import COMMON
 from memcurator.tui.screens.rules import RulesScreen
 from memcurator.tui.shell import Shell
@@ -120,7 +120,7 @@ class AuditScreen(RulesScreen):
             return " ".join([row.group, row.text, *row.places])
         if isinstance(row, Node):
             return f"{row.text} {track.words if (track := self.track(row.place)) else ''}"
-        return "" if isinstance(row, Title) else self.survey.name_of(row.path)
+        return "" if isinstance(row, Title | Ours) else self.survey.name_of(row.path)
 
     def draw(self) -> None:
         survey, agent = self.survey, self.agent
@@ -149,15 +149,12 @@ class AuditScreen(RulesScreen):
         if isinstance(row, Proposal):
             return row.places[0], [Block((row.text, "bold")), *self.about(row.places[0])]
         if isinstance(row, LoadedFile | Unseen):
-            homes = (
-                self.curator.overview(self.record)
-                if self.record and any(track.looked for track in self.record.tracks)
-                else {}
-            )
-            doing = homes.get(survey.name_of(row.path), "")
-            return survey.short_name(row.path), view.file_details(
-                survey, row.path, doing, self.details.room
-            )
+            doing = self.doing.get(survey.name_of(row.path), "")
+            blocks = view.file_details(survey, row.path, doing, self.details.room)
+            return survey.short_name(row.path), blocks
+        if isinstance(row, Ours):
+            told = f"Your approved entries, as far as they fit. {self.key_for('open')} lists them."
+            return "Memory", [*(Block(it) for it in (self.doing.get("Memory"), told) if it)]
         return "Details", []
 
     def _fate(self, node: Node) -> Fate | None:
@@ -173,6 +170,8 @@ class AuditScreen(RulesScreen):
                 return view.file_row(self.survey, self.agent, row, self._most, width)
             case Proposal():
                 return view.flag_row(row, width)
+            case Ours():
+                return view.ours_row(row, width)
             case Unseen():
                 return view.unseen_row(self.survey, row, width)
         return view.title_row(row, width)
@@ -186,13 +185,8 @@ class AuditScreen(RulesScreen):
             return isinstance(row, Node)
         return {
             "open": row is not None and not self._open,
-            "next": bool(self.flagged),
-            "fix": bool(self.proposed()),
-            "approve": bool(self.proposed()),
-            "write": self.has_decisions,
-            "undo": self.has_decisions,
             "next_view": len(self.survey.agents) > 1,
-        }.get(action, True)
+        }.get(action, super().applies(action))
 
     def show_rule(self, path: Path, number: int) -> None:
         file = self.survey.file(path)
@@ -216,6 +210,8 @@ class AuditScreen(RulesScreen):
             self.show_rule(*self._located(self.places()[-1]))
         elif isinstance(row, LoadedFile | Unseen):
             self.show_rule(row.path, 1)
+        elif isinstance(row, Ours):
+            await self.do_memory()
         elif isinstance(row, Node):
             await self.show_text(row.place, self._details(row)[1])
 

@@ -52,7 +52,13 @@ class Unseen(NamedTuple):
     labels: list[str]
 
 
-Row = Title | LoadedFile | Unseen | Proposal | Node
+class Ours(NamedTuple):
+    """The start context that our own hook adds."""
+
+    tokens: int
+
+
+Row = Title | LoadedFile | Ours | Unseen | Proposal | Node
 
 
 def overview(survey: Survey, agent: Agent, flagged: Sequence[Proposal]) -> list[Row]:
@@ -60,8 +66,12 @@ def overview(survey: Survey, agent: Agent, flagged: Sequence[Proposal]) -> list[
     missed: list[Row] = [file for file in agent.files if file.state == "hidden"]
     missed += [Unseen(*each) for each in survey.unseen_by(agent).items()]
     missed += [Unseen(path, []) for path in survey.unloaded]
+    at_start: list[Row] = [
+        *agent.at_start,
+        *[Ours(agent.memory_tokens)] * bool(agent.memory_tokens),
+    ]
     groups: list[tuple[Title, Sequence[Row]]] = [
-        (Title("At every start, in this order", count(agent.tokens, "token")), agent.at_start),
+        (Title("At every start, in this order", count(agent.tokens, "token")), at_start),
         (Title("Flagged", f"{len(flagged):,}"), flagged),
         (Title("On demand", count(sum(map(tokens_of, later)), "token")), later),
         (Title("Not loaded"), missed),
@@ -96,7 +106,11 @@ def _stacked(agent: Agent, after: int, most: int, width: int) -> Content:
         end = max(round(width * min(tokens, after) / max(most, 1)), 1)
         parts.append((wording.SOLID * (end - drawn), _shade(agent, file)))
         drawn = end
-    return line(*parts, (wording.HOLLOW * (round(width * tokens / max(most, 1)) - drawn), GOOD))
+    kept, whole = (
+        round(width * each / max(most, 1)) for each in (min(agent.tokens, after), agent.tokens)
+    )
+    saved = wording.HOLLOW * (whole - max(kept, drawn))
+    return line(*parts, (wording.SOLID * (kept - drawn), MUTED), (saved, GOOD))
 
 
 def _cost(before: int, after: int) -> Content:
@@ -138,6 +152,10 @@ def unseen_row(survey: Survey, unseen: Unseen, width: int) -> Content:
     who = f"only {', '.join(unseen.labels)}" if unseen.labels else "by no agent"
     name = _tail(survey.name_of(unseen.path), max(width - len(who) - 1, 16))
     return spread((name, MUTED), (who, WARNING if unseen.labels else MUTED), width)
+
+
+def ours_row(ours: Ours, width: int) -> Content:
+    return spread(wording.MEMORY, f"{ours.tokens:,}", width)
 
 
 def flag_row(proposal: Proposal, width: int) -> Content:

@@ -46,10 +46,6 @@ class MainScreen(Keyed):
         self.details = Pane(id="details")
 
     @property
-    def moved(self) -> Pane:
-        return self.rows
-
-    @property
     def shell(self) -> Shell:
         return shell_of(self)
 
@@ -63,14 +59,20 @@ class MainScreen(Keyed):
         return self.curator
 
     @property
-    def has_decisions(self) -> bool:
-        return any(not each.undecided for each in self.owner.queue.touched.values())
+    def decisions(self) -> int:
+        return sum(not each.undecided for each in self.owner.queue.touched.values())
+
+    def applies(self, action: str) -> bool:
+        return action not in ("write", "undo") or bool(self.decisions)
+
+    def on_screen_resume(self) -> None:
+        self.app.call_later(self.shell.model.go_on)
 
     def problems(self) -> list[str]:
         return self.shell.model.problems
 
     def standing(self) -> Part:
-        decided = sum(not each.undecided for each in self.owner.queue.touched.values())
+        decided = self.decisions
         staged = f"{count(decided, 'decision')} to write ({self.key_for('write')}). "
         problems = f"{count(len(self.problems()), 'problem')} ({self.key_for('problems')}). "
         return line((problems * bool(self.problems()), WARNING), (staged * bool(decided), MUTED))
@@ -91,6 +93,7 @@ class MainScreen(Keyed):
         return self.details.plain
 
     def compose(self) -> ComposeResult:
+        self.moved = self.rows
         yield self.tabs
         yield from super().compose()
 

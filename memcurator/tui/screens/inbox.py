@@ -73,6 +73,9 @@ class InboxScreen(MainScreen):
         if not self.shell.model.jobs:
             self._look_for_proposals()
 
+    def changed(self, ids: list[str]) -> None:
+        self._load()
+
     def filter_hint(self) -> str:
         return "filter by title, branch or lesson"
 
@@ -91,9 +94,7 @@ class InboxScreen(MainScreen):
             "draft": self._has_model,
             "drop": self._session is not None and not self.shell.reviewed,
             "edit": self._approved_summary() is not None,
-            "write": self.has_decisions,
-            "undo": self.has_decisions,
-        }.get(action, True)
+        }.get(action, super().applies(action))
 
     def copied(self) -> str:
         return self._row().session.path
@@ -154,8 +155,8 @@ class InboxScreen(MainScreen):
         if self.filter:
             rows = [row for row in rows if has_words(self.inbox.searchable(row), self.filter)]
         is_here = self._project in ("", ALL_PROJECTS) and not (self.shell.reviewed or self.filter)
-        origins = view.origins(self._proposals) if is_here else []
-        self.rows.fill([*origins, *rows], identify=_identity if self.shell.keys_pressed else None)
+        origins = view.origins(self._proposals, self.curator) if is_here else []
+        self.rows.fill([*origins, *rows], identify=_identity if self.rows.cursor else None)
 
     def _look_for_proposals(self) -> None:
         def show(proposals: list[Proposal]) -> None:
@@ -216,7 +217,8 @@ class InboxScreen(MainScreen):
         from memcurator.tui.dialogs.opening import open_pile
 
         if isinstance(row := self.rows.current, Origin):
-            await open_pile(self, self.curator, of_origin(row.title, row.proposals))
+            offered = [each for each in self._proposals if each.origin == row.title]
+            await open_pile(self, self.curator, of_origin(row.title, offered))
         elif self._must_ask():
             await self.do_model()
         else:
@@ -256,7 +258,7 @@ class InboxScreen(MainScreen):
     def _approved_summary(self) -> Summary | None:
         if not (row := self._session) or (row.unreviewed and not row.mine):
             return None
-        memory = self.owner.staged.memory if self.has_decisions else self.owner.store.read()
+        memory = self.owner.staged.memory if self.decisions else self.owner.store.read()
         return record.summary if (record := memory.sessions.get(row.session.key)) else None
 
     def _summary(self) -> Summary:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from textual.content import Content
 
+from memcurator.curator import Curator
 from memcurator.inbox.inbox import Row, Tally
 from memcurator.model.draft import Candidate
 from memcurator.model.memory import Memory, Summary
-from memcurator.model.proposal import Proposal
+from memcurator.model.proposal import YOURS, Proposal
 from memcurator.text import count
 from memcurator.tui.text import (
     BAD,
@@ -49,26 +50,31 @@ class Origin(NamedTuple):
 
     title: str
     proposals: list[Proposal]
+    undecided: int
 
 
-def origins(waiting: Sequence[Proposal]) -> list[Origin]:
-    found: dict[str, Origin] = {}
-    for each in waiting:
-        found.setdefault(each.origin, Origin(each.origin, [])).proposals.append(each)
-    return list(found.values())
+def origins(offered: Sequence[Proposal], curator: Curator) -> list[Origin]:
+    """With the user's own edits last. One that no longer fits is theirs to decide again."""
+    found: dict[str, list[Proposal]] = {}
+    for each in (*offered, *(it for it in curator.queue.touched.values() if it.origin == YOURS)):
+        found.setdefault(each.origin, []).append(each)
+    if curator.queue.touched:
+        curator.staged.refresh()
+    decided = {each.id for each in curator.staged.decided} if curator.queue.touched else set()
+    return [Origin(it, own, sum(p.id not in decided for p in own)) for it, own in found.items()]
 
 
 def origin_row(origin: Origin, width: int) -> Content:
-    waiting = fit((f"{len(origin.proposals):,} to decide", f"bold {WARNING}"), STATE_WIDTH)
+    state = (f"{origin.undecided:,} to decide", f"bold {WARNING}")
+    waiting = fit(state if origin.undecided else ("to write", MUTED), STATE_WIDTH)
     first = (f"  {origin.proposals[0].text}", MUTED)
     return fit(line(waiting, (origin.title, "bold"), first), width)
 
 
 def proposals(origin: Origin) -> list[Block]:
-    return [
-        Block(line(each.text, (f"  {each.group}", MUTED)), "- ", most=2)
-        for each in origin.proposals[:LISTED]
-    ]
+    listed = origin.proposals[:LISTED]
+    column = max(len(each.group) for each in listed) + 2
+    return [Block(each.text, (each.group.ljust(column), MUTED), most=2) for each in listed]
 
 
 def session_row(row: Row, width: int, in_hand: Sequence[str], *, with_project: bool) -> Content:

@@ -37,7 +37,7 @@ from memcurator.tui.screens import memory_view as view
 from memcurator.tui.screens.base import COMMON
 from memcurator.tui.screens.rules import RulesScreen
 from memcurator.tui.text import MUTED, Block, labelled, line
-from memcurator.tui.widgets.lines import Pane, Rows
+from memcurator.tui.widgets.lines import Rows
 
 MERGED_SHOWN = 5
 
@@ -53,15 +53,14 @@ class MemoryScreen(RulesScreen):
         self.view: View = "all"
         self.order: Order = "topic"
         self.browser = Browser(Memory(), Memory())
-        self._in_topics = False
         self._in_context: set[str] | None = None
         self._deliveries: dict[str, Delivered] = {}
         self._found: list[Entry] = []
         self._listed: Branch | None = None
 
     @property
-    def moved(self) -> Pane:
-        return self.topics if self._in_topics else self.rows
+    def _in_topics(self) -> bool:
+        return self.moved is self.topics
 
     def body(self) -> Iterator[Widget]:
         yield Widget(self.topics, Widget(self.rows, self.details, classes="column"), id="browser")
@@ -104,15 +103,11 @@ class MemoryScreen(RulesScreen):
         self.rows.go_to(0)
 
     def applies(self, action: str) -> bool:
-        if action in ("fix", "approve"):
-            return bool(self.proposed())
-        if action in ("write", "undo"):
-            return self.has_decisions
         if action in ("drop", "edit", "merge", "category", "restore"):
             entry = self.rows.current
             is_gone = self.view == "rejected" or bool(entry and entry.pruned)
             return entry is not None and is_gone == (action == "restore")
-        return bool(self.flagged) if action == "next" else True
+        return super().applies(action)
 
     def copied(self) -> str:
         return "\n".join(entry.text for entry in self.rows.selected)
@@ -126,11 +121,12 @@ class MemoryScreen(RulesScreen):
         self.rows.set_class(self._in_topics, "-idle")
         self.topics.entitle("Topics")
         self.rows.entitle(view.views(self.view), view.position(self.rows.cursor, self.rows.rows))
-        entry = self.rows.current
+        self.details.display = (entry := self.rows.current) is not None
         if entry is None:
             self.rows.show(view.empty(self.view, self.filter, self.key_for, self.is_checked))
-        self.details.entitle(entry.topic if entry else "Details", self._budget(entry))
-        self.details.show(self._details(entry) if entry else [])
+        else:
+            self.details.entitle(entry.topic, self._budget(entry))
+            self.details.show(self._details(entry))
 
     def _details(self, entry: Entry) -> list[Block]:
         blocks = view.details(self.browser, entry, self.about(entry.id))
@@ -167,8 +163,8 @@ class MemoryScreen(RulesScreen):
         fits = entry.id in (self._in_context or ())
         return view.entry_row(self.browser, entry, flags, fits, width)
 
-    def _budget(self, entry: Entry | None) -> str:
-        if entry is None or self._in_context is None or entry.pruned or self.view == "rejected":
+    def _budget(self, entry: Entry) -> str:
+        if self._in_context is None or entry.pruned or self.view == "rejected":
             return ""
         if entry.id in self._in_context:
             return "* given at the start"
@@ -200,19 +196,19 @@ class MemoryScreen(RulesScreen):
         return message
 
     def on_rows_clicked(self, event: Rows.Clicked) -> None:
-        self._in_topics = event.rows is self.topics
+        self.moved = event.rows
 
     def do_pane(self) -> None:
-        self._in_topics = not self._in_topics
+        self.moved = self.rows if self._in_topics else self.topics
 
     async def do_back(self) -> None:
         if self._in_topics:
-            self._in_topics = False
+            self.moved = self.rows
         else:
             await super().do_back()
 
     def do_next(self, step: int = 1) -> None:
-        self._in_topics = False
+        self.moved = self.rows
         if not self.rows.seek(lambda entry: entry.id in self.flags, step):
             done = "Nothing here is flagged." if self.is_checked else "The check is still running."
             raise MemcuratorError(done)
@@ -269,9 +265,11 @@ class MemoryScreen(RulesScreen):
 
     async def do_open(self) -> None:
         if self._in_topics:
-            self._in_topics = False
-        else:
-            await self._show_history()
+            self.moved = self.rows
+        elif entry := self.rows.current:
+            past = view.past(entry, self.curator.store.history(), marks=self.app.no_color)
+            told = view.told(told_of(self.curator.home, self.curator.project.id, entry.id))
+            await self.show_text(f"{entry.topic} {entry.id}", [*self._details(entry), *told, *past])
 
     async def do_edit(self) -> None:
         entry, memory = self.selection()[0], self.browser.memory
@@ -285,17 +283,10 @@ class MemoryScreen(RulesScreen):
             editors.topic_field(entry.topic, list(memory.topics)),
             Field(editors.TRIGGERS, as_line(entry.when)),
         ]
-        rewrite = editors.from_evidence(self.curator, lambda: [it.quote for it in entry.sources])
-        is_shared = not self.curator.is_personal(entry.id)
-        await self.app.push_screen(
-            Form(
-                "Edit",
-                fields,
-                stage,
-                above=view.sources(entry),
-                rewrite=rewrite if is_shared else None,
-            )
-        )
+        quotes = [source.quote for source in entry.sources]
+        rewrite = editors.from_evidence(self.curator, lambda: quotes, [entry.id])
+        form = Form("Edit", fields, stage, above=view.sources(entry), rewrite=rewrite)
+        await self.app.push_screen(form)
 
     def do_edit_outside(self) -> str:
         entry = self.selection()[0]
@@ -319,7 +310,7 @@ class MemoryScreen(RulesScreen):
             [entry.text for entry in group],
             lambda text: self.settle(steps.merge(group, text)),
             above=[labelled(str(at), each.text, 2) for at, each in shown],
-            is_shared=not self.curator.is_personal(*(entry.id for entry in group)),
+            about=[entry.id for entry in group],
         )
         await self.app.push_screen(form)
 
@@ -354,10 +345,3 @@ class MemoryScreen(RulesScreen):
             return self.stage((f"Renamed {topic}; references follow", [change]))
 
         await self.app.push_screen(Form(f"Rename {topic}", [field], stage))
-
-    async def _show_history(self) -> None:
-        if (entry := self.rows.current) is None:
-            raise MemcuratorError("There is no entry here.")
-        past = view.past(entry, self.curator.store.history(), marks=self.app.no_color)
-        told = view.told(told_of(self.curator.home, self.curator.project.id, entry.id))
-        await self.show_text(f"{entry.topic} {entry.id}", [*self._details(entry), *told, *past])

@@ -84,7 +84,8 @@ def empty(view: View, query: str, key_for: Callable[[str], str], checked: bool) 
     if query:
         return [nothing_matches(query)]
     start = (
-        f"Memory is empty. Review a session ({key_for('inbox')}), or add one ({key_for('add')})."
+        f"Nothing is stored yet. Review a session ({key_for('inbox')}), add an entry "
+        f"({key_for('add')}), or see the rules of your rule files in Audit ({key_for('audit')})."
     )
     return [Block(_EMPTY.get(view, start), " ")]
 

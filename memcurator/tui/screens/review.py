@@ -13,6 +13,7 @@ from memcurator.errors import MemcuratorError
 from memcurator.inbox.excerpt import Transcripts
 from memcurator.inbox.piles import take_line
 from memcurator.model.changes import Add
+from memcurator.model.draft import Draft
 from memcurator.model.proposal import Proposal
 from memcurator.model.topics import Category, is_global, recategorised, rescoped
 from memcurator.model.transcript import Transcript
@@ -25,13 +26,13 @@ from memcurator.triggers.backtest import Backtest, Result
 from memcurator.tui import keys, system
 from memcurator.tui.dialogs import editors, opening
 from memcurator.tui.dialogs.base import wait_for
-from memcurator.tui.dialogs.simple import category_picker, offer
+from memcurator.tui.dialogs.simple import category_picker, which
 from memcurator.tui.keyed import Outcome
 from memcurator.tui.screens import review_list
 from memcurator.tui.screens import review_view as view
 from memcurator.tui.screens.base import COMMON, MainScreen
 from memcurator.tui.screens.review_list import Row
-from memcurator.tui.text import WARNING, Block, Part, has_words, line, nothing_matches
+from memcurator.tui.text import WARNING, Block, Part, has_words, hints, line, nothing_matches
 from memcurator.tui.widgets.lines import Rows
 
 FOLLOW_EVERY_SECONDS = 1
@@ -44,11 +45,12 @@ class ReviewScreen(MainScreen):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Rows[Row] = Rows(
-            lambda row, width: review_list.draw(self.review, row, width),
+            lambda row, width: review_list.draw(self.review, row, self._tested, width),
             is_stop=lambda row: row.is_stop,
             continues=lambda row: row.number,
         )
         self._entered: Review | None = None
+        self._draft: Draft | None = None  # of the session under review, if it is of one
         self._listed: object = None
         self._more = self._summaries = False  # whether what is kept a key away is shown
         self._compared: dict[str, int] = {}  # which close rule a proposal is held against
@@ -86,11 +88,11 @@ class ReviewScreen(MainScreen):
     async def enter(self) -> None:
         if self.shell.opened is None:
             await opening.open_best(self, self.curator)
-        elif self.review is self._entered:
+        elif self._is_entered:
             self.follow()
         else:
             self._entered, self._backtest, self.filter = self.review, None, ""
-            self._more = self._summaries = False
+            self._draft, self._more, self._summaries = self._kept_draft(), False, False
             self._transcripts = Transcripts(self.owner.inbox(), self.review.pile.transcript)
             self.rows.fill([])
             self._take_in()
@@ -106,9 +108,19 @@ class ReviewScreen(MainScreen):
             self.follow()
 
     def follow(self) -> None:
-        if self.shell.opened and self.app.screen is self and self.review.refresh():
-            self._take_in()
-            self.redraw()
+        if self._is_entered and self.app.screen is self:
+            known, self._draft = self._draft, self._kept_draft()
+            if self.review.refresh() or known != self._draft:
+                self._take_in()
+                self.redraw()
+
+    @property
+    def _is_entered(self) -> bool:
+        return self.shell.opened is not None and self.review is self._entered
+
+    def _kept_draft(self) -> Draft | None:
+        pile = self.review.pile
+        return self.owner.inbox().kept.load(pile.origin) if pile.session else None
 
     def _take_in(self) -> None:
         """What the rows need beyond the proposals themselves is read in the background."""
@@ -135,7 +147,11 @@ class ReviewScreen(MainScreen):
         return self.owner.project.name
 
     def standing(self) -> Part:
-        note = self.review.pile.note if self.shell.opened else ""
+        if not self._is_entered:
+            return ""
+        note, draft = self.review.pile.note, self._draft
+        if not note and draft and draft.drafted and all(each.weak for each in draft.candidates):
+            note = "The model found no lesson worth keeping."
         return line((note and f"{note} ", WARNING), super().standing())
 
     def applies(self, action: str) -> bool:
@@ -155,32 +171,34 @@ class ReviewScreen(MainScreen):
         return summary.text if summary else amending.headline(self.current)
 
     def problems(self) -> list[str]:
-        draft = self.review.pile.session and self.owner.inbox().kept.load(self.review.pile.origin)
-        own = [draft.failure, *draft.warnings] if draft else []
+        own = [self._draft.failure, *self._draft.warnings] if self._draft else []
         return [*super().problems(), *filter(None, own)]
 
     def draw(self) -> None:
         self.details.display = False
-        if self.shell.opened is None:
+        if not self._is_entered:
             self.rows.fill([])
             return
-        review = self.review
         self._list()
-        self.rows.show(
-            [nothing_matches(self.filter)]
-            if self.filter
-            else view.nothing_to_review(review, self.key_for)
-        )
         if self.rows.current:
-            proposal = self.current
-            add = amending.addition(proposal)
+            proposal, add = self.current, amending.addition(self.current)
             self.details.display = True
-            self.details.entitle(add.category.title() if add else ", ".join(proposal.places[:2]))
-            self.details.show(view.details(review, proposal, self._close(proposal), self.look))
+            self.details.show(self._details())
+            title = add.category.title() if add else ", ".join(proposal.places[:2])
+            more = "shows all" if self.shell.is_narrow else ""
+            self.details.entitle(title, hints(self.key_for, pane=more))
+        elif self.filter:
+            self.rows.show([nothing_matches(self.filter)])
+        else:
+            self.rows.show(view.nothing_to_review(self.review, self.key_for))
+
+    def _details(self) -> list[Block]:
+        return view.details(self.review, self.current, self._close(self.current), self.look)
 
     def _list(self) -> None:
         review, width = self.review, self.rows.room - 2
-        state = (review.rows, review.lookup, width, self.filter, self._more, self._summaries)
+        options = (width, self.filter, self._more, self._summaries)
+        state = (review.rows, review.lookup, self._backtest, options)
         if state == self._listed and self.rows.rows:
             return
         self._listed = state
@@ -193,7 +211,8 @@ class ReviewScreen(MainScreen):
             matching = {it.id for it in shown if has_words(amending.headline(it), self.filter)}
             kept = ((name, [it for it in groups[name] if it.id in matching]) for name in groups)
             self._groups = {name: members for name, members in kept if members}
-        self.rows.fill(review_list.rows(review, self._groups, width), identify=lambda row: row.id)
+        rows = review_list.rows(review, self._groups, self._tested, width)
+        self.rows.fill(rows, identify=lambda row: row.id)
 
     def _close(self, proposal: Proposal) -> Close | None:
         close = self.review.closeness.to(proposal)
@@ -235,9 +254,8 @@ class ReviewScreen(MainScreen):
             raise MemcuratorError("This must be mended by hand. Rejecting it dismisses it.")
         if len(answers) == 1 and not review.must_choose(proposal):
             return self.move_on(next(iter(answers.values()))())
-        steps = {label: partial(lambda do: self.move_on(do()), do) for label, do in answers.items()}
         about = view.about(review, proposal, self._close(proposal), self.look)
-        await offer(self, "Which shall it be?", steps, about)
+        await which(self, answers, self.move_on, about)
         return None
 
     def do_approve_rest(self) -> str:
@@ -274,16 +292,15 @@ class ReviewScreen(MainScreen):
             text = system.edit_outside(self.app, amending.editable(proposal))
             is_same = one_line(text) == amending.new_words(proposal)
             edit = partial(review.edit, proposal, text)
-        return (
-            "Nothing was changed."
-            if is_same
-            else self._edited(proposal.id, edit(approve=True), True)
-        )
+        if is_same:
+            return "Nothing was changed."
+        return self._edited(proposal.id, edit(approve=True), True)
 
     async def do_merge(self) -> None:
         review, proposal = self.review, self.current
         if (close := self._close(proposal)) is None:
             raise MemcuratorError("Nothing here is like it, so there is nothing to merge with.")
+        twin = review.rows.get(close.id, proposal)
         form = editors.merge_form(
             self.owner,
             "Replace it; its history is kept" if close.relation == "conflict" else "Merge",
@@ -291,7 +308,7 @@ class ReviewScreen(MainScreen):
             lambda text: self.move_on(review.merge(proposal, close, text)),
             above=view.beside(review, proposal, close, self.look)[:3],
             keep=lambda text: review.edit(proposal, text, approve=False),
-            is_shared=not self.owner.is_personal(close.id, *(it.ref for it in proposal.evidence)),
+            about=[close.id, *amending.subjects(proposal), *amending.subjects(twin)],
         )
         await self.app.push_screen(form)
 
@@ -407,24 +424,17 @@ class ReviewScreen(MainScreen):
         self.rows.seek(lambda row: row.id in firsts, step)
 
     async def do_pane(self) -> None:
-        proposal = self.current
-        details = view.details(self.review, proposal, self._close(proposal), self.look)
-        await self.show_text(
-            "Details", [Block((amending.headline(proposal), "bold")), Block(), *details]
-        )
+        headline = Block((amending.headline(self.current), "bold"))
+        await self.show_text("Details", [headline, Block(), *self._details()])
 
     def _may_draft(self) -> bool:
         """Unasked, a session is sent only by its own project, and only once."""
-        pile = self.review.pile
-        draft = (
-            self.owner.inbox().kept.load(pile.origin) if pile.session and not pile.note else None
-        )
-        waits = draft and draft.summary and not (draft.drafted or draft.failure)
-        is_there = pile.transcript or (pile.session and os.path.isfile(pile.session.path))
+        pile, draft = self.review.pile, self._draft
+        if not (draft and draft.summary) or draft.drafted or draft.failure or pile.note:
+            return False
+        is_there = bool(pile.transcript) or os.path.isfile(draft.session.path)
         has_model = self.owner.consent().in_app()[0] != "none"
-        return bool(
-            waits and is_there and has_model and pile.origin not in self.shell.model.sessions
-        )
+        return is_there and has_model and pile.origin not in self.shell.model.sessions
 
     async def do_model(self) -> None:
         from memcurator.inbox.drafting import Drafting
@@ -436,8 +446,7 @@ class ReviewScreen(MainScreen):
             raise MemcuratorError(f"{self.key_for('draft')} in the Inbox drafts the sessions.")
         if pile.origin in self.shell.model.sessions:
             raise MemcuratorError(f"The model has it in hand. {self.key_for('stop')} stops that.")
-        draft, given = inbox.kept.load(pile.origin), [pile.transcript or pile.session]
-        again = bool(draft and draft.drafted)
+        given, again = [pile.transcript or pile.session], bool(self._draft and self._draft.drafted)
         owner = self.owner.at(own_inbox(inbox, pile.session).checkout.root)  # whose consent counts
         task = partial(Drafting, inbox, given, again=again)
         await run_task(self, owner, task, question="Draft this session again?" if again else "")

@@ -14,11 +14,18 @@ from memcurator.model.triggers import Trigger
 from memcurator.review import amending
 from memcurator.review.closeness import Close
 from memcurator.review.effects import effects
+from memcurator.review.lookup import MODEL_SAYS
 from memcurator.review.review import Review
 from memcurator.text import one_line
 from memcurator.triggers.backtest import Result
 from memcurator.triggers.wording import sentence
-from memcurator.tui.common_view import SPEAKERS, authorship, effect_blocks, summary_blocks
+from memcurator.tui.common_view import (
+    SPEAKERS,
+    authorship,
+    comparison,
+    effect_blocks,
+    summary_blocks,
+)
 from memcurator.tui.text import (
     KEY,
     MATCH,
@@ -48,19 +55,21 @@ _KEYS = {
 }
 
 
+Tested = Callable[[tuple[Trigger, ...]], Result | None]  # None until the sessions are indexed
+
+
 class Look(NamedTuple):
     key_for: KeyFor
     marks: bool  # spell differences out, since there is no colour
     transcripts: Transcripts
-    tested: Callable[[tuple[Trigger, ...]], Result | None]  # None until the sessions are indexed
+    tested: Tested
 
 
 def details(review: Review, proposal: Proposal, close: Close | None, look: Look) -> list[Block]:
     parts = [
         [remark(each.text, WARNING) for each in review.cautions(proposal) if each.text],
         beside(review, proposal, close, look) if close else [],
-        _what_it_does(review, proposal, look),
-        list(_triggers(amending.triggers_of(proposal), look)),
+        [*_what_it_does(review, proposal, look), *_triggers(amending.triggers_of(proposal), look)],
         evidence(proposal, look.transcripts),
         _filing(proposal),
     ]
@@ -110,9 +119,8 @@ def _triggers(when: tuple[Trigger, ...], look: Look) -> Iterator[Block]:
     for trigger in when:
         said, result = sentence(trigger), look.tested((trigger,))
         tested = f" {result}." if result else " Testing it on past sessions..."
-        is_noisy = result and result.fires_in_most
-        noisy = " That is most sessions: it may only be noise." if is_noisy else ""
-        yield Block(line((f"It {said}.", "$accent"), tested, (noisy, WARNING)))
+        style = WARNING if result and result.fires_in_most else ""
+        yield Block(line((f"It {said}.", "$accent"), (tested, style)))
     if when:
         soften = "only reminds" if any(each.stop for each in when) else ""
         yield Block(hints(look.key_for, calls="those calls", triggers="edits", soften=soften))
@@ -128,32 +136,32 @@ def calls(result: Result) -> list[Block]:
 
 
 def beside(review: Review, proposal: Proposal, close: Close, look: Look) -> list[Block]:
-    """The two texts, with the words that they share marked."""
+    """The two texts, with the words that they share marked, or those that make a conflict."""
 
     def marked(runs: Sequence[tuple[str, bool]]) -> Part:
         form = "*{}*" if look.marks else "{}"
         return line(*((form.format(text), MATCH) if same else text for text, same in runs))
 
-    theirs, ours = shared_words(close.text, amending.headline(proposal))
+    texts = close.text, amending.headline(proposal)
+    labels = (f"{'that':<8}", MUTED), (f"{'this':<8}", MUTED)
+    if close.relation == "conflict" and close.reason != MODEL_SAYS:
+        both = comparison(*texts, labels, marks=look.marks)
+    else:
+        both = [
+            Block(marked(it), at, 6) for it, at in zip(shared_words(*texts), labels, strict=True)
+        ]
     what = {"entry": "a stored entry", "line": close.id, "candidate": "another candidate"}
     reason = (f" ({close.reason})" if close.reason else "", MUTED)
     keys = _KEYS.get((close.kind, close.relation), {"merge": "merges" * (close.kind != "line")})
     more = "the next one" * (len(review.closeness.to(proposal)) > 1)
     offered = hints(look.key_for, **keys, other_match=more)
-    return [
-        Block(
-            line((f"{_RELATIONS[close.relation]} {what[close.kind]}", f"bold {WARNING}"), reason)
-        ),
-        labelled("that", marked(theirs), most=6),
-        labelled("this", marked(ours), most=6),
-        *([Block(offered)] if offered.plain else []),
-    ]
+    title = (f"{_RELATIONS[close.relation]} {what[close.kind]}", f"bold {WARNING}")
+    return [Block(line(title, reason)), *both, *([Block(offered)] if offered.plain else [])]
 
 
 def evidence(proposal: Proposal, transcripts: Transcripts) -> list[Block]:
-    quotes = list({(it.session, it.ref, it.turn): it for it in proposal.evidence[::-1]}.values())[
-        ::-1
-    ]
+    by_turn = {(each.session, each.ref, each.turn): each for each in reversed(proposal.evidence)}
+    quotes = [each for each in proposal.evidence if each in by_turn.values()]
     shown = [_quote(each, transcripts, several=len(quotes) > 1) for each in quotes[:QUOTES_SHOWN]]
     rest = [remark(f"And {len(quotes) - QUOTES_SHOWN} more.")] * (len(quotes) > QUOTES_SHOWN)
     return [*(block for quote in shown for block in quote), *rest]

@@ -1,6 +1,6 @@
 """What Memory and Audit share: each rule's flags and record, and the model's tasks on rules."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from memcurator.review.review import Review
 from memcurator.review.staged import Staged
 from memcurator.text import count
 from memcurator.tui import rules_view
-from memcurator.tui.dialogs.simple import offer
+from memcurator.tui.dialogs.simple import which
 from memcurator.tui.screens.base import MainScreen
 from memcurator.tui.text import WARNING, Block, Part, hints, line
 
@@ -25,6 +25,7 @@ class RulesScreen(MainScreen):
     def __init__(self) -> None:
         super().__init__()
         self.record: Record | None = None
+        self.doing: dict[str, str] = {}  # how each rule file is doing, and memory
         self.flags: dict[str, list[Proposal]] = {}  # what is proposed for each rule, by its place
         self.flagged: list[Proposal] = []
         self._review: Review | None = None
@@ -51,15 +52,22 @@ class RulesScreen(MainScreen):
     def reload(self) -> None:
         """The flags, the record or what is staged has changed."""
 
+    def applies(self, action: str) -> bool:
+        if action in ("fix", "approve"):
+            return bool(self.proposed())
+        return bool(self.flagged) if action == "next" else super().applies(action)
+
     def check(self) -> None:
         """Findings may need git's history, so they follow what is listed."""
 
-        def look(progress: Progress) -> tuple[Record, Review]:
-            proposals = list(filter(self.concerns, self.curator.proposals(progress)))
-            return self.curator.record(), self.curator.review(of_origin("", proposals))
+        def look(progress: Progress) -> tuple[Record, dict[str, str], Review]:
+            curator, record = self.curator, self.curator.record()
+            proposals = list(filter(self.concerns, curator.proposals(progress)))
+            doing = curator.overview(record) if any(it.looked for it in record.tracks) else {}
+            return record, doing, curator.review(of_origin("", proposals))
 
-        def show(found: tuple[Record, Review]) -> None:
-            self.record, self._review = found
+        def show(found: tuple[Record, dict[str, str], Review]) -> None:
+            self.record, self.doing, self._review = found
             self.changed([])
 
         self.in_background("Checking", look, show)
@@ -131,10 +139,8 @@ class RulesScreen(MainScreen):
         (proposal,) = proposed
         if not (proposal.must_choose and proposal.options):
             return self.settled(review.approve(proposal))
-        answers = review.answers(proposal).items()
-        steps = {label: partial(lambda do: self.settled(do()), do) for label, do in answers}
         about = [Block((proposal.text, "bold")), *rules_view.flag(proposal, proposal.places[0])]
-        await offer(self, "Which shall it be?", steps, about)
+        await which(self, review.answers(proposal), self.settled, about)
         return None
 
     def do_approve(self) -> str:
@@ -151,18 +157,14 @@ class RulesScreen(MainScreen):
 
         await run_task(self, self.curator, task, question=question, started=started)
 
-    def _asked_about(self) -> Sequence[str]:
-        return self.all_places() if self.rows.range_start is None else self.places()
-
     async def do_verify(self) -> None:
-        task = partial(self.curator.verifying, self._asked_about())
+        places = self.all_places() if self.rows.range_start is None else self.places()
+        task = partial(self.curator.verifying, places)
         await self.ask_model(task, "Hold these rules against today's code?")
 
     async def do_propose_triggers(self) -> None:
-        task = partial(
-            self.curator.triggering,
-            self._asked_about() if self.rows.range_start is not None else (),
-        )
+        places = () if self.rows.range_start is None else self.places()
+        task = partial(self.curator.triggering, places)
         await self.ask_model(task, "Propose triggers for the rules that have none?")
 
     def _record(self) -> Record:
@@ -171,8 +173,7 @@ class RulesScreen(MainScreen):
         return self.record
 
     async def do_overview(self) -> None:
-        record = self._record()
-        blocks = rules_view.overview(self.curator.overview(record), record.tracks, self.key_for)
+        blocks = rules_view.overview(self.doing, self._record().tracks, self.key_for)
         await self.show_text("How your rules are doing", blocks)
 
     async def do_record(self) -> None:
@@ -189,9 +190,7 @@ class RulesScreen(MainScreen):
         personal, name = self.curator.personal(), places[0].rpartition(":")[0] or places[0]
         if self.curator.is_personal(places[0]):
             personal.share([name])
-            return (
-                f"Shared: {name} may now reach exports and models. Press again to take that back."
-            )
+            return f"{name} may now reach exports and models. The same key takes that back."
         personal.share([name], shared=False)
         if not self.curator.is_personal(places[0]):
             raise MemcuratorError("This is not personal, so it is shared already.")
