@@ -1,5 +1,6 @@
 """A rule's life on screen: its triggers, its record, verifying it, and keeping it personal."""
 
+import asyncio
 import json
 
 import pytest
@@ -31,7 +32,7 @@ async def test_a_trigger_is_tested_softened_edited_and_dropped(launch, curator, 
     curator.inbox().refresh()
     curator.consent().choose("openai")
     async with launch(path, (200, 40)) as user:
-        assert "It stops `git push`. Would have fired in 1 of 6 sessions." in user.reads
+        assert "It stops `git push`. Would have fired in 1 of 6 sessions." in user.reads, user.sees
         await user.press("B")
         assert "session s5" in user.reads and "stopped git push" in user.reads
         await user.press("escape", "S")
@@ -53,7 +54,7 @@ async def test_one_key_proposes_triggers_and_the_file_stays_as_it_is(launch, cur
     shop.server.will(lambda sent: json.dumps({"rules": [{"id": rules_in(sent)[0]["id"]} | when]}))
     async with launch() as user:
         await user.press("6", "W", "y", "1", "enter")
-        assert "It reminds at `git push*`" in user.reads
+        assert "It reminds at `git push*`" in user.reads, user.sees
         await user.type(" c\n")
     assert [entry.when for entry in curator.entries()] == [(Trigger(runs="git push*"),)]
     assert (shop.root / "CLAUDE.md").read_text() == f"- {LINT}\n"
@@ -78,7 +79,7 @@ async def test_the_record_is_read_without_colour_sorted_and_struck(launch, shop,
     shop.rule_file(f"- {PNPM}\n- {CENTS}\n- {LINT}\n")
     for id, outcome in (("a", "followed"), ("b", "broken")):
         shop.session(id, 2 if id == "a" else 1)
-        shop.draft({PNPM: "followed", LINT: outcome})
+        await asyncio.to_thread(shop.draft, {PNPM: "followed", LINT: outcome})
     async with launch() as user:
         await user.press("6", "O")
         assert "3 rules over 2 sessions: 1 followed, 1 broken, 1 never called for" in user.reads

@@ -1,10 +1,12 @@
 """Drives the app as a person would: by keys, and by what is on the screen."""
 
 import asyncio
-import time
+import math
 
 from textual import events
 from textual.keys import key_to_character
+
+from memcurator.tui.dialogs.base import Waiting
 
 NAMES = {"\n": "enter", "/": "slash", " ": "space", "\b": "backspace"}
 CHARACTERS = {"slash": "/"}
@@ -36,12 +38,16 @@ class User:
         await self.type(text)
 
     async def wait(self):
+        """Until no work runs, and any question takes keys."""
         await self.pilot.pause()
-        while running := [each for each in self.app.workers if not each.is_finished]:
-            await asyncio.gather(*(each.wait() for each in running), return_exceptions=True)
+        while self._is_busy():
+            await asyncio.gather(*(it.wait() for it in self.app.workers), return_exceptions=True)
             await self.pilot.pause()
-        while getattr(self.app.screen, "_open_from", 0) > time.monotonic():
-            await self.pilot.pause()
+
+    def _is_busy(self):
+        screen = self.app.screen
+        is_opening = isinstance(screen, Waiting) or getattr(screen, "_open_from", 0) == math.inf
+        return is_opening or not all(each.is_finished for each in self.app.workers)
 
     @property
     def sees(self):

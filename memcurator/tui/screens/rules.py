@@ -151,9 +151,8 @@ class RulesScreen(MainScreen):
         from memcurator.tui.dialogs.asking import run_task
 
         def started() -> None:
-            self.shell.model.then = lambda: (
-                f"{self.key_for('inbox')} lists what the model proposes."
-            )
+            listed = f"The Inbox ({self.key_for('inbox')}) lists whatever the model proposes."
+            self.shell.model.then = lambda: listed
 
         await run_task(self, self.curator, task, question=question, started=started)
 
