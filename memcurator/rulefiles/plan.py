@@ -24,10 +24,10 @@ class Batch:
 
     def __init__(self, store: Store, root: Path, changes: Sequence[Change], route: Route) -> None:
         self._store, self._route, self.given = store, route, changes
-        self._positions = [at for at, it in enumerate(changes) if not isinstance(it, FileChange)]
-        self._changes = [changes[at] for at in self._positions]
+        self._changes = list(changes)  # and then those by which entries follow their lines
+        self._lines = [at for at, it in enumerate(changes) if isinstance(it, FileChange)]
         self.rewrites: list[Rewrite] = []
-        if len(self._changes) < len(changes):
+        if self._lines:
             from memcurator.rulefiles.revision import Revision  # it loads the parser
 
             revision = Revision(root, changes)
@@ -39,7 +39,8 @@ class Batch:
         """For a preview. The deltas of files come first."""
         planned, memory = self._planned(), self._store.read()
         files = (delta_of(rewrite, memory) for rewrite in self.rewrites)
-        return replace(planned, deltas=(*files, *planned.deltas), ids=self._ids(planned.ids))
+        ids = planned.ids[: len(self.given)]
+        return replace(planned, deltas=(*files, *planned.deltas), ids=ids)
 
     @property
     def is_outdated(self) -> bool:
@@ -48,22 +49,18 @@ class Batch:
     def write(self) -> Written:
         with self._as_given():
             written = self._store.apply(self._changes, self._route, self.rewrites)
-        return replace(written, ids=self._ids(written.ids))
+        return replace(written, ids=written.ids[: len(self.given)])
 
     def _planned(self) -> Plan:
         with self._as_given():
             return plan(self._store.read(), self._changes, self._route)
 
-    def _ids(self, ids: Sequence[str]) -> tuple[str, ...]:
-        by_position = dict(zip(self._positions, ids, strict=False))
-        return tuple(by_position.get(at, "") for at in range(len(self.given)))
-
     @contextmanager
     def _as_given(self) -> Iterator[None]:
-        """The store counts only its own changes. One that follows a line is the line's fault."""
+        """A change that follows a line is the line's fault."""
         try:
             yield
         except InvalidChange as error:
-            lines = (at for at, it in enumerate(self.given) if isinstance(it, FileChange))
-            own = self._positions[error.position : error.position + 1]
-            raise type(error)(own[0] if own else next(lines), error.reason) from error
+            if error.position < len(self.given):
+                raise
+            raise type(error)(self._lines[0], error.reason) from error

@@ -41,14 +41,15 @@ _RULES: dict[type[Change], Callable[[WorkingCopy, Intake, Any], str | None]] = {
 def plan(memory: Memory, changes: Sequence[Change], route: Route, head: str = "") -> Plan:
     """Raises InvalidChange for the first change at fault, or Clash if memory has moved on.
 
-    `head` is the commit that the project is at.
+    `head` is the commit that the project is at. Changes to rule files are rulefiles/plan.py's.
     """
     working = WorkingCopy(memory)
     intake = Intake(memory, route, working.note, head)
     ids = []
     for position, change in enumerate(changes):
         try:
-            ids.append(_RULES[type(change)](working, intake, change) or "")
+            rule = None if isinstance(change, op.FileChange) else _RULES[type(change)]
+            ids.append((rule and rule(working, intake, change)) or "")
         except (entries.MovedOn, UnknownId) as error:
             raise Clash(position, str(error)) from error
         except MemcuratorError as error:
