@@ -58,8 +58,7 @@ class FileDelta(_Delta, frozen=True, tag="files"):
     code_page: str = ""  # if it is not Unicode: what an edit leaves may be too little to tell by
 
 
-RecordDelta = EntryDelta | SessionDelta | RejectionDelta | AliasDelta
-Delta = RecordDelta | FileDelta
+Delta = EntryDelta | SessionDelta | RejectionDelta | AliasDelta | FileDelta
 
 
 class ChangeSet(Struct, frozen=True, omit_defaults=True):

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from memcurator.files import write_atomically
@@ -16,77 +16,51 @@ from memcurator.store.file import StoreFile
 from memcurator.store.format import META_ID, Tables, Unreadable
 
 
-class Erasure(Struct, frozen=True):
+class Erasure(NamedTuple):
     ids: Collection[str]  # the entries that go altogether
     eraser: Eraser  # for their words, wherever else those appear
-    tombstones: tuple[Tombstone, ...] = ()
 
+    def apply_to(self, file: StoreFile, tombstones: tuple[Tombstone, ...] = ()) -> None:
+        """The caller holds the lock. The store goes last, so an interrupted run can be repeated."""
+        file.sweep()
+        archives = list(file.archive_folder.glob("*.json"))
+        for path in filter(Path.exists, (*file.set_aside(), *file.backups(), *archives, file.path)):
+            data = path.read_bytes()
+            try:
+                if path in archives:
+                    kept: object = self._history(msgspec.json.decode(data, type=list[ChangeSet]))
+                else:
+                    kept = self._tables(format.decode(data), tombstones)
+            except (Unreadable, msgspec.DecodeError, UnicodeDecodeError):
+                self.eraser.file(path)
+                continue
+            erased = msgspec.json.encode(kept)
+            if self.eraser.may_hold(erased.decode()):
+                erased = msgspec.json.encode(self.eraser.value(msgspec.json.decode(erased)))
+            if erased != data:
+                write_atomically(path, erased)
 
-def erase(file: StoreFile, erasure: Erasure) -> None:
-    """The caller holds the lock. The store goes last, so an interrupted run can be repeated."""
-    file.sweep()
-    for path in (*file.set_aside(), *file.backups.paths()):
-        _erase_from_store(path, erasure)
-    for path in file.archive.folder.glob("*.json"):
-        _erase_from_archive(path, erasure)
-    if file.path.exists():
-        _erase_from_store(file.path, erasure)
+    def _tables(self, tables: Tables, tombstones: tuple[Tombstone, ...]) -> Tables:
+        meta, mentions = tables.meta[META_ID], self.eraser.mentions
+        return replace(
+            tables,
+            meta={META_ID: replace(meta, forgotten=meta.forgotten + tombstones)},
+            entries={at: it for at, it in tables.entries.items() if it.id not in self.ids},
+            rejections={at: it for at, it in tables.rejections.items() if not mentions(it.text)},
+            change_sets=dict(enumerate(self._history(tables.change_sets.values()), start=1)),
+        )
 
+    def _history(self, change_sets: Iterable[ChangeSet]) -> list[ChangeSet]:
+        remaining = []
+        for change_set in change_sets:
+            deltas = tuple(delta for delta in change_set.deltas if not self._concerns(delta))
+            if deltas or not change_set.deltas:
+                remaining.append(replace(change_set, deltas=deltas))
+        return remaining
 
-def _erase_from_store(path: Path, erasure: Erasure) -> None:
-    try:
-        tables = format.decode(path.read_bytes())
-    except Unreadable:
-        erasure.eraser.file(path)
-    else:
-        _rewrite(path, tables, _without(tables, erasure), erasure.eraser)
-
-
-def _erase_from_archive(path: Path, erasure: Erasure) -> None:
-    try:
-        change_sets = msgspec.json.decode(path.read_bytes(), type=list[ChangeSet])
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        erasure.eraser.file(path)
-    else:
-        _rewrite(path, change_sets, _history_without(change_sets, erasure), erasure.eraser)
-
-
-def _rewrite(path: Path, before: object, after: object, eraser: Eraser) -> None:
-    data = msgspec.json.encode(after)
-    if eraser.may_hold(data.decode()):
-        data = msgspec.json.encode(eraser.value(msgspec.json.decode(data)))
-    if data != msgspec.json.encode(before):
-        write_atomically(path, data)
-
-
-def _without(tables: Tables, erasure: Erasure) -> Tables:
-    meta = tables.meta[META_ID]
-    history = _history_without(tables.change_sets.values(), erasure)
-    return replace(
-        tables,
-        meta={META_ID: replace(meta, forgotten=meta.forgotten + erasure.tombstones)},
-        entries={n: entry for n, entry in tables.entries.items() if entry.id not in erasure.ids},
-        rejections={
-            n: rejection
-            for n, rejection in tables.rejections.items()
-            if not erasure.eraser.mentions(rejection.text)
-        },
-        change_sets=dict(enumerate(history, start=1)),
-    )
-
-
-def _history_without(change_sets: Iterable[ChangeSet], erasure: Erasure) -> list[ChangeSet]:
-    remaining = []
-    for change_set in change_sets:
-        deltas = tuple(delta for delta in change_set.deltas if not _concerns(delta, erasure))
-        if deltas or not change_set.deltas:
-            remaining.append(replace(change_set, deltas=deltas))
-    return remaining
-
-
-def _concerns(delta: Delta, erasure: Erasure) -> bool:
-    if isinstance(delta, RejectionDelta):
-        # Its id is an unsalted hash of its text, so a mark in place of the text would not do.
-        rejection = delta.before or delta.after
-        return rejection is not None and erasure.eraser.mentions(rejection.text)
-    return isinstance(delta, EntryDelta) and delta.key in erasure.ids
+    def _concerns(self, delta: Delta) -> bool:
+        if isinstance(delta, RejectionDelta):
+            # Its id is an unsalted hash of its text, so a mark in place of the text would not do.
+            rejection = delta.before or delta.after
+            return rejection is not None and self.eraser.mentions(rejection.text)
+        return isinstance(delta, EntryDelta) and delta.key in self.ids

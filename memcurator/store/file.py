@@ -1,21 +1,22 @@
 """One store file, a project's or the global one, with its backups and archived history."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from zlib import crc32
 
-from msgspec import Struct
+import msgspec
 from msgspec.structs import replace
 
 from memcurator.errors import Blocked
-from memcurator.files import locked, write_atomically
-from memcurator.model.history import AliasDelta, ChangeSet, Delta, FileDelta, RecordDelta
-from memcurator.store import archive, format
-from memcurator.store.backups import Backups
-from memcurator.store.format import META_ID, Alias, Meta, NewerFormat, Tables, Unreadable
+from memcurator.files import write_atomically
+from memcurator.model.history import ChangeSet
+from memcurator.store import format
+from memcurator.store.format import META_ID, Meta, NewerFormat, Tables, Unreadable
+
+MAX_INLINE_DELTAS = 500  # more are archived, so that history does not slow each write
+RECENT_BACKUPS = 5  # the latest writes
+DAILY_BACKUPS = 7  # and the last write of this many days
+_MICROSECONDS_A_DAY = 86_400_000_000
 
 
 class Snapshot:
@@ -34,24 +35,14 @@ class Snapshot:
     def meta(self) -> Meta:
         return self.tables.meta[META_ID]
 
-    @cached_property
-    def doc_ids(self) -> dict[str, dict[str, int]]:
-        """For each table, TinyDB's id for each of our keys."""
-        tables = self.tables
-        return {
-            "entries": {entry.id: doc_id for doc_id, entry in tables.entries.items()},
-            "sessions": {record.session.key: doc_id for doc_id, record in tables.sessions.items()},
-            "rejections": {record.id: doc_id for doc_id, record in tables.rejections.items()},
-            "aliases": {alias.old: doc_id for doc_id, alias in tables.aliases.items()},
-        }
-
 
 class StoreFile:
+    """Whatever changes it needs the lock on its `path`."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.path = folder / "store.json"
-        self.backups = Backups(folder)
-        self.archive = archive.Archive(folder)
+        self.backup_folder, self.archive_folder = folder / "backups", folder / "history"
         self._latest = Snapshot(None, format.empty())
 
     def load(self) -> Snapshot:
@@ -77,7 +68,7 @@ class StoreFile:
         try:
             return self.path.read_bytes()
         except FileNotFoundError:
-            if not self.backups.paths():
+            if not self.backups():
                 return None
         try:
             return self.path.read_bytes()  # another process may have just made its first write
@@ -85,37 +76,48 @@ class StoreFile:
             raise Unreadable("missing, though it has backups") from None
 
     def change_sets(self, snapshot: Snapshot) -> list[ChangeSet]:
-        archived = [found for name in snapshot.meta.archives for found in self.archive.read(name)]
-        return [*archived, *snapshot.tables.change_sets.values()]
+        """An archive counts only once the store names it, so one that a kill left does no harm."""
+        found: list[ChangeSet] = []
+        for path in (self.archive_folder / name for name in snapshot.meta.archives):
+            try:
+                found += msgspec.json.decode(path.read_bytes(), type=list[ChangeSet])
+            except FileNotFoundError:
+                continue
+            except (OSError, msgspec.DecodeError, UnicodeDecodeError) as error:
+                raise Blocked(
+                    f"cannot read {path} ({error}). "
+                    "Move it aside to go on without those change sets"
+                ) from error
+        return [*found, *snapshot.tables.change_sets.values()]
+
+    def backups(self) -> list[Path]:
+        """Newest first."""
+        found = [path for path in self.backup_folder.glob("*.json") if path.stem.isdecimal()]
+        return sorted(found, key=lambda path: int(path.stem), reverse=True)
 
     def set_aside(self) -> list[Path]:
         """The files that restoring has replaced."""
         return sorted(self.folder.glob("store.damaged-*.json"))
 
-    def lock(self) -> AbstractContextManager[None]:
-        """Everything below needs it."""
-        return locked(self.path)
-
     def sweep(self) -> None:
         """Remove the temporary files of a writer that was killed."""
-        leftovers = [*self.folder.glob(f".{self.path.name}.*.tmp")]
-        for folder in (self.backups.folder, self.archive.folder):
-            leftovers += folder.glob(".*.tmp")
-        for path in leftovers:
-            path.unlink()
+        for pattern in (".store.json.*.tmp", "backups/.*.tmp", "history/.*.tmp"):
+            for path in self.folder.glob(pattern):
+                path.unlink()
 
     def write(self, base: Snapshot, change_set: ChangeSet) -> None:
         """Replace the file by `base` with one change set made and logged."""
         from memcurator.store import database
 
-        updates = _record_updates(base, change_set.deltas)
-        meta = replace(base.meta, serial=change_set.serial)
+        updates = database.updates_for(base.tables, change_set.deltas)
+        meta = replace(base.meta, version=format.VERSION, serial=change_set.serial)
         log = base.tables.change_sets
+        inline = [*log.values(), change_set]
         try:
             self.sweep()
-            if archive.is_due(inline := [*log.values(), change_set]):
+            if sum(len(each.deltas) for each in inline) > MAX_INLINE_DELTAS:
                 name = f"{change_set.serial}-{len(change_set.deltas)}.json"
-                self.archive.write(name, inline)
+                write_atomically(self.archive_folder / name, msgspec.json.encode(inline))
                 meta = replace(meta, archives=(*meta.archives, name))
                 updates["change_sets"] = dict.fromkeys(log)
             else:
@@ -127,30 +129,19 @@ class StoreFile:
             raise Blocked(f"cannot write {self.path}: {error.strerror}") from error
 
     def back_up(self) -> None:
+        """A copy and not a link, because whatever damages a file in place damages its links."""
         latest = self.load()
-        if latest.data is not None:
-            self.backups.add(latest.meta.serial, latest.data)
+        # After a restore, the store's serial can be behind those of its backups.
+        serial = max([latest.meta.serial, *(int(path.stem) + 1 for path in self.backups())])
+        # Not synced: a power cut can cost this copy, but then the store itself is whole.
+        write_atomically(self.backup_folder / f"{serial}.json", latest.data or b"", sync=False)
+        paths = self.backups()
+        last_of_day = {int(path.stem) // _MICROSECONDS_A_DAY: path for path in reversed(paths)}
+        for path in set(paths[RECENT_BACKUPS:]) - set(list(last_of_day.values())[-DAILY_BACKUPS:]):
+            path.unlink()
 
     def roll_back(self, base: Snapshot) -> None:
         if base.data is None:
             self.path.unlink()
         else:
             write_atomically(self.path, base.data)
-
-
-def _record_updates(base: Snapshot, deltas: Iterable[Delta]) -> dict[str, dict[int, Struct | None]]:
-    unused = {name: count(max(ids.values(), default=0) + 1) for name, ids in base.doc_ids.items()}
-    updates: dict[str, dict[int, Struct | None]] = {}
-    for delta in deltas:
-        if isinstance(delta, FileDelta):
-            continue  # it is only logged
-        table = str(delta.__struct_config__.tag)
-        doc_id = base.doc_ids[table].get(delta.key) or next(unused[table])
-        updates.setdefault(table, {})[doc_id] = _record(delta)
-    return updates
-
-
-def _record(delta: RecordDelta) -> Struct | None:
-    if isinstance(delta, AliasDelta):
-        return Alias(delta.key, delta.after) if delta.after else None
-    return delta.after

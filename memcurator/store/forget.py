@@ -11,7 +11,7 @@ from memcurator.model.tombstones import Tombstone
 from memcurator.model.topics import is_global
 from memcurator.store import Store
 from memcurator.store.eraser import Eraser
-from memcurator.store.erasure import Erasure, erase
+from memcurator.store.erasure import Erasure
 from memcurator.store.scrub import scrub
 from memcurator.text import key_like
 
@@ -43,11 +43,11 @@ def forget(store: Store, entry_id: str, exported: Callable[[Path], list[Path]]) 
     with store.lock():
         traces = _Traces(store, entry_id)
         notes = [f"The same words were erased from entry {e.id}." for e in traces.bystanders]
-        notes += scrub(store, Erasure(traces.ids, traces.eraser), exported)
-        salt = new_id()
+        erasure, salt = Erasure(traces.ids, traces.eraser), new_id()
+        notes += scrub(store, erasure, exported)
         stones = tuple(Tombstone.of(text, salt) for text in sorted(traces.texts))
-        erase(store.shared, Erasure(traces.ids, traces.eraser, stones if traces.shared else ()))
-        erase(store.own, Erasure(traces.ids, traces.eraser, stones))
+        erasure.apply_to(store.shared, stones if traces.shared else ())
+        erasure.apply_to(store.own, stones)
     return Forgotten(notes, traces.shared)
 
 

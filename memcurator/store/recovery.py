@@ -61,13 +61,13 @@ def _condition(file: StoreFile) -> tuple[str, str]:
         return "read-only", f"make {nearest} writable"
     if snapshot.data is None:
         return "not written yet", ""
-    backups = count(len(file.backups.paths()), "backup")
+    backups = count(len(file.backups()), "backup")
     return f"{count(_live(snapshot.tables), 'entry')}, {backups}", ""
 
 
 def sound_backups(file: StoreFile) -> Iterator[Backup]:
     """Those that can be read, newest first."""
-    for path in file.backups.paths():
+    for path in file.backups():
         try:
             data, modified = path.read_bytes(), path.stat().st_mtime
             tables = format.decode(data)

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from memcurator.errors import Blocked
+from memcurator.files import locked
 from memcurator.project import Registry
-from memcurator.store.erasure import Erasure, erase
+from memcurator.store.erasure import Erasure
 from memcurator.store.file import StoreFile
 from memcurator.store.store import Store
 from memcurator.store.undo_copies import UndoCopies
@@ -56,14 +57,14 @@ def scrub(
 
 def _erase_unless_approved(file: StoreFile, erasure: Erasure) -> list[str]:
     """What another project approved is its own to forget. Returns the ids of such entries."""
-    with file.lock():
+    with locked(file.path):
         try:
             entries = list(file.snapshot().tables.entries.values())
         except Blocked:
             entries = []  # a damaged store is searched as plain text
         ids = [e.id for e in entries if e.id in erasure.ids or erasure.eraser.mentions(e.text)]
         if not ids:
-            erase(file, erasure)
+            erasure.apply_to(file)
         return ids
 
 
@@ -75,7 +76,7 @@ def _named(root: Path, ours: re.Pattern[str]) -> Iterator[Path]:
 
 def _beside(file: StoreFile) -> Iterator[Path]:
     """Whatever a feature keeps in a project's folder, so that a new one is reached too."""
-    erased_apart = {file.path, file.backups.folder, file.archive.folder}
+    erased_apart = {file.path, file.backup_folder, file.archive_folder}
     return (path for path in _within(file.folder) if erased_apart.isdisjoint((path, path.parent)))
 
 

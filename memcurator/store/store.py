@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from memcurator import clock, log, text_file
 from memcurator.errors import MemcuratorError
+from memcurator.files import locked
 from memcurator.home import Home
 from memcurator.model.changes import Change
 from memcurator.model.history import ChangeSet, Route
@@ -90,7 +91,7 @@ class Store:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Always the global file first, so that no two writers wait for each other."""
-        with self.shared.lock(), self.own.lock():
+        with locked(self.shared.path), locked(self.own.path):
             yield
 
     def apply(

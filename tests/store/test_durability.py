@@ -10,7 +10,7 @@ from memcurator import clock, log
 from memcurator.curator import Curator
 from memcurator.errors import Blocked
 from memcurator.model.changes import Edit
-from memcurator.store import backups, database
+from memcurator.store import database, file
 from tests.store import trials
 from tests.store.helpers import add, texts
 
@@ -83,7 +83,7 @@ def test_a_full_disk_is_blocked_and_leaves_the_store_whole(shop):
 
 def test_a_failed_backup_is_logged_and_the_write_stands(shop):
     shop.store.folder.mkdir(parents=True)
-    shop.store.own.backups.folder.write_text("in the way")
+    shop.store.own.backup_folder.write_text("in the way")
     add(shop, "One")
     assert texts(shop) == ["One"]
     assert "cannot back up" in log.log_file(shop.home).read_text()
@@ -107,8 +107,8 @@ def test_backups_are_the_latest_writes_and_one_for_each_recent_day(shop, monkeyp
         monkeypatch.setattr(clock, "now", lambda moment=moment: moment)
         for number in range(7 if day == 8 else 2):
             add(shop, f"Day {day} rule {number}")
-    paths = shop.store.own.backups.paths()
-    assert len(paths) == backups.RECENT + backups.DAILY - 1
+    paths = shop.store.own.backups()
+    assert len(paths) == file.RECENT_BACKUPS + file.DAILY_BACKUPS - 1
     assert paths[0].read_bytes() == shop.store.own.path.read_bytes()
     assert b"Day 2 rule 1" in paths[-1].read_bytes()
     assert b"Day 3" not in paths[-1].read_bytes()

@@ -10,7 +10,7 @@ from memcurator.model.changes import Add, Edit, Merge, Reject, Summarize
 from memcurator.model.memory import Source, Summary
 from memcurator.model.transcript import Session
 from memcurator.sharing.exporting import export
-from memcurator.store import archive, recovery
+from memcurator.store import file, recovery
 from tests.store.helpers import add, texts
 
 LEAK = 'The "vault" opens with marmalade für alle'
@@ -35,7 +35,7 @@ def holding(word, *folders):
 
 
 def test_no_copy_is_left_and_everything_else_still_works(shop, home, monkeypatch):
-    monkeypatch.setattr(archive, "MAX_INLINE_DELTAS", 2)
+    monkeypatch.setattr(file, "MAX_INLINE_DELTAS", 2)
     add(shop, "Keep this")
     shop.store.apply([Reject(EARLIER)], "app")
     id = add(shop, EARLIER, sources=(Source("chat", quote=QUOTE),))
@@ -70,7 +70,7 @@ def test_cached_embeddings_are_dropped(shop, home):
 def test_it_is_never_stored_again_even_from_a_backup(shop):
     add(shop, "Keep this")
     shop.forget(add(shop, LEAK))
-    recovery.go_back(shop.store, shop.store.own.backups.paths()[-1].stem)
+    recovery.go_back(shop.store, shop.store.own.backups()[-1].stem)
     assert shop.store.read().is_forgotten(LEAK.lower())
     with pytest.raises(MemcuratorError, match="erased"):
         add(shop, LEAK)

@@ -61,15 +61,9 @@ def test_a_store_from_before_triggers_takes_one_and_then_refuses_older_releases(
     assert store.read().entries["cents"] == before
 
 
-def test_an_older_store_is_migrated_as_it_is_read_and_saved_by_the_next_write(store, monkeypatch):
-    def unpin(plain):
-        for entry in plain["entries"].values():
-            entry.pop("pinned", None)
-
-    monkeypatch.setitem(format.MIGRATIONS, format.VERSION, unpin)
-    monkeypatch.setattr(format, "VERSION", format.VERSION + 1)
+def test_an_older_store_is_left_as_it_is_until_the_next_write(store):
     on_disk = store.own.path.read_bytes()
-    assert not store.read().entries["cents"].pinned
+    assert store.read().entries["cents"].pinned
     assert store.own.path.read_bytes() == on_disk
 
     store.undo()

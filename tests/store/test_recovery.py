@@ -2,7 +2,7 @@ import pytest
 
 from memcurator.errors import Blocked
 from memcurator.model.changes import Add
-from memcurator.store import archive, recovery
+from memcurator.store import file, recovery
 from tests.store.helpers import add, texts
 
 DAMAGE = {
@@ -53,7 +53,7 @@ def test_a_newer_format_is_never_overwritten(shop):
 
 def test_a_damaged_backup_is_passed_over(shop):
     add(shop, "One"), add(shop, "Two")
-    for path in (shop.store.own.path, shop.store.own.backups.paths()[0]):
+    for path in (shop.store.own.path, shop.store.own.backups()[0]):
         path.write_text("{")
     recovery.mend(shop.store)
     assert texts(shop) == ["One"]
@@ -61,7 +61,7 @@ def test_a_damaged_backup_is_passed_over(shop):
 
 def test_starting_afresh_must_be_asked_for(shop):
     add(shop, "One")
-    for path in (shop.store.own.path, *shop.store.own.backups.paths()):
+    for path in (shop.store.own.path, *shop.store.own.backups()):
         path.write_text("{")
     with pytest.raises(Blocked, match="--empty"):
         recovery.mend(shop.store)
@@ -71,7 +71,7 @@ def test_starting_afresh_must_be_asked_for(shop):
 
 def test_going_back_makes_that_state_the_newest_backup(shop):
     add(shop, "One"), add(shop, "Two")
-    recovery.go_back(shop.store, shop.store.own.backups.paths()[-1].stem)
+    recovery.go_back(shop.store, shop.store.own.backups()[-1].stem)
     shop.store.own.path.write_text("")
     recovery.mend(shop.store)
     assert texts(shop) == ["One"]
@@ -87,9 +87,9 @@ def test_conditions_of_sound_stores(shop):
 
 
 def test_a_damaged_archive_blocks_history_alone(shop, monkeypatch):
-    monkeypatch.setattr(archive, "MAX_INLINE_DELTAS", 1)
+    monkeypatch.setattr(file, "MAX_INLINE_DELTAS", 1)
     shop.store.apply([Add("One", "pitfall"), Add("Two", "pitfall")], "cli")
-    (path,) = shop.store.own.archive.folder.iterdir()
+    (path,) = shop.store.own.archive_folder.iterdir()
     path.write_text("[")
     add(shop, "Three")
     with pytest.raises(Blocked, match="Move it aside"):

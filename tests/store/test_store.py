@@ -10,7 +10,7 @@ from memcurator import clock
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Add, Cite, Edit, Prune, Rename
-from memcurator.store import Store, archive
+from memcurator.store import Store, file
 from tests.store.helpers import add, texts
 
 
@@ -130,7 +130,7 @@ def test_history_keeps_its_order_when_the_clock_goes_back(shop, monkeypatch):
 
 def test_archived_change_sets_are_still_listed_and_undone(shop):
     first = add(shop, "First")
-    many = [Add(f"Rule {n}", "convention") for n in range(archive.MAX_INLINE_DELTAS)]
+    many = [Add(f"Rule {n}", "convention") for n in range(file.MAX_INLINE_DELTAS)]
     shop.store.apply(many, "cli")
     assert json.loads(shop.store.own.path.read_bytes())["change_sets"] == {}
     shop.store.apply([Prune(first)], "cli")
