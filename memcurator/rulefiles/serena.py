@@ -12,31 +12,28 @@ from memcurator.rulefiles import front_matter
 READ_ONLY, IGNORED = "read_only_memory_patterns", "ignored_memory_patterns"
 
 
-def patterns(root: Path, key: str) -> tuple[re.Pattern[str], ...]:
-    """One list of patterns for memory names, from the user's settings and the project's."""
-    project = front_matter.fields(peek(folder(root) / "project.yml"))
-    return compiled(settings(), key) + compiled(project, key)
-
-
-def compiled(fields: front_matter.Fields, key: str) -> tuple[re.Pattern[str], ...]:
+def patterns(root: Path | None, *keys: str) -> tuple[re.Pattern[str], ...]:
+    """For names of memories, from the user's settings and from those of the project at `root`."""
+    project = front_matter.fields(peek(folder(root) / "project.yml")) if root else {}
+    listed = (it for fields in (_settings(), project) for key in keys for it in fields.get(key, ()))
     try:
-        return tuple(map(re.compile, fields.get(key, ())))
+        return tuple(map(re.compile, listed))
     except re.error as error:
-        raise MemcuratorError(f"Serena's {key} holds a bad pattern: {error}") from error
+        raise MemcuratorError(f"Serena's settings hold a bad pattern: {error}") from error
 
 
 def home() -> Path:
     return Path(os.path.expanduser(os.environ.get("SERENA_HOME") or "~/.serena"))
 
 
-def settings() -> front_matter.Fields:
+def _settings() -> front_matter.Fields:
     return front_matter.fields(peek(home() / "serena_config.yml"))
 
 
 def folder(root: Path) -> Path:
     """The configured folder, unless only the usual one exists."""
     usual = root / ".serena"
-    template = next(iter(settings().get("project_serena_folder_location", ())), "")
+    template = next(iter(_settings().get("project_serena_folder_location", ())), "")
     if not template:
         return usual
     named = template.replace("$projectDir", str(root)).replace("$projectFolderName", root.name)

@@ -1,6 +1,6 @@
 """Write memory to agents' own files, never over a change that nobody has looked at."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -8,19 +8,18 @@ from msgspec import Struct
 from memcurator import log
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
-from memcurator.model.topics import is_global
 from memcurator.sharing import safeguards
 from memcurator.sharing.backups import own_backup, write_backup
 from memcurator.sharing.exports.contents import Contents
 from memcurator.sharing.exports.destination import Destination
-from memcurator.sharing.exports.targets import TARGETS
-from memcurator.sharing.places import Places, global_destination, global_destinations
-from memcurator.sharing.sync.state import Options, SyncState
+from memcurator.sharing.exports.targets import SERENA, TARGETS, global_destination
+from memcurator.sharing.places import Places
+from memcurator.sharing.sync.state import Options
 from memcurator.sharing.sync.update import note_written, update
 from memcurator.text_file import write
 
 
-class Exported(Struct, frozen=True):
+class Exported(Struct):
     target: str
     path: str
     entries: int
@@ -40,7 +39,7 @@ def export(
 ) -> Exported:
     """`everywhere` adds global entries. `force` discards changes that wait in the files."""
     if target == "json":
-        return _export_backup(places, real(output) if output else own_backup(places.store), force)
+        return _export_backup(places, output, force)
     if target not in TARGETS:
         raise MemcuratorError(f"cannot export to {target}; use one of {', '.join(TARGETS)}, json")
     destination = places.destination_for(target, output)
@@ -48,17 +47,15 @@ def export(
         safeguards.refuse_nesting(places, destination)
     elif not destination.per_topic:
         safeguards.refuse_stray_links([TARGETS[target].destination(places.root).path])
-    apart = global_destination(target) if everywhere and not output else None
-    parts = [_write(places, target, destination, Options(everywhere and not apart, quotes), force)]
-    if apart:
-        parts.append(_write(places, target, apart, Options(True, quotes), force))
-    warnings = [warning for part in parts for warning in part.warnings]
-    warnings += () if output else safeguards.place_warnings(places, target)
-    changed = tuple(name for part in parts for name in part.changed)
-    entries = sum(part.entries for part in parts)
-    return Exported(
-        target, str(destination.path), entries, changed, tuple(warnings), parts[0].with_triggers
-    )
+    is_apart = everywhere and target == SERENA and not output
+    done = _write(places, target, destination, Options(everywhere and not is_apart, quotes), force)
+    if is_apart:
+        more = _write(places, target, global_destination(), Options(True, quotes), force)
+        done.entries += more.entries
+        done.changed += more.changed
+        done.warnings += more.warnings
+    done.warnings += () if output else tuple(safeguards.place_warnings(places, target))
+    return done
 
 
 def auto_export(places: Places, targets: Sequence[str]) -> list[str]:
@@ -76,7 +73,9 @@ def auto_export(places: Places, targets: Sequence[str]) -> list[str]:
 def reexport_all(places: Places) -> list[str]:
     """After `forget`: take erased text out of every export, even where a change waits."""
     notes = []
-    for destination, state in _past_exports(places):
+    for destination in (*places.exported(), global_destination()):
+        if not (state := places.state_of(destination)).target:
+            continue
         try:
             write(Contents(destination).without(places.store.read().is_forgotten))
             if destination.is_in_use:
@@ -92,14 +91,12 @@ def _export_again(places: Places, target: str) -> tuple[str, ...]:
     """With the options of last time. Warnings are given the first time only."""
     if target not in TARGETS:
         return export(places, target).warnings
-    destination, apart = places.destination_for(target), global_destination(target)
-    shared = apart and places.states_of(apart).of(apart.path)
-    is_apart = bool(shared and shared.target)
-    with places.in_turn(destination) as states:
-        state = states.of(destination.path) or SyncState(str(destination.path))
-        memory = places.store.read()
+    destination = places.destination_for(target)
+    is_apart = target == SERENA and bool(places.state_of(global_destination()).target)
+    with places.in_turn(destination):
+        state, memory = places.state_of(destination), places.store.read()
         if state.target and not is_apart and update(state, destination, memory, places.personal()):
-            states.save(state)
+            places.save(destination, state)
             places.agreement(destination).note()
             return ()
     everywhere = state.options.everywhere or is_apart
@@ -107,26 +104,15 @@ def _export_again(places: Places, target: str) -> tuple[str, ...]:
     return () if state.target else done.warnings
 
 
-def _past_exports(places: Places) -> Iterator[tuple[Destination, SyncState]]:
-    for own in places.states_of().all():
-        if own.target in TARGETS:
-            yield places.destination_for(own.target, Path(own.path)), own
-    for shared in global_destinations():
-        if (state := places.states_of(shared).of(shared.path)) and state.target:
-            yield shared, state
-
-
 def _write(
     places: Places, target: str, destination: Destination, options: Options, force: bool
 ) -> Exported:
-    with places.in_turn(destination) as states:
+    with places.in_turn(destination):
         comparison = places.compare(destination)
         if not force:
             safeguards.refuse_overwriting(destination, comparison.incoming)
         personal = places.personal()
         lines = comparison.outgoing(options, personal)
-        if destination in global_destinations():
-            lines = [line for line in lines if is_global(line.topic)]
         safeguards.refuse_sparse(comparison.git.left_out)
         rewrites = comparison.contents.holding(lines)
         files = [each.after for each in rewrites]
@@ -139,16 +125,17 @@ def _write(
         state = comparison.agree_on_export(lines)
         state.target, state.options = target, options
         note_written(state, comparison.contents, comparison.memory, personal)
-        states.save(state)
+        places.save(destination, state)
         places.agreement(destination).note()
     return Exported(
         target, state.path, len(lines), changed, warnings, sum(bool(it.when) for it in lines)
     )
 
 
-def _export_backup(places: Places, path: Path, force: bool) -> Exported:
+def _export_backup(places: Places, output: Path | None, force: bool) -> Exported:
+    path = real(output) if output else own_backup(places.store)
     changed = (str(path),) if write_backup(places.store, path, force=force) else ()
     in_git = places.checkout.git_dir and path.is_relative_to(places.root)
     warning = "A backup holds global entries, quotes and summaries: keep it out of git."
-    warnings = (warning,) if in_git and path != own_backup(places.store) else ()
+    warnings = (warning,) if in_git and output else ()
     return Exported("json", str(path), len(places.store.read().live), changed, warnings)

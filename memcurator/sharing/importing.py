@@ -1,16 +1,12 @@
 """What files hold that memory does not: other people's rules, and changes to what we exported."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.extraction.known_topics import KnownTopics
 from memcurator.files import real
-from memcurator.language.topics import coin_topic
-from memcurator.model.changes import Add
-from memcurator.model.draft import Candidate
 from memcurator.model.proposal import IMPORT, Proposal
 from memcurator.rulefiles import discovery
 from memcurator.sharing import restoring, team
@@ -42,7 +38,7 @@ def read_import(places: Places, paths: Sequence[Path]) -> RuleImport:
         rules.warnings.append(f"{file.name} is a backup: only --approve restores all it holds.")
     said = {wording(each.text) for each in found}
     fresh = [each for each in rules.proposals if wording(each.text) not in said]
-    return rules._replace(proposals=[*found, *_filed(places, fresh)])
+    return rules._replace(proposals=[*found, *fresh])
 
 
 def approve_import(places: Places, paths: Sequence[Path]) -> tuple[list[Written], RuleImport]:
@@ -60,19 +56,6 @@ def to_keep(places: Places, proposals: Sequence[Proposal]) -> list[Proposal]:
     """Those that the queue must keep. The changes in this checkout's exports are read afresh."""
     fresh = {each.id for each in team.proposals(places)}
     return [replace(each, origin=IMPORT) for each in proposals if each.id not in fresh]
-
-
-def _filed(places: Places, proposals: list[Proposal]) -> Iterator[Proposal]:
-    """A rule whose file gives it no topic joins one of the store's, if one fits."""
-    topics = KnownTopics(places.store.read().topics)
-    for each in proposals:
-        (option,) = each.options
-        if isinstance(add := option.changes[0], Add) and not add.topic:
-            coined = coin_topic(add.text, add.category)
-            lesson = Candidate(add.text, add.category, coined, origin="import", files=add.files)
-            filed = replace(add, topic=topics.reuse(lesson))
-            each = replace(each, options=(replace(option, changes=(filed,)),))
-        yield each
 
 
 def _has_news(places: Places, destination: Destination) -> bool:

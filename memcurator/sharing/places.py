@@ -1,7 +1,6 @@
 """Where a checkout's memory is exported, and what was last agreed with each such place."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,12 +8,14 @@ from msgspec.structs import replace
 from memcurator.files import locked, real
 from memcurator.git import Checkout
 from memcurator.rulefiles.personal import Personal
-from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
+from memcurator.sharing.exports.destination import Destination
 from memcurator.sharing.exports.targets import TARGETS
 from memcurator.sharing.sync.comparison import Comparison
-from memcurator.sharing.sync.state import SyncStates
+from memcurator.sharing.sync.state import SyncState
+from memcurator.state import load, save
 from memcurator.store import Store
 from memcurator.store.agreed_exports import Agreement
+from memcurator.text import fingerprint
 
 
 class Places:
@@ -26,58 +27,46 @@ class Places:
         usual = TARGETS[target].destination(self.root)
         return replace(usual, path=real(output or usual.path))
 
+    def exported(self) -> list[Destination]:
+        """All that the project has exported to, from any checkout."""
+        states = (it for it in _states_in(self.store.folder / "sync") if it.target in TARGETS)
+        return [self.destination_for(state.target, Path(state.path)) for state in states]
+
     def known_destinations(self) -> list[Destination]:
         """Each target's usual place, and any other in this checkout that has been exported to."""
-        exported = (state for state in self.states_of().all() if state.target in TARGETS)
         found = [self.destination_for(target) for target in TARGETS]
-        found += [
-            self.destination_for(state.target, Path(state.path))
-            for state in exported
-            if Path(state.path).is_relative_to(self.root)
-        ]
+        found += (each for each in self.exported() if each.path.is_relative_to(self.root))
         return list({destination.path: destination for destination in found}.values())
 
     def personal(self) -> Personal:
         return Personal(self.root, self.store.folder)
 
-    def states_of(self, destination: Destination | None = None) -> SyncStates:
-        """Global entries that live apart are exported from every project, so that is shared."""
-        shared = destination is not None and destination in global_destinations()
-        return SyncStates(self.store.home.global_store if shared else self.store.folder)
-
     def agreement(self, destination: Destination) -> Agreement:
         return Agreement(self.store, self.root, destination.path)
 
     def compare(self, destination: Destination) -> Comparison:
-        return Comparison(destination, self.store.read(), self.states_of(destination).all())
+        states = _states_in(self._state_file(destination).parent)
+        return Comparison(destination, self.store.read(), states)
 
-    @contextmanager
-    def in_turn(self, destination: Destination) -> Iterator[SyncStates]:
+    def state_of(self, destination: Destination) -> SyncState:
+        saved = load(self._state_file(destination), SyncState)
+        return saved or SyncState(str(destination.path), destination.per_topic)
+
+    def save(self, destination: Destination, state: SyncState) -> None:
+        save(self._state_file(destination), state, sync=True)
+
+    def in_turn(self, destination: Destination) -> AbstractContextManager[None]:
         """Keep other processes from exporting between our comparison and our write."""
-        states = self.states_of(destination)
-        with locked(states.folder / "export"):
-            yield states
+        return locked(self._state_file(destination).with_name("export"))
+
+    def _state_file(self, destination: Destination) -> Path:
+        folder = self.store.home.global_store if destination.is_global else self.store.folder
+        return folder / "sync" / f"{fingerprint(str(destination.path))}.json"
 
 
-def global_destination(target: str) -> Destination | None:
-    """Where a target keeps global entries, if that is outside any project."""
-    find = TARGETS[target].global_destination
-    found = find() if find else None
-    return found and replace(found, path=real(found.path))
-
-
-def global_destinations() -> list[Destination]:
-    return [found for target in TARGETS if (found := global_destination(target))]
-
-
-def destination_holding(file: Path, known: list[Destination]) -> Destination:
-    """For a file with a block, wherever it has been copied or checked out."""
-    file = real(file)
-    if found := next((each for each in known if each.holds(file)), None):
-        return found
-    folder = next((each for each in file.parents if is_managed(each / INDEX)), None)
-    in_topics = folder and (file.parent != folder or file.name == INDEX)
-    return Destination(folder, per_topic=True) if folder and in_topics else Destination(file)
+def _states_in(folder: Path) -> list[SyncState]:
+    # Losing a state is safe: any difference from the files then needs a decision.
+    return list(filter(None, (load(path, SyncState) for path in sorted(folder.glob("*.json")))))
 
 
 def shown(path: Path) -> str:

@@ -7,12 +7,13 @@ from pathlib import Path
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.known_agents import AGENTS
+from memcurator.rulefiles import serena
 from memcurator.rulefiles.loading import CUT, HIDDEN, LOADED, ON_DEMAND, loaded_files
 from memcurator.sharing.exports.destination import Destination, is_managed
-from memcurator.sharing.exports.targets import TARGETS
-from memcurator.sharing.places import Places, global_destinations, shown
+from memcurator.sharing.exports.targets import SERENA, TARGETS
+from memcurator.sharing.places import Places, shown
 from memcurator.sharing.recommending import readers
-from memcurator.sharing.sync.change import Incoming
+from memcurator.sharing.sync.comparison import Incoming
 from memcurator.text import count
 from memcurator.text_file import TextFile
 
@@ -70,9 +71,18 @@ def contents_warnings(
 ) -> Iterator[str]:
     """Whether the agent would cut or ignore what is about to be written."""
     texts = {file.path: file.text for file in files if file.data}
-    if destination not in global_destinations():
-        yield from _not_loaded_whole(places.root, target, texts)
-        yield from TARGETS[target].warnings(places.root)
+    written = set(map(real, texts))
+    for agent, advice in TARGETS[target].agents.items():
+        for file in loaded_files(agent, places.root, pending=texts):
+            if real(file.path) in written and file.state != LOADED:
+                told = _NOT_WHOLE[file.state].format(name=file.path.name, note=file.note)
+                yield f"{AGENTS[agent].label} {told} {advice}".rstrip()
+    if target == SERENA and not destination.is_global:
+        core = destination.path / "core.md"
+        if not destination.files():
+            yield "Serena skips its onboarding once a project has memories, as this one now does."
+        elif core.exists() and "mem:project_overview" not in serena.peek(core):
+            yield "Serena starts from core.md: mention `mem:project_overview` there."
     for path in (file.path for file in files if file.encoding != "utf-8"):
         yield f"{path.name} is not UTF-8, and was kept so; agents may be unable to read it."
     if left_out := [topic for topic in places.store.read().topics if destination.protects(topic)]:
@@ -95,12 +105,3 @@ def place_warnings(places: Places, target: str) -> Iterator[str]:
             labels = " and ".join(sorted(AGENTS[agent].label for agent in both))
             route = path.relative_to(places.root).as_posix()
             yield f"{labels} will get this memory twice: also through {route}."
-
-
-def _not_loaded_whole(root: Path, target: str, texts: dict[Path, str]) -> Iterator[str]:
-    written = set(map(real, texts))
-    for agent, advice in TARGETS[target].agents.items():
-        for file in loaded_files(agent, root, pending=texts):
-            if real(file.path) in written and file.state != LOADED:
-                told = _NOT_WHOLE[file.state].format(name=file.path.name, note=file.note)
-                yield f"{AGENTS[agent].label} {told} {advice}".rstrip()

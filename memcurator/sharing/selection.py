@@ -7,9 +7,9 @@ from memcurator.files import real
 from memcurator.rulefiles import discovery
 from memcurator.sharing.backups import is_backup
 from memcurator.sharing.exports.destination import INDEX, Destination, is_managed
-from memcurator.sharing.exports.targets import TARGETS
-from memcurator.sharing.places import Places, destination_holding, global_destinations
-from memcurator.sharing.sync.change import Incoming
+from memcurator.sharing.exports.targets import TARGETS, global_destination
+from memcurator.sharing.places import Places
+from memcurator.sharing.sync.comparison import Incoming
 
 
 class Selection:
@@ -18,13 +18,12 @@ class Selection:
         self.paths = [
             real(each.parent) / each.name if each.is_file() else real(each) for each in paths
         ]
-        self._known = places.known_destinations() + global_destinations()
+        self._known = [*places.known_destinations(), global_destination()]
         found = {real(file): file for path in self.paths for file in self._files_at(path)}
         self._covered = {*self.paths, *found}
         self.backups = [path for path in self.paths if path.is_file() and is_backup(path)]
         self.files = [file for file in found.values() if file not in self.backups]
-        managed = filter(is_managed, self.files)
-        self.destinations = dict.fromkeys(destination_holding(it, self._known) for it in managed)
+        self.destinations = dict.fromkeys(map(self._holding, filter(is_managed, self.files)))
 
     def includes(self, change: Incoming, destination: Destination) -> bool:
         path = change.line.path
@@ -33,6 +32,15 @@ class Selection:
         if not path.exists():
             path = destination.path / INDEX
         return not self._covered.isdisjoint((path, *path.parents))
+
+    def _holding(self, file: Path) -> Destination:
+        """For a file with a block, wherever it has been copied or checked out."""
+        file = real(file)
+        if found := next((each for each in self._known if each.holds(file)), None):
+            return found
+        folder = next((each for each in file.parents if is_managed(each / INDEX)), None)
+        in_topics = folder and (file.parent != folder or file.name == INDEX)
+        return Destination(folder, per_topic=True) if folder and in_topics else Destination(file)
 
     def _files_at(self, path: Path) -> list[Path]:
         if not path.is_dir():

@@ -8,7 +8,7 @@ from memcurator.model.proposal import TEAM, Proposal
 from memcurator.rulefiles.project import RuleFiles
 from memcurator.sharing.exports.destination import Destination
 from memcurator.sharing.places import Places, shown
-from memcurator.sharing.sync.change import Incoming
+from memcurator.sharing.sync.comparison import Incoming
 from memcurator.sharing.sync.offer import offer
 from memcurator.text import fingerprint, wording
 
@@ -39,10 +39,10 @@ def proposals_in(
 def settle(places: Places, also: Iterable[Destination] = ()) -> None:
     """After decisions are written: note what now agrees. What is undecided is offered again."""
     for destination in dict.fromkeys([*also, *places.known_destinations()]):
-        with suppress(MemcuratorError), places.in_turn(destination) as states:
+        with suppress(MemcuratorError), places.in_turn(destination):
             if destination.is_in_use:
                 agreement, comparison = places.agreement(destination), places.compare(destination)
-                states.save(comparison.agree_on_files())
+                places.save(destination, comparison.agree_on_files())
                 if not comparison.incoming:
                     agreement.note()
 

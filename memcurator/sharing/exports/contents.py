@@ -1,6 +1,6 @@
 """A destination's files as they were read, and the rewrites that put entries into them."""
 
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -19,17 +19,29 @@ class Contents:
     def __init__(self, destination: Destination) -> None:
         self.destination = destination
         self.files = {path: TextFile.read(path) for path in destination.files()}
+        self.managed = {path: it for path, it in self.files.items() if has_marker(it.data or b"")}
 
-    @cached_property
-    def managed(self) -> dict[Path, list[str]]:
-        """The lines of the files that have a block."""
-        return {path: it.lines for path, it in self.files.items() if has_marker(it.data or b"")}
-
-    def holding(self, lines: Sequence[Line]) -> list[Rewrite]:
-        """What leaves these lines there, and no others."""
-        if self.destination.per_topic:
-            return self._topic_files(lines, self.managed, {line.topic for line in lines})
-        return [self._spliced(self.destination.path, layout.rules_body(lines))]
+    def holding(self, lines: Sequence[Line], only: Collection[str] | None = None) -> list[Rewrite]:
+        """What leaves these lines there, and no others: in all topics, or `only` in some."""
+        destination = self.destination
+        if not destination.per_topic:
+            written = {} if only is None else self._sections
+            others = {topic: rows for topic, rows in written.items() if topic not in (only or ())}
+            return [self._spliced(destination.path, layout.rules_body(lines, others))]
+        emptied = self.managed if only is None else map(destination.file_of, only)
+        bodies: dict[Path, list[str] | None] = dict.fromkeys(emptied)
+        for topic, members in layout.by_topic(lines).items():
+            bodies[destination.file_of(topic)] = layout.topic_body(topic, members)
+        if not destination.is_global:
+            staying = [path for path in self.managed | bodies if bodies.get(path, True)]
+            topics = filter(None, map(destination.name_of, staying))
+            bodies[destination.path / INDEX] = layout.index_body(topics)
+        adopted = {wording(line.text) for line in lines}
+        return [
+            self._spliced(path, body, adopted)
+            for path, body in bodies.items()
+            if not destination.protects(destination.name_of(path) or OVERVIEW)
+        ]
 
     def lines_of(self, topics: Collection[str]) -> list[Line]:
         """Those of some topics, from files that are just as we wrote them."""
@@ -40,26 +52,17 @@ class Contents:
         path = self.destination.path
         return [parse(row, topic, path, 0) for topic, row in rows if TAG.search(row)]
 
-    def updated(
-        self, lines: Sequence[Line], changed: Collection[str], topics: Collection[str]
-    ) -> list[Rewrite]:
-        """Like `holding`, but given the lines of the `changed` topics alone."""
-        if self.destination.per_topic:
-            return self._topic_files(lines, map(self.destination.file_of, changed), topics)
-        kept = {topic: rows for topic, rows in self._sections.items() if topic not in changed}
-        return [self._spliced(self.destination.path, layout.rules_body(lines, kept))]
-
     def without(self, is_erased: Callable[[str], bool]) -> list[Rewrite]:
         """Takes out single entries, with their quotes, and leaves every other change as it is."""
         rewrites = []
-        for path, rows in self.managed.items():
+        for path, file in self.managed.items():
             kept, erased = [], False
-            for row in rows:
+            for row in file.lines:
                 if QUOTE_MARK not in row:
                     erased = bool(TAG.search(row)) and is_erased(words_of(row))
                 if not erased:
                     kept.append(row)
-            rewrites.append(Rewrite(str(path), self.files[path], self.files[path].holding(kept)))
+            rewrites.append(Rewrite(str(path), file, file.holding(kept)))
         return rewrites
 
     def write(self, rewrites: Sequence[Rewrite]) -> list[str]:
@@ -70,26 +73,8 @@ class Contents:
 
     @cached_property
     def _sections(self) -> dict[str, list[str]]:
-        return layout.sections(self.managed.get(self.destination.path, []), self.destination.path)
-
-    def _topic_files(
-        self, lines: Sequence[Line], emptied: Iterable[Path], all_topics: Collection[str]
-    ) -> list[Rewrite]:
-        destination = self.destination
-        topics: dict[str, list[Line]] = {}
-        for line in lines:
-            topics.setdefault(line.topic, []).append(line)
-        bodies: dict[Path, list[str] | None] = dict.fromkeys(emptied)
-        for topic, members in topics.items():
-            bodies[destination.file_of(topic)] = layout.topic_body(topic, members)
-        if destination.indexed:
-            bodies[destination.path / INDEX] = layout.index_body(all_topics)
-        adopted = {wording(line.text) for line in lines}
-        return [
-            self._spliced(path, body, adopted)
-            for path, body in bodies.items()
-            if not destination.protects(destination.name_of(path) or OVERVIEW)
-        ]
+        file = self.managed.get(self.destination.path)
+        return layout.sections(file.lines, file.path) if file else {}
 
     def _spliced(self, path: Path, body: list[str] | None, adopted: Container[str] = ()) -> Rewrite:
         file = self.files.get(path) or TextFile(path, None)

@@ -18,9 +18,9 @@ _MARKER = re.compile(rb"<!--\s*memcurator:(?:begin|end)")
 class Destination(Struct, frozen=True):
     path: Path
     per_topic: bool = False
-    indexed: bool = True  # whether a folder gets a project_overview
     preamble: str = ""  # how a new file begins; from then on it is the user's
     protected: tuple[re.Pattern[str], ...] = ()  # the topics whose files must be left alone
+    is_global: bool = False  # every project exports its global entries there, and no index
 
     def files(self) -> list[Path]:
         """The Markdown files that are there now, ours or not."""

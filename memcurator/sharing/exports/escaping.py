@@ -6,7 +6,7 @@ the `<String>` of `Vec<String>`, and one stray backtick would turn the code span
 
 import re
 from collections.abc import Collection
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
 _MENTION = r"(?<![^\s(\[{\"'*,;:])@[^\s`]*[\w/](?![^\s`]*`)"
@@ -45,10 +45,6 @@ def unescape(safe: str, bare: Collection[int] = ()) -> str:
 def escape_value(value: str) -> str:
     """A value for the `[source: ...; added: ...]` bracket."""
     return _UNSAFE_IN_VALUE.sub(lambda found: quote(found[0]), value)
-
-
-def unescape_value(safe: str) -> str:
-    return unquote(safe)
 
 
 def _entity(found: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import groupby, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -23,6 +23,13 @@ _LEAD = re.compile(r"#.*|(?![-*+] ).*:")
 _POINTER = re.compile(r"[-*+] +`mem:[\w/-]+`")
 
 
+def by_topic(lines: Iterable[Line]) -> dict[str, list[Line]]:
+    found: dict[str, list[Line]] = {}
+    for line in sorted(lines, key=lambda line: line.id):
+        found.setdefault(line.topic, []).append(line)
+    return found
+
+
 def topic_body(topic: str, lines: Iterable[Line]) -> list[str]:
     # The order rests only on what is in the file, so that two people write the same bytes.
     ordered = sorted(lines, key=lambda line: (line.added, line.id))
@@ -34,20 +41,16 @@ def index_body(topics: Iterable[str]) -> list[str]:
     return [INDEX_TITLE, "", *pointers] if pointers else []
 
 
-def rules_body(lines: Iterable[Line], written: Mapping[str, list[str]] = {}) -> list[str]:
+def rules_body(lines: Iterable[Line], written: Mapping[str, list[str]]) -> list[str]:
     """Every topic in one block. Agents load this whole, so it carries no provenance.
 
     `written` has the rows of further topics.
     """
     topics = dict(written)
-    for topic, members in groupby(sorted(lines, key=_topic_and_id), lambda line: line.topic):
+    for topic, members in by_topic(lines).items():
         topics[topic] = [row for line in members for row in render(line, provenance=False)]
     rows = [row for topic in sorted(topics) for row in ("", f"### {topic}", "", *topics[topic])]
     return [TITLE, *rows] if rows else []
-
-
-def _topic_and_id(line: Line) -> tuple[str, str]:
-    return line.topic, line.id
 
 
 def sections(rows: list[str], path: Path) -> dict[str, list[str]]:

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +16,7 @@ from memcurator.model.memory import Entry
 from memcurator.model.topics import CATEGORIES, Category, category_of
 from memcurator.model.triggers import Trigger, checked
 from memcurator.redact import redact
-from memcurator.sharing.exports.escaping import escape, escape_value, unescape, unescape_value
+from memcurator.sharing.exports.escaping import escape, escape_value, unescape
 from memcurator.text import fingerprint, one_line
 
 ABSENT = ""  # the version of an entry that is not there
@@ -24,6 +25,7 @@ QUOTE_MARK = "<!-- quote -->"
 BULLET = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
 ID = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.ASCII)
 TAG = re.compile(rf"<!--\s*(id: *{ID.pattern}(?:;[^<>]*)?)\s*-->", re.ASCII)
+_PARTS = (("text",), ("topic", "category"), ("files", "when"))  # as a version has them
 # In JSON, these could end a field or the tag, import a file, or be joined by a formatter.
 _UNSAFE_IN_TAG = re.compile(r"[;<>@`]|(?<= ) ")
 _PROVENANCE = re.compile(
@@ -48,8 +50,9 @@ class Line(Struct, frozen=True, gc=False):
     in_full: bool = True  # False where it could not have told of its files and triggers
 
     @classmethod
-    def of(cls, entry: Entry, *, quoted: bool = False) -> "Line":
-        source = entry.sources[0]
+    def of(cls, entry: Entry, *, quoted: bool = False, there: "Line | None" = None) -> "Line":
+        """Provenance that is `there` in the file stays, so that teammates write the same line."""
+        source = there if there and there.ref and there.added else entry.sources[0]
         quotes = (each.quote for each in entry.sources if quoted and each.quote)
         words = one_line(entry.text), entry.topic, entry.category, one_line(source.ref)
         quote = one_line(next(quotes, ""))
@@ -76,6 +79,19 @@ class Line(Struct, frozen=True, gc=False):
 
 def version_of(line: Line | None) -> str:
     return line.version if line else ABSENT
+
+
+def joined(ours: Line, theirs: Line, base: str | None) -> Line | None:
+    """Both sides' changes in one line, if no part was changed on both."""
+    # With nothing agreed before, the same words in another topic follow the file.
+    base = base or f":{ours.version.split(':')[1]}"
+    versions = (f"{version}:".split(":") for version in (ours.version, theirs.version, base))
+    for names, our, their, agreed in zip(_PARTS, *versions, strict=False):
+        if our not in (agreed, their):
+            if their != agreed:
+                return None
+            theirs = replace(theirs, **{name: getattr(ours, name) for name in names})
+    return theirs
 
 
 def render(line: Line, *, provenance: bool) -> list[str]:
@@ -138,7 +154,7 @@ def split_provenance(written: str) -> tuple[str, str, str]:
         return text, "", ""
     fields = _pairs(found[1])
     rest = one_line(f"{text[: found.start()]} {text[found.end() :].lstrip('.')}")
-    return rest, unescape_value(fields.get("source", "")), _day(fields.get("added", ""))
+    return rest, unquote(fields.get("source", "")), _day(fields.get("added", ""))
 
 
 def _pairs(text: str) -> dict[str, str]:

@@ -3,21 +3,32 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from memcurator.model.memory import Memory
+from memcurator.model.memory import Entry, Memory
 from memcurator.model.topics import is_global
 from memcurator.redact import redact
 from memcurator.rulefiles.personal import Personal
 from memcurator.sharing.exports.contents import Contents
 from memcurator.sharing.exports.destination import Destination
-from memcurator.sharing.exports.line import ABSENT, Line, version_of
-from memcurator.sharing.sync.change import Incoming, joined
-from memcurator.sharing.sync.git_history import GitHistory
+from memcurator.sharing.exports.line import ABSENT, Line, joined, version_of
+from memcurator.sharing.sync.git_history import Commit, GitHistory
 from memcurator.sharing.sync.reading import identify, read
 from memcurator.sharing.sync.state import Options, SyncState
 from memcurator.sharing.sync.versions import Versions
 from memcurator.text import fingerprint, wording
+
+
+class Incoming(Struct, frozen=True):
+    """A change in the files that the store does not have."""
+
+    line: Line  # as it would be stored; for a removal, as it is now, with the file that lacks it
+    version: str  # what the files have
+    anchor: str  # names this change in the source or the rejection that settles it
+    entry: Entry | None = None  # what the store has under its id, live or pruned
+    clash: bool = False
+    commit: Commit | None = None  # the one that made it
 
 
 class Comparison:
@@ -47,7 +58,7 @@ class Comparison:
     @cached_property
     def incoming(self) -> list[Incoming]:
         """What waits for a decision. While anything does, exporting would overwrite it."""
-        typed = (Incoming(line, line.version, text_anchor(line.text)) for line in self._files.typed)
+        typed = (Incoming(line, line.version, _anchor(line.text)) for line in self._files.typed)
         return [each for each in (*self._changes.values(), *typed) if not self._settled(each)]
 
     def attributed(self) -> list[Incoming]:
@@ -67,7 +78,7 @@ class Comparison:
         }
         personal.allow(self.contents.files)
         public = {entry.id for entry in personal.without(wanted.values())}
-        lines = [self._exported(self._ours[k], options) for k in wanted if wanted[k].id in public]
+        lines = [self._exported(key, options) for key in wanted if wanted[key].id in public]
         theirs = {
             key
             for key, entry in wanted.items()
@@ -82,7 +93,8 @@ class Comparison:
             or line.id in theirs
             or (line.id not in self._entries and line.topic and wording(line.text) in shared)
         }
-        return [*kept.values(), *lines]
+        lines = [*kept.values(), *lines]
+        return [line for line in lines if is_global(line.topic) or not self.destination.is_global]
 
     def agree_on_files(self) -> SyncState:
         """After an import: note what the store now shares with the files, or has decided on."""
@@ -106,15 +118,9 @@ class Comparison:
         self.state.commit = self.git.head
         return self.state
 
-    def _exported(self, ours: Line, options: Options) -> Line:
-        if options.quotes:
-            ours = replace(Line.of(self._entries[ours.id], quoted=True), id=ours.id)
-        # Provenance that is in the file stays, so that both sides write the same line.
-        there = next(filter(None, self._files.entries.get(ours.id, ())), None)
-        if there and there.ref and there.added:
-            ref = ours.ref if there.ref == ours.ref else redact(there.ref)
-            return replace(ours, ref=ref, added=there.added)
-        return ours
+    def _exported(self, key: str, options: Options) -> Line:
+        there = next(filter(None, self._files.entries.get(key, ())), None)
+        return replace(Line.of(self._entries[key], quoted=options.quotes, there=there), id=key)
 
     def _ids(self) -> list[str]:
         # A block or a folder that is gone altogether is no wish to delete every entry.
@@ -197,6 +203,6 @@ class Comparison:
         return {source.anchor for source in (*approved, *rejected)}
 
 
-def text_anchor(text: str) -> str:
+def _anchor(text: str) -> str:
     """Names a line that has no id, wherever it is met."""
     return fingerprint(wording(redact(text)))

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,6 @@ from memcurator.redact import redact
 from memcurator.sharing.exports import block
 from memcurator.sharing.exports.destination import Destination
 from memcurator.sharing.exports.line import ABSENT, Line
-from memcurator.sharing.sync.change import Commit
 from memcurator.text import one_line
 from memcurator.text_file import split_lines
 
@@ -28,6 +27,11 @@ Blob = tuple[str, Path]  # an object name, and the file that it was
 _APPLIED = ("CHERRY_PICK_HEAD", "REBASE_HEAD", "refs/stash")
 _HEADER = "%x00commit%x00%H%n%P%n%aN"
 _COMMITTING = re.compile(r"\w+ commit(?: \((?:initial|amend)\))?:")  # as the reflog says it
+
+
+class Commit(NamedTuple):
+    id: str
+    author: str
 
 
 class _Step(NamedTuple):
@@ -50,19 +54,22 @@ class GitHistory:
         self._destination = destination
         self._checkout = Checkout(destination.path)
         self._parsed: dict[Blob, list[Line] | None] = {}
+        # Each entry of a comparison asks the same.
+        self.lines_at, self.arrivals = cache(self._lines_at), cache(self._arrivals)
+        self.committed_here = cache(self._committed_here)
 
     @cached_property
     def head(self) -> str:
         return self._commit("HEAD")
 
-    def lines_at(self, commit: str) -> dict[str, Line] | None:
+    def _lines_at(self, commit: str) -> dict[str, Line] | None:
         """A commit's entries by id; None if it has no managed file."""
         blobs = self._tree(commit)
         self._load(blobs)
         managed = any(self._parsed[blob] is not None for blob in blobs)
         return self._lines(blobs) if managed else None
 
-    def arrivals(self, since: str = "", also: str = "") -> dict[tuple[str, str], Commit]:
+    def _arrivals(self, since: str = "", also: str = "") -> dict[tuple[str, str], Commit]:
         """Each id and version that a commit of this branch brought, a removal included."""
         if not self.head:
             return {}
@@ -83,7 +90,7 @@ class GitHistory:
             found |= dict.fromkeys(after.items() - before.items() | gone, step.commit)
         return found
 
-    def committed_here(self, start: str) -> dict[str, Line] | None:
+    def _committed_here(self, start: str) -> dict[str, Line] | None:
         """The entries that were committed from this work tree, straight after HEAD was `start`."""
         log = self._git("reflog", f"-{MAX_COMMITS}", "--format=%H %gs").decode(errors="replace")
         moves = takewhile(lambda move: move.partition(" ")[0] != start, log.splitlines())

@@ -12,7 +12,7 @@ from memcurator.model.proposal import TEAM, Caution, Option, Proposal
 from memcurator.model.topics import is_global
 from memcurator.rulefiles.project import RuleFiles
 from memcurator.sharing.exports.line import Line
-from memcurator.sharing.sync.change import Incoming
+from memcurator.sharing.sync.comparison import Incoming
 
 WORTH = 0.85
 

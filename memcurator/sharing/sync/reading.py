@@ -9,8 +9,7 @@ from memcurator.model.memory import Memory
 from memcurator.model.topics import is_global
 from memcurator.sharing.exports import block
 from memcurator.sharing.exports.contents import Contents
-from memcurator.sharing.exports.line import Line, version_of
-from memcurator.sharing.sync.change import joined
+from memcurator.sharing.exports.line import Line, joined, version_of
 from memcurator.sharing.sync.git_history import GitHistory, Merge
 from memcurator.text import wording
 
@@ -30,8 +29,8 @@ def read(contents: Contents, git: GitHistory, resolved: str) -> Reading:
     """`resolved` is a commit whose conflicts with this branch an export has already settled."""
     reading, marked = Reading(), False
     found: dict[tuple[str, str], Line] = {}
-    for path, rows in contents.managed.items():
-        sides = dict.fromkeys(tuple(block.side(rows, side)) for side in ("ours", "theirs"))
+    for path, file in contents.managed.items():
+        sides = dict.fromkeys(tuple(block.side(file.lines, side)) for side in ("ours", "theirs"))
         marked |= len(sides) > 1
         for side in sides:
             lines = contents.destination.parse(list(side), path)

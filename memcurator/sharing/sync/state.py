@@ -1,11 +1,6 @@
 """What was last agreed between the store and each destination. It holds hashes, never text."""
 
-from pathlib import Path
-
 from msgspec import Struct
-
-from memcurator.state import load, save
-from memcurator.text import fingerprint
 
 
 class Options(Struct, frozen=True, omit_defaults=True):
@@ -42,21 +37,3 @@ class SyncState(Struct, omit_defaults=True):
         if version and entry_id not in self.trails:
             self.received.add(entry_id)
         self.agree(entry_id, version)
-
-
-class SyncStates:
-    """A project's states, one for each destination of each checkout."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder / "sync"
-
-    def all(self) -> list[SyncState]:
-        # Losing a state is safe: any difference from the files then needs a decision.
-        loaded = (load(path, SyncState) for path in sorted(self.folder.glob("*.json")))
-        return [state for state in loaded if state]
-
-    def of(self, path: Path) -> SyncState | None:
-        return load(self.folder / f"{fingerprint(str(path))}.json", SyncState)
-
-    def save(self, state: SyncState) -> None:
-        save(self.folder / f"{fingerprint(state.path)}.json", state, sync=True)

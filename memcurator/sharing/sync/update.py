@@ -8,11 +8,9 @@ import os
 from hashlib import blake2b
 
 import msgspec
-from msgspec.structs import replace
 
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.topics import is_global
-from memcurator.redact import redact
 from memcurator.rulefiles.personal import Personal
 from memcurator.sharing.exports.contents import Contents
 from memcurator.sharing.exports.destination import Destination
@@ -47,8 +45,8 @@ def update(state: SyncState, destination: Destination, memory: Memory, personal:
         return False
     if any(not memory.entries[key].pruned for key in old.keys() & state.received - ids):
         return False  # it has become personal here, or global, and may still be the team's
-    new = [_line(entry, old.get(entry.id), state.options.quotes) for entry in entries]
-    rewrites = contents.updated(new, changed, topics)
+    new = [Line.of(it, quoted=state.options.quotes, there=old.get(it.id)) for it in entries]
+    rewrites = contents.holding(new, changed)
     if any(each.before.path.is_symlink() for each in rewrites):
         return False  # a full export checks where it leads
     contents.write(rewrites)
@@ -58,16 +56,6 @@ def update(state: SyncState, destination: Destination, memory: Memory, personal:
     state.files, state.topics = _checksum_of_files(contents), checksums
     state.commit, state.resolved = git.head, ""
     return True
-
-
-def _line(entry: Entry, there: Line | None, quoted: bool) -> Line:
-    line = Line.of(entry, quoted=quoted)
-    has_provenance = there and there.ref and there.added
-    return (
-        replace(line, ref=redact(there.ref), added=there.added)
-        if there and has_provenance
-        else line
-    )
 
 
 def _topics(state: SyncState, memory: Memory, personal: Personal) -> dict[str, list[Entry]]:
