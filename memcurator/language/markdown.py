@@ -20,7 +20,6 @@ class Fence(NamedTuple):
     """A fenced block of code."""
 
     lines: range  # counted from 0, the fences included
-    language: str
     closed: bool
 
 
@@ -42,7 +41,7 @@ def fences(lines: Sequence[str]) -> list[Fence]:
         if token.type == "fence" and token.map:
             span = range(*token.map)
             closed = len(span) == token.content.count("\n") + 2
-            found.append(Fence(span, token.info.strip().lower(), closed))
+            found.append(Fence(span, closed))
     return found
 
 

@@ -49,19 +49,7 @@ _SUBJECTS = {
 }
 _SUBJECT_OF = {word: name for name, listed in _SUBJECTS.items() for word in listed.split()}
 
-_PLAIN_NAMES = {
-    "index",
-    "main",
-    "mod",
-    "lib",
-    "src",
-    "__init__",
-    "utils",
-    "app",
-    "page",
-    "claude",
-    "agents",
-}
+_PLAIN_NAMES = "index main mod lib src __init__ utils app page claude agents"
 _MAX_SUBJECT_LENGTH = 30
 _TERSE = 14  # terms, among which one is enough to give the subject
 
@@ -74,8 +62,9 @@ def category_for(text: str, default: Category = "convention") -> Category:
 
 def coin_topic(text: str, category: Category, files: Sequence[str] = ()) -> str:
     """A topic path named after a common subject or the file concerned, else `general`."""
-    subject, votes = _common_subject(text)
-    place = _place(files)
+    named = (_SUBJECT_OF.get(it) or _SUBJECT_OF.get(it.removesuffix("s")) for it in words(text))
+    subject, votes = next(iter(Counter(filter(None, named)).most_common(1)), ("", 0))
+    place = _place(files[0]) if files else ""
     if category == "module":
         return f"modules/{place or DEFAULT_SUBJECT}/{subject or 'overview'}"
     if votes < 2 and len(set(terms(text))) > _TERSE:
@@ -83,19 +72,9 @@ def coin_topic(text: str, category: Category, files: Sequence[str] = ()) -> str:
     return f"{FOLDERS[category]}/{subject or place or DEFAULT_SUBJECT}"
 
 
-def _common_subject(text: str) -> tuple[str, int]:
-    """The common subject that most of its words belong to, and how many do."""
-    named = (
-        _SUBJECT_OF.get(each) or _SUBJECT_OF.get(each.removesuffix("s")) for each in words(text)
-    )
-    return next(iter(Counter(filter(None, named)).most_common(1)), ("", 0))
-
-
-def _place(files: Sequence[str]) -> str:
-    """The first file's name, or its folder's where the name says nothing."""
-    if not files:
-        return ""
-    path = PurePosixPath(files[0].replace("\\", "/"))
+def _place(file: str) -> str:
+    """The file's name, or its folder's where the name says nothing."""
+    path = PurePosixPath(file.replace("\\", "/"))
     names = (path.name.lstrip(".").partition(".")[0].lower(), *reversed(path.parent.parts))
-    telling = (name for name in names if name not in _PLAIN_NAMES)
+    telling = (name for name in names if name not in _PLAIN_NAMES.split())
     return slug(next(telling, "")[:_MAX_SUBJECT_LENGTH])

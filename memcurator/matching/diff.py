@@ -21,13 +21,10 @@ def word_diff(old: str, new: str) -> tuple[Runs, Runs]:
     """Each text as runs that join to it again, marked True where the other text differs."""
     before, after = re.findall(_TOKEN, old), re.findall(_TOKEN, new)
     ours, theirs = _visible(before), _visible(after)
-    blocks = LCSseq.editops(list(ours.values()), list(theirs.values())).as_matching_blocks()
-    kept_before = {block.a + step for block in blocks for step in range(block.size)}
-    kept_after = {block.b + step for block in blocks for step in range(block.size)}
-    return (
-        _runs(before, {at for number, at in enumerate(ours) if number not in kept_before}),
-        _runs(after, {at for number, at in enumerate(theirs) if number not in kept_after}),
-    )
+    edits = LCSseq.editops([before[at] for at in ours], [after[at] for at in theirs])
+    deleted = {ours[edit.src_pos] for edit in edits if edit.tag == "delete"}
+    inserted = {theirs[edit.dest_pos] for edit in edits if edit.tag == "insert"}
+    return _runs(before, deleted), _runs(after, inserted)
 
 
 def shared_words(first: str, second: str) -> tuple[Runs, Runs]:
@@ -47,8 +44,8 @@ def _shared(text: str, other: str) -> Runs:
     return _runs([it[0] for it in tokens], {at for at, it in enumerate(tokens) if is_shared(it)})
 
 
-def _visible(tokens: list[str]) -> dict[int, str]:
-    return {at: token for at, token in enumerate(tokens) if not token.isspace()}
+def _visible(tokens: list[str]) -> list[int]:
+    return [at for at, token in enumerate(tokens) if not token.isspace()]
 
 
 def _runs(tokens: list[str], marked: set[int]) -> Runs:

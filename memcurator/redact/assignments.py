@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from memcurator.redact import names, values
-from memcurator.redact.detector import Detector, Found, Span, compiled, preceding
+from memcurator.redact.detector import Found, Span, compiled, preceding
 from memcurator.redact.names import Tie
 from memcurator.redact.values import VALUE
 
@@ -71,7 +71,8 @@ def _assigned(name: Found, value: Found) -> Tie:
     if name[0].isupper() and "(" not in value["secret"][:40]:
         return Tie.CERTAIN
     is_word = not value["quote"] and not values.is_code(value["secret"])
-    return Tie.STRING if is_word and _is_password_name(name) else _stated(name, value)
+    is_password = compiled("(?i)pass|pw").search(name[0])
+    return Tie.STRING if is_word and is_password else _stated(name, value)
 
 
 def _in_next_field(name: Found, value: Found) -> Tie:
@@ -130,18 +131,8 @@ _TIES: dict[str, Callable[[Found, Found], Tie | None]] = {
 }
 
 
-def _is_password_name(name: Found) -> bool:
-    return bool(compiled("(?i)pass|pw").search(name[0]))
-
-
-class ByName(Detector):
+class ByName(names.Named):
     """Finds each name, then tries every way in which a value can be tied to it."""
-
-    def __init__(
-        self, kind: str, hints: str, words: str, is_secret: Callable[[Found, str, Tie], bool]
-    ) -> None:
-        super().__init__(kind, hints, names.name_pattern(words))
-        self._is_secret = is_secret
 
     def find(self, text: str) -> Iterator[Span]:
         position = 0
@@ -179,7 +170,4 @@ def _whole(value: Found) -> Span:
     return start, end
 
 
-DETECTORS = (
-    ByName("password", names.PASSWORD_HINTS, names.PASSWORD, names.is_password),
-    ByName("key", names.KEY_HINTS, names.KEY, names.is_key),
-)
+DETECTORS = [ByName(*kind) for kind in names.KINDS]

@@ -1,9 +1,10 @@
 """The names that secrets go by, and whether a value that is tied to one is its secret."""
 
+from collections.abc import Callable
 from enum import Enum, auto
 
 from memcurator.redact import values
-from memcurator.redact.detector import Found, compiled, preceding
+from memcurator.redact.detector import Detector, Found, compiled, preceding
 
 PASSWORD_HINTS = "pass pw psk kennwort contraseña senha пароль パスワード 密码 密碼 비밀번호"
 PASSWORD = (
@@ -95,12 +96,23 @@ def is_key(name: Found, value: str, tie: Tie) -> bool:
     return values.looks_like_key(value)
 
 
-def name_pattern(words: str, then: str = "(?![a-z])") -> str:
-    """The suffix is only looked at, since it may hold another name: SECRET_ACCESS_KEY."""
-    return rf"(?i)(?:{words})(?={_SUFFIX}{then})"
+class Named(Detector):
+    """Finds the names of one kind of secret. A subclass finds the values that belong to them."""
+
+    after_name = "(?![a-z])"
+
+    def __init__(
+        self, kind: str, hints: str, words: str, is_secret: Callable[[Found, str, Tie], bool]
+    ) -> None:
+        # The suffix is only looked at, since it may hold another name: SECRET_ACCESS_KEY.
+        super().__init__(kind, hints, rf"(?i)(?:{words})(?={_SUFFIX}{self.after_name})")
+        self._is_secret = is_secret
 
 
 def names_a_secret(name: Found) -> bool:
     """`PASSWORD_PROD` does; `PASSWORD_FILE` and `tokenType` only tell of one."""
     is_mark = preceding(name).endswith(("[redacted ", "[redacted private "))
     return not is_mark and not compiled(_ABOUT_IT).search(name["suffix"])
+
+
+KINDS = (("password", PASSWORD_HINTS, PASSWORD, is_password), ("key", KEY_HINTS, KEY, is_key))

@@ -1,14 +1,15 @@
 """Secrets in a table's cells, named by their column's heading or by an earlier cell of the row."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from memcurator.redact import names
-from memcurator.redact.detector import Detector, Found, Span, compiled
+from memcurator.redact.detector import Found, Span, compiled
 from memcurator.redact.names import Tie
 
 _INSERTED_ROW = r"(?i)(?<=\()(?:[^()'\n]|'[^'\n]{0,200}'){1,400}+(?=\))"
 _INSERT = r"(?i)\binsert into \S{1,80} ?\([^;]{1,4000}"
 _CELL_TEXT = r"[^\s`'\"*](?:.{0,2000}[^\s`'\"*])?"
+_SHORT_CELL = r"[\w.-]{0,40}(?: [\w-]{1,20}){0,2}|\W{1,9}"
 _CELL_END = r"[ `'\"*]{0,80}+(?:[|\t\n,)]|$)"
 
 Row = list[Found | None]
@@ -43,12 +44,8 @@ def _inserted_rows(text: str) -> Iterator[Row]:
         yield []
 
 
-class InTable(Detector):
-    def __init__(
-        self, kind: str, hints: str, words: str, is_secret: Callable[[Found, str, Tie], bool]
-    ) -> None:
-        super().__init__(kind, hints, names.name_pattern(words, then=_CELL_END))
-        self._is_secret = is_secret
+class InTable(names.Named):
+    after_name = _CELL_END
 
     def find(self, text: str) -> Iterator[Span]:
         if not compiled(self._pattern).search(text):
@@ -74,15 +71,10 @@ class InTable(Detector):
 
     def _name(self, cell: Found | None) -> Found | None:
         """The name of a secret, if that is all that the cell holds."""
-        if not cell or not compiled(r"[\w.-]{0,40}(?: [\w-]{1,20}){0,2}|\W{1,9}").fullmatch(
-            cell[0]
-        ):
+        if not cell or not compiled(_SHORT_CELL).fullmatch(cell[0]):
             return None
         name = compiled(self._pattern).search(cell.string, *cell.span())
         return name if name and names.names_a_secret(name) else None
 
 
-DETECTORS = (
-    InTable("password", names.PASSWORD_HINTS, names.PASSWORD, names.is_password),
-    InTable("key", names.KEY_HINTS, names.KEY, names.is_key),
-)
+DETECTORS = [InTable(*kind) for kind in names.KINDS]

@@ -35,6 +35,7 @@ _STANDARD = (
     r"(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|[hrep]s|ed|x|v|u?int|u|pkcs#?|rfc|iso|ipv|tls"
     r"|http|chacha|poly|blake|secp|ntlmv|wpa|fido|crc|ec|s|p)-?\d+(?:id|url|[a-z]\d?)?|[2m]fa|\w1\dn"
 )
+# A type, an algorithm, a size or a version.
 _TERM = (
     r"(?i)true|false|none|null|nil|undefined|str|string|text|bytes|any|yes|no|required|optional"
     rf"|(?:[a-z]{{1,20}}[/_+-]){{0,4}}(?:{_STANDARD})(?:[/_+-](?:[a-z]{{1,20}}\d{{0,4}}|\d{{1,4}})){{0,4}}"
@@ -60,14 +61,9 @@ def is_code(value: str) -> bool:
     return bool(compiled(_CODE).search(value) or compiled(_NAME_OF_A_SECRET).fullmatch(value))
 
 
-def is_term(value: str) -> bool:
-    """A type, an algorithm, a size or a version."""
-    return bool(compiled(_TERM).fullmatch(value[:200]))
-
-
 def is_given(value: str) -> bool:
     """Whether it is a value at all, which is enough where only a secret can stand."""
-    return not is_blank(value) and not is_term(value)
+    return not is_blank(value) and not compiled(_TERM).fullmatch(value[:200])
 
 
 def looks_like_password(value: str) -> bool:

@@ -26,9 +26,8 @@ class Place(NamedTuple):
 
 def of_agents() -> Iterator[Place]:
     home = Path.home()
-    claude, codex, gemini, copilot = map(
-        agent_folder, ("claude-code", "codex", "gemini-cli", "copilot")
-    )
+    claude, codex = agent_folder("claude-code"), agent_folder("codex")
+    gemini, copilot = agent_folder("gemini-cli"), agent_folder("copilot")
     qwen = _moved("QWEN_RUNTIME_DIR", _moved("QWEN_HOME", home / ".qwen"))
     opencode = _moved("XDG_DATA_HOME", home / ".local/share") / "opencode"
     cursor = _moved("CURSOR_DATA_DIR", home / ".cursor")
@@ -37,20 +36,19 @@ def of_agents() -> Iterator[Place]:
 
     yield Place("Claude Code", claude / "projects", CLAUDE_FILES)
     older = _moved("XDG_CONFIG_HOME", home / ".config") / "claude"
-    yield from _if_there(Place("Claude Code", older / "projects", CLAUDE_FILES))
+    yield from _if_there("Claude Code", older / "projects", CLAUDE_FILES)
     yield Place("Codex", codex / "sessions", ("**/rollout-*",))
     yield Place("Codex", codex / "archived_sessions", ("**/rollout-*",))
     yield Place("Gemini CLI", gemini / "tmp", GEMINI_FILES)
     sandboxed = gemini.parent / ".cache/.gemini/tmp"  # under the sandbox of macOS
-    yield from _if_there(Place("Gemini CLI", sandboxed, GEMINI_FILES))
+    yield from _if_there("Gemini CLI", sandboxed, GEMINI_FILES)
     yield Place("Qwen Code", qwen / "projects", ("*/chats/*.jsonl*",))
     yield _opencode(opencode)
     yield Place("Cursor", cursor / "projects", ("*/agent-transcripts/**/*.*",))
     yield Place("Copilot CLI", copilot / "session-state", ("*/events.jsonl*", "*.jsonl"))
-    yield Place(
-        "Cline", _moved("CLINE_SESSION_DATA_DIR", cline / "sessions"), ("*/*.messages.json",)
-    )
-    yield from _if_there(Place("Cline", cline / "tasks", TASK_FILES))
+    cline_sessions = _moved("CLINE_SESSION_DATA_DIR", cline / "sessions")
+    yield Place("Cline", cline_sessions, ("*/*.messages.json",))
+    yield from _if_there("Cline", cline / "tasks", TASK_FILES)
     yield Place("pi", pi / "sessions", PI_FILES)
     for moved in (os.environ.get("PI_CODING_AGENT_SESSION_DIR"), _pi_setting(pi)):
         if moved and (folder := Path(os.path.expanduser(moved))).is_absolute():
@@ -65,18 +63,16 @@ def in_project(project: Path) -> Iterator[Place]:
     yield Place("Aider", project / ".aider.chat.history.md")
     yield Place("Aider", project / history)
     yield Place("SpecStory", project / ".specstory/history", ("*.md",))
-    yield from _if_there(
-        Place("neo memory", project / ".neo-ai-data/backups", ("memory-backup-*",))
-    )
+    yield from _if_there("neo memory", project / ".neo-ai-data/backups", ("memory-backup-*",))
     if moved := os.environ.get("PI_CODING_AGENT_SESSION_DIR") or _pi_setting(project / ".pi"):
         folder = project / os.path.expanduser(moved)
         if folder.resolve().is_relative_to(project.resolve()):  # a repository cannot point outside
             yield Place("pi", folder, PI_FILES)
 
 
-def _if_there(place: Place) -> list[Place]:
+def _if_there(agent: str, folder: Path, patterns: tuple[str, ...]) -> list[Place]:
     """A place that few people have is not worth listing as missing."""
-    return [place] if os.path.isdir(place.path) else []
+    return [Place(agent, folder, patterns)] if os.path.isdir(folder) else []
 
 
 def _pi_setting(folder: Path) -> str:

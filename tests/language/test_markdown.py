@@ -21,7 +21,7 @@ def test_code_lines(text, code):
 
 def test_a_fence_left_open_is_told_apart():
     lines = ["```Python", "```", "text", "```", "rest"]
-    assert fences(lines) == [Fence(range(2), "python", True), Fence(range(3, 5), "", False)]
+    assert fences(lines) == [Fence(range(2), True), Fence(range(3, 5), False)]
     assert code_lines(lines, unclosed=False) == {0, 1}
 
 

@@ -111,12 +111,11 @@ def _add_output(session: Builder, text: str) -> None:
         session.add("injected", text)
     elif text.strip():
         if last.role != "tool" or "\n" in last.text:
-            edited = [
-                {"path": path, "content": _written(last, path)} for path in _EDITED.findall(text)
-            ]
+            edited = [_edit(last, path) for path in _EDITED.findall(text)]
             session.call("", "edit" if edited else "aider", {"files": edited})
         session.result("", text, bool(_FAILURE.search(text)))
 
 
-def _written(reply: Turn, path: str) -> str:
-    return "".join(new for named, new in _REPLACEMENT.findall(reply.text) if named == path)
+def _edit(reply: Turn, path: str) -> dict[str, str]:
+    written = (new for named, new in _REPLACEMENT.findall(reply.text) if named == path)
+    return {"path": path, "content": "".join(written)}

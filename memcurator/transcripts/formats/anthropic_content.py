@@ -24,10 +24,8 @@ class ContentBlock(Struct, gc=False):
 def blocks_of(content: Json) -> list[ContentBlock]:
     """Content as blocks, be it a string, a block, a list of either, or null."""
     parts = (part.value for part in content.one_or_many())
-    blocks = (
-        ContentBlock(text=part) if type(part) is str else fit(part, ContentBlock) for part in parts
-    )
-    return [block for block in blocks if block]
+    blocks = (fit({"text": part} if type(part) is str else part, ContentBlock) for part in parts)
+    return list(filter(None, blocks))
 
 
 def add_reply(session: Builder, blocks: list[ContentBlock]) -> None:

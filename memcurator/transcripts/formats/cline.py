@@ -131,9 +131,8 @@ def _add_api_message(session: Builder, message: Json) -> None:
         words, is_reading = [], False
         for block in blocks:
             text = block.text or prose(block.content)
-            is_reading = bool(_READING.match(text)) or (
-                is_reading and "feedback:" not in text[:100]
-            )
+            reads_on = is_reading and "feedback:" not in text[:100]
+            is_reading = reads_on or bool(_READING.match(text))
             _note_folder(session, text)
             found = [] if is_reading else _human_words(text)
             status = Json(text.partition("\n")[0]).parsed["status"].text
