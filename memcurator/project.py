@@ -117,15 +117,12 @@ class Registry:
             _tie(projects, project, checkout)
             if checkout.place not in project.linked:
                 project.linked.append(checkout.place)
-            projects[:] = filter(self._is_in_use, projects)
+            projects[:] = [it for it in projects if it.places or it.remotes or self._has_store(it)]
         return project
 
     def named(self, wanted: str, checkout: Checkout) -> Project:
         """The project with this id, name or former place, and another than the checkout's own."""
         return self._named(self.projects(), wanted, checkout)
-
-    def _is_in_use(self, project: Project) -> bool:
-        return bool(project.places or project.remotes) or self._has_store(project)
 
     def _has_store(self, project: Project) -> bool:
         return os.path.exists(self._home.project(project.id) / "store.json")

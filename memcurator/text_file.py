@@ -22,10 +22,6 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MARK = "\ufeff"
 
 
-class FileChanged(MemcuratorError):
-    """A file is no longer as it was read."""
-
-
 class TextFile:
     """`data` is None for a file that does not exist."""
 
@@ -108,7 +104,7 @@ def replacement(path: Path, text: str, sign: str, *, force: bool = False) -> Rew
 def check(rewrites: Sequence[Rewrite]) -> None:
     for rewrite in rewrites:
         if not rewrite.is_current:
-            raise FileChanged(
+            raise MemcuratorError(
                 f"{rewrite.name} has changed since it was read, so nothing was written"
             )
         path = real(rewrite.before.path)

@@ -4,7 +4,7 @@ import pytest
 
 from memcurator import text_file
 from memcurator.errors import MemcuratorError
-from memcurator.text_file import FileChanged, Rewrite, TextFile, replacement, write
+from memcurator.text_file import Rewrite, TextFile, replacement, write
 
 posix = pytest.mark.skipif(os.name == "nt", reason="POSIX permissions and links")
 
@@ -45,7 +45,7 @@ def test_encodings_are_never_mixed(path):
 def test_a_change_made_since_the_read_is_kept(path):
     rewrites = [adding(path.with_name("other.md")), adding(path)]
     path.write_text("- Typed meanwhile\n")
-    with pytest.raises(FileChanged, match=r"AGENTS\.md"):
+    with pytest.raises(MemcuratorError, match=r"AGENTS\.md has changed"):
         write(rewrites)
     assert [each.read_text() for each in path.parent.iterdir()] == ["- Typed meanwhile\n"]
 

@@ -37,6 +37,13 @@ def editable(node: Node, *, redacted: bool = False) -> str:
     return " ".join([first.removeprefix(marker(first)).rstrip(), *more]).strip()
 
 
+def tidied(node: Node, text: str) -> str:
+    """A new wording, in the form of `editable`."""
+    if not text.strip():
+        raise MemcuratorError("the text is empty; delete the rule instead")
+    return text.strip("\n") if keeps_its_lines(node) else " ".join(text.split())
+
+
 def keeps_its_lines(node: Node) -> bool:
     return node.kind in _AS_WRITTEN
 

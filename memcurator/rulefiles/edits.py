@@ -1,6 +1,6 @@
 """The changes that delete, reword or move parts of rule files. Nothing is written here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 from rapidfuzz.distance import Postfix, Prefix
@@ -27,21 +27,18 @@ def deleting(nodes: Iterable[Node], kept: Node | None = None) -> list[Change]:
 def rewording(node: Node, text: str) -> list[Change]:
     """`text` replaces `editing.editable(node)`, redacted or not."""
     refuse_to_change(node)
-    text = text.strip("\n") if editing.keeps_its_lines(node) else " ".join(text.split())
-    if not text.strip():
-        raise MemcuratorError("The text is empty; delete the rule instead.")
-    marks = redact(text).count("[redacted") > editing.editable(node, redacted=True).count(
-        "[redacted"
-    )
-    if marks or editing.unredacted(node, redact(text)) != editing.unredacted(node, text):
+    text, shown = editing.tidied(node, text), editing.editable(node, redacted=True)
+    safe, meant = redact(text), editing.unredacted(node, text)
+    hides_more = safe.count("[redacted") > shown.count("[redacted")
+    if hides_more or editing.unredacted(node, safe) != meant:
         raise MemcuratorError("memcurator keeps no new private data: type that into the file.")
-    is_same = editing.unredacted(node, text) == editing.editable(node)
-    return [] if is_same else [RewordLine(node.file.name, node.key, redact(text))]
+    return [] if meant == editing.editable(node) else [RewordLine(node.file.name, node.key, safe)]
 
 
 def restating(line: RuleLine, text: str) -> list[Change]:
     """`text` replaces `line.own`. Where only some words differ, the markup around them stays."""
     old, new = line.own.split(), text.split()
+    written = {node: editing.editable(node, redacted=True) for node in line.nodes}
     start = Prefix.similarity(old, new)
     end = Postfix.similarity(old[start:], new[start:])
     for context in range(3):
@@ -50,12 +47,10 @@ def restating(line: RuleLine, text: str) -> list[Change]:
             for words in (old, new)
         )
         for marks in ("", "`.,;:"):
-            was, written = before.strip(marks), _written(line.nodes)
-            if was and "\0".join(written).count(was) == 1 and (not marks or after.strip(marks)):
-                node, words = next(
-                    it for it in zip(line.nodes, written, strict=True) if was in it[1]
-                )
-                if changed := words.replace(was, after.strip(marks)).strip():
+            was, now = before.strip(marks), after.strip(marks)
+            if was and "\0".join(written.values()).count(was) == 1 and (now or not marks):
+                node = next(it for it in written if was in written[it])
+                if changed := written[node].replace(was, now).strip():
                     return rewording(node, changed)
     if any(node.kind in ("code", "row") for node in line.nodes):
         raise MemcuratorError(f"{line.place} is code or a table, and must be reworded by hand.")
@@ -96,10 +91,6 @@ def refuse_to_change(node: Node) -> None:
         raise MemcuratorError(f"{node.place} is exported memory: change the entry in Memory.")
     if real(agent_folder("codex") / "memories") in node.file.path.parents:
         raise MemcuratorError(f"Codex writes {node.file.name} afresh, so a change would not last.")
-
-
-def _written(nodes: Sequence[Node]) -> list[str]:
-    return [editing.editable(node, redacted=True) for node in nodes]
 
 
 def _with_dependents(nodes: Iterable[Node]) -> list[Node]:

@@ -1,7 +1,6 @@
 """The entry for a line of a rule file, filed as far as its file and its headings tell how."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -27,6 +26,7 @@ _HEADING_CUES: tuple[tuple[Category, str], ...] = (
     ("convention", "convention|style|naming|workflow|commands|guideline|standard|規約|规范"),
     ("module", "architecture|structure|layout|stack|entry points|layer|purpose|架构|概要|構成"),
 )
+# As Claude Code marks its notes.
 _MEMORY_TYPES: dict[str, Category] = {
     "user": "preference",
     "feedback": "correction",
@@ -66,20 +66,15 @@ def triggers(line: RuleLine) -> tuple[Trigger, ...]:
 
 
 def _category(line: RuleLine, headings: list[str]) -> Category:
-    told = _told([scope.title(line.file), *headings], line.file.field("type"))
+    cued = filter(None, map(_cued, [*reversed(headings), scope.title(line.file)]))
+    told = _MEMORY_TYPES.get(line.file.field("type")) or next(cued, None)
     category = told or category_for(line.own)
     return "convention" if category == "module" and phrasing.is_rule(line.own) else category
 
 
-def _told(headings: Iterable[str], memory_type: str) -> Category | None:
-    """`headings` has the nearest last. `memory_type` is the one that Claude Code gave a note."""
-    if memory_type in _MEMORY_TYPES:
-        return _MEMORY_TYPES[memory_type]
-    for heading in reversed(list(headings)):
-        for category, cues in _HEADING_CUES:
-            if re.search(cues, heading, re.IGNORECASE):
-                return category
-    return None
+@lru_cache(maxsize=256)
+def _cued(heading: str) -> Category | None:
+    return next((it for it, cues in _HEADING_CUES if re.search(cues, heading, re.IGNORECASE)), None)
 
 
 @lru_cache(maxsize=256)

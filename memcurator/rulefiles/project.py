@@ -88,11 +88,6 @@ class RuleFiles:
                 return line
         raise MemcuratorError(f"there is no rule at {place}")
 
-    def keyed(self, name: str, key: str) -> RuleLine | None:
-        """Wherever in its file it now stands; None once it has changed."""
-        files = self.readable([self.path_of(name)])
-        return next((it for file in files for it in self.lines_in(file) if it.key == key), None)
-
     def line_of(self, source: Source, file: RuleFile | None = None) -> RuleLine | None:
         """The line that a source was imported from, if it still stands in its file, or in this."""
         return next(iter(self._quoted(source, file)), None)

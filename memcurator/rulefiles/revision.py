@@ -1,6 +1,7 @@
 """What some changes make of the rule files, and of the entries that are linked to their lines."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from memcurator.errors import Clash, InvalidChange, MemcuratorError
@@ -40,13 +41,9 @@ class Revision:
         self._kept: dict[int, Node] = {}
         self._blame: dict[RuleFile | Node, int] = {}  # the last change to each
         for position, change in enumerate(changes):
-            try:
-                if isinstance(change, FileChange):
+            if isinstance(change, FileChange):
+                with _blaming(position):
                     self._take(position, change)
-            except InvalidChange:
-                raise
-            except MemcuratorError as error:
-                raise InvalidChange(position, str(error)) from error
         for position, kept in self._kept.items():
             if self._gone.get(kept, kept) is None:
                 raise Clash(position, f"{kept.place} was to stay in its stead, and is deleted")
@@ -97,10 +94,7 @@ class Revision:
         refuse_to_change(node)
         self._blame[node] = position
         if isinstance(change, RewordLine):
-            if not change.text.strip():
-                raise MemcuratorError("the text is empty; delete the line instead")
-            text = change.text if editing.keeps_its_lines(node) else " ".join(change.text.split())
-            text = editing.unredacted(node, text)
+            text = editing.unredacted(node, editing.tidied(node, change.text))
             if self._wordings.setdefault(node, text) != text:
                 raise Clash(position, f"another change rewords {node.place}")
             return
@@ -136,14 +130,10 @@ class Revision:
                 self._gone |= {it: None for it in above.family if it not in self._gone}
 
     def _revised(self, file: RuleFile) -> RuleFile:
-        try:
+        with _blaming(self._blame[file]):
             rows = self._rows(file)
             new = self._holding(file, rows)
             self._check(rows, new)
-        except InvalidChange:
-            raise
-        except MemcuratorError as error:
-            raise InvalidChange(self._blame[file], str(error)) from error
         return new
 
     def _rows(self, file: RuleFile) -> list[Row]:
@@ -191,6 +181,16 @@ class Revision:
                 raise InvalidChange(blame, f'{old.place} would come {way} "{wrong[0].text}"')
             if (home := self._gone.get(old, old.file)) and home.name == new.name:
                 self._successors[old] = now  # and not a copy that was brought along
+
+
+@contextmanager
+def _blaming(position: int) -> Iterator[None]:
+    try:
+        yield
+    except InvalidChange:
+        raise
+    except MemcuratorError as error:
+        raise InvalidChange(position, str(error)) from error
 
 
 def _only_leads_in(node: Node) -> bool:

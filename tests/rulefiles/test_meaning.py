@@ -238,9 +238,9 @@ def test_a_key_outlasts_shifting_lines_but_not_a_new_heading(desk):
     desk.write({"CLAUDE.md": f"## Ops\n{RULE}"})
     key = desk.files.at("CLAUDE.md:2").key
     desk.write({"CLAUDE.md": f"Read me.\n\n## Ops\n- New\n{RULE}"})
-    assert desk.files.keyed("CLAUDE.md", key).place == "CLAUDE.md:5"
+    assert desk.files.at("CLAUDE.md:5").key == key
     desk.write({"CLAUDE.md": f"## Never\n{RULE}"})
-    assert desk.files.keyed("CLAUDE.md", key) is None
+    assert desk.files.at("CLAUDE.md:2").key != key
 
 
 def test_restating_a_line_keeps_its_markup_and_its_private_values(desk):
