@@ -69,9 +69,9 @@ class Health:
     ) -> list[Finding]:
         """The findings that concern an entry, for the stored memory or for a planned one.
 
-        With `topics`, only those that concern these topics, and no long history is waited for.
+        With `topics`, only those that concern these topics.
         """
-        rules = self.rules(memory, progress=progress, patient=topics is None)
+        rules = self.rules(memory, progress=progress)
         found = [*self._of_entries(rules, progress, warn), *_across(rules)]
         if topics is None:
             return self._standing([*found, *self._ineffective(rules.memory)], rules)
@@ -139,11 +139,9 @@ class Health:
         memory: Memory | None = None,
         survey: Survey | None = None,
         progress: Progress | None = None,
-        *,
-        patient: bool = True,
     ) -> Rules:
         survey = survey or Survey(self._root)
-        history = History(survey.root, self.store.home.cache, progress, patient=patient)
+        history = History(survey.root, self.store.home.cache, progress)
         personal = Personal(survey.root, self.store.folder)
         return Rules(memory or self.store.read(), survey, history, personal)
 
@@ -160,7 +158,7 @@ class Health:
         gone = self._standing(
             list(stale.find(rules.entries_about_code(), rules, notes, warn)), rules
         )
-        if memory is self.store.read() and rules.history.is_patient:
+        if memory is self.store.read():
             notes.stale = {id: judged_version(memory.entries[id]) for it in gone for id in it.ids}
             self._save(notes, warn)
         return [

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 from memcurator import git, state
 from memcurator.errors import Blocked
 from memcurator.health.audit.survey import Survey
+from memcurator.health.codebase.folder import files_in
 from memcurator.health.proposals import DISMISSED
 from memcurator.review.queue import Queue
 from memcurator.store import Store
@@ -50,12 +50,9 @@ def _basis(store: Store, survey: Survey) -> Iterator[str]:
         yield from (f"{agent.name} {file.state} {len(file.text)}" for file in agent.files)
         watched += (file.path for file in agent.files)
     if survey.checkout.git_dir:
-        changed = git.output(root, "status", "--porcelain", "-z", "-uall", "--no-renames").split(
-            b"\0"
-        )
-        watched += (root / os.fsdecode(row[3:]) for row in changed if row)
+        status = git.output(root, "status", "--porcelain", "-z", "-uall", "--no-renames")
+        watched += (root / os.fsdecode(row[3:]) for row in status.split(b"\0") if row)
         yield survey.checkout.head()
     else:
-        found = (Path(folder, name) for folder, _, names in os.walk(root) for name in names)
-        watched += islice(found, _FILES_WATCHED)
+        watched += islice(files_in(root), _FILES_WATCHED)
     yield from (f"{path} {state.version(path)}" for path in watched)

@@ -26,8 +26,6 @@ from memcurator.model.rule import Rule
 from memcurator.store.check_notes import CheckNotes
 from memcurator.text import fingerprint
 
-FOLDER_SECONDS = 6.0
-
 Gone = Mapping[Citation, Loss]
 
 
@@ -38,15 +36,15 @@ def find(
     history, survey = rules.history, rules.survey
     cited = [(rule, *each) for rule in some for each in _parts(rule, rules) if each[1]]
     written = {rule: rules.written(rule) for rule, _, _ in cited}
-    folder = Folder(survey.root, notes.seen, FOLDER_SECONDS)
+    folder = Folder(survey.root, notes.seen, history.troubles)
     project = Repository(history, set(written.values())) if survey.checkout.git_dir else folder
     every = {citation for _, _, found in cited for citation in found}
     losses = {
         kind: project.lost(kind, {it.name for it in every if it.kind == kind})
         for kind in get_args(Kind)
     }
-    if trouble := next(iter(history.troubles), folder.trouble):
-        warn(f"Some rules about deleted code may have been missed: {trouble}.")
+    if history.troubles:
+        warn(f"Some rules about deleted code may have been missed: {history.troubles[0]}.")
 
     noticed, notes.noticed = notes.noticed, {}
     for rule, part, found in cited:

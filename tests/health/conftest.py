@@ -6,6 +6,14 @@ from memcurator import clock
 from memcurator.curator import Curator
 from memcurator.model.changes import Add
 
+HIDDEN_USES = {
+    "large.py": b"# filler\n" * 70_000 + b"open_pool(3)\n",
+    "wide.ps1": "open_pool 3\r\n".encode("utf-16"),
+    "vendor/db/pool.py": b"def open_pool(size): ...\n",
+    "poetry.lock": b'name = "open_pool"\n',
+    "package-lock.json": b'{"packages": {"node_modules/open_pool": {}}}',
+}
+
 
 class Shop:
     """A real project and store, on a clock that git shares and that moves a minute at each step."""
@@ -33,7 +41,7 @@ class Shop:
                 path.unlink()
             else:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(text, encoding="utf-8")
+                path.write_bytes(text if isinstance(text, bytes) else text.encode())
 
     def commit(self, files=None):
         self.write(files or {})

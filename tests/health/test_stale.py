@@ -11,6 +11,7 @@ from memcurator.health.codebase.definitions import defined_by
 from memcurator.model.changes import Add, Confirm, Mark
 from memcurator.model.memory import Source
 from memcurator.model.transcript import Session
+from tests.health.conftest import HIDDEN_USES
 
 POOL = "def open_pool(size):\n    return [None] * size\n"
 OTHER = {"README.md": "Call open_pool\n", "src/app.py": "import chart\n"}
@@ -371,3 +372,16 @@ def test_a_file_in_history_may_hold_any_bytes(shop):
     entry = shop.add("Call `add_line` in `cart.py` once for each item")
     shop.commit({"cart.py": "def other(): ...\n", "odd.dat": None})
     assert [finding.ids for finding in shop.findings("stale")] == [(entry,)]
+
+
+@pytest.mark.parametrize("project", ["shop", "plain_shop"])
+@pytest.mark.parametrize("user", HIDDEN_USES)
+def test_a_name_is_not_gone_while_any_kind_of_file_uses_it(request, project, user):
+    shop = request.getfixturevalue(project)
+    save = shop.commit if project == "shop" else shop.write
+    save({"pool.py": f"{POOL}def open_door(): ...\n"})
+    shop.add("Call `open_pool` once")
+    gone = shop.add("Call `open_door` once")
+    assert shop.findings("stale") == []
+    save({"pool.py": "size = 3\n", user: HIDDEN_USES[user]})
+    assert [finding.ids for finding in shop.findings("stale")] == [(gone,)]

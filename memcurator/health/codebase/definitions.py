@@ -3,8 +3,9 @@
 import json
 import re
 
-# Prose can go on naming a symbol after the code has dropped it; our own exports do.
-PROSE_SUFFIXES = (".md", ".mdc", ".mdx", ".rst", ".txt", ".json", ".jsonl", ".lock", ".svg", ".map")
+# A document can go on naming a symbol after the code has dropped it; our own exports do.
+DOCUMENTS = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc", "rules")
+PROSE = (*DOCUMENTS, ".txt", ".jsonl")
 FOREIGN_FOLDERS = ("node_modules", "vendor", "third_party", "site-packages", "__pycache__")
 MAX_FILE_BYTES = 512_000
 
@@ -39,9 +40,8 @@ def is_foreign(path: str) -> bool:
 
 def is_manifest(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
-    return (name == "package.json" or name.endswith(_MAKEFILES + _JUSTFILES)) and not is_foreign(
-        path
-    )
+    is_named_so = name == "package.json" or name.endswith(_MAKEFILES + _JUSTFILES)
+    return is_named_so and not is_foreign(path)
 
 
 def scripts_in(path: str, content: bytes, *, or_packages: bool = False) -> set[str]:

@@ -3,83 +3,78 @@
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from memcurator import clock
 from memcurator.health.codebase.citations import Kind
-from memcurator.health.codebase.definitions import (
-    FOREIGN_FOLDERS,
-    MAX_FILE_BYTES,
-    PROSE_SUFFIXES,
-    defined_by,
-)
+from memcurator.health.codebase.definitions import PROSE, defined_by, is_foreign
 from memcurator.health.codebase.losses import Loss, Paths
 from memcurator.text import fingerprint
 
-Item = TypeVar("Item")
+SECONDS = 6.0
+_LARGEST_BYTES = 50_000_000
+_INSTALLED = {
+    "node_modules",
+    "site-packages",
+    "__pycache__",
+    ".git",
+    ".hg",
+    ".svn",
+    ".venv",
+    ".cache",
+}
 
-_SKIPPED_FOLDERS = {*FOREIGN_FOLDERS, ".git", ".hg", ".svn", ".venv", ".cache"}
-_WORD = re.compile(r"\w+", re.ASCII)
+
+def files_in(root: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(set(subfolders) - _INSTALLED)
+        yield from (Path(folder, name) for name in names)
 
 
 class Folder:
-    def __init__(self, root: Path, seen: dict[str, str], seconds: float) -> None:
-        """`seen` says when each thing was last seen, and is brought up to date in place."""
-        self._root = root
-        self._seen = seen
-        self._deadline = time.monotonic() + seconds
-        self.trouble = ""
+    def __init__(self, root: Path, seen: dict[str, str], troubles: list[str]) -> None:
+        """`seen` says when each thing was last seen. It and `troubles` are added to in place."""
+        self._root, self._seen, self._troubles = root, seen, troubles
+        self._deadline = time.monotonic() + SECONDS
 
     def lost(self, kind: Kind, names: set[str]) -> dict[str, Loss]:
         if not names or kind == "script":
             return {}
-        return self._paths(names) if kind == "path" else self._symbols(names)
-
-    def _paths(self, names: set[str]) -> dict[str, Loss]:
-        paths = Paths(self._files)
-        present = {name for name in names if paths.ending_in(name)}
-        lost = self._compare("path", names, present)
+        if kind == "symbol":
+            defined, used = self._symbols(names)
+            return dict.fromkeys(self._missed(kind, names, defined) - used, Loss())
+        paths = Paths(self._files())
+        lost = self._missed(kind, names, set(filter(paths.ending_in, names)))
         return {name: Loss(moved_to=paths.only_namesake(name)) for name in lost}
 
-    def _symbols(self, names: set[str]) -> dict[str, Loss]:
-        defined, mentioned = set(), set()
-        for code in self._code():
-            if held := names.intersection(_WORD.findall(code)):
-                mentioned |= held
-                defined |= held.intersection(map(defined_by, code.splitlines()))
-        lost = self._compare("symbol", names, defined)
-        return {name: Loss() for name in lost - mentioned}
-
-    def _compare(self, kind: str, names: set[str], present: set[str]) -> set[str]:
-        now = clock.today()
-        self._seen.update((fingerprint(kind, name), now) for name in present)
-        absent = () if self.trouble else names - present
+    def _missed(self, kind: Kind, names: set[str], present: set[str]) -> set[str]:
+        self._seen.update((fingerprint(kind, name), clock.today()) for name in present)
+        absent = () if self._troubles else names - present
         return {name for name in absent if fingerprint(kind, name) in self._seen}
 
-    @cached_property
-    def _files(self) -> list[str]:
-        files = []
-        for folder, subfolders, names in self._in_time(os.walk(self._root)):
-            subfolders[:] = [name for name in subfolders if name not in _SKIPPED_FOLDERS]
-            inside = Path(folder).relative_to(self._root)
-            files += [(inside / name).as_posix() for name in names]
-        return files
-
-    def _code(self) -> Iterator[str]:
-        for file in self._in_time(self._files):
-            path = self._root / file
+    def _symbols(self, names: set[str]) -> tuple[set[str], set[str]]:
+        """Those that the project's own code defines, and those that anything but prose uses."""
+        defined, used = set(), set()
+        for file in self._files():
             with suppress(OSError):
-                is_code = not file.endswith(PROSE_SUFFIXES) and path.is_file()
-                if is_code and path.stat().st_size <= MAX_FILE_BYTES:
-                    yield path.read_text(encoding="utf-8", errors="replace")
+                path = self._root / file
+                if (
+                    file.endswith(PROSE)
+                    or not path.is_file()
+                    or path.stat().st_size > _LARGEST_BYTES
+                ):
+                    continue
+                code = path.read_bytes().replace(b"\0", b"").decode("latin-1")  # UTF-16 too
+                used |= (held := names.intersection(re.findall(r"\w+", code, re.ASCII)))
+                if held and not is_foreign(file):
+                    defined |= held.intersection(map(defined_by, code.splitlines()))
+        return defined, used
 
-    def _in_time(self, items: Iterable[Item]) -> Iterator[Item]:
-        for item in items:
+    def _files(self) -> Iterator[str]:
+        for path in files_in(self._root):
             if time.monotonic() > self._deadline:
-                self.trouble = "the folder is too large to read in time"
+                self._troubles.append("the folder is too large to read in time")
                 return
-            yield item
+            yield path.relative_to(self._root).as_posix()

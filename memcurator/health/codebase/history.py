@@ -15,7 +15,7 @@ from memcurator.errors import Blocked
 from memcurator.health.codebase.definitions import (
     FOREIGN_FOLDERS,
     MAX_FILE_BYTES,
-    PROSE_SUFFIXES,
+    PROSE,
     defined_by,
     is_manifest,
     scripts_in,
@@ -24,7 +24,7 @@ from memcurator.model.progress import Progress
 from memcurator.text import fingerprint
 
 CODE = (
-    *(f":(exclude)*{suffix}" for suffix in PROSE_SUFFIXES),
+    *(f":(exclude)*{suffix}" for suffix in (*PROSE, ".json", ".lock", ".svg", ".map")),
     *(f":(exclude,glob)**/{folder}/**" for folder in FOREIGN_FOLDERS),
 )
 COMMITS_A_STEP = 200
@@ -65,12 +65,10 @@ class _Learned(Struct):
 
 
 class History:
-    """A commit is read once, and kept in `cache`. Only `patient` reading goes through many."""
+    """A commit is read once, and kept in `cache`."""
 
-    def __init__(
-        self, root: Path, cache: Path, progress: Progress | None = None, *, patient: bool = True
-    ) -> None:
-        self.root, self._progress, self.is_patient = root, progress, patient
+    def __init__(self, root: Path, cache: Path, progress: Progress | None = None) -> None:
+        self.root, self._progress = root, progress
         self._path = cache / "history" / f"{fingerprint(str(root))}.json"
         self._is_saved = True
         self.troubles: list[str] = []  # why some answers were incomplete
@@ -153,7 +151,7 @@ class History:
     def _read(self, commits: Sequence[str]) -> dict[str, Removed]:
         found: dict[str, Removed] = {}
         try:
-            for done in range(0, len(commits) if self.is_patient else 1, COMMITS_A_STEP):
+            for done in range(0, len(commits), COMMITS_A_STEP):
                 if self._progress and len(commits) > COMMITS_A_STEP:
                     self._progress(done, len(commits))
                 troubles = len(self.troubles)
@@ -169,7 +167,7 @@ class History:
 
     def _step(self, commits: Sequence[str]) -> dict[str, Removed]:
         def by_commit(*options: str) -> dict[str, str]:
-            printed = self.ask(*_LOG, *options, feed="\n".join(commits)) if commits else ""
+            printed = self.ask(*_LOG, *options, feed="\n".join(commits))
             parts = _COMMIT.split(printed)
             return dict(zip(parts[1::2], parts[2::2], strict=True))
 

@@ -1,16 +1,19 @@
-"""What a git project has lost. Only a removal on record counts, never a mere absence."""
+"""What a git project holds and has lost. Only a removal on record counts, never an absence."""
 
 import os
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from memcurator.health.codebase.citations import Kind
-from memcurator.health.codebase.definitions import is_foreign, is_manifest, scripts_in
+from memcurator.health.codebase.definitions import PROSE, is_manifest, scripts_in
 from memcurator.health.codebase.history import CODE, History, Moment, Removed
-from memcurator.health.codebase.losses import Loss, Paths
+from memcurator.health.codebase.losses import Departures, Loss, Paths
+
+_GREP = ("grep", "-a", "-h", "-o", "-w", "-E", "--no-line-number", "--no-column", "-f", "-")
+_ALL_BUT_PROSE = [f":(exclude)*{suffix}" for suffix in PROSE]
 
 
 class Repository:
@@ -23,19 +26,30 @@ class Repository:
         find = {"path": self._paths, "symbol": self._symbols, "script": self._scripts}[kind]
         return find(names) if names and (self.files or not self._history.troubles) else {}
 
+    def listed(self, *options: str) -> list[str]:
+        return self._history.ask("ls-files", "-z", *options).split("\0")[:-1]
+
+    @cached_property
+    def untracked(self) -> list[str]:
+        return self.listed("--others", "--exclude-standard")
+
     @cached_property
     def files(self) -> set[str]:
         """Tracked ones, checked out or not, those of submodules, and new ones."""
-        listings = (["--recurse-submodules"], ["--others", "--exclude-standard"])
-        listed = (self._history.ask("ls-files", "-z", *each).split("\0") for each in listings)
-        return set().union(*listed).difference([""], self._removals[0][1].files)
+        tracked = {row[2:] for row in self._tagged}.difference(self._removals[0][1].files)
+        return tracked.union(self.untracked)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """As against a sparse checkout."""
+        return all((self.root / row[2:]).exists() for row in self._tagged if row[0] == "S")
 
     @cached_property
     def paths(self) -> Paths:
         return Paths(sorted(self.files))
 
     @cached_property
-    def departures(self) -> "Departures":
+    def departures(self) -> Departures:
         return Departures(self._removals, self.files, self.paths)
 
     @cached_property
@@ -46,29 +60,49 @@ class Repository:
                 found |= scripts_in(name, (self.root / name).read_bytes(), or_packages=True)
         return found
 
+    def unused(self, names: set[str]) -> set[str]:
+        """Those that only prose has, if anything does. A file of any size or kind may use one."""
+        # The project's own code has most names, so few are left to look for everywhere.
+        names = self._not_found(names, "", "--untracked", "--", *CODE)
+        where = ["--recurse-submodules", *["--cached"] * (not self.is_whole), "--"]
+        return self._not_found(names, "[[:cntrl:]]?", *where, *_ALL_BUT_PROSE)
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """A build product, say, which a fresh clone lacks."""
         inside = (path for path in paths if not self.is_in_submodule(path))
         asked = "\0".join(f"./{path}{end}" for path in inside for end in ("", "/"))
-        listing = self._history.ask("check-ignore", "-z", "--stdin", "--no-index", feed=asked)
+        listing = asked and self._history.ask(
+            "check-ignore", "-z", "--stdin", "--no-index", feed=asked
+        )
         return {path[2:].rstrip("/") for path in listing.split("\0")}
 
     def is_in_submodule(self, path: str) -> bool:
         return f"{path}/".startswith(self._submodules)
 
     @cached_property
+    def _tagged(self) -> list[str]:
+        return self.listed("-t", "--recurse-submodules")
+
+    @cached_property
     def _submodules(self) -> tuple[str, ...]:
-        rows = self._history.ask("ls-files", "-z", "--stage").split("\0")
+        rows = self.listed("--stage")
         return tuple(row.partition("\t")[2] + "/" for row in rows if row.startswith("160000"))
 
     @cached_property
     def _removals(self) -> list[tuple[Moment, Removed]]:
         return list(self._history.removals(self._written))
 
+    def _not_found(self, names: set[str], between: str, *where: str) -> set[str]:
+        """None, if git cannot say. UTF-16 has a zero `between` two letters."""
+        troubles = len(self._history.troubles)
+        pattern = "|".join(between.join(map(re.escape, name)) for name in names)
+        found = pattern and self._history.ask(*_GREP, *where, feed=pattern).replace("\0", "")
+        return set() if self._history.troubles[troubles:] else names.difference(found.split("\n"))
+
     def _paths(self, names: set[str]) -> dict[str, Loss]:
         missing = (name for name in names if not self.paths.ending_in(name))
         lost = {name: found for name in missing if (found := self.departures.latest(name))}
-        ignored = self.ignored(path for path, _ in lost.values()) if lost else set()
+        ignored = self.ignored(path for path, _ in lost.values())
         return {
             name: loss
             for name, (path, loss) in lost.items()
@@ -79,91 +113,23 @@ class Repository:
         }
 
     def _symbols(self, names: set[str]) -> dict[str, Loss]:
-        lost = self._last_removed(names, ((it, removed.symbols) for it, removed in self._removals))
-        for name in self._in_code(set(lost), "--untracked"):
-            del lost[name]
-        # The index has what a sparse checkout leaves out, but also what was only just deleted.
-        committed = {name for name, loss in lost.items() if loss.when.commit}
-        for name in self._in_code(committed, "--cached", "--recurse-submodules"):
-            del lost[name]
-        return lost
-
-    def _in_code(self, names: set[str], *where: str) -> set[str]:
-        """All of them, if git cannot say."""
-        if not names:
-            return names
-        troubles = len(self._history.troubles)
-        options = (*where, "-I", "-h", "-o", "-w", "-E", "--no-line-number", "--no-column")
-        found = self._history.ask("grep", *options, "-f", "-", "--", *CODE, feed="|".join(names))
-        return names if self._history.troubles[troubles:] else names.intersection(found.split())
+        lost = self._last_removed(names, lambda removed: removed.symbols)
+        return {name: lost[name] for name in self.unused(set(lost))}
 
     def _scripts(self, names: set[str]) -> dict[str, Loss]:
         if not all((self.root / name).exists() for name in filter(is_manifest, self.files)):
             return {}  # a sparse checkout
         patterns = [script.replace("%", "*") for script in self.scripts if "%" in script]
-        missing = {
-            name
-            for name in names - self.scripts
-            if not any(fnmatchcase(name, it) for it in patterns)
-        }
-        return self._last_removed(
-            missing, ((it, removed.scripts) for it, removed in self._removals)
-        )
+        matched = {name for name in names for it in patterns if fnmatchcase(name, it)}
+        return self._last_removed(names - self.scripts - matched, lambda removed: removed.scripts)
 
     def _last_removed(
-        self, names: set[str], removals: Iterable[tuple[Moment, dict[str, str]]]
+        self, names: set[str], files_of: Callable[[Removed], dict[str, str]]
     ) -> dict[str, Loss]:
         last: dict[str, tuple[Moment, str]] = {}
-        for when, files in removals:
-            for name in names.intersection(files):
+        for when, removed in self._removals:
+            for name in names.intersection(files := files_of(removed)):
                 last.setdefault(name, (when, files[name]))
         return {
             name: Loss(it) for name, (it, file) in last.items() if not self.is_in_submodule(file)
         }
-
-
-class Departures:
-    """Each file and folder that left the project: when it last did, and where it is now."""
-
-    def __init__(
-        self, removals: Sequence[tuple[Moment, Removed]], present: set[str], paths: Paths
-    ) -> None:
-        self._present, self._present_paths = present, paths
-        self._files: dict[str, Loss] = {}
-        self._folders: defaultdict[str, list[str]] = defaultdict(list)
-        for when, removed in removals:
-            for old, new in removed.files.items():
-                if old not in self._files and not is_foreign(old):
-                    self._files[old], folder = Loss(when, self._whereabouts(new)), old
-                    while folder := folder.rpartition("/")[0]:
-                        self._folders[folder].append(old)
-        self._paths = Paths(self._files)
-
-    def latest(self, cited: str) -> tuple[str, Loss] | None:
-        path = next(iter(self._paths.ending_in(cited)), "")
-        if not path:
-            return None
-        if path not in self._files:
-            return path, self._of_folder(path)
-        loss = self._files[path]
-        if not loss.when.commit and not loss.moved_to:
-            # Git sees a move only once both ends are staged.
-            loss = loss._replace(moved_to=self._present_paths.only_namesake(path))
-        return path, loss
-
-    def _whereabouts(self, path: str) -> str:
-        """Commits come newest first, so any later move of this path is already known."""
-        if path in self._present:
-            return path
-        return self._files[path].moved_to if path in self._files else ""
-
-    def _of_folder(self, folder: str) -> Loss:
-        """A folder has moved if the files that left it last all went to one place."""
-        files = self._folders[folder]
-        last = self._files[files[0]]
-        targets = set()
-        for file in files:
-            loss, inside = self._files[file], file.removeprefix(folder)
-            if loss.when == last.when and loss.moved_to.endswith(inside):
-                targets.add(loss.moved_to.removesuffix(inside))
-        return last._replace(moved_to=targets.pop() if len(targets) == 1 else "")

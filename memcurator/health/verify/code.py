@@ -15,8 +15,8 @@ from rapidfuzz.distance import Prefix
 
 from memcurator.errors import MemcuratorError
 from memcurator.files import decode
-from memcurator.health.codebase.definitions import MAX_FILE_BYTES, is_foreign
-from memcurator.health.codebase.history import History
+from memcurator.health.codebase.definitions import DOCUMENTS, MAX_FILE_BYTES, is_foreign
+from memcurator.health.codebase.repository import Repository
 from memcurator.language.words import STOP_WORDS, stem, words
 from memcurator.model.progress import Progress
 
@@ -30,7 +30,6 @@ _PRIVATE = re.compile(
     re.IGNORECASE,
 )
 _GENERATED = re.compile(r"(?:[.-]lock(?:\.\w+|b)?|\.(?:sum|min\.\w+|map|svg|snap|jsonl|csv|tsv))$")
-_PROSE = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc", "rules")
 _ONLY_WORDS = bytes(it if it > 127 or chr(it).isalnum() or it == 95 else 32 for it in range(256))
 _APART = bytes(it if it > 127 or chr(it).isalnum() or it == 10 else 32 for it in range(256))
 _HUMP = re.compile(r"[A-Z](?<=[a-z0-9][A-Z])")
@@ -51,23 +50,16 @@ Weights = Mapping[str, float]  # of lower-case pieces of text that a line may ho
 
 
 class Code:
-    def __init__(self, history: History, progress: Progress) -> None:
-        self._root = history.root
+    def __init__(self, repository: Repository, progress: Progress) -> None:
+        self._root = repository.root
         self._real = cache(os.path.realpath)
         self.text = lru_cache(maxsize=1 << 13)(self._read)
         self.page = lru_cache(maxsize=1 << 11)(lambda path: Page(path, self.text(path)))
         self._beginning_with, self.holding = cache(self._look_up), cache(self._holding)
 
-        def listed(*options: str) -> list[str]:
-            return history.ask("ls-files", "-z", *options).split("\0")[:-1]
-
-        tagged = listed("-t", "--recurse-submodules")
-        skipped = (row[2:] for row in tagged if row.startswith("S"))
-        self.is_whole = all((self._root / name).exists() for name in skipped)  # not sparse
         # What is not sent still shows that a name is in use.
-        new = listed("--others", "--exclude-standard")
-        withheld = {*new, *listed("--cached", "--ignored", "--exclude-standard")}
-        every = dict.fromkeys([*(row[2:] for row in tagged), *new])
+        ignored = repository.listed("--cached", "--ignored", "--exclude-standard")
+        withheld, every = {*repository.untracked, *ignored}, sorted(repository.files)
         names = [name for name in every if not (is_foreign(name) or _GENERATED.search(name))]
         self.sendable: dict[str, int] = {}  # with the number of different words in each
         self._holders: defaultdict[str, list[str]] = defaultdict(list)
@@ -209,7 +201,7 @@ def may_be_sent(path: str, text: str) -> bool:
 
 
 def is_prose(path: str) -> bool:
-    return path.lower().endswith(_PROSE)
+    return path.lower().endswith(DOCUMENTS)
 
 
 def is_test(path: str) -> bool:

@@ -57,8 +57,9 @@ class Gatherer:
         self, history: History, written: Mapping[Rule, Moment], progress: Progress
     ) -> None:
         self._history, self._written, self._progress = history, written, progress
-        self._code = Code(history, progress)
-        self.names = Names(self._code, Repository(history, set(written.values())))
+        repository = Repository(history, set(written.values()))
+        self._code = Code(repository, progress)
+        self.names = Names(self._code, repository)
 
     @cached_property
     def layout(self) -> str:

@@ -78,9 +78,11 @@ class Names:
         if _is_path(name) and self._has_left(name):
             return True
         if scripts and self._is_script(scripts[0]):
-            return self._code.is_whole and scripts[0].name not in self._repository.scripts
-        in_code = not all(map(is_prose, self._code.holding(name)))
-        return self._code.is_whole and not in_code and not self.matching(name)
+            return self._repository.is_whole and scripts[0].name not in self._repository.scripts
+        if not all(map(is_prose, self._code.holding(name))) or self.matching(name):
+            return False
+        # A large, vendored or generated file is never evidence, but may be what uses the name.
+        return self._repository.is_whole and name in self._repository.unused({name})
 
     def _is_script(self, cited: Citation) -> bool:
         """`yarn why` may be any command, but `yarn run why` and `make why` are ours."""
@@ -100,7 +102,7 @@ class Names:
 
     def _ask_git(self, paths: set[str]) -> None:
         new = [it for it in paths - self._ignored.keys() if it[0] != "/" and not _is_outside(it)]
-        ignored = self._repository.ignored(new) if new else ()
+        ignored = self._repository.ignored(new)
         self._ignored |= {path: path in ignored for path in new}
 
     def _of_path(self, cited: str) -> str:
@@ -132,12 +134,12 @@ class Names:
         tool, _, name = script.partition(" ")
         kind = "package script or dependency" if tool == "npm" else f"{tool} target"
         is_there = script in self._repository.scripts
-        return f"`{name}` is {'a' if is_there else 'no'} {kind} here" * self._code.is_whole
+        return f"`{name}` is {'a' if is_there else 'no'} {kind} here" * self._repository.is_whole
 
     def _of_word(self, word: str) -> str:
         holders = self._code.holding(word)
         if not holders:
-            is_sure = self._code.is_whole and not _PLACEHOLDER.search(word)
+            is_sure = self._repository.is_whole and not _PLACEHOLDER.search(word)
             return f"`{word}` is in no file" if is_sure else ""
         shown = [path for path in holders if path in self._code.sendable]
         if all(map(is_prose, holders)):

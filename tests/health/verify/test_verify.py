@@ -4,6 +4,7 @@ import pytest
 
 from memcurator.agents.context.layout import STALE_MARK
 from tests.extraction.assisted.sessions import fake_key
+from tests.health.conftest import HIDDEN_USES
 from tests.llm.server import server_fixture  # noqa: F401
 
 RULE = "Each upload is retried 3 times, as `MAX_RETRIES` sets"
@@ -124,6 +125,13 @@ def test_outdated_needs_proof_that_we_can_find(coded, verify, text, category, cl
     coded.commit({"src/upload.py": "MAX_RETRIES = 5\n", **files})
     coded.write({"src/new.py": "def sign_url(): ...\n"})
     assert [it["verdict"] for it in verify(saying(**OUTDATED | claim))] == [expected]
+
+
+@pytest.mark.parametrize("user", HIDDEN_USES)
+def test_a_name_is_not_absent_while_a_file_that_is_never_sent_uses_it(coded, verify, user):
+    coded.add("Uploads go through `open_pool`")
+    coded.commit({user: HIDDEN_USES[user]})
+    assert verify(saying(verdict="outdated", absent="open_pool"))[0]["verdict"] == "unknown"
 
 
 def test_a_rule_is_due_again_only_when_it_or_its_evidence_changes(coded, entry_id, verify, server):
