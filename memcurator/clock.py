@@ -22,6 +22,11 @@ def local(when: str) -> datetime:
     return datetime.fromisoformat(when).astimezone()
 
 
+def minute(when: str) -> str:
+    """`2026-11-03 14:05`, in the user's time zone."""
+    return f"{local(when):%Y-%m-%d %H:%M}"
+
+
 def spoken(when: str) -> str:
     """`3 Nov`, with the year if it is not this one."""
     moment = local(when)

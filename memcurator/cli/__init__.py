@@ -6,8 +6,9 @@ from importlib import import_module
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
-from memcurator.cli.common import project_option
+from memcurator.cli.options import project_option
 from memcurator.errors import MemcuratorError
 from memcurator.text import one_line
 from memcurator.version import __version__
@@ -25,7 +26,7 @@ SECTIONS = {
     "Get started": {
         "demo": ("app:demo", "Try the app on samples."),
         "setup": ("agents:setup", "Connect an agent."),
-        "import": ("exchange:import_files", "Review rule files or a backup into memory."),
+        "import": ("exchange:import_command", "Review rule files or a backup into memory."),
         "doctor": ("doctor:doctor", "Show paths, settings and hooks, and what is wrong."),
     },
     "Make rules hold": {
@@ -46,22 +47,22 @@ SECTIONS = {
         "draft": ("batch:draft", "Have a model draft lessons from the waiting sessions."),
         "extract": ("drafting:extract", "Print what one session could teach."),
         "summarize": ("drafting:summarize", "Draft one session's summary."),
-        "sessions": ("sessions:sessions", "List or search the approved summaries."),
+        "sessions": ("recall:sessions", "List or search the approved summaries."),
         "show": ("sessions:show", "Print a transcript."),
     },
     "Look after memory": {
-        "list": ("reading:list_entries", "List the entries."),
-        "get": ("reading:get", "Show all that is known about one entry."),
+        "list": ("reading:list_command", "List the entries."),
+        "get": ("entry_page:get", "Show all that is known about one entry."),
         "edit": ("writing:edit", "Reword an entry, move it or set its triggers."),
         "prune": ("writing:prune", "Take entries out of memory."),
         "history": ("history:history", "List the changes."),
-        "forget": ("recovery:forget", "Erase a leaked secret for good."),
+        "forget": ("recovery:forget_command", "Erase a leaked secret for good."),
         "restore": ("recovery:restore", "Restore a damaged store from a backup."),
         "project": ("projects:project", "List the projects, or tie this folder to one."),
     },
     "Work with a team": {
         "export": ("exchange:export", "Write the entries to files that agents load."),
-        "changelog": ("history:changelog", "Print the changes, as for a pull request."),
+        "changelog": ("history:changelog_command", "Print the changes, as for a pull request."),
         "share": ("share:share", "Let a personal rule into exports and model requests."),
     },
     "For scripts and agents": {
@@ -91,6 +92,12 @@ class Commands(click.Group):
         for title, section in SECTIONS.items():
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(width), row[1]) for name, row in section.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        """Click's own would import every command."""
+        names = [name for name in COMMANDS if name.startswith(incomplete)]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [*(CompletionItem(name, help=COMMANDS[name][1]) for name in names), *options]
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -5,21 +5,24 @@ from pathlib import Path
 
 import click
 
-from memcurator.cli.common import (
-    confirm,
-    open_curator,
-    project_folder,
-    project_option,
-    remark,
-    say,
-)
+from memcurator.agents.context import start
+from memcurator.agents.context.layout import called_for
+from memcurator.agents.context.loaded import LoadedText
+from memcurator.agents.hooks import run
+from memcurator.agents.hooks.delivery import Delivery
+from memcurator.agents.hooks.moments import due_for_prompt
+from memcurator.agents.hooks.payload import Payload
+from memcurator.agents.setup import Setup
+from memcurator.cli.common import command, confirm, open_curator, project_folder, remark, say
+from memcurator.cli.options import yes_option
+from memcurator.curator import Curator
 from memcurator.home import Home
 from memcurator.known_agents import AGENT_NAMES, announced_project
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-@click.command()
+@command
 @click.option("--query", default="", help="Put the entries that match this first.")
 @click.option(
     "--max-chars",
@@ -33,19 +36,12 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
     type=click.Choice(AGENT_NAMES),
     help="Leave out what this agent loads from files here, as its hooks do.",
 )
-@project_option
 def context(query: str, max_chars: int | None, prompt: str | None, agent: str | None) -> None:
     """Print the text that a new session is given.
 
-    \b
-    Example:
-      memcurator context --query "database migrations" --max-chars 2000
-      memcurator context --prompt "Why do refunds round the wrong way?"
+    $ memcurator context --query "database migrations" --max-chars 2000
+    $ memcurator context --prompt "Why do refunds round the wrong way?"
     """
-    from memcurator.agents.context import start
-    from memcurator.agents.context.layout import called_for
-    from memcurator.agents.context.loaded import LoadedText
-
     if prompt is not None and (query or max_chars is not None):
         raise click.UsageError("--prompt does not go with --query or --max-chars")
     curator = open_curator()
@@ -68,10 +64,6 @@ def context(query: str, max_chars: int | None, prompt: str | None, agent: str | 
 
 def _brought_by(prompt: str, home: Home, agent: str | None) -> dict[str, str]:
     """The lines that a new session's prompt hook would give, by id. Nothing is noted."""
-    from memcurator.agents.hooks.delivery import Delivery
-    from memcurator.agents.hooks.moments import due_for_prompt
-    from memcurator.agents.hooks.payload import Payload
-
     fields: dict[str, object] = {"prompt": prompt, "session_id": os.urandom(8).hex()}
     payload = Payload(fields, "prompt", agent or "", str(project_folder()))
     delivery = Delivery(home, payload, lambda error: remark(str(error)))
@@ -79,26 +71,21 @@ def _brought_by(prompt: str, home: Home, agent: str | None) -> dict[str, str]:
     return delivery.lines(due_for_prompt(delivery))
 
 
-@click.command()
+@command
 @click.argument("agent", type=click.Choice(AGENT_NAMES))
 @click.option("--remove", is_flag=True, help="Take out what set-up put in.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@yes_option
 @click.option("--no-mcp", is_flag=True, help="Install only the hooks: no MCP server or skill.")
 @click.option(
     "--no-prompt-hooks", is_flag=True, help="Leave out the hooks for prompts and tool calls."
 )
-@project_option
 def setup(agent: str, remove: bool, yes: bool, no_mcp: bool, no_prompt_hooks: bool) -> None:
     """Connect an agent: hooks, the MCP server and a skill.
 
     It shows the changes to the agent's user-level files, and asks first.
 
-    \b
-    Example:
-      memcurator setup claude-code
+    $ memcurator setup claude-code
     """
-    from memcurator.agents.setup import Setup
-
     if remove and (no_mcp or no_prompt_hooks):
         flag = "--no-mcp" if no_mcp else "--no-prompt-hooks"
         raise click.UsageError(f"--remove takes out everything, so it does not go with {flag}")
@@ -115,8 +102,7 @@ def setup(agent: str, remove: bool, yes: bool, no_mcp: bool, no_prompt_hooks: bo
         say(f"Removed memcurator from {label}." if remove else f"{label} is set up.")
     else:
         say(f"{label} is not set up." if remove else f"{label} is already set up.")
-    for note in planned.notes:
-        remark(note)
+    remark(*planned.notes)
 
 
 @click.command(
@@ -135,29 +121,23 @@ def hook(ctx: click.Context, arguments: tuple[str, ...]) -> None:
     Example:
       echo '{"cwd": "."}' | memcurator hook session-start --agent codex
     """
-    from memcurator.agents.hooks import run
-
     folder = ctx.meta.get("project")
     run([*arguments, f"--project={folder}"] if folder else list(arguments))
 
 
-@click.command()
+@command
 @click.option(
     "--home", metavar="DIR", help="Stands for MEMCURATOR_HOME, which agents may not pass on."
 )
-@project_option
 @click.pass_context
 def mcp(ctx: click.Context, home: str | None) -> None:
     """Serve memory to an agent over MCP, on stdio.
 
     The agent can read and propose. `setup` registers this command.
 
-    \b
-    Example:
-      memcurator mcp --project ~/work/shop
+    $ memcurator mcp --project ~/work/shop
     """
     from memcurator.agents.mcp import build_server
-    from memcurator.curator import Curator
     from memcurator.inbox.proposals import Proposals
 
     if home:

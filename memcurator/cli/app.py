@@ -2,64 +2,55 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import click
 
-from memcurator.cli.common import project_folder, project_option, say
-from memcurator.cli.sessions import read_transcript, session_option
+from memcurator.cli.common import command, project_folder, say
+from memcurator.cli.options import all_option, session_option
+from memcurator.cli.sessions import read_transcript
 from memcurator.config import Provider
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-
-if TYPE_CHECKING:
-    from memcurator.curator import Curator
-    from memcurator.model.proposal import Proposal
+from memcurator.inbox.locate import NoTranscript
+from memcurator.transcripts import SeveralSessions
 
 
-@click.command()
+@command
 @click.argument("name", metavar="[TRANSCRIPT]", default="")
 @session_option
-@click.option("--all", "everywhere", is_flag=True, help="Span all projects in the inbox.")
+@all_option
 @click.option(
-    "--llm",
-    type=click.Choice(get_args(Provider)),
-    help="Draft with this model, without asking.",
+    "--llm", type=click.Choice(get_args(Provider)), help="Draft with this model, without asking."
 )
-@project_option
 def review(name: str, session_id: str, everywhere: bool, llm: str | None) -> None:
     """Open the app: the inbox, or one transcript's review.
 
     The word `review` can be left out. TRANSCRIPT is a path, - for stdin, a session id or its
     prefix, or `last`.
 
-    \b
-    Example:
-      memcurator last
+    $ memcurator last
     """
-    from memcurator.curator import Curator
-
     curator = Curator(project_folder(), llm=llm)  # the app itself shows its notices
     if not (name or session_id):
-        _run(curator, everywhere=everywhere)
+        run_app(curator, everywhere=everywhere)
         return
 
     from memcurator.inbox import piles
-    from memcurator.inbox.locate import NoTranscript
-    from memcurator.transcripts import SeveralSessions
 
     try:
         transcript = read_transcript(curator, name, session_id)
     except SeveralSessions as several:
         if name == "-":
             raise
-        _run(curator, choices=list(several.sessions))
+        run_app(curator, choices=list(several.sessions))
     except NoTranscript as gone:
         pile = piles.of_session(curator.inbox(), gone.session.key)
-        _run(curator, everywhere=everywhere, opened=curator.review(pile))
+        run_app(curator, everywhere=everywhere, opened=curator.review(pile))
     else:
         _require_terminal(piped=name == "-")
         pile = piles.of_transcript(curator.inbox(), transcript)
-        _run(curator, everywhere=everywhere, opened=curator.review(pile))
+        run_app(curator, everywhere=everywhere, opened=curator.review(pile))
 
 
 @click.command()
@@ -75,16 +66,12 @@ def demo() -> None:
 
     _require_terminal()
     with demo_curator(answer_seconds=0.7) as curator:  # long enough to see the progress
-        _run(curator)
+        run_app(curator)
         for line in play(curator.checkout.root):
             say(line)
 
 
-def open_app(curator: "Curator", imported: "list[Proposal]") -> None:
-    _run(curator, opened=curator.review(curator.import_pile(imported)))
-
-
-def _run(curator: "Curator", **opening: Any) -> None:
+def run_app(curator: Curator, **opening: Any) -> None:
     _require_terminal()
     curator.store.read()  # a store that is BLOCKED is reported on the command line
     from memcurator.tui.app import CuratorApp

@@ -3,29 +3,30 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import click
 
 from memcurator.cli.common import (
-    json_option,
+    command,
     open_curator,
     print_json,
+    progress_bar,
     project_folder,
-    project_option,
     remark,
 )
 from memcurator.cli.health import LONG, described, dismiss, dismiss_option, finding_json, tally
-from memcurator.cli.sessions import progress_bar
+from memcurator.cli.options import strict_option
 from memcurator.git import Checkout
+from memcurator.health.audit import wording
+from memcurator.health.audit.survey import Agent, Survey, tokens_of
+from memcurator.health.check import Health
 from memcurator.home import Home
 from memcurator.known_agents import AGENTS
 from memcurator.model.health import TITLES, Finding
+from memcurator.project import Registry
 from memcurator.rulefiles.loading import LoadedFile
+from memcurator.store import Store
 from memcurator.text import clean, count, one_line, shorten
-
-if TYPE_CHECKING:
-    from memcurator.health.audit.survey import Agent, Survey
 
 BAR = 16
 NAME_COLUMN = 44
@@ -34,27 +35,18 @@ ON_DEMAND_SHOWN = 8
 _COLOURS = {"loaded": "blue", "cut": "red", "on-demand": "bright_black", "hidden": "yellow"}
 
 
-@click.command()
+@command
 @click.option("--agent", type=click.Choice(list(AGENTS)), help="Only this agent, in full.")
-@click.option("--strict", is_flag=True, help="Exit with 1 if anything is found.")
+@strict_option
 @dismiss_option
-@project_option
-@json_option
 def audit(agent: str | None, strict: bool, dismissed: tuple[str, ...], as_json: bool) -> None:
     """Show what each agent loads here, and what is wrong with it.
 
     It reads CLAUDE.md, AGENTS.md and their like, and changes none. Tokens are estimates. What you
     dismiss in a shared file is listed in .memcurator-dismissed, for you to commit.
 
-    \b
-    Example:
-      memcurator audit --agent codex
+    $ memcurator audit --agent codex
     """
-    from memcurator.health.audit.survey import Survey
-    from memcurator.health.check import Health
-    from memcurator.project import Registry
-    from memcurator.store import Store
-
     folder, home = project_folder(), Home()
     if dismissed or Registry(home).find(Checkout(folder)):
         curator = open_curator()
@@ -79,9 +71,7 @@ def audit(agent: str | None, strict: bool, dismissed: tuple[str, ...], as_json: 
         click.get_current_context().exit(1)
 
 
-def _agent_json(survey: "Survey", agent: "Agent") -> dict[str, object]:
-    from memcurator.health.audit.survey import tokens_of
-
+def _agent_json(survey: Survey, agent: Agent) -> dict[str, object]:
     files = [
         {
             "path": clean(str(file.path)),
@@ -96,10 +86,7 @@ def _agent_json(survey: "Survey", agent: "Agent") -> dict[str, object]:
     return {"agent": agent.name, **facts, "memory_tokens": agent.memory_tokens, "files": files}
 
 
-def _agents(survey: "Survey", *, in_full: bool) -> Iterator[str]:
-    from memcurator.health.audit import wording
-    from memcurator.health.audit.survey import tokens_of
-
+def _agents(survey: Survey, *, in_full: bool) -> Iterator[str]:
     files = [file for agent in survey.agents for file in agent.files]
     most = max(map(tokens_of, files), default=0)
     column = min(max((len(wording.listed_name(survey, f)) for f in files), default=0), NAME_COLUMN)
@@ -139,7 +126,7 @@ def _agents(survey: "Survey", *, in_full: bool) -> Iterator[str]:
         yield f"No agent loads these unasked: {shorten(', '.join(unloaded), 160)}\n"
 
 
-def _conclusion(survey: "Survey", found: Sequence[Finding]) -> str:
+def _conclusion(survey: Survey, found: Sequence[Finding]) -> str:
     if not any(agent.files for agent in survey.agents):
         return "No rule file, such as CLAUDE.md or AGENTS.md, is loaded here."
     result = tally(TITLES[each.kind] for each in found) if found else "No findings."

@@ -1,23 +1,21 @@
 """The command that has a model draft all the sessions that wait."""
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import click
 
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
-from memcurator.cli.models import dry_run_option, llm_option, planned, print_plan, run
-from memcurator.cli.sessions import progress_bar
+from memcurator.cli.common import command, open_curator, print_json, refreshed, remark, say
+from memcurator.cli.models import planned, print_plan, run
+from memcurator.cli.options import dry_run_option, llm_option
 from memcurator.config import Provider
+from memcurator.inbox.drafting import Drafting, SessionDraft
+from memcurator.llm.job import Job
+from memcurator.llm.task import Unit
 from memcurator.model.draft import NEWEST, Draft
 from memcurator.text import count, shorten
 
-if TYPE_CHECKING:
-    from memcurator.inbox.drafting import SessionDraft
-    from memcurator.llm.job import Job
-    from memcurator.llm.task import Unit
 
-
-@click.command()
+@command
 @llm_option
 @click.option(
     "--limit",
@@ -28,28 +26,19 @@ if TYPE_CHECKING:
     help="How many sessions to draft.",
 )
 @dry_run_option
-@project_option
-@json_option
 def draft(llm: Provider | None, limit: int, dry_run: bool, as_json: bool) -> None:
     """Have a model draft the waiting sessions, the newest first. No entry is stored.
 
     Each draft is kept as soon as it is answered, so a run that was stopped can be resumed.
 
-    \b
-    Example:
-      memcurator draft --llm claude-code --limit 3
+    $ memcurator draft --llm claude-code --limit 3
     """
-    from memcurator.inbox.drafting import Drafting
-
     curator = open_curator(llm=llm)
-    inbox = curator.inbox()
-    with progress_bar() as progress:
-        inbox.refresh(progress)
-    job = planned(curator, Drafting(inbox, limit=limit), llm, dry_run)
+    job = planned(curator, Drafting(refreshed(curator.inbox()), limit=limit), llm, dry_run)
     if not (job.units or job.outcomes):
         remark(f"No session of {curator.project.name} is waiting for a model.")
-    for note in curator.record().rules.notes if job.units else ():
-        remark(note)
+    if job.units:
+        remark(*curator.record().rules.notes)
     if job.task.left:
         remark(f"That leaves {count(job.task.left, 'older session')} for another run, or --limit.")
     if dry_run:
@@ -61,7 +50,7 @@ def draft(llm: Provider | None, limit: int, dry_run: bool, as_json: bool) -> Non
         run(job, lambda stopped: _sum_up(job, stopped, as_json), lambda each: show(_line(each)))
 
 
-def _sum_up(job: "Job[Draft]", stopped: str, as_json: bool) -> None:
+def _sum_up(job: Job[Draft], stopped: str, as_json: bool) -> None:
     if as_json:
         rows = [_as_json(each.unit, each.result, each.error) for each in job.outcomes]
         print_json(rows + [_as_json(each, error=stopped) for each in job.unfinished[:1]])
@@ -82,8 +71,8 @@ def _line(draft: Draft) -> str:
     return f"{draft.session.id[:13]:<13}  {count(_lessons(draft), 'lesson'):<10}  {title}{notes}"
 
 
-def _as_json(unit: "Unit[Draft]", draft: Draft | None = None, error: str = "") -> dict[str, object]:
-    session = cast("SessionDraft", unit).session
+def _as_json(unit: Unit[Draft], draft: Draft | None = None, error: str = "") -> dict[str, object]:
+    session = cast(SessionDraft, unit).session
     return {
         "session_id": session.id,
         "title": draft.summary.title if draft and draft.summary else session.title,

@@ -1,6 +1,7 @@
 """Shell completion."""
 
 import click
+from click.shell_completion import shell_complete
 
 
 @click.command()
@@ -13,7 +14,5 @@ def completion(ctx: click.Context, shell: str) -> None:
     Example, for ~/.bashrc:
       eval "$(memcurator completion bash)"
     """
-    from click.shell_completion import shell_complete
-
     command = ctx.find_root().command
     ctx.exit(shell_complete(command, {}, "memcurator", "_MEMCURATOR_COMPLETE", f"{shell}_source"))

@@ -1,25 +1,19 @@
 """`doctor`: where everything is, and what is wrong."""
 
-import click
-
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, say
+from memcurator.agents.doctor import examine, reader_facts
+from memcurator.cli.common import command, open_curator, print_json, say
 from memcurator.errors import Blocked
+from memcurator.sharing.team import proposals
 
 
-@click.command()
-@project_option
-@json_option
+@command
 def doctor(as_json: bool) -> None:
     """Show paths, settings, stores, readers and hooks.
 
     Exits 3 if a store is BLOCKED, after naming the way to restore it.
 
-    \b
-    Example:
-      memcurator doctor
+    $ memcurator doctor
     """
-    from memcurator.agents.doctor import examine, reader_facts
-    from memcurator.sharing.team import proposals
 
     def team() -> str:
         waiting = proposals(curator.places())

@@ -5,46 +5,58 @@ from typing import TYPE_CHECKING
 import click
 from msgspec.structs import replace
 
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
-from memcurator.cli.models import dry_run_option, llm_option, print_plan
-from memcurator.cli.sessions import open_transcript, session_option
+from memcurator import log
+from memcurator.cli.common import (
+    command,
+    open_curator,
+    picked,
+    print_json,
+    remark,
+    say,
+    warn,
+)
+from memcurator.cli.models import print_plan
+from memcurator.cli.options import (
+    dry_run_option,
+    llm_option,
+    session_option,
+)
+from memcurator.cli.sessions import read_transcript
 from memcurator.config import Provider
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.drafts import Drafts
+from memcurator.inbox.knowledge import own_inbox
+from memcurator.inbox.locate import NoTranscript
+from memcurator.inbox.offers import offers
+from memcurator.model.changes import Summarize
+from memcurator.model.draft import Candidate, Draft, Verdict
+from memcurator.model.memory import Summary
+from memcurator.model.transcript import Transcript
 from memcurator.text import count, one_line, shorten
 
 if TYPE_CHECKING:
-    from memcurator.curator import Curator
     from memcurator.llm.job import Job
-    from memcurator.model.draft import Candidate, Draft, Verdict
-    from memcurator.model.memory import Summary
-    from memcurator.model.transcript import Transcript
 
 QUOTE_WIDTH = 160
 TOO_SHORT = "the session is too short to send to a model (min_messages)"
 
 
-@click.command()
+@command
 @click.argument("name", metavar="TRANSCRIPT", default="")
 @session_option
 @llm_option
 @dry_run_option
 @click.option("--all", "weak", is_flag=True, help="Include the weaker candidates.")
-@project_option
-@json_option
 def extract(
     name: str, session_id: str, llm: Provider | None, dry_run: bool, weak: bool, as_json: bool
 ) -> None:
-    """Print a session's candidates, best first. Nothing is stored.
+    """Print a session's lessons, or without a model its passages, best first. Nothing is stored.
 
     TRANSCRIPT is a path, - for stdin, a session id or its prefix, or `last`.
 
-    \b
-    Example:
-      memcurator extract last --llm gemini --dry-run
+    $ memcurator extract last --llm gemini --dry-run
     """
-    from memcurator.inbox.drafts import Drafts
-    from memcurator.inbox.locate import NoTranscript
-
     try:
         curator, transcript = _open(name, session_id, llm)
     except NoTranscript as gone:
@@ -69,14 +81,12 @@ def extract(
         remark("No model is used, so there is no request to show.")
 
 
-@click.command()
+@command
 @click.argument("name", metavar="[TRANSCRIPT]", default="")
 @session_option
 @llm_option
 @dry_run_option
 @click.option("--approve", is_flag=True, help="Store the summary.")
-@project_option
-@json_option
 def summarize(
     name: str, session_id: str, llm: Provider | None, dry_run: bool, approve: bool, as_json: bool
 ) -> None:
@@ -85,13 +95,8 @@ def summarize(
     With no model, it is assembled from the transcript's own sentences. It is stored in the
     project where the session was recorded.
 
-    \b
-    Example:
-      memcurator summarize --session-id 3f2a --llm gemini --approve
+    $ memcurator summarize --session-id 3f2a --llm gemini --approve
     """
-    from memcurator.inbox.knowledge import own_inbox
-    from memcurator.model.changes import Summarize
-
     here, transcript = _open(name, session_id, llm)
     curator = here.at(own_inbox(here.inbox(), transcript.session).checkout.root)
     if dry_run and curator.settings.llm != "none":
@@ -116,26 +121,26 @@ def summarize(
         print_json(_draft_json(draft) | {"approved": stored, "warnings": draft.warnings})
     else:
         _print_draft(draft, [])
-    for note in notes:
-        remark(note)
+    remark(*notes)
 
 
-def _open(name: str, session_id: str, llm: Provider | None) -> tuple["Curator", "Transcript"]:
-    if not (name or session_id):
-        raise click.UsageError("Give a TRANSCRIPT: a path, -, a session id or `last`.")
+def _open(name: str, session_id: str, llm: Provider | None) -> tuple[Curator, Transcript]:
+    """The curator and a transcript to learn from, with a remark if it is another project's."""
     curator = open_curator(llm=llm)
-    return curator, open_transcript(curator, name, session_id)
+    transcript = read_transcript(curator, name, session_id)
+    if elsewhere := curator.inbox().recorded_elsewhere(transcript.session):
+        remark(elsewhere)
+    return curator, transcript
 
 
-def _job(curator: "Curator", transcript: "Transcript", provider: Provider) -> "Job[Draft]":
+def _job(curator: Curator, transcript: Transcript, provider: Provider) -> "Job[Draft]":
     from memcurator.inbox.drafting import Drafting
-    from memcurator.inbox.knowledge import own_inbox
 
     owner = curator.at(own_inbox(curator.inbox(), transcript.session).checkout.root)
     return owner.job(Drafting(owner.inbox(), [transcript], again=True, keep=False), provider)
 
 
-def _assisted(curator: "Curator", transcript: "Transcript", draft: "Draft") -> "Draft":
+def _assisted(curator: Curator, transcript: Transcript, draft: Draft) -> Draft:
     provider = curator.consent().unattended
     if provider == "none":
         return draft
@@ -154,10 +159,8 @@ def _assisted(curator: "Curator", transcript: "Transcript", draft: "Draft") -> "
     return outcome.result
 
 
-def _require_models_summary(curator: "Curator", draft: "Draft") -> None:
+def _require_models_summary(curator: Curator, draft: Draft) -> None:
     """The assembled summary must not be stored in place of the one that was asked for."""
-    from memcurator import log
-
     if draft.model and draft.summary and draft.summary.author != draft.model:
         message = f"{draft.model} gave no summary; try again, or use another model or --llm none"
         log.record(curator.home, "model", message)
@@ -165,26 +168,20 @@ def _require_models_summary(curator: "Curator", draft: "Draft") -> None:
 
 
 def _print_offers(
-    curator: "Curator", draft: "Draft", weak: bool, as_json: bool, failure: str = ""
+    curator: Curator, draft: Draft, weak: bool, as_json: bool, failure: str = ""
 ) -> None:
-    from memcurator.inbox.offers import offers
-
     shown = offers(curator.lookup(progress=True), draft, weak=weak)
     if as_json:
-        print_json(
-            {
-                "candidates": [_candidate_json(*each) for each in shown],
-                **_draft_json(draft),
-                "warnings": [*draft.warnings, *filter(None, [failure])],
-            }
-        )
+        candidates = [_candidate_json(*each) for each in shown]
+        warnings = [*draft.warnings, *filter(None, [failure])]
+        print_json({"candidates": candidates, **_draft_json(draft), "warnings": warnings})
     else:
         _print_draft(draft, shown)
     if not (shown or failure):
         remark(_nothing_to_show(draft, weak))
 
 
-def _print_requests(curator: "Curator", transcript: "Transcript", as_json: bool) -> None:
+def _print_requests(curator: Curator, transcript: Transcript, as_json: bool) -> None:
     """With no model chosen, what Gemini would be sent: that is what the app would ask about."""
     chosen = curator.settings.llm
     job = _job(curator, transcript, "gemini" if chosen == "ask" else chosen)
@@ -195,7 +192,7 @@ def _print_requests(curator: "Curator", transcript: "Transcript", as_json: bool)
     print_plan(job, plan if as_json else None)
 
 
-def _nothing_to_show(draft: "Draft", weak: bool) -> str:
+def _nothing_to_show(draft: Draft, weak: bool) -> str:
     reviewed = any(not candidate.weak for candidate in draft.candidates)
     verdict = "Nothing new cleared the bar" if reviewed else "Nothing cleared the bar"
     if draft.model and not reviewed:
@@ -204,7 +201,7 @@ def _nothing_to_show(draft: "Draft", weak: bool) -> str:
     return verdict + ("; --all lists what fell short." if has_more else ".")
 
 
-def _draft_json(draft: "Draft") -> dict[str, object]:
+def _draft_json(draft: Draft) -> dict[str, object]:
     summary = draft.summary
     return {
         "session_id": draft.session.id,
@@ -216,31 +213,21 @@ def _draft_json(draft: "Draft") -> dict[str, object]:
     }
 
 
-def _candidate_json(candidate: "Candidate", verdict: "Verdict") -> dict[str, object]:
+def _candidate_json(candidate: Candidate, verdict: Verdict) -> dict[str, object]:
     fields = ("text", "category", "topic", "why", "origin", "by", "files", "stated")
     marks = ("ready", "lead", "weak", "reword", "inferred")
-    return {name: getattr(candidate, name) for name in (*fields, *marks)} | {
-        "score": round(candidate.score, 3),
-        "evidence": [
-            {"turn": each.turn, "quote": each.quote, "role": each.role}
-            for each in candidate.evidence
-        ],
-        "relation": verdict.relation,
-        "matches": verdict.matches,
-    }
+    evidence = [picked(each, "turn", "quote", "role") for each in candidate.evidence]
+    support = {"score": round(candidate.score, 3), "evidence": evidence}
+    return picked(candidate, *fields, *marks) | support | picked(verdict, "relation", "matches")
 
 
-def _print_draft(draft: "Draft", shown: list[tuple["Candidate", "Verdict"]]) -> None:
-    for warning in draft.warnings:
-        remark(f"warning: {warning}")
+def _print_draft(draft: Draft, shown: list[tuple[Candidate, Verdict]]) -> None:
+    warn(*draft.warnings)
     for number, (candidate, verdict) in enumerate(shown, 1):
         marks = [name for name in ("weak", "inferred", "reword") if getattr(candidate, name)]
+        writer = f"by {draft.model or 'a model'}" if candidate.by == "model" else "without a model"
         if candidate.lead:
             writer = "a passage found without a model, to put in your own words"
-        else:
-            writer = (
-                f"by {draft.model or 'a model'}" if candidate.by == "model" else "without a model"
-            )
         text = f'"{candidate.text}"' if candidate.lead else candidate.text
         say(f"{number:>2}. {text}")
         say(f"    {'; '.join(filter(None, [candidate.topic, writer, candidate.why, *marks]))}")
@@ -258,7 +245,7 @@ def _print_draft(draft: "Draft", shown: list[tuple["Candidate", "Verdict"]]) -> 
         say(f"{draft.summary.title}  [{_byline(draft.summary)}]\n{draft.summary.text}")
 
 
-def _byline(summary: "Summary") -> str:
+def _byline(summary: Summary) -> str:
     if summary.author == "assembled":
         return "assembled from the transcript, without a model"
     return f"drafted by {summary.author}"

@@ -1,32 +1,36 @@
 """`export` and `import`: agents' own memory files, out and in."""
 
 import sys
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import click
 
 from memcurator.cli.common import (
-    json_option,
+    command,
     open_curator,
+    picked,
     print_json,
-    project_option,
     remark,
     say,
 )
-from memcurator.cli.views import print_notes
 from memcurator.config import Target
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.model.changes import Add, Reject
+from memcurator.model.proposal import Proposal
+from memcurator.review.effects import effects, tally
+from memcurator.rulefiles import omissions
+from memcurator.sharing import backups, recommending
+from memcurator.sharing.exporting import export as export_to
+from memcurator.sharing.importing import approve_import, importable, read_import
+from memcurator.sharing.places import shown
+from memcurator.sharing.rule_import import RuleImport
 from memcurator.text import count
 
-if TYPE_CHECKING:
-    from memcurator.curator import Curator
-    from memcurator.model.proposal import Proposal
-    from memcurator.sharing.rule_import import RuleImport
 
-
-@click.command()
+@command
 @click.option(
     "--to",
     "target",
@@ -42,8 +46,6 @@ if TYPE_CHECKING:
 @click.option("--global", "everywhere", is_flag=True, help="Include your global entries.")
 @click.option("--quotes", is_flag=True, help="Include each entry's evidence quote.")
 @click.option("--force", is_flag=True, help="Discard changes that were made in the files.")
-@project_option
-@json_option
 def export(
     target: str | None,
     output: Path | None,
@@ -56,15 +58,9 @@ def export(
 
     Only a marked block is written, and never over a change that waits to be imported.
 
-    \b
-    Example:
-      memcurator export
-      memcurator export --to json > backup.json
+    $ memcurator export
+    $ memcurator export --to json > backup.json
     """
-    from memcurator.sharing import backups, recommending
-    from memcurator.sharing.exporting import export as export_to
-    from memcurator.sharing.places import shown
-
     curator = open_curator()
     if target == "json" and output in (None, Path("-")):
         click.echo(backups.backup_bytes(curator.store), nl=False)
@@ -83,23 +79,20 @@ def export(
         say(f"Exported {entries} to {place}; {count(len(done.changed), 'file')} changed.")
     else:
         say(f"{place} is up to date, with {entries}.")
-    for warning in done.warnings:
-        remark(f"Warning: {warning}")
+    remark(*(f"Warning: {warning}" for warning in done.warnings))
     if done.changed and done.with_triggers:
         advice.append(
             "For the triggers to fire too, a teammate runs `memcurator import` and "
             "`memcurator setup`, and approves each stop."
         )
-    print_notes(advice)
+    remark(*advice)
 
 
-@click.command("import")
+@command
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--approve", is_flag=True, help="Store it all, except what needs you to choose.")
 @click.option("--left-out", "list_left_out", is_flag=True, help="List what is taken for no rule.")
-@project_option
-@json_option
-def import_files(
+def import_command(
     paths: tuple[Path, ...], approve: bool, list_left_out: bool, as_json: bool
 ) -> None:
     """Review the rules and memories in files or folders, or restore a backup.
@@ -107,14 +100,9 @@ def import_files(
     With no path, it reads the project's files for agents. In exported files it finds what a
     teammate has added, edited or deleted.
 
-    \b
-    Example:
-      memcurator import CLAUDE.md .cursor/rules
-      memcurator import docs/memory --approve
+    $ memcurator import CLAUDE.md .cursor/rules
+    $ memcurator import docs/memory --approve
     """
-    from memcurator.rulefiles.omissions import tally
-    from memcurator.sharing.importing import importable, read_import
-
     if approve and list_left_out:
         raise click.UsageError("--left-out only lists, so it cannot go with --approve")
     curator = open_curator()
@@ -126,17 +114,17 @@ def import_files(
     if list_left_out and not as_json:
         for each in found.left_out:
             say(f"{each.place}  {each.kind}  {each.text}")
-        remark(f"Left out {tally(found.left_out) or 'nothing'}.")
+        remark(f"Left out {omissions.tally(found.left_out) or 'nothing'}.")
     elif found.proposals and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
-        from memcurator.cli.app import open_app
+        from memcurator.cli.app import run_app
 
-        print_notes(found.warnings)
-        open_app(curator, found.proposals)
+        remark(*found.warnings)
+        run_app(curator, opened=curator.review(curator.import_pile(found.proposals)))
     else:
         _list(found, as_json)
 
 
-def _existing(path: Path, curator: "Curator") -> Path:
+def _existing(path: Path, curator: Curator) -> Path:
     """With --project, a path may also be given from that project's root."""
     for found in (path, curator.checkout.root / path):
         if found.exists():
@@ -144,12 +132,12 @@ def _existing(path: Path, curator: "Curator") -> Path:
     raise MemcuratorError(f"cannot import {path}: there is no such file or folder")
 
 
-def _list(found: "RuleImport", as_json: bool) -> None:
+def _list(found: RuleImport, as_json: bool) -> None:
     if as_json:
         print_json(_import_json(found))
     elif found.proposals:
         say("\n".join(map(_row, found.proposals)))
-    print_notes(found.warnings)
+    remark(*found.warnings)
     if found.proposals:
         number = count(len(found.proposals), "candidate")
         remark(f"{number}; nothing was stored. Review in a terminal, or add --approve.")
@@ -157,12 +145,7 @@ def _list(found: "RuleImport", as_json: bool) -> None:
         remark("Nothing new to import.")
 
 
-def _approve(curator: "Curator", paths: list[Path], as_json: bool) -> None:
-    from collections import Counter
-
-    from memcurator.review.effects import effects, tally
-    from memcurator.sharing.importing import approve_import
-
+def _approve(curator: Curator, paths: list[Path], as_json: bool) -> None:
     writes, left = approve_import(curator.places(), paths)
     change_sets = [written.change_set for written in writes if written.change_set]
     deltas = [delta for change_set in change_sets for delta in change_set.deltas]
@@ -174,22 +157,22 @@ def _approve(curator: "Curator", paths: list[Path], as_json: bool) -> None:
         say(f"Imported: {tally(deltas)}.")
     elif not left.proposals:
         say("Nothing new to import.")
-    print_notes([*left.warnings, *(note for written in writes for note in written.notes)])
+    remark(*[*left.warnings, *(note for written in writes for note in written.notes)])
     if left.proposals:
-        print_notes(map(_row, left.proposals))
+        remark(*map(_row, left.proposals))
         raise MemcuratorError(
             f"{count(len(left.proposals), 'change')} left for you to decide: "
             "run the same import in a terminal, without --approve"
         )
 
 
-def _row(proposal: "Proposal") -> str:
+def _row(proposal: Proposal) -> str:
     fields = _candidate_json(proposal)
     why = f"\n    {fields['why']}" if proposal.kind == "change" else ""
     return f"{proposal.evidence[0].ref}  {fields['topic']}  {proposal.text}{why}"
 
 
-def _import_json(found: "RuleImport") -> dict[str, object]:
+def _import_json(found: RuleImport) -> dict[str, object]:
     return {
         "candidates": list(map(_candidate_json, found.proposals)),
         "warnings": found.warnings,
@@ -197,7 +180,7 @@ def _import_json(found: "RuleImport") -> dict[str, object]:
     }
 
 
-def _candidate_json(proposal: "Proposal") -> dict[str, object]:
+def _candidate_json(proposal: Proposal) -> dict[str, object]:
     filed = next(
         it for it in (*proposal.changes, *proposal.rejecting) if isinstance(it, Add | Reject)
     )
@@ -206,6 +189,6 @@ def _candidate_json(proposal: "Proposal") -> dict[str, object]:
         "category": filed.category,
         "topic": filed.topic,
         "why": " ".join([proposal.reason, *(caution.text for caution in proposal.cautions)]),
-        "evidence": [{"ref": each.ref, "quote": each.quote} for each in proposal.evidence],
+        "evidence": [picked(each, "ref", "quote") for each in proposal.evidence],
         "change": proposal.changes[0],
     }

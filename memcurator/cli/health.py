@@ -3,19 +3,25 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import click
 
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
-from memcurator.cli.sessions import progress_bar
+from memcurator.cli.common import (
+    command,
+    open_curator,
+    picked,
+    print_json,
+    progress_bar,
+    remark,
+    say,
+)
+from memcurator.cli.options import strict_option
+from memcurator.curator import Curator
 from memcurator.model.health import Finding
 from memcurator.model.ids import completed
 from memcurator.redact import redact
+from memcurator.sharing import team
 from memcurator.text import clean, count, shorten
-
-if TYPE_CHECKING:
-    from memcurator.curator import Curator
 
 RULES_SHOWN = 5
 TEXT_SHOWN = 160
@@ -30,22 +36,16 @@ dismiss_option = click.option(
 )
 
 
-@click.command()
-@click.option("--strict", is_flag=True, help="Exit with 1 if anything is found.")
+@command
+@strict_option
 @dismiss_option
-@project_option
-@json_option
 def check(strict: bool, dismissed: tuple[str, ...], as_json: bool) -> None:
     """Find entries that repeat, conflict, went stale or did not work.
 
     It changes no entry. With --json, each finding's `fix` is a list of changes for `apply`.
 
-    \b
-    Example:
-      memcurator check --strict
+    $ memcurator check --strict
     """
-    from memcurator.sharing import team
-
     curator = open_curator()
     with progress_bar("Checking", least=LONG) as progress:
         findings = curator.health().check(progress=progress, warn=remark)
@@ -66,7 +66,7 @@ def check(strict: bool, dismissed: tuple[str, ...], as_json: bool) -> None:
 
 
 def dismiss(
-    curator: "Curator", findings: list[Finding], ids: Iterable[str], *, for_team: bool
+    curator: Curator, findings: list[Finding], ids: Iterable[str], *, for_team: bool
 ) -> list[Finding]:
     """Returns those that are left."""
     left = {finding.id: finding for finding in findings}
@@ -77,7 +77,7 @@ def dismiss(
 
 
 def finding_json(finding: Finding) -> dict[str, object]:
-    fields = {name: getattr(finding, name) for name in ("id", "kind", "ids", "remedy", "fix")}
+    fields = picked(finding, "id", "kind", "ids", "remedy", "fix")
     places = [clean(os.path.expanduser(place)) for place in finding.places]
     return fields | {"places": places, "reason": clean(finding.reason)}
 

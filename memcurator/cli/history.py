@@ -7,50 +7,34 @@ import msgspec
 
 from memcurator import clock
 from memcurator.cli import views
-from memcurator.cli.common import (
-    json_option,
-    open_curator,
-    print_json,
-    project_option,
-    remark,
-    say,
-)
+from memcurator.cli.common import command, open_curator, print_each, remark
 from memcurator.model.history import ChangeSet
+from memcurator.review.effects import tally
+from memcurator.sharing import changelog
+from memcurator.sharing.since import since as after
 
 
-@click.command()
-@project_option
-@json_option
+@command
 def history(as_json: bool) -> None:
     """List the change sets, newest first.
 
-    \b
-    Example:
-      memcurator history | head
+    $ memcurator history | head
     """
     store = open_curator().store
-    change_sets, undone = store.history()[::-1], store.undone()
-    if as_json:
-        print_json([views.change_set_json(c) | {"undone": c.id in undone} for c in change_sets])
-    elif change_sets:
-        say("\n".join(_row(change_set, change_set.id in undone) for change_set in change_sets))
-    else:
-        remark("Nothing has been written yet.")
+    undone = store.undone()
+
+    def fields(change_set: ChangeSet) -> dict[str, object]:
+        return views.change_set_json(change_set) | {"undone": change_set.id in undone}
+
+    def row(it: ChangeSet) -> str:
+        what = tally(it.deltas) + (f" (undoes {it.undoes})" if it.undoes else "")
+        mark = " (undone)" if it.id in undone else ""
+        return f"{it.id}  {clock.minute(it.at)}  {it.route:<9}  {what}{mark}"
+
+    print_each(store.history()[::-1], as_json, fields, row, "Nothing has been written yet.")
 
 
-def _row(change_set: ChangeSet, undone: bool) -> str:
-    from memcurator.review.effects import tally
-
-    what = tally(change_set.deltas)
-    if change_set.undoes:
-        what += f" (undoes {change_set.undoes})"
-    if undone:
-        what += " (undone)"
-    when = f"{clock.local(change_set.at):%Y-%m-%d %H:%M}"
-    return f"{change_set.id}  {when}  {change_set.route:<9}  {what}"
-
-
-@click.command()
+@command
 @click.option(
     "--since",
     metavar="X",
@@ -64,9 +48,7 @@ def _row(change_set: ChangeSet, undone: bool) -> str:
     "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file."
 )
 @click.option("--force", is_flag=True, help="Replace that file even if it is no changelog.")
-@project_option
-@json_option
-def changelog(
+def changelog_command(
     since: str | None,
     net: bool,
     words: bool,
@@ -78,14 +60,9 @@ def changelog(
 ) -> None:
     """Print the approved changes as Markdown, oldest first.
 
-    \b
-    Example:
-      memcurator changelog --since main --net --text
-      memcurator changelog --since 2026-01-31 --output MEMORY-CHANGES.md
+    $ memcurator changelog --since main --net --text
+    $ memcurator changelog --since 2026-01-31 --output MEMORY-CHANGES.md
     """
-    from memcurator.sharing import changelog
-    from memcurator.sharing.since import since as after
-
     curator = open_curator()
     change_sets = curator.store.history()
     if since is not None:
@@ -95,7 +72,7 @@ def changelog(
         lines, held = changelog.for_others(
             lines, curator.places(), summaries=summaries, everywhere=everywhere
         )
-        views.print_notes(held)
+        remark(*held)
     if as_json:
         rows = [changelog.fields(line, words=words) for line in lines]
         text = msgspec.json.format(msgspec.json.encode(rows)).decode() + "\n"
@@ -110,18 +87,14 @@ def changelog(
         remark(f"Wrote {output}.")
 
 
-@click.command()
+@command
 @click.argument("changeset", default="")
-@project_option
-@json_option
 def undo(changeset: str, as_json: bool) -> None:
     """Revert a change set, keeping whatever later ones built on it.
 
     With no CHANGESET it reverts this project's latest, and repeating it walks further back.
     To redo, undo the undo by its id.
 
-    \b
-    Example:
-      memcurator undo 8c41
+    $ memcurator undo 8c41
     """
     views.print_written(open_curator().store.undo(changeset), as_json)

@@ -1,38 +1,29 @@
 """What the commands that ask a model share: their options, the choice of model, and the run."""
 
-import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
-import click
-
-from memcurator.cli.common import print_json, remark, say
+from memcurator.cli.common import print_json, remark, say, status_line
 from memcurator.config import Provider
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
+from memcurator.llm.consent import HOW_TO_GET_A_MODEL
+from memcurator.llm.task import Result, Task
 from memcurator.text import count, one_line
 
 if TYPE_CHECKING:
-    from memcurator.curator import Curator
     from memcurator.llm.job import Job, Outcome
-    from memcurator.llm.task import Result, Task
-
-llm_option = click.option(
-    "--llm", type=click.Choice(get_args(Provider)), help="Send the redacted requests to this model."
-)
-dry_run_option = click.option(
-    "--dry-run", is_flag=True, help="Print the exact requests to the model, and send nothing."
-)
 
 
 def run_task(
-    curator: "Curator",
-    task: "Task[Result]",
+    curator: Curator,
+    task: Task[Result],
     llm: Provider | None,
     dry_run: bool,
     as_json: bool,
     *,
     field: str,
-    show: Callable[[list["Result"]], None],
+    show: Callable[[list[Result]], None],
 ) -> None:
     """All of a command that asks a model. `llm` is the flag, which `curator` was opened with too.
 
@@ -47,12 +38,11 @@ def run_task(
 
 
 def planned(
-    curator: "Curator", task: "Task[Result]", llm: Provider | None, dry_run: bool
+    curator: Curator, task: Task[Result], llm: Provider | None, dry_run: bool
 ) -> "Job[Result]":
     """Says what it will cost, and who pays."""
     job = curator.job(task, _model(curator, task, llm, dry_run))
-    for failure in job.failures:
-        remark(failure)
+    remark(*job.failures)
     if job.units:
         verb = "would read" if dry_run else "will read"
         remark(f"{job.client.label} {verb} {job.cost}. {job.notice}")
@@ -72,44 +62,34 @@ def print_plan(job: "Job[Any]", as_json: object) -> None:
 def run(
     job: "Job[Result]",
     at_end: Callable[[str], None],
-    each: Callable[["Result"], None] = lambda result: None,
+    each: Callable[[Result], None] = lambda result: None,
 ) -> None:
     """`at_end` is called however the run ends, with what stopped it if anything did."""
     import asyncio
 
-    is_shown, stopped = sys.stderr.isatty() and job.requests > 0, ""
-    bar = click.progressbar(
-        range(job.requests),
-        label=f"{job.task.doing} (Ctrl-C stops)",
-        item_show_func=lambda _: f"{job.done} done",
-        width=20,
-        update_min_steps=0,
-        show_eta=False,
-        hidden=not is_shown,
-        file=sys.stderr,
-    )
+    stopped = ""
 
-    def clear() -> None:
-        click.echo("\r\x1b[K" if is_shown else "", nl=False, err=True)
+    def progress(done: int, total: int) -> None:
+        status_line(f"{job.task.doing} (Ctrl-C stops): {job.done} done", done, total)
 
     def report(words: str) -> None:
-        clear()
+        status_line()
         remark(words)
 
     def ended(outcome: "Outcome[Result]") -> None:
-        clear()
+        status_line()
         if outcome.error:
             remark(outcome.failure)
         elif outcome.result is not None:
             each(outcome.result)
 
     try:
-        with bar:
-            asyncio.run(job.run(ended, lambda done, _: bar.update(done - bar.pos), report))
+        asyncio.run(job.run(ended, progress, report))
     except (MemcuratorError, KeyboardInterrupt) as error:
         stopped = one_line(str(error)) or "interrupted"
         raise
     finally:
+        status_line()
         at_end(stopped)
         if stopped:
             remark(f"Stopped with {job.done} done and kept. The same command goes on from there.")
@@ -117,9 +97,7 @@ def run(
         raise MemcuratorError(f"{job.task.doing.lower()} failed for {count(failed, job.task.noun)}")
 
 
-def _model(curator: "Curator", task: "Task[Any]", llm: Provider | None, dry_run: bool) -> Provider:
-    from memcurator.llm.consent import HOW_TO_GET_A_MODEL
-
+def _model(curator: Curator, task: Task[Any], llm: Provider | None, dry_run: bool) -> Provider:
     consent = curator.consent()
     chosen = consent.chosen
     if chosen != "none" and (llm or dry_run or not task.sends_code):

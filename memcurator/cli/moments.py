@@ -4,36 +4,39 @@ import click
 import msgspec
 
 from memcurator import clock, told
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
+from memcurator.cli.common import (
+    command,
+    open_curator,
+    print_json,
+    refreshed,
+    remark,
+    say,
+)
+from memcurator.cli.views import entry_named
 from memcurator.model.ids import completed
 from memcurator.text import shorten
 from memcurator.triggers.wording import parse_when, sentence
 
 
-@click.command()
+@command
 @click.argument("entry_id", metavar="ID", required=False)
 @click.option("--when", metavar="JSON", help="Try these triggers instead of the entry's own.")
-@project_option
-@json_option
 def backtest(entry_id: str | None, when: str | None, as_json: bool) -> None:
     """Show where an entry's triggers would have fired in past sessions.
 
     It calls no model. --when also takes the one-line form of the app's editor, and needs no ID.
 
-    \b
-    Example:
-      memcurator backtest 3f9a
-      memcurator backtest --when '[{"runs": "git push*", "on_branch": "main", "stop": true}]'
+    $ memcurator backtest 3f9a
+    $ memcurator backtest --when '[{"runs": "git push*", "on_branch": "main", "stop": true}]'
     """
     if entry_id is None and when is None:
         raise click.UsageError("name an entry, or give --when")
     curator = open_curator()
-    entries = curator.store.read().entries
-    own = entries[completed(entry_id, entries, "entry")].when if entry_id else ()
+    own = entry_named(curator.store, entry_id).when if entry_id else ()
     triggers = own if when is None else parse_when(when)
     if not triggers:
         remark("There is no trigger to test. Give --when, or run `memcurator triggers`.")
-    curator.inbox().refresh()
+    refreshed(curator.inbox())
     result = curator.backtest().run(triggers)
     if as_json:
         print_json(msgspec.structs.asdict(result) | {"fires_in_most": result.fires_in_most})
@@ -44,18 +47,14 @@ def backtest(entry_id: str | None, when: str | None, as_json: bool) -> None:
             say(f"  {it.day:10}  {it.session_id[:8]}  turn {it.turn:<4}  {did:6}  {it.excerpt}")
 
 
-@click.command()
+@command
 @click.argument("session", required=False)
-@project_option
-@json_option
 def why(session: str | None, as_json: bool) -> None:
     """Show what a session was told, and why. The default is the latest.
 
     SESSION is the agent's id for it, or the start of that.
 
-    \b
-    Example:
-      memcurator why
+    $ memcurator why
     """
     curator = open_curator()
     here = curator.project.id, told.unknown_at(curator.checkout)
@@ -72,6 +71,6 @@ def why(session: str | None, as_json: bool) -> None:
     for it in tellings:
         if not heading:
             say(f"{it.agent} session {it.session_id}")
-        if heading != (heading := f"{clock.local(it.at):%Y-%m-%d %H:%M}  {it}"):
+        if heading != (heading := f"{clock.minute(it.at)}  {it}"):
             say(heading)
         say(f"  {it.id}  {shorten(entries[it.id].text, 100)}")

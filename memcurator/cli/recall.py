@@ -1,39 +1,37 @@
-"""`memcurator recall`."""
-
-from itertools import groupby
-from typing import TYPE_CHECKING
+"""The commands that search past sessions and their summaries."""
 
 import click
 
 from memcurator import clock
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark
-from memcurator.cli.sessions import progress_bar
+from memcurator.cli.common import (
+    command,
+    open_curator,
+    picked,
+    print_each,
+    print_json,
+    progress_bar,
+    refreshed,
+    remark,
+)
+from memcurator.cli.options import all_option
+from memcurator.model.memory import Summary
+from memcurator.model.transcript import Session
+from memcurator.recall.query import Query
+from memcurator.recall.search import Hit, summaries_with, summarised
 from memcurator.text import clean
 
-if TYPE_CHECKING:
-    from memcurator.recall.query import Query
-    from memcurator.recall.search import Hit
 
-
-@click.command()
+@command
 @click.argument("words", metavar="QUERY...", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(min=1), default=20, help="Show at most this many.")
-@click.option("--all", "everywhere", is_flag=True, help="Span all projects.")
-@project_option
-@json_option
+@all_option
 def recall(words: tuple[str, ...], limit: int, everywhere: bool, as_json: bool) -> None:
     """Search approved summaries, then what was said in every past session.
 
-    \b
-    Example:
-      memcurator recall what did we decide about retries
+    $ memcurator recall what did we decide about retries
     """
-    from memcurator.recall.query import Query
-
     curator = open_curator()
-    inbox, query = curator.inbox(everywhere=everywhere), Query(" ".join(words))
-    with progress_bar() as progress:
-        inbox.refresh(progress)
+    inbox, query = refreshed(curator.inbox(everywhere=everywhere)), Query(" ".join(words))
     past = curator.recall(inbox)
     with progress_bar("Indexing") as progress:
         past.update(progress)
@@ -46,7 +44,7 @@ def recall(words: tuple[str, ...], limit: int, everywhere: bool, as_json: bool) 
         remark("No summary or session says that.")
 
 
-def _as_json(hit: "Hit", query: "Query") -> dict[str, object]:
+def _as_json(hit: Hit, query: Query) -> dict[str, object]:
     return {
         "session_id": hit.past.session.id,
         "title": hit.past.title,
@@ -57,7 +55,7 @@ def _as_json(hit: "Hit", query: "Query") -> dict[str, object]:
     }
 
 
-def _shown(hit: "Hit", query: "Query", with_project: bool) -> str:
+def _shown(hit: Hit, query: Query, with_project: bool) -> str:
     session, excerpt = hit.past.session, clean(query.excerpt(hit.sentence))
     facts = [
         hit.past.project if with_project else "",
@@ -65,10 +63,37 @@ def _shown(hit: "Hit", query: "Query", with_project: bool) -> str:
         clock.spoken(session.updated) if session.updated else "",
         hit.role if hit.turn is None else f"turn {hit.turn}, {hit.role}",
     ]
-    marked = {at for start, end in query.marks(excerpt) for at in range(start, end)}
-    runs = groupby(enumerate(excerpt), lambda pair: pair[0] in marked)
-    pieces = (("".join(letter for _, letter in run), is_match) for is_match, run in runs)
-    text = "".join(
-        click.style(it, bold=True, underline=True) if bold else it for it, bold in pieces
+    text, at = "", 0
+    for start, end in query.marks(excerpt):
+        start, end = max(start, at), max(end, at)  # two terms may match one word
+        text += excerpt[at:start] + click.style(excerpt[start:end], bold=True, underline=True)
+        at = end
+    return (
+        clean(f"{hit.past.title} ({', '.join(filter(None, facts))})") + f"\n  {text}{excerpt[at:]}"
     )
-    return clean(f"{hit.past.title} ({', '.join(filter(None, facts))})") + f"\n  {text}"
+
+
+@command
+@click.argument("query", default="")
+def sessions(query: str, as_json: bool) -> None:
+    """List or search the approved summaries.
+
+    $ memcurator sessions "webhook retries"
+    """
+    curator = open_curator()
+    pasts = summarised(curator.project, curator.store.read())
+    found = [(it.session, it.summary) for it in summaries_with(query, pasts) if it.summary]
+    nothing = "No approved summary matches." if query else "No summary has been approved yet."
+    print_each(found, as_json, _summary_json, _summary_text, nothing)
+
+
+def _summary_json(found: tuple[Session, Summary]) -> dict[str, object]:
+    session, summary = found
+    about = {"session_id": session.id, "format": session.format, "summary": summary.text}
+    return about | picked(summary, "title", "author", "automatic")
+
+
+def _summary_text(found: tuple[Session, Summary]) -> str:
+    session, summary = found
+    how = summary.author + (", approved automatically" if summary.automatic else "")
+    return f"{summary.title}  [{session.citation}; {how}]\n{summary.text}\n"

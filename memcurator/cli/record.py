@@ -1,29 +1,27 @@
 """The commands that show how rules have fared, and have a model propose their triggers."""
 
-from typing import TYPE_CHECKING
-
 import click
 
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
-from memcurator.cli.models import dry_run_option, llm_option, run_task
+from memcurator.cli.common import command, open_curator, print_json, refreshed, remark, say
+from memcurator.cli.models import run_task
+from memcurator.cli.options import dry_run_option, llm_option
 from memcurator.config import Provider
+from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.drafting import Drafting
+from memcurator.inbox.record.track import LEGEND, Track, Use
+from memcurator.inbox.triggering import Triggering
+from memcurator.model.proposal import Proposal
 from memcurator.text import count, shorten
-
-if TYPE_CHECKING:
-    from memcurator.curator import Curator
-    from memcurator.inbox.record.track import Track, Use
-    from memcurator.model.proposal import Proposal
+from memcurator.triggers.wording import sentence
 
 
-@click.command()
+@command
 @click.argument("place", default="")
 @click.option("--strike", metavar="SESSION", help="Strike its report as wrong, or take that back.")
 @click.option("--read", type=click.IntRange(1), metavar="N", help="Read N old sessions first.")
 @llm_option
 @dry_run_option
-@project_option
-@json_option
 def record(
     place: str,
     strike: str | None,
@@ -36,18 +34,11 @@ def record(
 
     PLACE, an entry's id or FILE:LINE, shows one rule with its quotes.
 
-    \b
-    Example:
-      memcurator record CLAUDE.md:12
+    $ memcurator record CLAUDE.md:12
     """
-    from memcurator.inbox.record.track import LEGEND
-
     curator = open_curator(llm=llm)
     if read:
-        from memcurator.inbox.drafting import Drafting
-
-        (inbox := curator.inbox()).refresh()
-        task = Drafting(inbox, limit=read, only_record=True)
+        task = Drafting(refreshed(curator.inbox()), limit=read, only_record=True)
         run_task(curator, task, llm, dry_run, as_json, field="uses", show=lambda drafts: None)
         if dry_run:
             return
@@ -76,11 +67,11 @@ def record(
         remark("The record is empty. `memcurator draft` fills it, and --read N adds old sessions.")
 
 
-def _session_id(use: "Use") -> str:
+def _session_id(use: Use) -> str:
     return use.report.evidence.session.partition(":")[2]
 
 
-def _track_json(track: "Track") -> dict[str, object]:
+def _track_json(track: Track) -> dict[str, object]:
     uses = [
         {"session_id": _session_id(use), "outcome": use.report.outcome, "how": use.report.how}
         | {"turn": use.report.evidence.turn, "quote": use.report.evidence.quote}
@@ -91,36 +82,27 @@ def _track_json(track: "Track") -> dict[str, object]:
     return rule | {"strip": track.strip, "looked": len(track.looked), "uses": uses}
 
 
-@click.command()
+@command
 @click.argument("places", metavar="[PLACE]...", nargs=-1)
 @llm_option
 @dry_run_option
-@project_option
-@json_option
 def triggers(places: tuple[str, ...], llm: Provider | None, dry_run: bool, as_json: bool) -> None:
     """Have a model propose triggers for rules that have none. They wait for your review.
 
-    \b
-    Example:
-      memcurator triggers CLAUDE.md:12 --llm claude-code
+    $ memcurator triggers CLAUDE.md:12 --llm claude-code
     """
-    from memcurator.inbox.triggering import Triggering
-
     curator = open_curator(llm=llm)
-    (inbox := curator.inbox()).refresh()
+    inbox = refreshed(curator.inbox())
 
-    def show(results: "list[list[Proposal]]") -> None:
+    def show(results: list[list[Proposal]]) -> None:
         _print_proposals(curator, [each for group in results for each in group], as_json)
 
-    for note in curator.record().rules.notes:
-        remark(note)
+    remark(*curator.record().rules.notes)
     task = Triggering(inbox, places)
     run_task(curator, task, llm, dry_run, as_json, field="proposals", show=show)
 
 
-def _print_proposals(curator: "Curator", proposals: "list[Proposal]", as_json: bool) -> None:
-    from memcurator.triggers.wording import sentence
-
+def _print_proposals(curator: Curator, proposals: list[Proposal], as_json: bool) -> None:
     rows, backtest = [], curator.backtest()
     for it in proposals:
         tested = backtest.run(when := getattr(it.changes[0], "when", ()))

@@ -1,34 +1,26 @@
 """The commands for when something has gone wrong: a leaked secret, or a damaged store."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from memcurator import clock
-from memcurator.cli import views
-from memcurator.cli.common import confirm, open_curator, project_option, remark, say
+from memcurator.agents.context.refresh import refresh_context
+from memcurator.cli.common import command, confirm, open_curator, remark, say
+from memcurator.cli.options import yes_option
+from memcurator.store import Store, forget, recovery
 from memcurator.text import count, shorten
 
-if TYPE_CHECKING:
-    from memcurator.store import Store
 
-
-@click.command()
+@command
 @click.argument("entry_id", metavar="ID")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-@project_option
-def forget(entry_id: str, yes: bool) -> None:
+@yes_option
+def forget_command(entry_id: str, yes: bool) -> None:
     """Erase an entry and its history for good.
 
     This is for a leaked secret, and cannot be undone. To remove an entry that is merely wrong,
     prune it.
 
-    \b
-    Example:
-      memcurator forget 3f9a --yes
+    $ memcurator forget 3f9a --yes
     """
-    from memcurator.store import forget
-
     curator = open_curator()
     entry = forget.find(curator.store, entry_id)
     if not yes:
@@ -36,28 +28,22 @@ def forget(entry_id: str, yes: bool) -> None:
         for other in forget.bystanders(curator.store, entry.id):
             remark(f"The same words would be erased from {other.id}: {shorten(other.text, 200)}")
         confirm("Erase it, its history and every copy? There is no undo.", "nothing was erased")
-    views.print_notes(curator.forget(entry.id))
+    remark(*curator.forget(entry.id))
     say(f"Forgot {entry.id}.")
 
 
-@click.command()
+@command
 @click.argument("backup", default="")
 @click.option("--list", "listing", is_flag=True, help="Show the backups, and change nothing.")
 @click.option("--empty", is_flag=True, help="Start afresh where no backup can be read.")
-@project_option
 def restore(backup: str, listing: bool, empty: bool) -> None:
     """Restore a damaged store from its newest sound backup.
 
     The file that it replaces is kept beside it. Name a BACKUP from --list to go back to that one,
     damaged or not. (To bring back a pruned entry, use `undo` or `apply`.)
 
-    \b
-    Example:
-      memcurator restore
+    $ memcurator restore
     """
-    from memcurator.agents.context.refresh import refresh_context
-    from memcurator.store import recovery
-
     curator = open_curator()
     if listing:
         _list_backups(curator.store)
@@ -73,9 +59,7 @@ def restore(backup: str, listing: bool, empty: bool) -> None:
     refresh_context(curator.store)
 
 
-def _list_backups(store: "Store") -> None:
-    from memcurator.store import recovery
-
+def _list_backups(store: Store) -> None:
     rows = [
         f"{backup.name}  {scope:<7}  {clock.local(backup.at):%Y-%m-%d %H:%M:%S}  "
         + count(backup.entries, "entry")

@@ -4,26 +4,22 @@ from pathlib import Path
 
 import click
 
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, say
+from memcurator.cli.common import command, open_curator, print_json, say
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.model.ids import UnknownId, completed
 
 
-@click.command()
+@command
 @click.argument("names", nargs=-1, metavar="[FILE|ID]...")
 @click.option("--stop", is_flag=True, help="Hold them back again.")
-@project_option
-@json_option
 def share(names: tuple[str, ...], stop: bool, as_json: bool) -> None:
     """Let a personal rule file, or an entry from one, into exports and model requests.
 
     CLAUDE.local.md, rule files that git ignores and your own files outside the project are held
     back until you share them. It then lists those that still are.
 
-    \b
-    Example:
-      memcurator share CLAUDE.local.md
+    $ memcurator share CLAUDE.local.md
     """
     curator = open_curator()
     personal, memory = curator.personal(), curator.store.read()

@@ -1,31 +1,25 @@
 """`memcurator tidy`."""
 
-import click
-
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
-from memcurator.cli.models import dry_run_option, llm_option, run_task
+from memcurator.cli.common import command, open_curator, print_json, remark, say
+from memcurator.cli.models import run_task
+from memcurator.cli.options import dry_run_option, llm_option
 from memcurator.config import Provider
+from memcurator.health.tidy.proposals import GROUPS, ORIGIN, withdraw_lapsed
 from memcurator.model.proposal import Proposal
 from memcurator.text import count
 
 
-@click.command()
+@command
 @llm_option
 @dry_run_option
-@project_option
-@json_option
 def tidy(llm: Provider | None, dry_run: bool, as_json: bool) -> None:
     """Have a model propose merges, replacements, shorter wordings and topics. No entry changes.
 
     Entries are also held against the rule files. The proposals wait in the app's Inbox. With
     --json, each one's `changes` suit `apply`.
 
-    \b
-    Example:
-      memcurator tidy --llm claude-code
+    $ memcurator tidy --llm claude-code
     """
-    from memcurator.health.tidy.proposals import GROUPS, ORIGIN, withdraw_lapsed
-
     curator = open_curator(llm=llm)
     task, kinds = curator.tidying(), {group: kind for kind, group in GROUPS.items()}
 

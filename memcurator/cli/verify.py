@@ -1,34 +1,28 @@
 """`memcurator verify`."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 import click
 
-from memcurator.cli.common import json_option, open_curator, print_json, project_option, remark, say
-from memcurator.cli.models import dry_run_option, llm_option, run_task
+from memcurator.cli.common import command, open_curator, print_json, remark, say
+from memcurator.cli.models import run_task
+from memcurator.cli.options import dry_run_option, llm_option
 from memcurator.config import Provider
+from memcurator.health.verify.task import Result
 from memcurator.text import count
 
-if TYPE_CHECKING:
-    from memcurator.health.verify.task import Result
 
-
-@click.command()
+@command
 @click.argument("places", nargs=-1, metavar="[PLACE]...")
 @llm_option
 @dry_run_option
-@project_option
-@json_option
 def verify(places: tuple[str, ...], llm: Provider | None, dry_run: bool, as_json: bool) -> None:
     """Have a model hold entries and rule files against today's code. No rule changes.
 
     It sends excerpts of tracked files, so it needs --llm. A PLACE is an entry's id or FILE:LINE. A
     rule is asked about again only when it or its evidence has changed.
 
-    \b
-    Example:
-      memcurator verify --llm claude-code
+    $ memcurator verify --llm claude-code
     """
     curator = open_curator(llm=llm)
     task = curator.health().verifying(places)
@@ -50,7 +44,7 @@ def verify(places: tuple[str, ...], llm: Provider | None, dry_run: bool, as_json
     run_task(curator, task, llm, dry_run, as_json, field="verdicts", show=show)
 
 
-def _described(result: "Result") -> str:
+def _described(result: Result) -> str:
     lines = [f"{result.verdict}: {result.reason}", f"{result.place}  {result.text}"]
     if result.quote:
         lines.append(f"{result.path}:{result.line}  {' '.join(result.quote.split())}")

@@ -1,29 +1,29 @@
-"""How entries and change sets are printed, for people and as JSON."""
-
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+"""How entries and change sets are named and printed, for people and as JSON."""
 
 import msgspec
 
-from memcurator.cli.common import print_json, remark, say
+from memcurator.cli.common import (
+    picked,
+    print_json,
+    remark,
+    say,
+)
 from memcurator.model.history import ChangeSet, FileDelta
+from memcurator.model.ids import completed
 from memcurator.model.memory import Entry
+from memcurator.review.effects import effects
+from memcurator.sharing import changelog
+from memcurator.store import Store, Written
 
-if TYPE_CHECKING:
-    from memcurator.store import Written
+
+def entry_named(store: Store, start_of_id: str) -> Entry:
+    entries = store.read().entries
+    return entries[completed(start_of_id, entries, "entry")]
 
 
 def entry_json(entry: Entry) -> dict[str, object]:
-    leading = {
-        "id": entry.id,
-        "topic": entry.topic,
-        "category": entry.category,
-        "text": entry.text,
-        "sources": msgspec.to_builtins(entry.sources),
-    }
-    return leading | {
-        name: value for name, value in msgspec.structs.asdict(entry).items() if name not in leading
-    }
+    leading = picked(entry, "id", "topic", "category", "text", "sources")
+    return leading | msgspec.structs.asdict(entry)
 
 
 def entry_line(entry: Entry) -> str:
@@ -40,37 +40,17 @@ def print_entry(entry: Entry, as_json: bool) -> None:
         say(entry_line(entry))
 
 
-def print_entries(entries: Iterable[Entry], as_json: bool, otherwise: str = "No entries.") -> None:
-    if as_json:
-        print_json([entry_json(entry) for entry in entries])
-    elif text := "\n".join(map(entry_line, entries)):
-        say(text)
-    else:
-        remark(otherwise)
-
-
 def change_set_json(change_set: ChangeSet) -> dict[str, object]:
-    from memcurator.sharing import changelog
-
     return {
-        "id": change_set.id,
-        "at": change_set.at,
-        "route": change_set.route,
+        **picked(change_set, "id", "at", "route"),
         "undoes": change_set.undoes or None,
         "changes": [changelog.fields(line) for line in changelog.lines([change_set])],
         "files": [delta.name for delta in change_set.deltas if isinstance(delta, FileDelta)],
     }
 
 
-def print_notes(notes: Iterable[str]) -> None:
-    if text := "\n".join(notes):
-        remark(text)
-
-
-def print_written(written: "Written", as_json: bool) -> None:
-    from memcurator.review.effects import effects
-
-    print_notes(written.notes)
+def print_written(written: Written, as_json: bool) -> None:
+    remark(*written.notes)
     change_set = written.change_set
     if as_json:
         nothing: dict[str, object] = {"id": None, "at": None, "changes": [], "files": []}

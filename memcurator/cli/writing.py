@@ -1,30 +1,23 @@
 """The commands that store memory directly. Running one is the user's own approval."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
 from memcurator.cli import views
-from memcurator.cli.common import (
-    json_option,
-    open_curator,
-    project_option,
-    read_input,
-    remark,
-)
+from memcurator.cli.common import command, open_curator, print_each, read_input, remark
+from memcurator.editor import edit_text
 from memcurator.errors import InvalidChange, MemcuratorError
+from memcurator.matching import Matcher
 from memcurator.model.changes import Add, Change, Edit, Prune
-from memcurator.model.ids import completed
 from memcurator.model.memory import Entry
 from memcurator.model.topics import CATEGORIES, Category, rescoped, topic_path
 from memcurator.model.triggers import Trigger
+from memcurator.redact import redact
+from memcurator.store import Store
+from memcurator.store.plan import parse_changes
 from memcurator.text import count
 from memcurator.triggers.wording import parse_when
-
-if TYPE_CHECKING:
-    from memcurator.store import Store
-
 
 when_option = click.option(
     "--when",
@@ -34,7 +27,7 @@ when_option = click.option(
 )
 
 
-@click.command()
+@command
 @click.argument("text")
 @click.option("--category", required=True, type=click.Choice(CATEGORIES, case_sensitive=False))
 @click.option("--topic", default="", help="A subject or a whole path. The default is `general`.")
@@ -42,8 +35,6 @@ when_option = click.option(
 @click.option("--global", "everywhere", is_flag=True, help="Apply it to all of your projects.")
 @click.option("--pin", is_flag=True, help="Deliver it first, and keep it out of bulk prunes.")
 @when_option
-@project_option
-@json_option
 def add(
     text: str,
     category: Category,
@@ -56,13 +47,9 @@ def add(
 ) -> None:
     """Store one entry, and say if it repeats or contradicts another.
 
-    \b
-    Example:
-      memcurator add "Prices are whole cents" --category invariant --topic money
+    $ memcurator add "Prices are whole cents" --category invariant --topic money
     """
     if everywhere:
-        from memcurator.redact import redact
-
         topic = rescoped(topic_path(redact(topic), category), category, everywhere=True)
     store = open_curator().store
     [entry] = _write(store, [Add(text, category, topic, source, pinned=pin, when=when or ())])
@@ -70,14 +57,12 @@ def add(
     views.print_entry(entry, as_json)
 
 
-@click.command()
+@command
 @click.argument("entry_id", metavar="ID")
 @click.argument("text", required=False)
 @click.option("--topic", help="Move it to this subject or whole path.")
 @click.option("--category", type=click.Choice(CATEGORIES, case_sensitive=False))
 @when_option
-@project_option
-@json_option
 def edit(
     entry_id: str,
     text: str | None,
@@ -90,13 +75,10 @@ def edit(
 
     With nothing but an ID, the text opens in $EDITOR.
 
-    \b
-    Example:
-      memcurator edit 3f9a "Prices are whole cents, never floats" --topic money
+    $ memcurator edit 3f9a "Prices are whole cents, never floats" --topic money
     """
     store = open_curator().store
-    entries = store.read().entries
-    before = entries[completed(entry_id, entries, "entry")]
+    before = views.entry_named(store, entry_id)
     if (text, topic, category, when) == (None,) * 4 and not before.pruned:
         entry = _reworded_in_editor(store, before)
     else:
@@ -108,10 +90,7 @@ def edit(
     views.print_entry(entry, as_json)
 
 
-def _reworded_in_editor(store: "Store", entry: Entry) -> Entry:
-    from memcurator.editor import edit_text
-    from memcurator.redact import redact
-
+def _reworded_in_editor(store: Store, entry: Entry) -> Entry:
     text = edit_text(entry.text).strip()
     try:
         return _write(store, [Edit(entry.id, text, rev=entry.rev)])[0]
@@ -121,34 +100,27 @@ def _reworded_in_editor(store: "Store", entry: Entry) -> Entry:
         raise
 
 
-@click.command()
+@command
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@project_option
-@json_option
 def prune(ids: tuple[str, ...], as_json: bool) -> None:
     """Take entries out of memory, all or none. `undo` brings them back.
 
     With --json it prints the entry, or a list if there are several IDs.
 
-    \b
-    Example:
-      memcurator prune 3f9a 71c0
+    $ memcurator prune 3f9a 71c0
     """
     store = open_curator().store
-    entries = store.read().entries
-    named = dict.fromkeys(completed(each, entries, "entry") for each in ids)
+    named = dict.fromkeys(views.entry_named(store, each).id for each in ids)
     pruned = _write(store, [Prune(entry_id) for entry_id in named])
     if len(ids) == 1:
         views.print_entry(pruned[0], as_json)
     else:
-        views.print_entries(pruned, as_json)
+        print_each(pruned, as_json, views.entry_json, views.entry_line)
     remark(f"Pruned {count(len(pruned), 'entry')}; `memcurator undo` reverts it.")
 
 
-@click.command()
+@command
 @click.argument("file", metavar="FILE|-")
-@project_option
-@json_option
 def apply(file: str, as_json: bool) -> None:
     """Store a batch of changes, all or nothing.
 
@@ -157,30 +129,24 @@ def apply(file: str, as_json: bool) -> None:
     reword-line, delete-line, move-line and append-line. A change that lacks a field is refused,
     with the field's name.
 
-    \b
-    Example:
-      echo '{"changes": [{"op": "prune", "id": "3f9a"}]}' | memcurator apply -
+    $ echo '{"changes": [{"op": "prune", "id": "3f9a"}]}' | memcurator apply -
     """
-    from memcurator.store.plan import parse_changes
-
     changes = parse_changes(read_input(file))
     views.print_written(open_curator().batch(changes, "cli").write(), as_json)
 
 
-def _write(store: "Store", changes: Sequence[Change]) -> list[Entry]:
+def _write(store: Store, changes: Sequence[Change]) -> list[Entry]:
     """The entry that each change concerned, as it now is."""
     try:
         written = store.apply(changes, "cli")
     except InvalidChange as error:
         raise MemcuratorError(error.reason) from error
-    views.print_notes(written.notes)
+    remark(*written.notes)
     entries = store.read().entries
     return [entries[entry_id] for entry_id in written.ids]
 
 
-def _remark_on_overlaps(store: "Store", entry: Entry) -> None:
-    from memcurator.matching import Matcher
-
+def _remark_on_overlaps(store: Store, entry: Entry) -> None:
     others = [other for other in store.read().live if other.id != entry.id]
     verbs = {"duplicate": "repeats", "conflict": "contradicts"}
     for match in Matcher.for_one_text(others, entry.text).match([entry.text])[0].matches:

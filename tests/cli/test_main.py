@@ -2,10 +2,11 @@ import os
 import subprocess
 import sys
 
+import click
 import pytest
 
 from memcurator import log
-from memcurator.cli import COMMANDS
+from memcurator.cli import COMMANDS, main
 from memcurator.curator import Curator
 from memcurator.store import Store
 from memcurator.version import __version__
@@ -41,6 +42,11 @@ def test_help_groups_every_command_on_one_line_each(cli):
 def test_version_and_completion(cli):
     assert __version__ in cli("--version").stdout
     assert "_MEMCURATOR_COMPLETE" in cli("completion", "zsh").stdout
+
+
+def test_a_command_is_completed_with_its_summary():
+    [item] = main.shell_complete(click.Context(main), "stat")
+    assert (item.value, item.help) == ("status", COMMANDS["status"][1])
 
 
 def test_an_unknown_option_is_a_usage_error(cli):
