@@ -28,6 +28,7 @@ def measure(scratch: Path, full: bool) -> Iterator[Row]:
     yield _launch(new_project(scratch, "launch"))
     for entries in (10_000, 100_000) if full else (10_000,):
         yield from _keys(new_project(scratch, f"keys-{entries}"), entries)
+    yield _status(new_project(scratch, "status"), scratch)
     yield _inbox(new_project(scratch, "inbox"), scratch)
 
 
@@ -81,6 +82,16 @@ def _launch(project: Path) -> Row:
     )
 
 
+def _status(project: Path, home: Path) -> Row:
+    _fill(project, 10_000)
+    paths = [_session(project, home, number, exchanges=3, output=640) for number in range(2000)]
+    took = process_seconds([COMMAND, "status"], project, runs=5)
+    for path in paths:
+        path.unlink()
+    work = "`status` with 10,000 entries and 2,000 sessions, when nothing has changed"
+    return Row(work, f"{took:.2f} s", "1 s", took <= 1)
+
+
 def _inbox(project: Path, home: Path) -> Row:
     for number in range(3000):
         _session(project, home, number, exchanges=3, output=640)
@@ -104,7 +115,7 @@ def _keys(project: Path, entries: int) -> Iterator[Row]:
             return terminal.wait_for(text)
 
         terminal.wait_for("sessions")
-        timed("3", "context budget")
+        timed("3", "given ")
         yield row("Move the cursor", [timed("j", f"{at} of ") for at in range(2, 23)], 50)
         yield row("Stage a prune", [timed("d", "Pruned") for _ in range(11)], 50)
         timed("/", "cat:pitfall")

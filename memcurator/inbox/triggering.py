@@ -111,6 +111,7 @@ class _Group(Unit[list[Proposal]]):
                     ORIGIN,
                     rule.text,
                     (option,),
+                    group="Trigger proposed",
                     reason=reason,
                     places=(rule.place,),
                     revisions=revisions,

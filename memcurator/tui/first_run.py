@@ -1,17 +1,13 @@
 """The way in: one question about a model, drafting, verifying the rule files, and one queue."""
 
 from functools import partial
-from typing import Any
 
-from memcurator.config import Provider
 from memcurator.curator import Curator
 from memcurator.inbox.drafting import Drafting
 from memcurator.llm.consent import HOW_TO_GET_A_MODEL
-from memcurator.llm.job import Job
-from memcurator.model.progress import Progress
 from memcurator.text import count
-from memcurator.tui.dialogs.asking import confirm, run_task
-from memcurator.tui.dialogs.model_choice import ModelChoice, require_choice
+from memcurator.tui.dialogs.asking import run_task, starter
+from memcurator.tui.dialogs.model_choice import ModelChoice
 from memcurator.tui.dialogs.opening import open_best
 from memcurator.tui.keyed import Keyed
 from memcurator.tui.shell import shell_of
@@ -34,29 +30,16 @@ async def greet(screen: Keyed, undrafted: Curator | None) -> None:
 
 async def choose_model(screen: Keyed, owner: Curator, *, unasked: bool = False) -> None:
     """A first yes drafts at once what the question has stated. A later change only holds."""
-    require_choice(owner)
     provider, answer = owner.consent().in_app()
-    is_first, shell = provider == "none" or answer != "given", shell_of(screen)
-    jobs: dict[Provider, Job[Any]] = {}
     drafting = partial(Drafting, owner.inbox())
-
-    def plan(provider: Provider, progress: Progress) -> Job[Any]:
-        jobs[provider] = owner.job(drafting(), provider, progress)
-        return jobs[provider]
-
-    async def then(provider: Provider) -> str | None:
-        if not is_first:
-            return f"Saved. {screen.key_for('draft')} drafts the sessions that wait."
+    if provider != "none" and answer == "given":
+        saved = f"Saved. {screen.key_for('draft')} drafts the sessions that wait."
+        choice = ModelChoice(owner, lambda *_: saved, task=drafting, when="Later")
+    else:
         verify = partial(_offer_to_verify, screen, owner)
-        if provider in jobs:
-            await confirm(screen, owner, "", jobs[provider], started=verify)
-        else:  # the yes came before the count did
-            await run_task(screen, owner, drafting, question="Draft these?", started=verify)
-        return None
-
-    shell.asked = True
-    dialog = ModelChoice(owner, then, plan=plan, at_once=is_first)
-    await screen.app.push_screen(dialog.guarded(unasked=unasked))
+        then = starter(screen, owner, drafting, "Draft these?", verify)
+        choice = ModelChoice(owner, then, task=drafting)
+    await screen.app.push_screen(choice.guarded(unasked=unasked))
 
 
 async def _offer_to_verify(screen: Keyed, owner: Curator) -> None:
@@ -70,4 +53,4 @@ async def _offer_to_verify(screen: Keyed, owner: Curator) -> None:
     shell_of(screen).model.then, personal = open_queue, owner.personal()
     if owner.checkout.git_dir and personal.without(line.rule for line in personal.files.lines):
         question = "Also check your rule files against today's code?"
-        await run_task(screen, owner, owner.verifying, question=question)
+        await run_task(screen, owner, owner.verifying, question)

@@ -37,6 +37,7 @@ async def test_every_key_acts_or_says_why_on_an_empty_screen(launch, tab):
             if key.action not in ("quit", "palette", "filter"):
                 await user.app.screen.perform(key.action)
                 if user.app.screen is not user.app.main:
+                    await user.wait()
                     await user.press("escape")
                 await user.app.go(screen.NAME)
         await user.press("question_mark")

@@ -56,10 +56,10 @@ async def test_the_models_list_replaces_all_that_is_untouched(launch, server, re
 async def test_an_empty_answer_stands_and_says_so(launch, server, repo, monkeypatch):
     monkeypatch.setenv("MEMCURATOR_LLM", "gemini")
     async with launch(write_session(repo, PNPM)) as user:
+        await user.press("j")
         assert "The model found no lesson worth keeping." in user.sees
         assert f"] {PNPM[:20]}" not in user.sees
         await user.press("M")
-        assert "Draft this session again?" in user.sees
     assert len(server.received) == 1
 
 

@@ -30,9 +30,9 @@ async def test_a_trigger_is_tested_softened_edited_and_dropped(launch, curator, 
     when = [{"runs": "git push", "stop": True}]
     shop.server.will(answer(lesson(LINT, "mend the checkout page", when=when)))
     curator.inbox().refresh()
-    curator.consent().choose("openai")
+    shop.curator.consent().choose("openai")
     async with launch(path, (200, 40)) as user:
-        assert "It stops `git push`. Would have fired in 1 of 6 sessions." in user.reads, user.sees
+        assert "It stops `git push`. Would have fired in 1 of 6 sessions." in user.reads
         await user.press("B")
         assert "session s5" in user.reads and "stopped git push" in user.reads
         await user.press("escape", "S")
@@ -49,12 +49,12 @@ async def test_a_trigger_is_tested_softened_edited_and_dropped(launch, curator, 
 
 async def test_one_key_proposes_triggers_and_the_file_stays_as_it_is(launch, curator, shop):
     shop.rule_file(f"- {LINT}\n")
-    curator.consent().choose("openai")
+    shop.curator.consent().choose("openai")
     when = {"when": [{"runs": ["git push*"]}]}
     shop.server.will(lambda sent: json.dumps({"rules": [{"id": rules_in(sent)[0]["id"]} | when]}))
     async with launch() as user:
         await user.press("6", "W", "y", "1", "enter")
-        assert "It reminds at `git push*`" in user.reads, user.sees
+        assert "It reminds at `git push*`" in user.reads
         await user.type(" c\n")
     assert [entry.when for entry in curator.entries()] == [(Trigger(runs="git push*"),)]
     assert (shop.root / "CLAUDE.md").read_text() == f"- {LINT}\n"

@@ -8,62 +8,63 @@ from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.llm.consent import HOW_TO_GET_A_MODEL
 from memcurator.llm.job import Job
-from memcurator.llm.task import Task
 from memcurator.tui.dialogs.base import wait_for
-from memcurator.tui.dialogs.model_choice import ModelChoice, job_terms, require_choice
+from memcurator.tui.dialogs.model_choice import MakeTask, ModelChoice, Then, job_terms
 from memcurator.tui.dialogs.simple import Question
 from memcurator.tui.keyed import Keyed, Outcome
 from memcurator.tui.shell import shell_of
 from memcurator.tui.text import WARNING, Block, remark
 
-MakeTask = Callable[[], Task[Any]]
 Step = Callable[[], Outcome]
 
 
 async def with_model(
     screen: Keyed,
     owner: Curator,
-    then: Callable[[Provider], Outcome],
+    then: Then,
+    *,
+    task: MakeTask | None = None,
     sent: Callable[[], str] | None = None,
 ) -> None:
     """Run `then` with the model that the user has agreed to, asking first if there is none."""
     provider, answer = owner.consent().in_app()
     if provider != "none" and answer == "given":
-        await screen.attempt(lambda: then(provider))
+        await screen.attempt(lambda: then(provider, None))
         return
-    require_choice(owner)
+    choice = ModelChoice(owner, then, task=task, sent=sent)
     if not owner.consent().offered():
         raise MemcuratorError(
             f"No model was found: {HOW_TO_GET_A_MODEL}. "
             f"For a local server, press {screen.key_for('model')} in the Inbox."
         )
-    shell_of(screen).asked = True
-    await screen.app.push_screen(ModelChoice(owner, then, sent=sent).guarded())
+    await screen.app.push_screen(choice.guarded())
 
 
 async def run_task(
-    screen: Keyed,
-    owner: Curator,
-    task: MakeTask,
-    *,
-    question: str = "",
-    started: Step = lambda: None,
+    screen: Keyed, owner: Curator, task: MakeTask, question: str = "", started: Step = lambda: None
 ) -> None:
     """With a `question`, the cost is stated first. `started` follows once the job is under way."""
+    await with_model(screen, owner, starter(screen, owner, task, question, started), task=task)
 
-    def plan(provider: Provider) -> Outcome:
+
+def starter(screen: Keyed, owner: Curator, task: MakeTask, question: str, started: Step) -> Then:
+    """A job whose cost was on screen as its model was chosen needs no second question."""
+
+    def start(provider: Provider, shown: Job[Any] | None) -> Outcome:
+        if shown:
+            return _confirm(screen, owner, question, shown, started, is_agreed=True)
         return wait_for(
             screen,
             "Counting",
             lambda progress: owner.job(task(), provider, progress),
-            lambda job: confirm(screen, owner, question, job, started=started),
+            lambda job: _confirm(screen, owner, question, job, started, is_agreed=not question),
         )
 
-    await with_model(screen, owner, plan)
+    return start
 
 
-async def confirm(
-    screen: Keyed, owner: Curator, question: str, job: Job[Any], *, started: Step
+async def _confirm(
+    screen: Keyed, owner: Curator, question: str, job: Job[Any], started: Step, *, is_agreed: bool
 ) -> None:
     consent, destination = owner.consent(), job.client.destination
     is_new = job.task.sends_code and not consent.allows_code(destination)
@@ -76,7 +77,7 @@ async def confirm(
 
     if not (job.units or job.failures):
         screen.say(f"No {job.task.noun} needs the model now.")
-    elif is_new or (question and job.requests):
+    elif is_new or (job.requests and not is_agreed):
         anew = "This sends source code. Your earlier yes did not cover that."
         blocks = [remark(anew, f"bold {WARNING}"), Block()] if is_new else []
         asking = Question(question, [*blocks, *job_terms(job)], start, sent=job.preview)

@@ -135,7 +135,7 @@ def _by_model(
             share = f"{form.key_for('share')} in Memory or Audit shares it"
             raise MemcuratorError(f"This is personal, so no model is sent it. {share}.")
 
-        def send(provider: Provider) -> None:
+        def send(provider: Provider, _: object) -> None:
             client, memory = CLIENTS[provider](owner.settings), owner.store.read()
             asked, seconds = request(form.text, memory), owner.settings.llm_timeout
             form.wait_for_words(client.label, partial(wording_by, client, asked, memory, seconds))
@@ -144,6 +144,6 @@ def _by_model(
             asked = request(form.text, owner.store.read())
             return f"{asked.instructions}\n\n{asked.content}"
 
-        return with_model(form, owner, send, sent)
+        return with_model(form, owner, send, sent=sent)
 
     return rewrite

@@ -15,6 +15,7 @@ from memcurator.llm.clients import CLIENTS
 from memcurator.llm.job import Job
 from memcurator.llm.protocol import Client, ModelError
 from memcurator.llm.servers import models_at
+from memcurator.llm.task import Task
 from memcurator.llm.web import is_address
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session
@@ -28,27 +29,16 @@ from memcurator.tui.text import KEY, MUTED, WARNING, Block, Part, fit, labelled,
 from memcurator.tui.widgets.lines import Pane, Rows
 
 Option = Provider | Literal["new server"]
-Then = Callable[[Provider], Outcome]
+MakeTask = Callable[[], Task[Any]]
+Then = Callable[[Provider, Job[Any] | None], Outcome]  # with the job, if its cost was on screen
 
 OLLAMA = "http://localhost:11434/v1"
 TERMS_HEIGHT = 15  # of the longest terms, so that the box stays put as the cursor moves
 FRAME_HEIGHT = 4  # the box's border, the status line and the footer
 
 
-Plan = Callable[[Provider, Progress], Job[Any]]
-
-
-def require_choice(curator: Curator) -> None:
-    """The setting, which scripts obey too, is never changed from the app."""
-    if (setting := curator.settings.llm) != "ask":
-        raise MemcuratorError(
-            f'The model is fixed as "{setting}" by --llm, MEMCURATOR_LLM or `llm` in '
-            f"{curator.home.settings_file}. Remove that to choose here."
-        )
-
-
 class ModelChoice(Dialog):
-    """`plan` gives the job that would draft, and `at_once` whether `then` does that."""
+    """It states what `task` would send and cost, and `when`; or else `sent` gives the request."""
 
     KEYS = keys.MODEL_CHOICE + keys.MOVING
 
@@ -57,14 +47,20 @@ class ModelChoice(Dialog):
         curator: Curator,
         then: Then,
         *,
-        plan: Plan | None = None,
-        at_once: bool = True,
+        task: MakeTask | None = None,
+        when: str = "Now",
         sent: Callable[[], str] | None = None,
     ) -> None:
+        if (setting := curator.settings.llm) != "ask":  # scripts obey it too, so we leave it be
+            raise MemcuratorError(
+                f'The model is fixed as "{setting}" by --llm, MEMCURATOR_LLM or `llm` in '
+                f"{curator.home.settings_file}. Remove that to choose here."
+            )
         super().__init__()
+        self.shell.asked = True
         self._owner, self._consent = curator, curator.consent()
-        self._then, self._plan, self._sent = then, plan, sent
-        self._when = "Now" if at_once else "Later"
+        self._then, self._make, self._when, self._sent = then, task, when, sent
+        self._sample = task() if task else None
         self._jobs: dict[Option, Job[Any] | None] = {}  # None while it is being worked out
         choice = self._consent.choice
         self._current = choice.provider if choice else None
@@ -82,9 +78,8 @@ class ModelChoice(Dialog):
     def body(self) -> Iterator[Widget]:
         self.rows.styles.border = self.terms.styles.border = ("none", "black")
         box = Widget(self.rows, self.terms, classes="box")
-        box.border_title = line(
-            "Have a model draft your lessons?" if self._plan else "Use a model?"
-        )
+        drafts = isinstance(self._sample, Drafting)
+        box.border_title = line("Have a model draft your lessons?" if drafts else "Use a model?")
         yield box
 
     def applies(self, action: str) -> bool:
@@ -119,7 +114,7 @@ class ModelChoice(Dialog):
             again = f"{self.key_for('model')} in the Inbox changes that"
             await self.close(lambda: f"No model is used, and nothing is sent. {again}.")
         else:
-            await self.close(lambda: self._then(option))
+            await self.close(lambda: self._then(option, self._jobs.get(option)))
 
     async def do_back(self) -> None:
         await self.close(lambda: "Nothing was sent, and nothing was changed.")
@@ -142,11 +137,13 @@ class ModelChoice(Dialog):
         await wait_for(self, "Preparing the request", partial(self._request, option), show)
 
     def _request(self, provider: Provider, progress: Progress) -> str:
-        if self._plan:
-            return (self._jobs.get(provider) or self._plan(provider, progress)).preview()
         if self._sent:
             return self._sent()
-        raise MemcuratorError("`memcurator draft --dry-run` prints the requests, and sends none.")
+        return (self._jobs.get(provider) or self._plan(provider, progress)).preview()
+
+    def _plan(self, provider: Provider, progress: Progress) -> Job[Any]:
+        assert self._make
+        return self._owner.job(self._make(), provider, progress)
 
     def _list_options(self, start: Option | None) -> None:
         options: list[Option] = [*self._consent.offered(), "new server", "none"]
@@ -155,13 +152,14 @@ class ModelChoice(Dialog):
         self.rows.styles.height = len(options)
 
     def _row(self, option: Option, width: int) -> Content:
+        verb = "Draft with" if isinstance(self._sample, Drafting) else "Use"
         if option == "none":
             label = "No model"
         elif option == "new server":
-            label = f"Draft with {'another' if 'openai' in self.rows.rows else 'a local'} server..."
+            label = f"{verb} {'another' if 'openai' in self.rows.rows else 'a local'} server..."
         else:
             client = self._client(option)
-            label = f"Draft with {client.label}"
+            label = f"{verb} {client.label}"
             if option == "openai":
                 label += f" ({client.name})"
         return fit(line(label, ("  in use" if option == self._current else "", MUTED)), width)
@@ -170,17 +168,16 @@ class ModelChoice(Dialog):
         return CLIENTS[provider](self._owner.settings)
 
     def _terms(self, provider: Provider) -> list[Block]:
-        if self._plan and provider not in self._jobs:
+        client = self._client(provider)
+        if self._sample is None:
+            return terms(client, "The text that you are editing, and its quotes.")
+        if provider not in self._jobs:
             self._jobs[provider] = None
-            self.in_background(
-                f"Counting for {provider}",
-                partial(self._plan, provider),
-                partial(self._jobs.__setitem__, provider),
-            )
-        client, job = self._client(provider), self._jobs.get(provider)
-        if self._plan and job is None:
-            return [labelled(self._when, ("Counting...", MUTED)), *terms(client, Drafting.sends)]
-        return job_terms(job, self._when) if job else terms(client, "What you ask it about.")
+            keep = partial(self._jobs.__setitem__, provider)
+            self.in_background(f"Counting for {provider}", partial(self._plan, provider), keep)
+        if job := self._jobs[provider]:
+            return job_terms(job, self._when)
+        return [labelled(self._when, ("Counting...", MUTED)), *terms(client, self._sample.sends)]
 
     def _switches(self) -> list[Block]:
         def switch(action: str, is_on: bool, text: str) -> Block:

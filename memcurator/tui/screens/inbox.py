@@ -243,7 +243,7 @@ class InboxScreen(MainScreen):
             await self.do_model()
         else:
             question = f"Draft the sessions of {owner.project.name}?"
-            await run_task(self, owner, partial(_drafting, owner), question=question)
+            await run_task(self, owner, partial(_drafting, owner), question)
 
     async def do_model(self) -> None:
         from memcurator.tui.first_run import choose_model

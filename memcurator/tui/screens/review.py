@@ -449,7 +449,7 @@ class ReviewScreen(MainScreen):
         given, again = [pile.transcript or pile.session], bool(self._draft and self._draft.drafted)
         owner = self.owner.at(own_inbox(inbox, pile.session).checkout.root)  # whose consent counts
         task = partial(Drafting, inbox, given, again=again)
-        await run_task(self, owner, task, question="Draft this session again?" if again else "")
+        await run_task(self, owner, task, "Draft this session again?" if again else "")
 
     async def do_write(self) -> None:
         from memcurator.tui.dialogs.preview import Preview

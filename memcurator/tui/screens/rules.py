@@ -154,7 +154,7 @@ class RulesScreen(MainScreen):
             listed = f"The Inbox ({self.key_for('inbox')}) lists whatever the model proposes."
             self.shell.model.then = lambda: listed
 
-        await run_task(self, self.curator, task, question=question, started=started)
+        await run_task(self, self.curator, task, question, started)
 
     async def do_verify(self) -> None:
         places = self.all_places() if self.rows.range_start is None else self.places()
