@@ -87,7 +87,8 @@ class Staged:
 
     def _fitted(self, rows: Rows) -> Batch:
         others = [each for each in self.decided if each.id not in rows]
-        batch, obstacles = self._planned([*others, *filter(None, rows.values())])
+        decided = [each for each in rows.values() if each and not each.undecided]
+        batch, obstacles = self._planned([*others, *decided])
         if refused := next((obstacles[id] for id in rows if id in obstacles), ""):
             raise MemcuratorError(refused[0].upper() + refused[1:])
         return batch

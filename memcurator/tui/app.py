@@ -64,6 +64,7 @@ class CuratorApp(Shell, inherit_bindings=False):
         self.theme = chosen if chosen in self.themes else theming.DEFAULT
 
     async def on_mount(self) -> None:
+        jobs.put_keys_first()
         await self.go(self.current_mode)
         if self._choices:
             from memcurator.tui.dialogs.opening import pick_session

@@ -1,6 +1,7 @@
 """Threads for slow work, which never hold the user up when they quit."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -25,6 +26,11 @@ async def in_thread(work: Callable[[], Result]) -> Result:
 
     threading.Thread(target=run, name=_NAME, daemon=True).start()
     return await asyncio.wrap_future(future)
+
+
+def put_keys_first() -> None:
+    """One key makes dozens of system calls, and after each it waits for a busy job to yield."""
+    sys.setswitchinterval(0.0005)
 
 
 def let_jobs_end() -> None:
