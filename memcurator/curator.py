@@ -198,7 +198,7 @@ class Curator:
 
         return Health(self.store, self.checkout.root, self.refresh_context, self._ineffective)
 
-    def _ineffective(self, _: Memory) -> "Iterable[Finding]":
+    def _ineffective(self) -> "Iterable[Finding]":
         from memcurator.inbox.record.advice import ineffective
 
         return ineffective(self.record()) if (self.store.folder / "record").is_dir() else ()

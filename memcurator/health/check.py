@@ -1,8 +1,8 @@
 """Check a project's rules, and remember what was stale so that the context can mark it."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -22,15 +22,16 @@ from memcurator.health import (
     unread,
 )
 from memcurator.health.audit.survey import Survey
-from memcurator.health.codebase.history import History
-from memcurator.health.rules import Rules
+from memcurator.health.rules import Rules, Warn
+from memcurator.health.tidy.proposals import withdraw_lapsed
+from memcurator.health.verify import verdicts
+from memcurator.health.verify.task import Verifying
 from memcurator.model.changes import Change
 from memcurator.model.health import TITLES, Finding
 from memcurator.model.memory import Memory
 from memcurator.model.progress import Progress
 from memcurator.model.proposal import Proposal
 from memcurator.review.queue import Queue
-from memcurator.rulefiles.personal import Personal
 from memcurator.store import Store
 from memcurator.store.check_notes import (
     CheckNotes,
@@ -40,25 +41,30 @@ from memcurator.store.check_notes import (
     save_notes,
 )
 
-if TYPE_CHECKING:
-    from memcurator.health.verify.task import Verifying
-
-Warn = Callable[[str], None]
-
 
 class Health:
-    """`warn` is told of whatever could not be checked; by default that goes to the log."""
-
     def __init__(
         self,
         store: Store,
         root: Path,
         refresh: Callable[[], object] = list,
-        ineffective: Callable[[Memory], Iterable[Finding]] = lambda memory: (),
+        ineffective: Callable[[], Iterable[Finding]] = list,
     ) -> None:
-        """`refresh` brings what agents are given up to date."""
+        """`refresh` brings what agents are given up to date. `ineffective` reads the record."""
         self.store, self._root = store, root
         self._refresh, self._ineffective = refresh, ineffective
+
+    def rules(
+        self,
+        progress: Progress | None = None,
+        warn: Warn | None = None,
+        memory: Memory | None = None,
+        survey: Survey | None = None,
+    ) -> Rules:
+        """`warn` is told of whatever could not be checked; by default that goes to the log."""
+        warn = warn or partial(log.record, self.store.home, "health")
+        survey = survey or Survey(self._root)
+        return Rules(self.store, memory or self.store.read(), survey, progress, warn)
 
     def check(
         self,
@@ -67,38 +73,30 @@ class Health:
         progress: Progress | None = None,
         warn: Warn | None = None,
     ) -> list[Finding]:
-        """The findings that concern an entry, for the stored memory or for a planned one.
-
-        With `topics`, only those that concern these topics.
-        """
-        rules = self.rules(memory, progress=progress)
-        found = [*self._of_entries(rules, progress, warn), *_across(rules)]
+        """The findings that concern an entry, of the stored memory or of a planned one."""
+        rules = self.rules(progress, warn, memory)
+        found = [*self._of_entries(rules), *_across(rules)]
         if topics is None:
-            return self._standing([*found, *self._ineffective(rules.memory)], rules)
+            return self._standing([*found, *self._ineffective()])
         ids = {entry.id for entry in rules.memory.live if entry.topic in topics}
-        return self._standing([each for each in found if ids.intersection(each.ids)], rules)
+        return self._standing(each for each in found if ids.intersection(each.ids))
 
     def audit(
         self, survey: Survey, progress: Progress | None = None, warn: Warn | None = None
     ) -> list[Finding]:
         """The findings that concern a line of a rule file."""
-        rules = self.rules(survey=survey, progress=progress)
-        return self._standing([*_of_lines(rules, warn or self._log), *_across(rules)], rules)
+        rules = self.rules(progress, warn, survey=survey)
+        return self._standing([*_of_lines(rules), *_across(rules)])
 
-    def findings(
-        self, rules: Rules, progress: Progress | None = None, warn: Warn | None = None
-    ) -> list[Finding]:
+    def findings(self, rules: Rules) -> list[Finding]:
         """Those of both, but for what the record has found."""
-        found = [*self._of_entries(rules, progress, warn), *_of_lines(rules, warn or self._log)]
-        return self._standing([*found, *_across(rules)], rules)
+        return self._standing([*self._of_entries(rules), *_of_lines(rules), *_across(rules)])
 
     def proposals(self, progress: Progress | None = None) -> list[Proposal]:
         """The rules that `verify` found outdated, and the findings."""
-        from memcurator.health.tidy.proposals import withdraw_lapsed
-
-        rules = self.rules(progress=progress)
+        rules = self.rules(progress)
         withdraw_lapsed(Queue(self.store), rules)
-        return proposals.all_of(self._outdated(rules), self.findings(rules, progress), rules)
+        return proposals.all_of(self._outdated(rules), self.findings(rules), rules)
 
     def outdated_places(self) -> set[str]:
         """Of the rules that `verify` found outdated, and of the entries that cite deleted code."""
@@ -107,18 +105,17 @@ class Health:
 
     def counts(self, progress: Progress | None = None, warn: Warn | None = None) -> counts.Counts:
         """Quick for as long as nothing changes."""
-        rules = self.rules(progress=progress)
+        rules = self.rules(progress, warn)
 
         def count() -> counts.Counts:
-            findings, task = self.findings(rules, progress, warn), self.verifying(rules=rules)
+            findings, task = self.findings(rules), self.verifying(rules=rules)
             of_entries = sum(bool(each.ids) for each in findings)
             due = task.count_due() if rules.survey.checkout.git_dir else 0
             outdated = len(self._outdated(rules))
             return counts.Counts(of_entries, len(findings) - of_entries, outdated, due)
 
         found = counts.cached(self.store, rules.survey, count)
-        more = self._standing(list(self._ineffective(rules.memory)), rules)
-        return replace(found, findings=found.findings + len(more))
+        return replace(found, findings=found.findings + len(self._standing(self._ineffective())))
 
     def dismiss(self, finding: Finding, *, for_team: bool) -> tuple[Change, ...]:
         """Returns what is left to write. Only what the team can see is dismissed for it."""
@@ -129,70 +126,48 @@ class Health:
         Queue(self.store).finish([rejected])
         return rejected.rejecting
 
-    def verifying(self, places: Sequence[str] = (), rules: Rules | None = None) -> "Verifying":
-        from memcurator.health.verify.task import Verifying
-
+    def verifying(self, places: Sequence[str] = (), rules: Rules | None = None) -> Verifying:
         return Verifying(self.store, lambda: rules or self.rules(), places, self._refresh)
 
-    def rules(
-        self,
-        memory: Memory | None = None,
-        survey: Survey | None = None,
-        progress: Progress | None = None,
-    ) -> Rules:
-        survey = survey or Survey(self._root)
-        history = History(survey.root, self.store.home.cache, progress)
-        personal = Personal(survey.root, self.store.folder)
-        return Rules(memory or self.store.read(), survey, history, personal)
-
     def _outdated(self, rules: Rules) -> list[Proposal]:
-        from memcurator.health.verify import verdicts
-
         return Queue(self.store).standing(verdicts.proposals(rules, verdicts.load(self.store)))
 
-    def _of_entries(
-        self, rules: Rules, progress: Progress | None, warn: Warn | None
-    ) -> list[Finding]:
-        memory, notes, warn = rules.memory, load_notes(self.store), warn or self._log
-        pairs = overlaps.among(rules.entries, rules, progress)
-        gone = self._standing(
-            list(stale.find(rules.entries_about_code(), rules, notes, warn)), rules
-        )
-        if memory is self.store.read():
-            notes.stale = {id: judged_version(memory.entries[id]) for it in gone for id in it.ids}
-            self._save(notes, warn)
+    def _of_entries(self, rules: Rules) -> list[Finding]:
+        memory, pairs = rules.memory, overlaps.among(rules.entries, rules, rules.progress)
         return [
             *secret.find(memory.live),
             *conflicts.find(pairs, rules),
             *duplicates.find(pairs, rules),
             *imported.find(memory, rules.survey.files),
-            *gone,
-            *references.find(memory.live, memory),
+            *self._stale_entries(rules),
+            *references.find(memory),
             *oversize.find(memory.topics),
         ]
 
-    def _standing(self, findings: list[Finding], rules: Rules) -> list[Finding]:
+    def _stale_entries(self, rules: Rules) -> list[Finding]:
+        """Those of the stored memory are noted, and stand even where nothing can be written."""
+        notes, entries = load_notes(self.store), rules.memory.entries
+        found = self._standing(stale.find(rules.entries_about_code(), rules, notes))
+        if rules.memory is self.store.read():
+            before = load_notes(self.store)  # `verify` may have saved its own meanwhile
+            marked = {id: judged_version(entries[id]) for each in found for id in each.ids}
+            try:
+                if (notes := replace(notes, stale=marked, outdated=before.outdated)) != before:
+                    save_notes(self.store, notes)
+                if marked != before.stale:
+                    self._refresh()
+            except (MemcuratorError, OSError) as error:
+                rules.warn(f"Stale entries could not be marked in the context: {error}")
+        return found
+
+    def _standing(self, findings: Iterable[Finding]) -> list[Finding]:
         """Those that are not dismissed, the most pressing first."""
-        dismissed = Queue(self.store).turned_down | proposals.dismissed(rules.survey.root)
+        dismissed = Queue(self.store).turned_down | proposals.dismissed(self._root)
         standing = (each for each in findings if each.id not in dismissed)
         return sorted(standing, key=lambda each: list(TITLES).index(each.kind))
 
-    def _save(self, notes: CheckNotes, warn: Warn) -> None:
-        """The findings stand even where nothing can be written."""
-        before = load_notes(self.store)
-        try:
-            if (notes := replace(notes, outdated=before.outdated)) != before:
-                save_notes(self.store, notes)
-            if notes.stale != before.stale:
-                self._refresh()
-        except (MemcuratorError, OSError) as error:
-            warn(f"Stale entries could not be marked in the context: {error}")
 
-    def _log(self, message: str) -> None:
-        log.record(self.store.home, "health", message)
-
-
-def _of_lines(rules: Rules, warn: Warn) -> list[Finding]:
+def _of_lines(rules: Rules) -> list[Finding]:
     survey, lines = rules.survey, overlaps.comparable_lines(rules)
     pairs = [*overlaps.among(lines, rules), *overlaps.within_longer(lines, rules)]
     # Only git can tell what once existed.
@@ -203,7 +178,7 @@ def _of_lines(rules: Rules, warn: Warn) -> list[Finding]:
         *unread.unseen(survey),
         *conflicts.find(pairs, rules),
         *duplicates.find(pairs, rules),
-        *stale.find(about_code, rules, CheckNotes(), warn),
+        *stale.find(about_code, rules, CheckNotes()),
         *unread.broken_imports(rules),
     ]
 

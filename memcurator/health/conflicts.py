@@ -3,13 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from memcurator.health.overlaps import Overlap, covers
-from memcurator.health.remedies import removal
+from memcurator.health.remedies import keeping_one
 from memcurator.health.rules import Rules
 from memcurator.model.health import Finding
-from memcurator.model.proposal import Option
 from memcurator.model.rule import Rule
-from memcurator.model.topics import is_global
-from memcurator.text import shorten
 
 
 def find(overlaps: Sequence[Overlap], rules: Rules) -> Iterator[Finding]:
@@ -47,20 +44,10 @@ def _matters(conflict: Overlap, rules: Rules) -> bool:
 
 
 def _finding(older: Rule, newer: Rule, difference: str, rules: Rules) -> Finding:
-    reason = "these contradict each other" + (f": {difference}" if difference else "")
-    if older.entry and not newer.entry:
-        reason = reason.replace("these contradict each other", f"it contradicts {newer.place}")
-    is_exception = _is_global(older) != _is_global(newer)
+    is_across = older.entry and not newer.entry
+    reason = f"it contradicts {newer.place}" if is_across else "these contradict each other"
     advice = "choose the one that holds, or " + ("confirm both" if newer.entry else "dismiss this")
-    if is_exception and newer.entry and _is_global(older):
+    if newer.entry and older.is_global and not newer.is_global:
         advice = "confirm both if this project is an exception to the global entry, or edit one"
-    options = (
-        Option(f'keep only "{shorten(kept.text, 48)}"', changes)
-        for kept, other in ((newer, older), (older, newer))
-        if not (is_exception and _is_global(other)) and (changes := removal(other, rules))
-    )
-    return Finding("conflict", (older, newer), reason, tuple(options), advice)
-
-
-def _is_global(rule: Rule) -> bool:
-    return bool(rule.entry and is_global(rule.entry.topic))
+    reason += f": {difference}" if difference else ""
+    return Finding("conflict", (older, newer), reason, keeping_one(older, newer, rules), advice)

@@ -21,9 +21,8 @@ def find(overlaps: Sequence[Overlap], rules: Rules) -> Iterator[Finding]:
         if entries := [rule.entry for rule in cluster if rule.entry]:
             yield from _merging(entries, rules)
         else:
-            yield from _folding(
-                sorted(cluster, key=lambda it: _worth(it, rules), reverse=True), rules
-            )
+            cluster.sort(key=lambda rule: _worth(rule, rules), reverse=True)
+            yield from _folding(cluster, rules)
     for each in overlaps:
         if each.is_part and each.second not in clustered:
             yield from _folding([each.first, each.second], rules)
@@ -83,13 +82,11 @@ def _folding(copies: list[Rule], rules: Rules) -> Iterator[Finding]:
             node = rules.lines[spare[0]].node
             readers = [agent.label for agent in survey.agents if survey.is_given(agent, node)]
             times = "twice" if len(spare) == 1 else f"{len(spare) + 1:,} times"
-            told = (
-                f"{' and '.join(readers)} {'is' if len(readers) == 1 else 'are'} told this {times}"
-            )
+            are = "is" if len(readers) == 1 else "are"
+            told = f"{' and '.join(readers)} {are} told this {times}"
             changes = tuple(change for rule in spare for change in removal(rule, rules, kept))
-            yield Finding(
-                "duplicate", (kept, *spare), told, (Option(f"keep only {kept.place}", changes),)
-            )
+            option = Option(f"keep only {kept.place}", changes)
+            yield Finding("duplicate", (kept, *spare), told, (option,))
 
 
 def _worth(rule: Rule, rules: Rules) -> tuple[int, ...]:

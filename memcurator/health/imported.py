@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from rapidfuzz import fuzz, process, utils
@@ -20,10 +19,8 @@ from memcurator.model.rule import Rule
 from memcurator.rulefiles import cues, phrasing
 from memcurator.rulefiles.lines import RuleLine
 from memcurator.rulefiles.project import RuleFiles
-from memcurator.rulefiles.reading import parse
 from memcurator.rulefiles.tree import RuleFile
 from memcurator.text import letters, shorten, wording
-from memcurator.text_file import TextFile
 
 SAME_RULE = 60  # of 100: how much of a line an edit leaves as it was
 COMMITS_READ = 20  # of a file, on this branch and again on the others
@@ -50,8 +47,7 @@ def line_now(entry: Entry, root: Path) -> tuple[Path, int]:
 class _Ties:
     def __init__(self, memory: Memory, files: RuleFiles) -> None:
         self._memory, self._files = memory, files
-        self._versions: dict[tuple[str, ...], list[RuleFile]] = {}
-        self._absent: dict[str, bool] = {}
+        self._versions, self._never_here = cache(self._committed), cache(self._was_never_here)
         self._offered: set[RuleLine] = set()  # lines that another entry's finding has taken
 
     def finding(self, entry: Entry, place: FileLine) -> Finding | None:
@@ -65,7 +61,8 @@ class _Ties:
             return self._following(entry, line, reason) if _is_reversed(entry, line) else None
         if _is_exported(entry, found[0]) or self._has_another_line(entry):
             return None
-        if self._is_only_absent(found[0], place.file) or self._is_yet_to_come(source, place.file):
+        is_only_absent = found[0].content.data is None and self._never_here(place.file)
+        if is_only_absent or self._is_yet_to_come(source, place.file):
             return None
         for file in files.readable(files.paths):
             if moved := files.line_of(source, file):
@@ -102,34 +99,24 @@ class _Ties:
         is_merged = any(each.merged_into == entry.id for each in self._memory.entries.values())
         return any(is_merged or wording(line.text) == wording(entry.text) for line in lines)
 
-    def _is_only_absent(self, file: RuleFile, name: str) -> bool:
+    def _was_never_here(self, name: str) -> bool:
         """As against deleted. A sparse checkout leaves out files that git still lists."""
-        if file.content.data is None and name not in self._absent:
-            has_siblings = "/" in name and any(
-                Path(self._files.citation(it)).parent == Path(name).parent
-                for it in self._files.paths
-            )
-            was_there = has_siblings or self._git("log", "-1", "--format=%h", "--", name)
-            is_sparse = self._git("ls-files", "-t", "--", name).startswith("S")
-            self._absent[name] = is_sparse or not was_there
-        return self._absent.get(name, False)
+        folders = (Path(self._files.citation(it)).parent for it in self._files.paths)
+        has_siblings = "/" in name and Path(name).parent in folders
+        was_here = has_siblings or self._git("log", "-1", "--format=%h", "--", name)
+        return not was_here or self._git("ls-files", "-t", "--", name).startswith("S")
 
     def _is_yet_to_come(self, source: Source, name: str) -> bool:
         """All branches share one memory, and this one may never have had the line."""
 
         def has_it(*commits: str) -> bool:
-            return any(self._files.line_of(source, it) for it in self._history(name, *commits))
+            return any(self._files.line_of(source, it) for it in self._versions(name, *commits))
 
         return has_it("--all", "^HEAD") and not has_it("HEAD")
 
-    def _history(self, name: str, *commits: str) -> list[RuleFile]:
-        if (key := (name, *commits)) not in self._versions:
-            found = self._git("rev-list", f"-{COMMITS_READ}", *commits, "--", name).split()
-            self._versions[key] = []
-            for data in git.contents(self._files.root, [f"{it}:./{name}" for it in found]):
-                with suppress(MemcuratorError):
-                    self._versions[key].append(parse(TextFile(Path(name), data), name))
-        return self._versions[key]
+    def _committed(self, name: str, *commits: str) -> list[RuleFile]:
+        found = self._git("rev-list", f"-{COMMITS_READ}", *commits, "--", name).split()
+        return self._files.committed([(commit, name) for commit in found])
 
     def _git(self, *arguments: str) -> str:
         printed = git.output(self._files.root, "--literal-pathspecs", *arguments)
@@ -138,9 +125,8 @@ class _Ties:
     def _following(self, entry: Entry, line: RuleLine, reason: str) -> Finding:
         self._offered.add(line)
         fix = Edit(entry.id, line.text, sources=(line.source,), rev=entry.rev)
-        return Finding(
-            "source-changed", (Rule.of(entry),), reason, (Option("make the same change", (fix,)),)
-        )
+        option = Option("make the same change", (fix,))
+        return Finding("source-changed", (Rule.of(entry),), reason, (option,))
 
 
 def _latest(entry: Entry) -> Source:

@@ -1,9 +1,8 @@
 """Topics too long to read at once, and a split along the words that their entries share."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from itertools import count
 
 from memcurator.language.index import index
 from memcurator.language.words import STOP_WORDS
@@ -12,12 +11,12 @@ from memcurator.model.health import Finding
 from memcurator.model.memory import Entry
 from memcurator.model.proposal import Option
 from memcurator.model.rule import Rule
-from memcurator.model.topics import DEFAULT_SUBJECT, MAX_TOPIC_LENGTH, slug
+from memcurator.model.topics import DEFAULT_SUBJECT, MAX_TOPIC_LENGTH
+from memcurator.text import shorten
 
 MAX_LINES = 100
 _COMFORTABLE = 70  # what a split leaves in a topic, so that it has room to grow
 _SMALLEST_GROUP = 5
-_NAMED_PARTS = 4
 
 _WORD = re.compile(r"\b[a-z]{3,24}\b")
 _EMPTY_WORDS = STOP_WORDS.union(
@@ -35,25 +34,19 @@ def find(topics: dict[str, list[Entry]]) -> Iterator[Finding]:
         if len(entries) <= MAX_LINES:
             continue
         into = {_new_topic(topic, word, taken): ids for word, ids in _groups(topic, entries)}
-        parts = [f"{len(ids)} to {name}" for name, ids in into.items()]
-        if len(parts) > _NAMED_PARTS + 1:
-            parts[_NAMED_PARTS:] = [f"others to {len(parts) - _NAMED_PARTS} more topics"]
+        parts = shorten(", ".join(f"{len(ids)} to {name}" for name, ids in into.items()), 200)
         yield Finding(
             "oversize",
             tuple(map(Rule.of, entries)),
             f"{topic} has {len(entries):,} lines, and a topic reads well up to {MAX_LINES}",
-            (Option(f"move {', '.join(parts)}", (Split(topic, into),)),),
+            (Option(f"move {parts}", (Split(topic, into),)),),
         )
 
 
 def _groups(topic: str, entries: Sequence[Entry]) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The entries to move, by the commonest telling word; what shares none moves in parts."""
-    named = {word.removesuffix("s") for word in _WORD.findall(topic)}
-    ignored = _EMPTY_WORDS | named | {f"{word}s" for word in named}
-    words = {entry.id: set(_WORD.findall(entry.text.lower())) - ignored for entry in entries}
-    uses = Counter(chain.from_iterable(words.values()))
-    holders = index((id, {_commoner_form(it, uses) for it in held}) for id, held in words.items())
-
+    ignored = _EMPTY_WORDS.union(_WORD.findall(topic))
+    holders = index((it.id, set(_WORD.findall(it.text.lower())) - ignored) for it in entries)
     staying = dict.fromkeys(entry.id for entry in entries)
     for word in sorted(holders, key=lambda word: (-len(holders[word]), word)):
         if len(staying) <= _COMFORTABLE:
@@ -69,16 +62,11 @@ def _groups(topic: str, entries: Sequence[Entry]) -> Iterator[tuple[str, tuple[s
             yield str(number), rest[start : start + _COMFORTABLE]
 
 
-def _commoner_form(word: str, uses: Counter[str]) -> str:
-    singular = word.removesuffix("s")
-    return max(singular, f"{singular}s", key=uses.__getitem__)
-
-
 def _new_topic(topic: str, word: str, taken: set[str]) -> str:
     folder, _, subject = topic.rpartition("/")
     stem = f"{folder}/" if subject == DEFAULT_SUBJECT and word.isalpha() else f"{topic}-"
     room = MAX_TOPIC_LENGTH - len("-999")
-    name = wanted = (stem + slug(word))[:room].rstrip("-/")
+    name = wanted = (stem + word)[:room].rstrip("-/")
     numbers = count(2)
     while name in taken:
         name = f"{wanted}-{next(numbers)}"

@@ -1,7 +1,10 @@
 """Findings in the queue. Rejecting one dismisses it; a team does that in a file that it commits."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
 from memcurator.files import read_text
@@ -10,6 +13,7 @@ from memcurator.model.changes import AppendLine, Confirm
 from memcurator.model.draft import Evidence
 from memcurator.model.health import TITLES, Finding
 from memcurator.model.proposal import Option, Proposal
+from memcurator.model.rule import Rule
 
 ORIGIN = "Findings"
 DISMISSED = ".memcurator-dismissed"
@@ -29,30 +33,32 @@ def all_of(outdated: list[Proposal], findings: list[Finding], rules: Rules) -> l
 
 
 def of(finding: Finding, rules: Rules) -> Proposal:
-    entries, safe = [rule.entry for rule in finding.rules if rule.entry], rules.memory.safe_text
-    mending = (each for each in finding.options if each.changes)
-    options = [Option(each.label[0].upper() + each.label[1:], each.changes) for each in mending]
+    options = [each for each in finding.options if each.changes]
     must_choose = bool(finding.advice) or not options
     advice = "" if options else f"; {finding.remedy}"
     if is_shared(finding, rules):
-        options.append(Option("Dismiss it for the team", (dismissal(finding),)))
-    shown = () if finding.kind == "oversize" else finding.rules
-    return Proposal(
-        id=finding.id,
-        origin=ORIGIN,
-        text=safe(shown[0].text) if shown else entries[0].topic,
-        options=tuple(options),
+        options.append(Option("dismiss it for the team", (dismissal(finding),)))
+    proposal = replace(
+        showing(finding.rules, finding.id, options, rules),
         group=TITLES[finding.kind].capitalize(),
         reason=f"{finding.reason}{advice}.",
-        evidence=tuple(Evidence(it.line, safe(it.text), ref=it.place) for it in shown[1:]),
-        places=tuple(rule.place for rule in shown),
-        revisions={entry.id: entry.rev for entry in entries},
         # Agents are given a stale entry as doubtful until it is confirmed.
-        rejecting=tuple(Confirm(entry.id) for entry in entries if finding.kind == "stale"),
+        rejecting=tuple(map(Confirm, finding.ids)) if finding.kind == "stale" else (),
         must_choose=must_choose,
         finding=finding.kind,
         worth=0.3 if finding.kind in ("duplicate", "oversize") else 0.45,
     )
+    if finding.kind == "oversize" and (entry := finding.rules[0].entry):
+        return replace(proposal, text=entry.topic, evidence=(), places=())
+    return proposal
+
+
+def showing(some: Sequence[Rule], id: str, options: Iterable[Option], rules: Rules) -> Proposal:
+    """The first rule is its text, and the others are its evidence."""
+    safe = rules.memory.safe_text
+    choices = tuple(Option(it.label[0].upper() + it.label[1:], it.changes) for it in options)
+    others = tuple(Evidence(it.line, safe(it.text), ref=it.place) for it in some[1:])
+    return Proposal(id, ORIGIN, safe(some[0].text), choices, evidence=others).about(*some)
 
 
 def dismissed(root: Path) -> set[str]:

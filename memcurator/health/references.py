@@ -1,11 +1,10 @@
 """`mem:` references that lead to no topic, and where each probably meant to lead."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from collections.abc import Iterator
+from functools import cache, partial
 
-from rapidfuzz import fuzz, process
+from rapidfuzz import fuzz
 
-from memcurator.language.index import index
 from memcurator.model.changes import Edit
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry, Memory
@@ -16,14 +15,27 @@ from memcurator.model.topics import OVERVIEW, REFERENCE, is_global, references
 _LIKENESS = 80
 
 
-def find(entries: Iterable[Entry], memory: Memory) -> Iterator[Finding]:
-    topics = _Topics(memory)
-    likely_target = cache(topics.likely_target)
-    for entry in entries:
+def find(memory: Memory) -> Iterator[Finding]:
+    topics = dict.fromkeys([*memory.topics, OVERVIEW])
+    target = cache(partial(_likely_target, list(topics)))
+    for entry in memory.live:
         # A global entry may refer to a topic that only some projects have.
         judged = (n for n in references(entry.text) if is_global(n) or not is_global(entry.topic))
-        if broken := {name: likely_target(name) for name in judged if not topics.has(name)}:
-            yield _finding(entry, broken)
+        if broken := [n for n in judged if n not in topics and memory.aliases.get(n) not in topics]:
+            yield _finding(entry, {name: target(name) for name in broken})
+
+
+def _likely_target(topics: list[str], name: str) -> str:
+    """The same subject in any folder, or a near spelling of it; else a topic below that one."""
+    name = name.lower()
+
+    def likeness(topic: str) -> tuple[float, float]:
+        # Whole paths would be alike by their folder alone.
+        return fuzz.ratio(name.split("/")[-1], topic.split("/")[-1]), fuzz.ratio(name, topic)
+
+    if likeness(nearest := max(topics, key=likeness))[0] >= _LIKENESS:
+        return nearest
+    return next((topic for topic in topics if topic.startswith((f"{name}/", f"{name}-"))), "")
 
 
 def _finding(entry: Entry, broken: dict[str, str]) -> Finding:
@@ -31,54 +43,9 @@ def _finding(entry: Entry, broken: dict[str, str]) -> Finding:
         f"mem:{name} names no topic" + (f" (probably mem:{target})" if target else "")
         for name, target in broken.items()
     )
-
-    def mended(name: str) -> str:
-        return name if name in broken and not broken[name] else f"mem:{broken.get(name, name)}"
-
-    targets = ", ".join(f"mem:{target}" for target in broken.values() if target)
+    mended = {name: f"mem:{target}" if target else name for name, target in broken.items()}
+    text = REFERENCE.sub(lambda found: mended.get(found[1], found[0]), entry.text)
+    targets = ", ".join(mended[name] for name in broken if broken[name])
     remedy = f"refer to {targets}" if targets else "keep the name as plain text"
-    text = REFERENCE.sub(lambda found: mended(found[1]), entry.text)
     option = Option(remedy, (Edit(entry.id, text, rev=entry.rev),))
     return Finding("broken-ref", (Rule.of(entry),), reason, (option,))
-
-
-class _Topics:
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
-        self._names = dict.fromkeys([*memory.topics, OVERVIEW])
-
-    def has(self, name: str) -> bool:
-        visited = set()
-        while name not in self._names and name in self._memory.aliases and name not in visited:
-            visited.add(name)
-            name = self._memory.aliases[name]
-        return name in self._names
-
-    def likely_target(self, name: str) -> str:
-        """Where its entries went, else the same subject elsewhere, else a near spelling."""
-        if name in self._successors:
-            return self._successors[name]
-        name = name.lower()
-        if namesakes := self._by_subject.get(_subject(name)):
-            return max(namesakes, key=lambda topic: fuzz.ratio(name, topic))
-        # Whole paths would be alike by their folder alone.
-        near = process.extractOne(
-            _subject(name), list(self._by_subject), scorer=fuzz.ratio, score_cutoff=_LIKENESS
-        )
-        if near:
-            return max(self._by_subject[near[0]], key=lambda topic: fuzz.ratio(name, topic))
-        return next((t for t in self._names if t.startswith((f"{name}/", f"{name}-"))), "")
-
-    @cached_property
-    def _successors(self) -> dict[str, str]:
-        entries = self._memory.entries
-        merged = ((entry, entries.get(entry.merged_into)) for entry in entries.values())
-        return {entry.topic: heir.topic for entry, heir in merged if heir and not heir.pruned}
-
-    @cached_property
-    def _by_subject(self) -> dict[str, list[str]]:
-        return index((name, [_subject(name)]) for name in self._names)
-
-
-def _subject(topic: str) -> str:
-    return topic.rpartition("/")[2]

@@ -9,6 +9,7 @@ from memcurator.model.memory import Entry
 from memcurator.model.proposal import Option
 from memcurator.model.rule import Rule
 from memcurator.rulefiles import edits
+from memcurator.text import shorten
 
 
 def removal(rule: Rule, rules: Rules, kept: Rule | None = None) -> tuple[Change, ...]:
@@ -29,6 +30,15 @@ def rewording(rule: Rule, text: str, rules: Rules) -> tuple[Change, ...]:
     with suppress(MemcuratorError):
         return tuple(edits.restating(rules.lines[rule], text))
     return ()
+
+
+def keeping_one(older: Rule, newer: Rule, rules: Rules) -> tuple[Option, ...]:
+    """The newer first. One project's rule may be an exception to what holds for all."""
+    return tuple(
+        Option(f'keep only "{shorten(kept.text, 48)}"', changes)
+        for kept, other in ((newer, older), (older, newer))
+        if (kept.is_global or not other.is_global) and (changes := removal(other, rules))
+    )
 
 
 def pruning(entry: Entry, label: str = "prune it") -> tuple[tuple[Option, ...], str]:

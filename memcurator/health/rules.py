@@ -1,6 +1,6 @@
 """A project's entries and rule-file lines side by side, and when each was written."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from functools import cache, cached_property
@@ -11,23 +11,27 @@ from memcurator.health.codebase.citations import citations
 from memcurator.health.codebase.history import History, Moment
 from memcurator.model.ids import completed
 from memcurator.model.memory import Entry, Memory
+from memcurator.model.progress import Progress
 from memcurator.model.rule import Rule
-from memcurator.model.topics import is_global
 from memcurator.rulefiles.lines import RuleLine, lines_of
 from memcurator.rulefiles.personal import Personal
 from memcurator.rulefiles.tree import RuleFile
+from memcurator.store import Store
+
+Warn = Callable[[str], None]
 
 
 class Rules:
     """The lines are those of the files that reach an agent."""
 
     def __init__(
-        self, memory: Memory, survey: Survey, history: History, personal: Personal
+        self, store: Store, memory: Memory, survey: Survey, progress: Progress | None, warn: Warn
     ) -> None:
-        self.memory, self.survey, self.history = memory, survey, history
-        self.personal = personal
+        self.memory, self.survey, self.progress, self.warn = memory, survey, progress, warn
+        self.history = History(survey.root, store.home.cache, progress)
+        self.personal = Personal(survey.root, store.folder)
         self.entries = list(map(Rule.of, memory.live))
-        self._blame = cache(history.blame)
+        self._blame = cache(self.history.blame)
 
     @cached_property
     def lines(self) -> dict[Rule, RuleLine]:
@@ -69,7 +73,7 @@ class Rules:
 
     def entries_about_code(self) -> Iterator[Rule]:
         """One project's code says nothing about a rule for all projects."""
-        return (rule for rule in self.entries if rule.entry and not is_global(rule.entry.topic))
+        return (rule for rule in self.entries if not rule.is_global)
 
     def lines_about_code(self) -> Iterator[Rule]:
         for rule, line in self.lines.items():

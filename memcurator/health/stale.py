@@ -1,6 +1,6 @@
 """Rules that cite a file, symbol or script which the project has lost since they were written."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import get_args
 
@@ -29,9 +29,7 @@ from memcurator.text import fingerprint
 Gone = Mapping[Citation, Loss]
 
 
-def find(
-    some: Iterable[Rule], rules: Rules, notes: CheckNotes, warn: Callable[[str], None]
-) -> Iterator[Finding]:
+def find(some: Iterable[Rule], rules: Rules, notes: CheckNotes) -> Iterator[Finding]:
     """`notes` is brought up to date in place."""
     history, survey = rules.history, rules.survey
     cited = [(rule, *each) for rule in some for each in _parts(rule, rules) if each[1]]
@@ -44,7 +42,7 @@ def find(
         for kind in get_args(Kind)
     }
     if history.troubles:
-        warn(f"Some rules about deleted code may have been missed: {history.troubles[0]}.")
+        rules.warn(f"Some rules about deleted code may have been missed: {history.troubles[0]}.")
 
     noticed, notes.noticed = notes.noticed, {}
     for rule, part, found in cited:

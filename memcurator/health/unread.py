@@ -54,16 +54,17 @@ def _unseen(survey: Survey, agent: Agent, hidden: LoadedFile) -> Iterator[Findin
     own = (line for line in survey.files.rules_in(file) if line.own[:1] != "@")
     worded = ((line.rule, set(terms(line.own))) for line in own)
     if missed := [rule for rule, words in worded if len(words & told) < _TOLD * len(words)]:
-        reason = (
-            f"{agent.label} never sees {count(len(missed), 'rule')} of {file.name}: {hidden.note}"
-        )
-        if agent.name != "claude-code":
+        rules = count(len(missed), "rule")
+        reason = f"{agent.label} never sees {rules} of {file.name}: {hidden.note}"
+        if agent.name == "claude-code":
+            importer = survey.name_of(hidden.path.with_name("CLAUDE.md"))
+            fix = Option(
+                f"import it in {importer}", (AppendLine(importer, f"@{hidden.path.name}"),)
+            )
+            yield Finding("unseen", (missed[0],), reason, (fix,))
+        else:
             advice = "rename the file" if ".mdc" in hidden.note else "keep shared rules in one file"
             yield Finding("unseen", (missed[0],), reason, advice=advice)
-            return
-        importer = survey.name_of(hidden.path.with_name("CLAUDE.md"))
-        fix = AppendLine(importer, f"@{hidden.path.name}")
-        yield Finding("unseen", (missed[0],), reason, (Option(f"import it in {importer}", (fix,)),))
 
 
 def _is_meant(agent: Agent, hidden: LoadedFile, text: str) -> bool:
@@ -80,11 +81,8 @@ def broken_imports(rules: Rules) -> Iterator[Finding]:
         names = () if is_redacted(prose) else filter(None, _IMPORT.findall(prose))
         if broken := [f"@{it}" for it in names if _is_missing(it, line.file, rules.survey.root)]:
             options = (Option("delete the line", removal(rule, rules)),)
-            advice = (
-                ""
-                if prose.lstrip("-* ").split() == broken
-                else "correct the path, or delete the line"
-            )
+            says_more = prose.lstrip("-* ").split() != broken
+            advice = "correct the path, or delete the line" if says_more else ""
             reason = f"there is no file for {', '.join(broken)}"
             yield Finding("broken-ref", (rule,), reason, options, advice)
 
@@ -98,6 +96,5 @@ def _is_missing(name: str, importer: RuleFile, root: Path) -> bool:
     if not importer.is_in_project:
         return True
     is_sparse = git.output(root, "ls-files", "-t", "--", str(path)).startswith(b"S")
-    return root in path.parents and not (
-        is_sparse or git.output(root, "check-ignore", "--", str(path))
-    )
+    is_ignored = git.output(root, "check-ignore", "--", str(path))
+    return root in path.parents and not (is_sparse or is_ignored)

@@ -1,12 +1,15 @@
-"""The parts of a request for JSON."""
+"""The parts of a request for JSON, and of its answer."""
 
 import json
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from memcurator.llm.protocol import Request
 from memcurator.model.draft import REQUEST_TAG
 
 Schema = dict[str, Any]
+Shape = TypeVar("Shape")
 
 TEXT: Schema = {"type": "string"}
 _ALWAYS = """\
@@ -35,3 +38,12 @@ def data_request(task: str, data: object, schema: Schema) -> Request:
     return Request(
         f"{opening}\n{task}\n{_ALWAYS}\n{closing}", f"{opening}\n{content}\n{closing}", schema
     )
+
+
+def understood(row: Any, shape: type[Shape]) -> Shape | None:
+    """One row of an answer, if it has this shape. A field that was left empty gets its default."""
+    try:
+        given = {name: value for name, value in row.items() if value}
+        return msgspec.convert(given, shape, strict=False)
+    except (msgspec.ValidationError, AttributeError):
+        return None

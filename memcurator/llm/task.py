@@ -1,5 +1,6 @@
 """What a feature writes to have a model do something. `Job` runs it."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -52,6 +53,18 @@ class Unit(ABC, Generic[Result]):
 
     def failed(self, cause: str) -> None:
         """Told why `run` failed, or of its `problem`."""
+
+
+class OneQuestion(Unit[Result]):
+    """A unit that needs one answer, which `keep` checks and saves."""
+
+    def __init__(
+        self, name: str, size: int, question: Question[Answer], keep: Callable[[Answer], Result]
+    ) -> None:
+        self.name, self.size, self.questions, self._keep = name, size, [question], keep
+
+    async def run(self, ask: Ask) -> Result:
+        return await asyncio.to_thread(self._keep, await ask(self.questions[0]))
 
 
 class Task(ABC, Generic[Result]):

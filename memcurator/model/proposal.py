@@ -3,9 +3,11 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memcurator.model.changes import Change
 from memcurator.model.draft import Evidence
+from memcurator.model.rule import Rule
 
 Choice = Literal["undecided", "approved", "cited", "merged", "rejected"]
 
@@ -49,6 +51,11 @@ class Proposal(Struct, frozen=True, omit_defaults=True):
     choice: Choice = "undecided"
     chosen: tuple[Change, ...] = ()  # what writing it does
     edited: bool = False
+
+    def about(self, *rules: Rule) -> "Proposal":
+        """The same, tied to these rules as they are now."""
+        revisions = {rule.place: rule.entry.rev for rule in rules if rule.entry}
+        return replace(self, places=tuple(rule.place for rule in rules), revisions=revisions)
 
     @property
     def undecided(self) -> bool:

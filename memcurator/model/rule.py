@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from memcurator.model.memory import Entry
+from memcurator.model.topics import is_global
 from memcurator.model.triggers import Trigger
 from memcurator.text import fingerprint, wording
 
@@ -30,3 +31,7 @@ class Rule(Struct, frozen=True):
     @property
     def when(self) -> tuple[Trigger, ...]:
         return self.entry.when if self.entry else ()
+
+    @property
+    def is_global(self) -> bool:
+        return bool(self.entry and is_global(self.entry.topic))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from memcurator import git
 from memcurator.errors import MemcuratorError
 from memcurator.files import real
 from memcurator.known_agents import AGENTS, agent_folder
@@ -69,6 +70,14 @@ class RuleFiles:
             with suppress(MemcuratorError):
                 found.append(self.file(path))
         return list(dict.fromkeys(found))
+
+    def committed(self, versions: list[tuple[str, str]]) -> list[RuleFile]:
+        """As git has them. Each version is a commit and a file's name."""
+        found, objects = [], [f"{commit}:./{name}" for commit, name in versions]
+        for (_, name), data in zip(versions, git.contents(self.root, objects), strict=False):
+            with suppress(MemcuratorError):
+                found.append(parse(TextFile(self.root / name, data), name))
+        return found
 
     def lines_in(self, file: RuleFile) -> list[RuleLine]:
         """With those that are taken for no rule."""

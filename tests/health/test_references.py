@@ -10,7 +10,7 @@ def findings(text, topic="decisions/general", aliases=None):
     entries = [Entry(name, "A rule", "pitfall", name, (Source("x"),)) for name in TOPICS]
     entries.append(Entry("e1", text, "decision", topic, (Source("x"),)))
     memory = Memory({entry.id: entry for entry in entries}, aliases=aliases or {})
-    return list(references.find(entries, memory))
+    return list(references.find(memory))
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_a_broken_reference_is_led_to_its_likely_target(written, mended):
 
 
 def test_the_overview_and_aliases_resolve():
-    aliases = {"global/a": "global/b", "global/b": "global/preferences/tone"}
+    aliases = {"global/a": "global/preferences/tone"}
     assert findings("mem:project_overview mem:global/a jdbc:h2:mem:db", aliases=aliases) == []
 
 

@@ -31,16 +31,15 @@ def groups(entries: Sequence[Rule], max_bytes: int) -> list[list[Rule]]:
     return found
 
 
-def with_lines(found: list[list[Rule]], lines: list[Rule], room: int) -> Iterator[list[Rule]]:
-    """Each group, followed by as many of the rule files' lines as fit, the likest taken first."""
+def likest_lines(group: list[Rule], lines: list[Rule], room: int) -> list[Rule]:
+    """As many of the rule files' lines as fit, in their own order."""
     neighbours = Neighbours([line.gist or line.text for line in lines])
-    for group in found:
-        likeness = dict.fromkeys(range(len(lines)), 0.0)
-        for at, score in (pair for rule in group for pair in neighbours.nearest(rule.text).items()):
-            likeness[at] = max(likeness[at], score)
-        ranked = sorted(likeness, key=lambda at: -likeness[at])
-        fitting = bisect_right(list(accumulate(_size([lines[at]]) for at in ranked)), room)
-        yield group + [lines[at] for at in sorted(ranked[:fitting])]
+    likeness = dict.fromkeys(range(len(lines)), 0.0)
+    for at, score in (pair for rule in group for pair in neighbours.nearest(rule.text).items()):
+        likeness[at] = max(likeness[at], score)
+    ranked = sorted(likeness, key=lambda at: -likeness[at])
+    fitting = bisect_right(list(accumulate(_size([lines[at]]) for at in ranked)), room)
+    return [lines[at] for at in sorted(ranked[:fitting])]
 
 
 def _size(entries: Sequence[Rule]) -> int:

@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, get_args
 
-import msgspec
 from msgspec import Struct
 
-from memcurator.llm.json_request import TEXT, data_request, list_of, record
+from memcurator.llm.json_request import TEXT, data_request, list_of, record, understood
 from memcurator.llm.protocol import Request
-from memcurator.llm.task import Question
 from memcurator.model.memory import Memory
 from memcurator.model.rule import Rule
 
@@ -71,9 +69,6 @@ class Suggestion(Struct, frozen=True):
     reason: str = ""
 
 
-Asked = Question[list[Suggestion | None]]
-
-
 def request_for(shown: Sequence[Rule], known: Sequence[Rule], memory: Memory, room: int) -> Request:
     """`known` are all the entries that may be sent, of which only the topics are."""
     topics = Counter(rule.entry.topic for rule in known if rule.entry)
@@ -89,16 +84,7 @@ def request_for(shown: Sequence[Rule], known: Sequence[Rule], memory: Memory, ro
     return data_request(_TASK, {"topics": most_used, "entries": entries, "lines": lines}, _SCHEMA)
 
 
-def suggestions(fields: dict[str, Any]) -> list[Suggestion | None] | None:
+def read(fields: dict[str, Any]) -> list[Suggestion | None] | None:
     """None for a reply that holds no answer, and for each proposal that cannot be understood."""
     listed = fields.get("proposals")
-    return list(map(_suggestion, listed)) if isinstance(listed, list) else None
-
-
-def _suggestion(fields: object) -> Suggestion | None:
-    if not isinstance(fields, dict):
-        return None
-    try:
-        return msgspec.convert({name: each for name, each in fields.items() if each}, Suggestion)
-    except msgspec.ValidationError:
-        return None
+    return [understood(row, Suggestion) for row in listed] if isinstance(listed, list) else None

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.health.remedies import removal
+from memcurator.health.proposals import showing
+from memcurator.health.remedies import keeping_one
 from memcurator.health.rules import Rules
 from memcurator.health.tidy.prompt import Kind, Suggestion
 from memcurator.model.changes import Change, Edit, Merge, Prune, Rename
-from memcurator.model.draft import Evidence
 from memcurator.model.health import finding_id
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.proposal import Caution, Option, Proposal
@@ -69,14 +69,10 @@ def _conflict(suggestion: Suggestion, pair: list[Rule], rules: Rules) -> Proposa
     """It has the id of the finding about the same pair, so keeping both dismisses that too."""
     if len(pair) != 2 or not any(rule.entry for rule in pair):
         return None
-    options = [
-        Option(f'Keep only "{shorten(kept.text, 48)}"', changes)
-        for other, kept in (pair, pair[::-1])
-        # One project's rule may be an exception to what holds for all.
-        if not (_is_global(other) and not _is_global(kept)) and (changes := removal(other, rules))
-    ]
-    proposal, outdated = _proposal(suggestion, pair, options, rules.memory), pair[0].entry
-    is_obvious = outdated and not outdated.protected and _is_global(pair[0]) <= _is_global(pair[1])
+    outdated, other = pair
+    proposal = _proposal(suggestion, pair, keeping_one(outdated, other, rules), rules)
+    may_go = other.is_global or not outdated.is_global
+    is_obvious = outdated.entry and not outdated.entry.protected and may_go
     return replace(proposal, must_choose=not is_obvious, cautions=(_A_GUESS,), worth=0.45)
 
 
@@ -105,29 +101,20 @@ def _step(suggestion: Suggestion, named: list[Rule], rules: Rules) -> Proposal |
     if hides_words or not _changes_something(changes, memory):
         return None
     about = [*map(Rule.of, entries), *lines]
-    return _proposal(suggestion, about, [Option(label, tuple(changes))], memory)
+    return _proposal(suggestion, about, [Option(label, tuple(changes))], rules)
 
 
 def _proposal(
-    suggestion: Suggestion, about: list[Rule], options: list[Option], memory: Memory
+    suggestion: Suggestion, about: list[Rule], options: Sequence[Option], rules: Rules
 ) -> Proposal:
-    kind, safe = suggestion.kind, memory.safe_text
-    return Proposal(
-        id=finding_id("duplicate" if kind == "merge" else kind, about),
+    kind = suggestion.kind
+    return replace(
+        showing(about, finding_id("duplicate" if kind == "merge" else kind, about), options, rules),
         origin=ORIGIN,
-        text=safe(about[0].text),
-        options=tuple(options),
         group=GROUPS[kind],
         reason=shorten(one_line(suggestion.reason), _REASON_LENGTH) or "The model gave no reason.",
-        evidence=tuple(Evidence(it.line, safe(it.text), ref=it.place) for it in about[1:]),
-        places=tuple(rule.place for rule in about),
-        revisions={rule.place: rule.entry.rev for rule in about if rule.entry},
         worth=0.4 if kind == "merge" else 0.3,
     )
-
-
-def _is_global(rule: Rule) -> bool:
-    return bool(rule.entry and is_global(rule.entry.topic))
 
 
 def _merge(entries: list[Entry], text: str) -> list[Change]:

@@ -1,14 +1,13 @@
 """Tidying, as a task of the model job: one group of related entries in each request."""
 
-import asyncio
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from memcurator.health.rules import Rules
 from memcurator.health.tidy import prompt
-from memcurator.health.tidy.groups import groups, with_lines
+from memcurator.health.tidy.groups import groups, likest_lines
 from memcurator.health.tidy.proposals import ORIGIN, proposals
-from memcurator.llm.task import Ask, Question, Task, Unit
+from memcurator.llm.task import OneQuestion, Question, Task
 from memcurator.model.progress import Progress
 from memcurator.model.proposal import Proposal
 from memcurator.model.rule import Rule
@@ -28,33 +27,22 @@ class Tidying(Task[list[Proposal]]):
     def rules(self) -> Rules:
         return self._read_rules()
 
-    def units(self, room: int, progress: Progress) -> Iterator["_Group"]:
+    def units(self, room: int, progress: Progress) -> Iterator[OneQuestion[list[Proposal]]]:
         rules = self.rules
         shared = rules.personal.without(rules.survey.files.rules(rules.memory))
         entries = [rule for rule in shared if rule.entry]
         lines = [rule for rule in shared if rule in rules.lines]
-        for group in with_lines(
-            groups(entries, room * 2 // 3 if lines else room), lines, room // 3
-        ):
-            request = prompt.request_for(group, entries, rules.memory, room)
-            yield _Group(self, group, Question(request, prompt.suggestions))
+        for group in groups(entries, room * 2 // 3 if lines else room):
+            shown = group + likest_lines(group, lines, room // 3)
+            question = Question(prompt.request_for(shown, entries, rules.memory, room), prompt.read)
+            name = f"{count(len(group), 'entry')} from {group[0].place} on"
+            yield OneQuestion(name, len(group), question, partial(self._keep, shown))
 
-
-class _Group(Unit[list[Proposal]]):
-    def __init__(self, task: Tidying, shown: list[Rule], question: prompt.Asked) -> None:
-        self._task, self._shown, self.questions = task, shown, [question]
-        self.size = sum(bool(rule.entry) for rule in shown)
-        self.name = f"{count(self.size, 'entry')} from {shown[0].place} on"
-
-    async def run(self, ask: Ask) -> list[Proposal]:
-        return await asyncio.to_thread(self._keep, await ask(self.questions[0]))
-
-    def _keep(self, suggested: list[prompt.Suggestion | None]) -> list[Proposal]:
+    def _keep(self, shown: list[Rule], suggested: list[prompt.Suggestion | None]) -> list[Proposal]:
         """In place of what an earlier run proposed for these entries, unless that is decided."""
-        task, queue = self._task, self._task.queue
-        new = list(proposals(list(filter(None, suggested)), self._shown, task.rules))
-        task.ignored += len(suggested) - len(new)
-        places = {rule.place for rule in self._shown}
+        new = list(proposals(list(filter(None, suggested)), shown, self.rules))
+        self.ignored += len(suggested) - len(new)
+        queue, places = self.queue, {rule.place for rule in shown}
         earlier = {each.id for each in queue.kept(ORIGIN) if places.issuperset(each.revisions)}
         queue.withdraw(earlier - queue.touched.keys())
         queue.keep(new)

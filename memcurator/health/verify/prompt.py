@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, Literal, NamedTuple, get_args
 
-import msgspec
 from msgspec import Struct
 
 from memcurator.health.verify.evidence import Evidence
-from memcurator.llm.json_request import TEXT, data_request, list_of, record
+from memcurator.llm.json_request import TEXT, data_request, list_of, record, understood
 from memcurator.llm.protocol import Request
 from memcurator.text import shorten
 
@@ -100,9 +98,8 @@ def claims(fields: dict[str, Any], cases: int) -> dict[int, Claim] | None:
     positions = {str(at + 1): at for at in range(cases)}
     rows, found = fields.get("verdicts"), {}
     for row in rows if isinstance(rows, list) else ():
-        with suppress(msgspec.ValidationError, AttributeError, KeyError):
-            given = {name: value for name, value in row.items() if value}
-            found[positions[str(row["id"])]] = msgspec.convert(given, Claim, strict=False)
+        if (claim := understood(row, Claim)) and str(row.get("id")) in positions:
+            found[positions[str(row["id"])]] = claim
     return found or None
 
 
