@@ -5,7 +5,7 @@ import pytest
 from memcurator import log
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-from memcurator.matching.vectors import VectorCache
+from memcurator.matching.vectors import cached_vectors
 from memcurator.model.changes import Add, Edit, Merge, Reject, Summarize
 from memcurator.model.memory import Source, Summary
 from memcurator.model.transcript import Session
@@ -62,9 +62,9 @@ def test_no_copy_is_left_and_everything_else_still_works(shop, home, monkeypatch
 
 
 def test_cached_embeddings_are_dropped(shop, home):
-    VectorCache(home, "all-MiniLM-L6-v2", 1).vectors([LEAK], lambda texts: [b"x"])
+    cached_vectors(home, "all-MiniLM-L6-v2", [LEAK], lambda texts: [b"x"])
     shop.forget(add(shop, LEAK))
-    assert VectorCache(home, "all-MiniLM-L6-v2", 1).vectors([LEAK], lambda texts: [b"y"]) == [b"y"]
+    assert cached_vectors(home, "all-MiniLM-L6-v2", [LEAK], lambda texts: [b"y"]) == [b"y"]
 
 
 def test_it_is_never_stored_again_even_from_a_backup(shop):
