@@ -26,7 +26,11 @@ SAME_RULE = 60  # of 100: how much of a line an edit leaves as it was
 COMMITS_READ = 20  # of a file, on this branch and again on the others
 
 # Fewer words than `cues.FORBIDS`, which errs the other way: this makes a finding.
-_BANS = re.compile(r"(?i)^\W*(?:never|do not|don['’]t|forbidden|prohibited|banned|not allowed)\b")
+_BANNED = "forbidden|prohibited|banned|not allowed"
+_BANS = re.compile(
+    rf"(?i)^\W*(?:never|do not|don['’]t|{_BANNED})\b(?! skip| omit| forget| ignore)"
+    rf"|(?:above|these|following) (?:is|are) (?:{_BANNED})\W*$"
+)
 
 
 def find(memory: Memory, files: RuleFiles) -> Iterator[Finding]:

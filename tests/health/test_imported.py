@@ -126,3 +126,11 @@ def test_a_line_of_a_branch_is_lost_only_where_it_has_been(shop, rules, repo, gi
     git(repo, "commit", "-q", "-m", "Squashed")
     rules.write_text(first)
     assert shop.mend("source-changed").reason == "CLAUDE.md no longer says this"
+
+
+@pytest.mark.parametrize(
+    ("closing", "findings"), [("All of the above is forbidden.", 2), ("Never skip the above.", 0)]
+)
+def test_a_ban_after_the_list_is_a_finding_only_if_it_turns_it(shop, rules, closing, findings):
+    rules.write_text(f"- {DEPLOY}\n- {TABS}\n\n{closing}\n")
+    assert len(shop.findings("source-changed")) == findings
