@@ -45,6 +45,8 @@ def read_rules(
                 raise
             found.warnings.append(f"Skipped: {error}")
             continue
+        if "\ufffd" in file.content.text:
+            found.warnings.append(f"{file.name} has bytes that are no text, and read as \ufffd.")
         linked = files.linked(file, sources)
         for line in files.lines_in(file):
             if line.left_out_as:

@@ -161,3 +161,10 @@ def test_a_bad_backup_stores_nothing(me, text, problem):
     with pytest.raises(MemcuratorError, match=problem):
         me.approve(me.write("backup.json", text))
     assert not me.memory
+
+
+def test_a_stray_byte_is_named_and_spoils_no_other_rule(me):
+    (me.root / "CLAUDE.md").write_bytes("- Größe zuerst prüfen\n".encode() + b"- Don\x92t squash\n")
+    found = me.read()
+    assert found.proposals[0].text == "Größe zuerst prüfen"
+    assert "CLAUDE.md has bytes that are no text" in found.warnings[0]

@@ -40,3 +40,16 @@ def test_a_change_in_the_files_is_never_overwritten(team, target, file):
     me.add("Eggs break", "pitfalls/food")
     [note] = auto_export(me.curator.places(), [target])
     assert "would overwrite 1 change" in note and b"Bread keeps" in me.files[file]
+
+
+def test_a_teammates_entry_stays_when_ours_becomes_global(team):
+    me, teammate = team
+    eggs = teammate.add("Eggs break", "pitfalls/food")
+    teammate.publish()
+    me.pull()
+    me.approve()
+    me.export()
+    me.do(Edit(eggs, topic="global/pitfalls/food"))
+    assert auto_export(me.curator.places(), [me.target]) == []
+    assert me.export().changed == ()
+    assert b"Eggs break" in b"".join(me.files.values())
