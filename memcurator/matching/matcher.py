@@ -1,7 +1,6 @@
 """Holding new texts against the stored entries."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from heapq import nlargest
 
 from rapidfuzz import fuzz, process
@@ -56,13 +55,10 @@ class Matcher:
 
     def _lookalikes(self, text: str) -> dict[int, float]:
         """The nearest by spelling alone, for a text that shares next to no terms with any."""
-        found = process.extract(text.lower(), self._lowered, scorer=fuzz.ratio, limit=NEAREST)
+        lowered = map(str.lower, self._texts)
+        found = process.extract(text.lower(), lowered, scorer=fuzz.ratio, limit=NEAREST)
         # Any two sentences are about half alike by this measure, so only the top end counts.
         return {at: (likeness / 100) ** 4 / 2 for _, likeness, at in found}
-
-    @cached_property
-    def _lowered(self) -> list[str]:
-        return [text.lower() for text in self._texts]
 
 
 def _blend(by_words: dict[int, float], by_meaning: Sequence[float]) -> dict[int, float]:

@@ -12,7 +12,7 @@ from memcurator.language.index import index
 from memcurator.language.words import fold, has_unspaced, split_words
 from memcurator.language.words import words as words_in
 from memcurator.matching.semantic import Embedder
-from memcurator.matching.vocabulary import FUNCTION_WORDS, SYNONYMS, normalised, stem
+from memcurator.matching.vocabulary import FUNCTION_WORDS, normalised, stem
 
 # What a word of the text earns, by how it answers a word of the query.
 _EXACT, _SAME_STEM, _BEGINNING, _PART, _MISSPELT = 1.0, 0.9, 0.8, 0.6, 0.5
@@ -21,8 +21,6 @@ _SHORTEST_MISSPELT = 4
 _LONG_WORD = 8  # from this length, a word may hold two slips
 _LEAST_MEANING = 0.3
 
-_OTHER_NAMES = {stem(group[0]): group for group in SYNONYMS}
-
 
 class Search:
     def __init__(self, texts: Sequence[str], embedder: Embedder | None = None) -> None:
@@ -30,6 +28,7 @@ class Search:
         self._embedder = embedder
         self._holders = index(enumerate(map(searchable_words, texts)))
         self._vocabulary = list(self._holders)
+        self._by_stem = index((word, [stem(word)]) for word in self._vocabulary)
         # While a query is typed, only its last word is new.
         self._credits = lru_cache(maxsize=64)(self._look_up)
 
@@ -81,19 +80,10 @@ class Search:
             if word in known and (inside or known.startswith(word))
         }
         if len(word) > 1:
-            answers |= dict.fromkeys(self._same_stem(word), _SAME_STEM)
+            answers |= dict.fromkeys(self._by_stem.get(stem(word), ()), _SAME_STEM)
         if word in self._holders:
             answers[word] = _EXACT
         return answers or dict.fromkeys(self._misspellings(word), _MISSPELT)
-
-    def _same_stem(self, word: str) -> list[str]:
-        root = stem(word)
-        openings = tuple(name[:4] for name in (root, *_OTHER_NAMES.get(root, ())))
-        return [
-            known
-            for known in self._vocabulary
-            if known.startswith(openings) and stem(known) == root
-        ]
 
     def _misspellings(self, word: str) -> list[str]:
         """Words within a slip or two of this one, or that begin so: it may be half typed."""

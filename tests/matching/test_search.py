@@ -79,3 +79,8 @@ def test_nothing_is_found_in_nothing():
 
 def test_an_embedder_adds_texts_of_like_meaning():
     assert Search(TEXTS, SureOf(TEXTS[2])).find("schema upgrade") == [2]
+
+
+@pytest.mark.parametrize(("query", "text"), [("use", "Avoid using eval"), ("name", "Naming rules")])
+def test_a_short_word_finds_the_forms_that_drop_its_last_letter(query, text):
+    assert Search([text, f"Mind the {query}"]).find(query) == [1, 0]
