@@ -36,45 +36,32 @@ class Activity:
     def clear(self, name: str) -> None:
         (self._folder / f"{name}.json").unlink(missing_ok=True)
 
-    def note_started(self, agent: str, place: str, chars: int) -> None:
-        if not chars:
-            self.save(f"started/{agent}")
-            return
-        self.save(f"received/{agent}", project=os.path.basename(place), chars=str(chars))
-
     def note_began(self, place: str, conversation: str) -> None:
-        append_line(self._folder / "began" / _short(place), _short(conversation), MAX_BEGAN_BYTES)
+        append_line(self._folder / "began" / short(place), short(conversation), MAX_BEGAN_BYTES)
 
     def latest_conversation(self, place: str) -> str:
         """It changes whenever a session begins here. Empty if no hook has run."""
-        return "".join(load_lines(self._folder / "began" / _short(place))[-1:])
-
-    def last_received(self, agent: str) -> Note:
-        return self.load(f"received/{agent}")
-
-    def last_empty_start(self, agent: str) -> Note:
-        return self.load(f"started/{agent}")
+        return "".join(load_lines(self._folder / "began" / short(place))[-1:])
 
     def note_ended(self, place: str, session: Note) -> None:
-        _write(self._ended / f"{_short(place)}-{_short(session['path'])}.json", session)
+        _write(self._ended / f"{short(place)}-{short(session['path'])}.json", session)
         evict(self._ended, MAX_ENDED)
 
     def enqueue(self, session: Note) -> None:
-        _write(self.queue / f"{_short(session['path'])}.json", session)
+        _write(self.queue / f"{short(session['path'])}.json", session)
 
     def ended(self) -> list[Note]:
-        return [
-            note for note in map(read_note, notes_in(self._ended)) if {"path", "cwd"} <= note.keys()
-        ]
+        notes = map(read_note, notes_in(self._ended))
+        return [note for note in notes if "path" in note and "cwd" in note]
 
     def note_waiting(self, place: str, lessons: int, undrafted: int = 0) -> None:
-        self.save(f"waiting/{_short(place)}", lessons=str(lessons), undrafted=str(undrafted))
+        self.save(f"waiting/{short(place)}", lessons=str(lessons), undrafted=str(undrafted))
 
     def waiting(self, place: str) -> tuple[int, int]:
         """The lessons and the sessions not drafted, as last counted, with those ended since."""
-        count = self._folder / "waiting" / f"{_short(place)}.json"
+        count = self._folder / "waiting" / f"{short(place)}.json"
         counted = os.stat(count).st_mtime_ns if count.exists() else 0
-        ended = notes_in(self._ended, f"{_short(place)}-")
+        ended = notes_in(self._ended, f"{short(place)}-")
         note = read_note(count)
         lessons, undrafted = (
             int(text) if (text := note.get(name, "")).isdecimal() else 0
@@ -100,11 +87,7 @@ class Activity:
 
 
 def dated_message(note: Note) -> str:
-    return f"{noted_at(note)}: {note['message']}" if "message" in note else ""
-
-
-def noted_at(note: Note) -> str:
-    return f"{clock.local(note['at']):%Y-%m-%d %H:%M}"
+    return f"{clock.minute(note['at'])}: {note['message']}" if "message" in note else ""
 
 
 def notes_in(folder: Path, prefix: str = "") -> list[Path]:
@@ -153,5 +136,6 @@ def _write(path: Path, note: Note) -> None:
     state.save_plain(path, {**note, "at": clock.stamp()})
 
 
-def _short(path: str) -> str:
-    return f"{crc32(path.encode(errors='replace')):08x}"
+def short(name: str) -> str:
+    """What stands for a path or an id in a file's name."""
+    return f"{crc32(name.encode(errors='replace')):08x}"

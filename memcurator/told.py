@@ -8,10 +8,9 @@ import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from zlib import crc32
 
 from memcurator import clock
-from memcurator.activity import append_line, evict, load_lines
+from memcurator.activity import append_line, evict, load_lines, short
 from memcurator.files import write_atomically
 from memcurator.git import Checkout
 from memcurator.home import Home
@@ -63,7 +62,7 @@ class SessionLog:
     """A session as its hooks see it. A subagent shares the log, and has a context of its own."""
 
     def __init__(self, home: Home, agent: str, session_id: str, project_id: str) -> None:
-        self._path = _folder(home) / f"{_short(session_id)}-{agent}.told"
+        self._path = _folder(home) / f"{short(session_id)}-{agent}.told"
         self._opening = " ".join([agent, project_id, *session_id.split()])
         self.lines = _load(self._path)
         self.subagent = ""
@@ -105,7 +104,7 @@ class SessionLog:
 
 def told_to(home: Home, session_id: str) -> list[Telling]:
     """All that a session was told, oldest first. Empty too if no hook ran in it."""
-    paths = _folder(home).glob(f"{_short(session_id)}-*.told")
+    paths = _folder(home).glob(f"{short(session_id)}-*.told")
     return [it for path in paths for it in _tellings(path) if it.session_id == session_id]
 
 
@@ -117,7 +116,7 @@ def told_of(home: Home, project_id: str, entry_id: str) -> list[Telling]:
 
 def unknown_at(checkout: Checkout) -> str:
     """Stands for the project's id in a folder that is not registered yet."""
-    return f"at-{_short(checkout.place)}"
+    return f"at-{short(checkout.place)}"
 
 
 def sessions_told(home: Home, *project_ids: str) -> Iterator[str]:
@@ -171,7 +170,3 @@ def _load(path: Path) -> list[Line]:
 
 def _folder(home: Home) -> Path:
     return home.data / "agents" / "given"
-
-
-def _short(name: str) -> str:
-    return f"{crc32(name.encode(errors='replace')):08x}"

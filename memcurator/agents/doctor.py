@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import asdict
 
 from memcurator import log
-from memcurator.activity import BACKGROUND_FAILURE, HOOK_FAULT, Activity, dated_message, noted_at
+from memcurator.activity import BACKGROUND_FAILURE, HOOK_FAULT, Activity, dated_message
 from memcurator.agents.setup.plan import found_agents, lacking_hooks
+from memcurator.clock import minute
 from memcurator.config import Settings
 from memcurator.errors import MemcuratorError
 from memcurator.home import Home
@@ -96,11 +97,11 @@ def _hooks(agent: Agent, home: Home) -> str:
 
 
 def _use(agent: Agent, activity: Activity) -> str:
-    if received := activity.last_received(agent.name):
+    if received := activity.load(f"received/{agent.name}"):
         size = f"{received.get('chars')} characters for {received.get('project')}"
-        return f"last received context {noted_at(received)} ({size})"
-    if started := activity.last_empty_start(agent.name):
-        return f"its hook ran {noted_at(started)}, with no memory to give"
+        return f"last received context {minute(received['at'])} ({size})"
+    if started := activity.load(f"started/{agent.name}"):
+        return f"its hook ran {minute(started['at'])}, with no memory to give"
     return "has never received context"
 
 

@@ -21,8 +21,11 @@ def test_status_counts_sessions_team_changes_and_findings(cli, repo):
         "undrafted": 1,
         "incoming": 1,
         "findings": 1,
+        "in_rule_files": 0,
+        "outdated": 0,
+        "due": 2,
     }
     assert cli("status").stdout == (
-        "shop: 1 change from your team; 1 session to review (2 lessons, 1 not drafted by a model); "
-        "1 finding in memory.\n"
+        "shop: 2 lessons to review, 1 session not drafted; 1 change from your team; "
+        "1 finding in memory; 2 rules due for `verify`.\n"
     )

@@ -16,30 +16,32 @@ TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 4
+FORMAT = 5
 INDEX_FILE = "context.sqlite"
 STALE_FILE = "stale.json"  # apart from the index: a global entry can be stale in one project alone
 # An entry's `keys` are its terms and citations, or if it has triggers, FIELD<tab>TEXT for some text
-# that each pattern needs. `postings` lists for each key the entries that have it.
+# that each pattern needs. `postings` lists for each key the entries that have it. `basis` is
+# the checksum of the store that it was made from.
 SCHEMA = (
-    "CREATE TABLE IF NOT EXISTS about (version TEXT, entries INTEGER, terms INTEGER)",
-    "CREATE TABLE IF NOT EXISTS checksums (all_entries BLOB)",
+    "CREATE TABLE IF NOT EXISTS about (version TEXT, entries INT, terms INT, basis INT)",
     """CREATE TABLE IF NOT EXISTS entries (
         number INTEGER PRIMARY KEY, id TEXT UNIQUE, text TEXT, digests TEXT,
-        day TEXT, triggers TEXT, terms INTEGER, keys TEXT
+        day TEXT, triggers TEXT, terms INTEGER, keys TEXT, checksum INTEGER
     )""",
     "CREATE TABLE IF NOT EXISTS postings (key TEXT PRIMARY KEY, entries INTEGER, numbers TEXT)",
 )
-_AMONG = "IN (SELECT value FROM json_each(?))"
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Indexed:
     """One entry, and the folder of its store."""
 
-    def __init__(self, folder: Path, row: tuple[int, str, str, str, str, str, int, str]) -> None:
+    def __init__(
+        self, folder: Path, row: tuple[int, str, str, str, str, str, int, str, int]
+    ) -> None:
         self.folder = folder
         self.number, self.id, self.text, self.digests, self.day = row[:5]
-        self.triggers, self.term_count, self.keys = row[5:]  # the first is JSON
+        self.triggers, self.term_count, self.keys = row[5:8]  # the first is JSON
 
 
 class EntryIndex:
@@ -53,7 +55,7 @@ class EntryIndex:
 
     def counts(self, keys: Collection[str]) -> dict[str, int]:
         """How many entries have each key. One that none has is absent."""
-        query = f"SELECT key, entries FROM postings WHERE key {_AMONG}"
+        query = f"SELECT key, entries FROM postings WHERE key {AMONG}"
         return dict(self._select(query, json.dumps(list(keys), ensure_ascii=False)))
 
     def numbers(self, key: str) -> list[int]:
@@ -61,7 +63,7 @@ class EntryIndex:
         return _numbers(self._select("SELECT numbers FROM postings WHERE key = ?", key))
 
     def entries(self, values: Collection[int | str], column: str = "number") -> list[Indexed]:
-        query = f"SELECT * FROM entries WHERE {column} {_AMONG}"
+        query = f"SELECT * FROM entries WHERE {column} {AMONG}"
         rows = self._select(query, json.dumps(list(values))) if values else []
         return [Indexed(self.folder, row) for row in rows]
 

@@ -1,5 +1,6 @@
 """Keep a store's index up to date. A write costs only the entries that it changed."""
 
+import json
 import re
 import sqlite3
 from collections import defaultdict
@@ -13,6 +14,7 @@ import msgspec
 
 from memcurator.agents.context.citations import cited_by
 from memcurator.agents.context.index import (
+    AMONG,
     FORMAT,
     INDEX_FILE,
     SCHEMA,
@@ -31,7 +33,6 @@ from memcurator.triggers.matcher import folded
 
 # Each batch is committed, so a hook that runs out of time leaves less for the next to do.
 BATCH = 5000
-_Checksums = tuple[int, dict[str, int]]
 _NOT_LITERAL = r"^!|^\./|\[.*\]|\{.*\}|[*?\\\n]"  # in a pattern for paths
 
 
@@ -67,7 +68,7 @@ def _update_file(store: Store, path: Path) -> None:
 
     try:
         attempt()
-    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+    except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise
         path.unlink(missing_ok=True)  # it is damaged, or of another format
@@ -77,99 +78,77 @@ def _update_file(store: Store, path: Path) -> None:
 def _update(database: sqlite3.Connection, store: Store, folder: Path) -> None:
     database.execute("PRAGMA synchronous = OFF")
     database.execute("PRAGMA secure_delete = ON")
-    done = False
-    while not done:
+    is_whole = False
+    while not is_whole:
         database.execute("BEGIN IMMEDIATE")
-        version = version_of(folder)  # before the store is read, so that it is never too new
         for statement in SCHEMA:
             database.execute(statement)
-        done = _update_batch(database, store, folder == store.home.global_store)
-        database.execute("UPDATE about SET version = ?", [version if done else ""])
+        version = version_of(folder)  # before the store is read, so that it is never too new
+        snapshot = (store.shared if folder == store.home.global_store else store.own).snapshot()
+        (basis,) = database.execute("SELECT max(basis) FROM about").fetchone()
+        outdated, missing = _differences(database, store, folder, snapshot.changed_since.get(basis))
+        _replace(database, outdated, missing[:BATCH])
+        is_whole = len(missing) <= BATCH
+        database.execute("DELETE FROM about")
+        database.execute(
+            "INSERT INTO about SELECT ?, count(*), total(terms), ? FROM entries",
+            (version, snapshot.checksum) if is_whole else ("", None),
+        )
         database.execute("COMMIT")
 
 
-def _update_batch(database: sqlite3.Connection, store: Store, everywhere: bool) -> bool:
-    """Whether the index now holds all the entries."""
-    saved = database.execute("SELECT * FROM checksums").fetchone()
-    # The checksum of the store that it was made from, and that of each entry.
-    basis, indexed = msgspec.msgpack.decode(saved[0], type=_Checksums) if saved else (-1, {})
-    if not saved:
-        database.execute("INSERT INTO checksums VALUES (NULL)")
-        database.execute("INSERT INTO about VALUES (NULL, 0, 0)")
-    snapshot, stored = (store.shared if everywhere else store.own).snapshot(), store.read().entries
-    keys = snapshot.changed_since.get(basis) or stored | indexed
-    live = (entry for entry in map(stored.get, keys) if entry and not entry.pruned)
-    entries = [entry for entry in live if entry.topic.startswith(GLOBAL) is everywhere]
-    encode = msgspec.msgpack.Encoder().encode
-    checksums = {entry.id: crc32(encode(entry), FORMAT) for entry in entries}
-    outdated = [key for key in keys if key in indexed and checksums.get(key) != indexed[key]]
-    postings = _Postings(database)
-    for entry_id in outdated:
-        postings.remove(entry_id)
-        del indexed[entry_id]
-    missing = [entry for entry in entries if entry.id not in indexed]
-    for entry in missing[:BATCH]:
-        postings.add(entry)
-        indexed[entry.id] = checksums[entry.id]
-    postings.save()
-    is_whole = len(missing) <= BATCH
-    basis = snapshot.checksum if is_whole else -1
-    database.execute("UPDATE checksums SET all_entries = ?", [encode((basis, indexed))])
-    return is_whole
-
-
-class _Postings:
-    """Gathers changes to the entries, to rewrite each key's row once."""
-
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
-        self._added: dict[str, list[str]] = defaultdict(list)
-        self._removed: dict[str, set[str]] = defaultdict(set)
-        self._entries = self._terms = 0
-
-    def add(self, entry: Entry) -> None:
-        text = inert(entry.text)
-        if entry.when:
-            found, keys = set(), sorted({key for each in entry.when for key in _trigger_keys(each)})
+def _differences(
+    database: sqlite3.Connection, store: Store, folder: Path, changed: list[str] | None
+) -> tuple[list[str], list[Entry]]:
+    """The ids to take out and the entries to put in, among those `changed` if that is known."""
+    stored, everywhere = store.read().entries, folder == store.home.global_store
+    where, values = (f"WHERE id {AMONG}", [json.dumps(changed)]) if changed else ("", [])
+    indexed = dict(database.execute(f"SELECT id, checksum FROM entries {where}", values))
+    live = (entry for entry in map(stored.get, changed or stored) if entry and not entry.pruned)
+    missing = []
+    for entry in (it for it in live if it.topic.startswith(GLOBAL) is everywhere):
+        if indexed.get(entry.id) == _checksum(entry):
+            del indexed[entry.id]
         else:
-            found = {*terms(text), *_subject_terms(entry.topic)}
-            keys = sorted(found | cited_by(text, map(inert, entry.files)))
-        row = (
-            entry.id,
-            text,
-            " ".join(digests(entry)),
-            day_of(entry),
-            msgspec.json.encode([(each.patterns, each.stop) for each in entry.when]).decode(),
-            len(found),
-            "\n".join(keys),
-        )
-        inserted = self._database.execute("INSERT INTO entries VALUES (NULL,?,?,?,?,?,?,?)", row)
+            missing.append(entry)
+    return list(indexed), missing
+
+
+def _replace(database: sqlite3.Connection, outdated: list[str], entries: list[Entry]) -> None:
+    """Each key's row is rewritten once."""
+    execute, ids = database.execute, [json.dumps(outdated)]
+    gone = dict(execute(f"SELECT CAST(number AS TEXT), keys FROM entries WHERE id {AMONG}", ids))
+    execute(f"DELETE FROM entries WHERE id {AMONG}", ids)
+    added: dict[str, list[str]] = defaultdict(list)
+    for entry in entries:
+        number, keys = _insert(database, entry)
         for key in keys:
-            self._added[key].append(str(inserted.lastrowid))
-        self._entries, self._terms = self._entries + 1, self._terms + len(found)
+            added[key].append(number)
+    for key in added.keys() | {key for keys in gone.values() for key in keys.split("\n")}:
+        (before,) = execute("SELECT numbers FROM postings WHERE key = ?", [key]).fetchone() or [""]
+        if numbers := [it for it in before.split() if it not in gone] + added[key]:
+            execute("REPLACE INTO postings VALUES (?,?,?)", (key, len(numbers), " ".join(numbers)))
+        else:
+            execute("DELETE FROM postings WHERE key = ?", [key])
 
-    def remove(self, entry_id: str) -> None:
-        query = "SELECT number, terms, keys FROM entries WHERE id = ?"
-        for number, term_count, keys in self._database.execute(query, [entry_id]).fetchall():
-            for key in keys.split("\n"):
-                self._removed[key].add(str(number))
-            self._entries, self._terms = self._entries - 1, self._terms - term_count
-        self._database.execute("DELETE FROM entries WHERE id = ?", [entry_id])
 
-    def save(self) -> None:
-        execute = self._database.execute
-        for key in self._added.keys() | self._removed.keys():
-            row = execute("SELECT numbers FROM postings WHERE key = ?", [key]).fetchone()
-            numbers, removed = row[0].split() if row else [], self._removed.get(key)
-            if removed:
-                numbers = [number for number in numbers if number not in removed]
-            if numbers := numbers + self._added.get(key, []):
-                row = key, len(numbers), " ".join(numbers)
-                execute("INSERT OR REPLACE INTO postings VALUES (?, ?, ?)", row)
-            else:
-                execute("DELETE FROM postings WHERE key = ?", [key])
-        totals = self._entries, self._terms
-        execute("UPDATE about SET entries = entries + ?, terms = terms + ?", totals)
+def _insert(database: sqlite3.Connection, entry: Entry) -> tuple[str, list[str]]:
+    """Returns its number and its keys."""
+    text = inert(entry.text)
+    if entry.when:
+        found, keys = set(), sorted({key for each in entry.when for key in _trigger_keys(each)})
+    else:
+        found = {*terms(text), *_subject_terms(entry.topic)}
+        keys = sorted(found | cited_by(text, map(inert, entry.files)))
+    triggers = msgspec.json.encode([(each.patterns, each.stop) for each in entry.when]).decode()
+    to_give = entry.id, text, " ".join(digests(entry)), day_of(entry), triggers
+    row = *to_give, len(found), "\n".join(keys), _checksum(entry)
+    inserted = database.execute("INSERT INTO entries VALUES (NULL,?,?,?,?,?,?,?,?)", row)
+    return str(inserted.lastrowid), keys
+
+
+def _checksum(entry: Entry) -> int:
+    return crc32(msgspec.msgpack.encode(entry), FORMAT)
 
 
 def _trigger_keys(trigger: Trigger) -> Iterator[str]:

@@ -4,7 +4,6 @@ Words decide, not ids or line numbers: an entry that was reworded since its expo
 was deleted or lies past a cut, is one that the agent does not have.
 """
 
-import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -12,6 +11,7 @@ from pathlib import Path
 from zlib import crc32
 
 from memcurator import state
+from memcurator.activity import short
 from memcurator.errors import Blocked
 from memcurator.home import Home
 from memcurator.rulefiles.loading import LoadedFile, loaded_files
@@ -43,7 +43,7 @@ class LoadedText:
 
 def _remembered(file: LoadedFile, folder: Path) -> list[str]:
     """Loading the parser takes longer than a hook may, so its answer is kept, without words."""
-    path = Home().cache / "said" / f"{crc32(os.fsencode(file.path)):08x}.json"
+    path = Home().cache / "said" / f"{short(str(file.path))}.json"
     version = [__version__, len(file.text), crc32(file.text.encode(errors="replace"))]
     saved = state.load_plain(path)
     if not (isinstance(saved, list) and saved[:1] == [version]):

@@ -1,5 +1,7 @@
 """A session or a subagent starts: hand over the memory, and now and then a reminder to review."""
 
+import os
+
 from msgspec.structs import replace
 
 from memcurator.activity import Activity
@@ -49,8 +51,9 @@ def start_context(delivery: Delivery, *, counted: bool = True) -> str:
             log.add("start", "it fits the start context", given.ids)
             log.add("file", "a rule file that the agent loads says it", given.in_files)
         if counted:
-            place = delivery.stores.checkout.place
-            Activity(delivery.home).note_started(delivery.payload.agent, place, len(given.text))
+            name = f"{'received' if given.text else 'started'}/{delivery.payload.agent}"
+            project = os.path.basename(delivery.stores.checkout.place)
+            Activity(delivery.home).save(name, project=project, chars=str(len(given.text)))
             note_given(store, "start", given.ids)
             note_given(store, "file", given.in_files)
 
