@@ -1,4 +1,4 @@
-"""`git add -p` for what coding agents remember. docs/python.md shows the API."""
+"""`git add -p` for what coding agents remember. docs/reference/python.md shows the API."""
 
 from memcurator.version import __version__ as __version__
 

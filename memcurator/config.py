@@ -23,7 +23,7 @@ ModelName = Annotated[str, Meta(pattern=r"\A[\w.:/@+\[\]-]*\Z")]
 
 
 class Settings(Struct, frozen=True, kw_only=True):
-    """docs/settings.md explains each of these."""
+    """docs/reference/settings.md explains each of these."""
 
     llm: Provider | Literal["ask"] = "ask"
     llm_timeout: Annotated[float, Meta(gt=0)] = 120

@@ -2,7 +2,13 @@
 
     python -m scripts.fit_ranker FOLDER... [--write]
 
-Each FOLDER holds transcripts/ and labels/*.json, as docs/extraction.md describes.
+Each FOLDER holds transcripts/, in any format, and labels/ with one JSON file for each, from at
+least two owners. A tier other than "must" is a lesson that is not essential.
+
+    {"file": "checkout.jsonl", "repo": "acme/shop",
+     "lessons": [{"tier": "must", "quotes": ["No, store prices in cents"]}]}
+
+Weights for single words, boosted trees and tool events gained no more than the noise.
 """
 
 from collections import Counter

@@ -1,4 +1,4 @@
-"""What the user has approved. These shapes are the store format: see docs/store.md."""
+"""What the user has approved. These shapes are the store format: see docs/reference/store.md."""
 
 from typing import Literal, NamedTuple
 

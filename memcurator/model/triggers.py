@@ -1,4 +1,4 @@
-"""The moments at which an agent is about to need an entry. See docs/triggers.md."""
+"""The moments at which an agent is about to need an entry. See docs/reference/triggers.md."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a store file holds. See docs/store.md."""
+"""What a store file holds. See docs/reference/store.md."""
 
 import msgspec
 from msgspec import Struct

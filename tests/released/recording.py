@@ -88,7 +88,7 @@ def packed(home):
 
 
 def described(release, mcp):
-    keys = (disk.HERE.parents[1] / "docs/keys.md").read_text()
+    keys = next((disk.HERE.parents[1] / "docs").rglob("keys.md")).read_text()
     actions = sorted(set(re.findall(r"`(\w+)` \|$", keys, re.MULTILINE)))
     commands = surface.commands()
     del commands["memcurator hook"]  # click does not parse its arguments, so the tests run it

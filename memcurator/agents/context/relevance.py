@@ -1,8 +1,8 @@
 """Which entries a prompt or a tool call calls for. Most call for none.
 
 A word that a prompt shares with an entry is evidence as far as chance would not explain it: the
-rarer it is in talk about code and in the store, and the shorter both texts are. docs/agents.md
-gives the method and the figures.
+rarer it is in talk about code and in the store, and the shorter both texts are.
+docs/measurements.md gives the figures.
 """
 
 import os

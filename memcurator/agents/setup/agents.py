@@ -1,4 +1,4 @@
-"""What each agent needs, in which file. docs/agents.md gives the same as a table."""
+"""What each agent needs, in which file. docs/reference/agents.md gives the same as a table."""
 
 from collections.abc import Collection
 from pathlib import Path
