@@ -29,6 +29,13 @@ async def test_the_demo_tells_its_whole_story_and_touches_nothing(repo, home, mo
     assert os.environ["GEMINI_API_KEY"] == "dummy"
 
 
+async def test_the_demo_proposes_triggers():
+    with demo_curator() as curator:
+        curator.inbox().refresh()
+        await curator.job(curator.triggering(), "command").run()
+        assert len(curator.queue.kept("Triggers")) == 2
+
+
 def test_the_demo_finds_the_editor_and_no_agent(tmp_path, monkeypatch):
     for name in ("claude", "codex", "gemini", "an-editor"):
         (tmp_path / name).touch(0o755)

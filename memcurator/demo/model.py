@@ -29,8 +29,10 @@ class SampleModel(Client):
         for session in self._samples["sessions"]:
             if "answer" in session and session["turns"][0][1] in request.content:
                 return Reply(json.dumps(_draft(session["answer"], request.content)))
-        for field in {"verdicts", "rules"} & request.schema["properties"].keys():
-            return Reply(json.dumps({field: _by_rule(self._samples[field], request.content)}))
+        for field, words in (("verdicts", "rule"), ("rules", "text")):  # verifying, and triggers
+            if field in request.schema["properties"]:
+                answers = _by_rule(self._samples[field], words, request.content)
+                return Reply(json.dumps({field: answers}))
         raise ModelError("the demo has no sample answer to this")
 
 
@@ -44,10 +46,10 @@ def _draft(answer: Json, request: str) -> Json:
     return answer | {"reports": reports}
 
 
-def _by_rule(samples: list[Json], request: str) -> list[Json]:
+def _by_rule(samples: list[Json], words: str, request: str) -> list[Json]:
     """The first sample whose `about` is in a rule's words answers for that rule."""
     rules = json.loads(request[request.index("{") : request.rindex("}") + 1])["rules"]
     return [
-        next(each for each in samples if each["about"] in rule["rule"]) | {"id": rule["id"]}
+        next(each for each in samples if each["about"] in rule[words]) | {"id": rule["id"]}
         for rule in rules
     ]
