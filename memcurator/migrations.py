@@ -209,7 +209,7 @@ def _of_memory(path: Path, staged: Staged) -> Iterator[Proposal]:
     for each in saved.staged if isinstance(saved, _Edits) else map(_Edit, saved or ()):
         first = next(iter(getattr(each.change, "ids", ())), getattr(each.change, "id", ""))
         rev = getattr(each.change, "rev", None)  # format 1
-        proposal = _own(staged.named([each.change], "An edit"), [each.change])
+        proposal = _own(staged.own_edit("An edit", [each.change]).text, [each.change])
         proposal = replace(proposal, revisions={first: rev} if rev else each.revisions)
         yield _decided(proposal, "approved", [each.change], staged)
 

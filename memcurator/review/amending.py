@@ -20,10 +20,8 @@ from memcurator.text import clean, one_line
 def addition(proposal: Proposal) -> Add | None:
     """The new entry, if that is all that it proposes."""
     changes = proposal.options[0].changes if proposal.options else ()
-    is_linked = proposal.is_about_rules
-    return (
-        changes[0] if len(changes) == 1 and isinstance(changes[0], Add) and not is_linked else None
-    )
+    only = changes[0] if len(changes) == 1 and not proposal.is_about_rules else None
+    return only if isinstance(only, Add) else None
 
 
 def new_words(proposal: Proposal) -> str:

@@ -45,11 +45,9 @@ class Browser:
     def is_staged(self, entry: Entry) -> bool:
         return entry.id in self.memory.entries and self.stored.entries.get(entry.id) != entry
 
-    def referring_to(self, topic: str) -> list[Entry]:
-        return self._referrers.get(topic, [])
-
     @cached_property
-    def _referrers(self) -> dict[str, list[Entry]]:
+    def referrers(self) -> dict[str, list[Entry]]:
+        """By the topic that they refer to."""
         referrers: dict[str, list[Entry]] = {}
         for entry in [each for each in self.memory.live if "mem:" in each.text]:
             for topic in references(entry.text):
@@ -98,6 +96,4 @@ def branches(entries: Sequence[Entry]) -> list[Branch]:
 
 
 def under(entries: list[Entry], path: str) -> list[Entry]:
-    return (
-        [each for each in entries if f"{each.topic}/".startswith(f"{path}/")] if path else entries
-    )
+    return [it for it in entries if f"{it.topic}/".startswith(f"{path}/")] if path else entries

@@ -18,7 +18,11 @@ from memcurator.rulefiles.project import RuleFiles
 
 MOST_COMPARED = 300  # more candidates than this are a whole file's, and not held against each other
 MAX_BYTES = 1_000_000  # of all files together; what agents load comes before decision records
-_GRAVITY: dict[Relation, int] = {"conflict": 0, "duplicate": 0, "related": 1}
+_MARKS = {
+    "entry": {"duplicate": "already stored", "conflict": "conflict", "related": "like an entry"},
+    "line": {"duplicate": "in {}", "conflict": "conflicts with {}", "related": "like {}"},
+    "candidate": {"duplicate": "said twice", "conflict": "conflict", "related": "like another"},
+}
 
 
 class Close(NamedTuple):
@@ -27,6 +31,10 @@ class Close(NamedTuple):
     text: str
     relation: Relation
     reason: str = ""
+
+    @property
+    def mark(self) -> str:
+        return _MARKS[self.kind][self.relation].format(Path(self.id.rpartition(":")[0]).name)
 
 
 class Closeness:
@@ -56,8 +64,14 @@ class Closeness:
                 *(_close("line", it) for it in lines if it.id.rpartition(":")[0] not in own_files),
                 *(_close("candidate", each) for each in twins if each.id != proposal.id),
             ]
-            self._found[proposal.id, add.text] = sorted(found, key=lambda it: _GRAVITY[it.relation])
+            found.sort(key=lambda each: each.relation == "related")
+            self._found[proposal.id, add.text] = found
         return self._found[proposal.id, add.text]
+
+    def stored(self, proposal: Proposal, relation: Relation) -> Close | None:
+        """The nearest, if that is a stored entry to which it stands so."""
+        nearest = self.to(proposal)[:1]
+        return next((it for it in nearest if (it.kind, it.relation) == ("entry", relation)), None)
 
     @cached_property
     def _by_line(self) -> Matcher:

@@ -23,11 +23,8 @@ def fates(decided: Iterable[Proposal]) -> dict[tuple[str, str], Fate]:
                 found[change.file, change.key] = Fate(proposal.id, "reworded", change.text)
             elif isinstance(change, MoveLine):
                 found[change.file, change.key] = Fate(proposal.id, "moved", change.target)
+            elif isinstance(change, DeleteLine) and is_kept:
+                found[change.file, change.key] = Fate(proposal.id, "moved", "memory")
             elif isinstance(change, DeleteLine):
-                fate = (
-                    Fate(proposal.id, "moved", "memory")
-                    if is_kept
-                    else Fate(proposal.id, "deleted")
-                )
-                found[change.file, change.key] = fate
+                found[change.file, change.key] = Fate(proposal.id, "deleted")
     return found

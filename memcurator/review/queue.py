@@ -4,7 +4,7 @@ It lives on disk and nowhere else. Every step reads it afresh under the store's 
 app and a restart see the same decisions and undo the same steps.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -56,8 +56,8 @@ class Work(Struct, frozen=True, omit_defaults=True):
 class Queue:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._work = _File(store.folder / "queue.json", Work, Work(), _unerased_work)
-        self._kept = _File(store.folder / "proposals.json", dict[str, Proposal], {}, _unerased)
+        self._work = _File(store.folder / "queue.json", Work, Work())
+        self._kept = _File(store.folder / "proposals.json", dict[str, Proposal], {})
 
     @property
     def touched(self) -> dict[str, Proposal]:
@@ -81,11 +81,12 @@ class Queue:
     def keep(self, proposals: Iterable[Proposal]) -> None:
         with self.store.lock():
             waiting = self.standing([*self.kept(), *map(self._cleared, proposals)])
-            self._kept.write({each.id: each for each in waiting})
+            self._kept.write(_unerased(waiting))
 
     def withdraw(self, ids: Collection[str]) -> None:
         with self.store.lock():
-            self._withdraw(ids)
+            if not (kept := self._kept.read()).keys().isdisjoint(ids):
+                self._kept.write({id: each for id, each in kept.items() if id not in ids})
 
     def step(self, label: str, rows: Rows) -> str:
         """One thing that the user did, which undo takes back whole."""
@@ -125,17 +126,15 @@ class Queue:
             refused = (it.id for it in written if it.choice == "rejected" and not it.rejecting)
             turned_down = dict.fromkeys([*work.turned_down, *ids.intersection(refused)])
             self._work.write(replace(work.without(ids), turned_down=tuple(turned_down)))
-            self._withdraw(ids)
+        self.withdraw(ids)
 
     def drop_erased(self) -> None:
-        """From the files too; reading has left them out already."""
+        """`forget` leaves a mark where its words stood. The rest could give them away."""
         with self.store.lock():
-            self._work.write(self._work.read())
-            self._kept.write(self._kept.read())
-
-    def _withdraw(self, ids: Collection[str]) -> None:
-        if not (kept := self._kept.read()).keys().isdisjoint(ids):
-            self._kept.write({id: each for id, each in kept.items() if id not in ids})
+            if _is_erased(work := self._work.read()):
+                touched = _unerased(work.touched.values())
+                self._work.write(Work(touched, turned_down=work.turned_down))
+            self._kept.write(_unerased(self._kept.read().values()))
 
     def _cleared(self, proposal: Proposal) -> Proposal:
         return msgspec.convert(state.cleared(proposal, self.store.read()), Proposal)
@@ -150,21 +149,14 @@ def moved_on(proposal: Proposal, memory: Memory) -> list[str]:
 class _File(Generic[Contents]):
     """Decoded again only when it has changed."""
 
-    def __init__(
-        self,
-        path: Path,
-        shape: type[Contents],
-        empty: Contents,
-        unerased: Callable[[Contents], Contents],
-    ) -> None:
-        self._path, self._shape, self._empty, self._unerased = path, shape, empty, unerased
-        self._version = 0
-        self._contents = empty
+    def __init__(self, path: Path, shape: type[Contents], empty: Contents) -> None:
+        self._path, self._shape, self._empty = path, shape, empty
+        self._version, self._contents = 0, empty
 
     def read(self) -> Contents:
         if (version := state.version(self._path)) != self._version:
-            contents = state.load(self._path, self._shape) or self._empty
-            self._version, self._contents = version, self._unerased(contents)
+            self._contents = state.load(self._path, self._shape) or self._empty
+            self._version = version
         return self._contents
 
     def write(self, contents: Contents) -> None:
@@ -175,15 +167,8 @@ class _File(Generic[Contents]):
 
 
 def _is_erased(value: object) -> bool:
-    """`forget` leaves a mark where its words stood. The rest could give them away."""
     return FORGOTTEN.encode() in msgspec.json.encode(value)
 
 
-def _unerased(proposals: dict[str, Proposal]) -> dict[str, Proposal]:
-    return {id: each for id, each in proposals.items() if not _is_erased(each)}
-
-
-def _unerased_work(work: Work) -> Work:
-    if not _is_erased(work):
-        return work
-    return Work(_unerased(work.touched), turned_down=work.turned_down)
+def _unerased(proposals: Iterable[Proposal]) -> dict[str, Proposal]:
+    return {each.id: each for each in proposals if not _is_erased(each)}

@@ -21,18 +21,6 @@ from memcurator.review.lookup import MemoryLookup
 from memcurator.review.staged import Staged
 from memcurator.text import count, shorten
 
-_MARKS = {
-    ("entry", "duplicate"): "already stored",
-    ("line", "duplicate"): "in {file}",
-    ("candidate", "duplicate"): "said twice",
-    ("entry", "conflict"): "conflict",
-    ("line", "conflict"): "conflicts with {file}",
-    ("candidate", "conflict"): "conflict",
-    ("entry", "related"): "like an entry",
-    ("line", "related"): "like {file}",
-    ("candidate", "related"): "like another",
-}
-
 
 class Pile(NamedTuple):
     """What one row of the Inbox opens."""
@@ -121,21 +109,21 @@ class Review:
         near = next(iter(self.closeness.to(proposal)), None)
         found = [
             obstacle and Caution("out of date", f"Not written as it stands: {obstacle}."),
-            near and near.relation != "related" and _about(near),
+            near and near.relation != "related" and Caution(near.mark, ""),
             *self._offers.get(proposal.id, proposal).cautions,  # a later session may overrule it
             rejection and Caution("rejected before", f"You rejected this on {rejection.at[:10]}."),
             add and is_redacted(add.text) and Caution("redacted", "Something in it was hidden."),
-            near and near.relation == "related" and _about(near),
+            near and near.relation == "related" and Caution(near.mark, ""),
         ]
         return [each for each in found if each]
 
     def must_choose(self, proposal: Proposal) -> bool:
-        return proposal.must_choose or self._conflict(proposal) is not None
+        return proposal.must_choose or self.closeness.stored(proposal, "conflict") is not None
 
     def answers(self, proposal: Proposal) -> dict[str, Callable[[], str]]:
         """Every way to answer it, by its label."""
         answers = {it.label: partial(self.choose, proposal, it) for it in proposal.options}
-        if stored := self._conflict(proposal):
+        if stored := self.closeness.stored(proposal, "conflict"):
             words = amending.new_words(proposal)
             return {
                 "Keep the stored entry, and reject the new one": partial(self.reject, proposal),
@@ -147,10 +135,6 @@ class Review:
             return answers | {"Leave it as it is": partial(self.reject, proposal)}
         return dict(answers)
 
-    def _conflict(self, proposal: Proposal) -> Close | None:
-        near = next(iter(self.closeness.to(proposal)), None)
-        return near if near and (near.kind, near.relation) == ("entry", "conflict") else None
-
     def is_approved(self, proposal: Proposal) -> bool:
         stands = proposal.id not in self.staged.obstacles
         return stands and proposal.choice not in ("undecided", "rejected")
@@ -158,10 +142,9 @@ class Review:
     def approve(self, proposal: Proposal) -> str:
         """With its likeliest option. A repeat of an entry becomes one more source of that."""
         approved = self._approved(proposal)
-        verb = (
-            "Added as a source of the stored entry:" if approved.choice == "cited" else "Approved"
+        return self._put(
+            "Added a source to" if approved.choice == "cited" else "Approved", approved
         )
-        return self._put(verb, approved)
 
     def choose(self, proposal: Proposal, option: Option) -> str:
         """It becomes the first option, which is the one that is shown and edited."""
@@ -243,8 +226,8 @@ class Review:
     def _approved(self, proposal: Proposal) -> Proposal:
         if not proposal.options:
             raise MemcuratorError("This must be mended by hand. Rejecting it dismisses it.")
-        add, near = amending.addition(proposal), next(iter(self.closeness.to(proposal)), None)
-        if add and near and (near.kind, near.relation) == ("entry", "duplicate"):
+        add, near = amending.addition(proposal), self.closeness.stored(proposal, "duplicate")
+        if add and near:
             changes = into_entry(self.lookup.memory.entries[near.id], add, "")
             return self.staged.approved(proposal, changes, "cited")
         return self.staged.approved(proposal, proposal.options[0].changes)
@@ -305,12 +288,6 @@ def into_entry(entry: Entry, add: Add, text: str) -> list[Change]:
     if is_global(add.topic) and not is_global(entry.topic):
         changes.append(Edit(entry.id, topic=rescoped(entry.topic, entry.category, everywhere=True)))
     return changes
-
-
-def _about(near: Close) -> Caution:
-    """The close text itself is shown beside it, so this needs no sentence."""
-    file = near.id.rpartition(":")[0].rpartition("/")[2]
-    return Caution(_MARKS[near.kind, near.relation].format(file=file), "")
 
 
 def _quoted(proposal: Proposal) -> str:

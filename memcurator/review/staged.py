@@ -40,12 +40,13 @@ class Staged:
     def stage(self, label: str, *edits: Sequence[Change], replacing: Iterable[str] = ()) -> str:
         """The user's own edits, each of which stands or falls as a whole."""
         self.refresh()
-        own = [self.approved(own_edit(self.named(it, label), it, label), it) for it in edits]
+        own = [self.approved(self.own_edit(label, changes), changes) for changes in edits]
         rows = dict.fromkeys(replacing) | {each.id: each for each in own}
         before, after = self.batch, self._fitted(rows)
         if (after.plan.memory, after.rewrites) == (before.plan.memory, before.rewrites):
             raise MemcuratorError("That would change nothing.")
-        message = self._step(label, rows)
+        message = self.queue.step(label, rows)
+        self.refresh()
         news = [note for note in after.plan.notes if note not in before.plan.notes]
         return " ".join((f"{message}.", *news)) if news else message
 
@@ -54,7 +55,7 @@ class Staged:
         self.refresh()
         rows = dict.fromkeys(without) | {each.id: each for each in proposals}
         self._fitted(rows)
-        return self._step(label, rows)
+        return self.queue.step(label, rows)
 
     def approved(
         self, proposal: Proposal, changes: Iterable[Change], choice: Choice = "approved"
@@ -93,11 +94,6 @@ class Staged:
             raise MemcuratorError(refused[0].upper() + refused[1:])
         return batch
 
-    def _step(self, label: str, rows: Rows) -> str:
-        message = self.queue.step(label, rows)
-        self.refresh()
-        return message
-
     def _plan_all(self) -> None:
         self.stored, self._touched = self.store.read(), self.queue.touched
         decided = [each for each in self._touched.values() if not each.undecided]
@@ -127,18 +123,17 @@ class Staged:
         assert batch.plan  # planning is what finds a change at fault
         return batch
 
-    def named(self, changes: Sequence[Change], label: str) -> str:
-        """An edit of one entry goes by that entry's words."""
+    def own_edit(self, label: str, changes: Sequence[Change]) -> Proposal:
+        """An edit of an entry goes by that entry's words."""
         entries = (self.memory.entries.get(id) for each in changes for id in _entries_of(each))
-        return next((entry.text for entry in entries if entry), label)
+        text = next((entry.text for entry in entries if entry), label)
+        return Proposal(new_id(), YOURS, text, (Option(label, tuple(changes)),), YOURS)
 
     def _is_moot(self, change: Change) -> bool:
         """An entry that is being merged into another needs no new topic."""
-        if not isinstance(change, Edit) or change != Edit(
-            change.id, None, change.topic, rev=change.rev
-        ):
-            return False
-        return bool(getattr(self.memory.entries.get(change.id), "merged_into", ""))
+        is_move = isinstance(change, Edit) and change.topic and not (change.text or change.when)
+        entries = map(self.memory.entries.get, _entries_of(change) if is_move else ())
+        return any(entry and entry.merged_into for entry in entries)
 
     def _held(self, change: Change) -> Change:
         if isinstance(change, Add):  # so that later edits can refer to the entry
@@ -147,10 +142,6 @@ class Staged:
             return change
         stored = self.stored.entries.get(named[0])
         return replace(change, rev=stored.rev if stored else None)
-
-
-def own_edit(text: str, changes: Sequence[Change], label: str) -> Proposal:
-    return Proposal(new_id(), YOURS, text, (Option(label, tuple(changes)),), YOURS)
 
 
 def _writes(proposal: Proposal) -> tuple[Change, ...]:

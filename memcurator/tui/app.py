@@ -1,6 +1,5 @@
 """The application: its screens, its theme, and where it opens."""
 
-import os
 from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -10,7 +9,7 @@ from memcurator.curator import Curator
 from memcurator.tui import jobs, keys, theming
 from memcurator.tui.screens.base import TABS
 from memcurator.tui.shell import NARROW_BELOW, Shell
-from memcurator.tui.text import WARNING
+from memcurator.tui.text import WARNING, is_colourless
 
 if TYPE_CHECKING:
     from memcurator.model.transcript import Session
@@ -41,9 +40,8 @@ class CuratorApp(Shell, inherit_bindings=False):
         choices: "list[Session] | None" = None,
     ) -> None:
         """Opens on the inbox, on an `opened` review, or on the `choices` in a file of many."""
-        colourless = "NO_COLOR" in os.environ
         self.DEFAULT_MODE = "review" if opened else "inbox"  # type: ignore[misc]
-        super().__init__(ansi_color=colourless or None)
+        super().__init__(ansi_color=is_colourless() or None)
         self.curator = curator
         self.everywhere = everywhere
         self.opened = (curator, opened) if opened else None
@@ -57,7 +55,7 @@ class CuratorApp(Shell, inherit_bindings=False):
         self.themes, self._complaints = theming.load_themes(curator.home)
         for theme in self.themes.values():
             self.register_theme(theme)
-        chosen = theming.WITHOUT_COLOUR if colourless else settings.theme
+        chosen = theming.WITHOUT_COLOUR if is_colourless() else settings.theme
         if chosen not in self.themes:
             self._complaints.append(f"{curator.home.settings_file}: no theme is named {chosen}.")
         self._complaints += curator.notices()

@@ -37,14 +37,12 @@ _AUTHORS = {
 }
 
 
-def comparison(
-    old: str, new: str, labels: tuple[Part, Part], *, marks: bool, after: Part = ""
-) -> list[Block]:
+def comparison(old: str, new: str, labels: tuple[Part, Part], *, after: Part = "") -> list[Block]:
     """Two texts, with the words in which they differ marked."""
     was, now = word_diff(old, new)
     return [
-        Block(difference(was, "-", marks), labels[0]),
-        Block(line(difference(now, "+", marks), after), labels[1]),
+        Block(difference(was, "-"), labels[0]),
+        Block(line(difference(now, "+"), after), labels[1]),
     ]
 
 
@@ -62,21 +60,21 @@ def authorship(summary: Summary) -> str:
     return f"{author}, approved automatically" if summary.automatic else author
 
 
-def delta_blocks(deltas: Iterable[Delta], *, marks: bool) -> list[Block]:
+def delta_blocks(deltas: Iterable[Delta]) -> list[Block]:
     found = sorted(effects(deltas), key=lambda effect: effect.outcome == "Noted")
-    return effect_blocks(found, marks=marks)
+    return effect_blocks(found)
 
 
-def effect_blocks(found: Iterable[Effect], *, marks: bool) -> list[Block]:
+def effect_blocks(found: Iterable[Effect]) -> list[Block]:
     found = list(found)
-    blocks = [block for effect in found[:DELTAS_SHOWN] for block in _effect(effect, marks)]
+    blocks = [block for effect in found[:DELTAS_SHOWN] for block in _effect(effect)]
     rest = len(found) - DELTAS_SHOWN
     return [*blocks, remark(f"And {count(rest, 'more change')}.")] if rest > 0 else blocks
 
 
-def _effect(effect: Effect, marks: bool) -> Iterator[Block]:
+def _effect(effect: Effect) -> Iterator[Block]:
     if isinstance(effect.delta, FileDelta):
-        yield from _file_delta(effect.delta, marks)
+        yield from _file_delta(effect.delta)
         return
     style = _OUTCOMES.get(effect.outcome, MUTED)
     label = "Summary" if effect.kind == "summary" and style == GOOD else effect.outcome
@@ -85,19 +83,19 @@ def _effect(effect: Effect, marks: bool) -> Iterator[Block]:
     aside = (f"  {', '.join([*facts, *effect.notes])}", "$primary")
     if effect.before:
         labels = gutter, (f"{'to':<9}", MUTED)
-        yield from comparison(effect.before, effect.text, labels, marks=marks, after=aside)
+        yield from comparison(effect.before, effect.text, labels, after=aside)
     else:
         text = (effect.text, "" if style in (GOOD, WARNING) else MUTED)
         yield Block(line(text, aside), gutter, 0 if effect.kind == "entry" else 2)
     yield from (Block((each, "$accent"), indent) for each in effect.triggers)
 
 
-def _file_delta(delta: FileDelta, marks: bool) -> Iterator[Block]:
+def _file_delta(delta: FileDelta) -> Iterator[Block]:
     """Lines that go have their old numbers, and lines that come their new ones."""
     yield Block(line((delta.name, HEADING), ("  a new file" if delta.created else "", MUTED)))
     shift = 0
     for hunk in delta.hunks:
-        old, new = _sides(hunk, marks)
+        old, new = _sides(hunk)
         if hunk is not delta.hunks[0]:
             yield remark("      :")
         for at, text in enumerate(old, hunk.line + shift):
@@ -108,9 +106,9 @@ def _file_delta(delta: FileDelta, marks: bool) -> Iterator[Block]:
     yield Block()
 
 
-def _sides(hunk: Hunk, marks: bool) -> tuple[list[Part], list[Part]]:
+def _sides(hunk: Hunk) -> tuple[list[Part], list[Part]]:
     old, new = ([bare(each) for each in split_lines(side)] for side in (hunk.before, hunk.after))
     if len(old) == len(new) == 1:
         was, now = word_diff(old[0], new[0])
-        return [difference(was, "-", marks)], [difference(now, "+", marks)]
+        return [difference(was, "-")], [difference(now, "+")]
     return [(text, BAD) for text in old], [(text, GOOD) for text in new]

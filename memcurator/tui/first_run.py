@@ -14,7 +14,7 @@ from memcurator.tui.shell import shell_of
 
 
 async def greet(screen: Keyed, undrafted: Curator | None) -> None:
-    """`undrafted` is the project of the newest session that waits for a model, if one does."""
+    """`undrafted` is the project of the newest session that awaits a model, if one does."""
     provider, answer = (undrafted or screen.curator).consent().in_app()
     if answer != "unasked":
         return

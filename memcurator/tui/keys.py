@@ -102,7 +102,7 @@ REVIEW = (
     Key("triggers", "W", "Edit or drop its triggers", "trigger"),
     Key("soften", "S", "Turn its stops into reminders, or back"),
     Key("calls", "B", "Show the past calls at which its triggers would have fired"),
-    Key("open", "enter", "Open the transcript or the file at the evidence", "evidence"),
+    Key("open", "enter", "Open the transcript at the evidence", "evidence"),
     Key("approve_rest", "A", "Approve all that is unmarked under this heading", "approve group"),
     Key("summary", "s", "Go to the summary"),
     *_ABOUT_AN_ENTRY,

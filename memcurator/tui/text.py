@@ -1,5 +1,6 @@
 """How text reaches the screen. Nothing is ever parsed as markup or passed on raw."""
 
+import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -95,10 +96,15 @@ def spread(left: Part, right: Part, width: int) -> Content:
     return line(fit(left, width - right.cell_length - len(gap)), gap, right)
 
 
-def difference(runs: Iterable[tuple[str, bool]], sign: str, marks: bool) -> Content:
-    """One side of a word diff. `marks` spells the differences out where there is no colour."""
+def is_colourless() -> bool:
+    """Then what a colour would say is spelled out."""
+    return "NO_COLOR" in os.environ
+
+
+def difference(runs: Iterable[tuple[str, bool]], sign: str) -> Content:
+    """One side of a word diff."""
     style = f"bold underline {GOOD if sign == '+' else BAD}"
-    opening, closing = (f"{{{sign}", f"{sign}}}") if marks else ("", "")
+    opening, closing = (f"{{{sign}", f"{sign}}}") if is_colourless() else ("", "")
     return line(*((opening + text + closing, style) if differs else text for text, differs in runs))
 
 

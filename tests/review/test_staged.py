@@ -202,6 +202,7 @@ class TwoAppsAndAScript(RuleBasedStateMachine):
         staged.refresh()
         self.waiting -= staged.obstacles.keys()
         staged.put("Gave up", without=staged.obstacles)
+        staged.refresh()
 
     @rule(app=APPS)
     def undo_and_redo(self, app):

@@ -31,7 +31,7 @@ def launch(curator):
     """Starts the app afresh, as a new process would: on the inbox, or on a transcript."""
 
     @asynccontextmanager
-    async def run(transcript=None, size=(120, 32), wait=True, **options):
+    async def run(transcript=None, size=(120, 32), wait=True, crashes=False, **options):
         fresh = Curator(Path.cwd())
         opened = None
         if transcript:
@@ -40,5 +40,7 @@ def launch(curator):
             user = User(pilot)
             await (user.wait() if wait else pilot.pause())
             yield user
+        log = curator.home.logs / "memcurator.log"
+        assert crashes or not log.exists() or "Traceback" not in log.read_text(), log.read_text()
 
     return run

@@ -117,13 +117,13 @@ async def test_an_unforeseen_error_is_a_message_and_logs_no_local_variable(
 
     monkeypatch.setattr("memcurator.review.amending.refiled", crash)
     path = write_session(repo, PNPM)
-    async with launch(path) as user:
+    async with launch(path, crashes=True) as user:
         await user.press("space", "k", "p")
         assert "your work is kept" in user.status
     log = (curator.home.logs / "memcurator.log").read_text()
     assert "ZeroDivisionError" in log
     assert "words of the transcript" not in log
-    async with launch(path) as user:
+    async with launch(path, crashes=True) as user:
         assert "1 of 1 decided" in user.sees
 
 

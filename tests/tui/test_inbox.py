@@ -1,8 +1,10 @@
 import json
 
+from msgspec.structs import replace
+
 from memcurator.answers import answering
 from memcurator.model.changes import Add
-from tests.sessions import CENTS, LINT, PNPM, write_session
+from tests.sessions import CENTS, LINT, PNPM, RETRIES, write_session
 
 
 async def test_an_empty_inbox_says_where_it_looked(launch):
@@ -142,3 +144,20 @@ async def test_a_fresh_clone_offers_the_teams_memory_first_and_alone(
         await user.press("space", "c", "enter", "1")
         assert "From your team" not in user.sees
     assert CENTS in cli("list").stdout
+
+
+async def test_findings_wait_in_the_inbox_and_passages_are_not_counted(launch, curator, repo):
+    curator.store.apply(
+        [Add(RETRIES, "decision"), Add(RETRIES.replace("5", "3"), "pitfall")], "cli"
+    )
+    write_session(repo, PNPM, title="Packages")
+    curator.inbox().refresh()
+    draft = (kept := curator.inbox().kept).load("claude-code:aaaa1111")
+    kept.save(replace(draft, candidates=(replace(draft.candidates[0], lead=True),)))
+    async with launch(size=(80, 24)) as user:
+        assert "> 1 to decide Findings" in user.reads and "not drafted Packages" in user.reads
+        await user.press("j")
+        assert user.status.startswith("1 session not drafted.")
+        await user.press("k", "enter", "d", "c", "enter")
+        assert "Findings" not in user.sees
+    assert len(curator.entries()) == 2

@@ -240,3 +240,16 @@ async def test_a_passage_is_quoted_and_is_worded_with_its_evidence_in_view(launc
         assert "All decided" in user.status
         await user.press("c", "enter")
     assert texts(curator) == [rule.text, "In my words."]
+
+
+async def test_a_long_lesson_is_read_whole_beside_the_line_that_it_resembles(
+    launch, repo, monkeypatch
+):
+    monkeypatch.setenv("NO_COLOR", "1")
+    (repo / "AGENTS.md").write_text("- Run the migrations first, and seed the database after.\n")
+    rule = (
+        "Always seed the database only after the migrations have run, also on a colleague's laptop."
+    )
+    async with launch(write_session(repo, rule), (80, 24)) as user:
+        assert rule in user.reads and "AGENTS.md:1" in user.sees
+        assert user.reads.count("*migrations*") + user.reads.count("*migrations ") == 2

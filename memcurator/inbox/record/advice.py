@@ -21,7 +21,7 @@ from memcurator.model.triggers import MAX_TRIGGERS, Trigger, checked
 from memcurator.text import count, fingerprint
 from memcurator.triggers.backtest import Backtest
 
-ORIGIN = "From the record"
+ORIGIN = "How your rules fared"
 SLIPS, IDLE, UNCALLED = 2, 4, 20  # how many sessions it takes
 
 When = tuple[Trigger, ...]
@@ -81,7 +81,7 @@ class Advice:
             when = max(tempered, key=lambda each: self._tested(each, slips), default=())
             if met := self._tested(when, slips)[0]:
                 options.insert(0, Option(label, triggering(rule, when, self._files)))
-                reason = f"This would have fired in {met} of those {len(slips)}."
+                reason = f"The trigger would have caught {met} of them."
                 worth = 85 if self._backtest().run(when).fires_in_most else 93 + min(met, 6)
         reason = f"{_slipped(track)} {reason}"
         return _proposal(rule, "Keeps being broken", reason, slips, options, worth / 100)

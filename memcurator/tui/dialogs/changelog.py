@@ -52,7 +52,7 @@ class Changelog(Pager):
         found = self._lines()
         if self._form.words:
             by_topic = (each for _, effects in changelog.by_topic(found) for each in effects)
-            blocks = effect_blocks(by_topic, marks=self.app.no_color)
+            blocks = effect_blocks(by_topic)
         else:
             blocks = [Block(str(line), ("- ", MUTED)) for line in found]
         blocks = blocks or [remark("No entry or summary was changed.")]

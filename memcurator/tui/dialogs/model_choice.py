@@ -23,7 +23,7 @@ from memcurator.text import count
 from memcurator.tui import keys
 from memcurator.tui.dialogs.base import Dialog, wait_for
 from memcurator.tui.dialogs.form import Field, Form
-from memcurator.tui.dialogs.simple import Pager, Picker
+from memcurator.tui.dialogs.simple import Picker, show_request
 from memcurator.tui.keyed import Outcome
 from memcurator.tui.text import KEY, MUTED, WARNING, Block, Part, fit, labelled, line, remark
 from memcurator.tui.widgets.lines import Pane, Rows
@@ -130,11 +130,8 @@ class ModelChoice(Dialog):
         if option == "none" or option == "new server":
             raise MemcuratorError("This choice sends nothing.")
 
-        async def show(request: str) -> None:
-            pager = Pager("Exactly what would be sent", [Block(request)])
-            await self.app.push_screen(pager.add_class("-full"))
-
-        await wait_for(self, "Preparing the request", partial(self._request, option), show)
+        request = partial(self._request, option)
+        await wait_for(self, "Preparing the request", request, partial(show_request, self))
 
     def _request(self, provider: Provider, progress: Progress) -> str:
         if self._sent:

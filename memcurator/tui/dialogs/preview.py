@@ -82,7 +82,7 @@ class Preview(Dialog):
         blocks = [remark(each, GOOD) for each in self._costs]
         blocks += [Block((each, WARNING), ("! ", WARNING)) for each in cautions if each]
         blocks += [Block()] if blocks else []
-        blocks += delta_blocks(plan.deltas, marks=self.app.no_color)
+        blocks += delta_blocks(plan.deltas)
         blocks += [
             Block((each.text, MUTED), ("Declined ", f"bold {MUTED}"), most=1)
             for each in self._decided

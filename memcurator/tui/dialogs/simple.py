@@ -64,7 +64,12 @@ class Question(Pager):
     async def do_inspect(self) -> None:
         if self._sent is None:
             raise MemcuratorError("This sends nothing anywhere.")
-        await self.app.push_screen(Pager("Exactly what would be sent", [Block(self._sent())]))
+        await show_request(self, self._sent())
+
+
+async def show_request(screen: Keyed, request: str) -> None:
+    pager = Pager("Exactly what would be sent", [Block(request)])
+    await screen.app.push_screen(pager.add_class("-full"))
 
 
 class Picker(Dialog, Generic[Choice]):

@@ -176,9 +176,6 @@ class AuditScreen(RulesScreen):
                 return view.unseen_row(self.survey, row, width)
         return view.title_row(row, width)
 
-    def on_rows_resized(self) -> None:
-        self.redraw()
-
     def applies(self, action: str) -> bool:
         row = self.rows.current
         if action in ("drop", "edit", "move"):

@@ -85,9 +85,6 @@ class MainScreen(Keyed):
 
         await self.app.push_screen(Pager(title, blocks))
 
-    def whereabouts(self) -> str:
-        return self.curator.project.name
-
     def copied(self) -> str:
         """The text that the copy key takes."""
         return self.details.plain
@@ -105,9 +102,12 @@ class MainScreen(Keyed):
             tabs.append(button(name, shown))
         left = line(*tabs)
         room = self.app.size.width - 2
-        place = fit((self.whereabouts(), "bold"), max(room - left.cell_length - 1, 0)).rstrip()
+        place = fit((self.owner.project.name, "bold"), max(room - left.cell_length - 1, 0)).rstrip()
         self.tabs.show(spread(left, place, room))
         super().redraw()
+
+    def on_rows_resized(self) -> None:
+        self.redraw()
 
     def on_rows_clicked(self, event: Rows.Clicked) -> None:
         self.redraw()

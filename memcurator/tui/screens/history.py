@@ -66,7 +66,7 @@ class HistoryScreen(MainScreen):
         self.rows.entitle(count(len(self.rows.rows), "change set"))
         current = self.rows.current
         self.details.entitle(f"Change set {current.id}" if current else "Changes")
-        self.details.show(delta_blocks(current.deltas, marks=self.app.no_color) if current else [])
+        self.details.show(delta_blocks(current.deltas) if current else [])
 
     def _row(self, change_set: ChangeSet, width: int) -> Content:
         when = (f"{day_and_time(change_set.at):<13}", MUTED)
@@ -93,7 +93,7 @@ class HistoryScreen(MainScreen):
             return " ".join(["Undone. Undoing this in turn brings it back.", *written.notes])
 
         blocks = [remark(note, WARNING) for note in planned.notes]
-        blocks += delta_blocks(planned.deltas, marks=self.app.no_color)
+        blocks += delta_blocks(planned.deltas)
         await self.app.push_screen(Question(f"Undo change set {target.id}?", blocks, undo))
 
 

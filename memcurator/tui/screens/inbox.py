@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 from textual.widget import Widget
@@ -24,9 +23,6 @@ from memcurator.tui.screens.inbox_view import Origin
 from memcurator.tui.text import WARNING, Block, Part, has_words, line, nothing_matches
 from memcurator.tui.widgets.lines import Rows
 
-if TYPE_CHECKING:
-    from memcurator.inbox.drafting import Drafting
-
 ALL_PROJECTS = "All projects"
 FILL_EVERY_SECONDS = 0.7
 
@@ -43,6 +39,7 @@ class InboxScreen(MainScreen):
         self._project = ""  # that of the rows last loaded; empty for this one
         self._found: list[Row] = []
         self._proposals: list[Proposal] = []
+        self._undrafted: Curator | None = None  # the project of the newest that awaits a model
         self._unread: list[str] = []  # why files could not be read
         self._more = self._scanning = self._scanned = self._has_model = False
 
@@ -144,9 +141,8 @@ class InboxScreen(MainScreen):
             if project == ALL_PROJECTS or (row.project == project if project else row.mine)
         ]
         newest = next((row for row in self._found if row.awaits_model and row.place), None)
-        provider, answer = (
-            self.curator.owner_of(newest).consent().in_app() if newest else ("none", "")
-        )
+        self._undrafted = self.curator.owner_of(newest) if newest else None
+        provider, answer = self._undrafted.consent().in_app() if self._undrafted else ("none", "")
         self._has_model = provider != "none" and answer != "refused"
         self.refilter()
 
@@ -192,8 +188,7 @@ class InboxScreen(MainScreen):
             if is_first and not self.shell.keys_pressed and self.app.screen is self:
                 from memcurator.tui.first_run import greet
 
-                newest = next((row for row in self._found if row.awaits_model and row.place), None)
-                await greet(self, self.curator.owner_of(newest) if newest else None)
+                await greet(self, self._undrafted)
 
         self._scanning = True
         self.in_background("Reading sessions", scan, show)
@@ -206,10 +201,8 @@ class InboxScreen(MainScreen):
     def _must_ask(self) -> bool:
         """Whether the question about a model is still to be put for the current row."""
         row = self._session
-        is_due = row and row.awaits_model and row.place and self._has_model
-        return (
-            bool(is_due) and not self.shell.asked and self.owner.consent().in_app()[1] == "unasked"
-        )
+        is_due = row and row.awaits_model and row.place and self._has_model and not self.shell.asked
+        return bool(is_due) and self.owner.consent().in_app()[1] == "unasked"
 
     async def do_open(self) -> None:
         from memcurator.inbox import piles
@@ -232,6 +225,7 @@ class InboxScreen(MainScreen):
         await open_best(self, self.owner, unassigned=is_unassigned)
 
     async def do_draft(self) -> None:
+        from memcurator.inbox.drafting import Drafting
         from memcurator.tui.dialogs.asking import run_task
 
         if self._session and not self._session.place:
@@ -243,7 +237,7 @@ class InboxScreen(MainScreen):
             await self.do_model()
         else:
             question = f"Draft the sessions of {owner.project.name}?"
-            await run_task(self, owner, partial(_drafting, owner), question)
+            await run_task(self, owner, partial(Drafting, owner.inbox()), question)
 
     async def do_model(self) -> None:
         from memcurator.tui.first_run import choose_model
@@ -292,9 +286,7 @@ class InboxScreen(MainScreen):
             raise MemcuratorError(f"It waits for the model. {self.key_for('stop')} stops that.")
         dismissed = self.owner.inbox().toggle_dismissed(row)
         self._load()
-        back = (
-            f"{self.key_for('sessions')} lists it, and {self.key_for('drop')} there brings it back"
-        )
+        back = f"{self.key_for('drop')} in Reviewed ({self.key_for('sessions')}) brings it back"
         return f"Dismissed. Its file is untouched; {back}." if dismissed else "Brought back."
 
     async def do_add(self) -> None:
@@ -348,12 +340,6 @@ class InboxScreen(MainScreen):
         from memcurator.tui.dialogs.onboarding import offer_all
 
         await offer_all(self, self.curator)
-
-
-def _drafting(owner: Curator) -> "Drafting":
-    from memcurator.inbox.drafting import Drafting
-
-    return Drafting(owner.inbox())
 
 
 def _identity(row: Row | Origin) -> str:

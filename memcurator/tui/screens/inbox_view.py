@@ -58,9 +58,10 @@ def origins(offered: Sequence[Proposal], curator: Curator) -> list[Origin]:
     found: dict[str, list[Proposal]] = {}
     for each in (*offered, *(it for it in curator.queue.touched.values() if it.origin == YOURS)):
         found.setdefault(each.origin, []).append(each)
-    if curator.queue.touched:
+    decided = set()
+    if curator.queue.touched:  # planning is slow to load, and the first frame can do without
         curator.staged.refresh()
-    decided = {each.id for each in curator.staged.decided} if curator.queue.touched else set()
+        decided = {each.id for each in curator.staged.decided}
     return [Origin(it, own, sum(p.id not in decided for p in own)) for it, own in found.items()]
 
 

@@ -267,7 +267,7 @@ class MemoryScreen(RulesScreen):
         if self._in_topics:
             self.moved = self.rows
         elif entry := self.rows.current:
-            past = view.past(entry, self.curator.store.history(), marks=self.app.no_color)
+            past = view.past(entry, self.curator.store.history())
             told = view.told(told_of(self.curator.home, self.curator.project.id, entry.id))
             await self.show_text(f"{entry.topic} {entry.id}", [*self._details(entry), *told, *past])
 

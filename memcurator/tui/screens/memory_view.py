@@ -103,7 +103,7 @@ def details(browser: Browser, entry: Entry, about: Sequence[Block]) -> list[Bloc
         blocks.append(labelled("files", ", ".join(entry.files)))
     blocks += sources(entry)
     blocks += [labelled("refers", f"to {topic}") for topic in references(entry.text)]
-    referrers = browser.referring_to(entry.topic)[:LISTED]
+    referrers = browser.referrers.get(entry.topic, [])[:LISTED]
     return blocks + [labelled("used by", f"{each.topic}: {each.text}", 1) for each in referrers]
 
 
@@ -130,10 +130,10 @@ def told(tellings: Sequence[Telling]) -> list[Block]:
     return [Block(), heading("Told to sessions"), *blocks] if blocks else []
 
 
-def past(entry: Entry, history: list[ChangeSet], *, marks: bool) -> list[Block]:
+def past(entry: Entry, history: list[ChangeSet]) -> list[Block]:
     blocks = [Block(), heading("History")]
     for change_set in reversed(history):
         if deltas := [delta for delta in change_set.deltas if delta.key == entry.id]:
             when = f"{day_and_time(change_set.at)}, {change_set.route}, change set {change_set.id}"
-            blocks += [remark(when), *delta_blocks(deltas, marks=marks)]
+            blocks += [remark(when), *delta_blocks(deltas)]
     return blocks

@@ -74,16 +74,13 @@ class ReviewScreen(MainScreen):
 
     @property
     def look(self) -> view.Look:
-        return view.Look(self.key_for, self.app.no_color, self._transcripts, self._tested)
+        return view.Look(self.key_for, self._transcripts, self._tested)
 
     def body(self) -> Iterator[Widget]:
         yield Widget(self.rows, self.details, classes="split")
 
     def on_mount(self) -> None:
         self.set_interval(FOLLOW_EVERY_SECONDS, lambda: self.app.call_later(self._tick))
-
-    def on_rows_resized(self) -> None:
-        self.redraw()
 
     async def enter(self) -> None:
         if self.shell.opened is None:
@@ -142,9 +139,6 @@ class ReviewScreen(MainScreen):
 
     def _tested(self, when: tuple[Trigger, ...]) -> Result | None:
         return self._run(when) if self._backtest else None
-
-    def whereabouts(self) -> str:
-        return self.owner.project.name
 
     def standing(self) -> Part:
         if not self._is_entered:
@@ -251,7 +245,7 @@ class ReviewScreen(MainScreen):
         review, proposal = self.review, self.current
         answers = review.answers(proposal)
         if not answers:
-            raise MemcuratorError("This must be mended by hand. Rejecting it dismisses it.")
+            return review.approve(proposal)  # which says why it cannot
         if len(answers) == 1 and not review.must_choose(proposal):
             return self.move_on(next(iter(answers.values()))())
         about = view.about(review, proposal, self._close(proposal), self.look)
@@ -363,9 +357,8 @@ class ReviewScreen(MainScreen):
     def do_scope(self) -> str:
         add = self._addition()
         topic = rescoped(add.topic, add.category, everywhere=not is_global(add.topic))
-        return self._refile(
-            f"For {'all projects' if is_global(topic) else 'this project'}:", topic=topic
-        )
+        whom = "all projects" if is_global(topic) else "this project"
+        return self._refile(f"For {whom}:", topic=topic)
 
     def _retrigger(self, amended: Proposal) -> str:
         return self._show([amended.id], self.review.amend("Changed the triggers of", amended))

@@ -37,6 +37,7 @@ from memcurator.tui.text import (
     day,
     heading,
     hints,
+    is_colourless,
     labelled,
     line,
     remark,
@@ -60,17 +61,20 @@ Tested = Callable[[tuple[Trigger, ...]], Result | None]  # None until the sessio
 
 class Look(NamedTuple):
     key_for: KeyFor
-    marks: bool  # spell differences out, since there is no colour
     transcripts: Transcripts
     tested: Tested
 
 
 def details(review: Review, proposal: Proposal, close: Close | None, look: Look) -> list[Block]:
+    quotes = evidence(proposal, look.transcripts)
+    is_change = proposal.kind == "change" and bool(proposal.reason)
+    is_from_code = is_change and not proposal.sessions  # the code then belongs with the reason
     parts = [
         [remark(each.text, WARNING) for each in review.cautions(proposal) if each.text],
         beside(review, proposal, close, look) if close else [],
+        [Block(proposal.reason)] * is_change + (quotes if is_from_code else []),
         [*_what_it_does(review, proposal, look), *_triggers(amending.triggers_of(proposal), look)],
-        evidence(proposal, look.transcripts),
+        [] if is_from_code else quotes,
         _filing(proposal),
     ]
     return [block for part in parts if part for block in (*part, Block())][:-1]
@@ -92,15 +96,14 @@ def _what_it_does(review: Review, proposal: Proposal, look: Look) -> list[Block]
         return [Block(hints(look.key_for, approve="opens it, to be worded as a lesson"))]
     if amending.addition(proposal) and proposal.choice != "merged":
         return []
-    blocks = [Block(proposal.reason)] if proposal.reason and proposal.kind == "change" else []
-    blocks += [heading(each.label) for each in proposal.options[:1]]
+    blocks = [heading(each.label) for each in proposal.options[:1]]
     with suppress(MemcuratorError):  # it rests on other staged edits, or no longer fits
         found = effects(review.staged.alone(proposal.changes).deltas)
         # A trigger has its own lines below.
         telling = (it._replace(triggers=()) for it in found if it.before or not it.triggers)
-        blocks += effect_blocks(telling, marks=look.marks)
+        blocks += effect_blocks(telling)
     if others := [each.label for each in proposal.options[1:]]:
-        blocks.append(Block(hints(look.key_for, keep_both="or: " + "; ".join(others))))
+        blocks.append(Block(hints(look.key_for, keep_both=f"instead: {'; '.join(others)}")))
     return blocks
 
 
@@ -139,13 +142,13 @@ def beside(review: Review, proposal: Proposal, close: Close, look: Look) -> list
     """The two texts, with the words that they share marked, or those that make a conflict."""
 
     def marked(runs: Sequence[tuple[str, bool]]) -> Part:
-        form = "*{}*" if look.marks else "{}"
+        form = "*{}*" if is_colourless() else "{}"
         return line(*((form.format(text), MATCH) if same else text for text, same in runs))
 
     texts = close.text, amending.headline(proposal)
     labels = (f"{'that':<8}", MUTED), (f"{'this':<8}", MUTED)
     if close.relation == "conflict" and close.reason != MODEL_SAYS:
-        both = comparison(*texts, labels, marks=look.marks)
+        both = comparison(*texts, labels)
     else:
         both = [
             Block(marked(it), at, 6) for it, at in zip(shared_words(*texts), labels, strict=True)

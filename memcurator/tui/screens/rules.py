@@ -14,7 +14,6 @@ from memcurator.review.piles import of_origin
 from memcurator.review.queue import moved_on
 from memcurator.review.review import Review
 from memcurator.review.staged import Staged
-from memcurator.text import count
 from memcurator.tui import rules_view
 from memcurator.tui.dialogs.simple import which
 from memcurator.tui.screens.base import MainScreen
@@ -106,7 +105,7 @@ class RulesScreen(MainScreen):
         return list({each.id: each for each in firsts}.values())
 
     def standing(self) -> Part:
-        flagged = f"{count(len(self.flagged), 'flag')} ({self.key_for('next')}). "
+        flagged = f"{len(self.flagged):,} flagged; {self.key_for('next')} goes to the next. "
         return line(super().standing(), (flagged * bool(self.flagged), WARNING))
 
     def about(self, place: str) -> list[Block]:

@@ -28,7 +28,7 @@ def test_a_line_that_is_broken_twice_gets_the_trigger_that_meets_both_slips(shop
     sessions(shop, "npm install zod", hours_ago=8)
     shop.draft({PNPM: "relearned"}, when=[{"runs": "npm install*", "stop": True}])
     [proposal] = shop.proposals()
-    assert proposal.reason.endswith("in 2 of 2 sessions. This would have fired in 2 of those 2.")
+    assert proposal.reason.endswith("in 2 of 2 sessions. The trigger would have caught 2 of them.")
     assert (len(proposal.evidence), proposal.places) == (2, ("CLAUDE.md:1",))
     shop.write(*proposal.changes)
     assert [entry.when for entry in shop.curator.entries()] == [(NPM,)]
