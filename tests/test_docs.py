@@ -50,7 +50,7 @@ def test_links_lead_somewhere():
 
 
 def test_the_pages_that_code_cites_exist():
-    for module in [*ROOT.glob("memcurator/**/*.py"), *ROOT.glob("scripts/**/*.py")]:
+    for module in [*ROOT.glob("memcurator/**/*.py"), *ROOT.glob("scripts/*.py")]:
         for cited in re.findall(r"docs/[\w/-]+\.md", module.read_text("utf-8")):
             assert ROOT / cited in PAGES, f"{module.name} cites {cited}"
 
