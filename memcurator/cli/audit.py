@@ -91,33 +91,34 @@ def _agents(survey: Survey, *, in_full: bool) -> Iterator[str]:
     most = max(map(tokens_of, files), default=0)
     column = min(max((len(wording.listed_name(survey, f)) for f in files), default=0), NAME_COLUMN)
 
-    def row(file: LoadedFile) -> str:
-        tokens, colour = tokens_of(file), _COLOURS[file.state]
-        bar = click.style(wording.bar(tokens, most, BAR, solid=file.at_start), colour)
-        number = "" if file.state == "hidden" else f"{tokens:,}"
-        return _row(bar, number, wording.listed_name(survey, file), wording.state(file), colour)
-
-    def _row(bar: str, number: str, name: str, note: str, colour: str) -> str:
-        start = f"  {bar} {number:>7}  {_safe(name):<{column}}"
+    def row(name: str, tokens: int | None, note: str = "", colour: str = "", bar: str = "") -> str:
+        number = "" if tokens is None else f"{tokens:,}"
+        start = f"  {bar:{BAR}} {number:>7}  {_safe(name):<{column}}"
         if not note:
             return start.rstrip()
-        fits = len(click.unstyle(start)) + len(note) + 2 <= _width()
-        gap = "  " if fits else "\n" + " " * (BAR + 14)
-        return (start if fits else start.rstrip()) + gap + click.style(_safe(note), colour)
+        if len(click.unstyle(start)) + len(note) + 2 > shutil.get_terminal_size((120, 24)).columns:
+            start = f"{start.rstrip()}\n{' ' * (BAR + 12)}"
+        return f"{start}  {click.style(_safe(note), colour)}"
+
+    def file_row(file: LoadedFile) -> str:
+        tokens, colour = tokens_of(file), _COLOURS[file.state]
+        bar = click.style(wording.bar(tokens, most, BAR, solid=file.at_start), colour)
+        cost = None if file.state == "hidden" else tokens
+        return row(wording.listed_name(survey, file), cost, wording.state(file), colour, bar)
 
     for agent in survey.agents:
         cost = f"about {count(agent.tokens, 'token')}" if agent.tokens else "nothing"
         yield f"{click.style(wording.title(agent), bold=True)}: {cost} at every session start"
         later = [file for file in agent.files if file.state == "on-demand"]
         spared = [] if in_full or len(later) <= ON_DEMAND_SHOWN + 1 else later[ON_DEMAND_SHOWN:]
-        yield from (row(file) for file in agent.files if file not in spared)
+        yield from (file_row(file) for file in agent.files if file not in spared)
         if agent.memory_tokens:
-            yield _row(" " * BAR, f"{agent.memory_tokens:,}", wording.MEMORY, "", "")
+            yield row(wording.MEMORY, agent.memory_tokens)
         if spared:
             more = f"and {len(spared):,} more on demand; --agent {agent.name} lists them"
-            yield _row(" " * BAR, f"{sum(map(tokens_of, spared)):,}", more, "", "")
+            yield row(more, sum(map(tokens_of, spared)))
         for path, labels in survey.unseen_by(agent).items():
-            yield _row(" " * BAR, "", survey.name_of(path), wording.seen_only_by(labels), "yellow")
+            yield row(survey.name_of(path), None, wording.seen_only_by(labels), "yellow")
         yield ""
     if survey.others:
         costs = (f"{wording.title(agent)} {agent.tokens:,}" for agent in survey.others)
@@ -136,7 +137,3 @@ def _conclusion(survey: Survey, found: Sequence[Finding]) -> str:
 def _safe(text: str) -> str:
     """One line that cannot steer the terminal, with its indent."""
     return " " * (len(text) - len(text.lstrip(" "))) + one_line(text)
-
-
-def _width() -> int:
-    return shutil.get_terminal_size((120, 24)).columns

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from heapq import nsmallest
 from itertools import accumulate, islice
 from textwrap import dedent
 from typing import NamedTuple
@@ -123,13 +124,13 @@ class Gatherer:
                 weights[name.lower()] = self._code.rarity(len(holders) ** 2)
                 for path in self._code.sendable.keys() & holders:
                     scores[path] = scores.get(path, 0) + weights[name.lower()]
-        ranked = sorted(sorted(scores), key=lambda path: -scores[path] * _standing(path))
-        read = {path: _standing(path) for path in ranked[:_FILES_READ]}
+        ranks = [(-score * _standing(path), path) for path, score in scores.items()]
+        read = {path: _standing(path) for _, path in nsmallest(_FILES_READ, ranks)}
         for place in (place for path in cited.paths for place in self.names.whereabouts(path)[:3]):
             if place in self._code.sendable:
                 read[place] = _CITED
                 continue
-            for path in islice((it for it in ranked if it.startswith(f"{place}/")), 4):
+            for _, path in nsmallest(4, (it for it in ranks if it[1].startswith(f"{place}/"))):
                 read[path] = max(_IN_CITED_FOLDER * _standing(path), read.get(path, 0))
         found = [
             each._replace(score=each.score * factor * _NEXT_IN_FILE**nth)
