@@ -1,53 +1,57 @@
-"""One project's parts, wired together. Each feature is imported when it is first asked for."""
+"""One project's parts, wired together. What is slow to import waits until it is asked for."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from memcurator import log
+from memcurator import log, told
+from memcurator.agents.context.loaded import LoadedText
+from memcurator.agents.context.refresh import refresh_after_write, refresh_context
+from memcurator.agents.context.start import context
 from memcurator.config import Provider, load_settings
+from memcurator.deliveries import Delivered, load_deliveries
 from memcurator.errors import Blocked, MemcuratorError
 from memcurator.git import Checkout
 from memcurator.home import Home
+from memcurator.inbox.inbox import Inbox, Row
 from memcurator.known_agents import AGENTS
+from memcurator.llm.consent import Consent
+from memcurator.model.changes import Change
 from memcurator.model.draft import Candidate, Verdict
+from memcurator.model.health import Finding
+from memcurator.model.history import Route
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.progress import Progress
 from memcurator.model.proposal import IMPORT, TEAM, Proposal
 from memcurator.project import Project, Registry
 from memcurator.review.queue import Queue
+from memcurator.review.staged import Staged
+from memcurator.rulefiles.loading import LoadedFile
+from memcurator.rulefiles.personal import Personal
+from memcurator.rulefiles.plan import Batch
 from memcurator.store import Store, Written
+from memcurator.store.forget import WARNING, find, forget
 from memcurator.store.plan import parse_changes
 from memcurator.text import fingerprint
 
 if TYPE_CHECKING:
-    from memcurator.deliveries import Delivered
     from memcurator.health.audit.effects import Effects
     from memcurator.health.audit.survey import Survey
     from memcurator.health.check import Health
     from memcurator.health.tidy.task import Tidying
-    from memcurator.inbox.inbox import Inbox, Row
     from memcurator.inbox.record.advice import Advice
     from memcurator.inbox.record.record import Record
-    from memcurator.llm.consent import Consent
     from memcurator.llm.job import Job
     from memcurator.llm.task import Result, Task
     from memcurator.matching.semantic import Embedder
-    from memcurator.model.changes import Change
-    from memcurator.model.health import Finding
-    from memcurator.model.history import Route
     from memcurator.recall.search import Recall
     from memcurator.review.lookup import MemoryLookup
     from memcurator.review.review import Pile, Review
-    from memcurator.review.staged import Staged
-    from memcurator.rulefiles.loading import LoadedFile
-    from memcurator.rulefiles.personal import Personal
-    from memcurator.rulefiles.plan import Batch
     from memcurator.sharing.places import Places
     from memcurator.triggers.backtest import Backtest
 
@@ -101,19 +105,13 @@ class Curator:
 
     def context(self, query: str = "", max_chars: int | None = None) -> str:
         """The text that a new session is given."""
-        from memcurator.agents.context.start import context
-
         return context(self.store, self.settings, query, max_chars).text
 
-    def inbox(self, *, everywhere: bool = False) -> "Inbox":
-        from memcurator.inbox.inbox import Inbox
-
+    def inbox(self, *, everywhere: bool = False) -> Inbox:
         return Inbox(self.store, self.project, self.checkout, self.settings, everywhere)
 
     @cached_property
-    def staged(self) -> "Staged":
-        from memcurator.review.staged import Staged
-
+    def staged(self) -> Staged:
         return Staged(self.queue, self.checkout.root)
 
     def proposals(self, progress: Progress = lambda done, total: None) -> list[Proposal]:
@@ -156,14 +154,14 @@ class Curator:
 
         return Review(pile, self.staged, self.lookup, cache(lambda: stated_in(self.checkout.root)))
 
-    def preview(self, opened: str = "", dismissed: Sequence[Proposal] = ()) -> "Batch":
+    def preview(self, opened: str = "", dismissed: Sequence[Proposal] = ()) -> Batch:
         """All that is decided, as one change set. `opened` is the session under review, if any."""
         from memcurator.inbox.piles import closing
 
         self.staged.refresh()
         return self.staged.preview(closing(self.inbox(), self.staged, opened, dismissed))
 
-    def write(self, decided: Sequence[Proposal], previewed: "Batch") -> Written:
+    def write(self, decided: Sequence[Proposal], previewed: Batch) -> Written:
         from memcurator.sharing import team
 
         written = self.staged.write(decided, previewed)
@@ -171,7 +169,7 @@ class Curator:
             team.settle(self.places())
         return written
 
-    def effects(self, batch: "Batch", survey: "Survey | None" = None) -> "Effects":
+    def effects(self, batch: Batch, survey: "Survey | None" = None) -> "Effects":
         """What the agents would load, and lose, if it were written."""
         from memcurator.health.audit.effects import Effects
 
@@ -196,20 +194,19 @@ class Curator:
     def health(self) -> "Health":
         from memcurator.health.check import Health
 
-        return Health(self.store, self.checkout.root, self.refresh_context, self._ineffective)
+        refresh = partial(refresh_context, self.store)
+        return Health(self.store, self.checkout.root, refresh, self._ineffective)
 
-    def _ineffective(self) -> "Iterable[Finding]":
+    def _ineffective(self) -> Iterable[Finding]:
         from memcurator.inbox.record.advice import ineffective
 
         return ineffective(self.record()) if (self.store.folder / "record").is_dir() else ()
 
     def survey(self, folder: Path | None = None, only: str = "") -> "Survey":
         """What each agent loads at the start, or `only` one does, with our own context."""
-        from memcurator.agents.context.loaded import LoadedText
-        from memcurator.agents.context.start import context
         from memcurator.health.audit.survey import Survey
 
-        def given(agent: str, files: "list[LoadedFile]", memory: Memory | None) -> str:
+        def given(agent: str, files: list[LoadedFile], memory: Memory | None) -> str:
             if not AGENTS[agent].has_hook("session-start"):
                 return ""
             loaded = LoadedText(files, self.checkout.root)
@@ -234,15 +231,11 @@ class Curator:
         outdated = self.health().outdated_places()
         return overview(record.tracks, outdated, record.at_start(self.fitting_ids()))
 
-    def batch(self, changes: "Sequence[Change]", route: "Route") -> "Batch":
+    def batch(self, changes: Sequence[Change], route: Route) -> Batch:
         """Changes to entries and to rule files, to preview or to write."""
-        from memcurator.rulefiles.plan import Batch
-
         return Batch(self.store, self.checkout.root, changes, route)
 
-    def personal(self) -> "Personal":
-        from memcurator.rulefiles.personal import Personal
-
+    def personal(self) -> Personal:
         return Personal(self.checkout.root, self.store.folder)
 
     def places(self) -> "Places":
@@ -250,22 +243,17 @@ class Curator:
 
         return Places(self.store, self.checkout)
 
-    def consent(self) -> "Consent":
-        from memcurator.llm.consent import Consent
-
+    def consent(self) -> Consent:
         return Consent(self.home, self.project.id, self.settings)
 
     def job(
-        self,
-        task: "Task[Result]",
-        provider: Provider,
-        progress: Progress = lambda done, total: None,
+        self, task: "Task[Result]", provider: Provider, progress: Progress = lambda *_: None
     ) -> "Job[Result]":
         """The task, planned for a model. Nothing is sent until it is run."""
         from memcurator.llm.job import Job
 
         job, personal = Job(task, provider, self.store, self.settings, progress), self.personal()
-        personal.all_held_back(self.store.read())
+        personal.all_held_back(self.store.read())  # its notes then name every such file
         job.notice = " ".join([job.notice, *personal.notes])
         return job
 
@@ -299,7 +287,7 @@ class Curator:
                 warnings.append(f"{project.name} was not searched. {error}")
         return found, warnings
 
-    def recall(self, inbox: "Inbox") -> "Recall":
+    def recall(self, inbox: Inbox) -> "Recall":
         """Over the sessions that the inbox last found."""
         from memcurator.recall.search import Past, Recall
 
@@ -311,22 +299,12 @@ class Curator:
         projects = [(here, memory), *others]
         return Recall(self.store, projects, pasts, [row.session.key for row in rows])
 
-    def deliveries(self) -> "dict[str, Delivered]":
-        from memcurator.deliveries import load_deliveries
-
+    def deliveries(self) -> dict[str, Delivered]:
         return load_deliveries(self.store.folder, self.home.global_store)
 
     def fitting_ids(self, memory: Memory | None = None) -> set[str]:
         """The entries that fit the start context."""
-        from memcurator.agents.context.start import context
-
         return context(self.store, self.settings, memory=memory).ids
-
-    def refresh_context(self) -> None:
-        """Bring the files that hooks read up to date."""
-        from memcurator.agents.context.refresh import refresh_context
-
-        refresh_context(self.store)
 
     def at(self, folder: Path) -> "Curator":
         """The curator of another folder. This run's flags, such as --llm, hold there too."""
@@ -334,7 +312,7 @@ class Curator:
             self._others[folder] = Curator(folder, self.home, **self._flags)
         return self._others[folder]
 
-    def owner_of(self, row: "Row") -> "Curator":
+    def owner_of(self, row: Row) -> "Curator":
         """Where a session's lessons belong: in its own project, else in this one."""
         return self if row.mine or not row.place else self.at(Path(row.place))
 
@@ -344,18 +322,18 @@ class Curator:
 
     def forget(self, entry_id: str) -> list[str]:
         """Erase an entry, also from what agents read. Returns what the user should be told."""
-        from memcurator import told
         from memcurator.sharing.backups import written_backups
         from memcurator.sharing.exporting import reexport_all
-        from memcurator.store.forget import WARNING, find, forget
 
-        told.erase(self.home, find(self.store, entry_id).id)
+        entry = find(self.store, entry_id)
+        awaited = [it for trigger in entry.when for it in trigger.patterns.get("unless_ran", ())]
+        told.erase(self.home, entry.id, awaited)
         notes, was_global = forget(self.store, entry_id, written_backups)
         for affected in [self, *(self._other_projects() if was_global else ())]:
             try:
                 affected.queue.drop_erased()
                 affected.record()  # reading it drops the reports that have lost their words
-                affected.refresh_context()
+                refresh_context(affected.store)
                 notes += reexport_all(affected.places())
             except (MemcuratorError, OSError) as error:
                 name = affected.project.name
@@ -364,23 +342,15 @@ class Curator:
 
     def _carry_over(self) -> None:
         """What an earlier release left beside the store. A blocked store is for the caller."""
-        folder, root, answers = (
-            self.store.folder,
-            self.checkout.root,
-            self.home.data / "answers.json",
-        )
+        root, answers = self.checkout.root, self.home.data / "answers.json"
         with suppress(Blocked, OSError):
             if b'"uploads"' in answers.read_bytes():
                 from memcurator.migrations import convert_answers
 
                 convert_answers(answers)
-        names = (
-            "reviews/*.json",
-            "staged.json",
-            "tidy.json",
-            f"audit-{fingerprint(str(root))}.json",
-        )
-        if old := [path for name in names for path in sorted(folder.glob(name))]:
+        audit = f"audit-{fingerprint(str(root))}.json"
+        names = "reviews/*.json", "staged.json", "tidy.json", audit
+        if old := [path for name in names for path in sorted(self.store.folder.glob(name))]:
             from memcurator.migrations import carry_over
 
             with suppress(Blocked):
@@ -396,8 +366,6 @@ class Curator:
 
     def _after_write(self) -> list[str]:
         """Bring what agents read up to date. The write stands even if this fails."""
-        from memcurator.agents.context.refresh import refresh_after_write
-
         try:
             notes = refresh_after_write(self.store, self.settings)
             if not self.settings.auto_export:

@@ -6,21 +6,9 @@ import click
 from msgspec.structs import replace
 
 from memcurator import log
-from memcurator.cli.common import (
-    command,
-    open_curator,
-    picked,
-    print_json,
-    remark,
-    say,
-    warn,
-)
+from memcurator.cli.common import command, open_curator, picked, print_json, remark, say, warn
 from memcurator.cli.models import print_plan
-from memcurator.cli.options import (
-    dry_run_option,
-    llm_option,
-    session_option,
-)
+from memcurator.cli.options import dry_run_option, llm_option, session_option
 from memcurator.cli.sessions import read_transcript
 from memcurator.config import Provider
 from memcurator.curator import Curator

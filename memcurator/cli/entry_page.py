@@ -5,13 +5,7 @@ from collections.abc import Iterator
 import click
 
 from memcurator.cli import views
-from memcurator.cli.common import (
-    command,
-    open_curator,
-    picked,
-    print_json,
-    say,
-)
+from memcurator.cli.common import command, open_curator, picked, print_json, say
 from memcurator.clock import minute
 from memcurator.deliveries import Delivered
 from memcurator.model.history import ChangeSet

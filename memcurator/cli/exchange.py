@@ -7,14 +7,7 @@ from typing import get_args
 
 import click
 
-from memcurator.cli.common import (
-    command,
-    open_curator,
-    picked,
-    print_json,
-    remark,
-    say,
-)
+from memcurator.cli.common import command, open_curator, picked, print_json, remark, say
 from memcurator.config import Target
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError

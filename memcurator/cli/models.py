@@ -8,22 +8,22 @@ from memcurator.config import Provider
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.llm.consent import HOW_TO_GET_A_MODEL
-from memcurator.llm.task import Result, Task
 from memcurator.text import count, one_line
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # `extract` imports this, and mostly asks no model
     from memcurator.llm.job import Job, Outcome
+    from memcurator.llm.task import Result, Task
 
 
 def run_task(
     curator: Curator,
-    task: Task[Result],
+    task: "Task[Result]",
     llm: Provider | None,
     dry_run: bool,
     as_json: bool,
     *,
     field: str,
-    show: Callable[[list[Result]], None],
+    show: Callable[[list["Result"]], None],
 ) -> None:
     """All of a command that asks a model. `llm` is the flag, which `curator` was opened with too.
 
@@ -38,7 +38,7 @@ def run_task(
 
 
 def planned(
-    curator: Curator, task: Task[Result], llm: Provider | None, dry_run: bool
+    curator: Curator, task: "Task[Result]", llm: Provider | None, dry_run: bool
 ) -> "Job[Result]":
     """Says what it will cost, and who pays."""
     job = curator.job(task, _model(curator, task, llm, dry_run))
@@ -62,7 +62,7 @@ def print_plan(job: "Job[Any]", as_json: object) -> None:
 def run(
     job: "Job[Result]",
     at_end: Callable[[str], None],
-    each: Callable[[Result], None] = lambda result: None,
+    each: Callable[["Result"], None] = lambda result: None,
 ) -> None:
     """`at_end` is called however the run ends, with what stopped it if anything did."""
     import asyncio
@@ -97,7 +97,7 @@ def run(
         raise MemcuratorError(f"{job.task.doing.lower()} failed for {count(failed, job.task.noun)}")
 
 
-def _model(curator: Curator, task: Task[Any], llm: Provider | None, dry_run: bool) -> Provider:
+def _model(curator: Curator, task: "Task[Any]", llm: Provider | None, dry_run: bool) -> Provider:
     consent = curator.consent()
     chosen = consent.chosen
     if chosen != "none" and (llm or dry_run or not task.sends_code):

@@ -4,14 +4,7 @@ import click
 import msgspec
 
 from memcurator import clock, told
-from memcurator.cli.common import (
-    command,
-    open_curator,
-    print_json,
-    refreshed,
-    remark,
-    say,
-)
+from memcurator.cli.common import command, open_curator, print_json, refreshed, remark, say
 from memcurator.cli.views import entry_named
 from memcurator.model.ids import completed
 from memcurator.text import shorten
@@ -19,12 +12,12 @@ from memcurator.triggers.wording import parse_when, sentence
 
 
 @command
-@click.argument("entry_id", metavar="ID", required=False)
-@click.option("--when", metavar="JSON", help="Try these triggers instead of the entry's own.")
+@click.argument("entry_id", metavar="[ID]", required=False)
+@click.option("--when", metavar="TRIGGERS", help="Try these triggers instead of the entry's own.")
 def backtest(entry_id: str | None, when: str | None, as_json: bool) -> None:
     """Show where an entry's triggers would have fired in past sessions.
 
-    It calls no model. --when also takes the one-line form of the app's editor, and needs no ID.
+    It calls no model. --when takes JSON or the one-line form of `add`, and needs no ID.
 
     $ memcurator backtest 3f9a
     $ memcurator backtest --when '[{"runs": "git push*", "on_branch": "main", "stop": true}]'

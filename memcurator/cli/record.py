@@ -55,7 +55,7 @@ def record(
     elif place:
         say(f"{tracks[0].rule.text}\n{tracks[0].strip}  {tracks[0].summary}")
         for use in tracks[0].reported:
-            say(f"\n{_session_id(use)[:8]}  {use}\n  {use.report.how}")
+            say(f"\n{_session_id(use)[:8]}  {use}\n  {use.report.how}".rstrip())
             say(f'  turn {use.report.evidence.turn}: "{use.report.evidence.quote}"')
     elif kept.readings:
         say("".join(f"{home}: {said}.\n" for home, said in curator.overview(kept).items()))

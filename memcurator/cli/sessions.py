@@ -16,10 +16,7 @@ from memcurator.cli.common import (
     say,
     warn,
 )
-from memcurator.cli.options import (
-    all_option,
-    session_option,
-)
+from memcurator.cli.options import all_option, session_option
 from memcurator.curator import Curator
 from memcurator.inbox.inbox import Row
 from memcurator.inbox.locate import load_transcript

@@ -34,12 +34,13 @@ def verify(places: tuple[str, ...], llm: Provider | None, dry_run: bool, as_json
             print_json({"verdicts": results})
         elif shown:
             say("\n\n".join(map(_described, shown)))
-        tally = Counter(each.verdict for each in results)
+        verdicts = {each.text: each.verdict for each in results}  # what is said twice is one rule
+        tally = Counter(verdicts.values())
         found = (
             f"{tally['outdated']:,} outdated, {tally['holds']:,} true, {tally['unknown']:,} unknown"
         )
         review = " To decide on them, run `memcurator`." if tally["outdated"] else ""
-        remark(f"{count(len(results), 'rule')}: {found}; none was changed.{review}")
+        remark(f"{count(len(verdicts), 'rule')}: {found}; none was changed.{review}")
 
     run_task(curator, task, llm, dry_run, as_json, field="verdicts", show=show)
 

@@ -2,12 +2,7 @@
 
 import msgspec
 
-from memcurator.cli.common import (
-    picked,
-    print_json,
-    remark,
-    say,
-)
+from memcurator.cli.common import picked, print_json, remark, say
 from memcurator.model.history import ChangeSet, FileDelta
 from memcurator.model.ids import completed
 from memcurator.model.memory import Entry

@@ -53,10 +53,6 @@ def declined(name: str, said: str) -> ModelError:
     return ModelError(f"{name} declined to answer{said}; try again, or use another model")
 
 
-def empty(name: str) -> ModelError:
-    return ModelError(f"{name} sent an empty reply; try again, or use another model")
-
-
 def over_limit(name: str, complaint: str) -> RateLimited | None:
     if NO_CREDIT.search(complaint):
         return no_credit(name, quoted(complaint))

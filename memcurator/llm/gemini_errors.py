@@ -4,11 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from memcurator.llm import web
-from memcurator.llm.protocol import (
-    ModelError,
-    NotSetUp,
-    RateLimited,
-)
+from memcurator.llm.protocol import ModelError, NotSetUp, RateLimited
 from memcurator.loose_json import Json
 
 if TYPE_CHECKING:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from memcurator.llm.complaints import empty
 from memcurator.llm.protocol import Client, ModelError, Reply, Request, TransientError
 from memcurator.model.memory import Memory
 
@@ -47,5 +46,5 @@ async def ask(
             f"{client.name} did not answer within {seconds:g} s; try again, or raise llm_timeout"
         ) from None
     if not reply.text.strip():
-        raise empty(client.name)
+        raise ModelError(f"{client.name} sent an empty reply; try again, or use another model")
     return reply

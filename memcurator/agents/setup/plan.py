@@ -7,12 +7,11 @@ from contextlib import contextmanager, suppress
 from difflib import unified_diff
 from pathlib import Path
 
-import msgspec
-
+from memcurator import state
 from memcurator.agents.setup.agents import hooks_file, skill_files, with_server
 from memcurator.agents.setup.files import AgentFile, Receipt
 from memcurator.errors import MemcuratorError
-from memcurator.files import locked, write_atomically
+from memcurator.files import locked
 from memcurator.home import Home
 from memcurator.known_agents import AGENT_NAMES, AGENTS, Agent
 from memcurator.text_file import Rewrite, TextFile, missing, write
@@ -63,7 +62,7 @@ class Setup:
             for edit in edits:
                 receipts[str(edit.path)] = edit.receipt
             undone = [receipts.pop(str(it.path)) for it in edits if self._remove or it.deletes]
-            write_atomically(self._receipts_path, msgspec.json.encode(receipts))
+            state.save(self._receipts_path, receipts, sync=True)
             _remove_folders([folder for receipt in undone for folder in receipt.folders])
 
     def _edits(self, receipts: dict[str, Receipt]) -> list["_Edit"]:
@@ -73,10 +72,8 @@ class Setup:
         ]
 
     def _receipts(self) -> dict[str, Receipt]:
-        try:
-            return msgspec.json.decode(self._receipts_path.read_bytes(), type=dict[str, Receipt])
-        except (OSError, ValueError, msgspec.DecodeError):
-            return {}  # removal then also drops containers that were empty to begin with
+        """Without them, removal also drops containers that were empty to begin with."""
+        return state.load(self._receipts_path, dict[str, Receipt]) or {}
 
 
 def found_agents() -> list[str]:

@@ -186,6 +186,15 @@ def test_why_names_what_fired_and_keeps_no_secret(add, hook, told, cli, home, cu
     assert "npm" not in kept()
 
 
+def test_forget_reaches_the_pattern_that_stood_for_a_command(add, hook, curator, home):
+    entry_id = add("Unlock first.", when=(Trigger(runs="deploy*", unless_ran="unlock sesame*"),))
+    hook("unlock sesame")
+    [log] = home.data.rglob("*.told")
+    assert "sesame" in log.read_text()
+    curator.forget(entry_id)
+    assert "sesame" not in log.read_text()
+
+
 def test_why_knows_a_session_from_before_its_folder_was_registered(cli, hook, tmp_path):
     when = ("--when", 'stop runs "npm i*"')
     cli("add", "Use pnpm.", "--category", "preference", "--global", *when)
