@@ -27,10 +27,15 @@ class AtomicStorage(Storage):
     """Gathers TinyDB's writes in memory until `save`. The caller holds the file's lock.
 
     Stock JSONStorage overwrites its file in place after every operation, so a kill tears it.
+    TinyDB copies a whole table at each step, so it is shown only the documents that will change.
     """
 
-    def __init__(self, tables: Tables) -> None:
-        self._data = asdict(tables)
+    def __init__(self, tables: Tables, updates: Updates) -> None:
+        self._whole, self._updates = asdict(tables), updates
+        self._data = {
+            name: {str(doc_id): table[doc_id] for doc_id in table.keys() & updates.get(name, {})}
+            for name, table in self._whole.items()
+        }
 
     def read(self) -> dict[str, dict[str, Any]]:
         return self._data
@@ -41,14 +46,18 @@ class AtomicStorage(Storage):
     def save(self, path: Path) -> tuple[bytes, Tables]:
         """Check the new documents, replace the file, and say what it now holds."""
         checked = asdict(msgspec.convert(self._data, Tables, str_keys=True))
-        tables = Tables(**{name: dict(sorted(table.items())) for name, table in checked.items()})
-        write_atomically(path, data := msgspec.json.encode(tables))
+        merged = {name: table | checked[name] for name, table in self._whole.items()}
+        for name, records in self._updates.items():
+            for doc_id in records.keys() - checked[name].keys():
+                merged[name].pop(doc_id, None)
+        data = msgspec.json.encode(tables := Tables(**merged))
+        write_atomically(path, data)
         return data, tables
 
 
 def update(path: Path, tables: Tables, updates: Updates) -> tuple[bytes, Tables]:
     """Make the updates to a file that holds `tables`, all or nothing."""
-    storage = AtomicStorage(tables)
+    storage = AtomicStorage(tables, updates)
     with TinyDB(storage=lambda: storage) as database:
         for name, records in updates.items():
             table = database.table(name)

@@ -120,6 +120,8 @@ class Comparison:
 
     def _exported(self, key: str, options: Options) -> Line:
         there = next(filter(None, self._files.entries.get(key, ())), None)
+        if not options.quotes and not (there and there.ref):
+            return self._ours[key]
         return replace(Line.of(self._entries[key], quoted=options.quotes, there=there), id=key)
 
     def _ids(self) -> list[str]:
