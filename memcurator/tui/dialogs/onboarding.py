@@ -74,4 +74,5 @@ async def _set_up(screen: Keyed, curator: Curator, agent: str) -> None:
     styles = {"+": GOOD, "-": BAD}
     diff = [remark(text, styles.get(text[:1], MUTED)) for text in setup.diff.splitlines()]
     notes = [Block(note) for note in setup.notes]
-    await screen.app.push_screen(Question(f"Set up {label}?", [*notes, Block(), *diff], apply))
+    question = Question(f"Set up {label}?", [*notes, Block(), *diff], apply)
+    await screen.app.push_screen(question.guarded())
