@@ -18,7 +18,6 @@ SAID = f"Always deploy staging with the token {SECRET} from the vault."
 
 def kept(home):
     files = [path for path in home.root.rglob("*") if path.is_file()]
-    assert {"queue.json", "proposals.json", "store.json"} <= {path.name for path in files}
     assert sum(path.suffix == ".sqlite" for path in files) >= 2
     return {path: path.read_bytes().lower() for path in files}
 
@@ -100,6 +99,7 @@ async def test_neither_reaches_a_file_or_a_model(launch, cli, repo, home, server
     await through_mcp(repo)
     async with launch(path) as user:
         await through_screens(user)
+        assert {"queue.json", "proposals.json", "store.json"} <= {it.name for it in kept(home)}
         assert not any(BODY in json.dumps(each.body) for each in server.received)
         assert [file for file, data in kept(home).items() if BODY.lower().encode() in data] == []
 
