@@ -143,8 +143,8 @@ class SessionDraft(Unit[Draft]):
         return await asyncio.to_thread(self._finished, answers, ask)
 
     def failed(self, cause: str) -> None:
-        if self._keep and (kept := self.inbox.kept.load(self.session.key)):
-            self.inbox.kept.update(self.session.key, lambda it: replace(it or kept, failure=cause))
+        if self._keep:
+            self.inbox.kept.amend(self.session.key, lambda draft: replace(draft, failure=cause))
 
     def _read(self, chunk: Chunk, fields: dict[str, Any]) -> Answer | None:
         answer = parse(fields)
@@ -192,29 +192,18 @@ def undrafted(inbox: Inbox) -> list[Session]:
 
     Only this project's, even in an inbox that spans all: consent is given project by project.
     """
-    rows = (row for row in inbox.all_rows(others=False) if row.mine and row.unreviewed and row.size)
-    keys = (row.session.key for row in rows if row.session.kind == "interactive")
-    drafts = filter(None, map(inbox.kept.load, keys))
-    # A session under min_messages has no summary.
-    return [draft.session for draft in drafts if draft.summary and not draft.drafted]
+    return [row.session for row in inbox.own_rows() if row.awaits_model]
 
 
 def unrecorded(inbox: Inbox) -> list[Session]:
     """The sessions that the record lacks, and that drafting would not read: the newest first."""
     passed = {key for reading in Readings(inbox.store).all() for key in reading.sessions}
-    passed.update(session.key for session in undrafted(inbox))
-    rows = (
-        it for it in inbox.all_rows(others=False) if it.mine and it.size and it.state != "dismissed"
-    )
-    return [
-        it.session
-        for it in rows
-        if it.session.kind == "interactive" and it.session.key not in passed
-    ]
+    rows = (it for it in inbox.own_rows() if it.size and it.state != "dismissed")
+    sessions = (row.session for row in rows if not row.awaits_model)
+    return [each for each in sessions if each.kind == "interactive" and each.key not in passed]
 
 
 def _is_invented(answer: Answer, chunk: Chunk) -> bool:
     """It claims lessons, and nothing that it quotes was said."""
-    quotes = [quote for lesson in answer.lessons for quote in lesson.evidence]
-    quotes += [report.evidence for report in answer.reports]
-    return bool(answer.lessons) and not any(verified(each, chunk.passages, "") for each in quotes)
+    claims = (*answer.lessons, *answer.reports)
+    return bool(answer.lessons) and not any(verified(claim, chunk) for claim in claims)

@@ -29,6 +29,11 @@ class Drafts:
             self.save(draft)
         return draft
 
+    def amend(self, key: str, change: Callable[[Draft], Draft]) -> None:
+        """The same, only if there is one."""
+        if kept := self.load(key):
+            self.update(key, lambda latest: change(latest or kept))
+
     def load(self, key: str) -> Draft | None:
         return self.load_file(self.path(key).name)
 

@@ -30,13 +30,9 @@ class Transcripts:
     def __init__(self, inbox: Inbox, piped: Transcript | None = None) -> None:
         self._inbox = inbox
         self._at_hand = {piped.session.key: piped} if piped else {}  # by session key
-        self._excerpts: dict[Evidence, Excerpt | None] = {}
-        self._forgotten = inbox.store.read().forgotten
 
     def session(self, key: str) -> Session | None:
-        card = self._inbox.index.cards.get(self._inbox.kept.path(key).name)
-        draft = None if card else self._inbox.kept.load(key)
-        return card.session if card else draft.session if draft else None
+        return draft.session if (draft := self._inbox.kept.load(key)) else None
 
     def read(self, key: str, progress: Progress) -> Transcript:
         if key not in self._at_hand:
@@ -53,12 +49,8 @@ class Transcripts:
                 self.read(key, progress)
 
     def excerpt(self, evidence: Evidence) -> Excerpt | None:
-        transcript, memory = self._at_hand.get(evidence.session), self._inbox.store.read()
-        if memory.forgotten != self._forgotten:
-            self._excerpts, self._forgotten = {}, memory.forgotten
-        if transcript and evidence not in self._excerpts:
-            self._excerpts[evidence] = excerpt(transcript, evidence, memory)
-        return self._excerpts.get(evidence)
+        transcript = self._at_hand.get(evidence.session)
+        return excerpt(transcript, evidence, self._inbox.store.read()) if transcript else None
 
     def passage(self, evidence: Evidence) -> str:
         """The quote with what was said around it, as a model is given it."""

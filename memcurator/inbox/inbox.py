@@ -1,7 +1,7 @@
 """A project's sessions from every agent, and how far each one's review has come."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -122,8 +122,7 @@ class Inbox:
         self.home = store.home
         self.kept = Drafts(store)
         self._asked_for_everywhere = everywhere
-        self._words: dict[str, tuple[int, str]] = {}  # by draft, with its version
-        self._projects: dict[str, Project | None] = {}
+        self._words = cache(self._shortlisted)
 
     @cached_property
     def index(self) -> SessionIndex:
@@ -196,21 +195,24 @@ class Inbox:
             place = assigned.get(key, card.place)
             if key in own.records or key in own.begun:
                 place = self.checkout.place
-            project = self._project_at(place)
+            project = self.index.owners.project(place)
             if others and project and project.id not in reviewed_in:
                 reviewed_in[project.id] = self._reviewed_in(project)
             reviewed = reviewed_in.get(project.id, blank) if project else blank
             rows.append(self._row(card, place, project, reviewed, has_model))
         return sorted(rows, key=lambda row: row.session.updated, reverse=True)
 
-    def tally(self) -> Tally:
-        """What waits in this project."""
-        return Tally.of(row for row in self.all_rows(others=False) if row.mine)
+    def own_rows(self) -> list[Row]:
+        """This project's sessions, even in an inbox that spans all."""
+        return [row for row in self.all_rows(others=False) if row.mine]
 
-    def drafts(self) -> Iterator[Draft]:
-        """This project's drafts."""
-        keys = [row.session.key for row in self.all_rows(others=False) if row.mine]
-        return filter(None, map(self.kept.load, keys))
+    def tally(self) -> Tally:
+        return Tally.of(self.own_rows())
+
+    def drafts(self, rows: Iterable[Row] | None = None) -> list[Draft]:
+        """Those of these rows, or else all of this project's."""
+        keys = (row.session.key for row in (self.own_rows() if rows is None else rows))
+        return list(filter(None, map(self.kept.load, keys)))
 
     def shortlist(self, row: Row) -> list[Candidate]:
         """The lessons that opening a session would offer."""
@@ -221,14 +223,10 @@ class Inbox:
     def searchable(self, row: Row) -> str:
         """All that a filter looks at. A draft is read once, however many letters are typed."""
         session = row.session
-        name = self.kept.path(session.key).name
-        card = self.index.cards.get(name)
-        if card and self._words.get(name, (None,))[0] != card.version:
-            draft = self.kept.load(session.key)
-            shortlist = [each for each in draft.candidates if not each.weak] if draft else []
-            self._words[name] = card.version, " ".join(each.text for each in shortlist)
+        card = self.index.cards.get(self.kept.path(session.key).name)
+        words = self._words(session.key, card.version) if card else ""
         facts = (row.title, session.title, session.branch, session.format, session.id)
-        return " ".join([*facts, row.state, row.project, self._words.get(name, (0, ""))[1]])
+        return " ".join([*facts, row.state, row.project, words])
 
     def project_places(self) -> list[str]:
         """Where a session can be assigned; this project comes first."""
@@ -242,14 +240,15 @@ class Inbox:
         with answering(self.home) as answers:
             answers.assigned[row.session.key] = place
 
+    def place_of(self, session: Session) -> str:
+        """Where it was assigned, else where it was recorded; empty if that is not known."""
+        assigned = load_answers(self.home).assigned
+        return assigned.get(session.key) or Owners(self.home, self.checkout).place(session)
+
     def recorded_elsewhere(self, session: Session) -> str:
         """A sentence for the user if the session belongs to another project; else nothing."""
-        if not session.cwd:
-            return ""
-        owners = Owners(self.home, self.checkout)
-        place = load_answers(self.home).assigned.get(session.key) or owners.place(session)
-        project = owners.project(place) if place else None
-        if project and project.id == self.project.id:
+        project = Owners(self.home, self.checkout).project(self.place_of(session))
+        if not session.cwd or (project and project.id == self.project.id):
             return ""
         return f"Recorded in {session.cwd}, not in this project ({self.project.name})."
 
@@ -264,10 +263,9 @@ class Inbox:
         self.store.apply([Mark(row.session, state, row.turns)], "app")
         return bool(state)
 
-    def _project_at(self, place: str) -> Project | None:
-        if place and place not in self._projects:
-            self._projects[place] = self.index.owners.project(place)
-        return self._projects.get(place)
+    def _shortlisted(self, key: str, version: int) -> str:
+        draft = self.kept.load(key)
+        return " ".join(each.text for each in draft.candidates if not each.weak) if draft else ""
 
     def _reviewed_in(self, project: Project) -> _Reviewed:
         home = self.home

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from memcurator.answers import load_answers
 from memcurator.extraction.assisted.known import Known
 from memcurator.git import Checkout
 from memcurator.inbox.inbox import Inbox
-from memcurator.inbox.ownership import Owners
 from memcurator.inbox.record.record import Record
 from memcurator.inbox.record.rules import SharedRules
 from memcurator.model.draft import Candidate, Draft
@@ -22,9 +20,7 @@ _WAITING_SESSIONS = 100  # the latest, whose lessons are the likeliest to recur
 
 def own_inbox(inbox: Inbox, session: Session) -> Inbox:
     """That of the project where a session was recorded; this one if no project is known for it."""
-    home = inbox.home
-    place = load_answers(home).assigned.get(session.key)
-    place = place or Owners(home, inbox.checkout).place(session)
+    home, place = inbox.home, inbox.place_of(session)
     if not place or place == inbox.checkout.place:
         return inbox
     checkout = Checkout(Path(place))
@@ -46,17 +42,16 @@ def record_of(inbox: Inbox) -> Record:
 
 
 def backtest_of(inbox: Inbox, progress: Progress = lambda done, total: None) -> Backtest:
-    rows = (row for row in inbox.all_rows(others=False) if row.mine and row.size)
-    turns = {row.session: row.turns for row in rows if row.session.kind != "subagent"}
+    rows = (row for row in inbox.own_rows() if row.size and row.session.kind != "subagent")
+    turns = {row.session: row.turns for row in rows}
     return Backtest(inbox.store, inbox.checkout.root, turns, progress)
 
 
 def waiting_drafts(inbox: Inbox) -> list[Draft]:
     """This project's that hold a lesson to review, the newest first."""
     inbox.index.catch_up()
-    rows = inbox.all_rows(others=False)
-    keys = [row.session.key for row in rows if row.mine and row.unreviewed and row.lessons]
-    return list(filter(None, map(inbox.kept.load, keys[:_WAITING_SESSIONS])))
+    rows = [row for row in inbox.own_rows() if row.unreviewed and row.lessons]
+    return inbox.drafts(rows[:_WAITING_SESSIONS])
 
 
 def _waiting(inbox: Inbox, settled: Settled) -> list[Candidate]:

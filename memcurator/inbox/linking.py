@@ -15,13 +15,9 @@ def linked(draft: Draft, others: list[Draft], kept: Drafts) -> Draft:
     """
     for other in others:
         if _tied(other, draft) != other:
-            kept.update(other.session.key, partial(_retied, other, draft))
+            kept.amend(other.session.key, partial(_tied, to=draft))
         draft = _tied(draft, other)
     return draft
-
-
-def _retied(loaded: Draft, to: Draft, latest: Draft | None) -> Draft:
-    return _tied(latest or loaded, to)
 
 
 def _tied(draft: Draft, to: Draft) -> Draft:

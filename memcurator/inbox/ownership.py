@@ -1,7 +1,7 @@
 """Which project a session was recorded in, even when its folder has since been deleted."""
 
 import os
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from memcurator import git
@@ -17,15 +17,13 @@ class Owners:
     def __init__(self, home: Home, here: Checkout) -> None:
         self._here = here
         self._projects = Registry(home).projects()
-        self._places: dict[tuple[str, str, str], str] = {}
+        self._placed, self.project = cache(self._deduce), cache(self._project)
 
     def place(self, session: Session) -> str:
-        clues = (os.path.expanduser(session.cwd), normalise_remote(session.remote), session.commit)
-        if clues not in self._places:
-            self._places[clues] = self._deduce(*clues)
-        return self._places[clues]
+        cwd, remote = os.path.expanduser(session.cwd), normalise_remote(session.remote)
+        return self._placed(cwd, remote, session.commit)
 
-    def project(self, place: str) -> Project | None:
+    def _project(self, place: str) -> Project | None:
         if os.path.isdir(place):
             return owner(self._projects, Checkout(Path(place)))
         return next((project for project in self._projects if place in project.places), None)

@@ -106,11 +106,9 @@ class Proposals:
 
     def _unreviewed(self) -> list[Draft]:
         """This project's proposals whose review is not over."""
-        inbox = self._inbox
-        inbox.index.catch_up()
-        rows = [row for row in inbox.all_rows(others=False) if row.mine and row.unreviewed]
-        keys = [row.session.key for row in rows if row.session.format == FORMAT]
-        return list(filter(None, map(self._drafts.load, keys)))
+        self._inbox.index.catch_up()
+        rows = (row for row in self._inbox.own_rows() if row.unreviewed)
+        return self._inbox.drafts([row for row in rows if row.session.format == FORMAT])
 
     def _save(self, draft: Draft) -> None:
         self._drafts.save(replace(draft, session=replace(draft.session, updated=clock.stamp())))

@@ -1,9 +1,11 @@
 """One ranked queue from many sessions, in which a lesson that recurs is a single candidate."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 from msgspec.structs import replace
 
+from memcurator.extraction.assisted.merging import backed
 from memcurator.matching import pairs
 from memcurator.model.draft import Candidate
 from memcurator.model.progress import Progress
@@ -67,24 +69,11 @@ def _joined(groups: list[list[int]], ours: Sequence[Candidate]) -> list[list[int
 
 
 def _fold(members: list[Candidate], other_projects: int) -> Candidate:
-    newest = members[0]
-    members = sorted(members, key=_wording_order)
-    evidence = {quote.key: quote for each in members for quote in each.evidence}
-    files = dict.fromkeys(file for each in members for file in each.files)
-    lesson = replace(
-        members[0],
-        evidence=tuple(evidence.values()),
-        files=tuple(files),
-        when=next((each.when for each in members if each.when), ()),
-        loosens=any(each.loosens for each in members),
-        stated=next((each.stated for each in members if each.stated), ""),
-        repeats=next((each.repeats for each in members if each.repeats), ""),
-        contradicts=next((each.contradicts for each in members if each.contradicts), ""),
-    )
+    lesson = reduce(backed, sorted(members, key=_wording_order))
     # It stands if it was said again after whatever overruled it. The newest come first.
-    lesson = replace(lesson, overruled_by=newest.overruled_by)
+    lesson = replace(lesson, overruled_by=members[0].overruled_by)
     if (sessions := _sessions(members)) > 1:
-        agents = {quote.session.partition(":")[0] for quote in evidence.values()}
+        agents = {quote.session.partition(":")[0] for quote in lesson.evidence}
         whom = f", to {len(agents)} agents" if len(agents) > 1 else ""
         weak = all(each.weak for each in members)  # "run it again" recurs too
         lesson = replace(lesson, weak=weak, why=f"said in {sessions} sessions{whom}")

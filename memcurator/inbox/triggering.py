@@ -1,7 +1,7 @@
 """Have a model propose triggers for rules, and test them on past sessions."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,17 +9,16 @@ import msgspec
 from memcurator.inbox.inbox import Inbox
 from memcurator.inbox.knowledge import backtest_of, record_of
 from memcurator.inbox.record.mends import triggering
-from memcurator.inbox.record.rules import SharedRules
 from memcurator.inbox.record.track import Track
 from memcurator.llm.json_request import TEXT, data_request, list_of, record
-from memcurator.llm.task import Ask, Question, Task, Unit
+from memcurator.llm.task import OneQuestion, Question, Task
 from memcurator.model.progress import Progress
 from memcurator.model.proposal import Option, Proposal
+from memcurator.model.rule import Rule
 from memcurator.model.triggers import Trigger
 from memcurator.review.queue import Queue
 from memcurator.text import fingerprint, shorten
 from memcurator.triggers.asking import LANGUAGE, WHEN, claimed_triggers
-from memcurator.triggers.backtest import Backtest
 
 ORIGIN = "Triggers"
 
@@ -51,6 +50,8 @@ Answer with {{"rules": [{{"id", "reason", "when"}}]}}, one for each rule. reason
 sentence on the mistake that they catch."""
 _SCHEMA = record(rules=list_of(record(id=TEXT, reason=TEXT, when=WHEN)))
 
+Answers = dict[Rule, tuple[str, tuple[Trigger, ...]]]  # each with the model's reason
+
 
 class Triggering(Task[list[Proposal]]):
     doing, noun = "Proposing triggers", "rule"
@@ -60,66 +61,45 @@ class Triggering(Task[list[Proposal]]):
         """For the rules at these places, or else for all that have no trigger."""
         self._inbox, self._places = inbox, places
 
-    def units(self, room: int, progress: Progress) -> Iterator["_Group"]:
-        record, backtest = record_of(self._inbox), backtest_of(self._inbox, progress)
-        tracks = list(map(record.at, self._places)) or [
-            it for it in record.tracks if not it.rule.when
-        ]
-        habits = backtest.habits(most=min(room // 400, 60))
-        group: list[Track] = []
-        for track in {each.rule.id: each for each in tracks}.values():
-            size = len(msgspec.json.encode([habits, *map(_described, [*group, track])]))
-            if group and (size > room or len(group) == _RULES_A_REQUEST):
-                yield _Group(record.rules, backtest, group, habits)
-                group = []
-            group.append(track)
-        if group:
-            yield _Group(record.rules, backtest, group, habits)
+    def units(self, room: int, progress: Progress) -> Iterator[OneQuestion[list[Proposal]]]:
+        record = record_of(self._inbox)
+        self._files, self._backtest = record.rules.files, backtest_of(self._inbox, progress)
+        lacking = [track for track in record.tracks if not track.rule.when]
+        tracks = {it.rule.id: it for it in list(map(record.at, self._places)) or lacking}
+        habits = self._backtest.habits(most=min(room // 400, 60))
+        groups: list[list[Track]] = [[]]
+        for track in tracks.values():
+            size = len(msgspec.json.encode([habits, *map(_described, [*groups[-1], track])]))
+            if size > room or len(groups[-1]) == _RULES_A_REQUEST:
+                groups.append([])
+            groups[-1].append(track)
+        for group in filter(None, groups):
+            data = {"habits": habits, "rules": list(map(_described, group))}
+            question = Question(data_request(_TASK, data, _SCHEMA), partial(_read, group))
+            name = f"the rules from {group[0].rule.place} on"
+            yield OneQuestion(name, len(group), question, self._keep)
 
-
-class _Group(Unit[list[Proposal]]):
-    def __init__(
-        self, rules: SharedRules, backtest: Backtest, tracks: list[Track], habits: object
-    ) -> None:
-        self._rules, self._backtest = rules, backtest
-        self._tracks = {track.rule.id[:10]: track for track in tracks}
-        self.name, self.size = f"the rules from {tracks[0].rule.place} on", len(tracks)
-        data = {"habits": habits, "rules": list(map(_described, tracks))}
-        self.questions = [Question(data_request(_TASK, data, _SCHEMA), self._read)]
-
-    async def run(self, ask: Ask) -> list[Proposal]:
-        answers = await ask(self.questions[0])
-        return await asyncio.to_thread(self._proposals, answers)
-
-    def _read(self, fields: dict[str, Any]) -> dict[str, tuple[str, tuple[Trigger, ...]]] | None:
-        rows = fields["rules"] if isinstance(fields.get("rules"), list) else []
-        return {
-            str(row["id"]): (str(row.get("reason") or ""), claimed_triggers(row.get("when")))
-            for row in rows
-            if isinstance(row, dict) and str(row.get("id")) in self._tracks
-        } or None
-
-    def _proposals(self, answers: dict[str, tuple[str, tuple[Trigger, ...]]]) -> list[Proposal]:
+    def _keep(self, answers: Answers) -> list[Proposal]:
         proposals = []
-        for name, (reason, claimed) in answers.items():
-            rule, when = self._tracks[name].rule, self._backtest.tempered(claimed)
-            if when and when != rule.when:
-                option = Option("Set its triggers", triggering(rule, when, self._rules.files))
-                revisions = {rule.id: rule.entry.rev} if rule.entry else {}
-                proposal = Proposal(
-                    fingerprint(ORIGIN, rule.id, rule.text, repr(rule.when)),
-                    ORIGIN,
-                    rule.text,
-                    (option,),
-                    group="Trigger proposed",
-                    reason=reason,
-                    places=(rule.place,),
-                    revisions=revisions,
-                    worth=0.4,
-                )
-                proposals.append(proposal)
-        Queue(self._rules.store).keep(proposals)
+        for rule, (reason, claimed) in answers.items():
+            if (when := self._backtest.tempered(claimed)) and when != rule.when:
+                id = fingerprint(ORIGIN, rule.id, rule.text, repr(rule.when))
+                option = Option("Set its triggers", triggering(rule, when, self._files))
+                group = "Trigger proposed"
+                proposal = Proposal(id, ORIGIN, rule.text, (option,), group, reason, worth=0.4)
+                proposals.append(proposal.about(rule))
+        Queue(self._inbox.store).keep(proposals)
         return proposals
+
+
+def _read(asked: list[Track], fields: dict[str, Any]) -> Answers | None:
+    rules = {track.rule.id[:10]: track.rule for track in asked}
+    rows = fields["rules"] if isinstance(fields.get("rules"), list) else []
+    return {
+        rules[str(row["id"])]: (str(row.get("reason") or ""), claimed_triggers(row.get("when")))
+        for row in rows
+        if isinstance(row, dict) and str(row.get("id")) in rules
+    } or None
 
 
 def _described(track: Track) -> dict[str, object]:

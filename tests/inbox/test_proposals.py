@@ -2,10 +2,10 @@ import pytest
 
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
+from memcurator.inbox.lessons import of_session
 from memcurator.inbox.proposals import MAX_WAITING_SUMMARIES, Proposals
 from memcurator.model.changes import Add, Mark, Reject
 from memcurator.model.lessons import AgentLesson
-from memcurator.review.review import approve_all
 
 
 @pytest.fixture
@@ -62,9 +62,10 @@ def test_the_number_waiting_is_bounded_until_the_user_reviews(curator):
     assert [taken(first, 0), taken(first, 10)] == [10, 0]
     (draft,) = drafts(curator)
     assert [taken(Proposals(curator.inbox()), start) for start in (20, 30)] == [10, 0]
-    curator.store.apply([*approve_all(draft), Mark(draft.session, "reviewed")], "app")
+    changes = [each for it in of_session(draft, curator.lookup()) for each in it.changes]
+    curator.store.apply([*changes, Mark(draft.session, "reviewed")], "app")
     assert taken(first, 40) == 10
-    assert curator.inbox().waiting() == 20
+    assert curator.inbox().tally().lessons == 20
 
 
 def test_summaries_are_bounded_too(curator):

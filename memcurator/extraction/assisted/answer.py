@@ -1,128 +1,74 @@
-"""A model's answer as plain data. Any shape that can be understood is."""
+"""A model's answer, none of which has been checked. Any shape that can be understood is."""
 
 import re
-from typing import Any
-
-from msgspec import Struct
+from typing import Any, NamedTuple
 
 from memcurator.model.triggers import Trigger
 from memcurator.text import one_line
 from memcurator.triggers.asking import claimed_triggers
 
-PARTS = ("goals", "decisions", "outcomes", "open")
+PARTS = ("summary", "goals", "decisions", "outcomes", "open")  # the first is given in free form
 
 _LESSON_LISTS = ("candidates", "lessons", "entries")
 _MAX_ITEMS = 100
 
 
-class Quote(Struct, frozen=True):
+class Quote(NamedTuple):
     quote: str
     turn: int | None = None
 
 
-class ClaimedLesson(Struct, frozen=True):
-    """What the model claims. None of it has been checked."""
+class Claim:
+    """A lesson, a report or a quote. A field that is missing, or of no use, reads as empty."""
 
-    text: str = ""
-    evidence: tuple[Quote, ...] = ()
-    category: str = ""
-    topic: str = ""
-    why: str = ""
-    repeats: str = ""
-    contradicts: str = ""
-    files: tuple[str, ...] = ()
-    inferred: bool = False
-    loosens: bool = False
-    when: tuple[Trigger, ...] = ()
+    def __init__(self, fields: object) -> None:
+        self._fields: dict[str, Any] = fields if isinstance(fields, dict) else {"quote": fields}
+
+    def text(self, name: str) -> str:
+        value = self._fields.get(name)
+        return one_line(value) if isinstance(value, str) else ""
+
+    def texts(self, name: str) -> list[str]:
+        found = (one_line(each) for each in self._items(name) if isinstance(each, str))
+        return list(filter(None, found))
+
+    def flag(self, name: str) -> bool:
+        return self._fields.get(name) in (True, "true")
+
+    @property
+    def when(self) -> tuple[Trigger, ...]:
+        return claimed_triggers(self._fields.get("when"))
+
+    @property
+    def quotes(self) -> list[Quote]:
+        found = []
+        for each in map(Claim, self._items("evidence", "quotes") or [self._fields]):
+            number = re.search(r"\d{1,9}", str(each._fields.get("turn")))
+            found.append(Quote(each.text("quote"), int(number[0]) if number else None))
+        return [each for each in found if each.quote]
+
+    def _items(self, *names: str) -> list[object]:
+        """Under the first of these names that has any. A lone item is a list of one."""
+        value: object = next(filter(None, map(self._fields.get, names)), [])
+        return value[:_MAX_ITEMS] if isinstance(value, list) else [value]
 
 
-class ClaimedReport(Struct, frozen=True):
-    rule: str
-    outcome: str
-    how: str
-    instead: str
-    evidence: Quote
-    when: tuple[Trigger, ...]
-
-
-class Answer(Struct, frozen=True):
-    title: str = ""
-    parts: dict[str, tuple[str, ...]] = {}  # by PARTS, and "summary" for one given in free form
-    lessons: tuple[ClaimedLesson, ...] = ()
-    reports: tuple[ClaimedReport, ...] = ()
-    shown: tuple[str, ...] = ()  # the rules that it was asked about, which the cache notes
-    warnings: tuple[str, ...] = ()
+class Answer(Claim):
+    def __init__(self, fields: dict[str, Any]) -> None:
+        nested = fields.get("summary")
+        super().__init__(
+            fields | {"summary": None} | nested if isinstance(nested, dict) else fields
+        )
+        self.parts = {name: texts for name in PARTS if (texts := self.texts(name))}
+        self.lessons = list(map(Claim, self._items(*_LESSON_LISTS)))
+        # A model that may say "arguable" keeps its doubts out of the other reports.
+        reports = map(Claim, self._items("reports"))
+        self.reports = [each for each in reports if each.text("basis") != "arguable"]
+        # The rules that it was asked about. If it passed the question over, it has not looked.
+        self.shown = () if self._fields.get("reports") is None else tuple(fields.get("shown", ()))
 
 
 def parse(fields: dict[str, Any]) -> Answer | None:
     """None for what is no answer: the body of an error may have a title too."""
-    if "error" in fields or not fields.keys() & {*_LESSON_LISTS, *PARTS, "summary"}:
-        return None
-    if isinstance(fields.get("summary"), dict):
-        fields = fields | {"summary": None} | fields["summary"]
-    parts = {name: _texts(fields.get(name)) for name in (*PARTS, "summary")}
-    lessons = next((fields[name] for name in _LESSON_LISTS if fields.get(name)), None)
-    reports = fields.get("reports")
-    return Answer(
-        _text(fields.get("title")),
-        {name: sentences for name, sentences in parts.items() if sentences},
-        tuple(map(_lesson, _items(lessons))),
-        # A model that may say "arguable" keeps its doubts out of the other reports.
-        tuple(
-            _report(it)
-            for it in _items(reports)
-            if isinstance(it, dict) and it.get("basis") != "arguable"
-        ),
-        # A model that passed the question over has not looked.
-        tuple(fields.get("shown") or ()) if reports is not None else (),
-    )
-
-
-def _lesson(fields: object) -> ClaimedLesson:
-    if not isinstance(fields, dict):
-        return ClaimedLesson(_text(fields))
-    return ClaimedLesson(
-        text=_text(fields.get("text")),
-        evidence=_quotes(fields),
-        category=_text(fields.get("category")),
-        topic=_text(fields.get("topic")),
-        why=_text(fields.get("why")),
-        repeats=_text(fields.get("repeats")),
-        contradicts=_text(fields.get("contradicts")),
-        files=_texts(fields.get("files")),
-        inferred=fields.get("inferred") in (True, "true"),
-        loosens=fields.get("loosens") in (True, "true"),
-        when=claimed_triggers(fields.get("when")),
-    )
-
-
-def _report(fields: dict[str, Any]) -> ClaimedReport:
-    rule, how, instead = (_text(fields.get(name)) for name in ("rule", "how", "instead"))
-    outcome, quote = _text(fields.get("outcome")).lower(), next(iter(_quotes(fields)), Quote(""))
-    return ClaimedReport(rule, outcome, how, instead, quote, claimed_triggers(fields.get("when")))
-
-
-def _quotes(fields: dict[str, Any]) -> tuple[Quote, ...]:
-    quotes = map(_quote, _items(fields.get("evidence") or fields.get("quotes") or fields))
-    return tuple(quote for quote in quotes if quote.quote)
-
-
-def _quote(fields: object) -> Quote:
-    if not isinstance(fields, dict):
-        return Quote(_text(fields))
-    number = re.search(r"\d{1,9}", str(fields.get("turn")))
-    return Quote(_text(fields.get("quote")), int(number[0]) if number else None)
-
-
-def _items(value: object) -> list[object]:
-    if isinstance(value, list):
-        return value[:_MAX_ITEMS]
-    return [value] if value else []
-
-
-def _texts(value: object) -> tuple[str, ...]:
-    return tuple(filter(None, map(_text, _items(value))))
-
-
-def _text(value: object) -> str:
-    return one_line(value) if isinstance(value, str) else ""
+    is_answer = "error" not in fields and fields.keys() & {*_LESSON_LISTS, *PARTS}
+    return Answer(fields) if is_answer else None

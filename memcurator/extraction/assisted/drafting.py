@@ -1,13 +1,14 @@
 """Turn a model's answers, one for each chunk, into one checked draft."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, zip_longest
 from typing import get_args
 
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.extraction.assisted.answer import PARTS, Answer, ClaimedLesson
+from memcurator.extraction.assisted.answer import PARTS, Answer, Claim
 from memcurator.extraction.assisted.digest import Chunk
 from memcurator.extraction.assisted.known import Known
 from memcurator.extraction.assisted.merging import merged
@@ -22,7 +23,6 @@ from memcurator.text import count, shorten, wording
 
 _TEXT_LENGTH = 500
 _WHY_LENGTH = 80
-_MAX_QUOTES = 5
 _MAX_FILES = 5
 _SENTENCE_LENGTH = 400
 _PART_LENGTH = 600
@@ -40,11 +40,10 @@ def drafted(
     """
     answers = [answer for _, answer in answered]
     checked = [
-        [_candidate(lesson, chunk, blank.session.key, known) for lesson in answer.lessons]
+        [_candidate(lesson, chunk, known) for lesson in answer.lessons]
         for chunk, answer in answered
     ]
-    summary = _summary(answers, blank)
-    warnings = [warning for answer in answers for warning in answer.warnings]
+    summary, warnings = _summary(answers, blank), []
     if dropped := sum(candidates.count(None) for candidates in checked):
         warnings.append(
             f"dropped {count(dropped, 'candidate')} from {blank.model} that lacked a text or "
@@ -60,36 +59,36 @@ def drafted(
         reports=tuple(it for chunk, answer in answered for it in _reports(answer, chunk, known)),
         candidates=merged([earlier.by_model if earlier else [], *by_chunk]),
         summary=summary or (earlier.summary_by_model if earlier else None),
-        warnings=tuple(dict.fromkeys(warnings)),
+        warnings=tuple(warnings),
     )
 
 
-def _candidate(lesson: ClaimedLesson, chunk: Chunk, session: str, known: Known) -> Candidate | None:
-    found = (verified(quote, chunk.passages, session) for quote in lesson.evidence[:_MAX_QUOTES])
-    evidence = tuple(dict.fromkeys(filter(None, found)))
-    text = lesson.text.removeprefix("- ")
+def _candidate(lesson: Claim, chunk: Chunk, known: Known) -> Candidate | None:
+    evidence, text = verified(lesson, chunk), lesson.text("text").removeprefix("- ")
     if not (text and evidence):
         return None
-    category = _category(lesson)
-    files = tuple(path for path in dict.fromkeys(lesson.files) if _is_shown(path, chunk))
-    same, opposite = known.waiting.get(lesson.repeats), known.waiting.get(lesson.contradicts)
-    repeated, contradicted = known.rules.get(lesson.repeats), known.rules.get(lesson.contradicts)
+    named = lesson.text("category").lower()
+    category = next(filter(named.startswith, CATEGORIES), None) or category_for(text)
+    files = tuple(path for path in dict.fromkeys(lesson.texts("files")) if _is_shown(path, chunk))
+    repeats, contradicts = lesson.text("repeats"), lesson.text("contradicts")
+    same, opposite = known.waiting.get(repeats), known.waiting.get(contradicts)
+    repeated, contradicted = known.rules.get(repeats), known.rules.get(contradicts)
     return Candidate(
         shorten(text, _TEXT_LENGTH),
         category,
-        _topic(lesson, category, files),
+        _topic(lesson.text("topic"), category) or coin_topic(text, category, files),
         evidence,
-        why=shorten(lesson.why, _WHY_LENGTH) or "proposed by the model",
+        why=shorten(lesson.text("why"), _WHY_LENGTH) or "proposed by the model",
         origin="model",
         files=files[:_MAX_FILES],
         reword=len(text) > _TEXT_LENGTH,
         # Whatever the model says, a lesson that rests on tool output alone was nobody's words.
-        inferred=lesson.inferred or all(each.role == "tool" for each in evidence),
+        inferred=lesson.flag("inferred") or all(each.role == "tool" for each in evidence),
         repeats=repeated.id if repeated and repeated.entry else "",
         contradicts=contradicted.id if contradicted and contradicted.entry else "",
         stated=repeated.place if repeated and not repeated.entry else "",
         when=lesson.when,
-        loosens=lesson.loosens,
+        loosens=lesson.flag("loosens"),
         same_as=same.names + same.same_as if same else (),
         opposes=opposite.names + opposite.same_as if opposite else (),
     )
@@ -97,32 +96,26 @@ def _candidate(lesson: ClaimedLesson, chunk: Chunk, session: str, known: Known) 
 
 def _reports(answer: Answer, chunk: Chunk, known: Known) -> Iterator[Report]:
     for claim in answer.reports:
-        rule = known.rules.get(claim.rule) if claim.rule in answer.shown else None
-        outcome = next((each for each in get_args(Outcome) if each == claim.outcome), None)
-        evidence = verified(claim.evidence, chunk.passages, chunk.session.key)
+        rule = known.rules.get(claim.text("rule")) if claim.text("rule") in answer.shown else None
+        outcome = next(
+            (it for it in get_args(Outcome) if it == claim.text("outcome").lower()), None
+        )
+        evidence = next(iter(verified(claim, chunk)), None)
         # Only the user can overturn a rule, so a tool's output is no proof of that.
         if rule and outcome and evidence and (outcome, evidence.role) != ("overturned", "tool"):
-            how = shorten(claim.how, _SENTENCE_LENGTH)
+            how = shorten(claim.text("how"), _SENTENCE_LENGTH)
             text = known.as_known(rule, chunk.session) or rule.text
-            yield Report(rule.id, text, outcome, evidence, how, claim.instead, claim.when)
+            yield Report(rule.id, text, outcome, evidence, how, claim.text("instead"), claim.when)
 
 
-def _category(lesson: ClaimedLesson) -> Category:
-    named = lesson.category.lower()
-    known = (category for category in CATEGORIES if named.startswith(category))
-    return next(known, None) or category_for(lesson.text)
-
-
-def _topic(lesson: ClaimedLesson, category: Category, files: Sequence[str]) -> str:
-    """Never a global one: only the user can make a lesson apply to other projects."""
-    parts = map(slug, lesson.topic.removeprefix("mem:").removesuffix(".md").split("/"))
+def _topic(named: str, category: Category) -> str:
+    """Empty if it is of no use. Only the user can make a lesson apply to other projects."""
+    parts = map(slug, named.removeprefix("mem:").removesuffix(".md").split("/"))
     name = "/".join(part for part in parts if part not in ("", "global", category))
-    try:
-        if name and not is_redacted(lesson.topic):
+    with suppress(MemcuratorError):
+        if name and not is_redacted(named):
             return recategorised(topic_path(name, category), category)
-    except MemcuratorError:
-        pass
-    return coin_topic(lesson.text, category, files)
+    return ""
 
 
 def _is_shown(path: str, chunk: Chunk) -> bool:
@@ -134,13 +127,13 @@ def _is_shown(path: str, chunk: Chunk) -> bool:
 
 def _summary(answers: Sequence[Answer], blank: Draft) -> Summary | None:
     parts = {}
-    for name in ("summary", *PARTS):
+    for name in PARTS:
         # What an earlier chunk left open was mostly taken up by the next.
         sources = answers[-1:] if name == "open" else answers
         parts[name.capitalize()] = _interleaved([each.parts.get(name, ()) for each in sources])
     if not (text := summary_text(parts).removeprefix("Summary: ")):
         return None
-    title = next((answer.title for answer in answers if answer.title), blank.session.title)
+    title = next(filter(None, (each.text("title") for each in answers)), blank.session.title)
     return Summary(shorten(title, TITLE_LENGTH), text, blank.model)
 
 

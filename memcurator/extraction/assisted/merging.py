@@ -18,7 +18,7 @@ def merged(by_chunk: Sequence[Sequence[Candidate]]) -> tuple[Candidate, ...]:
             for at, (old_rank, old_chunk, old) in enumerate(kept):
                 relation = "" if old.weak else _relation(candidate, old)
                 if relation == "duplicate":
-                    kept[at] = min(rank, old_rank), chunk, _backed(old, candidate)
+                    kept[at] = min(rank, old_rank), chunk, backed(old, candidate)
                     break
                 if relation == "conflict" and old_chunk < chunk:
                     overruled = replace(old, weak=True, why="contradicted later in the session")
@@ -43,11 +43,16 @@ def _relation(new: Candidate, old: Candidate) -> str:
     return "conflict" if old.key in new.opposes else compare(new.text, old.text)
 
 
-def _backed(candidate: Candidate, repeat: Candidate) -> Candidate:
+def backed(lesson: Candidate, repeat: Candidate) -> Candidate:
     """With the repeat's evidence, so that a decision on either settles both."""
-    evidence = {each.key: each for each in candidate.evidence}
-    for each in repeat.evidence:
-        evidence.setdefault(each.key, each)
-    files = dict.fromkeys(candidate.files + repeat.files)
-    when = candidate.when or repeat.when
-    return replace(candidate, evidence=tuple(evidence.values()), files=tuple(files), when=when)
+    known = {each.key for each in lesson.evidence}
+    return replace(
+        lesson,
+        evidence=(*lesson.evidence, *(each for each in repeat.evidence if each.key not in known)),
+        files=tuple(dict.fromkeys(lesson.files + repeat.files)),
+        when=lesson.when or repeat.when,
+        loosens=lesson.loosens or repeat.loosens,
+        stated=lesson.stated or repeat.stated,
+        repeats=lesson.repeats or repeat.repeats,
+        contradicts=lesson.contradicts or repeat.contradicts,
+    )

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from memcurator.extraction.assisted.answer import Quote
-from memcurator.extraction.assisted.digest import Passage, size
+from memcurator.extraction.assisted.answer import Claim, Quote
+from memcurator.extraction.assisted.digest import Chunk, Passage, size
 from memcurator.model.draft import Evidence
 from memcurator.text import one_line, shorten
 
@@ -12,13 +12,19 @@ QUOTE_LENGTH = 300
 
 _WORD = re.compile(r"[^\W_]+")
 _ELLIPSIS = re.compile(r"\.{3}|…")
-_MAX_QUOTE_READ = 4000
+_MAX_QUOTES, _MAX_QUOTE_READ = 5, 4000
 # Bytes of letters and digits. A few words turn up anywhere, so they prove less far from home.
 _ENOUGH_IN_NAMED_TURN = 6
 _ENOUGH_ELSEWHERE = 12
 
 
-def verified(quote: Quote, passages: Sequence[Passage], session: str) -> Evidence | None:
+def verified(claim: Claim, chunk: Chunk) -> tuple[Evidence, ...]:
+    """Those of its quotes that were really said."""
+    found = (_found(quote, chunk) for quote in claim.quotes[:_MAX_QUOTES])
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def _found(quote: Quote, chunk: Chunk) -> Evidence | None:
     """Case, spacing, punctuation and a wrong turn number are forgiven. A changed word is not."""
     text = quote.quote[:_MAX_QUOTE_READ]
     fragments = [words for each in _ELLIPSIS.split(text) if (words := _WORD.findall(each))]
@@ -26,15 +32,14 @@ def verified(quote: Quote, passages: Sequence[Passage], session: str) -> Evidenc
     if substance < _ENOUGH_IN_NAMED_TURN:
         return None
     patterns = list(map(_pattern, fragments))
-    for passage in sorted(passages, key=lambda passage: _remoteness(passage, quote)):
+    for passage in sorted(chunk.passages, key=lambda passage: _remoteness(passage, quote)):
         turn = passage.turn
         if turn.index != quote.turn and substance < _ENOUGH_ELSEWHERE:
             break
         if turn.kind != "interruption" and (found := _span(patterns, passage.text)):
             real = text if text in one_line(passage.text) and found in text else found
-            return Evidence(
-                turn.index, shorten(real, QUOTE_LENGTH), turn.role, turn.anchor, session
-            )
+            said = shorten(real, QUOTE_LENGTH)
+            return Evidence(turn.index, said, turn.role, turn.anchor, chunk.session.key)
     return None
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from memcurator.extraction.rules.dialogue import LONGEST_SENTENCE, Sentence
 from memcurator.extraction.rules.grammar import StatedRule
-from memcurator.extraction.rules.paths import ProjectFiles
+from memcurator.extraction.rules.paths import files_named
 from memcurator.extraction.rules.ranker import BAR, Lead
 from memcurator.extraction.rules.wording import needs_rewording, worded
 from memcurator.language.topics import category_for, coin_topic
@@ -25,8 +25,7 @@ _READY_SCORE, _UNSURE_SCORE = 0.95, 0.8
 
 class Drafter:
     def __init__(self, transcript: Transcript) -> None:
-        self._session = transcript.session.key
-        self._files = ProjectFiles(transcript)
+        self._transcript = transcript
 
     def from_rules(self, rules: Sequence[StatedRule]) -> list[Candidate]:
         """Each rule once. One that leans on the conversation, or may be a paste's, is a lead."""
@@ -45,9 +44,8 @@ class Drafter:
     def from_leads(self, leads: Iterable[Lead]) -> Iterator[Candidate]:
         for lead in leads:
             if evidence := self._quotes([lead.sentences, *([each] for each in lead.repeats)]):
-                turn = lead.sentences[0].message.turn
                 yield replace(
-                    self._candidate(evidence, None, turn),
+                    self._candidate(evidence, None),
                     score=round(_UNSURE_SCORE / (1 + exp(-lead.score)), 2),
                     why=_whose(lead.sentences[0]),
                     lead=True,
@@ -59,16 +57,12 @@ class Drafter:
         candidate = self._candidate([evidence], category_for(evidence.quote))
         return replace(candidate, score=1.0, why="you picked it", origin="user")
 
-    def _candidate(
-        self, evidence: Sequence[Evidence], category: Category | None, found_in: Turn | None = None
-    ) -> Candidate:
+    def _candidate(self, evidence: Sequence[Evidence], category: Category | None) -> Candidate:
         # Without its Markdown a secret can be easier to recognise.
         text = redact(worded(evidence[0].quote))
         category = category or _category(evidence[0])
-        files = self._files.named_in(text)
+        files = files_named(text, self._transcript)
         topic = coin_topic(text, category, files)
-        if found_in and not files and category == "pitfall":
-            files = self._files.edited_after(found_in)
         reword = needs_rewording(text)
         return Candidate(text, category, topic, tuple(evidence), files=files, reword=reword)
 
@@ -87,7 +81,7 @@ class Drafter:
         if words in context and quote not in redact(context):
             quote = _PART_OF_A_SECRET
         quote = shorten(quote, LONGEST_SENTENCE)
-        return Evidence(turn.index, quote, turn.role, turn.anchor, self._session)
+        return Evidence(turn.index, quote, turn.role, turn.anchor, self._transcript.session.key)
 
 
 def _category(evidence: Evidence) -> Category:

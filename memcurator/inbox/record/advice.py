@@ -169,5 +169,4 @@ def _proposal(
     id = fingerprint(group, rule.id, rule.text, repr(rule.when), str(len(uses).bit_length()))
     evidence = tuple(use.report.evidence for use in reversed(uses))
     proposal = Proposal(id, ORIGIN, rule.text, tuple(options), group, reason, evidence, worth=worth)
-    revisions = {rule.id: rule.entry.rev} if rule.entry else {}
-    return replace(proposal, places=(rule.place,), revisions=revisions, **more)
+    return replace(proposal.about(rule), **more)

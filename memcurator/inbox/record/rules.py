@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,17 +10,14 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from memcurator import clock, git
-from memcurator.errors import MemcuratorError
 from memcurator.matching import compare
 from memcurator.model.history import Delta, EntryDelta
 from memcurator.model.rule import Rule
 from memcurator.model.transcript import Session
 from memcurator.rulefiles.loading import loaded_files
 from memcurator.rulefiles.personal import Personal
-from memcurator.rulefiles.reading import parse
 from memcurator.store import Store
 from memcurator.text import wording
-from memcurator.text_file import TextFile
 
 _REWORDED = 75  # of 100: how alike its words must stay for a line to be the same rule
 
@@ -70,13 +66,8 @@ class SharedRules:
         """What the rule files said then."""
         root, names = self.files.root, sorted({rule.file for rule in self.all if rule.file})
         commit = git.output(root, "rev-list", "-1", f"--before={moment}", "HEAD").decode().strip()
-        versions = git.contents(root, [f"{commit}:./{name}" for name in names if commit])
-        texts: set[str] = set()
-        for name, data in zip(names, versions, strict=False):
-            with suppress(MemcuratorError):
-                file = parse(TextFile(root / name, data), name)
-                texts.update(line.text for line in self.files.rules_in(file))
-        return texts
+        versions = self.files.committed([(commit, name) for name in names if commit])
+        return {line.text for file in versions for line in self.files.rules_in(file)}
 
     def _modified(self, name: str) -> str:
         file = self.files.path_of(name)

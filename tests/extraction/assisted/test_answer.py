@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcurator.extraction.assisted.answer import Answer, ClaimedLesson, Quote, parse
+from memcurator.extraction.assisted.answer import Quote, parse
 from memcurator.model.triggers import Trigger
 
 
 def test_a_summary_may_be_nested():
     fields = {"summary": {"title": "Export", "goals": "Mend\nit"}}
-    assert parse(fields) == Answer("Export", {"goals": ("Mend it",)})
+    assert (parse(fields).text("title"), parse(fields).parts) == ("Export", {"goals": ["Mend it"]})
 
 
 @pytest.mark.parametrize(
@@ -24,11 +24,14 @@ def test_lessons_may_be_loosely_shaped():
         {"text": "B", "evidence": ["said so", {"turn": 2}], "files": "a.py", "inferred": "true"},
         {"text": 5, "category": None},
     ]
-    assert parse({"candidates": lessons}).lessons == (
-        ClaimedLesson("A", (Quote("said so", 4),)),
-        ClaimedLesson("B", (Quote("said so"),), files=("a.py",), inferred=True),
-        ClaimedLesson(),
-    )
+    read = parse({"candidates": lessons}).lessons
+    assert [
+        (it.text("text"), it.quotes, it.texts("files"), it.flag("inferred")) for it in read
+    ] == [
+        ("A", [Quote("said so", 4)], [], False),
+        ("B", [Quote("said so")], ["a.py"], True),
+        ("", [], [], False),
+    ]
 
 
 def test_only_valid_triggers_are_kept():
@@ -57,4 +60,6 @@ VALUES = st.recursive(
 
 @given(st.dictionaries(NAMES, VALUES))
 def test_no_shape_raises(value):
-    assert isinstance(parse(value), Answer | None)
+    if answer := parse(value):
+        for claim in (*answer.lessons, *answer.reports):
+            assert all(it.quote for it in claim.quotes) and all(it.patterns for it in claim.when)

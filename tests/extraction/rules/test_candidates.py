@@ -41,16 +41,6 @@ def test_a_named_file_is_given_relative_to_the_project():
     assert found.files == ("api/schema.py", "docs/api.md")
 
 
-def test_a_pitfall_concerns_the_file_that_was_changed_for_it():
-    [found] = shortlist(
-        human("The export fails."),
-        agent("The root cause is that `rows()` closes its cursor, so the last page is never read."),
-        tool("/srv/shop/export.py") | {"tool": "Edit"},
-        tool("/srv/shop/README.md"),
-    )
-    assert found.files == ("export.py",)
-
-
 def test_the_shortlist_is_capped_and_the_rest_are_weak():
     rules = (human(f"Never deploy service{number} from host{number}.") for number in range(50))
     found = propose(chat(*rules))
