@@ -60,7 +60,7 @@ class WorkingCopy:
         self.consolidated: set[str] = set()  # the ids that survived a merge
         self.departures: list[tuple[str, str]] = []  # an id, and a topic that it was live in
         self._notes: dict[str, None] = {}
-        self._by_wording: dict[str, list[str]] = {}  # made when first needed
+        self._by_wording: dict[str, tuple[str, ...]] | None = None
 
     def note(self, text: str) -> None:
         self._notes[text] = None
@@ -74,8 +74,9 @@ class WorkingCopy:
         if present and not present.pruned and (entry.pruned or entry.topic != present.topic):
             self.departures.append((entry.id, present.topic))
         self.entries.put(entry.id, entry)
-        if self._by_wording and (not present or present.text != entry.text):
-            self._by_wording.setdefault(wording(entry.text), []).append(entry.id)
+        if self._by_wording is not None and (not present or present.text != entry.text):
+            key = wording(entry.text)
+            self._by_wording[key] = (*self._by_wording.get(key, ()), entry.id)
         return entry.id
 
     def remove(self, entry: Entry) -> None:
@@ -85,10 +86,8 @@ class WorkingCopy:
 
     def repeated_by(self, text: str, topic: str) -> Entry | None:
         """The live entry that says just this, wherever an entry in `topic` would be seen."""
-        for id, entry in () if self._by_wording else self.entries.now.items():
-            # Stored text has tidy spacing, so for ASCII this is `wording`, but far quicker.
-            key = entry.text.lower().rstrip(".") if entry.text.isascii() else wording(entry.text)
-            self._by_wording.setdefault(key, []).append(id)
+        if self._by_wording is None:
+            self._by_wording = _index_by_wording(self.entries.now)
         wanted = wording(text)
         found = [
             entry
@@ -136,3 +135,13 @@ class WorkingCopy:
 
 def _substance(entry: Entry) -> tuple[object, ...]:
     return entry.text, entry.topic, entry.category, entry.pruned
+
+
+def _index_by_wording(entries: dict[str, Entry]) -> dict[str, tuple[str, ...]]:
+    index: dict[str, tuple[str, ...]] = {}
+    for id, entry in entries.items():
+        # Stored text has tidy spacing, so this is `wording` for ASCII, at a fraction of the cost.
+        text = entry.text
+        key = text.lower().rstrip(".") if text.isascii() else wording(text)
+        index[key] = (*index[key], id) if key in index else (id,)
+    return index
