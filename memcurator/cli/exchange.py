@@ -75,7 +75,7 @@ def export(
     remark(*(f"Warning: {warning}" for warning in done.warnings))
     if done.changed and done.with_triggers:
         advice.append(
-            "For the triggers to fire too, a teammate runs `memcurator import` and "
+            "For the triggers to fire too, a teammate runs `memcurator import --team` and "
             "`memcurator setup`, and approves each stop."
         )
     remark(*advice)
@@ -84,9 +84,10 @@ def export(
 @command
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--approve", is_flag=True, help="Store it all, except what needs you to choose.")
+@click.option("--team", "team_only", is_flag=True, help="Only the changes in exported memory.")
 @click.option("--left-out", "list_left_out", is_flag=True, help="List what is taken for no rule.")
 def import_command(
-    paths: tuple[Path, ...], approve: bool, list_left_out: bool, as_json: bool
+    paths: tuple[Path, ...], approve: bool, team_only: bool, list_left_out: bool, as_json: bool
 ) -> None:
     """Review the rules and memories in files or folders, or restore a backup.
 
@@ -94,16 +95,16 @@ def import_command(
     teammate has added, edited or deleted.
 
     $ memcurator import CLAUDE.md .cursor/rules
-    $ memcurator import docs/memory --approve
+    $ memcurator import --team --approve
     """
     if approve and list_left_out:
         raise click.UsageError("--left-out only lists, so it cannot go with --approve")
     curator = open_curator()
     chosen = [_existing(path, curator) for path in paths] or importable(curator.places())
     if approve:
-        _approve(curator, chosen, as_json)
+        _approve(curator, chosen, team_only, as_json)
         return
-    found = read_import(curator.places(), chosen)
+    found = read_import(curator.places(), chosen, team_only=team_only)
     if list_left_out and not as_json:
         for each in found.left_out:
             say(f"{each.place}  {each.kind}  {each.text}")
@@ -138,8 +139,8 @@ def _list(found: RuleImport, as_json: bool) -> None:
         remark("Nothing new to import.")
 
 
-def _approve(curator: Curator, paths: list[Path], as_json: bool) -> None:
-    writes, left = approve_import(curator.places(), paths)
+def _approve(curator: Curator, paths: list[Path], team_only: bool, as_json: bool) -> None:
+    writes, left = approve_import(curator.places(), paths, team_only=team_only)
     change_sets = [written.change_set for written in writes if written.change_set]
     deltas = [delta for change_set in change_sets for delta in change_set.deltas]
     if as_json:

@@ -28,10 +28,12 @@ def importable(places: Places) -> list[Path]:
     return found + [each.path for each in exports if _has_news(places, each)]
 
 
-def read_import(places: Places, paths: Sequence[Path]) -> RuleImport:
+def read_import(places: Places, paths: Sequence[Path], *, team_only: bool = False) -> RuleImport:
     """What the files say that has been neither approved nor rejected. Nothing is stored."""
     selection = Selection(places, paths)
     found = team.proposals_in(places, selection.destinations, selection.includes)
+    if team_only:
+        return RuleImport(found, [], [])
     found += (it for file in selection.backups for it in restoring.proposals(places.store, file))
     rules = read_rules(selection.files, places.store.read(), places.personal(), selection.paths)
     for file in selection.backups:
@@ -41,11 +43,14 @@ def read_import(places: Places, paths: Sequence[Path]) -> RuleImport:
     return rules._replace(proposals=[*found, *fresh])
 
 
-def approve_import(places: Places, paths: Sequence[Path]) -> tuple[list[Written], RuleImport]:
+def approve_import(
+    places: Places, paths: Sequence[Path], *, team_only: bool = False
+) -> tuple[list[Written], RuleImport]:
     """Store all that needs no person to choose. Returns the writes, and what is left."""
     selection = Selection(places, paths)
-    writes = [restoring.restore(places.store, file) for file in selection.backups]
-    found = read_import(places, [it for it in selection.paths if it not in selection.backups])
+    writes = [restoring.restore(places.store, file) for file in selection.backups if not team_only]
+    rest = [it for it in selection.paths if it not in selection.backups]
+    found = read_import(places, rest, team_only=team_only)
     plain = [change for each in found.proposals if not each.cautions for change in each.changes]
     writes.append(places.store.apply(plain, "import"))
     team.settle(places, selection.destinations)

@@ -30,7 +30,7 @@ def refuse_overwriting(destination: Destination, waiting: list[Incoming]) -> Non
         return
     first = waiting[0].line
     place = shown(first.path) + (f":{first.number}" if first.number else "")
-    command = f"memcurator import {shlex.quote(shown(destination.path))}"
+    command = f"memcurator import --team {shlex.quote(shown(destination.path))}"
     raise MemcuratorError(
         f"nothing was exported, because it would overwrite {count(len(waiting), 'change')} made "
         f"by hand or by a teammate (see {place}); review with `{command}`, or discard with --force"

@@ -38,3 +38,15 @@ def test_approve_fails_while_a_clash_is_left(cli, repo):
     assert result.exit_code == 1
     assert "1 change left for you to decide" in result.stderr
     assert cli("export", "--to", "agents-md").exit_code == 1
+
+
+def test_a_teams_changes_can_be_taken_without_the_files_own_rules(cli, repo):
+    agents = repo / "AGENTS.md"
+    agents.write_text("- Sign every tag that you push\n", "utf-8")
+    (repo / "CLAUDE.md").write_text("- Use tabs in all Go files\n", "utf-8")
+    cli("add", RULE, "--category", "invariant")
+    cli("export", "--to", "agents-md")
+    agents.write_text(agents.read_text("utf-8").replace("tax", "duty"), "utf-8")
+    assert "import --team" in cli("export", "--to", "agents-md").stderr
+    assert len(json.loads(cli("import", "--team", "--json").stdout)["candidates"]) == 1
+    assert cli("import", "--team", "--approve").stdout == "Imported: 1 edited.\n"
