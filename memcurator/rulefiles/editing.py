@@ -107,7 +107,9 @@ def arriving(target: RuleFile, moved: Sequence[Node], wordings: Wordings) -> Ite
         yield from map(Row, _gap(before, node))
         lines = list(map(bare, _lines_of(node, wordings)))
         if node.kind == "heading" and (heading or shift < 0):
-            lines = [f"{'#' * min(node.level + shift, 6)} {wordings.get(node) or editable(node)}"]
+            lines = [
+                f"{'#' * int(min(node.level + shift, 6))} {wordings.get(node) or editable(node)}"
+            ]
         if node.kind != "code":
             folders = source.path.parent, target.path.parent
             lines = [markup.relinked(line, *folders, source.references) for line in lines]

@@ -74,13 +74,13 @@ class Flow:
         node.place_under(self._above)
         self._open.append(node)
 
-    def _close(self, level: int) -> None:
+    def _close(self, level: float) -> None:
         while self._open and self._open[-1].level >= level:
             self._open.pop()
 
     def _paragraph(self, node: Node, after: Node | None) -> None:
         text, last, lead = node.text, self._last, self._lead
-        node.level = node.level or _level(node, after)
+        node.level = node.level or self._level_over(node, after) or _level(node, after)
         self._label = None
         if node.level:
             self._head(node)
@@ -98,6 +98,15 @@ class Flow:
             self._last = node
         self._item = None
         self._lead = None if _LEADS_NOWHERE.fullmatch(text) else node
+
+    def _level_over(self, node: Node, after: Node | None) -> float:
+        """Just above the headings or labels into which its "Never do these:" is divided."""
+        level = after.level or _level(after, None) * (after.kind == "text") if after else 0
+        levels = [0, *(it.level for it in self._open)]
+        if level - 0.5 in levels:  # an "Always do these:" ends its reach
+            return (level - 0.5) * phrasing.announces(node.text)
+        is_within = level > max(levels) or level == LABEL_LEVEL
+        return (level - 0.5) * (is_within and phrasing.announces(node.text, limit=True))
 
     def _member(self, node: Node) -> None:
         if self._lead and not _may_lead(self._lead, node):

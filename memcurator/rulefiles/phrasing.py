@@ -119,6 +119,13 @@ def judges_list(text: str, *, list_follows: bool = False) -> bool:
     return bool(looks_back and is_limit) and not leads_in(text.rstrip("*"))
 
 
+def announces(text: str, *, limit: bool = False) -> bool:
+    """Whether it ends by speaking of what comes next; with `limit`, by forbidding or limiting."""
+    clause = _CLAUSE_END.split(text)[-1]
+    is_limit = cues.FORBIDS.match(clause) or cues.LIMITS.match(clause)
+    return bool((is_limit or not limit) and (leads_in(text) or cues.ANNOUNCES.search(clause)))
+
+
 def is_complete(text: str) -> bool:
     return text.endswith((".", "!", "?", "。"))
 

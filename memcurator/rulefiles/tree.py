@@ -31,7 +31,7 @@ class Node:
         self.file, self.kind, self.span = file, kind, span
         self.parent: Node | None = None
         self.children: list[Node] = []
-        self.level = 0  # of a heading, or of what serves as one
+        self.level: float = 0  # of a heading, or of what serves as one
         self.key = ""  # names it for as long as it and what it stands under are unchanged
 
     def place_under(self, parent: "Node | None") -> None:

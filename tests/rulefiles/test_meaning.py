@@ -33,6 +33,10 @@ GOVERNED = {
         f"Do none of the following, ever:\n\nSkip the backup.\n\n{DROP}.\n",
         "none of",
     ),
+    "a sentence above labels": (
+        f"## Rules\n\nNever do any of this:\n\n**Git**\n\n- Amend\n\n**Data**\n\n{RULE}",
+        "Never do any",
+    ),
     "a bullet beside it": (f"- Grounds for a revert:\n{RULE}", "Grounds for a revert"),
     "a bullet above it": (f"- Grounds for a revert\n  - {DROP}\n", "Grounds for a revert"),
     "a bold label": (f"**Taboo**\n\n{RULE}", "Taboo"),
@@ -251,6 +255,15 @@ def test_restating_a_line_keeps_its_markup_and_its_private_values(desk):
     assert "kim@" not in repr(desk.staged)
     desk.save()
     assert desk.read() == text.replace("old", "new")
+
+
+@pytest.mark.parametrize("label", ["## Git", "**Git**"])
+def test_a_ban_above_sections_reaches_up_to_the_next_such_sentence(desk, label):
+    ban, order = "The following is forbidden.", "Always do as follows:"
+    desk.write(
+        {"CLAUDE.md": f"{ban}\n\n{label}\n\n{RULE}\n{order}\n\n{label}\n\n- Sign your tags\n"}
+    )
+    assert ["forbidden" in it for it in desk.rules("CLAUDE.md")] == [True, True, False]
 
 
 def test_a_line_is_appended_once_and_only_within_the_project(desk):
