@@ -29,9 +29,10 @@ class Call:
         self._named: list[str] = []
         tool, path, command = tool.lower(), _text(given, _PATHS), _text(given, _COMMANDS)
         patch = command or _text(given, ("input", "patch", "patchText"))
+        is_mcp = tool.startswith("mcp") or "__" in tool
         if patch.lstrip().startswith("*** Begin Patch"):
             self._patch(patch)
-        elif command and not path and not tool.startswith(("mcp", "slash")) and "__" not in tool:
+        elif command and not path and not is_mcp and not tool.startswith("slash"):
             self._run(command)
         else:
             self._name(path or ("." if _text(given, _FOLDERS) else root))
@@ -39,8 +40,9 @@ class Call:
             for each in files if isinstance(files, list) else [given]:
                 written = "\n".join(_new_texts(each))
                 edits = written or (any(word in tool for word in _EDITING) and command != "view")
-                if edits and isinstance(each, dict):
-                    self._edit(_text(each, _PATHS), written)
+                name = _text(each, _PATHS) if edits and isinstance(each, dict) else ""
+                if os.path.isabs(name) or not is_mcp:  # a server's own paths may lead anywhere
+                    self._edit(name, written)
 
     def paths(self, most: int) -> list[str]:
         """The first few files of the project that it names, to read or to write."""
@@ -51,6 +53,8 @@ class Call:
         for words in self.commands:
             for word in written_by(words):
                 self._edit("" if "$" in word else unquoted(word), command)
+            if words[0] == "tee":  # it opens its files before what is piped into it has run
+                self.steps.sort(key=lambda step: step[0] != "edits")
             self.steps.append(("runs", " ".join(words), ""))
             if words[0] == "apply_patch":
                 self._patch(command)

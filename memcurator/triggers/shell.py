@@ -4,7 +4,7 @@ import re
 from itertools import dropwhile
 
 _TOKEN = (
-    r"""(?s)[^\s\\'"`$<>&|;()#]+|\\.|'[^']*'?|`[^`]*`?|\$\(|[<>]&|&>|<<<"""
+    r"""(?s)[^\s\\'"`$<>&|;()#]+|\\.|\$'(?:\\.|[^'\\])*'?|'[^']*'?|`[^`]*`?|\$\(|[<>]&|&>|<<<"""
     r"""|<<-?[ \t]*[\\'"]?([^\W\d][\w.-]*)['"]?|."""
 )
 _IN_QUOTES = r'(?s)\\.|"|\$\('
@@ -64,7 +64,8 @@ def _scan(line: str, at: int, found: list[list[str]], depth: int) -> int:
             if token == '"':
                 at = _past_quotes(line, at, depth)
             elif token in ("(", "$(") and depth < _MAX_DEPTH:
-                at = _scan(line, at, found, depth + 1)
+                is_array = token == "(" and words[-1].endswith("=")
+                at = _scan(line, at, [] if is_array else found, depth + 1)
             words[-1] += line[start:at] if token != "(" or words[-1] else ""
     found.append(list(filter(None, words)))
     return at

@@ -35,6 +35,7 @@ def shell_fires(trigger, command, *past, branch=""):
         ("(cd web && npm i) # don't; rm x\nls", ["cd web", "npm i", "ls"]),
         ("kill $(pgrep x) -9", ["pgrep x", "kill $(pgrep x) -9"]),
         ("if true; then npm \\\r\n  i; fi", ["true", "npm i"]),
+        (r"echo $'it\'s; b'; c=(d e); f", [r"echo $'it\'s; b'", "f"]),
         ("cat <<< word\nls", ["cat <<< word", "ls"]),
         ("echo 'never closed; ls", ["echo 'never closed; ls"]),
     ],
@@ -66,6 +67,8 @@ def test_any_text_can_be_read_as_a_call(line):
         ("Bash", {"command": "cd web; ls >a 2>&1 <b >/dev/null"}, {"web/a": None}),
         ("Bash", {"command": "sed -i '' 's/a/b/' c d; sed s/a/b/ e"}, {"c": None, "d": None}),
         ("run_shell_command", {"command": "ls | tee -a b", "dir_path": "web"}, {"web/b": None}),
+        ("mcp__hub__put_file", {"repo": "other", "path": "a", "content": "y"}, {}),
+        ("mcp__disk__write_file", {"path": "/shop/a", "content": "y"}, {"a": "y"}),
         ("mcp__box__run", {"command": "ls > a"}, {}),
     ],
 )
@@ -113,6 +116,13 @@ def test_conditions_follow_the_session_and_the_call():
     assert shell_fires(trigger, "git commit", edit, test, edit)
     assert shell_fires(trigger, "echo x > src/b; git commit", edit, test)
     assert not fires(Trigger(edits="*", unless_ran="make test"), (*edit, ""), Work([test, edit]))
+
+
+def test_the_log_of_a_test_run_is_no_edit_after_it():
+    trigger = Trigger(runs="git commit*", unless_ran="make test*")
+    for first, is_due in (("make test | tee test.log", False), ("make test; ls > a", True)):
+        past = Call("Bash", {"command": first}, ROOT, ROOT).steps
+        assert shell_fires(trigger, "git commit", *past) == is_due
 
 
 def test_a_branch_made_earlier_in_the_call_counts():
