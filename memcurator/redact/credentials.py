@@ -41,7 +41,10 @@ _SAID_PAIR = (
     r"(?i)\b(?:(?:creds|credentials|log ?in|sign in)(?: (?:are|is|with|as):?|:) `?[\w.@+-]{1,80}`?"
     r"(?: / |:)|(?:account|user|password|pass): `?[\w.@+-]{1,80}`? / )"
 )
-_AFTER_ADDRESS = r"(?:\w@[\w.-]{1,80}\.[A-Za-z]{2,24}+|\[redacted email\])[`*\"']{0,2} / \*{0,2}"
+_AFTER_ADDRESS = (
+    r"(?:\w@[\w.-]{1,80}\.[A-Za-z]{2,24}+|\[redacted email\])[`*\"']{0,2}"
+    r"(?: [/:] |/(?=[\w@]*[!$%^*][^\s/]*(?!\S)))\*{0,2}"
+)
 _IN_PGPASS = (
     r"(?<![\w.*:/-])[\w.*-]{1,100}+:(?P<port>\d{4,5}|\*)(?::(?:\*|[A-Za-z_][\w.@-]{0,63}+)){2}:"
     r"(?P<secret>[^\s\"'`]{1,200}+)"

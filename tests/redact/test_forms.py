@@ -79,6 +79,7 @@ PASSWORD_FORMS = [
     "echo '*:*:*:ann:§' >> ~/.pgpass",
     "Try ann@example.com / § on staging",
     "**ann@example.com** / `§`",
+    "Try ann@example.com : § on staging",
     "Demo account: ann / §",
     "net user ann § /add",
     "Password .... §",

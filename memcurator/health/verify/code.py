@@ -23,7 +23,8 @@ from memcurator.model.progress import Progress
 LINES_BEFORE, LINES_AFTER = 6, 14
 
 _PRIVATE = re.compile(
-    r"(?:^|/)(?:\.env[^/]*|[^/]*\.env(?:\.[^/]*)?|\.dev\.vars|\.(?:npmrc|pypirc|netrc|pgpass|htpasswd)"
+    r"(?:^|/)(?:\.\w*env[^/]*|[^/]*\.env(?:\.[^/]*)?|env(?:\.(?:prod|dev|stag|test)\w*)?"
+    r"|\.dev\.vars|\.(?:npmrc|pypirc|netrc|pgpass|htpasswd)|[^/]*kubeconfig"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)[^/]*|[^/]*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|asc|tfvars|tfstate)"
     r"|[^/]*(?:secret|credential|service.?account)s?(?:[._-][^/]*)?\.(?:json|ya?ml|toml|ini|txt|properties)"
     r"|[.\w-]*(?:secret|credential)s?|\.?secrets/.*|[^/]*\.(?:local|override)\.\w+)$",

@@ -171,7 +171,8 @@ def test_nothing_private_is_sent_even_on_request(coded, entry_id, verify, server
     (tmp_path / "outside.py").write_text("MAX_RETRIES = 'quince'\n")
     (coded.root / "link.py").symlink_to(tmp_path / "outside.py")
     names = [".env", "conf/prod.env", "tls/site.key", "secrets.yaml", "CLAUDE.local.md", "mine.py"]
-    private = dict.fromkeys(names, "- Always set MAX_RETRIES for each upload to quince\n")
+    unasked = [".flaskenv", "env.production", "kubeconfig"]
+    private = dict.fromkeys(names + unasked, "- Always set MAX_RETRIES for each upload to quince\n")
     key = "MAX_RETRIES = 1\nquince\n-----END RSA PRIVATE KEY-----\n"
     coded.commit(private | {"old.py": key, "ci.py": f"MAX_RETRIES = 2\nTOKEN = '{fake_key()}'\n"})
     coded.write({"new.py": "MAX_RETRIES = 'quince'\n", ".gitignore": "mine.py\n"})
