@@ -14,7 +14,6 @@ from memcurator.config import Provider
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.inbox.drafts import Drafts
-from memcurator.inbox.knowledge import own_inbox
 from memcurator.inbox.locate import NoTranscript
 from memcurator.inbox.offers import offers
 from memcurator.model.changes import Summarize
@@ -86,7 +85,7 @@ def summarize(
     $ memcurator summarize --session-id 3f2a --llm gemini --approve
     """
     here, transcript = _open(name, session_id, llm)
-    curator = here.at(own_inbox(here.inbox(), transcript.session).checkout.root)
+    curator = _owner(here, transcript)
     if dry_run and curator.settings.llm != "none":
         _print_requests(curator, transcript, as_json)
         return
@@ -121,10 +120,16 @@ def _open(name: str, session_id: str, llm: Provider | None) -> tuple[Curator, Tr
     return curator, transcript
 
 
+def _owner(curator: Curator, transcript: Transcript) -> Curator:
+    from memcurator.inbox.knowledge import own_inbox  # slow, and needless without a model
+
+    return curator.at(own_inbox(curator.inbox(), transcript.session).checkout.root)
+
+
 def _job(curator: Curator, transcript: Transcript, provider: Provider) -> "Job[Draft]":
     from memcurator.inbox.drafting import Drafting
 
-    owner = curator.at(own_inbox(curator.inbox(), transcript.session).checkout.root)
+    owner = _owner(curator, transcript)
     return owner.job(Drafting(owner.inbox(), [transcript], again=True, keep=False), provider)
 
 
