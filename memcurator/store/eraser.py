@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from memcurator.files import write_atomically
 from memcurator.model.memory import FORGOTTEN
 from memcurator.model.topics import DEFAULT_SUBJECT
-from memcurator.text import wording
+from memcurator.text import fingerprint, wording
 
 # A shorter text is erased only where it stands alone, since it is part of too many others.
 MIN_PHRASE = 8
@@ -24,12 +24,13 @@ _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
 
 
 class Eraser:
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Collection[str], ids: Collection[str] = ()) -> None:
+        self._hashes, self._ids = set(map(fingerprint, texts)), set(ids)
         phrases = {text.removesuffix("...").rstrip(".。") for text in texts} - {""}
         self._wordings = set(map(wording, phrases))
         long = sorted((p for p in phrases if len(p) >= MIN_PHRASE), key=len, reverse=True)
         self._pattern = re.compile("|".join(map(_pattern, long)) or "(?!)", re.IGNORECASE)
-        self._hints = [_hint(phrase) for phrase in phrases]
+        self._hints = [*map(_hint, phrases), *self._hashes, *ids]
 
     def mentions(self, text: str) -> bool:
         return self.text(text) != text
@@ -50,9 +51,15 @@ class Eraser:
         if isinstance(value, list):
             return [self.value(item, field) for item in value]
         if isinstance(value, dict):
-            cleared = {self._key(key): self.value(item, key) for key, item in value.items()}
+            kept = (each for each in value.items() if not self._is_about(*each))
+            cleared = {self._key(key): self.value(item, key) for key, item in kept}
             return cleared if cleared == value else _without_traces(cleared)
         return value
+
+    def _is_about(self, key: str, item: Any) -> bool:
+        """A verdict on it or a proposal for it, which may say the same in other words."""
+        assumed = item.get("revisions", ()) if isinstance(item, dict) else ()
+        return key in self._hashes or any(id in assumed for id in self._ids)
 
     def _key(self, key: str) -> str:
         return self.text(key) if " " in key else key

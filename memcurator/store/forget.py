@@ -63,7 +63,7 @@ class _Traces:
         triggers = {str(entry.when) for entry in states}
         keys = {key for text in wordings | quotes | triggers for key in key_like(text)}
         self.texts = wordings | keys | {quote for quote in quotes if len(quote) >= MIN_QUOTE}
-        self.eraser = Eraser(self.texts)
+        self.eraser = Eraser(self.texts, lineage)
         self.shared = any(is_global(entry.topic) for entry in states)
         self.bystanders = [
             entry

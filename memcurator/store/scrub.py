@@ -43,9 +43,8 @@ def scrub(
         paths += _within(folder) if folder.name in names else ()
     for path in paths:
         try:
-            is_derived = home.cache in path.parents and home.cache / "answers" not in path.parents
-            if is_derived or ".sqlite" in path.name:
-                path.unlink()  # an embedding or an index gives its text away, and is made again
+            if home.cache in path.parents or ".sqlite" in path.name:
+                path.unlink()  # an index or a model's answer gives its text away, and is made again
             else:
                 erasure.eraser.file(path)
         except FileNotFoundError:

@@ -54,7 +54,7 @@ def test_no_copy_is_left_and_everything_else_still_works(shop, home, monkeypatch
 
     assert holding("marmalade", home.data) == []
     assert json.loads(draft.read_text()) == {"text": "[forgotten]", "turn": 3}
-    assert json.loads(json.loads(answer.read_text())) == ["[forgotten]"]
+    assert not answer.exists()
     assert shop.store.read().summaries[0][1].text == "Goals: open it\nDecisions: [forgotten]."
     assert texts(shop) == ["And this", "Keep this"]
     shop.store.undo(), shop.store.undo(), shop.store.undo()

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from memcurator.agents.context.layout import STALE_MARK
+from memcurator.review.queue import Queue
 from tests.extraction.assisted.sessions import fake_key
 from tests.health.conftest import HIDDEN_USES
 from tests.llm.server import server_fixture  # noqa: F401
@@ -67,6 +68,14 @@ def test_an_outdated_entry_is_doubtful_until_it_is_corrected(coded, entry_id, ve
     cli("apply", "-", stdin=json.dumps({"changes": verdict["changes"]}))
     assert coded.entry(entry_id).text == CORRECTED and STALE_MARK not in coded.curator.context()
     assert coded.curator.health().proposals() == []
+
+
+def test_a_corrected_wording_is_forgotten_with_its_rule(coded, entry_id, verify, home):
+    verify(saying(**OUTDATED))
+    Queue(coded.curator.store).keep(coded.curator.health().proposals())
+    coded.curator.forget(entry_id)
+    files = [it for folder in (home.data, home.cache) for it in folder.rglob("*.json")]
+    assert [it.name for it in files if CORRECTED in it.read_text()] == []
 
 
 def test_a_rule_that_is_kept_is_not_offered_again_on_the_same_grounds(coded, entry_id, verify):
