@@ -102,6 +102,7 @@ async def test_staged_work_outlasts_a_restart_and_a_clash_is_put_to_the_user(lau
         assert "1 to decide Your edits" in user.reads
         await user.press("enter")
         assert "out of date" in user.reads and "Changed Theirs." in user.reads
+        assert "(pruned)" in user.sees
         await user.press("space", "c", "enter")
     assert set(by_text(curator)) == {f"{PNPM} Mine."}
 

@@ -43,6 +43,8 @@ class User:
         while self._is_busy():
             await asyncio.gather(*(it.wait() for it in self.app.workers), return_exceptions=True)
             await self.pilot.pause()
+        for _ in ("lay out", "draw to fit"):
+            await self.pilot.pause(0)
 
     def _is_busy(self):
         screen = self.app.screen

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from memcurator.model.proposal import Proposal
+from memcurator.model.proposal import YOURS, Proposal
 from memcurator.model.topics import is_global
 from memcurator.review import amending
 from memcurator.review.review import Review
@@ -82,6 +82,8 @@ def _tags(review: Review, proposal: Proposal, tested: Tested) -> list[tuple[str,
         "edited": proposal.edited,
     }
     tags = [(fact, MUTED) for fact, holds in facts.items() if holds]
+    if proposal.group == YOURS:  # its words alone do not say whether they go or stay
+        tags += [(each.label.partition(' "')[0].lower(), MUTED) for each in proposal.options]
     if when and (result := tested(when)) and result.fires_in_most:
         tags.append(("in most sessions", WARNING))
     if proposal.undecided or proposal.id in review.staged.obstacles:
