@@ -11,7 +11,7 @@ from memcurator.agents.context.layout import CLOSING, OPENING
 from memcurator.agents.context.start import INTRODUCTION, NEEDED_FILE, context
 from memcurator.config import Settings
 from memcurator.home import Home
-from memcurator.model.changes import Add, Cite, Confirm, Prune, Summarize
+from memcurator.model.changes import Add, Cite, Confirm, Merge, Prune, Summarize
 from memcurator.model.memory import Entry, Memory, SessionRecord, Source, Summary
 from memcurator.model.transcript import Session
 from memcurator.model.triggers import Trigger
@@ -94,6 +94,9 @@ def test_needed_entries_come_first_and_those_with_triggers_last(curator):
     curator.store.apply(filler(300, "pitfall"), "cli")
     state.save(curator.store.folder / NEEDED_FILE, dict.fromkeys(ids, 2))
     assert curator.fitting_ids() & set(ids) == {ids[0]}
+    [heir] = curator.store.apply([Add("Wider rule.", "module")], "cli").ids
+    curator.store.apply([Merge((heir, ids[0]), "Wider rule.")], "cli")
+    assert heir in curator.fitting_ids()
 
 
 def test_open_items_are_left_out_after_two_weeks(curator, monkeypatch):

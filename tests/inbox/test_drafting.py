@@ -368,3 +368,12 @@ def test_ctrl_c_keeps_what_is_done(repo, three, server):
     complaint = process.communicate(timeout=60)[1]
     assert "Stopped with 1 of 3 sessions" in complaint and "Traceback" not in complaint
     assert [each.id for each in planned(repo).task.sessions] == ["mid", "old"]
+
+
+@pytest.mark.parametrize("day", ["0001-01-01", "9999-12-31"])
+def test_an_entry_of_any_date_holds_up_no_draft(repo, day):
+    source = Source("an old tracker", day)
+    Curator(repo).store.apply([Add(CENTS, "convention", sources=(source,))], "cli")
+    write_session(repo, PNPM)
+    job = planned(repo)
+    assert (job.failures, job.requests) == ([], 1)

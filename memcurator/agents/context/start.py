@@ -56,8 +56,7 @@ def context(
     """What a hook would give an agent now. `max_chars` replaces the setting and agents' limits."""
     memory = memory or store.read()
     chars = min(settings.context_max_chars, AGENT_MAX_CHARS) if max_chars is None else max_chars
-    needed = state.load(store.folder / NEEDED_FILE, dict[str, int]) or {}
-    entries = ranking.ranked(memory, _relevance(memory, query), needed)
+    entries = ranking.ranked(memory, _relevance(memory, query), _needed(store, memory))
     most = max(chars // SHORTEST_LINE, FEWEST_WEIGHED)
     in_files = _in_files(entries, loaded, most) if loaded else set()
     entries = [entry for entry in entries if entry.id not in in_files]
@@ -87,6 +86,16 @@ def _in_files(entries: list[Entry], loaded: LoadedText, most: int) -> set[str]:
         if is_likely and loaded.says(ranking.digests(entry)):
             found.add(entry.id)
     return found
+
+
+def _needed(store: Store, memory: Memory) -> Counter[str]:
+    """An entry that was merged since the record counted passes its sessions on."""
+    needed = Counter[str]()
+    for id, sessions in (state.load(store.folder / NEEDED_FILE, dict[str, int]) or {}).items():
+        while id in memory.entries and (heir := memory.entries[id].merged_into):
+            id = heir
+        needed[id] += sessions
+    return needed
 
 
 def _relevance(memory: Memory, query: str) -> dict[str, int]:

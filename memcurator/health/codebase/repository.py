@@ -41,8 +41,10 @@ class Repository:
 
     @cached_property
     def is_whole(self) -> bool:
-        """As against a sparse checkout."""
-        return all((self.root / row[2:]).exists() for row in self._tagged if row[0] == "S")
+        """As against a sparse checkout, or one that lacks a submodule."""
+        skipped = (row[2:] for row in self._tagged if row[0] == "S")
+        expected = (*skipped, *(f"{folder}.git" for folder in self._submodules))
+        return all((self.root / name).exists() for name in expected)
 
     @cached_property
     def paths(self) -> Paths:

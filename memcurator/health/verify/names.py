@@ -1,5 +1,6 @@
 """The paths, scripts and other names in a rule, and what has become of each."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
@@ -68,10 +69,12 @@ class Names:
         gone = None if cited in self.matching(cited) else self._repository.departures.latest(cited)
         return self.matching(cited) or self.matching(gone[1].moved_to if gone else "")
 
-    def is_absent(self, name: str) -> bool:
+    def is_absent(self, name: str, rule: Rule) -> bool:
         """Only if that is sure: no file is so named, no code has it, and git would know."""
-        name, scripts = unquoted(name), scripts_cited(name)
-        if not name or _PLACEHOLDER.search(name) or (self._repository.root / name).exists():
+        scripts, is_code = scripts_cited(name), name in "`".join(_CODE_SPAN.findall(rule.text))
+        is_name = name in rule.text and (is_code or scripts or " " not in name)
+        name = unquoted(name) if is_name and not _PLACEHOLDER.search(name) else ""
+        if not name or os.path.exists(self._repository.root / name):
             return False
         if _is_path(name) and self._is_untracked(name):
             return False
@@ -81,8 +84,10 @@ class Names:
             return self._repository.is_whole and scripts[0].name not in self._repository.scripts
         if not all(map(is_prose, self._code.holding(name))) or self.matching(name):
             return False
+        is_word = not is_code and name == name.capitalize()  # Redis, which code calls redis
+        spellings = {name, name.lower()} if is_word else {name}
         # A large, vendored or generated file is never evidence, but may be what uses the name.
-        return self._repository.is_whole and name in self._repository.unused({name})
+        return self._repository.is_whole and self._repository.unused(spellings) == spellings
 
     def _is_script(self, cited: Citation) -> bool:
         """`yarn why` may be any command, but `yarn run why` and `make why` are ours."""

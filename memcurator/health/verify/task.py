@@ -190,7 +190,7 @@ class _Group(Unit[int]):
         key = self._task.version(rule, self._evidence[rule], claim.needs)
         found = gatherer.quoted(rule, claim.path, claim.quote)
         name = claim.absent.strip("`")
-        is_absent = name in rule.text and gatherer.names.is_absent(name)
+        is_absent = gatherer.names.is_absent(name, rule)
         is_preference = rule.entry and rule.entry.category == "preference"
         path, line, code = found or ("", 0, "")
         claim = replace(claim, path=path, quote=claim.quote * bool(found), absent=name * is_absent)

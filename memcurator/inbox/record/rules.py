@@ -39,11 +39,13 @@ class SharedRules:
     def as_known(self, rule: Rule, session: Session) -> str:
         """Its words when a session began. In doubt none: a slip is often why a rule was written."""
         began = session.started or session.updated or self._modified(session.path)
+        if not began:
+            return ""
         if (entry := rule.entry) and entry.sources[0].session != session.key:
-            day_end = clock.stamp(clock.local(f"{entry.added}T23:59:59"))
-            if min(day_end, self._stored.get(entry.id, day_end)) <= began:
+            day = clock.local(began).date().isoformat()
+            if entry.added < day or "" < self._stored.get(entry.id, "") <= began:
                 return rule.text
-        if not (rule.file and began):
+        if not rule.file:
             return ""
         if "" < self._modified(rule.file) <= began or rule.text in (then := self._lines_at(began)):
             return rule.text

@@ -124,13 +124,15 @@ def test_a_line_is_asked_about_once_with_its_copy_and_edited_in_place(coded, ver
             "outdated",
         ),
         ("Uploads land in out/a.bin", "module", {"quote": "", "absent": "out/a.bin"}, "unknown"),
+        ("Uploads are tried twice", "module", {"quote": "", "absent": "tried twice"}, "unknown"),
+        ("The menu takes its Colour", "module", {"quote": "", "absent": "Colour"}, "unknown"),
         ("Call `sign_url`", "module", {"quote": "", "absent": "sign_url"}, "unknown"),
         ("Uploads need `BUCKET_NAME`", "module", {"quote": "", "absent": "BUCKET_NAME"}, "unknown"),
     ],
 )
 def test_outdated_needs_proof_that_we_can_find(coded, verify, text, category, claim, expected):
     coded.add(text, category)
-    files = {".gitignore": "out/\n", ".env.example": "BUCKET_NAME=\n"}
+    files = {".gitignore": "out/\n", ".env.example": "BUCKET_NAME=\n", "ui.py": "colour = 1\n"}
     coded.commit({"src/upload.py": "MAX_RETRIES = 5\n", **files})
     coded.write({"src/new.py": "def sign_url(): ...\n"})
     assert [it["verdict"] for it in verify(saying(**OUTDATED | claim))] == [expected]
@@ -141,6 +143,14 @@ def test_a_name_is_not_absent_while_a_file_that_is_never_sent_uses_it(coded, ver
     coded.add("Uploads go through `open_pool`")
     coded.commit({user: HIDDEN_USES[user]})
     assert verify(saying(verdict="outdated", absent="open_pool"))[0]["verdict"] == "unknown"
+
+
+def test_nothing_is_absent_while_a_submodule_is_not_checked_out(coded, verify):
+    coded.add("Uploads go through `send_file`")
+    (coded.root / "lib").mkdir()
+    coded.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},lib")
+    coded.commit()
+    assert verify(saying(verdict="outdated", absent="send_file"))[0]["verdict"] == "unknown"
 
 
 def test_a_rule_is_due_again_only_when_it_or_its_evidence_changes(coded, entry_id, verify, server):
