@@ -178,8 +178,7 @@ def auto_memory_folder(folder: Path) -> Path:
 
 def folder_name(path: str) -> str:
     """Claude Code works on UTF-16 units, and ends a name that it cuts with Java's string hash."""
-    encoded = path.encode("utf-16-le" if sys.byteorder == "little" else "utf-16-be", "replace")
-    units = memoryview(encoded).cast("H")
+    units = memoryview(path.encode("utf-16", "replace")).cast("H")[1:]  # past the byte order mark
     name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
     if len(name) <= FOLDER_NAME:
         return name
