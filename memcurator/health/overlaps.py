@@ -124,6 +124,8 @@ def _are_apart(overlap: Overlap, rules: Rules) -> bool:
     lines = [rules.lines[rule] for rule in (one, other) if not rule.entry]
     if relation == "duplicate" and _name_different_things(one, other):
         return True
+    if len(lines) == 2 and lines[0].file is lines[1].file and _programs(one, other):
+        return True
     if len(lines) == 2:
         # Under two headings, opposite rules may each be for a subject of their own.
         return relation == "conflict" and compare(one.text, other.text) != relation
@@ -140,6 +142,12 @@ def _name_different_things(one: Rule, other: Rule) -> bool:
     stems = [(_LAST_PART.sub("", name), other) for name in ours]
     stems += [(_LAST_PART.sub("", name), one) for name in theirs]
     return bool(ours and theirs) or any(stem and _has_name(rule, stem) for stem, rule in stems)
+
+
+def _programs(one: Rule, other: Rule) -> set[str]:
+    """Those that each runs in a way of its own, as in `git stash push` and `git stash pop`."""
+    ours, theirs = own_names(one, other), own_names(other, one)
+    return {it.partition(" ")[0] for it in ours} & {it.partition(" ")[0] for it in theirs}
 
 
 def _has_name(rule: Rule, name: str) -> bool:

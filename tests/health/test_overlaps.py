@@ -102,6 +102,17 @@ def test_entries_that_differ_in_a_route_are_two_rules(shop):
     assert shop.findings("duplicate") == []
 
 
+def test_two_ways_to_run_a_program_in_one_file_are_no_conflict(shop):
+    shop.write(
+        {
+            "AGENTS.md": "".join(
+                f"- Use `git stash {it}` around a rebase.\n" for it in ("push", "pop")
+            )
+        }
+    )
+    assert shop.curator.health().proposals() == []
+
+
 def test_an_entry_that_a_rule_file_contradicts_offers_either_way_out(shop):
     entry_id = shop.add(NPM)
     shop.write({"AGENTS.md": f"# Shop\n\n- {PNPM}\n- {LINT}\n"})
