@@ -10,7 +10,7 @@ from memcurator.llm.protocol import ModelError, quoted
 from memcurator.redact import redact
 from memcurator.text import clean
 
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.S)
+_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.S)
 _OPENING = re.compile(r'\{\s*"|\[\s*\{')
 _GOES_ON = re.compile(r'\s*([]}]|,\s*["{[])')  # as JSON does after one of its parts
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*[]}])')
@@ -32,7 +32,8 @@ def answer_in(reply: str, schema: dict[str, Any], model: str) -> dict[str, Any]:
         if value is None:
             broken = max(broken, length)
         else:
-            found.append((len(value.keys() & wanted), length, value))
+            has_items = bool(value.get(wanted[-1]))  # which chatter about the format has not
+            found.append((len(value.keys() & wanted) + has_items * len(wanted), length, value))
     _, length, answer = max(reversed(found), key=lambda each: each[:2], default=(0, 0, {}))
     if broken > length:
         raise ModelError(

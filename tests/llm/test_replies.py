@@ -21,6 +21,7 @@ PLAIN = json.dumps(ANSWER)
         f'{PLAIN} With none it would be {{"title": "", "lessons": []}}',
         f'{PLAIN} For example {{"text": "{"long " * 50}"}} or {{"title": "cut',
         f"[{PLAIN}]",
+        f'{PLAIN} Else: {{"title": "{"Nothing at all " * 20}", "lessons": []}}',
         PLAIN.replace("}]}", "},],}"),
     ],
     ids=range(8),
@@ -47,9 +48,10 @@ def test_no_beginning_of_an_answer_passes_for_one():
         f'Like {{"title": "x"}}: {PLAIN[:-3]}',
         '{"a":' * 5000,
         "[1, 2]",
+        f"<think>Perhaps {PLAIN}, but",
         "{}",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_what_is_broken_is_no_answer(reply):
     with pytest.raises(ModelError, match=r"broken JSON|not the JSON"):

@@ -32,6 +32,9 @@ class Claim:
         found = (one_line(each) for each in self._items(name) if isinstance(each, str))
         return list(filter(None, found))
 
+    def has(self, name: str) -> bool:
+        return self._fields.get(name) is not None
+
     def flag(self, name: str) -> bool:
         return self._fields.get(name) in (True, "true")
 
@@ -69,6 +72,8 @@ class Answer(Claim):
 
 
 def parse(fields: dict[str, Any]) -> Answer | None:
-    """None for what is no answer: the body of an error may have a title too."""
-    is_answer = "error" not in fields and fields.keys() & {*_LESSON_LISTS, *PARTS}
-    return Answer(fields) if is_answer else None
+    """None for what is no answer: the body of an error may have a title and a summary too."""
+    answer = Answer(fields)
+    is_answer = any(answer.has(name) for name in (*_LESSON_LISTS, *PARTS[1:]))
+    is_answer |= answer.has("summary") and fields.keys() <= {"title", "summary", "shown"}
+    return answer if is_answer and not fields.get("error") else None

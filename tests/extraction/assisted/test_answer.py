@@ -12,7 +12,14 @@ def test_a_summary_may_be_nested():
 
 
 @pytest.mark.parametrize(
-    "fields", [{}, {"title": "Bad Gateway", "status": 502}, {"error": "busy", "summary": "Later"}]
+    "fields",
+    [
+        {},
+        {"title": "Bad Gateway", "status": 502},
+        {"error": "busy", "summary": "Later"},
+        {"summary": "Too many requests", "status": 429},
+        {"candidates": None},
+    ],
 )
 def test_what_is_no_answer_is_refused(fields):
     assert parse(fields) is None
