@@ -24,7 +24,7 @@ PLAIN = json.dumps(ANSWER)
         f'{PLAIN} Else: {{"title": "{"Nothing at all " * 20}", "lessons": []}}',
         PLAIN.replace("}]}", "},],}"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_the_answer_is_found_among_chatter(reply):
     assert answer_in(reply, SCHEMA, "m") == ANSWER
