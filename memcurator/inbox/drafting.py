@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -50,14 +50,15 @@ class Drafting(Task[Draft]):
         `only_record` reads the sessions that the record lacks, and leaves their drafts alone.
         """
         self._inbox, self._given, self._only_record = inbox, given, only_record
-        self._again, self._keep = again or only_record, keep and not only_record
+        self.again, self.keeps = again or only_record, keep and not only_record
+        self.records = keep or only_record
         self._limit = limit if given is None else None
 
     def units(self, room: int, progress: Progress) -> Iterator["SessionDraft"]:
         find = unrecorded if self._only_record else undrafted
         waiting = find(self._inbox) if self._given is None else self._given
         total = min(self._limit or len(waiting), len(waiting))
-        known: dict[str, Known] = {}  # by project
+        known = cache(known_to)
         sessions: list[Session] = []
         self.sessions, self.left = sessions, 0
         for at, each in enumerate(waiting):
@@ -66,16 +67,12 @@ class Drafting(Task[Draft]):
                 return
             progress(len(sessions), total)
             session = each if isinstance(each, Session) else each.session
-            unit = SessionDraft(own_inbox(self._inbox, session), session, self._keep)
-            inbox, unit.follows_another = unit.inbox, bool(sessions)
-            unit.records = self._keep or self._only_record
+            inbox = own_inbox(self._inbox, session)
+            unit = SessionDraft(self, inbox, session, follows_another=bool(sessions))
             try:
-                transcript = transcript_of(each) if isinstance(each, Session) else each
-                if not unit.take(transcript, room, self._again):
+                if not unit.take(transcript_of(each) if isinstance(each, Session) else each, room):
                     continue
-                if inbox.project.id not in known:
-                    known[inbox.project.id] = known_to(inbox)
-                unit.tell(known[inbox.project.id])
+                unit.tell(known(inbox))
                 sessions.append(unit.session)
             except (Blocked, Cancelled):
                 raise
@@ -84,26 +81,27 @@ class Drafting(Task[Draft]):
             yield unit
 
     def finish(self) -> None:
-        if self._keep:
+        if self.keeps:
             self._inbox.catch_up()
 
 
 class SessionDraft(Unit[Draft]):
-    follows_another = records = False
-
-    def __init__(self, inbox: Inbox, session: Session, keep: bool) -> None:
+    def __init__(
+        self, task: Drafting, inbox: Inbox, session: Session, *, follows_another: bool
+    ) -> None:
         """`inbox` is that of the session's own project."""
-        self.inbox, self.session, self._keep = inbox, session, keep
+        self._task, self.inbox, self.session = task, inbox, session
+        self._follows_another = follows_another
         self.name = session.citation
 
-    def take(self, transcript: Transcript, room: int, again: bool) -> bool:
+    def take(self, transcript: Transcript, room: int) -> bool:
         """Says whether there is anything to send."""
         inbox, cleared = self.inbox, self.inbox.store.read().safe_text
         if not is_long_enough(transcript, inbox.settings.min_messages):
             return False
         self._blank, self._by_rules = blank_draft(transcript), inbox.draft_by_rules(transcript)
         self.session, self._room = self._by_rules.session, room
-        kept = None if again else inbox.kept.load(self.session.key)
+        kept = None if self._task.again else inbox.kept.load(self.session.key)
         earlier = self._earlier = updated(kept, self._by_rules)
         rest = unread(transcript, earlier.read_to)
         summary = earlier.summary_by_model
@@ -130,7 +128,7 @@ class SessionDraft(Unit[Draft]):
         ]
 
     async def run(self, ask: Ask) -> Draft:
-        if self.follows_another:  # the lessons just drafted are waiting too
+        if self._follows_another:  # the lessons just drafted are waiting too
             await asyncio.to_thread(lambda: self.tell(known_to(self.inbox)))
         answers = []
         try:
@@ -143,12 +141,12 @@ class SessionDraft(Unit[Draft]):
         return await asyncio.to_thread(self._finished, answers, ask)
 
     def failed(self, cause: str) -> None:
-        if self._keep:
+        if self._task.keeps:
             self.inbox.kept.amend(self.session.key, lambda draft: replace(draft, failure=cause))
 
     def _read(self, chunk: Chunk, fields: dict[str, Any]) -> Answer | None:
         answer = parse(fields)
-        if answer and self.records and _is_invented(answer, chunk):
+        if answer and self._task.records and _is_invented(answer, chunk):
             raise ModelError(
                 "none of the model's quotes is in the session; try again, or use a more capable one"
             )
@@ -164,9 +162,9 @@ class SessionDraft(Unit[Draft]):
         )
         draft = drafted(blank, answered, self._known, self._earlier)
         by_model = without_forgotten(draft, self.inbox.store.read())
-        if self.records:
+        if self._task.records:
             record_of(self.inbox).add(by_model)
-        return self._kept(by_model) if self._keep else updated(by_model, self._by_rules)
+        return self._kept(by_model) if self._task.keeps else updated(by_model, self._by_rules)
 
     def _kept(self, by_model: Draft) -> Draft:
         kept, key = self.inbox.kept, self.session.key

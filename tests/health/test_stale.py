@@ -385,3 +385,13 @@ def test_a_name_is_not_gone_while_any_kind_of_file_uses_it(request, project, use
     assert shop.findings("stale") == []
     save({"pool.py": "size = 3\n", user: HIDDEN_USES[user]})
     assert [finding.ids for finding in shop.findings("stale")] == [(gone,)]
+
+
+@pytest.mark.parametrize("files", [{".gitignore": "lib/"}, {"lib/db.py": None, "new.py": POOL}])
+def test_ignored_code_that_is_tracked_uses_a_name_and_so_does_new_code(coded, files):
+    coded.git("config", "submodule.recurse", "true")
+    coded.add("Call `open_pool` once")
+    coded.commit({"src/db/pool.py": "size = 3\n", "lib/db.py": "open_pool(3)\n"})
+    coded.write(files)
+    warnings = []
+    assert coded.findings("stale", warn=warnings.append) == warnings == []

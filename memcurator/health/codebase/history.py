@@ -23,7 +23,7 @@ from memcurator.health.codebase.definitions import (
 from memcurator.model.progress import Progress
 from memcurator.text import fingerprint
 
-CODE = (
+_CODE = (
     *(f":(exclude)*{suffix}" for suffix in (*PROSE, ".json", ".lock", ".svg", ".map")),
     *(f":(exclude,glob)**/{folder}/**" for folder in FOREIGN_FOLDERS),
 )
@@ -171,13 +171,13 @@ class History:
             parts = _COMMIT.split(printed)
             return dict(zip(parts[1::2], parts[2::2], strict=True))
 
-        names, patches = by_commit(*_NAMES), by_commit(*_PATCHES, "--", *CODE)
+        names, patches = by_commit(*_NAMES), by_commit(*_PATCHES, "--", *_CODE)
         changes = {it: (f"{it}^", names.get(it, ""), patches.get(it, "")) for it in commits}
         return self._removed(changes)
 
     def _uncommitted(self) -> Removed:
         names = self.ask("diff-index", *_NAMES, "HEAD", "--")
-        patch = self.ask("diff-index", *_PATCHES, "HEAD", "--", *CODE)
+        patch = self.ask("diff-index", *_PATCHES, "HEAD", "--", *_CODE)
         return self._removed({"": ("HEAD", names, patch)})[""]
 
     def _removed(self, changes: dict[str, tuple[str, str, str]]) -> dict[str, Removed]:

@@ -9,11 +9,10 @@ from functools import cached_property
 
 from memcurator.health.codebase.citations import Kind
 from memcurator.health.codebase.definitions import PROSE, is_manifest, scripts_in
-from memcurator.health.codebase.history import CODE, History, Moment, Removed
+from memcurator.health.codebase.history import History, Moment, Removed
 from memcurator.health.codebase.losses import Departures, Loss, Paths
 
 _GREP = ("grep", "-a", "-h", "-o", "-w", "-E", "--no-line-number", "--no-column", "-f", "-")
-_ALL_BUT_PROSE = [f":(exclude)*{suffix}" for suffix in PROSE]
 
 
 class Repository:
@@ -64,10 +63,12 @@ class Repository:
 
     def unused(self, names: set[str]) -> set[str]:
         """Those that only prose has, if anything does. A file of any size or kind may use one."""
-        # The project's own code has most names, so few are left to look for everywhere.
-        names = self._not_found(names, "", "--untracked", "--", *CODE)
-        where = ["--recurse-submodules", *["--cached"] * (not self.is_whole), "--"]
-        return self._not_found(names, "[[:cntrl:]]?", *where, *_ALL_BUT_PROSE)
+        names = self._not_found(names, "--recurse-submodules")
+        if not self.is_whole:  # the index has what a sparse checkout leaves out
+            names = self._not_found(names, "--cached")
+        if self.untracked:
+            names = self._not_found(names, "--untracked", "--no-recurse-submodules")
+        return names
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """A build product, say, which a fresh clone lacks."""
@@ -94,11 +95,12 @@ class Repository:
     def _removals(self) -> list[tuple[Moment, Removed]]:
         return list(self._history.removals(self._written))
 
-    def _not_found(self, names: set[str], between: str, *where: str) -> set[str]:
-        """None, if git cannot say. UTF-16 has a zero `between` two letters."""
+    def _not_found(self, names: set[str], *where: str) -> set[str]:
+        """None, if git cannot say. UTF-16 has a zero between two letters."""
         troubles = len(self._history.troubles)
-        pattern = "|".join(between.join(map(re.escape, name)) for name in names)
-        found = pattern and self._history.ask(*_GREP, *where, feed=pattern).replace("\0", "")
+        pattern = "|".join("[[:cntrl:]]?".join(map(re.escape, name)) for name in names)
+        grep = (*_GREP, *where, "--", *(f":(exclude)*{suffix}" for suffix in PROSE))
+        found = pattern and self._history.ask(*grep, feed=pattern).replace("\0", "")
         return set() if self._history.troubles[troubles:] else names.difference(found.split("\n"))
 
     def _paths(self, names: set[str]) -> dict[str, Loss]:

@@ -30,11 +30,15 @@ class Names:
     def __init__(self, code: Code, repository: Repository) -> None:
         self._code, self._repository = code, repository
         self._ignored: dict[str, bool] = {}
+        self._in_unread_files: set[str] = set()  # names that only large or vendored ones have
         self.matching = cache(self._matching)
 
     def in_rules(self, rules: Iterable[Rule]) -> dict[Rule, Cited]:
         found = {rule: self._in_rule(rule) for rule in rules}
         self._ask_git({path for cited in found.values() for path in cited.paths})
+        words = {word for cited in found.values() for word in cited.words}
+        missing = {it for it in words if re.search(r"\w", it) and not self._code.holding(it)}
+        self._in_unread_files = missing - self._repository.unused(missing)
         return found
 
     def _in_rule(self, rule: Rule) -> Cited:
@@ -145,6 +149,7 @@ class Names:
         holders = self._code.holding(word)
         if not holders:
             is_sure = self._repository.is_whole and not _PLACEHOLDER.search(word)
+            is_sure = is_sure and word not in self._in_unread_files
             return f"`{word}` is in no file" if is_sure else ""
         shown = [path for path in holders if path in self._code.sendable]
         if all(map(is_prose, holders)):

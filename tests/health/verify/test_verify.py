@@ -139,10 +139,11 @@ def test_outdated_needs_proof_that_we_can_find(coded, verify, text, category, cl
 
 
 @pytest.mark.parametrize("user", HIDDEN_USES)
-def test_a_name_is_not_absent_while_a_file_that_is_never_sent_uses_it(coded, verify, user):
+def test_a_name_is_not_absent_while_a_file_that_is_never_sent_uses_it(coded, verify, server, user):
     coded.add("Uploads go through `open_pool`")
     coded.commit({user: HIDDEN_USES[user]})
     assert verify(saying(verdict="outdated", absent="open_pool"))[0]["verdict"] == "unknown"
+    assert rules_in(server.received[0])[0]["names"] == []
 
 
 def test_nothing_is_absent_while_a_submodule_is_not_checked_out(coded, verify):
