@@ -79,7 +79,8 @@ def changelog_command(
     elif words:
         text = changelog.markdown_with_words(lines, curator.checkout.root)
     else:
-        text = changelog.markdown(change_sets, net=net)
+        text = changelog.markdown(change_sets, personal := curator.personal(), net=net)
+        remark(*personal.notes)
     if output is None or str(output) == "-":
         click.echo(text, nl=False)
     else:

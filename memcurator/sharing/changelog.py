@@ -9,10 +9,10 @@ from pathlib import Path
 from memcurator import clock, git
 from memcurator.errors import MemcuratorError
 from memcurator.model.history import ChangeSet, EntryDelta
-from memcurator.model.memory import Entry
 from memcurator.model.topics import is_global
 from memcurator.review import effects
 from memcurator.review.effects import Effect
+from memcurator.rulefiles.personal import Personal
 from memcurator.sharing.exports.escaping import CODE_SPAN
 from memcurator.sharing.places import Places
 from memcurator.text import count
@@ -57,7 +57,7 @@ def for_others(
             held.setdefault(("session summary", "--summaries"), set()).add(line.delta.key)
         elif is_global(line.topic) and not everywhere:
             held.setdefault(("global entry", "--global"), set()).add(line.delta.key)
-        elif personal.without(states := _states(line)) == states:
+        elif _is_shared(line, personal):
             shown.append(line._replace(text=clear(line.text), before=clear(line.before)))
     return shown, personal.notes + [
         f"Left out {count(len(keys), noun)}; {way} includes them."
@@ -65,14 +65,14 @@ def for_others(
     ]
 
 
-def markdown(change_sets: Sequence[ChangeSet], *, net: bool = False) -> str:
-    """The plain form, which holds no entry's words."""
+def markdown(change_sets: Sequence[ChangeSet], personal: Personal, *, net: bool = False) -> str:
+    """The plain form, which holds no entry's words. A personal one's topic may tell them."""
     if net:
-        return _document(["\n".join(_bullets(lines(change_sets, net=True)))])
+        return _document(["\n".join(_bullets(lines(change_sets, net=True), personal))])
     return _document(
-        "\n".join([_heading(change_set), "", *_bullets(found)])
+        "\n".join([_heading(change_set), "", *bullets])
         for change_set in change_sets
-        if (found := lines([change_set]))
+        if (bullets := _bullets(lines([change_set]), personal))
     )
 
 
@@ -101,9 +101,12 @@ def save(path: Path, text: str, *, force: bool = False) -> None:
         raise MemcuratorError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _states(line: Effect) -> list[Entry]:
+def _is_shared(line: Effect, personal: Personal) -> bool:
     delta = line.delta
-    return [it for it in (delta.before, delta.after) if it] if isinstance(delta, EntryDelta) else []
+    states = (
+        [it for it in (delta.before, delta.after) if it] if isinstance(delta, EntryDelta) else []
+    )
+    return personal.without(states) == states
 
 
 def _openable(sources: set[str], root: Path) -> set[str]:
@@ -118,8 +121,8 @@ def _document(sections: Iterable[str]) -> str:
     return "\n\n".join([_TITLE, *(list(filter(None, sections)) or ["No changes."])]) + "\n"
 
 
-def _bullets(found: Iterable[Effect]) -> list[str]:
-    return [f"- {_escaped(str(line))}" for line in found]
+def _bullets(found: Iterable[Effect], personal: Personal) -> list[str]:
+    return [f"- {_escaped(str(line))}" for line in found if _is_shared(line, personal)]
 
 
 def _heading(change_set: ChangeSet) -> str:

@@ -36,6 +36,15 @@ def test_a_personal_rule_is_held_back_until_its_file_is_shared(shop, cli, name, 
     assert shareable(shop) == ([], [name])
 
 
+@pytest.mark.parametrize("flags", [(), ("--net",), ("--text",)])
+def test_a_changelog_names_no_personal_topic(shop, cli, flags):
+    shop.write({"CLAUDE.local.md": f"## Quince habits\n- {MINE}\n- Never lend out the laptop\n"})
+    cli("import", "--approve")
+    printed = cli("changelog", *flags)
+    assert "CLAUDE.local.md" in printed.stderr
+    assert "local.md" not in printed.stdout and "quince" not in printed.stdout
+
+
 def test_one_entry_can_be_shared_without_its_file(shop, cli):
     shop.write({"CLAUDE.local.md": f"- {MINE}\n- Never tell the others about this rule\n"})
     cli("import", "CLAUDE.local.md", "--approve")

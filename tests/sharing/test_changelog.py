@@ -10,12 +10,18 @@ from memcurator.model.history import ChangeSet
 from memcurator.model.memory import Memory, Summary
 from memcurator.model.transcript import Session
 from memcurator.model.triggers import Trigger
+from memcurator.rulefiles.personal import Personal
 from memcurator.sharing import changelog
 from memcurator.sharing.since import since
 from memcurator.store.plan import plan
 from tests.store.changes.helpers import add
 
 SESSION = Session("codex", "7d1e")
+
+
+@pytest.fixture
+def personal(tmp_path):
+    return Personal(tmp_path, tmp_path)
 
 
 def history(*batches):
@@ -28,7 +34,7 @@ def history(*batches):
     return change_sets
 
 
-def test_each_line_is_a_topic_a_verb_and_a_source():
+def test_each_line_is_a_topic_a_verb_and_a_source(personal):
     change_sets = history(
         [add("a"), add("b", topic="db"), Summarize(SESSION, Summary("Title", "Goals: g"))],
         [Cite("a", "cart.py:3"), Mark(SESSION, "reviewed"), Reject("No")],
@@ -44,7 +50,7 @@ def test_each_line_is_a_topic_a_verb_and_a_source():
         "pitfalls/general — consolidated — from b",
         "pitfalls/general — deleted — from a",
     ]
-    assert "Rule" not in changelog.markdown(change_sets)
+    assert "Rule" not in changelog.markdown(change_sets, personal)
 
 
 def test_a_pruned_entry_that_follows_a_rename_makes_no_line():
@@ -55,14 +61,17 @@ def test_a_pruned_entry_that_follows_a_rename_makes_no_line():
 @pytest.mark.parametrize(
     "citation", ["![x](http://e.test/x)", "<b>*a*</b> `b`", "__init__.py &amp; a_b", "C:\\_x\\"]
 )
-def test_a_citation_stays_text(citation):
-    text = changelog.markdown(history([Add("Rule", "pitfall", source=citation)]))
+def test_a_citation_stays_text(citation, personal):
+    text = changelog.markdown(history([Add("Rule", "pitfall", source=citation)]), personal)
     (line,) = [token for token in MarkdownIt().parse(text) if token.type == "inline"][-1].children
     assert line.content == f"pitfalls/general — written — {citation}"
 
 
-def test_change_sets_with_no_lines_are_left_out():
-    assert changelog.markdown(history([Reject("No")])) == "# Memory changelog\n\nNo changes.\n"
+def test_change_sets_with_no_lines_are_left_out(personal):
+    assert (
+        changelog.markdown(history([Reject("No")]), personal)
+        == "# Memory changelog\n\nNo changes.\n"
+    )
 
 
 def test_since_takes_in_a_day_and_leaves_out_a_change_set(repo):

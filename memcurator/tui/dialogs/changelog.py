@@ -43,7 +43,7 @@ class Changelog(Pager):
     def _markdown(self) -> str:
         if self._form.words:
             return changelog.markdown_with_words(self._lines(), self.curator.checkout.root)
-        return changelog.markdown(self._change_sets, net=self._form.net)
+        return changelog.markdown(self._change_sets, self.curator.personal(), net=self._form.net)
 
     def on_mount(self) -> None:
         self._show()

@@ -58,7 +58,7 @@ class HistoryScreen(MainScreen):
         return bool(self.rows.rows) or action in ("help", "quit")
 
     def copied(self) -> str:
-        return changelog.markdown(self.rows.selected[::-1])
+        return changelog.markdown(self.rows.selected[::-1], self.curator.personal())
 
     def draw(self) -> None:
         empty = "Nothing has been written yet. Every write will be here, and can be undone."
