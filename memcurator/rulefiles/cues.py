@@ -29,17 +29,17 @@ DEMANDS = _pattern(
 )
 FORBIDS = _pattern(
     r".*[❌🚫⛔✗✘]|\W*(?:don['’]?ts?\W*$|do not|don['’]t|never|avoid|bad|wrong"
-    r"|(?:nie|niemals|jamais|nunca|mai|nigdy|никогда|no hacer|não|ne pas|не)\b)"
+    r"|(?:nie|mai|nigdy|no hacer|não|ne pas|не)\b)"
     r"|.*(?:anti.?patterns?|mistakes|deprecated|out of scope|rejected|"
     + _any_of(
         r"""not never \w+n['’]?ts \w+n['’]t avoid\w* forbid\w* prohibit\w* disallow\w* ban(?:s|ned)?
         incorrect discouraged unacceptable unsupported obsolete refrain refuse stop_doing no-\w+
         off.limits red_(?:flags?|lines?) (?:deny|block|black).?list denied dangerous smells?
-        bad wrong pitfalls nobody none untersagt
+        bad wrong pitfalls nobody none untersagt niemals jamais nunca никогда
         verbot\w* vermeiden nicht_(?:erlaubt|tun) interdit\w*
         éviter pas_faire prohibid\w+ proibid\w+ evitar no_hacer não_fazer vietato evitare
         zabronione нельзя запре[тщ]\w* не_делать""",
-        "禁止 严禁 嚴禁 不要 不得 避免 反模式 いけない しないこと 避ける 금지 하지.말",
+        "禁止 严禁 嚴禁 不要 不得 避免 反模式 いけない しないこと 避ける 금지 하지.[말마]",
     )
     + ")"
 )
@@ -63,7 +63,7 @@ LIMITS = _pattern(
 ANNOUNCES = _pattern(
     _any_of(
         r"""(?:the|as)_follow(?:ing|s) below this_section these do_this folgende\w*
-        suivant\w* siguientes? seguintes? следующ\w+""",
+        suivant\w* qui_suit siguientes? seguintes? следующ\w+""",
         "以下 如下 下列 下記 次の 다음",
     )
 )

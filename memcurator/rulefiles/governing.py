@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from memcurator.rulefiles import cues, phrasing
 from memcurator.rulefiles.tree import LABEL_LEVEL, LISTED, SENTENCE_LEVEL, Node
 
-BOLD_LINE = re.compile(r"\s*\*\*[^*]{1,60}(?<![.!。])\*\*[:：]?\s*")
+BOLD_LINE = re.compile(r"\s*(\*\*?|__?)[^*]{1,60}(?<![.!。])\1[:：]?\s*")
 _MEMBERS = ("item", "step", "table", "code")
 _EXCEPTS = re.compile(r"\W*(?:except|unless|but\b|however|otherwise)", re.IGNORECASE)
 # An import, a hidden key, a field with a number or a date.
@@ -111,7 +111,8 @@ class Flow:
     def _member(self, node: Node) -> None:
         if self._lead and not _may_lead(self._lead, node):
             self._lead = self._last = None
-        is_label = node.kind == "item" and not node.children and phrasing.leads_in(node.text)
+        is_bare = node.kind == "item" and not node.children
+        is_label = is_bare and (phrasing.leads_in(node.text) or phrasing.prohibition(node.text))
         if is_label or (self._label and not _may_lead(self._label, node)):
             self._label = None
         parent = self._label or self._lead or self._above
@@ -150,4 +151,5 @@ def _level(paragraph: Node, after: Node | None) -> int:
     if heads_prose and phrasing.prohibition(text):
         return LABEL_LEVEL
     is_limit = phrasing.leads_in(text) or cues.FORBIDS.match(text) or cues.LIMITS.match(text)
-    return SENTENCE_LEVEL if heads_prose and is_limit and cues.ANNOUNCES.search(text) else 0
+    is_wide = cues.ANNOUNCES.search(text) or (phrasing.leads_in(text) and cues.FORBIDS.match(text))
+    return SENTENCE_LEVEL if heads_prose and is_limit and is_wide else 0

@@ -26,7 +26,8 @@ _MARKUP = re.compile(
     | \*\*\*(?=\w) (?P<loud>[^*]{{1,400}}) \*\*\*
     | \*\*(?=[^\s/.*]) (?P<bold>.{{1,400}}?) (?<=[^\s/*])\*\*    # not the stars of src/**/*.py
     | (?<![\w`])__(?=[^\W_]) (?P<underlined>[^_`\ ]+\ [^_`]{{1,400}}) __
-    | (?<![\w*/])\* (?P<italic>\w[^*`]{{0,400}}?\w) \*(?![\w*]) )""",
+    | (?<![\w*/])\* (?P<italic>\w[^*`]{{0,400}}?[\w:]) \*(?![\w*])
+    | ^__?(?P<word>[A-Z][^_]{{1,60}})__?(?=:?$) )""",
     re.VERBOSE,
 )
 _LINKS = re.compile(f"{_CODE}|{_LINK}")
@@ -76,7 +77,8 @@ def _shown(found: re.Match[str]) -> str:
         return found[0]
     if found["address"] and not found["image"]:
         return _link(plain(found["label"]), found["address"].removeprefix("mdc:"))
-    inner = next(filter(None, found.group("inner", "loud", "bold", "underlined", "italic")), "")
+    parts = found.group("inner", "loud", "bold", "underlined", "italic", "word")
+    inner = next(filter(None, parts), "") + " " * (found["tag"] in ("td", "th", "li", "p"))
     return " " if found["gap"] else _MARKUP.sub(_shown, inner)
 
 
