@@ -169,6 +169,8 @@ def _locate(hunk: Hunk, marks: list[str], name: str) -> slice | None:
         return None
     if hunk.line - 1 in places:
         places = [hunk.line - 1]
+    elif not after and not {*[it for it in hunk.above if it != _BLANK][-1:]} <= {*marks}:
+        places = []  # the line above is gone, and may have been their "Never:"
     if len(places) != 1:
         raise _moved_on(hunk, name)
     return slice(places[0], places[0] + len(after))

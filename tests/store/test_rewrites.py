@@ -63,6 +63,14 @@ def test_an_address_that_was_changed_since_is_not_overwritten(shop, repo):
         shop.store.undo()
 
 
+def test_lines_do_not_come_back_without_the_heading_that_they_stood_under(shop, repo):
+    (repo / "a").write_text("# Shop\n## Never\n\n- Push to main\n## Always\n- Sign\n")
+    rewrite(shop, a="# Shop\n## Never\n\n## Always\n- Sign\n")
+    (repo / "a").write_text("# Shop\n## Always\n- Sign\n")
+    with pytest.raises(MemcuratorError, match="has changed around line 4"):
+        shop.store.undo()
+
+
 def test_forget_reaches_the_copy_and_spares_its_other_lines(shop, repo, home):
     (repo / "a").write_text(f"# Shop\n{MAIL}{PATH}")
     rewrite(shop, a="# Shop\n")
