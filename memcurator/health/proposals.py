@@ -48,6 +48,10 @@ def of(finding: Finding, rules: Rules) -> Proposal:
         finding=finding.kind,
         worth=0.3 if finding.kind in ("duplicate", "oversize") else 0.45,
     )
+    if finding.kind == "unseen":  # it is about a whole file, and may explain why rules are broken
+        first = Evidence(0, proposal.text, ref=finding.places[0])
+        reason, worth = advice.removeprefix("; "), 0.45 if must_choose else 0.85
+        return replace(proposal, text=finding.reason, reason=reason, evidence=(first,), worth=worth)
     if finding.kind == "oversize" and (entry := finding.rules[0].entry):
         return replace(proposal, text=entry.topic, evidence=(), places=())
     return proposal
