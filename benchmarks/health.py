@@ -111,4 +111,5 @@ def _curator(scratch: Path, size: int) -> Curator:
 def _commit(root: Path) -> None:
     git = ["git", "-C", str(root), "-c", "user.name=Bench", "-c", "user.email=bench@example.com"]
     subprocess.run([*git, "add", "-A"], check=True)
-    subprocess.run([*git, "commit", "-qm", "Change"], check=True)
+    # Left to itself, git would go on packing in the background while the clock runs.
+    subprocess.run([*git, "-c", "gc.auto=0", "commit", "-qm", "Change"], check=True)

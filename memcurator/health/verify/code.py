@@ -2,6 +2,7 @@
 
 import os
 import re
+from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -61,15 +62,18 @@ class Code:
         # What is not sent still shows that a name is in use.
         ignored = repository.listed("--cached", "--ignored", "--exclude-standard")
         withheld, every = {*repository.untracked, *ignored}, sorted(repository.files)
-        names = [name for name in every if not (is_foreign(name) or _GENERATED.search(name))]
+        self._names = names = [
+            name for name in every if not (is_foreign(name) or _GENERATED.search(name))
+        ]
         self.sendable: dict[str, int] = {}  # with the number of different words in each
-        self._holders: defaultdict[str, list[str]] = defaultdict(list)
-        for done, name in enumerate(names):
-            if done % 500 == 0:
-                progress(done, len(names))
+        # Files by their number: millions of names in lists would keep the garbage collector busy.
+        self._holders: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+        for number, name in enumerate(names):
+            if number % 500 == 0:
+                progress(number, len(names))
             if text := self.text(name):
                 for word in (held := _vocabulary(f"{name} {text}")):
-                    self._holders[word].append(name)
+                    self._holders[word].append(number)
                 if name not in withheld and may_be_sent(name, text):
                     self.sendable[name] = len(held)
         self._words = sorted(self._holders)
@@ -96,8 +100,9 @@ class Code:
     def _holding(self, name: str) -> list[str]:
         """The first few files of code and of prose that have this very name, sendable or not."""
         parts = set(_plain_words(name).lower().split()) if name.isascii() else set(words(name))
-        holders = sorted((self._holders.get(part, []) for part in parts), key=len)
-        likely = set(holders[0]).intersection(*holders[1:3]) if holders else set()
+        holders = sorted((self._holders.get(part, ()) for part in parts), key=len)
+        numbers = set(holders[0]).intersection(*holders[1:3]) if holders else set()
+        likely = (self._names[number] for number in numbers)
         edges = rf"(?<!\w{re.escape(name)})" * name[0].isalnum() + r"(?!\w)" * name[-1].isalnum()
         whole = re.compile(re.escape(name) + edges, re.ASCII)
         found: list[str] = []
@@ -131,13 +136,13 @@ class Code:
                 scores[path] += weight * self._brevity[path]
         return scores
 
-    def _look_up(self, beginning: str) -> list[str]:
+    def _look_up(self, beginning: str) -> tuple[str, ...]:
         start = bisect_left(self._words, beginning)
         end = bisect_left(
             self._words, beginning + ("\uffff" if len(beginning) >= _SHORTEST_STEM else " ")
         )
-        holders = {path for word in self._words[start:end] for path in self._holders[word]}
-        return sorted(holders & self.sendable.keys())
+        numbers = set[int]().union(*(self._holders[word] for word in self._words[start:end]))
+        return tuple(filter(self.sendable.__contains__, map(self._names.__getitem__, numbers)))
 
 
 class Page:
