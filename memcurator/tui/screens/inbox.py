@@ -67,7 +67,7 @@ class InboxScreen(MainScreen):
     def follow(self) -> None:
         self.inbox.index.catch_up()
         self._load()
-        if not self.shell.model.jobs:
+        if not self.shell.model.sessions:  # verifying takes minutes, and its results can be read
             self._look_for_proposals()
 
     def changed(self, ids: list[str]) -> None:
