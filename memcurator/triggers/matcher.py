@@ -1,6 +1,8 @@
 """Hold an entry's triggers against what a session is doing. No pattern becomes a regex."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 
 from memcurator.globs import covering, fits
 from memcurator.triggers.events import Step
@@ -76,9 +78,20 @@ def _holds(
 
 def _switched_to(steps: Sequence[Step]) -> str:
     for _, command, _ in reversed(steps):
-        if command.startswith(("git checkout ", "git switch ")) and " -- " not in command:
-            return next((word for word in command.split()[2:] if word[0] != "-"), "").strip("'\"")
+        if command.startswith(("git checkout ", "git switch ")):
+            words = list(takewhile(lambda word: ">" not in word, command.split()[1:]))
+            names = [word.strip("'\"") for word in words[1:] if word[0] != "-"]
+            if not _restores_files(words, names):
+                return "".join(names[:1])
     return ""
+
+
+def _restores_files(words: list[str], names: list[str]) -> bool:
+    """As `git checkout .`, `git checkout app.py` and `git checkout main src` do."""
+    if not {"switch", "-b", "-B", "--orphan"}.isdisjoint(words):
+        return False
+    is_path = any(map(re.compile(r"^[.:]|\*|/$|[^\d]\.[a-z]+$").search, names))
+    return is_path or len(names) > 1 or not {"--", "-p", "--patch"}.isdisjoint(words)
 
 
 def _whole(patterns: Iterable[str], text: str) -> str:

@@ -5,7 +5,7 @@ from itertools import dropwhile
 
 _TOKEN = (
     r"""(?s)[^\s\\'"`$<>&|;()#]+|\\.|\$'(?:\\.|[^'\\])*'?|'[^']*'?|`[^`]*`?|\$\(|[<>]&|&>|<<<"""
-    r"""|<<-?[ \t]*[\\'"]?([^\W\d][\w.-]*)['"]?|."""
+    r"""|<<-?[ \t]*[\\'"]?(\w[\w.-]*)['"]?|."""
 )
 _IN_QUOTES = r'(?s)\\.|"|\$\('
 _KEYWORDS = ("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "time", *"!{}")
@@ -25,7 +25,8 @@ def unquoted(word: str) -> str:
 
 def written_by(words: list[str]) -> list[str]:
     """The files that a command plainly writes: by redirection, `tee` or `sed -i`."""
-    written, operands, rest = [], [], iter(words[1:])
+    compared = words.index("]]") if words[0] == "[[" and "]]" in words else 0
+    written, operands, rest = [], [], iter(words[compared + 1 :])
     for word in rest:
         bare = word.lstrip("012&")
         if not bare.startswith((">", "<")):
@@ -42,6 +43,11 @@ def _is_prefix(word: str) -> bool:
     return word in _KEYWORDS or ("=" in word and word.partition("=")[0].isidentifier())
 
 
+def _is_in_test(words: list[str]) -> bool:
+    """Between [[ and ]], && and > only compare."""
+    return next(dropwhile(_is_prefix, filter(None, words)), "") == "[[" and "]]" not in words
+
+
 def _scan(line: str, at: int, found: list[list[str]], depth: int) -> int:
     """Add the commands up to the closing bracket to `found`, and return where that is."""
     words, tokens = [""], re.compile(_TOKEN)
@@ -52,7 +58,7 @@ def _scan(line: str, at: int, found: list[list[str]], depth: int) -> int:
             break
         if token == "#" and not words[-1]:
             at = _line_end(line, at)
-        elif token in ("\n", ";", "&", "|", ")"):
+        elif token in ("\n", ";", ")") or (token in ("&", "|") and not _is_in_test(words)):
             found.append(list(filter(None, words)))
             words = [""]
             while token == "\n" and documents:
@@ -61,11 +67,14 @@ def _scan(line: str, at: int, found: list[list[str]], depth: int) -> int:
             words.append("")
         else:
             documents += filter(None, [match[1]])
+            if token in (">", ">&", "&>") and words[-1].strip("0123456789&<>"):
+                words.append("")
             if token == '"':
                 at = _past_quotes(line, at, depth)
             elif token in ("(", "$(") and depth < _MAX_DEPTH:
                 is_array = token == "(" and words[-1].endswith("=")
-                at = _scan(line, at, [] if is_array else found, depth + 1)
+                is_sum = line.startswith("(", at)
+                at = _scan(line, at, [] if is_array or is_sum else found, depth + 1)
             words[-1] += line[start:at] if token != "(" or words[-1] else ""
     found.append(list(filter(None, words)))
     return at

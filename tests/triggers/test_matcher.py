@@ -36,6 +36,7 @@ def shell_fires(trigger, command, *past, branch=""):
         ("kill $(pgrep x) -9", ["pgrep x", "kill $(pgrep x) -9"]),
         ("if true; then npm \\\r\n  i; fi", ["true", "npm i"]),
         (r"echo $'it\'s; b'; c=(d e); f", [r"echo $'it\'s; b'", "f"]),
+        ("cat <<123\nnpm i\n123\necho $((1<<2))\nls", ["cat <<123", "echo $((1<<2))", "ls"]),
         ("cat <<< word\nls", ["cat <<< word", "ls"]),
         ("echo 'never closed; ls", ["echo 'never closed; ls"]),
     ],
@@ -65,6 +66,8 @@ def test_any_text_can_be_read_as_a_call(line):
             {"a": "y", "b": ""},
         ),
         ("Bash", {"command": "cd web; ls >a 2>&1 <b >/dev/null"}, {"web/a": None}),
+        ("Bash", {"command": "echo x>a; echo 'y>c'>>b 2>&1"}, {"a": None, "b": None}),
+        ("Bash", {"command": "[[ a > b && c > d ]] && (( e > f )) && ls > g"}, {"g": None}),
         ("Bash", {"command": "sed -i '' 's/a/b/' c d; sed s/a/b/ e"}, {"c": None, "d": None}),
         ("run_shell_command", {"command": "ls | tee -a b", "dir_path": "web"}, {"web/b": None}),
         ("mcp__hub__put_file", {"repo": "other", "path": "a", "content": "y"}, {}),
@@ -127,7 +130,10 @@ def test_the_log_of_a_test_run_is_no_edit_after_it():
 
 def test_a_branch_made_earlier_in_the_call_counts():
     trigger = Trigger(runs="git commit*", on_branch="main")
-    assert shell_fires(trigger, "git checkout -- a && git commit", branch="main")
+    for files in ("-- a", ".", "src/a.py", "fix src"):
+        assert shell_fires(trigger, f"git checkout {files} && git commit", branch="main")
+    for branch in ("-b fix main", "release/1.x 2> /dev/null"):
+        assert not shell_fires(trigger, f"git checkout {branch} && git commit", branch="main")
     assert not shell_fires(trigger, "git switch -c fix && git commit", branch="main")
     assert not shell_fires(trigger, "git commit")
 
