@@ -35,7 +35,7 @@ from memcurator.rulefiles.loading import LoadedFile
 from memcurator.rulefiles.personal import Personal
 from memcurator.rulefiles.plan import Batch
 from memcurator.store import Store, Written
-from memcurator.store.forget import WARNING, find, forget
+from memcurator.store.forget import WARNING, forget, states_of
 from memcurator.store.plan import parse_changes
 from memcurator.text import fingerprint
 
@@ -325,9 +325,10 @@ class Curator:
         from memcurator.sharing.backups import written_backups
         from memcurator.sharing.exporting import reexport_all
 
-        entry = find(self.store, entry_id)
-        awaited = [it for trigger in entry.when for it in trigger.patterns.get("unless_ran", ())]
-        told.erase(self.home, entry.id, awaited)
+        states = states_of(self.store, entry_id)
+        triggers = (trigger for entry in states for trigger in entry.when)
+        awaited = [it for trigger in triggers for it in trigger.patterns.get("unless_ran", ())]
+        told.erase(self.home, {entry.id for entry in states}, awaited)
         notes, was_global = forget(self.store, entry_id, written_backups)
         for affected in [self, *(self._other_projects() if was_global else ())]:
             try:

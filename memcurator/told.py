@@ -127,12 +127,12 @@ def sessions_told(home: Home, *project_ids: str) -> Iterator[str]:
                 yield _opened(line)[2]
 
 
-def erase(home: Home, entry_id: str, patterns: Collection[str]) -> None:
+def erase(home: Home, ids: Collection[str], patterns: Collection[str]) -> None:
     """The reasons for an entry may quote it, and its `patterns` stand in for commands that ran."""
     noted = {" ".join(pattern.split()) for pattern in patterns}
     for path in _logs(home):
         lines = _load(path)
-        kept = [it.text for it in lines if it.ids != [entry_id] and it.because not in noted]
+        kept = [it.text for it in lines if " ".join(it.ids) not in ids and it.because not in noted]
         if len(kept) < len(lines):
             write_atomically(path, "".join(f"{text}\n" for text in kept).encode(), sync=False)
 

@@ -67,20 +67,22 @@ def changelog_command(
     change_sets = curator.store.history()
     if since is not None:
         change_sets = after(change_sets, since, curator.checkout.root)
-    lines = changelog.lines(change_sets, net=net)
+    lines, personal = changelog.lines(change_sets, net=net), curator.personal()
     if words:
         lines, held = changelog.for_others(
             lines, curator.places(), summaries=summaries, everywhere=everywhere
         )
         remark(*held)
+    else:
+        lines = changelog.shared(lines, personal)
+        remark(*personal.notes)
     if as_json:
         rows = [changelog.fields(line, words=words) for line in lines]
         text = msgspec.json.format(msgspec.json.encode(rows)).decode() + "\n"
     elif words:
         text = changelog.markdown_with_words(lines, curator.checkout.root)
     else:
-        text = changelog.markdown(change_sets, personal := curator.personal(), net=net)
-        remark(*personal.notes)
+        text = changelog.markdown(change_sets, personal, net=net)
     if output is None or str(output) == "-":
         click.echo(text, nl=False)
     else:

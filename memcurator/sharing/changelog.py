@@ -44,6 +44,10 @@ def fields(line: Effect, *, words: bool = False) -> dict[str, object]:
     return plain | worded if words else plain
 
 
+def shared(found: Iterable[Effect], personal: Personal) -> list[Effect]:
+    return [line for line in found if _is_shared(line, personal)]
+
+
 def for_others(
     found: Iterable[Effect], places: Places, *, summaries: bool = False, everywhere: bool = False
 ) -> tuple[list[Effect], list[str]]:
@@ -122,7 +126,7 @@ def _document(sections: Iterable[str]) -> str:
 
 
 def _bullets(found: Iterable[Effect], personal: Personal) -> list[str]:
-    return [f"- {_escaped(str(line))}" for line in found if _is_shared(line, personal)]
+    return [f"- {_escaped(str(line))}" for line in shared(found, personal)]
 
 
 def _heading(change_set: ChangeSet) -> str:

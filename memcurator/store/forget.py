@@ -33,6 +33,11 @@ def find(store: Store, entry_id: str) -> Entry:
     return latest[completed(entry_id, latest, "entry")]
 
 
+def states_of(store: Store, entry_id: str) -> list[Entry]:
+    """An entry as it has ever been, and those that were merged into it."""
+    return _Traces(store, entry_id).states
+
+
 def bystanders(store: Store, entry_id: str) -> list[Entry]:
     """The other live entries that hold the same words, and would lose them."""
     return _Traces(store, entry_id).bystanders
@@ -57,7 +62,7 @@ class _Traces:
     def __init__(self, store: Store, entry_id: str) -> None:
         memory, everything = store.read(), _every_state(store)
         lineage = _lineage(memory, find(store, entry_id).id)
-        states = [entry for entry in everything if entry.id in lineage]
+        self.states = states = [entry for entry in everything if entry.id in lineage]
         wordings = {entry.text for entry in states}
         quotes = {source.quote for entry in states for source in entry.sources}
         triggers = {str(entry.when) for entry in states}

@@ -92,8 +92,11 @@ class Reversal:
         for hunk, span in spans:
             text = _HIDDEN.sub(self._value, hunk.before)
             lines += now.lines[at : span.start]
-            if FORGOTTEN in text or (not hunk.exact and (_HIDDEN.search(text) or "~" in text)):
-                place = f"{delta.name}:{len(lines) + 1}"
+            place = f"{delta.name}:{len(lines) + 1}"
+            if FORGOTTEN in text:
+                text = "".join(_without_forgotten(split_lines(text), now.lines[span]))
+                self.notes.append(f"{place} held text that was forgotten, which was not put back.")
+            if not hunk.exact and (_HIDDEN.search(text) or "~" in text):
                 self.notes.append(f"{place} comes back with a mark for private data.")
             # Git may have changed every line ending of the file since.
             is_converted = delta.newline != now.newline
@@ -119,6 +122,21 @@ def without_secrets(lines: Sequence[str], hide: Hide = redact) -> list[str]:
         line if before == after else after + ending(line)
         for line, before, after in zip(lines, plain, hidden, strict=True)
     ]
+
+
+def _without_forgotten(earlier: list[str], present: list[str]) -> Iterator[str]:
+    """A reworded line stays as it is. A deleted one stays out, with what was indented under it."""
+    if len(earlier) == len(present):
+        yield from (
+            new if FORGOTTEN in it else it for it, new in zip(earlier, present, strict=True)
+        )
+        return
+    depth = None
+    for line in earlier:
+        indent = len(line) - len(line.lstrip(" \t"))
+        if depth is None or indent <= depth:
+            depth = indent if FORGOTTEN in line else None
+            yield from [line] if depth is None else []
 
 
 def _hidden_values(hidden: str, line: str) -> Iterable[tuple[str, str]]:

@@ -134,6 +134,11 @@ def test_a_key_is_hidden_past_its_dots_but_not_past_its_sentence():
     assert redact(f"Use {key}.Otherwise stop") == "Use [redacted key].Otherwise stop"
 
 
+def test_a_password_after_an_address_and_a_slash_is_hidden_but_a_path_is_not():
+    assert redact("Try ann@example.com/Plum7!kettle now").endswith("/[redacted password] now")
+    assert redact("Try ann@example.com/inbox2 now").endswith("/inbox2 now")
+
+
 def test_a_very_long_value_is_hidden_whole():
     assert redact(f"token={noise(3000)} next") == "token=[redacted key] next"
 

@@ -219,7 +219,7 @@ def test_forgetting_an_entry_erases_it_from_the_logged_lines(shop, home):
     Curator(shop.root).forget(shop.store.read().live[0].id)
     assert not any(b"whole cents" in path.read_bytes() for path in home.data.rglob("*.json"))
     shop.store.undo()
-    assert "- [forgotten]" in shop.read()
+    assert "forgotten" not in shop.read() and "whole cents" not in shop.read()
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def test_a_personal_rule_is_held_back_until_its_file_is_shared(shop, cli, name, 
     assert shareable(shop) == ([], [name])
 
 
-@pytest.mark.parametrize("flags", [(), ("--net",), ("--text",)])
+@pytest.mark.parametrize("flags", [(), ("--net",), ("--text",), ("--json",)])
 def test_a_changelog_names_no_personal_topic(shop, cli, flags):
     shop.write({"CLAUDE.local.md": f"## Quince habits\n- {MINE}\n- Never lend out the laptop\n"})
     cli("import", "--approve")

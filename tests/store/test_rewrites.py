@@ -76,8 +76,17 @@ def test_forget_reaches_the_copy_and_spares_its_other_lines(shop, repo, home):
     rewrite(shop, a="# Shop\n")
     shop.forget(add(shop, MAIL[2:]))
     assert "invoices" not in stored(home) and "quarry" not in stored(home)
+    assert "forgotten" in shop.store.undo().notes[0]
+    assert (repo / "a").read_text() == f"# Shop\n{PATH}"
+
+
+@pytest.mark.parametrize("now", ["", "- Bill by post\n- Monthly\n"])
+def test_undo_writes_no_mark_for_a_forgotten_line(shop, repo, now):
+    (repo / "a").write_text(f"# Shop\n{MAIL}  - Weekly\n")
+    rewrite(shop, a=f"# Shop\n{now}")
+    shop.forget(add(shop, MAIL[2:]))
     shop.store.undo()
-    assert (repo / "a").read_text() == f"# Shop\n- [forgotten]\n{PATH}"
+    assert (repo / "a").read_text() == f"# Shop\n{now.replace('- Monthly', '  - Weekly')}"
 
 
 LINES = [MAIL, MAIL.replace("ines", "omar"), PATH, "\n", "- Same\n", "- Same\r\n", "- Café “au”\n"]

@@ -186,10 +186,11 @@ def test_why_names_what_fired_and_keeps_no_secret(add, hook, told, cli, home, cu
     assert "npm" not in kept()
 
 
-def test_forget_reaches_the_pattern_that_stood_for_a_command(add, hook, curator, home):
+def test_forget_reaches_the_pattern_that_stood_for_a_command(add, hook, cli, curator, home):
     entry_id = add("Unlock first.", when=(Trigger(runs="deploy*", unless_ran="unlock sesame*"),))
     hook("unlock sesame")
     [log] = home.data.rglob("*.told")
+    cli("edit", entry_id, "--when", 'runs "ship*"')
     assert "sesame" in log.read_text()
     curator.forget(entry_id)
     assert "sesame" not in log.read_text()
