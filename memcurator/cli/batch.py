@@ -37,8 +37,6 @@ def draft(llm: Provider | None, limit: int, dry_run: bool, as_json: bool) -> Non
     job = planned(curator, Drafting(refreshed(curator.inbox()), limit=limit), llm, dry_run)
     if not (job.units or job.outcomes):
         remark(f"No session of {curator.project.name} is waiting for a model.")
-    if job.units:
-        remark(*curator.record().rules.notes)
     if job.task.left:
         remark(f"That leaves {count(job.task.left, 'older session')} for another run, or --limit.")
     if dry_run:

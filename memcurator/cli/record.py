@@ -97,7 +97,6 @@ def triggers(places: tuple[str, ...], llm: Provider | None, dry_run: bool, as_js
     def show(results: list[list[Proposal]]) -> None:
         _print_proposals(curator, [each for group in results for each in group], as_json)
 
-    remark(*curator.record().rules.notes)
     task = Triggering(inbox, places)
     run_task(curator, task, llm, dry_run, as_json, field="proposals", show=show)
 

@@ -29,7 +29,7 @@ class SharedRules:
         personal = Personal(root, store.folder)
         self.store, self.files, self._lines_at = store, personal.files, cache(self._committed)
         self.all = [self._linked(it) for it in personal.without(self.files.rules(store.read()))]
-        self.notes, self._texts = personal.notes, {rule.text for rule in self.all}
+        self._texts = {rule.text for rule in self.all}
 
     def loaded_by(self, agent: str) -> set[str]:
         """The names of the files that it has from the start."""

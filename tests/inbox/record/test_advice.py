@@ -134,3 +134,11 @@ def test_a_drafted_stop_that_would_fire_in_most_sessions_only_reminds(shop):
     shop.cli("draft", "--llm", "openai", "--limit", 1)
     [drafted] = shop.curator.inbox().kept.load("claude-code:s9-2").by_model
     assert drafted.when == (Trigger(runs="git push*"), NPM)
+
+
+def test_what_is_held_back_is_said_once(shop):
+    shop.entry(PNPM)
+    shop.rule_file(f"- {LINT}\n", "CLAUDE.local.md")
+    sessions(shop, "git push")
+    for command in ("draft", "triggers"):
+        assert shop.cli(command, "--llm", "openai", "--dry-run").stderr.count("Held back") == 1
