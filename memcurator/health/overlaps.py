@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from memcurator.health.rules import Rules
@@ -124,7 +125,8 @@ def _are_apart(overlap: Overlap, rules: Rules) -> bool:
     lines = [rules.lines[rule] for rule in (one, other) if not rule.entry]
     if relation == "duplicate" and _name_different_things(one, other):
         return True
-    if len(lines) == 2 and lines[0].file is lines[1].file and _programs(one, other):
+    is_one_file = len(lines) == 2 and lines[0].file is lines[1].file
+    if (is_one_file and _programs(one, other)) or _name_siblings(one, other):
         return True
     if len(lines) == 2:
         # Under two headings, opposite rules may each be for a subject of their own.
@@ -148,6 +150,15 @@ def _programs(one: Rule, other: Rule) -> set[str]:
     """Those that each runs in a way of its own, as in `git stash push` and `git stash pop`."""
     ours, theirs = own_names(one, other), own_names(other, one)
     return {it.partition(" ")[0] for it in ours} & {it.partition(" ")[0] for it in theirs}
+
+
+def _name_siblings(one: Rule, other: Rule) -> bool:
+    """Two functions, such as `lock()` and `unlock()`, or two things in one folder."""
+    for names in product(own_names(one, other), own_names(other, one)):
+        folders = {name.rstrip("/").rpartition("/")[0] for name in names}
+        if (len(folders) == 1 and all(folders)) or all(name.endswith("()") for name in names):
+            return True
+    return False
 
 
 def _has_name(rule: Rule, name: str) -> bool:

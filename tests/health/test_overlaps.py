@@ -113,6 +113,20 @@ def test_two_ways_to_run_a_program_in_one_file_are_no_conflict(shop):
     assert shop.curator.health().proposals() == []
 
 
+@pytest.mark.parametrize(
+    ("rule", "one", "other"),
+    [
+        ("Call `{}()` around each write to the cache.", "lock", "unlock"),
+        ("Call `cache.{}()` around each write to the cache.", "lock", "unlock"),
+        ("Call `{}()` around each write to the cache.", "enable", "disable"),
+        ("Handlers live in src/api/{}/.", "public", "private"),
+    ],
+)
+def test_two_functions_or_folders_are_no_conflict(shop, rule, one, other):
+    shop.write({"AGENTS.md": f"- {rule.format(one)}\n- {rule.format(other)}\n"})
+    assert shop.findings("conflict") == []
+
+
 def test_an_entry_that_a_rule_file_contradicts_offers_either_way_out(shop):
     entry_id = shop.add(NPM)
     shop.write({"AGENTS.md": f"# Shop\n\n- {PNPM}\n- {LINT}\n"})

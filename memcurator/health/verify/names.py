@@ -76,7 +76,9 @@ class Names:
     def is_absent(self, name: str, rule: Rule) -> bool:
         """Only if that is sure: no file is so named, no code has it, and git would know."""
         scripts, is_code = scripts_cited(name), name in "`".join(_CODE_SPAN.findall(rule.text))
-        is_name = name in rule.text and (is_code or scripts or " " not in name)
+        bare = [*(it.written for it in citations(rule.text)), *_BARE_NAME.findall(rule.text)]
+        is_bare = not name.isalpha() and unquoted(name) in map(unquoted, bare)  # not "GitHub"
+        is_name = name in rule.text and (is_code or scripts or is_bare)
         name = unquoted(name) if is_name and not _PLACEHOLDER.search(name) else ""
         if not name or os.path.exists(self._repository.root / name):
             return False
@@ -88,10 +90,8 @@ class Names:
             return self._repository.is_whole and scripts[0].name not in self._repository.scripts
         if not all(map(is_prose, self._code.holding(name))) or self.matching(name):
             return False
-        is_word = not is_code and name == name.capitalize()  # Redis, which code calls redis
-        spellings = {name, name.lower()} if is_word else {name}
         # A large, vendored or generated file is never evidence, but may be what uses the name.
-        return self._repository.is_whole and self._repository.unused(spellings) == spellings
+        return self._repository.is_whole and name in self._repository.unused({name})
 
     def _is_script(self, cited: Citation) -> bool:
         """`yarn why` may be any command, but `yarn run why` and `make why` are ours."""
