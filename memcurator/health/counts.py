@@ -12,8 +12,8 @@ from memcurator import git, state
 from memcurator.errors import Blocked
 from memcurator.health.audit.survey import Survey
 from memcurator.health.codebase.folder import files_in
-from memcurator.health.proposals import DISMISSED
 from memcurator.review.queue import Queue
+from memcurator.rulefiles.discovery import DISMISSED
 from memcurator.store import Store
 from memcurator.text import fingerprint
 from memcurator.version import __version__

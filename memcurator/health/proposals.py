@@ -14,9 +14,9 @@ from memcurator.model.draft import Evidence
 from memcurator.model.health import TITLES, Finding
 from memcurator.model.proposal import Option, Proposal
 from memcurator.model.rule import Rule
+from memcurator.rulefiles.discovery import DISMISSED
 
 ORIGIN = "Findings"
-DISMISSED = ".memcurator-dismissed"
 
 
 def all_of(outdated: list[Proposal], findings: list[Finding], rules: Rules) -> list[Proposal]:

@@ -50,6 +50,15 @@ def code_lines(lines: Sequence[str], *, unclosed: bool = True) -> set[int]:
     return {at for fence in fences(lines) if unclosed or fence.closed for at in fence.lines}
 
 
+def left_open(lines: Sequence[str]) -> str:
+    """What would swallow a paragraph added after these lines, if anything."""
+    code = code_lines([*lines, "", "more"])
+    if len(lines) + 1 in code:
+        return "a code fence"
+    rest = "\n".join(line for at, line in enumerate(lines) if at not in code).rpartition("-->")[2]
+    return "a comment (<!--)" if re.search(r"(?m)^ {0,3}<!--", rest) else ""
+
+
 def prose_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line that is neither blank nor fenced code, stripped, and where it starts."""
     lines = text.split("\n")

@@ -13,6 +13,7 @@ from memcurator.rulefiles.loading import auto_memory_folder
 MAX_FOLDERS = 3000
 MAX_DEPTH = 6
 SUFFIXES = (".md", ".mdc", ".markdown")
+DISMISSED = ".memcurator-dismissed"  # the findings that a team has dismissed
 
 # Read wherever they lie, for the folder that holds them.
 INSTRUCTION_NAMES = frozenset(
@@ -29,6 +30,11 @@ _OTHER_PEOPLES = {"node_modules", "vendor", "third_party", "site-packages", "ven
 _BUILT = {"build", "dist", "target", "__pycache__"}
 _DECISIONS = re.compile(r"adrs?|(?:architecture[-_])?decisions?(?:[-_](?:records|log))?", re.I)
 _SERENAS_OWN = "memory_maintenance.md"
+
+
+def takes_rules(path: Path) -> bool:
+    """Whether rules may be added to it. A Makefile takes none, though an agent may import it."""
+    return path.suffix.lower() in SUFFIXES or bool(re.fullmatch(r"\.\w*rules", path.name))
 
 
 def instruction_files(root: Path, *, decisions: bool = False) -> list[Path]:

@@ -130,7 +130,11 @@ class Flow:
 def _may_lead(lead: Node, node: Node) -> bool:
     """One that has spoken of code or of a table says nothing of a list after that."""
     first = next((it.kind for it in lead.children if it.kind != "comment"), node.kind)
-    return node.kind in ("code", first) or {first, node.kind} == {"item", "step"}
+    if node.kind in ("code", first) or {first, node.kind} == {"item", "step"}:
+        return True
+    # A ban is the exception: what its table had no room for may follow.
+    is_limit = phrasing.announces(lead.text, limit=True) or phrasing.prohibition(lead.text)
+    return first == "table" and bool(is_limit)
 
 
 def _name(tag: Node) -> str:

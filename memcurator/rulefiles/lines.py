@@ -24,6 +24,7 @@ QUOTE_LENGTH = 300
 _SHELLS = re.compile(r"\W*(?:sh|bash|shell|zsh|console|powershell|fish)\b", re.IGNORECASE)
 _BAN = re.compile(r"never |do not |don['’]t ", re.IGNORECASE)
 _CITATION = re.compile(r" \(see \S+:\d+\)")
+_TICK = re.compile(r"[✅✓✔☑○◯].?|x|y|yes|ok|ja|oui|s[ií]m?|да|是|可", re.IGNORECASE)
 _SILENT = ("comment", "end")
 
 
@@ -276,10 +277,21 @@ def _row(row: Node) -> str:
     names += [""] * (len(cells) - len(names))
     if phrasing.insists(cells[0]) and phrasing.stands_alone(cells[0]):
         names[0] = names[0] if cues.FORBIDS.match(names[0]) else ""
+    cells = [cell if cell.strip("-—–") else "" for cell in cells] + [""] * (len(names) - len(cells))
+    # A dash or a gap is mostly filler, but among ticks, or as a row's only answer, it is a "no".
+    is_unanswered = phrasing.is_directive(cells[0]) and not any(cells[1:])
     parts = [
-        under(name, cell) for name, cell in zip(names, cells, strict=False) if cell.strip("-—–")
+        under(name, cell or "-")
+        for at, (name, cell) in enumerate(zip(names, cells, strict=True))
+        if cell or (name and (is_unanswered or at in _ticked_columns(row.parent or row)))
     ]
     return "".join(part + (" " if part.endswith(".") else "; ") for part in parts).rstrip("; ")
+
+
+@lru_cache(maxsize=1)
+def _ticked_columns(table: Node) -> set[int]:
+    cells = (each for row in table.children for each in enumerate(_cells(row.text)))
+    return {at for at, cell in cells if _TICK.fullmatch(cell)}
 
 
 def _cells(row: str) -> list[str]:

@@ -19,6 +19,8 @@ _TAG_LINE = re.compile(r"\s*<(?P<closes>/?)(?P<name>[^\W\d][\w'-]*)(?P<more>[ /]
 _ANCHOR_LINE = re.compile(r"\s*<\w+ (?:id|name)=[^<>]*>\s*</\w+>\s*")
 _HTML_NAME = re.compile(markup.HTML)
 _OUR_MARKER = re.compile(r"\s*<!--\s*memcurator:(begin|end)\b")
+_KEY = re.compile(r"(?:[\w'’-]+ ){0,2}[\w'’-]+ ?[:：]\s*")
+_NARROWEST_WRAP = 60
 _OPENS_A_RULE = re.compile(r"\s*(?:@\S+\s*$|\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])|<(\w+)>.*</\1>)")
 
 
@@ -105,8 +107,15 @@ class _Reader:
         """Markdown takes an "Always:" right under a bullet for more of that bullet."""
         row = self._rows[at].rstrip()
         is_marked = phrasing.leads_in(row.rstrip("*")) or BOLD_LINE.fullmatch(row)
-        opens = not markdown.marker(row) and not row[0].islower()
+        opens = not markdown.marker(row) and (not row[0].islower() or self._is_key(at))
         return opens and bool(is_marked or phrasing.judges_list(row))
+
+    def _is_key(self, at: int) -> bool:
+        """A label in lower case, as against the end of a sentence that was wrapped."""
+        if not _KEY.fullmatch(self._rows[at]) or cues.ANNOUNCES.search(self._rows[at]):
+            return False
+        others = (row for row in self._rows[:at] if _KEY.fullmatch(row))
+        return len(self._rows[at - 1]) < _NARROWEST_WRAP or any(others)
 
     def _html(self, span: range) -> Node:
         if re.search(r"</|>\s*$", " ".join(self._rows[span.start : span.stop])):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memcurator.errors import Clash, InvalidChange, MemcuratorError
-from memcurator.language.markdown import fences
+from memcurator.language.markdown import left_open
 from memcurator.language.sentences import sentences
 from memcurator.model.changes import (
     AppendLine,
@@ -20,6 +20,7 @@ from memcurator.model.changes import (
 from memcurator.model.memory import Entry, Memory
 from memcurator.redact import is_redacted
 from memcurator.rulefiles import cues, editing, filing, phrasing
+from memcurator.rulefiles.discovery import DISMISSED, INSTRUCTION_NAMES, takes_rules
 from memcurator.rulefiles.editing import Row
 from memcurator.rulefiles.edits import refuse_to_change
 from memcurator.rulefiles.lines import RuleLine, lines_of
@@ -86,8 +87,10 @@ class Revision:
         if isinstance(change, AppendLine):
             if "\n" in change.text or is_redacted(change.text):
                 raise MemcuratorError("only one line without private data can be added to a file")
-            if not all(fence.closed for fence in fences(file.content.lines)):
-                raise MemcuratorError(f"{file.name} ends inside a block of code; close that first")
+            if not (file.name == DISMISSED or self._is_for_agents(change.file, file)):
+                raise MemcuratorError(f"{change.file} is no rule file of this project")
+            if opened := left_open(file.content.lines):
+                raise MemcuratorError(f"{file.name} ends inside {opened}; close that first")
             self._appended.setdefault(file, []).append(change.text)
             return
         node = self._node(file, change.key, position)
@@ -102,6 +105,8 @@ class Revision:
         if target is file or self._gone.setdefault(node, target) is not target:
             raise Clash(position, f"{node.place} cannot go to two places, nor to its own")
         if target and isinstance(change, MoveLine):
+            if not takes_rules(Path(change.target)):
+                raise MemcuratorError(f"{change.target} is no rule file of this project")
             self._openings.setdefault(target, change.opening)
         elif isinstance(change, DeleteLine) and change.kept:
             holder = self._files.file(self._files.path_of(change.target))
@@ -114,6 +119,10 @@ class Revision:
             raise MemcuratorError(f"{name} is no rule file of this project")
         self._blame[files.file(path)] = position
         return files.file(path)
+
+    def _is_for_agents(self, name: str, file: RuleFile) -> bool:
+        is_loaded = takes_rules(Path(name)) and file.path in map(Path.resolve, self._files.paths)
+        return is_loaded or Path(name).name in INSTRUCTION_NAMES
 
     def _node(self, file: RuleFile, key: str, position: int) -> Node:
         if key not in file.by_key:

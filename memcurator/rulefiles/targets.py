@@ -8,8 +8,8 @@ from typing import NamedTuple
 from memcurator.errors import MemcuratorError
 from memcurator.model.topics import slug
 from memcurator.rulefiles import front_matter
+from memcurator.rulefiles.discovery import takes_rules
 from memcurator.rulefiles.loading import ON_DEMAND, LoadedFile
-from memcurator.rulefiles.tree import is_prose
 
 # Agents without rules for globs have a file in each folder instead.
 _FOLDER_FILES = {"codex": "AGENTS.md", "opencode": "AGENTS.md", "gemini-cli": "GEMINI.md"}
@@ -23,7 +23,7 @@ class Target(NamedTuple):
 def existing(root: Path, loaded: Iterable[LoadedFile]) -> dict[Path, str]:
     """Of one agent's files. Each with when it is loaded."""
     later = (file for file in loaded if file.state == ON_DEMAND)
-    return {it.path: it.note for it in later if root in it.path.parents and is_prose(it.path)}
+    return {it.path: it.note for it in later if root in it.path.parents and takes_rules(it.path)}
 
 
 def takes_globs(agent: str) -> bool:

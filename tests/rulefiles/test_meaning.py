@@ -55,6 +55,11 @@ GOVERNED = {
     "a sentence after it": (f"{RULE}\nAll of the above is forbidden.\n", "is forbidden"),
     "a sentence right after it": (f"Habits:\n{RULE}None of these is allowed.\n", "None of these"),
     "a sentence after it, in another language": (f"{RULE}\n以上操作一律禁止。\n", "禁止"),
+    "a ban above a table": (f"Do none of these:\n\n| What |\n|-|\n| Amend |\n\n{RULE}", "none of"),
+    "a dash in a cell": (f"| What | Allowed |\n|-|-|\n| Run a job to {DROP} | - |\n", "Allowed: -"),
+    "an empty cell": (f"| What | Allowed |\n|-|-|\n| Run a job to {DROP} | |\n", "Allowed: -"),
+    "a label in lower case": (f"required:\n  - Sign\nforbidden:\n  - {DROP}\n", "forbidden: Drop"),
+    "a wrapped lead-in": (f"- Never do any of\nthe following:\n  - {DROP}\n", "Never do any"),
     "a column": (f"| Don't | Do |\n|-|-|\n| {DROP} | Keep it |\n", "Don't"),
     "a line that continues it": (f"- {DROP}\n  unless it has rows\n", "unless it has rows"),
 }
@@ -119,6 +124,7 @@ def test_a_moved_rule_lands_under_no_ban(desk, target, words, between):
         "Never:\n- Squash\nThe rest of it:\n",
         "<do not>\n- Squash\n</do not>\n",
         "- Never run:\n```sh\nmake wipe\n```\n",
+        "forbidden:\n- Never squash\nto do:\n",
         "Never run:\n```sh\nmake wipe\n```\n",
         "**Never**\n- Squash\n\n---\n",
     ],
@@ -275,7 +281,16 @@ def test_a_line_is_appended_once_and_only_within_the_project(desk):
     desk.staged = [AppendLine("CLAUDE.md", "@AGENTS.md")] * 2
     desk.save()
     assert desk.read() == "@AGENTS.md\n"
-    for name in ("../notes.md", ".git/config", "setup.py"):
+    desk.write({"AGENTS.md": "@Makefile\n", "Makefile": "all:\n", "README.md": "# Shop\n"})
+    for name in (
+        "../notes.md",
+        ".git/config",
+        "setup.py",
+        "Makefile",
+        ".env",
+        "a.txt",
+        "README.md",
+    ):
         desk.staged = [AppendLine(name, "x")]
         with pytest.raises(InvalidChange, match="no rule file"):
             desk.save()
@@ -346,3 +361,27 @@ def test_any_edits_can_be_undone_to_the_byte(desk):
 
     run()
     assert len(writes) > 40
+
+
+@pytest.mark.parametrize("name", ["Makefile", ".env", "requirements.txt"])
+def test_a_rule_moves_only_to_a_file_for_rules(desk, name):
+    desk.write({"CLAUDE.md": RULE})
+    with pytest.raises(InvalidChange, match="no rule file"):
+        desk.move(DROP, to=name).save()
+
+
+@pytest.mark.parametrize(("title", "is_apart"), [("# Never", True), ("# Shop\n## Never", False)])
+def test_exported_memory_is_set_apart_from_a_title_that_forbids(desk, cli, title, is_apart):
+    desk.write({"AGENTS.md": f"{title}\n\n{RULE}"})
+    cli("add", "Sign every tag.", "--category", "convention")
+    cli("export", "--to", "agents-md")
+    assert "Sign every tag" in desk.read("AGENTS.md")
+    assert ("separate from the section above" in desk.read("AGENTS.md")) == is_apart
+    cli("import", "--approve")
+    assert not any("separate" in text for text in desk.texts)
+
+
+def test_a_dash_is_kept_among_ticks_and_is_filler_elsewhere(desk):
+    rows = f"| Run it | ✓ | 12 | Fast |\n| {DROP} | - | - | Only by hand |\n"
+    desk.write({"CLAUDE.md": f"| What | In CI | Ticket | How |\n|-|-|-|-|\n{rows}"})
+    assert said(desk.rules("CLAUDE.md")) == f"What: {DROP}; In CI: -; How: Only by hand"

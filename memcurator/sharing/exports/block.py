@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from memcurator.errors import MemcuratorError
-from memcurator.language.markdown import code_lines
+from memcurator.language.markdown import code_lines, left_open
 from memcurator.text_file import ending
 
 BEGIN = "<!-- memcurator:begin (after editing this block, run `memcurator import`) -->"
@@ -74,9 +74,9 @@ def put(lines: list[str], body: list[str] | None, path: Path, newline: str) -> l
     above, below = lines[: block.start], lines[block.stop :]
     if body is None:
         return above + below
-    if len(above) + 1 in code_lines([*above, "", END]):
+    if opened := left_open(above):
         raise MemcuratorError(
-            f"{path} has a code fence that is never closed, and the block would be part of it"
+            f"{path} has {opened} that is never closed, and the block would be part of it"
         )
     last = newline
     if block:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memcurator.language.markdown import code_lines
 from memcurator.model.topics import OVERVIEW
+from memcurator.rulefiles import cues, reading
 from memcurator.sharing.exports import block, layout
 from memcurator.sharing.exports.destination import INDEX, Destination, has_marker
 from memcurator.sharing.exports.line import BULLET, QUOTE_MARK, TAG, Line, parse, words_of
@@ -81,10 +82,20 @@ class Contents:
         rows = block.without_conflicts(file.lines or split_lines(self.destination.preamble), path)
         if topic := self.destination.name_of(path):
             rows = _without_adopted(rows, path, topic, adopted)
+        if body and body[0] == layout.TITLE and _is_under_a_ban(file, rows):
+            body = [layout.TITLE_APART, *body[1:]]
         after = file.holding(block.put(rows, body, path, file.newline))
         if body is None and not after.text.strip() and not path.is_symlink():
             return Rewrite(str(path), file, file.removed(), topic.count("/"))
         return Rewrite(str(path), file, after)
+
+
+def _is_under_a_ban(file: TextFile, rows: list[str]) -> bool:
+    """A title such as "# Never" reaches over the block's own heading."""
+    span = block.find(rows, file.path)
+    above = rows[: span.start] if span else rows
+    nodes = reading.parse(file.holding([*above, "\n\n", layout.TITLE]), file.path.name).nodes
+    return any(cues.FORBIDS.match(it.text) for last in nodes[-1:] for it in last.ancestors)
 
 
 def _without_adopted(rows: list[str], path: Path, topic: str, adopted: Container[str]) -> list[str]:

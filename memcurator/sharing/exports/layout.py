@@ -16,6 +16,7 @@ from memcurator.sharing.exports.line import BULLET, QUOTE_MARK, TAG, Line, parse
 from memcurator.text import one_line
 
 TITLE = "## Project memory"
+TITLE_APART = f"{TITLE} (separate from the section above)"
 INDEX_TITLE = "## Memory topics"
 
 _HEADING = re.compile(r"#{1,6} +`?([\w\\-]+/[\w\\/-]+)`?")
@@ -104,7 +105,7 @@ def topic_named(name: str) -> str:
 
 def _is_our_own(text: str, path: Path) -> bool:
     pointer = path.stem == OVERVIEW and _POINTER.fullmatch(text)
-    return bool(pointer) or text in (TITLE, INDEX_TITLE)
+    return bool(pointer) or text in (TITLE, TITLE_APART, INDEX_TITLE)
 
 
 def _is_typed_item(text: str) -> bool:

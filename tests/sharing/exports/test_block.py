@@ -63,9 +63,10 @@ def test_examples_are_left_as_they_are(text):
 
 
 @pytest.mark.parametrize("rest", ["", f"{BEGIN}\n{END}\n"])
-def test_no_block_is_written_inside_an_unclosed_fence(rest):
+@pytest.mark.parametrize("opening", ["```sh", "<!-- a -->\n<!-- old"])
+def test_no_block_is_written_inside_an_unclosed_fence_or_comment(opening, rest):
     with pytest.raises(MemcuratorError, match="never closed"):
-        put(f"```sh\nmake\n{rest}".encode(), "- a")
+        put(f"{opening}\nmake\n{rest}".encode(), "- a")
 
 
 def test_a_conflict_goes_only_if_it_is_all_within_the_block():
