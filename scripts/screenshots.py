@@ -72,9 +72,12 @@ async def press(pilot: Pilot[None], *keys: str) -> None:
     """Press each key, and wait for all that it set going."""
     for key in (None, *keys):
         await (pilot.press(key) if key else pilot.pause())
-        while not all(worker.is_finished for worker in pilot.app.workers):
+        quiet = 0
+        while quiet < 3:  # one job's end may start the next
             await pilot.pause(0.02)
-        await pilot.pause(REACTION_SECONDS if isinstance(pilot.app.screen, Dialog) else None)
+            quiet = quiet + 1 if all(each.is_finished for each in pilot.app.workers) else 0
+        if isinstance(pilot.app.screen, Dialog):
+            await pilot.pause(REACTION_SECONDS)
 
 
 def picture(svg: str) -> Image.Image:

@@ -30,9 +30,7 @@ from memcurator.model.transcript import Session, Transcript
 
 class Drafting(Task[Draft]):
     doing, noun = "Drafting", "session"
-    sends = (
-        "What was said in each session, pieces of its tool output, and related entries and rules."
-    )
+    sends = "What was said in each session, pieces of its tool output, and all but personal rules."
 
     def __init__(
         self,

@@ -31,6 +31,7 @@ class Close(NamedTuple):
     text: str
     relation: Relation
     reason: str = ""
+    score: float = 0
 
     @property
     def mark(self) -> str:
@@ -51,7 +52,7 @@ class Closeness:
         self._found: dict[tuple[str, str], list[Close]] = {}
 
     def to(self, proposal: Proposal) -> list[Close]:
-        """Repeats and conflicts first, and among equals the stored entries."""
+        """Repeats and conflicts first, of stored entries before others; then the likest."""
         if (add := addition(proposal)) is None:
             return []
         if (proposal.id, add.text) not in self._found:
@@ -64,7 +65,7 @@ class Closeness:
                 *(_close("line", it) for it in lines if it.id.rpartition(":")[0] not in own_files),
                 *(_close("candidate", each) for each in twins if each.id != proposal.id),
             ]
-            found.sort(key=lambda each: each.relation == "related")
+            found.sort(key=lambda each: (1, -each.score) if each.relation == "related" else (0, 0))
             self._found[proposal.id, add.text] = found
         return self._found[proposal.id, add.text]
 
@@ -119,4 +120,4 @@ def _near(
 
 
 def _close(kind: Literal["entry", "line", "candidate"], match: Match) -> Close:
-    return Close(kind, match.id, match.text, match.relation, match.reason)
+    return Close(kind, match.id, match.text, match.relation, match.reason, match.score)

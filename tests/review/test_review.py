@@ -87,6 +87,15 @@ def test_a_line_with_its_clauses_the_other_way_round_is_shown_beside_it(review_o
     assert "AGENTS.md" in marks(review, text)[0]
 
 
+def test_a_line_that_is_nearly_the_same_comes_before_a_vaguely_like_entry(review_of, curator, repo):
+    (repo / "AGENTS.md").write_text("- In tests, use the Postgres fixture and mock no database.\n")
+    like = "Fixtures share one database, so a test that commits leaks rows."
+    curator.store.apply([Add(like, "pitfall")], "cli")
+    text = "Mock no database in tests; use the Postgres fixture, as mocks hid a broken migration."
+    review = review_of(lesson(text))
+    assert [it.kind for it in review.closeness.to(row(review, text))] == ["line", "entry"]
+
+
 def test_the_best_put_what_was_stated_before_what_was_inferred(review_of, repo):
     review_of(lesson(CENTS, origin="model", inferred=True), lesson(PNPM, origin="model"))
     assert shown(best(repo)) == [PNPM, CENTS]
