@@ -38,6 +38,7 @@ FORBIDS = _pattern(
         bad wrong pitfalls nobody none untersagt niemals jamais nunca никогда
         verbot\w* vermeiden nicht_(?:erlaubt|tun) interdit\w*
         éviter pas_faire prohibid\w+ proibid\w+ evitar no_hacer não_fazer vietato evitare
+        nooit verboden aldrig förbjud\w+ forbudt yasak\w* asla dilarang jangan cấm заборон\w+
         zabronione нельзя запре[тщ]\w* не_делать""",
         "禁止 严禁 嚴禁 不要 不得 避免 反模式 いけない しないこと 避ける 금지 하지.[말마]",
     )

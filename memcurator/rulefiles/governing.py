@@ -9,6 +9,8 @@ from memcurator.rulefiles.tree import LABEL_LEVEL, LISTED, SENTENCE_LEVEL, Node
 BOLD_LINE = re.compile(r"\s*(\*\*?|__?)[^*]{1,60}(?<![.!。])\1[:：]?\s*")
 _MEMBERS = ("item", "step", "table", "code")
 _EXCEPTS = re.compile(r"\W*(?:except|unless|but\b|however|otherwise)", re.IGNORECASE)
+_ALSO = re.compile(r"(?i)(?:(?:and )?also|and|n?or|likewise|the same \w+ (?:for|to))(?: these)?:")
+_TERSE_RULE = re.compile(r"(?i)\b(?:not|never) \w|n['’]t \w|不要|[❌🚫⛔✗✘]")  # "Tabs not spaces"
 # An import, a hidden key, a field with a number or a date.
 _LEADS_NOWHERE = re.compile(r"@\S+|\[redacted [a-z ]+\]|[^:：]{1,30}[:：] ?[\d\W]*\d")
 
@@ -81,13 +83,14 @@ class Flow:
     def _paragraph(self, node: Node, after: Node | None) -> None:
         text, last, lead = node.text, self._last, self._lead
         node.level = node.level or self._level_over(node, after) or _level(node, after)
+        node.level = node.level or LABEL_LEVEL * self._is_plain_label(node, after)
         self._label = None
         if node.level:
             self._head(node)
             self._lead = self._last = self._item = None
             return
         has_list = last and any(child.kind in LISTED for child in last.children)
-        if lead and not lead.children and phrasing.leads_in(lead.text):
+        if lead and (_ALSO.fullmatch(text) or (not lead.children and phrasing.leads_in(lead.text))):
             node.place_under(lead)
         elif self._item and _EXCEPTS.match(text) and not has_list:
             node.place_under(self._item)
@@ -98,6 +101,16 @@ class Flow:
             self._last = node
         self._item = None
         self._lead = None if _LEADS_NOWHERE.fullmatch(text) else node
+
+    def _is_plain_label(self, node: Node, after: Node | None) -> bool:
+        """A "FORBIDDEN" with no markup above sentences, or the next label after such a one."""
+        if not (after and _is_name(node)):
+            return False
+        if any(it.kind == "text" and _is_name(it) for it in self._open[-1:]):
+            return not BOLD_LINE.fullmatch(self._open[-1].source)
+        heads_prose = after.kind == "text" and phrasing.is_complete(after.text)
+        is_rule = not node.text.isupper() and _TERSE_RULE.search(node.text)
+        return heads_prose and not is_rule and bool(cues.FORBIDS.match(node.text))
 
     def _level_over(self, node: Node, after: Node | None) -> float:
         """Just above the headings or labels into which its "Never do these:" is divided."""
@@ -113,6 +126,8 @@ class Flow:
             self._lead = self._last = None
         is_bare = node.kind == "item" and not node.children
         is_label = is_bare and (phrasing.leads_in(node.text) or phrasing.prohibition(node.text))
+        if is_bare and BOLD_LINE.fullmatch(node.source.lstrip()[1:]) and _is_name(node):
+            is_label = bool(is_label or self._label or cues.FORBIDS.match(node.text))
         if is_label or (self._label and not _may_lead(self._label, node)):
             self._label = None
         parent = self._label or self._lead or self._above
@@ -132,9 +147,18 @@ def _may_lead(lead: Node, node: Node) -> bool:
     first = next((it.kind for it in lead.children if it.kind != "comment"), node.kind)
     if node.kind in ("code", first) or {first, node.kind} == {"item", "step"}:
         return True
-    # A ban is the exception: what its table had no room for may follow.
+    # A ban is the exception: more of what it forbids may follow.
     is_limit = phrasing.announces(lead.text, limit=True) or phrasing.prohibition(lead.text)
-    return first == "table" and bool(is_limit)
+    is_wide = first == "table" or (first == "code" and cues.ANNOUNCES.search(lead.text))
+    return bool(is_limit and is_wide)
+
+
+def _is_name(node: Node) -> bool:
+    """A few words that are neither a sentence nor an order."""
+    is_short = len(node.span) == 1 and 0 < phrasing.word_count(node.text) <= 4
+    return is_short and not (
+        re.search("[.!?。:：,`]", node.text) or phrasing.is_directive(node.text)
+    )
 
 
 def _name(tag: Node) -> str:

@@ -10,7 +10,7 @@ from memcurator.language.sentences import sentences
 from memcurator.model.memory import Source
 from memcurator.model.rule import Rule
 from memcurator.redact import redact
-from memcurator.rulefiles import cues, omissions, phrasing, scope
+from memcurator.rulefiles import cues, markup, omissions, phrasing, scope
 from memcurator.rulefiles.phrasing import followed, under
 from memcurator.rulefiles.tree import LISTED, Node, RuleFile
 from memcurator.text import fingerprint, one_line, shorten, wording
@@ -199,7 +199,7 @@ def _lines_from(node: Node, chosen: set[Node], step: str) -> Iterator[RuleLine]:
 
 def _joined(node: Node, chosen: set[Node]) -> list[Node]:
     """The children that are part of the same rule."""
-    if not node.children or node.kind in ("heading", "tag", "table"):
+    if not node.children or node.kind in ("heading", "tag", "table", "row"):
         return []
     if any(it.closes_list for it in (node, *node.children)):
         return []
@@ -273,7 +273,8 @@ def _snippet(code: Node) -> str:
 
 def _row(row: Node) -> str:
     """As a sentence that names its columns."""
-    names, cells = _cells(row.parent.text if row.parent else ""), _cells(row.text)
+    table = next((it for it in reversed(row.ancestors) if it.kind == "table"), row)
+    names, cells = markup.cells(table.text), markup.cells(row.text)
     names += [""] * (len(cells) - len(names))
     if phrasing.insists(cells[0]) and phrasing.stands_alone(cells[0]):
         names[0] = names[0] if cues.FORBIDS.match(names[0]) else ""
@@ -283,27 +284,22 @@ def _row(row: Node) -> str:
     parts = [
         under(name, cell or "-")
         for at, (name, cell) in enumerate(zip(names, cells, strict=True))
-        if cell or (name and (is_unanswered or at in _ticked_columns(row.parent or row)))
+        if cell or (name and (is_unanswered or at in _ticked_columns(table)))
     ]
     return "".join(part + (" " if part.endswith(".") else "; ") for part in parts).rstrip("; ")
 
 
 @lru_cache(maxsize=1)
 def _ticked_columns(table: Node) -> set[int]:
-    cells = (each for row in table.children for each in enumerate(_cells(row.text)))
+    cells = (each for row in table.family[1:] for each in enumerate(markup.cells(row.text)))
     return {at for at, cell in cells if _TICK.fullmatch(cell)}
-
-
-def _cells(row: str) -> list[str]:
-    cells = re.findall(r"((?:`[^`]*`|\\\||[^|])*)\|", row.strip().strip("|") + "|")
-    return [cell.strip().replace("\\|", "|") for cell in cells]
 
 
 @lru_cache(maxsize=64)
 def _carried(node: Node) -> str:
     """What it adds to each rule under it."""
-    if node.kind == "table":
-        return ""
+    if node.kind in ("table", "row"):
+        return markup.cells(node.text)[0] if node.kind == "row" else ""
     if node.closes_list:  # unquoted, its "above" would speak of whatever precedes the entry
         return f'Listed under "{node.text.rstrip(".。")}"'
     if node.kind in ("heading", "tag") or (node.level and not phrasing.is_complete(node.text)):

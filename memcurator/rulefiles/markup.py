@@ -88,3 +88,8 @@ def _link(label: str, address: str) -> str:
     if address.strip("/").endswith(label.strip("`/")):
         return address if "://" in address else f"`{address}`"
     return f"{label} ({address})"
+
+
+def cells(row: str) -> list[str]:
+    found = re.findall(r"((?:`[^`]*`|\\\||[^|])*)\|", row.strip().strip("|") + "|")
+    return [cell.strip().replace("\\|", "|") for cell in found]

@@ -86,12 +86,24 @@ class _Reader:
                 case "hr":
                     yield Node(self._file, "comment", span)
                 case "table_open":
-                    table = Node(self._file, "table", span[:2])
-                    for at in span[2:]:
-                        Node(self._file, "row", range(at, at + 1)).place_under(table)
-                    yield table
+                    yield self._table(span)
                 case "list_item_open":
                     yield from self._bullet(block, span, list(self._nodes(blocks)))
+
+    def _table(self, span: range) -> Node:
+        """A "Never" in the first column holds for rows that leave it blank, or that it heads."""
+        table = Node(self._file, "table", span[:2])
+        ban, is_heading = None, False
+        for at in span[2:]:
+            row = Node(self._file, "row", range(at, at + 1))
+            first, *rest = markup.cells(row.text)
+            if ban and (not first or (is_heading and any(rest))):
+                row.place_under(ban)
+                continue
+            row.place_under(table)
+            is_ban = phrasing.word_count(first) <= 2 and cues.FORBIDS.match(first)
+            ban, is_heading = row if is_ban else None, not any(rest)
+        return table
 
     def _bullet(self, block: Token, span: range, nodes: list[Node]) -> Iterator[Node]:
         if nodes:

@@ -60,6 +60,13 @@ GOVERNED = {
     "an empty cell": (f"| What | Allowed |\n|-|-|\n| Run a job to {DROP} | |\n", "Allowed: -"),
     "a label in lower case": (f"required:\n  - Sign\nforbidden:\n  - {DROP}\n", "forbidden: Drop"),
     "a wrapped lead-in": (f"- Never do any of\nthe following:\n  - {DROP}\n", "Never do any"),
+    "a label with no markup": (f"FORBIDDEN ACTS\n\nSkip the backup.\n\n{DROP}.\n", "forbidden"),
+    "the same in Japanese": (f"■ 禁止事項\n\n直接プッシュする。\n\n{DROP}.\n", "禁止"),
+    "a bold bullet beside it": (f"- **Forbidden**\n- Amend\n{RULE}", "Forbidden"),
+    "a ban that is taken up again": (f"Never:\n\n- Amend\n\nAnd also:\n\n{RULE}", "Never"),
+    "a ban above code": (f"Do none of the following:\n```\nrm a\n```\n{RULE}", "none of"),
+    "a row above it": (f"| A | B |\n|-|-|\n| Forbidden | |\n| {DROP} | Only so |\n", "Forbidden"),
+    "a cell above it": (f"| A | B |\n|-|-|\n| Never | Amend |\n| | Run a job to {DROP} |", "Never"),
     "a column": (f"| Don't | Do |\n|-|-|\n| {DROP} | Keep it |\n", "Don't"),
     "a line that continues it": (f"- {DROP}\n  unless it has rows\n", "unless it has rows"),
 }
@@ -125,13 +132,16 @@ def test_a_moved_rule_lands_under_no_ban(desk, target, words, between):
         "<do not>\n- Squash\n</do not>\n",
         "- Never run:\n```sh\nmake wipe\n```\n",
         "forbidden:\n- Never squash\nto do:\n",
+        "FORBIDDEN\n\nSquash a commit.\n\nEXPECTED\n\n",
+        "- **Never**\n- Squash\n- **Expected**\n",
+        "Tabs not spaces\n\nSign every tag.\n\n",
         "Never run:\n```sh\nmake wipe\n```\n",
         "**Never**\n- Squash\n\n---\n",
     ],
 )
 def test_a_ban_ends_where_it_ends(desk, before):
     desk.write({"CLAUDE.md": f"{before}- {DROP}\n"})
-    assert not re.search("(?i)never|not", said(desk.rules("CLAUDE.md")))
+    assert not re.search("(?i)never|not|forbidden", said(desk.rules("CLAUDE.md")))
 
 
 @pytest.mark.parametrize("rule", ["- Use pnpm\n", "- Always run the tests:\n"])
