@@ -39,9 +39,13 @@ def typed_records(source: Source, shape: type[Shape]) -> Iterator[Shape]:
     last_good = 0
     for number, line in enumerate(source.lines(), 1):
         try:
-            found = [decode(line)]
+            record = decode(line)
         except UNDECODABLE:
             found = [fit(value, shape) for value in documents.salvage(line, number, source)]
+        else:
+            last_good = number
+            yield record
+            continue
         if found:
             last_good = number
             yield from found

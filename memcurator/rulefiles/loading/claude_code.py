@@ -44,7 +44,7 @@ def load(found: Gatherer) -> None:
         loader.take(found.add(path), found.folder, "user")
     passed_over = loader.why_not_agents_md()
     for folder in (*found.outside_in, *found.below):
-        rules = found.under(folder / ".claude" / "rules", ".md")
+        rules = found.under(folder / ".claude/rules", ".md")
         for path in (*found.existing(folder, *_OWN_NAMES[:2]), *rules):
             loader.take(found.add_in(folder, path), folder)
         for path in found.existing(folder, "AGENTS.md", ".claude/AGENTS.md"):
@@ -52,7 +52,8 @@ def load(found: Gatherer) -> None:
                 found.add(path, HIDDEN, passed_over) if passed_over else found.add_in(folder, path)
             )
             loader.take(file, folder)
-        loader.take(found.add_in(folder, folder / _OWN_NAMES[2]), folder)
+        for path in found.existing(folder, _OWN_NAMES[2]):
+            loader.take(found.add_in(folder, path), folder)
     _memory(found)
 
 

@@ -68,13 +68,14 @@ class Gatherer:
         self._pending = {os.path.realpath(path): text for path, text in pending.items()}
         self._listed: dict[str, LoadedFile] = {}
 
-    def has(self, path: Path) -> bool:
+    def has(self, path: Path | str) -> bool:
         if self._pending and os.path.realpath(path) in self._pending:
             return True
         return os.path.isfile(path)
 
     def existing(self, folder: Path, *names: str) -> list[Path]:
-        return [path for name in names if self.has(path := folder / name)]
+        # A hook asks this of every folder above its own, and a Path is slow to make.
+        return [folder / name for name in names if self.has(os.path.join(folder, name))]
 
     def under(self, folder: Path, *suffixes: str) -> list[Path]:
         found = {Path(path) for path in self._pending if folder in Path(path).parents}
