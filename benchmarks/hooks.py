@@ -151,9 +151,10 @@ def _timed(calls: list[Call], curator: Curator, case: str) -> Iterator[Row]:
         # Taking turns exposes both commands to the same load.
         turns = [(_hook(call, root), _run([sys.executable, "-c", "pass"])[0]) for _ in range(RUNS)]
         hook, bare = map(median, zip(*turns, strict=True))
-        measured = f"{hook / bare:.1f}x ({hook * 1000:.0f} ms against {bare * 1000:.0f} ms)"
-        met = hook <= call.target * bare
-        yield Row(f"hook {call.name}, {case}", measured, f"{call.target}x", met)
+        # The machine's speed drifts between turns, so each run is held against its neighbour.
+        ratio = median(ours / theirs for ours, theirs in turns)
+        measured = f"{ratio:.1f}x ({hook * 1000:.0f} ms against {bare * 1000:.0f} ms)"
+        yield Row(f"hook {call.name}, {case}", measured, f"{call.target}x", ratio <= call.target)
 
 
 def _hook(call: Call, root: Path) -> float:
