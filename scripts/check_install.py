@@ -6,6 +6,7 @@ Usage: python -m scripts.check_install [wheel] [sdist] [git]
 import subprocess
 import sys
 import tempfile
+import time
 import venv
 from pathlib import Path
 
@@ -13,6 +14,11 @@ from benchmarks.harness import path_without_agents
 from benchmarks.terminal import Terminal
 
 ROOT = Path(__file__).resolve().parent.parent
+STEPS = (
+    ("Draft with sample answers", "\r"),
+    ("This sends source code", "y"),
+    ("The best of what waits", "T"),
+)
 
 
 def source(kind: str, scratch: Path) -> str:
@@ -30,12 +36,12 @@ def check(kind: str, scratch: Path) -> None:
     subprocess.run([programs / "pip", "install", "-q", *pins, source(kind, scratch)], check=True)
     variables = {"PATH": path_without_agents(scratch), "HOME": str(scratch), "LANG": "C.UTF-8"}
     with Terminal([programs / "memcurator", "demo"], scratch, variables) as terminal:
-        terminal.wait_for("Draft with sample answers")
-        terminal.send("\r")
-        terminal.wait_for("9 lessons in 3 sessions")
-        terminal.send("T")
+        for prompt, key in STEPS:
+            terminal.wait_for(prompt)
+            time.sleep(1)  # a dialog that opens unasked ignores the keys of its first moment
+            terminal.send(key)
         terminal.wait_for("high-contrast")
-    print(f"{kind}: installed, and the demo drafts its samples and shows its themes")
+    print(f"{kind}: installed, and the demo drafts, verifies and shows its themes")
 
 
 if __name__ == "__main__":
