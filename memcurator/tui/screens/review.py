@@ -1,7 +1,7 @@
 """The one place where proposals are decided, whatever their origin."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from itertools import pairwise
@@ -54,7 +54,7 @@ class ReviewScreen(MainScreen):
         self._listed: object = None
         self._more = self._summaries = False  # whether what is kept a key away is shown
         self._compared: dict[str, int] = {}  # which close rule a proposal is held against
-        self._backtest: Backtest | None = None
+        self._backtest: Callable[[tuple[Trigger, ...]], Result] | None = None
 
     @property
     def owner(self) -> Curator:
@@ -93,10 +93,7 @@ class ReviewScreen(MainScreen):
             self._transcripts = Transcripts(self.owner.inbox(), self.review.pile.transcript)
             self.rows.fill([])
             self._take_in()
-            # An app that began in the Inbox has put the question about a model there.
-            may_ask = self.app.DEFAULT_MODE == self.NAME and not self.shell.asked
-            answer = self.owner.consent().in_app()[1] if self._may_draft() else "refused"
-            if answer == "given" or (answer == "unasked" and may_ask):
+            if self._may_draft():
                 await self.do_model()
 
     async def _tick(self) -> None:
@@ -126,19 +123,19 @@ class ReviewScreen(MainScreen):
         if not (before and self.rows.current and before.id == self.rows.current.id):
             self.rows.go_to(0)
             self._go_to_undecided()
-        keys = [key for each in self.review.shown() for key in each.sessions[:1]]
-        self.in_background("Reading", partial(self._transcripts.read_ahead, keys), lambda _: None)
+        quoted = [key for each in self.review.shown() for key in each.sessions[:1]]
+        self.in_background("Reading", partial(self._transcripts.read_ahead, quoted), lambda _: None)
         self._index_calls()
 
     def _index_calls(self) -> None:
         def keep(backtest: Backtest) -> None:
-            self._backtest, self._run = backtest, cache(backtest.run)
+            self._backtest = cache(backtest.run)
 
         if self._backtest is None and any(map(amending.triggers_of, self.review.rows.values())):
             self.in_background("Indexing", self.owner.backtest, keep)
 
     def _tested(self, when: tuple[Trigger, ...]) -> Result | None:
-        return self._run(when) if self._backtest else None
+        return self._backtest(when) if self._backtest else None
 
     def standing(self) -> Part:
         if not self._is_entered:
@@ -426,8 +423,12 @@ class ReviewScreen(MainScreen):
         if not (draft and draft.summary) or draft.drafted or draft.failure or pile.note:
             return False
         is_there = bool(pile.transcript) or os.path.isfile(draft.session.path)
-        has_model = self.owner.consent().in_app()[0] != "none"
-        return is_there and has_model and pile.origin not in self.shell.model.sessions
+        provider, answer = self.owner.consent().in_app()
+        if not is_there or provider == "none" or pile.origin in self.shell.model.sessions:
+            return False
+        # An app that began in the Inbox has put the question about a model there.
+        may_ask = self.app.DEFAULT_MODE == self.NAME and not self.shell.asked
+        return answer == "given" or (answer == "unasked" and may_ask)
 
     async def do_model(self) -> None:
         from memcurator.inbox.drafting import Drafting
