@@ -22,7 +22,7 @@ from textual.pilot import Pilot
 from memcurator.demo import demo_curator
 from memcurator.demo.agent import play
 from memcurator.tui.app import CuratorApp
-from memcurator.tui.dialogs.base import REACTION_SECONDS, Dialog
+from scripts.user import User
 
 FOLDER = Path(__file__).resolve().parent.parent / "screenshots"
 NOW = datetime(2026, 12, 24, 17, 2, tzinfo=UTC)
@@ -59,6 +59,7 @@ def fixed_demo(theme: str = "dark") -> Iterator[CuratorApp]:
 
     with (
         patch("memcurator.clock.now", lambda: NOW),
+        patch("memcurator.tui.dialogs.base.REACTION_SECONDS", 0),
         patch("memcurator.model.ids.os", urandom=urandom),
         patch.dict(os.environ, TZ="UTC", MEMCURATOR_THEME=theme),
         demo_curator() as curator,
@@ -70,14 +71,9 @@ def fixed_demo(theme: str = "dark") -> Iterator[CuratorApp]:
 
 async def press(pilot: Pilot[None], *keys: str) -> None:
     """Press each key, and wait for all that it set going."""
-    for key in (None, *keys):
-        await (pilot.press(key) if key else pilot.pause())
-        quiet = 0
-        while quiet < 3:  # one job's end may start the next
-            await pilot.pause(0.02)
-            quiet = quiet + 1 if all(each.is_finished for each in pilot.app.workers) else 0
-        if isinstance(pilot.app.screen, Dialog):
-            await pilot.pause(REACTION_SECONDS)
+    user = User(pilot)
+    await user.wait()
+    await user.press(*keys)
 
 
 def picture(svg: str) -> Image.Image:

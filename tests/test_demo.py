@@ -10,6 +10,7 @@ from tests.sessions import PNPM, write_session
 
 async def test_the_demo_tells_its_whole_story_and_touches_nothing(repo, home, monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "dummy")
+    monkeypatch.setattr("memcurator.tui.dialogs.base.REACTION_SECONDS", 0)
     write_session(repo, PNPM)
     with demo_curator() as curator:
         assert "GEMINI_API_KEY" not in os.environ

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from textual.app import App
 
 from memcurator.cli import main
-from tests.tui.user import User
+from scripts.user import User
 
 
 def run(*arguments, stdin=None):

@@ -8,8 +8,8 @@ from memcurator.answers import answering
 from memcurator.curator import Curator
 from memcurator.inbox import piles
 from memcurator.tui.app import CuratorApp
+from scripts.user import User
 from tests.llm.server import server_fixture  # noqa: F401
-from tests.tui.user import User
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +38,7 @@ def launch(curator):
             opened = fresh.review(piles.of_transcript(fresh.inbox(), transcripts.read(transcript)))
         async with CuratorApp(fresh, opened=opened, **options).run_test(size=size) as pilot:
             user = User(pilot)
-            await (user.wait() if wait else pilot.pause())
+            await (user.wait() if wait else user.look())
             yield user
         log = curator.home.logs / "memcurator.log"
         assert crashes or not log.exists() or "Traceback" not in log.read_text(), log.read_text()

@@ -95,7 +95,7 @@ async def test_the_mouse_and_the_palette_do_what_keys_do(launch, repo):
         await user.pilot.click(offset=(3, 31))
         await user.wait()
         assert "1 of 1 decided" in user.sees
-        await user.pilot.press("colon", *"undo the")
+        await user.rush("colon", *"undo the")
         await user.wait()
         await user.press("enter")
         assert "0 of 1 decided" in user.sees
@@ -104,6 +104,7 @@ async def test_the_mouse_and_the_palette_do_what_keys_do(launch, repo):
 async def test_resizing_switches_the_layout(launch, repo):
     async with launch(write_session(repo, PNPM)) as user:
         await user.pilot.resize_terminal(80, 24)
+        await user.wait()
         rows, details = user.app.screen.rows.region, user.app.screen.details.region
         assert (rows.width, rows.bottom) == (80, details.y)
 

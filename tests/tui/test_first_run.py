@@ -1,5 +1,6 @@
 """From the first question to a model's lesson in the store."""
 
+import asyncio
 import threading
 
 from memcurator.curator import Curator
@@ -12,10 +13,11 @@ FOUND = answer(lesson(WORDED, PNPM, turn=2))
 
 async def until(user, text):
     """For what shows while a job is still running."""
-    for _ in range(500):
+    for _ in range(1500):
+        await user.look()
         if text in user.reads:
             return
-        await user.pilot.pause(0.02)
+        await asyncio.sleep(0.02)
     raise AssertionError(f"never saw {text!r} in\n{user.sees}")
 
 
@@ -33,12 +35,12 @@ async def test_a_lesson_is_stored_in_five_keys_while_the_rest_run(launch, server
         await user.press("escape")
         assert server.received == []
 
-        await user.pilot.press("enter")
+        await user.rush("enter")
         await until(user, "drafted Mend the nightly export")
-        await user.pilot.press("enter", "space", "c", "enter")
+        await user.rush("enter", "space", "c", "enter")
         assert [entry.text for entry in curator.store.read().live] == [WORDED]
 
-        await user.pilot.press("X")
+        await user.rush("X")
         await until(user, "Stopped after 1 of 2 sessions")
 
 

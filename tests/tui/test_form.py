@@ -44,11 +44,11 @@ async def test_the_editor_at_80x24_with_a_model(launch, server, curator, monkeyp
         await user.press("ctrl+a")
         await user.type("M")
         await user.press("ctrl+e")
-        await user.pilot.press("ctrl+g")
+        await user.rush("ctrl+g")
         await user.press("escape")
         assert ("Cancelled" in user.status, form.text) == (True, "Mine")
 
-        await user.pilot.press("ctrl+g", "!")
+        await user.rush("ctrl+g", "!")
         gate.set()
         await user.wait()
         assert form.text == "Mine!"

@@ -197,7 +197,7 @@ async def test_no_view_says_that_all_is_well_before_the_check_ends(launch, curat
     may_end = threading.Event()
     async with launch() as user:
         monkeypatch.setattr(curator.__class__, "proposals", lambda *_: may_end.wait(20) and [])
-        await user.pilot.press("3", "right_square_bracket")
+        await user.rush("3", "right_square_bracket")
         seen = user.sees
         may_end.set()
         await user.wait()

@@ -40,7 +40,7 @@ async def test_the_models_list_replaces_all_that_is_untouched(launch, server, re
     gate = threading.Event()
     server.will(Response(answer(INFERRED, lesson(f"Model: {PNPM}", PNPM, 2)), gate=gate))
     async with launch(write_session(repo, PNPM, CENTS), (200, 30), wait=False) as user:
-        await user.pilot.press("space")
+        await user.rush("space")
         gate.set()
         await user.wait()
         assert f"[+] {PNPM}" in user.sees
@@ -72,9 +72,9 @@ async def test_a_review_takes_in_the_draft_that_the_inbox_pays_for(
     write_session(repo, PNPM)
     async with launch() as user:
         await user.press("D")
-        await user.pilot.press("y")
+        await user.rush("y")
         await asyncio.to_thread(server.asked.wait, 20)
-        await user.pilot.press("enter", "M")
+        await user.rush("enter", "M")
         assert "The model has it in hand" in user.status
         gate.set()
         await user.wait()
@@ -127,7 +127,7 @@ async def test_what_arrives_behind_the_preview_is_not_dismissed(launch, server, 
     path = write_session(repo, PNPM)
     async with launch(path, wait=False) as user:
         await asyncio.to_thread(server.asked.wait, 20)
-        await user.pilot.press("c", "d")
+        await user.rush("c", "d")
         gate.set()
         await user.wait()
         await user.press("enter")
