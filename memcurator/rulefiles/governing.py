@@ -94,6 +94,8 @@ class Flow:
             node.place_under(lead)
         elif self._item and _EXCEPTS.match(text) and not has_list:
             node.place_under(self._item)
+        elif last and _goes_on(last, node, after):
+            node.place_under(last)
         elif last and (phrasing.explains(text) or (phrasing.points_back(text) and not has_list)):
             node.place_under(last)
         else:
@@ -153,6 +155,14 @@ def _may_lead(lead: Node, node: Node) -> bool:
     return bool(is_limit and is_wide)
 
 
+def _goes_on(lead: Node, node: Node, after: Node | None) -> bool:
+    """An "Only when ...:" holds for each paragraph after it, up to one that opens something new."""
+    heads_prose = {it.kind for it in lead.children} == {"text"} and not any(it.is_listed for it in lead.family)
+    opens = phrasing.leads_in(node.text) and after is not None and after.kind != "code"
+    is_limit = phrasing.leads_in(lead.text) and phrasing.announces(lead.text, limit=True)
+    return heads_prose and is_limit and not (opens or cues.LIMITS.match(node.text))
+
+
 def _is_name(node: Node) -> bool:
     """A few words that are neither a sentence nor an order."""
     is_short = len(node.span) == 1 and 0 < phrasing.word_count(node.text) <= 4
@@ -162,7 +172,8 @@ def _is_name(node: Node) -> bool:
 
 
 def _name(tag: Node) -> str:
-    return re.split(r"[\s>]", tag.source.strip("</ \t"))[0].casefold()
+    """What pairs it with its end: the tag's name, or the colons of a `:::note`."""
+    return re.split(r"[\s>]|(?<=:::)(?!:)", tag.source.strip("</ \t"))[0].casefold()
 
 
 def _level(paragraph: Node, after: Node | None) -> int:

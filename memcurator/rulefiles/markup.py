@@ -30,7 +30,7 @@ _MARKUP = re.compile(
     | ^__?(?P<word>[A-Z][^_]{{1,60}})__?(?=:?$) )""",
     re.VERBOSE,
 )
-_LINKS = re.compile(f"{_CODE}|{_LINK}")
+_LINKS = re.compile(rf"{_CODE}|\[(?P<note>\^[^\]\s]+)\](?!:)|{_LINK}")
 _HTML_TAG = re.compile(rf"{_CODE}|</?(?:{HTML})(?:[\s/][^<>]*)?>")
 _CJK = "\u3000-\u9fff\uff00-\uffef"
 _LINE_END = re.compile(rf"(?<=[{_CJK}])\n(?=[{_CJK}])|(?:\\|<br ?/?>)(?=\n)")
@@ -54,9 +54,11 @@ def without_html(text: str) -> str:
 
 
 def relinked(markdown: str, old: Path, new: Path, references: Mapping[str, str]) -> str:
-    """The same links, read from the folder `new` and without the definitions of their file."""
+    """The same links and footnotes, read from the folder `new` and apart from their file."""
 
     def relink(found: re.Match[str]) -> str:
+        if found["note"] and (note := references.get(found["note"].upper())):
+            return f" ({relinked(note.rstrip('.'), old, new, {})})"
         name = (found["reference"] or found["label"] or "").upper()
         address = found["address"] or references.get(name, "")
         if not address:

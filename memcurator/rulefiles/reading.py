@@ -12,11 +12,14 @@ from memcurator.language import markdown
 from memcurator.rulefiles import cues, front_matter, markup, phrasing
 from memcurator.rulefiles.governing import BOLD_LINE, Flow
 from memcurator.rulefiles.tree import LABEL_LEVEL, Node, RuleFile, is_prose
-from memcurator.text import fingerprint
+from memcurator.text import fingerprint, one_line
 from memcurator.text_file import TextFile, bare
 
 _TAG_LINE = re.compile(r"\s*<(?P<closes>/?)(?P<name>[^\W\d][\w'-]*)(?P<more>[ /][^<>]*)?>\s*")
 _ANCHOR_LINE = re.compile(r"\s*<\w+ (?:id|name)=[^<>]*>\s*</\w+>\s*")
+_CONTAINER = re.compile(r"\s*:::+ *(?P<title>\S.*)?")  # the `:::danger` of documentation sites
+_WORDED_COMMENT = re.compile(r"\s*<!--\s*(?P<words>(?:[^\W\d_]|[ '’])+[:：]?)\s*-->\s*")
+_FOOTNOTE = re.compile(r"^\[(\^[^\]\s]+)\]:(.*(?:\n +\S.*)*)", re.MULTILINE)
 _HTML_NAME = re.compile(markup.HTML)
 _OUR_MARKER = re.compile(r"\s*<!--\s*memcurator:(begin|end)\b")
 _KEY = re.compile(r"(?:[\w'’-]+ ){0,2}[\w'’-]+ ?[:：]\s*")
@@ -59,11 +62,13 @@ class _Reader:
     def _parse(self, rows: Sequence[str], offset: int) -> Iterator[Node]:
         # As HTML, a tag such as <rules> would make one opaque block of the Markdown inside it.
         text = "\n".join(
-            f"{row[: row.index('<')]}<!---->" if _is_lone_tag(row) else row for row in rows
+            re.sub(r"\S.*", "<!---->", row) if _is_lone_tag(row) else row for row in rows
         )
+        notes = {name.upper(): one_line(note) for name, note in _FOOTNOTE.findall(text)}
         found: dict[str, Any] = {}
         tokens = markdown.parser().parse("\n" * offset + text, found)
         self._file.references |= {k: v["href"] for k, v in found.get("references", {}).items()}
+        self._file.references |= notes
         return self._nodes(iter(tokens))
 
     def _nodes(self, blocks: Iterator[Token]) -> Iterator[Node]:
@@ -75,6 +80,8 @@ class _Reader:
                     node = Node(self._file, "heading", span)
                     node.level = int(block.tag[1])
                     yield node
+                case "paragraph_open" if self._is_footnote(span.start):
+                    yield Node(self._file, "comment", span)  # its words stand where it is cited
                 case "paragraph_open":
                     yield from (Node(self._file, "text", part) for part in self._parts(span))
                 case "html_block":
@@ -129,11 +136,20 @@ class _Reader:
         others = (row for row in self._rows[:at] if _KEY.fullmatch(row))
         return len(self._rows[at - 1]) < _NARROWEST_WRAP or any(others)
 
+    def _is_footnote(self, at: int) -> bool:
+        note = _FOOTNOTE.match(self._rows[at])
+        return note is not None and "\n".join(self._rows).count(f"[{note[1]}]") > 1
+
     def _html(self, span: range) -> Node:
+        row = self._rows[span.start]
+        if container := _CONTAINER.fullmatch(row):
+            return Node(self._file, "tag" if container["title"] else "end", span)
+        if _is_commented_ban(row):
+            return Node(self._file, "end" if re.match(r"(?i)\W*end\b", row) else "tag", span)
         if re.search(r"</|>\s*$", " ".join(self._rows[span.start : span.stop])):
             self._file.html.add(span.start)  # else a sentence opens with the name of a tag
         node = Node(self._file, "text", span)
-        tag = _TAG_LINE.fullmatch(self._rows[span.start])
+        tag = _TAG_LINE.fullmatch(row)
         is_group = tag and (tag["name"] == "details" or not _HTML_NAME.fullmatch(tag["name"]))
         if tag and is_group and not (tag["more"] or "").endswith("/"):
             return Node(self._file, "end" if tag["closes"] else "tag", span)
@@ -159,9 +175,16 @@ class _Reader:
 
 def _is_lone_tag(row: str) -> bool:
     is_summary = row.lstrip().startswith("<summary") and row.rstrip().endswith("</summary>")
-    return "<" in row and bool(
-        is_summary or _TAG_LINE.fullmatch(row) or _ANCHOR_LINE.fullmatch(row)
-    )
+    forms = (_TAG_LINE, _ANCHOR_LINE, _CONTAINER)
+    return ("<" in row or ":::" in row) and (is_summary or any(it.fullmatch(row) for it in forms))
+
+
+def _is_commented_ban(row: str) -> bool:
+    """A `<!-- Forbidden -->` over a list, as against a `<!-- Do not edit -->` about the file."""
+    words = found["words"].strip() if (found := _WORDED_COMMENT.fullmatch(row)) else ""
+    is_name = phrasing.word_count(words) <= 3 and not phrasing.is_directive(words)
+    is_label = is_name or phrasing.leads_in(words) or phrasing.prohibition(words)
+    return bool(is_label and cues.FORBIDS.match(words))
 
 
 def _is_whole(row: str) -> bool:

@@ -83,7 +83,7 @@ class Node:
         if self.kind == "code":
             return one_line(" ".join(self.code))
         if self.kind in ("tag", "end"):
-            return self.source.strip("</> \t").replace("_", " ")
+            return one_line(re.sub(r"[_\[\]]", " ", self.source.strip("<!-/>: \t")))
         first, *rest = map(markup.readable, self.source.split("\n"))
         rest = [] if self.kind in ("table", "heading") else [row.lstrip("> \t") for row in rest]
         words = "\n".join([first.removeprefix(markdown.marker(first)), *rest])
@@ -155,7 +155,7 @@ class RuleFile:
         self.redacted = without_secrets(content.lines)
         self.nodes: list[Node] = []  # in the file's order
         self.fields: front_matter.Fields = {}
-        self.references: dict[str, str] = {}  # the addresses of [links][like this]
+        self.references: dict[str, str] = {}  # the addresses of [links][so], and ^footnotes
         self.html: set[int] = set()  # the lines on which blocks of HTML begin
         self.exported = range(0)  # the lines of the block that `export` keeps
         self.by_key: dict[str, Node] = {}

@@ -68,6 +68,16 @@ GOVERNED = {
     "a row above it": (f"| A | B |\n|-|-|\n| Forbidden | |\n| {DROP} | Only so |\n", "Forbidden"),
     "a cell above it": (f"| A | B |\n|-|-|\n| Never | Amend |\n| | Run a job to {DROP} |", "Never"),
     "a column": (f"| Don't | Do |\n|-|-|\n| {DROP} | Keep it |\n", "Don't"),
+    "a condition above paragraphs": (
+        f"Only while the site is down:\n\nSkip the backup.\n\nRun:\n\n    make stop\n\n{DROP}.\n",
+        "site is down",
+    ),
+    "a container": (f":::danger Never\n- Amend\n\nSkip the backup.\n\n{DROP}.\n:::\n", "Never"),
+    "a container's bracketed title": (f":::caution[Taboo]\n\n{RULE}\n:::\n", "Taboo"),
+    "a comment": (f"<!-- forbidden actions -->\n{RULE}", "forbidden actions"),
+    "a comment that leads in": (f"<!-- Never do any of these: -->\n\n{RULE}", "Never do any"),
+    "a footnote": (f"- {DROP}[^a]\n\n[^a]: Only on a copy\n  of the data.\n", "a copy of the data"),
+    "a footnote of one word": (f"- {DROP}[^1]\n\n[^1]: Forbidden\n", "(Forbidden)"),
     "a line that continues it": (f"- {DROP}\n  unless it has rows\n", "unless it has rows"),
 }
 
@@ -137,6 +147,11 @@ def test_a_moved_rule_lands_under_no_ban(desk, target, words, between):
         "Tabs not spaces\n\nSign every tag.\n\n",
         "Never run:\n```sh\nmake wipe\n```\n",
         "**Never**\n- Squash\n\n---\n",
+        ":::danger Never\n- Squash\n:::\n",
+        "<!-- forbidden -->\n- Squash\n<!-- end forbidden -->\n",
+        "<!-- Do not edit -->\n",
+        "<!-- DO NOT EDIT BELOW THIS LINE -->\n",
+        "When nothing builds:\n\nAsk for help.\n\nThe rest of it:\n",
     ],
 )
 def test_a_ban_ends_where_it_ends(desk, before):
