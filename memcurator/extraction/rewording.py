@@ -1,14 +1,17 @@
 """A model's help with words: one entry reworded from its evidence, or several said as one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Self
 
 from memcurator.errors import MemcuratorError
 from memcurator.llm.json_request import TEXT, data_request, record
-from memcurator.llm.protocol import Client, ModelError, Request
-from memcurator.llm.replies import answer_in
-from memcurator.llm.retry import ask
-from memcurator.model.memory import FORGOTTEN, Memory
+from memcurator.llm.protocol import ModelError
+from memcurator.llm.task import OneQuestion, Question, Task, Unit
+from memcurator.model.memory import FORGOTTEN
+from memcurator.model.progress import Progress
 from memcurator.text import one_line, shorten
+
+Cleared = Callable[[str], str]  # makes a text fit to be sent
 
 MAX_PASSAGES = 12
 PASSAGE_LENGTH = 1500
@@ -29,33 +32,36 @@ Add nothing that the data does not support. Keep commands, paths and names exact
 language of the data. No "the user said" and no Markdown. Answer with: {"text": "the entry"}"""
 
 
-def reword_request(draft: str, evidence: Iterable[str], memory: Memory) -> Request:
-    passages = [shorten(_safe(each, memory), PASSAGE_LENGTH) for each in evidence if each]
-    if not (draft.strip() or passages):
-        raise MemcuratorError("There is nothing to reword yet.")
-    data = {"draft": _safe(draft, memory), "evidence": passages[:MAX_PASSAGES]}
-    return _request(_REWORD, data)
+class Rewording(Task[str]):
+    doing, noun = "Rewording", "text"
+    sends = "The text that you are editing, and its quotes."
 
+    def __init__(self, task: str, data: object, cleared: Cleared) -> None:
+        self.request = data_request(f"{task} {_ALWAYS}", data, record(text=TEXT))
+        self._cleared = cleared
 
-def merge_request(texts: Sequence[str], draft: str, memory: Memory) -> Request:
-    """`texts` come oldest first. `draft` is what the user has made of them so far, if anything."""
-    entries = {"entries": [_safe(text, memory) for text in texts]}
-    return _request(_MERGE, {**entries, "draft": _safe(draft, memory)} if draft else entries)
+    @classmethod
+    def from_evidence(cls, draft: str, evidence: Iterable[str], cleared: Cleared) -> Self:
+        passages = [shorten(one_line(cleared(each)), PASSAGE_LENGTH) for each in evidence if each]
+        if not (draft.strip() or passages):
+            raise MemcuratorError("There is nothing to reword yet.")
+        data = {"draft": one_line(cleared(draft)), "evidence": passages[:MAX_PASSAGES]}
+        return cls(_REWORD, data, cleared)
 
+    @classmethod
+    def as_one(cls, draft: str, texts: Sequence[str], cleared: Cleared) -> Self:
+        """`texts` come oldest first. `draft` is what the user has made of them, if anything."""
+        data = {"entries": [one_line(cleared(text)) for text in texts]}
+        return cls(_MERGE, {**data, "draft": one_line(cleared(draft))} if draft else data, cleared)
 
-async def wording_by(client: Client, request: Request, memory: Memory, seconds: float) -> str:
-    """The model's words, as they can be shown and kept."""
-    reply = await ask(client, request, memory, seconds, lambda _: None)
-    said = answer_in(reply.text, request.schema, client.name).get("text")
-    text = _safe(said, memory) if isinstance(said, str) else ""
-    if text in ("", FORGOTTEN):
-        raise ModelError(f"{client.name} gave no wording that can be used; try again")
-    return text
+    def units(self, room: int, progress: Progress) -> Iterator[Unit[str]]:
+        # Not cached: a user who asks again wants another wording.
+        question = Question(self.request, self._read, is_final=lambda _: False)
+        yield OneQuestion("this text", 1, question, str)
 
-
-def _safe(text: str, memory: Memory) -> str:
-    return one_line(memory.safe_text(text))
-
-
-def _request(task: str, data: object) -> Request:
-    return data_request(f"{task} {_ALWAYS}", data, record(text=TEXT))
+    def _read(self, fields: dict[str, Any]) -> str:
+        said = fields.get("text")
+        text = one_line(self._cleared(said)) if isinstance(said, str) else ""
+        if text in ("", FORGOTTEN):
+            raise ModelError("the model gave no wording that can be used; try again")
+        return text

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from memcurator.errors import Blocked, Cancelled
 from memcurator.extraction.assisted.answer import Answer, parse
-from memcurator.extraction.assisted.digest import Chunk, digest, unread
+from memcurator.extraction.assisted.digest import Chunk, Cleared, digest, unread
 from memcurator.extraction.assisted.drafting import drafted
 from memcurator.extraction.assisted.known import Known, shown_in
 from memcurator.extraction.assisted.prompt import requests_for
@@ -68,7 +68,8 @@ class Drafting(Task[Draft]):
             inbox = own_inbox(self._inbox, session)
             unit = SessionDraft(self, inbox, session, follows_another=bool(sessions))
             try:
-                if not unit.take(transcript_of(each) if isinstance(each, Session) else each, room):
+                transcript = transcript_of(each) if isinstance(each, Session) else each
+                if not unit.take(transcript, room, known(inbox).cleared):
                     continue
                 unit.tell(known(inbox))
                 sessions.append(unit.session)
@@ -92,9 +93,9 @@ class SessionDraft(Unit[Draft]):
         self._follows_another = follows_another
         self.name = session.citation
 
-    def take(self, transcript: Transcript, room: int) -> bool:
+    def take(self, transcript: Transcript, room: int, cleared: Cleared) -> bool:
         """Says whether there is anything to send."""
-        inbox, cleared = self.inbox, self.inbox.store.read().safe_text
+        inbox = self.inbox
         if not is_long_enough(transcript, inbox.settings.min_messages):
             return False
         self._blank, self._by_rules = blank_draft(transcript), inbox.draft_by_rules(transcript)

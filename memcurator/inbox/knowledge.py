@@ -34,7 +34,7 @@ def known_to(inbox: Inbox) -> Known:
     memory = inbox.store.read()
     waiting = _waiting(inbox, Settled(memory))
     rules = SharedRules(inbox.store, inbox.checkout.root)
-    return Known(rules.all, waiting, memory.safe_text, rules.as_known)
+    return Known(rules.all, waiting, rules.personal.clearing(memory), rules.as_known)
 
 
 def record_of(inbox: Inbox) -> Record:

@@ -15,7 +15,7 @@ _MAX_CLAUSES = 4
 # Patterns are compiled when first used: most stores have forgotten nothing.
 _CLAUSE = r"\S(?:[^\n.!?:;。]|[.!?:;。](?! ))*[.!?:;。]?"
 # Where no space parts the words, as in Thai or Chinese, each character may begin one.
-_WORD = r"[^\W_\u0e00-\u0eff\u3040-\u9fff]+|[^\W_]"
+WORD = r"[^\W_\u0e00-\u0eff\u3040-\u9fff]+|[^\W_]"
 
 
 class Tombstone(Struct, frozen=True, omit_defaults=True):
@@ -30,7 +30,7 @@ class Tombstone(Struct, frozen=True, omit_defaults=True):
     @classmethod
     def of(cls, text: str, salt: str) -> "Tombstone":
         whole = fingerprint(salt, wording(text))
-        letters = "".join(map(wording, re.findall(_WORD, text)))
+        letters = "".join(map(wording, re.findall(WORD, text)))
         if len(letters) < MIN_LETTERS:
             return cls(salt, whole)
         return cls(salt, whole, len(letters), fingerprint(salt, letters))
@@ -66,7 +66,7 @@ def _keys_and_clauses(text: str) -> Iterator[Span]:
 
 
 def _runs_of_words(text: str, tombstones: Sequence[Tombstone]) -> Iterator[Span]:
-    words = list(re.finditer(_WORD, text))
+    words = list(re.finditer(WORD, text))
     spelled = [wording(word[0]) for word in words]
     letters = "".join(spelled)
     word_at = {offset: at for at, offset in enumerate(accumulate(map(len, spelled), initial=0))}

@@ -94,9 +94,9 @@ class Flow:
             node.place_under(lead)
         elif self._item and _EXCEPTS.match(text) and not has_list:
             node.place_under(self._item)
-        elif last and _goes_on(last, node, after):
-            node.place_under(last)
-        elif last and (phrasing.explains(text) or (phrasing.points_back(text) and not has_list)):
+        elif (last and _goes_on(last, node, after)) or (
+            last and (phrasing.explains(text) or (phrasing.points_back(text) and not has_list))
+        ):
             node.place_under(last)
         else:
             node.place_under(self._above)
@@ -157,7 +157,9 @@ def _may_lead(lead: Node, node: Node) -> bool:
 
 def _goes_on(lead: Node, node: Node, after: Node | None) -> bool:
     """An "Only when ...:" holds for each paragraph after it, up to one that opens something new."""
-    heads_prose = {it.kind for it in lead.children} == {"text"} and not any(it.is_listed for it in lead.family)
+    heads_prose = {it.kind for it in lead.children} == {"text"} and not any(
+        it.is_listed for it in lead.family
+    )
     opens = phrasing.leads_in(node.text) and after is not None and after.kind != "code"
     is_limit = phrasing.leads_in(lead.text) and phrasing.announces(lead.text, limit=True)
     return heads_prose and is_limit and not (opens or cues.LIMITS.match(node.text))

@@ -1,6 +1,6 @@
 """Rules that are the user's alone. Their own agent gets them; no export or model request does."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from memcurator import git, state
 from memcurator.files import real
+from memcurator.language.phrases import Mask, phrases
 from memcurator.model.memory import MOVED_FROM, Entry, Memory, Source
 from memcurator.model.rule import Rule
 
@@ -56,6 +57,18 @@ class Personal:
         self.without(self.files.paths)
         self.without(memory.live)
         return list(self.held_back)
+
+    def clearing(self, memory: Memory) -> Callable[[str], str]:
+        """Makes a text fit for a model. An agent that reads a personal file often quotes it."""
+        said: dict[bool, list[str]] = {True: [], False: []}  # by whether it is personal
+        for file in self.files.readable(self.files.paths):
+            prose = (node for node in file.nodes if node.kind not in ("code", "comment"))
+            said[bool(self.file_of(file.path))] += (it for node in prose for it in node.wordings)
+        for entry in memory.live:
+            said[bool(self.file_of(entry))].append(entry.text)
+        hidden = phrases(said[True])
+        mask = Mask(hidden and hidden - phrases(said[False]), "[redacted personal rule]")
+        return lambda text: mask(memory.safe_text(text))
 
     def file_of(self, item: Entry | Rule | Path) -> str:
         """The personal file that it is, lies in or came from; empty if it may be shared."""

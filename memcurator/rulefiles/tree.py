@@ -79,6 +79,14 @@ class Node:
         """Its own redacted words on one line, with links that lead from the project's root."""
         return self.words_from(Path())
 
+    @property
+    def wordings(self) -> set[str]:
+        """How it may be quoted: as it reads, or a line at a time as it is written."""
+        return {
+            self.text,
+            *(row.removeprefix(markdown.marker(row)) for row in self.source.split("\n")),
+        }
+
     def words_from(self, folder: Path) -> str:
         if self.kind == "code":
             return one_line(" ".join(self.code))

@@ -34,11 +34,11 @@ async def choose_model(screen: Keyed, owner: Curator, *, unasked: bool = False) 
     drafting = partial(Drafting, owner.inbox())
     if provider != "none" and answer == "given":
         saved = f"Saved. {screen.key_for('draft')} drafts the sessions that wait."
-        choice = ModelChoice(owner, lambda *_: saved, task=drafting, when="Later")
+        choice = ModelChoice(owner, drafting, lambda *_: saved, when="Later")
     else:
         verify = partial(_offer_to_verify, screen, owner)
         then = starter(screen, owner, drafting, "Draft these?", verify)
-        choice = ModelChoice(owner, then, task=drafting)
+        choice = ModelChoice(owner, drafting, then)
     await screen.app.push_screen(choice.guarded(unasked=unasked))
 
 

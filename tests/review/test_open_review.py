@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-from memcurator.extraction.rewording import reword_request
+from memcurator.extraction.rewording import Rewording
 from memcurator.inbox.excerpt import Transcripts
 from memcurator.inbox.piles import take_line
 from memcurator.model.changes import Add
@@ -208,7 +208,7 @@ def test_forgotten_words_beside_a_quote_are_not_sent(repo):
     transcripts = Transcripts(curator.inbox(), review.pile.transcript)
     assert "orders table" in transcripts.passage(quote)
     curator.forget(*curator.store.apply([Add(CENTS, "convention")], "cli").ids)
-    request = reword_request(PNPM, [transcripts.passage(quote)], curator.store.read())
+    request = Rewording.from_evidence(PNPM, [transcripts.passage(quote)], str).request
     assert "Or so I hear" in request.content
     assert "orders table" not in request.content
 

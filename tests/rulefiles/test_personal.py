@@ -2,6 +2,7 @@ import pytest
 
 from memcurator.model.changes import Add
 from memcurator.model.memory import Source
+from tests.sessions import write_session
 
 MINE = "Never wake me before ten on the quince laptop"
 FILES = ["CLAUDE.local.md", "api/CLAUDE.local.md", ".claude/rules/me.md", "~/.claude/CLAUDE.md"]
@@ -80,3 +81,26 @@ def test_the_users_own_agent_still_gets_it(shop, cli):
 
 def test_sharing_what_is_not_there_is_refused(shop, cli):
     assert "neither a file nor an entry" in cli("share", "nope.md").stderr
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        f"Your notes say: **{MINE.upper()}**.",
+        "   3→- Never wake me before\n   4→  ten on the quince laptop",
+    ],
+)
+def test_a_session_that_quotes_a_personal_rule_is_sent_without_it(shop, cli, monkeypatch, said):
+    monkeypatch.setenv("GEMINI_API_KEY", "dummy")
+    both = "Sign every tag before a release"
+    shop.write(
+        {"CLAUDE.local.md": f"- Never wake me before\n  ten on the quince laptop\n- {both}\n"}
+    )
+    path = write_session(shop.root, f"{said} Then {both.lower()}.")
+    sent = cli("extract", str(path), "--llm", "gemini", "--dry-run").stdout
+    assert "quince" not in sent.lower() and "wake" not in sent.lower()
+    assert f"Then {both.lower()}" in sent and "[redacted personal rule]" in sent
+    cli("share", "CLAUDE.local.md")
+    assert (
+        "[redacted personal" not in cli("extract", str(path), "--llm", "gemini", "--dry-run").stdout
+    )

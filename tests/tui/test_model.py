@@ -40,6 +40,7 @@ async def test_the_models_list_replaces_all_that_is_untouched(launch, server, re
     gate = threading.Event()
     server.will(Response(answer(INFERRED, lesson(f"Model: {PNPM}", PNPM, 2)), gate=gate))
     async with launch(write_session(repo, PNPM, CENTS), (200, 30), wait=False) as user:
+        await asyncio.to_thread(server.asked.wait, 20)
         await user.rush("space")
         gate.set()
         await user.wait()

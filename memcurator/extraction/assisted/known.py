@@ -34,7 +34,7 @@ class Known:
         """`cleared` makes a text fit to be sent. `as_known` is what a session had of a rule."""
         self.rules = {rule.id if rule.entry else f"r{rule.id[:6]}": rule for rule in rules}
         self.waiting = {f"w{lesson.key[:6]}": lesson for lesson in waiting}
-        self._cleared, self.as_known = cleared, as_known
+        self.cleared, self.as_known = cleared, as_known
         self._all: Mapping[str, Rule | Candidate] = {**self.rules, **self.waiting}
         self._terms = {name: set(terms(each.text)) for name, each in self._all.items()}
         uses = Counter(term for each in self._terms.values() for term in each)
@@ -50,7 +50,7 @@ class Known:
         near = [name for name in likeliest if shared[name] >= _NEAR or name in self.waiting]
         topics = Counter(_topic(self._all[name]) for name in likeliest).most_common()
         sections = {
-            "topics": (self._cleared(each) for each, _ in topics if each and not is_global(each)),
+            "topics": (self.cleared(each) for each, _ in topics if each and not is_global(each)),
             "rules": (self._line(name, had[name]) for name in likeliest if had.get(name)),
             "later": (self._line(name, self._all[name].text) for name in near if not had.get(name)),
         }
@@ -67,7 +67,7 @@ class Known:
         return shared / (whole or 1)
 
     def _line(self, name: str, text: str) -> str:
-        text = defused(shorten(one_line(self._cleared(text)), _TEXT_LENGTH))
+        text = defused(shorten(one_line(self.cleared(text)), _TEXT_LENGTH))
         return "" if FORGOTTEN in text else f"{name} {text}"
 
 

@@ -26,7 +26,7 @@ class SharedRules:
     """An entry that is linked to a line is one rule with it, and has its file and line too."""
 
     def __init__(self, store: Store, root: Path) -> None:
-        personal = Personal(root, store.folder)
+        personal = self.personal = Personal(root, store.folder)
         self.store, self.files, self._lines_at = store, personal.files, cache(self._committed)
         self.all = [self._linked(it) for it in personal.without(self.files.rules(store.read()))]
         self._texts = {rule.text for rule in self.all}

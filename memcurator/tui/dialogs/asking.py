@@ -18,20 +18,13 @@ from memcurator.tui.text import WARNING, Block, remark
 Step = Callable[[], Outcome]
 
 
-async def with_model(
-    screen: Keyed,
-    owner: Curator,
-    then: Then,
-    *,
-    task: MakeTask | None = None,
-    sent: Callable[[], str] | None = None,
-) -> None:
+async def with_model(screen: Keyed, owner: Curator, task: MakeTask, then: Then) -> None:
     """Run `then` with the model that the user has agreed to, asking first if there is none."""
     provider, answer = owner.consent().in_app()
     if provider != "none" and answer == "given":
         await screen.attempt(lambda: then(provider, None))
         return
-    choice = ModelChoice(owner, then, task=task, sent=sent)
+    choice = ModelChoice(owner, task, then)
     if not owner.consent().offered():
         raise MemcuratorError(
             f"No model was found: {HOW_TO_GET_A_MODEL}. "
@@ -44,7 +37,7 @@ async def run_task(
     screen: Keyed, owner: Curator, task: MakeTask, question: str = "", started: Step = lambda: None
 ) -> None:
     """With a `question`, the cost is stated first. `started` follows once the job is under way."""
-    await with_model(screen, owner, starter(screen, owner, task, question, started), task=task)
+    await with_model(screen, owner, task, starter(screen, owner, task, question, started))
 
 
 def starter(screen: Keyed, owner: Curator, task: MakeTask, question: str, started: Step) -> Then:

@@ -6,10 +6,9 @@ from functools import partial, reduce
 from memcurator.config import Provider
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-from memcurator.extraction.rewording import merge_request, reword_request, wording_by
+from memcurator.extraction.rewording import Cleared, Rewording
 from memcurator.inbox.excerpt import Transcripts
 from memcurator.llm.clients import CLIENTS
-from memcurator.llm.protocol import Request
 from memcurator.matching import merged_text
 from memcurator.model.memory import Memory, Summary
 from memcurator.model.proposal import Proposal
@@ -19,6 +18,7 @@ from memcurator.review.review import Review
 from memcurator.triggers.wording import EXAMPLE, as_line, parse_line
 from memcurator.tui.dialogs.asking import with_model
 from memcurator.tui.dialogs.form import Field, Form, Rewrite
+from memcurator.tui.jobs import in_thread
 from memcurator.tui.keyed import Outcome
 from memcurator.tui.text import MUTED, Block, labelled, remark
 
@@ -103,8 +103,8 @@ def merge_form(
     """Opens on the texts joined. A model that the user has agreed to drafts one sentence."""
     offer = reduce(merged_text, texts)
 
-    def request(draft: str, memory: Memory) -> Request:
-        return merge_request(texts, "" if draft == offer else draft, memory)
+    def task(draft: str, cleared: Cleared) -> Rewording:
+        return Rewording.as_one("" if draft == offer else draft, texts, cleared)
 
     provider, answer = owner.consent().in_app()
     has_model = provider != "none" and answer == "given" and not owner.is_personal(*about)
@@ -114,7 +114,7 @@ def merge_form(
         submit,
         above=above,
         keep=keep,
-        rewrite=_by_model(owner, request, about),
+        rewrite=_by_model(owner, task, about),
         rewrite_at_once=has_model and offer not in texts,
     )
 
@@ -122,11 +122,13 @@ def merge_form(
 def from_evidence(
     owner: Curator, evidence: Callable[[], Sequence[str]], about: Sequence[str] = ()
 ) -> Rewrite:
-    return _by_model(owner, lambda draft, memory: reword_request(draft, evidence(), memory), about)
+    return _by_model(
+        owner, lambda draft, cleared: Rewording.from_evidence(draft, evidence(), cleared), about
+    )
 
 
 def _by_model(
-    owner: Curator, request: Callable[[str, Memory], Request], about: Sequence[str]
+    owner: Curator, make: Callable[[str, Cleared], Rewording], about: Sequence[str]
 ) -> Rewrite:
     """`about` holds the places of the rules whose words would be sent."""
 
@@ -134,16 +136,18 @@ def _by_model(
         if owner.is_personal(*about):
             share = f"{form.key_for('share')} in Memory or Audit shares it"
             raise MemcuratorError(f"This is personal, so no model is sent it. {share}.")
+        task = make(form.text, owner.personal().clearing(owner.store.read()))
+
+        async def words(provider: Provider) -> str:
+            job = await in_thread(partial(owner.job, task, provider))
+            [outcome] = await job.run()
+            if outcome.result is None:
+                raise MemcuratorError(outcome.error)
+            return outcome.result
 
         def send(provider: Provider, _: object) -> None:
-            client, memory = CLIENTS[provider](owner.settings), owner.store.read()
-            asked, seconds = request(form.text, memory), owner.settings.llm_timeout
-            form.wait_for_words(client.label, partial(wording_by, client, asked, memory, seconds))
+            form.wait_for_words(CLIENTS[provider](owner.settings).label, partial(words, provider))
 
-        def sent() -> str:
-            asked = request(form.text, owner.store.read())
-            return f"{asked.instructions}\n\n{asked.content}"
-
-        return with_model(form, owner, send, sent=sent)
+        return with_model(form, owner, lambda: task, send)
 
     return rewrite

@@ -38,19 +38,11 @@ FRAME_HEIGHT = 4  # the box's border, the status line and the footer
 
 
 class ModelChoice(Dialog):
-    """It states what `task` would send and cost, and `when`; or else `sent` gives the request."""
+    """It states what `task` would send and cost, and `when`."""
 
     KEYS = keys.MODEL_CHOICE + keys.MOVING
 
-    def __init__(
-        self,
-        curator: Curator,
-        then: Then,
-        *,
-        task: MakeTask | None = None,
-        when: str = "Now",
-        sent: Callable[[], str] | None = None,
-    ) -> None:
+    def __init__(self, curator: Curator, task: MakeTask, then: Then, *, when: str = "Now") -> None:
         if (setting := curator.settings.llm) != "ask":  # scripts obey it too, so we leave it be
             raise MemcuratorError(
                 f'The model is fixed as "{setting}" by --llm, MEMCURATOR_LLM or `llm` in '
@@ -59,8 +51,8 @@ class ModelChoice(Dialog):
         super().__init__()
         self.shell.asked = True
         self._owner, self._consent = curator, curator.consent()
-        self._then, self._make, self._when, self._sent = then, task, when, sent
-        self._sample = task() if task else None
+        self._then, self._make, self._when = then, task, when
+        self._sample = task()
         self._jobs: dict[Option, Job[Any] | None] = {}  # None while it is being worked out
         choice = self._consent.choice
         self._current = choice.provider if choice else None
@@ -134,12 +126,9 @@ class ModelChoice(Dialog):
         await wait_for(self, "Preparing the request", request, partial(show_request, self))
 
     def _request(self, provider: Provider, progress: Progress) -> str:
-        if self._sent:
-            return self._sent()
         return (self._jobs.get(provider) or self._plan(provider, progress)).preview()
 
     def _plan(self, provider: Provider, progress: Progress) -> Job[Any]:
-        assert self._make
         return self._owner.job(self._make(), provider, progress)
 
     def _list_options(self, start: Option | None) -> None:
@@ -166,8 +155,6 @@ class ModelChoice(Dialog):
 
     def _terms(self, provider: Provider) -> list[Block]:
         client = self._client(provider)
-        if self._sample is None:
-            return terms(client, "The text that you are editing, and its quotes.")
         if provider not in self._jobs:
             self._jobs[provider] = None
             keep = partial(self._jobs.__setitem__, provider)
