@@ -52,3 +52,10 @@ def test_it_does_so_too_when_a_teammates_entry_is_made_global(team):
     me.do(Edit(eggs, topic="global/pitfalls/food"))
     assert auto_export(me.curator.places(), [me.target]) == []
     assert me.export().changed == ()
+    me.publish()
+    teammate.pull()
+    assert not teammate.offered() and not me.offered()
+    me.do(Prune(eggs))
+    me.publish()
+    teammate.pull()
+    assert teammate.offered() == [("Prune", "Eggs break")]

@@ -81,8 +81,10 @@ class Comparison:
         lines = [self._exported(key, options) for key in wanted if wanted[key].id in public]
         theirs = {
             key
-            for key, entry in wanted.items()
-            if entry.id not in public and (key in self.state.received or key != entry.id)
+            for key, entry in self._entries.items()
+            if key in self._ours
+            and entry.id not in public
+            and (key in self.state.received or key != entry.id)
         }
         # A teammate's entry is not ours to delete just because ours is global or personal.
         shared = {wording(each.text) for each in self._ours.values() if is_global(each.topic)}
@@ -90,7 +92,7 @@ class Comparison:
             line.id: line
             for line in self._files.lines
             if protects(line.topic)
-            or line.id in theirs
+            or (line.id in theirs and (line.id in wanted or not is_global(line.topic)))
             or (line.id not in self._entries and line.topic and wording(line.text) in shared)
         }
         lines = [*kept.values(), *lines]
