@@ -105,7 +105,7 @@ class Curator:
 
     def context(self, query: str = "", max_chars: int | None = None) -> str:
         """The text that a new session is given."""
-        return context(self.store, self.settings, query, max_chars).text
+        return context(self.store, self.settings, query, max_chars, root=self.checkout.root).text
 
     def inbox(self, *, everywhere: bool = False) -> Inbox:
         return Inbox(self.store, self.project, self.checkout, self.settings, everywhere)
@@ -209,8 +209,8 @@ class Curator:
         def given(agent: str, files: list[LoadedFile], memory: Memory | None) -> str:
             if not AGENTS[agent].has_hook("session-start"):
                 return ""
-            loaded = LoadedText(files, self.checkout.root)
-            return context(self.store, self.settings, loaded=loaded, memory=memory).text
+            loaded = LoadedText(files, root := self.checkout.root)
+            return context(self.store, self.settings, loaded=loaded, memory=memory, root=root).text
 
         return Survey(folder or self.checkout.root, only, given)
 

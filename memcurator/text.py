@@ -21,6 +21,7 @@ _SHAPING = re.compile(
 )
 _LINE_BREAK = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _JOINING = re.compile(r"\(\d+\) |[`()—。]|[.,;:](?!\w)|(?<=\w)!(?!\S)")
+_SHORT_OPTION = r"(?<= )(-[A-Za-z]{1,4})\b"
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
 # Hebrew and Arabic, the scripts of South and South-East Asia, and Mongolian.
@@ -76,8 +77,24 @@ def shorten(text: str, limit: int) -> str:
 
 
 def wording(text: str) -> str:
-    """The form in which two texts are an exact repeat: spacing, case and a full stop aside."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。")
+    """The form in which two texts are an exact repeat: spacing, case and a full stop aside.
+
+    A command's short options keep their case, since `-d` is not `-D`.
+    """
+    text = " ".join(unicodedata.normalize("NFKC", text).split()).rstrip(".。")
+    if " -" not in text:
+        return text.casefold()
+    parts = re.split(_SHORT_OPTION, text)
+    return "".join(part if at % 2 else part.casefold() for at, part in enumerate(parts))
+
+
+def caseless(text: str) -> str:
+    """Its `wording` with no case at all, of which stored hashes are made."""
+    return wording(text).casefold()
+
+
+def short_options(text: str) -> set[str]:
+    return set(re.findall(_SHORT_OPTION, text))
 
 
 def letters(text: str) -> str:

@@ -48,7 +48,9 @@ def context(query: str, max_chars: int | None, prompt: str | None, agent: str | 
     store, settings = curator.store, curator.settings
     loaded = LoadedText.of(agent, Path(project_folder())) if agent else None
     if prompt is None:
-        text = start.context(store, settings, query, max_chars, loaded).text
+        text = start.context(
+            store, settings, query, max_chars, loaded, root=curator.checkout.root
+        ).text
         click.echo(text, nl=False)
         if not text and (store.read().live or store.read().summaries):
             in_files = loaded and curator.context(query, max_chars)

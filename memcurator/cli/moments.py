@@ -52,7 +52,11 @@ def why(session: str | None, as_json: bool) -> None:
     curator = open_curator()
     here = curator.project.id, told.unknown_at(curator.checkout)
     known = list(dict.fromkeys(told.sessions_told(curator.home, *here)))
-    chosen = known[:1] if session in (None, "last") else [completed(session, known, "session")]
+    chosen = (
+        known[:1]
+        if session in (None, "last")
+        else [completed(session, known, "session in which a hook ran")]
+    )
     entries = curator.store.read().entries
     tellings = [it for id in chosen for it in told.told_to(curator.home, id) if it.id in entries]
     if as_json:

@@ -59,10 +59,10 @@ def record(
             say(f'  turn {use.report.evidence.turn}: "{use.report.evidence.quote}"')
     elif kept.readings:
         say("".join(f"{home}: {said}.\n" for home, said in curator.overview(kept).items()))
-        for it in filter(lambda track: track.uses, tracks):
+        for it in filter(lambda track: track.looked, tracks):
             say(f"{it.strip:>13}  {it.rule.place}: {it.summary}")
             say(f"{'':15}{shorten(it.rule.text, 200)}")
-        remark(f"\n{LEGEND}\nAdd a place for its quotes. --json lists the other rules too.")
+        remark(f"\n{LEGEND}\nAdd a place for its quotes.")
     else:
         remark("The record is empty. `memcurator draft` fills it, and --read N adds old sessions.")
 

@@ -25,6 +25,8 @@ def share(names: tuple[str, ...], stop: bool, as_json: bool) -> None:
     personal, memory = curator.personal(), curator.store.read()
 
     def known_as(name: str) -> str:
+        if name in personal.all_held_back(memory):  # which this checkout may lack
+            return name
         for path in (Path(name).expanduser(), personal.files.path_of(name)):
             if path.is_file():
                 return personal.files.name_of(real(path))

@@ -28,10 +28,12 @@ from memcurator.health.verify import verdicts
 from memcurator.health.verify.task import Verifying
 from memcurator.model.changes import Change
 from memcurator.model.health import TITLES, Finding
+from memcurator.model.history import EntryDelta
 from memcurator.model.memory import Memory
 from memcurator.model.progress import Progress
 from memcurator.model.proposal import Proposal
 from memcurator.review.queue import Queue
+from memcurator.rulefiles.plan import Batch
 from memcurator.store import Store
 from memcurator.store.check_notes import (
     CheckNotes,
@@ -81,6 +83,17 @@ class Health:
         ids = {entry.id for entry in rules.memory.live if entry.topic in topics}
         return self._standing(each for each in found if ids.intersection(each.ids))
 
+    def preview(self, batch: Batch, progress: Progress) -> list[Finding]:
+        """In the topics that it writes to. Its files are not yet as they will be."""
+        entries = (it.after for it in batch.plan.deltas if isinstance(it, EntryDelta))
+        topics, names = {it.topic for it in entries if it}, {it.name for it in batch.rewrites}
+        return [
+            each
+            for each in (self.check(batch.plan.memory, topics, progress) if topics else ())
+            if names.isdisjoint(rule.file for rule in each.rules)
+            if not (names and each.kind == "source-changed")
+        ]
+
     def audit(
         self, survey: Survey, progress: Progress | None = None, warn: Warn | None = None
     ) -> list[Finding]:
@@ -101,7 +114,7 @@ class Health:
     def outdated_places(self) -> set[str]:
         """Of the rules that `verify` found outdated, and of the entries that cite deleted code."""
         verified = (place for each in self._outdated(self.rules()) for place in each.places)
-        return known_stale(self.store).union(verified)
+        return set(verified) | known_stale(self.store)
 
     def counts(self, progress: Progress | None = None, warn: Warn | None = None) -> counts.Counts:
         """Quick for as long as nothing changes."""
@@ -130,7 +143,8 @@ class Health:
         return Verifying(self.store, lambda: rules or self.rules(), places, self._refresh)
 
     def _outdated(self, rules: Rules) -> list[Proposal]:
-        return Queue(self.store).standing(verdicts.proposals(rules, verdicts.load(self.store)))
+        standing = self.verifying(rules=rules).standing()
+        return Queue(self.store).standing(verdicts.proposals(rules, standing))
 
     def _of_entries(self, rules: Rules) -> list[Finding]:
         memory, pairs = rules.memory, overlaps.among(rules.entries, rules, rules.progress)

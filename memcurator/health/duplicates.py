@@ -94,13 +94,16 @@ def _worth(rule: Rule, rules: Rules) -> tuple[int, ...]:
     readers = sum(survey.is_always(agent, line.node) for agent in survey.everyone)
     kept_by_us, is_ours = line.node.is_exported, line.file.is_in_project
     earlier = -rules.positions[rule.place]
-    return readers, -len(line.node.limits), kept_by_us, is_ours, len(line.own), earlier
+    limits = len(line.node.limits) + len(line.sections)
+    return readers, -limits, kept_by_us, is_ours, len(line.own), earlier
 
 
 def _is_spare(rule: Rule, kept: Rule, rules: Rules) -> bool:
     survey, line, keeper = rules.survey, rules.lines[rule], rules.lines[kept]
     if line.node.is_exported or not covers(keeper, line) or own_names(rule, kept):
         return False  # `export` itself warns of two exports that reach one agent
+    if keeper.sections - line.sections:
+        return False
     readers = [a for a in survey.everyone if a in survey.agents or a in survey.in_use]
     given = [agent for agent in readers if survey.is_given(agent, line.node)]
     is_covered = line.file is keeper.file or all(survey.is_always(a, keeper.node) for a in given)

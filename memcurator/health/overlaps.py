@@ -24,7 +24,7 @@ _LEAD_IN = re.compile(r"(.+?)(?: — |: | > |\. |\.$)")
 _SCOPE = re.compile(r" \(in `[^()]+`\)$")
 _POINTER = re.compile(r" \(see [^()]+:\d+\)")
 _FILE_OF_LINE = re.compile(r"(.+):\d+$")
-_ORDER = re.compile(r"(?:always|never|use|don't|do not|prefer|avoid) ", re.IGNORECASE)
+_ORDER = re.compile(r"^(?:always|never|use|don't|do not|prefer|avoid) |[<>]=? ?\d", re.IGNORECASE)
 _NAME = re.compile(r"`([^`]+)`|((?<!\S)[^\s`]*(?:/|\w:)[\w\[{<][^\s`,;]*(?<![.:]))")
 _PART_OF_PROJECT = re.compile(
     r"\b(?:front-?end|back-?end|server|client|web|mobile|desktop|ios|android|windows|linux|macos"
@@ -82,7 +82,7 @@ def comparable_lines(rules: Rules) -> list[Rule]:
         for rule, line in rules.lines.items()
         if line.node.kind in ("text", "item")
         and not line.node.children
-        and phrasing.word_count(line.own) >= (2 if _ORDER.match(line.own) else LEAST_WORDS)
+        and phrasing.word_count(line.own) >= (2 if _ORDER.search(line.own) else LEAST_WORDS)
     ]
 
 

@@ -21,10 +21,8 @@ from memcurator.rulefiles.tree import RuleFile
 from memcurator.text import count
 
 _TOLD = 0.7  # of a rule's words: then the agent's own files may well say it otherwise
-# A handle, a package or a decorator also starts with @, so only a document counts.
-_IMPORT = re.compile(
-    r"`[^`]*`|(?<![^\s*])@([\w.~](?:\\ |[^\s#*<>{}])*\.(?:md|mdc|mdx|markdown|txt|rst))(?![\w/-])"
-)
+_MENTION = re.compile(r"`[^`]*`|(?<![^\s*])@([\w.~](?:\\ |[^\s#*<>{}])*\w)(?![\w/-])")
+_DOCUMENTS = (".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst")
 
 
 def cuts(survey: Survey) -> Iterator[Finding]:
@@ -78,13 +76,22 @@ def _is_meant(agent: Agent, hidden: LoadedFile, text: str) -> bool:
 def broken_imports(rules: Rules) -> Iterator[Finding]:
     for rule, line in rules.lines.items():
         prose = " ".join(node.source for node in line.nodes if node.kind != "code")
-        names = () if is_redacted(prose) else filter(None, _IMPORT.findall(prose))
+        mentions = () if is_redacted(prose) else filter(None, _MENTION.findall(prose))
+        names = (it for it in mentions if _is_import(it, prose, line.file))
         if broken := [f"@{it}" for it in names if _is_missing(it, line.file, rules.survey.root)]:
             options = (Option("delete the line", removal(rule, rules)),)
             says_more = prose.lstrip("-* ").split() != broken
             advice = "correct the path, or delete the line" if says_more else ""
             reason = f"there is no file for {', '.join(broken)}"
             yield Finding("broken-ref", (rule,), reason, options, advice)
+
+
+def _is_import(name: str, prose: str, importer: RuleFile) -> bool:
+    """A handle, a package or a decorator also starts with @."""
+    folder, _, rest = name.partition("/")
+    is_file_name = "." in rest and (importer.path.parent / folder).is_dir()
+    stands_alone = bool(rest) and prose.strip() == f"@{name}"
+    return name.endswith(_DOCUMENTS) or is_file_name or stands_alone
 
 
 def _is_missing(name: str, importer: RuleFile, root: Path) -> bool:

@@ -201,6 +201,6 @@ def unrecorded(inbox: Inbox) -> list[Session]:
 
 
 def _is_invented(answer: Answer, chunk: Chunk) -> bool:
-    """It claims lessons, and nothing that it quotes was said."""
+    """It makes claims, and nothing that it quotes was said."""
     claims = (*answer.lessons, *answer.reports)
-    return bool(answer.lessons) and not any(verified(claim, chunk) for claim in claims)
+    return bool(claims) and not any(verified(claim, chunk) for claim in claims)

@@ -1,5 +1,6 @@
 """The ways into a review of sessions: one session, or the best lessons of all that wait."""
 
+import os
 from collections.abc import Sequence
 from itertools import filterfalse, islice
 
@@ -118,3 +119,10 @@ def _gather(
         elif draft and row.place and not row.mine:
             elsewhere += [(row.place, each) for each in draft.candidates if not each.weak]
     return drafts, elsewhere
+
+
+def is_due(pile: Pile, draft: Draft | None) -> bool:
+    """Whether opening a session should have it drafted: only by its own project, and only once."""
+    if not (draft and draft.summary) or draft.drafted or draft.failure or pile.note:
+        return False
+    return bool(pile.transcript) or os.path.isfile(draft.session.path)

@@ -73,6 +73,11 @@ class Consent:
             return choice.provider if choice.provider in offered else "none", "given"
         return offered[0] if offered else "none", "refused" if choice else "unasked"
 
+    def may_start(self, *, may_ask: bool) -> bool:
+        """Whether the app may go to a model of its own accord, if need be by asking first."""
+        provider, answer = self.in_app()
+        return provider != "none" and (answer == "given" or (answer == "unasked" and may_ask))
+
     def choose(
         self, provider: Provider, *, all_projects: bool = False, background: bool = False
     ) -> None:

@@ -197,6 +197,7 @@ def _forbids(side: Side, term: Term, other: Side) -> bool:
     ):
         return False
     is_rule = statement.shared or twin.after in grammar.CHOOSERS or twin.role == "subject"
+    is_rule = is_rule or (len(other.terms) > 1 and not (side.own or other.own))  # but for a "not"
     return bool(is_rule) and all(_is_meant_alike(side, each, twin) for each in term.clause.terms)
 
 

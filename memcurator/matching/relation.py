@@ -10,7 +10,7 @@ from memcurator.matching.clauses import Term, read_rule, telling, weight
 from memcurator.matching.conflicts import conflict
 from memcurator.matching.grammar import DIRECTED, LIST_GLUE, OPPOSED
 from memcurator.model.draft import Relation
-from memcurator.text import wording
+from memcurator.text import short_options, wording
 
 SAME_WORDING = "the same wording"
 _RELATED = 0.35
@@ -35,7 +35,8 @@ def judge(a: str, b: str) -> tuple[Relation, str]:
         return "related" if fuzz.ratio(a, b) >= _LOOKALIKE else "new", ""
     if reason := conflict(ours, theirs):
         return "conflict", reason
-    if not (first.cut or second.cut) and _repeats(ours, theirs):
+    has_other_options = short_options(a) - short_options(b) and short_options(b) - short_options(a)
+    if not (first.cut or second.cut or has_other_options) and _repeats(ours, theirs):
         return "duplicate", "they say the same in nearly the same words"
     return "related" if overlap >= _RELATED else "new", ""
 

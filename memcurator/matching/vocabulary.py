@@ -84,7 +84,7 @@ OPPOSITES = _groups("""
     squash rebase, inclusive exclusive, hourly daily nightly weekly monthly yearly,
     monday tuesday wednesday thursday friday saturday sunday, past present imperative,
     millisecond second minute hour day week month year, oldest newest, left right,
-    kb mb gb tb
+    kb mb gb tb, minimum maximum
 """)
 OPPOSITE_VERBS = _groups("""
     include exclude, allow deny, show hide, keep delete, accept reject, increase decrease

@@ -35,6 +35,7 @@ class Add(_Change, frozen=True):
     pinned: bool = False
     id: str = ""  # keeps an entry's identity across stores
     when: tuple[Trigger, ...] = ()
+    linked: bool = False  # to the line that its source quotes
 
 
 class Edit(_EntryChange, frozen=True):

@@ -9,7 +9,7 @@ from memcurator.model.topics import Category
 from memcurator.model.transcript import Role, Session
 from memcurator.model.triggers import Trigger
 from memcurator.tags import CONTEXT_TAG as CONTEXT_TAG
-from memcurator.text import fingerprint, wording
+from memcurator.text import caseless, fingerprint
 
 SHORTLIST = 10
 NEWEST = 10  # how many sessions a model drafts in one run, unless told otherwise
@@ -157,4 +157,4 @@ class Verdict(Struct, frozen=True):
 
 def evidence_key(anchor: str, quote: str) -> str:
     """Names one place in a conversation, however its quote was later spaced or shortened."""
-    return fingerprint(anchor, wording(quote)[:80])
+    return fingerprint(anchor, caseless(quote)[:80])

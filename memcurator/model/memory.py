@@ -9,7 +9,7 @@ from memcurator.model.topics import Category
 from memcurator.model.transcript import Session
 from memcurator.model.triggers import Trigger
 from memcurator.redact import redact
-from memcurator.text import wording
+from memcurator.text import caseless
 
 # Stands wherever a forgotten text stood.
 FORGOTTEN = "[forgotten]"
@@ -58,6 +58,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     merged_into: str = ""  # set on a pruned entry that lives on in another
     when: tuple[Trigger, ...] = ()
     when_since: str = ""  # when its triggers became what they are
+    linked: bool = False  # it only lends triggers to a line, and holds while that line stands
 
     @property
     def added(self) -> str:
@@ -72,10 +73,10 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
     def has_source(self, text: str) -> bool:
         """Whether a source's citation or session holds the text. `imported` fits any import."""
-        wanted = wording(text).replace("\\", "/").removeprefix("./")
+        wanted = caseless(text).replace("\\", "/").removeprefix("./")
         if wanted == "imported" and self.imported_from:
             return True
-        return any(wanted in wording(f"{each.ref} {each.session}") for each in self.sources)
+        return any(wanted in caseless(f"{each.ref} {each.session}") for each in self.sources)
 
     @property
     def searchable(self) -> str:

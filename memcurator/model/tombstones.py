@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from memcurator.text import fingerprint, key_like, wording
+from memcurator.text import caseless, fingerprint, key_like
 
 Span = tuple[int, int]
 
@@ -29,14 +29,14 @@ class Tombstone(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, text: str, salt: str) -> "Tombstone":
-        whole = fingerprint(salt, wording(text))
-        letters = "".join(map(wording, re.findall(WORD, text)))
+        whole = fingerprint(salt, caseless(text))
+        letters = "".join(map(caseless, re.findall(WORD, text)))
         if len(letters) < MIN_LETTERS:
             return cls(salt, whole)
         return cls(salt, whole, len(letters), fingerprint(salt, letters))
 
     def is_of(self, text: str) -> bool:
-        return self.hash == fingerprint(self.salt, wording(text))
+        return self.hash == fingerprint(self.salt, caseless(text))
 
 
 def forgotten_spans(text: str, tombstones: Sequence[Tombstone]) -> list[Span]:
@@ -67,7 +67,7 @@ def _keys_and_clauses(text: str) -> Iterator[Span]:
 
 def _runs_of_words(text: str, tombstones: Sequence[Tombstone]) -> Iterator[Span]:
     words = list(re.finditer(WORD, text))
-    spelled = [wording(word[0]) for word in words]
+    spelled = [caseless(word[0]) for word in words]
     letters = "".join(spelled)
     word_at = {offset: at for at, offset in enumerate(accumulate(map(len, spelled), initial=0))}
     for each in filter(lambda each: each.letter_count, tombstones):

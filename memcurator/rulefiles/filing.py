@@ -40,7 +40,7 @@ _EMPTY_WORDS = (
 
 
 def adding(line: RuleLine, files: RuleFiles, when: tuple[Trigger, ...] = ()) -> Add:
-    """A linked entry: it follows the line, and leaves the file alone."""
+    """It cites the line, and leaves the file alone."""
     file, named = line.file, _own_topic(Path(line.file.name))
     headings = [node for node in line.node.ancestors if node.kind == "heading"]
     category = category_of(named) or _category(line, [node.text for node in headings])

@@ -126,8 +126,12 @@ class Flow:
     def _member(self, node: Node) -> None:
         if self._lead and not _may_lead(self._lead, node):
             self._lead = self._last = None
+        step = next((it for it in reversed(self._list) if it.kind != "code"), None)
+        if node.kind == "code" and step and step.kind == "step":  # its author left out the indent
+            node.place_under(step)
+            return
         is_bare = node.kind == "item" and not node.children
-        is_label = is_bare and (phrasing.leads_in(node.text) or phrasing.prohibition(node.text))
+        is_label = is_bare and _is_label(node.text)
         if is_bare and BOLD_LINE.fullmatch(node.source.lstrip()[1:]) and _is_name(node):
             is_label = bool(is_label or self._label or cues.FORBIDS.match(node.text))
         if is_label or (self._label and not _may_lead(self._label, node)):
@@ -163,6 +167,12 @@ def _goes_on(lead: Node, node: Node, after: Node | None) -> bool:
     opens = phrasing.leads_in(node.text) and after is not None and after.kind != "code"
     is_limit = phrasing.leads_in(lead.text) and phrasing.announces(lead.text, limit=True)
     return heads_prose and is_limit and not (opens or cues.LIMITS.match(node.text))
+
+
+def _is_label(text: str) -> bool:
+    """Of a bullet that speaks only of those after it: "Never", "Never do this", "Hotfixes:"."""
+    only_announces = phrasing.word_count(text) <= 5 and phrasing.announces(text, limit=True)
+    return bool(phrasing.leads_in(text) or phrasing.prohibition(text) or only_announces)
 
 
 def _is_name(node: Node) -> bool:

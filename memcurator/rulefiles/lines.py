@@ -109,6 +109,13 @@ class RuleLine:
         return shorten(redact(_CITATION.sub("", self.own)), QUOTE_LENGTH)
 
     @property
+    def sections(self) -> set[str]:
+        """The headings above it that may name a part of the project: "Billing", not "Testing"."""
+        headings = (it for it in self.node.ancestors if it.level or it.kind == "tag")
+        titles = (_carried(it) for it in headings if may_matter(it))
+        return {it.casefold() for it in titles if not phrasing.is_subject(it, self.own)}
+
+    @property
     def claims(self) -> set[str]:
         """The whole, and each part that means the same when it is said alone."""
         node, found = self.node, {self.text, self.statement}
@@ -119,7 +126,8 @@ class RuleLine:
         leads = (it.text for it in node.ancestors if it.leads_in and it.kind != "heading")
         # A ban may be worded in any way, but it cannot turn round a "never" or an "always".
         may_ban = any(map(cues.FORBIDS.match, limits)) or not all(map(phrasing.adds_nothing, leads))
-        if any(map(cues.LIMITS.match, limits)) or (may_ban and not phrasing.insists(self.own)):
+        is_limited = self.sections or any(map(cues.LIMITS.match, limits))
+        if is_limited or (may_ban and not phrasing.insists(self.own)):
             return found
         free = [it.text for it in self.nodes if it is node or not it.limits]
         return found.union([self.own], *(_parts(it) for it in free if not it.endswith(":")))

@@ -13,18 +13,22 @@ HTML = (
 )
 
 _CODE = r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).{1,1000}?(?<!`)(?P=ticks)(?!`))"
-_LINK = (
-    r"(?P<image>!)?\[(?P<label>[^\[\]]{0,300})\]"
+_LINK = (  # not the `handlers[name](event)` of code
+    r"(?:(?P<image>!)|(?<![A-Za-z0-9_])(?<!\w[\])]))\[(?P<label>[^\[\]]{0,300})\]"
     r"(?:\(<?(?P<address>[^()\s<>]+)[^()]{0,200}\)|\[(?P<reference>[^\[\]]{0,100})\])"
 )
+# A rule may be about HTML, so a tag goes only where it plainly is formatting.
 _MARKUP = re.compile(
     rf"""(?=[`<\[!{{*_]) (?:  # which spares trying each of these at every letter
-    {_CODE} | <!--.*?--> | \[!\[[^\[\]]*\]\([^()]*\)\]\([^()]*\) | {_LINK}
-    | <(?:a|span|div)\ (?:id|name)=[^<>]*>(?:\s*</\w+>|(?<=/>)) | <img\ [^<>]*> | \{{\#[\w-]+\}}$
+    {_CODE} | <!--.*?-->(?!\ [a-z]) | \[!\[[^\[\]]*\]\([^()]*\)\]\([^()]*\) | {_LINK}
+    | (?:<a|<span|^<div)\ (?:id|name)=[^<>]*>(?:\s*</\w+>|(?<=/>)) | \{{\#[\w-]+\}}$
+    | (?<![a-z,:]\ )<img\ [^<>]*>
     | (?P<gap> (?<=\S)<br\ ?/?> | <br\ ?/?>$ )
-    | <(?P<tag>{HTML})(?:\ [^<>]*)?> (?P<inner>.{{1,400}}?) </(?P=tag)>
+    | <(?=\w+>|a\ (?:id|name)=) (?P<tag>a|b|strong|em|i|u|kbd|sub|sup) (?:\ [^<>]*)?>
+      (?P<inner>\S(?:.{{0,400}}?\S)??) </(?P=tag)>
     | \*\*\*(?=\w) (?P<loud>[^*]{{1,400}}) \*\*\*
-    | \*\*(?=[^\s/.*]) (?P<bold>.{{1,400}}?) (?<=[^\s/*])\*\*    # not the stars of src/**/*.py
+    # Not the stars of src/**/*.py, or of 2**10.
+    | (?<![A-Za-z0-9)])\*\*(?=[^\s/.*]) (?P<bold>.{{1,400}}?) (?<=[^\s/*])\*\*
     | (?<![\w`])__(?=[^\W_]) (?P<underlined>[^_`\ ]+\ [^_`]{{1,400}}) __
     | (?<![\w*/])\* (?P<italic>\w[^*`]{{0,400}}?[\w:]) \*(?![\w*])
     | ^__?(?P<word>[A-Z][^_]{{1,60}})__?(?=:?$) )""",
@@ -80,7 +84,7 @@ def _shown(found: re.Match[str]) -> str:
     if found["address"] and not found["image"]:
         return _link(plain(found["label"]), found["address"].removeprefix("mdc:"))
     parts = found.group("inner", "loud", "bold", "underlined", "italic", "word")
-    inner = next(filter(None, parts), "") + " " * (found["tag"] in ("td", "th", "li", "p"))
+    inner = next(filter(None, parts), "")
     return " " if found["gap"] else _MARKUP.sub(_shown, inner)
 
 

@@ -27,6 +27,7 @@ class Personal:
     def __init__(self, root: Path, store_folder: Path) -> None:
         self._root, self._path = real(root), store_folder / "shared.json"
         self._shared = set(state.load(self._path, list[str]) or ())  # ids, and names of files
+        self._once_private = store_folder / "personal.json"
         self._names: dict[Path, str] = {}  # of the private files; empty for the others
         self.held_back: dict[str, None] = {}  # the files that `without` has kept something of
 
@@ -77,6 +78,7 @@ class Personal:
         if isinstance(item, Path):
             if item not in self._names:
                 self._names[item] = self.files.name_of(real(item)) if self.is_private(item) else ""
+                self._remember(real(item), self._names[item])
             return "" if self._names[item] in self._shared else self._names[item]
         if item.id in self._shared or not any(map(self._origin, item.sources)):
             return ""
@@ -100,9 +102,21 @@ class Personal:
         is_outside = self._root not in found.parents and self._is_the_users(found)
         return _is_local(path) or found in self._linked_to_local or is_outside or _is_ignored(found)
 
+    @cached_property
+    def _remembered(self) -> dict[str, str]:
+        """The name of each file that was ever found to be private, by its citation."""
+        return state.load(self._once_private, dict[str, str]) or {}
+
+    def _remember(self, path: Path, name: str) -> None:
+        """Another branch or clone may lack the file, and the line that has git ignore it."""
+        if name and path.exists() and (cited := self.files.citation(path)) not in self._remembered:
+            latest = state.load(self._once_private, dict[str, str]) or {}
+            self._remembered.update(latest | {cited: name})
+            state.save(self._once_private, self._remembered, sync=True)
+
     def _is_the_users(self, path: Path) -> bool:
         is_hidden = self.files.name_of(path).startswith("~/.")
-        return is_hidden or self.files.is_global(path) or path in map(real, self.files.paths)
+        return is_hidden or self.files.is_global(path) or path in self.files.named
 
     @cached_property
     def _linked_to_local(self) -> set[Path]:
@@ -116,6 +130,8 @@ class Personal:
         path = self.files.cited(cited)
         if name := self.file_of(path):
             return name
+        if (name := self._remembered.get(cited, "")) and not self.files.line_of(source):
+            return "" if name in self._shared else name
         if cited.startswith(("memory/", "rules/")) and not path.parent.exists():
             return cited  # one of an agent's own notes, which has been deleted
         # A source may give a file's bare name, and the project has since got one of that name.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from memcurator.language.words import terms
 from memcurator.rulefiles import cues
 
 _VERBS = (
@@ -48,8 +49,17 @@ _EMPTY_WORDS = """a about additional agent agents ai always an and assistant bas
     repository requirements rule rules standards summary system the tips"""
 _BROAD_WORDS = """architecture commands discipline gotchas organization patterns quality stack
     structure style tech tooling tools workflow workflows"""
+# What rules are about in any project. Another word may name a part of this one, or be a ban.
+_SUBJECT_WORDS = """api branches branching build building changes comments commit commits committing
+    communication configuration data database databases debugging dependencies deploy deploying
+    deployment design dev docs documentation environment error errors files format formatting git
+    github handling imports install installation lint linting logging management manager migrations
+    money naming package packages performance personal pr process prs pull release releases
+    requests review reviews running safety secrets security setup team test testing tests types
+    typing usage version versioning work working"""
 _EMPTY = set(_EMPTY_WORDS.split())
 _BROAD = _EMPTY.union(_BROAD_WORDS.split())
+_SUBJECTS = _BROAD.union(_SUBJECT_WORDS.split())
 _DECORATION = re.compile(r"^(?:[^\w`@.(\[\"'<$/~❌🚫⛔✗✘]|\d+(?:[.)]|(?:\.\d+)+\.?) )+")
 _WORD = re.compile(
     r"`[^`]+`|[\u3040-\u9fff]{1,2}|[\u0e00-\u0eff]{1,5}|[^\W\u3040-\u9fff][^\s\u3040-\u9fff]*"
@@ -144,6 +154,11 @@ def title(heading: str) -> str:
 def adds_nothing(title: str, text: str = "") -> bool:
     """Whether it is as broad as "Code style", or has only words that the text has too."""
     return not (own := _words(title) - _BROAD) or own <= _words(text)
+
+
+def is_subject(title: str, text: str) -> bool:
+    """Whether it only says what the text is about, which then means the same without it."""
+    return set(terms(" ".join(_words(title) - _SUBJECTS))) <= set(terms(text))
 
 
 def _words(text: str) -> set[str]:

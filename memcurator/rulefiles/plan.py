@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from memcurator.errors import InvalidChange
 from memcurator.model.changes import Change, FileChange
 from memcurator.model.history import Route
+from memcurator.rulefiles.personal import Personal
 from memcurator.store import Store, Written
 from memcurator.store.plan import Plan, plan
 from memcurator.store.rewrites import delta_of
@@ -23,7 +24,7 @@ class Batch:
     """
 
     def __init__(self, store: Store, root: Path, changes: Sequence[Change], route: Route) -> None:
-        self._store, self._route, self.given = store, route, changes
+        self._store, self._root, self._route, self.given = store, root, route, changes
         self._changes = list(changes)  # and then those by which entries follow their lines
         self._lines = [at for at, it in enumerate(changes) if isinstance(it, FileChange)]
         self.rewrites: list[Rewrite] = []
@@ -47,6 +48,8 @@ class Batch:
         return not all(rewrite.is_current for rewrite in self.rewrites)
 
     def write(self) -> Written:
+        # A rule that leaves a personal file stays personal, so the file is noted as one now.
+        Personal(self._root, self._store.folder).without(it.before.path for it in self.rewrites)
         with self._as_given():
             written = self._store.apply(self._changes, self._route, self.rewrites)
         return replace(written, ids=written.ids[: len(self.given)])

@@ -34,11 +34,19 @@ class RuleFiles:
     @cached_property
     def paths(self) -> list[Path]:
         """All that agents load here, then the project's other files for agents."""
-        loaded = (it for agent in AGENTS for it in loading.loaded_files(agent, self.root))
-        found = [file.path for file in loaded if file.state != loading.HIDDEN]
+        found = [file.path for file in self._loaded if file.state != loading.HIDDEN]
         with suppress(MemcuratorError):  # whatever state Serena's settings are in
             found += discovery.instruction_files(self.root)
         return list(dict.fromkeys(found))
+
+    @cached_property
+    def named(self) -> set[Path]:
+        """Those, and any that an agent is pointed to but leaves out."""
+        return set(map(real, [*self.paths, *(file.path for file in self._loaded)]))
+
+    @cached_property
+    def _loaded(self) -> list[loading.LoadedFile]:
+        return [it for agent in AGENTS for it in loading.loaded_files(agent, self.root)]
 
     @cached_property
     def lines(self) -> list[RuleLine]:

@@ -9,7 +9,7 @@ from typing import Any
 from memcurator.files import write_atomically
 from memcurator.model.memory import FORGOTTEN
 from memcurator.model.topics import DEFAULT_SUBJECT
-from memcurator.text import fingerprint, wording
+from memcurator.text import caseless, fingerprint
 
 # A shorter text is erased only where it stands alone, since it is part of too many others.
 MIN_PHRASE = 8
@@ -27,7 +27,7 @@ class Eraser:
     def __init__(self, texts: Collection[str], ids: Collection[str] = ()) -> None:
         self._hashes, self._ids = set(map(fingerprint, texts)), set(ids)
         phrases = {text.removesuffix("...").rstrip(".。") for text in texts} - {""}
-        self._wordings = set(map(wording, phrases))
+        self._wordings = set(map(caseless, phrases))
         long = sorted((p for p in phrases if len(p) >= MIN_PHRASE), key=len, reverse=True)
         self._pattern = re.compile("|".join(map(_pattern, long)) or "(?!)", re.IGNORECASE)
         self._hints = [*map(_hint, phrases), *self._hashes, *ids]
@@ -38,7 +38,7 @@ class Eraser:
     def text(self, text: str) -> str:
         if not self.may_hold(text):
             return text
-        return FORGOTTEN if wording(text) in self._wordings else self._pattern.sub(FORGOTTEN, text)
+        return FORGOTTEN if caseless(text) in self._wordings else self._pattern.sub(FORGOTTEN, text)
 
     def may_hold(self, text: str) -> bool:
         lowered = text.lower()

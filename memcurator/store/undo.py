@@ -25,6 +25,7 @@ _ENTRY_FIELDS = {
     "category": ("category",),
     "files": ("files",),
     "triggers": ("when", "when_since"),
+    "link": ("linked",),
     "pin": ("pinned",),
     "confirmation": ("confirmed",),
     "pruning": ("pruned", "merged_into"),

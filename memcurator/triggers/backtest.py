@@ -62,6 +62,11 @@ class _Event(Struct, array_like=True, gc=False):
     branch: str = ""
 
 
+class _Past(Struct, array_like=True, gc=False):
+    opening: str  # the same for a session and its forks
+    events: list[_Event]
+
+
 class Backtest:
     """Making one indexes the sessions that are new or have grown. Runs then read no file."""
 
@@ -80,29 +85,32 @@ class Backtest:
         }
         for outdated in set(folder.glob("*.json")).difference(files.values()):
             state.remove(outdated)
-        events = {session: state.load(file, list[_Event]) for session, file in files.items()}
-        unread = {session.key: session for session in events if events[session] is None}
+        pasts = {session: state.load(file, _Past) for session, file in files.items()}
+        unread = {session.key: session for session in pasts if pasts[session] is None}
         paths = sorted({session.path for session in unread.values()})
         for done, path in enumerate(paths):
             progress(done, len(paths))
             try:
                 for transcript in transcripts.read_all(Path(path).expanduser(), calls=True):
                     if session := unread.get(transcript.session.key):
-                        events[session] = list(_events(transcript, store.read(), root))
-                        state.save(files[session], events[session])
+                        events = list(_events(transcript, store.read(), root))
+                        first = (turn.anchor for turn in transcript.messages[:1])
+                        pasts[session] = _Past(fingerprint(session.started, *first), events)
+                        state.save(files[session], pasts[session])
             except MemcuratorError as error:  # the inbox lists the files that cannot be read
                 log.record(store.home, "backtest", str(error))
-        self._events = {session: found for session, found in events.items() if found}
+        self._pasts = {session: past for session, past in pasts.items() if past and past.events}
 
     def run(self, when: Sequence[Trigger], only: Collection[str] | None = None) -> Result:
         """As one entry's triggers: once a session. `only` holds the keys or ids of sessions."""
-        sessions = [it for it in self._events if only is None or it.key in only or it.id in only]
-        fired = [
-            Fired(it.id, turn, _excerpt(found), found.stop, it.key, it.started[:10])
-            for it in sessions
-            for turn, found in _replay(when, self._events[it])
-        ]
-        return Result(len(sessions), fired)
+        fired: dict[str, list[Fired]] = {}  # of the first among forks in which it does
+        for it, past in self._pasts.items():
+            if (only is None or it.key in only or it.id in only) and not fired.get(past.opening):
+                fired[past.opening] = [
+                    Fired(it.id, turn, _excerpt(found), found.stop, it.key, it.started[:10])
+                    for turn, found in _replay(when, past.events)
+                ]
+        return Result(len(fired), [each for its in fired.values() for each in its])
 
     def tempered(self, when: Sequence[Trigger]) -> tuple[Trigger, ...]:
         """As they may be proposed: a stop that would fire in most sessions only reminds."""
@@ -114,12 +122,12 @@ class Backtest:
     def habits(self, most: int) -> dict[str, object]:
         """How the commonest commands open, and the commonest paths, by their number of sessions."""
         used: dict[str, Counter[str]] = {"runs": Counter(), "edits": Counter()}
-        for events in self._events.values():
-            steps = (step for event in events for step in event.steps if step[0] in used)
+        for past in self._pasts.values():
+            steps = (step for event in past.events for step in event.steps if step[0] in used)
             for moment, subject in sorted({(it[0], _OPENING.sub(r"\1", it[1])) for it in steps}):
                 used[moment][subject] += 1
         commonest = {moment: dict(each.most_common(most)) for moment, each in used.items()}
-        return {"sessions": len(self._events), **commonest}
+        return {"sessions": len(self._pasts), **commonest}
 
 
 def _replay(when: Sequence[Trigger], events: list[_Event]) -> Iterator[tuple[int, Firing]]:

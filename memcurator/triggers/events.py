@@ -1,12 +1,17 @@
 """What a tool call does, in the terms of triggers, whichever agent makes it."""
 
 import os
+import re
 from collections.abc import Iterator
+from itertools import takewhile
+from pathlib import Path
 
-from memcurator.triggers.shell import simple_commands, unquoted, written_by
+from memcurator.git import Checkout
+from memcurator.triggers.shell import CLOSES, OPENS, unquoted, unwrapped, with_subshells, written_by
 
 # A trigger's moment; the command, path, prompt or output; and for an edit, its new text.
 Step = tuple[str, str, str]
+BRANCH = "branch"  # no moment: the steps after it are on this branch, or if empty on the session's
 
 _PATHS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path")
 _FOLDERS = ("dir_path", "workdir", "working_directory", "directory", "cwd")
@@ -27,6 +32,7 @@ class Call:
         self.command = ""  # the whole of a shell call
         self.commands: list[list[str]] = []  # and the words of each simple command in it
         self._named: list[str] = []
+        self._entered = root  # the checkout in which the latest step acts
         tool, path, command = tool.lower(), _text(given, _PATHS), _text(given, _COMMANDS)
         patch = command or _text(given, ("input", "patch", "patchText"))
         is_mcp = tool.startswith("mcp") or "__" in tool
@@ -49,21 +55,55 @@ class Call:
         return list(dict.fromkeys(filter(None, map(self._in_project, self._named[:most]))))
 
     def _run(self, command: str) -> None:
-        self.command, self.commands = command, simple_commands(command)
-        for words in self.commands:
-            for word in written_by(words):
-                self._edit("" if "$" in word else unquoted(word), command)
-            if words[0] == "tee":  # it opens its files before what is piped into it has run
-                self.steps.sort(key=lambda step: step[0] != "edits")
-            self.steps.append(("runs", " ".join(words), ""))
-            if words[0] == "apply_patch":
-                self._patch(command)
-            elif words[0] in ("cd", "pushd"):
-                target = unquoted(words[1]) if words[1:] else "~"
-                self._folder = os.sep if "$" in target else self._absolute(target)
-            for word in words:
-                if ("/" in word or "." in word) and not word.startswith("-"):
-                    self._name(unquoted(word).partition("::")[0])
+        self.command, outside, earlier = command, [], list[str]()
+        for words in with_subshells(command):
+            if words == OPENS:
+                outside.append(self._folder)
+            elif words == CLOSES:
+                self._folder = outside.pop()
+            elif words[0] == "popd" or words[:2] == ["cd", "-"]:
+                self._folder = earlier.pop() if earlier else os.sep
+            else:
+                self._run_one(words)
+                if words[0] in ("cd", "pushd"):
+                    earlier.append(self._folder)
+                    self._folder = self._folder_named(words[1] if words[1:] else "~")
+
+    def _run_one(self, words: list[str]) -> None:
+        self.commands.append(words)
+        bare = unwrapped(words)
+        for word in written_by(bare):
+            self._edit("" if "$" in word else unquoted(word), self.command)
+        if bare[0] == "tee":  # it opens its files before what is piped into it has run
+            self.steps.sort(key=lambda step: step[0] != "edits")
+        is_elsewhere = words[:2] == ["git", "-C"] and words[2:]
+        self._enter(self._folder_named(words[2]) if is_elsewhere else self._folder)
+        self.steps += (("runs", it, "") for it in dict.fromkeys(map(" ".join, (words, bare))))
+        if branch := _switched_to(bare):
+            self.steps.append((BRANCH, branch, ""))
+        if words[0] == "apply_patch":
+            self._patch(self.command)
+        for word in words:
+            if ("/" in word or "." in word) and not word.startswith("-"):
+                self._name(unquoted(word).partition("::")[0])
+
+    def _folder_named(self, word: str) -> str:
+        if "--show-toplevel" in word:
+            top = str(Checkout(Path(self._folder)).root)
+            return top + unquoted(word.rpartition(")")[2])
+        return os.sep if "$" in word else self._absolute(unquoted(word))
+
+    def _enter(self, folder: str) -> None:
+        """Another worktree or repository has a branch of its own."""
+        checkout = self._checkout_at(folder)
+        if (root := str(checkout.root) if checkout else self._root) != self._entered:
+            self._entered = root
+            self.steps.append((BRANCH, (checkout.branch or "HEAD") if checkout else "", ""))
+
+    def _checkout_at(self, path: str) -> Checkout | None:
+        """Unless that is the session's own."""
+        found = Checkout(Path(path)) if path != self._root and path.isprintable() else None
+        return found if found and found.git_dir and str(found.root) != self._root else None
 
     def _patch(self, patch: str) -> None:
         added: list[tuple[str, list[str]]] = []
@@ -76,7 +116,13 @@ class Call:
             self._edit(path, "\n".join(lines))
 
     def _edit(self, name: str, written: str) -> None:
-        if name and (path := self._in_project(self._name(name))):
+        if not name:
+            return
+        other = self._checkout_at(os.path.dirname(file := self._name(name)))
+        is_worktree = other and other.place == Checkout(Path(self._root)).place
+        root = str(other.root) if other and is_worktree else self._root
+        if path := self._in_project(file, root):
+            self._enter(root)
             self.steps.append(("edits", path, written))
 
     def _name(self, name: str) -> str:
@@ -87,9 +133,22 @@ class Call:
         in_home = name.partition("/")[0] == "~"
         return os.path.join(self._folder, os.path.expanduser(name) if in_home else name)
 
-    def _in_project(self, path: str) -> str:
-        real, root = os.path.realpath(path) if path.isprintable() else "", self._root + os.sep
+    def _in_project(self, path: str, worktree: str = "") -> str:
+        real = os.path.realpath(path) if path.isprintable() else ""
+        root = (worktree or self._root) + os.sep
         return real[len(root) :].replace(os.sep, "/") if real.startswith(root) else ""
+
+
+def _switched_to(words: list[str]) -> str:
+    """The branch, unless it only restores files, as `git checkout .` and `checkout main src` do."""
+    if words[:2] not in (["git", "checkout"], ["git", "switch"]):
+        return ""
+    words = list(takewhile(lambda word: ">" not in word, words[1:]))
+    names = [unquoted(word) for word in words[1:] if word[0] != "-"]
+    is_path = any(map(re.compile(r"^[.:]|\*|/$|[^\d]\.[a-z]+$").search, names))
+    restores = is_path or len(names) > 1 or not {"--", "-p", "--patch"}.isdisjoint(words)
+    is_switch = not restores or not {"switch", "-b", "-B", "--orphan"}.isdisjoint(words)
+    return "".join(names[:1]) if is_switch else ""
 
 
 def _text(given: dict[str, object], names: tuple[str, ...]) -> str:

@@ -1,11 +1,9 @@
 """Hold an entry's triggers against what a session is doing. No pattern becomes a regex."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import takewhile
 
 from memcurator.globs import covering, fits
-from memcurator.triggers.events import Step
+from memcurator.triggers.events import BRANCH, Step
 
 # A Trigger's `patterns` and its `stop`. Hooks cannot wait for the library behind that class.
 Plain = tuple[Mapping[str, Sequence[str]], bool]
@@ -57,7 +55,7 @@ def _holds(
     fields: Mapping[str, Sequence[str]], text: str, earlier: Sequence[Step], work: Work
 ) -> bool:
     """Whether the trigger's conditions do. The earlier steps of the same call count as done."""
-    in_call = Work(earlier)
+    in_call = Work(earlier, next((it[1] for it in reversed(earlier) if it[0] == BRANCH), ""))
     ran = work.ran if "edits" in fields else () if in_call.edited else work.ran_since_edit
     for name, patterns in fields.items():
         if name in ("writes", "unless_writes"):
@@ -67,31 +65,13 @@ def _holds(
         elif name == "unless_ran":
             found = any(_whole(patterns, command) for command in (*ran, *in_call.ran))
         elif name == "on_branch":
-            branch = _switched_to(earlier) or work.branch
+            branch = in_call.branch or work.branch
             found = bool(branch and _whole(patterns, branch))
         else:
             continue
         if found == name.startswith("unless"):
             return False
     return True
-
-
-def _switched_to(steps: Sequence[Step]) -> str:
-    for _, command, _ in reversed(steps):
-        if command.startswith(("git checkout ", "git switch ")):
-            words = list(takewhile(lambda word: ">" not in word, command.split()[1:]))
-            names = [word.strip("'\"") for word in words[1:] if word[0] != "-"]
-            if not _restores_files(words, names):
-                return "".join(names[:1])
-    return ""
-
-
-def _restores_files(words: list[str], names: list[str]) -> bool:
-    """As `git checkout .`, `git checkout app.py` and `git checkout main src` do."""
-    if not {"switch", "-b", "-B", "--orphan"}.isdisjoint(words):
-        return False
-    is_path = any(map(re.compile(r"^[.:]|\*|/$|[^\d]\.[a-z]+$").search, names))
-    return is_path or len(names) > 1 or not {"--", "-p", "--patch"}.isdisjoint(words)
 
 
 def _whole(patterns: Iterable[str], text: str) -> str:
@@ -114,6 +94,8 @@ def _phrase(patterns: Iterable[str], prompt: str) -> str:
     text = f" {folded(prompt)} "
     for pattern in patterns:
         phrase, at = folded(pattern), 0
+        if "*" in phrase and fits(f"*{phrase}*", text):
+            return pattern
         while (at := text.find(phrase, at + 1)) > 0:
             if not (
                 _joins(text[at - 1] + phrase[0]) or _joins(phrase[-1] + text[at + len(phrase)])

@@ -9,14 +9,32 @@ _TOKEN = (
 )
 _IN_QUOTES = r'(?s)\\.|"|\$\('
 _KEYWORDS = ("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "time", *"!{}")
+_WRAPPERS = ("timeout", "env", "sudo", "nice", "nohup", "exec")
 _MAX_DEPTH = 20
+
+OPENS, CLOSES = ["("], [")"]
 
 
 def simple_commands(line: str) -> list[list[str]]:
     """Each command's words as they were typed, from its program on."""
+    return [words for words in with_subshells(line) if words not in (OPENS, CLOSES)]
+
+
+def with_subshells(line: str) -> list[list[str]]:
+    """The same, with OPENS and CLOSES around those whose `cd` does not last."""
     found: list[list[str]] = []
     _scan(line.replace("\r\n", "\n"), 0, found, 0)
     return [command for words in found if (command := list(dropwhile(_is_prefix, words)))]
+
+
+def unwrapped(words: list[str]) -> list[str]:
+    """Without a `timeout 60` before the program, or git's own options before its subcommand."""
+    while words[0] in _WRAPPERS and (rest := list(dropwhile(_is_setting, words[1:]))):
+        words = rest
+    at = 1
+    while words[0] == "git" and at < len(words) and words[at].startswith("-"):
+        at += 2 if words[at] in ("-C", "-c") else 1
+    return [words[0], *words[at:]]
 
 
 def unquoted(word: str) -> str:
@@ -34,13 +52,17 @@ def written_by(words: list[str]) -> list[str]:
         else:
             target = bare.lstrip("<>") or next(rest, "")
             written += [target] if bare[0] == ">" and not target.startswith("&") else []
-    if words[0] == "sed" and any(word.startswith(("-i", "--in-place")) for word in words):
+    if words[0] == "sed" and any(re.match(r"-[nrsuzE]*i|--in-place", word) for word in words):
         written += [word for word in operands if unquoted(word)][max(words.count("-e"), 1) :]
     return [*written, *operands] if words[0] == "tee" else written
 
 
 def _is_prefix(word: str) -> bool:
     return word in _KEYWORDS or ("=" in word and word.partition("=")[0].isidentifier())
+
+
+def _is_setting(word: str) -> bool:
+    return word[0] in "-0123456789" or _is_prefix(word)
 
 
 def _is_in_test(words: list[str]) -> bool:
@@ -74,7 +96,9 @@ def _scan(line: str, at: int, found: list[list[str]], depth: int) -> int:
             elif token in ("(", "$(") and depth < _MAX_DEPTH:
                 is_array = token == "(" and words[-1].endswith("=")
                 is_sum = line.startswith("(", at)
-                at = _scan(line, at, [] if is_array or is_sum else found, depth + 1)
+                inner: list[list[str]] = []
+                at = _scan(line, at, inner, depth + 1)
+                found += [] if is_array or is_sum else [OPENS, *inner, CLOSES]
             words[-1] += line[start:at] if token != "(" or words[-1] else ""
     found.append(list(filter(None, words)))
     return at

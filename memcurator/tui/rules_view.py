@@ -59,7 +59,7 @@ def overview(homes: Mapping[str, str], tracks: Sequence[Track], key_for: KeyFor)
         return [Block(f"The record is gathered as a model drafts your sessions: {drafts}.")]
     blocks = [remark(LEGEND)]
     for home, said in homes.items():
-        own = (it for it in tracks if (it.rule.file or "Memory") == home and it.uses)
+        own = (it for it in tracks if (it.rule.file or "Memory") == home and it.looked)
         blocks += [Block(), heading(home), Block(said)]
         for track in sorted(own, key=lambda track: track.sort_key):
             blocks.append(Block(track.rule.text, fit(strip(track), STRIP_LENGTH + 3), most=2))

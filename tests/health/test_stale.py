@@ -304,6 +304,10 @@ def test_what_a_sparse_checkout_leaves_out_is_not_gone(coded):
         ("package.json", '{"scripts": {"seed": ""}}', '{"scripts": {<<<<', "npm run seed", False),
         ("Makefile", "seed docs: x\n", ".PHONY: seed\ndocs:\n", "make seed", True),
         ("Makefile", "test-db:\n", "test-%:\n", "make test-db", False),
+        ("Makefile", "seed:\n", "JOBS = seed \\\n  docs\n$(JOBS):\n", "make seed", False),
+        ("Makefile", "seed:\n", "JOBS = docs\n$(JOBS):\n", "make seed", True),
+        ("db.make", "seed:\n", "docs:\n", "make seed", True),
+        ("package.json", '{"scripts": {"tsc": "tsc -b"}}', "{}", "yarn tsc", False),
         ("justfile", "seed count:\n", "seed := 1\n", "just seed 3", True),
     ],
 )

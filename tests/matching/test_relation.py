@@ -40,6 +40,8 @@ Nie direkt auf main pushen | Niemals direkt auf `main` pushen
 """
 
 CONFLICTS = """
+Pin attrs < 23 | Pin attrs >= 23
+Do not write docstrings | Write docstrings
 Use pnpm, not npm | Use npm, not pnpm
 Use pnpm, not npm | Use npm
 Never use npm | Always use npm

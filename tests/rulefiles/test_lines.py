@@ -136,6 +136,20 @@ CASES = {
         '## <a id="c">Billing</a> {#c}\n- Always round the total last',
         ["Never log card numbers", "Billing: Always round the total last"],
     ),
+    "markup that a rule is about stays": (
+        '- Never write <img src="a.png"> or <a href="#">Go</a> by hand\n'
+        "- Always use 2**10 or 2**20, and call handlers[name](event)\n"
+        "- Never put <!-- notes --> in a page, or <b> before </b>",
+        [
+            'Never write <img src="a.png"> or <a href="#">Go</a> by hand',
+            "Always use 2**10 or 2**20, and call handlers[name](event)",
+            "Never put <!-- notes --> in a page, or <b> before </b>",
+        ],
+    ),
+    "steps keep their order across code that is not indented": (
+        "1. Build it:\n\n```sh\nmake all\n```\n\n2. Ship it:\n\n```sh\nmake ship\n```",
+        ["(1) Build it: `make all`; (2) Ship it: `make ship`"],
+    ),
     "imports, comments and contents say nothing": (
         "@AGENTS.md\n\n<!-- note\nto self -->\n\n## Contents\n- [Setup](#setup)",
         [],

@@ -39,6 +39,7 @@ GOVERNED = {
     ),
     "a lead-in above paragraphs": (f"Never acceptable:\n\nSkip the backup.\n\n{DROP}.\n", "Never"),
     "the same in French": (f"Ne faites jamais ce qui suit.\n\nForcer.\n\n{DROP}.\n", "jamais"),
+    "a short ban as a bullet": (f"- Never do this\n{RULE}", "Never do this"),
     "a bare ban as a bullet": (f"- NEVER\n{RULE}", "Never"),
     "an underlined label": (f"__Taboo__\n\nSkip the backup.\n\n{DROP}.\n", "Taboo: "),
     "an italic label": (f"*Taboo:*\n\nSkip the backup.\n\n{DROP}.\n", "Taboo: "),
@@ -106,6 +107,7 @@ def test_a_rule_travels_with_what_governs_it(desk, text, context):
         "a bullet above it",
         "a bold label",
         "a heading further up",
+        "a heading that no list of words knows",
     ],
 )
 def test_an_agent_is_given_an_entry_that_its_file_only_seems_to_say(desk, name):
@@ -410,3 +412,11 @@ def test_a_dash_is_kept_among_ticks_and_is_filler_elsewhere(desk):
     rows = f"| Run it | ✓ | 12 | Fast |\n| {DROP} | - | - | Only by hand |\n"
     desk.write({"CLAUDE.md": f"| What | In CI | Ticket | How |\n|-|-|-|-|\n{rows}"})
     assert said(desk.rules("CLAUDE.md")) == f"What: {DROP}; In CI: -; How: Only by hand"
+
+
+def test_commands_that_differ_in_the_case_of_an_option_are_two_rules(desk, cli):
+    texts = [f"Run `git branch {option}` on merged branches" for option in ("-d", "-D")]
+    desk.write({"CLAUDE.md": "".join(f"- {text}\n" for text in texts)})
+    cli("import", "--approve")
+    assert sorted(desk.texts) == sorted(texts)
+    assert digest(texts[0]) != digest(texts[1])

@@ -104,3 +104,24 @@ def test_a_session_that_quotes_a_personal_rule_is_sent_without_it(shop, cli, mon
     assert (
         "[redacted personal" not in cli("extract", str(path), "--llm", "gemini", "--dry-run").stdout
     )
+
+
+@pytest.mark.parametrize("way", ["imported", "moved"])
+def test_a_rule_stays_personal_where_its_file_and_the_ignoring_line_are_gone(shop, cli, way):
+    name = ".claude/rules/me.md"
+    shop.write({name: f"- {MINE}\n"})
+    if way == "imported":
+        cli("import", name, "--approve")
+    else:
+        shop.remember(MINE, name=name).save()
+    shop.write({".gitignore": ""})
+    shop.path(name).unlink(missing_ok=True)
+    assert shareable(shop) == ([], [name])
+    cli("share", name)
+    assert shareable(shop) == ([MINE], [])
+
+
+def test_a_file_that_a_personal_one_imports_from_outside_is_personal(shop, cli):
+    shop.write({"CLAUDE.local.md": "@~/notes/me.md\n", "~/notes/me.md": f"- {MINE}\n"})
+    cli("import", str(shop.path("~/notes/me.md")), "--approve")
+    assert (shop.texts, shareable(shop)[0]) == ([MINE], [])

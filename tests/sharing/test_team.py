@@ -69,3 +69,24 @@ def test_an_export_that_cannot_be_read_says_why(me):
     me.retype("AGENTS.md", "id: a", 'id: a; when: [{"run": "make"}]')
     (proposal,) = waiting(me)
     assert not proposal.options and "unknown field `run`" in proposal.reason
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "offered"),
+    [
+        ("### Never do these\n", "", ("Edit", "Never do these: Ship on Fridays")),
+        ("<!--\n", "-->\n", ("Prune", "Ship on Fridays")),
+        (
+            "",
+            "- To rebuild, run:\n  ```sh\n  cd web\n  rm -rf dist\n  ```\n",
+            ("Add", "To rebuild, run: `cd web`, `rm -rf dist`"),
+        ),
+    ],
+)
+def test_what_is_typed_into_the_block_keeps_its_meaning(me, before, after, offered):
+    me.add("Ship on Fridays", id="a")
+    me.export("agents-md")
+    me.commit()
+    row = "- Ship on Fridays <!-- id: a -->\n"
+    me.retype("AGENTS.md", row, before + row + after)
+    assert me.offered() == [offered]

@@ -70,6 +70,9 @@ def test_any_text_can_be_read_as_a_call(line):
         ("Bash", {"command": "[[ a > b && c > d ]] && (( e > f )) && ls > g"}, {"g": None}),
         ("Bash", {"command": "sed -i '' 's/a/b/' c d; sed s/a/b/ e"}, {"c": None, "d": None}),
         ("run_shell_command", {"command": "ls | tee -a b", "dir_path": "web"}, {"web/b": None}),
+        ("Bash", {"command": "(cd web && ls > a); V=$(cd x); ls > b"}, {"web/a": None, "b": None}),
+        ("Bash", {"command": "cd web; cd -; pushd x; popd; sed -Ei s/a/b/ c"}, {"c": None}),
+        ("Bash", {"command": "ls | sudo tee a"}, {"a": None}),
         ("mcp__hub__put_file", {"repo": "other", "path": "a", "content": "y"}, {}),
         ("mcp__disk__write_file", {"path": "/shop/a", "content": "y"}, {"a": "y"}),
         ("mcp__box__run", {"command": "ls > a"}, {}),
@@ -100,6 +103,7 @@ def test_paths_match_as_git_ignores_them(repo):
         (Trigger(runs="a*a"), "a", False),
         (Trigger(asked="open a PR"), "Please OPEN a\npr.", True),
         (Trigger(asked="price"), "priceless, overprice, price_list", False),
+        (Trigger(asked="refund*"), "Refunds are late", True),
         (Trigger(asked="价格"), "修改价格表", True),
         (Trigger(fails="refused*5432"), "x refused\non 5432 y", True),
         (Trigger(edits="*", writes="any", unless_writes="company"), "a", False),
@@ -136,6 +140,17 @@ def test_a_branch_made_earlier_in_the_call_counts():
         assert not shell_fires(trigger, f"git checkout {branch} && git commit", branch="main")
     assert not shell_fires(trigger, "git switch -c fix && git commit", branch="main")
     assert not shell_fires(trigger, "git commit")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["timeout -k 5 60 git push", "env A=1 sudo -E git push", "git -C . --no-pager -c a=b push"],
+)
+def test_a_command_is_known_through_what_wraps_it(command):
+    assert shell_fires(Trigger(runs="git push"), command)
+    assert not shell_fires(
+        Trigger(runs="make ship", unless_ran="git push"), f"{command}; make ship"
+    )
 
 
 def test_the_example_reads_as_a_sentence():

@@ -3,7 +3,7 @@ import json
 from msgspec.structs import replace
 
 from memcurator.answers import answering
-from memcurator.model.changes import Add
+from memcurator.model.changes import Add, Prune
 from tests.sessions import CENTS, LINT, PNPM, RETRIES, write_session
 
 
@@ -76,6 +76,16 @@ async def test_a_missing_file_is_named(launch):
     async with launch() as user:
         await user.type("onowhere.jsonl\n")
         assert "nowhere.jsonl" in user.status
+
+
+async def test_what_another_app_has_written_stops_waiting(launch, curator):
+    ids = curator.store.apply([Add(f"{PNPM} {it}", "convention") for it in ("", "OK")], "cli").ids
+    async with launch() as user:
+        assert "1 to decide" in user.reads
+        curator.store.apply([Prune(ids[0])], "cli")
+        user.app.screen.tick()
+        await user.wait()
+        assert "1 to decide" not in user.reads
 
 
 async def test_set_up_and_import_are_offered_once(launch, curator, repo, user_home):

@@ -16,7 +16,7 @@ TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 5
+FORMAT = 6
 INDEX_FILE = "context.sqlite"
 STALE_FILE = "stale.json"  # apart from the index: a global entry can be stale in one project alone
 # An entry's `keys` are its terms and citations, or if it has triggers, FIELD<tab>TEXT for some text
@@ -26,7 +26,7 @@ SCHEMA = (
     "CREATE TABLE IF NOT EXISTS about (version TEXT, entries INT, terms INT, basis INT)",
     """CREATE TABLE IF NOT EXISTS entries (
         number INTEGER PRIMARY KEY, id TEXT UNIQUE, text TEXT, digests TEXT,
-        day TEXT, triggers TEXT, terms INTEGER, keys TEXT, checksum INTEGER
+        day TEXT, triggers TEXT, terms INTEGER, keys TEXT, link TEXT, checksum INTEGER
     )""",
     "CREATE TABLE IF NOT EXISTS postings (key TEXT PRIMARY KEY, entries INTEGER, numbers TEXT)",
 )
@@ -37,11 +37,11 @@ class Indexed:
     """One entry, and the folder of its store."""
 
     def __init__(
-        self, folder: Path, row: tuple[int, str, str, str, str, str, int, str, int]
+        self, folder: Path, row: tuple[int, str, str, str, str, str, int, str, str, int]
     ) -> None:
         self.folder = folder
         self.number, self.id, self.text, self.digests, self.day = row[:5]
-        self.triggers, self.term_count, self.keys = row[5:8]  # the first is JSON
+        self.triggers, self.term_count, self.keys, self.link = row[5:9]  # the first is JSON
 
 
 class EntryIndex:

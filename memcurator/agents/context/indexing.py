@@ -22,7 +22,7 @@ from memcurator.agents.context.index import (
     load_index,
     version_of,
 )
-from memcurator.agents.context.ranking import day_of, digests, inert
+from memcurator.agents.context.ranking import day_of, digests, inert, link_of
 from memcurator.errors import MemcuratorError
 from memcurator.language.words import terms
 from memcurator.model.memory import Entry
@@ -142,8 +142,8 @@ def _insert(database: sqlite3.Connection, entry: Entry) -> tuple[str, list[str]]
         keys = sorted(found | cited_by(text, map(inert, entry.files)))
     triggers = msgspec.json.encode([(each.patterns, each.stop) for each in entry.when]).decode()
     to_give = entry.id, text, " ".join(digests(entry)), day_of(entry), triggers
-    row = *to_give, len(found), "\n".join(keys), _checksum(entry)
-    inserted = database.execute("INSERT INTO entries VALUES (NULL,?,?,?,?,?,?,?,?)", row)
+    row = *to_give, len(found), "\n".join(keys), link_of(entry), _checksum(entry)
+    inserted = database.execute("INSERT INTO entries VALUES (NULL,?,?,?,?,?,?,?,?,?)", row)
     return str(inserted.lastrowid), keys
 
 
@@ -157,7 +157,7 @@ def _trigger_keys(trigger: Trigger) -> Iterator[str]:
             if moment == "unless_ran":
                 yield f"{moment}\t{' '.join(pattern.split())}"
             elif moment == "asked":
-                yield f"{moment}\t{folded(pattern)}"
+                yield f"{moment}\t{max(folded(pattern).split('*'), key=len)}"
             elif moment in ("runs", "fails", "edits"):
                 pieces = re.split(_NOT_LITERAL if moment == "edits" else r"[*\n]", pattern)
                 yield f"{moment}\t{max((piece.strip('/') for piece in pieces), key=len)}"

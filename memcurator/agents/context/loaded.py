@@ -12,7 +12,8 @@ from zlib import crc32
 
 from memcurator import state
 from memcurator.activity import short
-from memcurator.errors import Blocked
+from memcurator.errors import Blocked, MemcuratorError
+from memcurator.files import read_text
 from memcurator.home import Home
 from memcurator.rulefiles.loading import LoadedFile, loaded_files
 from memcurator.version import __version__
@@ -38,22 +39,31 @@ class LoadedText:
 
     @cached_property
     def _said(self) -> set[str]:
-        return {digest for file in self._files for digest in _remembered(file, self._folder)}
+        said = (_remembered(it.path, it.text, self._folder, "said") for it in self._files)
+        return set[str]().union(*said)
 
 
-def _remembered(file: LoadedFile, folder: Path) -> list[str]:
+def holds(link: str, root: Path) -> bool:
+    """Whether the line that an entry is linked to still stands in this checkout."""
+    digest, _, name = link.partition(" ")
+    with suppress(MemcuratorError):
+        return not link or digest in _remembered(root / name, read_text(root / name), root, "whole")
+    return False
+
+
+def _remembered(file: Path, text: str, folder: Path, kind: str) -> list[str]:
     """Loading the parser takes longer than a hook may, so its answer is kept, without words."""
-    path = Home().cache / "said" / f"{short(str(file.path))}.json"
-    version = [__version__, len(file.text), crc32(file.text.encode(errors="replace"))]
+    path = Home().cache / "said" / f"{short(f'{kind} {file}')}.json"
+    version = [__version__, len(text), crc32(text.encode(errors="replace"))]
     saved = state.load_plain(path)
     if not (isinstance(saved, list) and saved[:1] == [version]):
-        saved = [version, *_read(file, folder)]
+        saved = [version, *_read(file, text, folder)]
         with suppress(Blocked):
             state.save(path, saved)
     return list(saved[1:])
 
 
-def _read(loaded: LoadedFile, folder: Path) -> set[str]:
+def _read(file: Path, text: str, folder: Path) -> set[str]:
     from memcurator.agents.context.ranking import digest
     from memcurator.git import Checkout
     from memcurator.rulefiles.lines import lines_of
@@ -61,7 +71,7 @@ def _read(loaded: LoadedFile, folder: Path) -> set[str]:
     from memcurator.rulefiles.reading import parse
     from memcurator.text_file import TextFile
 
-    content = TextFile(loaded.path, loaded.text.encode(errors="replace"), "utf-8")
-    lines = lines_of(parse(content, RuleFiles(Checkout(folder).root).name_of(loaded.path)))
+    content = TextFile(file, text.encode(errors="replace"), "utf-8")
+    lines = lines_of(parse(content, RuleFiles(Checkout(folder).root).name_of(file)))
     claims = {digest(claim) for line in lines for claim in line.claims}
     return claims | {digest(quote, is_quote=True) for line in lines for quote in line.quotes}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
 from memcurator import state
@@ -14,8 +15,8 @@ from memcurator.agents.context.layout import (
     entry_line,
     wrapped,
 )
-from memcurator.agents.context.loaded import LoadedText
-from memcurator.agents.context.ranking import Recap, day_of, enclosed, inert
+from memcurator.agents.context.loaded import LoadedText, holds
+from memcurator.agents.context.ranking import Recap, day_of, enclosed, inert, link_of
 from memcurator.config import Settings
 from memcurator.deliveries import note_delivered
 from memcurator.model.memory import Entry, Memory
@@ -52,11 +53,17 @@ def context(
     max_chars: int | None = None,
     loaded: LoadedText | None = None,
     memory: Memory | None = None,
+    root: Path | None = None,
 ) -> Context:
-    """What a hook would give an agent now. `max_chars` replaces the setting and agents' limits."""
+    """What a hook would give an agent now. `max_chars` replaces the setting and agents' limits.
+
+    In the checkout at `root`, an entry that is linked to a line goes only while that stands.
+    """
     memory = memory or store.read()
     chars = min(settings.context_max_chars, AGENT_MAX_CHARS) if max_chars is None else max_chars
     entries = ranking.ranked(memory, _relevance(memory, query), _needed(store, memory))
+    if root:
+        entries = [it for it in entries if not it.linked or holds(link_of(it), root)]
     most = max(chars // SHORTEST_LINE, FEWEST_WEIGHED)
     in_files = _in_files(entries, loaded, most) if loaded else set()
     entries = [entry for entry in entries if entry.id not in in_files]

@@ -53,12 +53,19 @@ class Delivery:
         paths = [self.stores.checkout.root / path for path in reading]
         return LoadedText.of(self.payload.agent, self.stores.start, paths)
 
+    def holds(self, entry: Indexed) -> bool:
+        if not entry.link:
+            return True
+        from memcurator.agents.context.loaded import holds
+
+        return holds(entry.link, self.stores.checkout.root)
+
     def unknown(self, route: str, found: list[Match], reading: Sequence[str] = ()) -> list[Due]:
         """The first few of these matches by words that the session was not told, nor loads."""
         told = self.log.ids(*ROUTES) if found else ()
         new: dict[str, Due] = {}
         for entry, because in found:
-            if entry.id not in told:
+            if entry.id not in told and self.holds(entry):
                 new.setdefault(entry.id, Due(entry, route, because))
         files = self.loaded(reading) if new else None
         due = [it for it in new.values() if not (files and files.says(it.entry.digests.split()))]

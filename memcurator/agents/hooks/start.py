@@ -44,7 +44,8 @@ def start_context(delivery: Delivery, *, counted: bool = True) -> str:
     settings = delivery.attempt(load_settings, delivery.home) or Settings()
     if log.subagent:  # it has one task, which earlier sessions' summaries do not help
         settings = replace(settings, context_summaries=0)
-    given = context(store, settings, loaded=delivery.loaded() if delivery.stores else None)
+    loaded = delivery.loaded() if delivery.stores else None
+    given = context(store, settings, loaded=loaded, root=delivery.stores.checkout.root)
 
     def note() -> None:
         if delivery.stores:

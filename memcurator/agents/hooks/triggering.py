@@ -36,7 +36,7 @@ def fired(delivery: Delivery, steps: list[Step], command: str = "") -> list[Due]
             route = (
                 "stop" if stops and delivery.attempt(is_on, delivery.home, "stops") else "trigger"
             )
-            if entry.id not in spent[route]:
+            if entry.id not in spent[route] and delivery.holds(entry):
                 due.append(Due(entry, route, _because(found)))
     return due
 
@@ -51,7 +51,8 @@ def note_work(delivery: Delivery, steps: list[Step]) -> None:
         if moment == "runs":
             news = [it for it in awaited - work.ran_since_edit if fits(it, subject)]
         else:
-            news = [_safe(subject)] if work.ran_since_edit or subject not in work.edited else []
+            is_new = moment == "edits" and (work.ran_since_edit or subject not in work.edited)
+            news = [_safe(subject)] if is_new else []
         for each in news:
             delivery.log.add(moment, each)
             work.add([(moment, each)])

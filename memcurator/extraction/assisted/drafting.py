@@ -53,6 +53,10 @@ def drafted(
         warnings.append(f"{blank.model} gave no summary")
     by_chunk = [list(filter(None, candidates)) for candidates in checked]
     looked = set(known.rules).intersection(*(answer.shown for answer in answers))
+    # A rule that is reported with no real quote may well have come up.
+    claims = [(claim, chunk) for chunk, answer in answered for claim in answer.reports]
+    proven = {claim.text("rule") for claim, chunk in claims if verified(claim, chunk)}
+    looked -= {claim.text("rule") for claim, _ in claims} - proven
     return replace(
         blank,
         looked=tuple(sorted(known.rules[name].id for name in looked)),

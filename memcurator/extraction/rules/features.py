@@ -7,12 +7,12 @@ from itertools import pairwise
 from math import log1p
 
 from memcurator.extraction.rules.dialogue import Message, Sentence
+from memcurator.extraction.rules.wording import CODE_SPAN
 from memcurator.language.words import has_unspaced, words
 
 Features = dict[str, float]
 
 _FEWEST_TERMS = 3
-_CODE = re.compile(r"`[^`]*`")
 _ONE_INSTANCE = re.compile(r"://|#\d|/(?:Users|home)/|\b[0-9a-f]{7,40}\b")
 
 # Kinds of phrase. No single word has a weight, so no project's vocabulary can be learned.
@@ -100,7 +100,7 @@ def _shape(sentence: Sentence) -> Features:
 
 
 def _wording(sentence: Sentence) -> Features:
-    prose = _CODE.sub(" ", sentence.plain)
+    prose = CODE_SPAN.sub(" ", sentence.plain)
     said = words(prose)
     phrases = {*said, *map(" ".join, pairwise(said)), *(prose if has_unspaced(prose) else "")}
     return {

@@ -28,7 +28,7 @@ _LEAD_IN = re.compile(
     r"|(?:(?:can|could) (?:we|you)|make sure (?:to|you)|i want you to) (?=always |never ))+",
     re.IGNORECASE | re.ASCII,
 )
-_CODE = re.compile(r"`[^`]*`")
+CODE_SPAN = re.compile(r"`[^`]*`")
 _LEANS = re.compile(
     r"^(?:it|its|that|they|here)\b|[?？؟]|\.\.\.|:$"
     r"|\b(?:i|now|currently|yet|today|above|below|again|these|those)\b"
@@ -70,5 +70,5 @@ def worded(sentence: str) -> str:
 
 def needs_rewording(text: str) -> bool:
     """Whether it asks, points back at the conversation, says "I" or tells of one moment."""
-    opening = _CODE.sub("code", text).partition(". ")[0]
+    opening = CODE_SPAN.sub("code", text).partition(". ")[0]
     return not split_words(opening) or bool(_LEANS.search(opening))

@@ -22,9 +22,11 @@ _DEFINITION = re.compile(
     re.ASCII,
 )
 _LONGEST_LINE = 300
-_MAKEFILES = ("makefile", "gnumakefile", ".mk")
+_MAKEFILES = ("makefile", "gnumakefile", ".mk", ".mak", ".make")
 _JUSTFILES = ("justfile", ".just")
 _TARGETS = re.compile(r"^(?:alias +(\S+) *:=|@?([\w%][^:=#\n]*):(?!:?=))", re.MULTILINE)
+_COMPUTED_TARGET = re.compile(r"^[^\s#:=]*(?: [^#:=\n]*)?\$[({][^:=\n]*:(?!:?=)", re.MULTILINE)
+_VALUE = re.compile(r"^\w[^=\n]*=((?:.*\\\r?\n)*.*)", re.MULTILINE)
 
 
 def defined_by(line: str) -> str:
@@ -40,22 +42,42 @@ def is_foreign(path: str) -> bool:
 
 def is_manifest(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
-    is_named_so = name == "package.json" or name.endswith(_MAKEFILES + _JUSTFILES)
+    is_named_so = name == "package.json" or name.endswith(_JUSTFILES) or _is_makefile(path)
     return is_named_so and not is_foreign(path)
 
 
-def scripts_in(path: str, content: bytes, *, or_packages: bool = False) -> set[str]:
-    """Each with what runs it: `npm build`, `make test`. A package may be run like a script."""
+def scripts_in(path: str, content: bytes) -> set[str]:
+    """Those that it surely defines, each with what runs it: `npm build`, `make test`."""
     text = content.decode("utf-8-sig", errors="replace")
-    if not path.lower().endswith(".json"):
-        tool = "make" if path.lower().endswith(_MAKEFILES) else "just"
-        named = (" ".join(found).split() for found in _TARGETS.findall(text))
-        return {
-            f"{tool} {name}" for names in named for name in (names if tool == "make" else names[:1])
-        }
-    tables = ("scripts", "dependencies", "devDependencies") if or_packages else ("scripts",)
+    if path.lower().endswith(".json"):
+        # Without its script, `yarn tsc` goes on running the program of that name.
+        scripts = (_table(text, "scripts") or {}).items()
+        return {f"npm {name}" for name, runs in scripts if str(runs).split()[:1] != [name]}
+    named = [" ".join(found).split() for found in _TARGETS.findall(text)]
+    if _is_makefile(path):
+        return {f"make {name}" for names in named for name in names}
+    return {f"just {names[0]}" for names in named}
+
+
+def runnable_in(path: str, content: bytes) -> set[str]:
+    """Those that may work. A `%` stands for any text."""
+    text = content.decode("utf-8-sig", errors="replace")
+    if path.lower().endswith(".json"):
+        tables = [_table(text, it) for it in ("scripts", "dependencies", "devDependencies")]
+        # In the middle of an edit, it may hold any.
+        return {f"npm {name}" for table in tables for name in (["%"] if table is None else table)}
+    is_computed = _is_makefile(path) and _COMPUTED_TARGET.search(text)
+    values = " ".join(_VALUE.findall(text)).split() if is_computed else ()
+    return scripts_in(path, content) | {f"make {value}" for value in values if "%" not in value}
+
+
+def _is_makefile(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(_MAKEFILES) or (name.startswith("makefile.") and not name.endswith(PROSE))
+
+
+def _table(manifest: str, name: str) -> dict[str, object] | None:
     try:
-        manifest = json.loads(text)
-        return {f"npm {name}" for table in tables for name in manifest.get(table) or ()}
+        return dict(json.loads(manifest).get(name) or {})
     except (ValueError, AttributeError, TypeError, RecursionError):
-        return {"npm %"} if or_packages else set()  # in the middle of an edit, it may hold any
+        return None

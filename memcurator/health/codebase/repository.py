@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from memcurator.health.codebase.citations import Kind
-from memcurator.health.codebase.definitions import PROSE, is_manifest, scripts_in
+from memcurator.health.codebase.definitions import PROSE, is_manifest, runnable_in
 from memcurator.health.codebase.history import History, Moment, Removed
 from memcurator.health.codebase.losses import Departures, Loss, Paths
 
@@ -58,7 +58,7 @@ class Repository:
         found: set[str] = set()
         for name in filter(is_manifest, self.files):
             with suppress(OSError):
-                found |= scripts_in(name, (self.root / name).read_bytes(), or_packages=True)
+                found |= runnable_in(name, (self.root / name).read_bytes())
         return found
 
     def unused(self, names: set[str]) -> set[str]:

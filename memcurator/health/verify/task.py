@@ -75,6 +75,26 @@ class Verifying(Task[int]):
         asked = [rule for rule in self._distinct if name_of(rule) in self.known]
         return len(self._distinct) - len(asked) + len(self._due(asked, lambda done, total: None))
 
+    def standing(self) -> dict[str, Verdict]:
+        """The verdicts, with the grounds of each "outdated" looked for in the code once more."""
+        doubted = dict(verdicts.undecided(self._about_code, self.known)) if self.known else {}
+        if doubted:
+            self._gather(list(doubted), lambda done, total: None)
+        changed = {
+            name_of(rule): replace(verdict, lapsed=not verdict.lapsed)
+            for rule, verdict in doubted.items()
+            if verdict.lapsed == any(self.grounds(rule, verdict.claim))
+        }
+        if changed:
+            self.known = verdicts.keep(self.store, changed)
+            self._refresh()
+        return self.known
+
+    def grounds(self, rule: Rule, claim: Claim) -> tuple[tuple[str, int, str] | None, bool]:
+        """Where its quote is, and whether the name that it misses is absent."""
+        found = self.gatherer.quoted(rule, claim.path, claim.quote)
+        return found, self.gatherer.names.is_absent(claim.absent.strip("`"), rule)
+
     def units(self, room: int, progress: Progress) -> Iterator[Unit[int]]:
         if not self.rules.survey.checkout.git_dir:
             raise MemcuratorError("only files that git tracks are sent, and this is no repository")
@@ -94,13 +114,19 @@ class Verifying(Task[int]):
         originals = (self.rules.original(rule) or rule for rule in self.chosen)
         return list({name_of(rule): rule for rule in originals}.values())
 
+    @property
+    def _about_code(self) -> list[Rule]:
+        return [*self.rules.entries_about_code(), *self.rules.lines_about_code()]
+
+    def _gather(self, some: Sequence[Rule], progress: Progress) -> None:
+        # History is read as far back for one rule as for all, so its evidence is the same.
+        written = {rule: self.rules.written(rule) for rule in (*self._about_code, *some)}
+        self.gatherer = Gatherer(self.rules.history, written, progress)
+
     def _due(self, some: Sequence[Rule], progress: Progress) -> dict[Rule, Evidence]:
         if not some:
             return {}
-        # History is read as far back for one rule as for all, so its evidence is the same.
-        every = (*self.rules.entries_about_code(), *self.rules.lines_about_code(), *some)
-        written = {rule: self.rules.written(rule) for rule in every}
-        self.gatherer = Gatherer(self.rules.history, written, progress)
+        self._gather(some, progress)
         due = {}
         for rule, evidence in self.gatherer.gather(some).items():
             last = self.known.get(name_of(rule))
@@ -186,11 +212,8 @@ class _Group(Unit[int]):
 
     def _checked(self, rule: Rule, claim: Claim) -> Verdict:
         """Outdated stands only on a quote that we find, or on a name that we cannot."""
-        gatherer = self._task.gatherer
         key = self._task.version(rule, self._evidence[rule], claim.needs)
-        found = gatherer.quoted(rule, claim.path, claim.quote)
-        name = claim.absent.strip("`")
-        is_absent = gatherer.names.is_absent(name, rule)
+        (found, is_absent), name = self._task.grounds(rule, claim), claim.absent.strip("`")
         is_preference = rule.entry and rule.entry.category == "preference"
         path, line, code = found or ("", 0, "")
         claim = replace(claim, path=path, quote=claim.quote * bool(found), absent=name * is_absent)

@@ -30,6 +30,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     at: str  # when it was first given on these grounds
     line: int = 0  # of the quote
     code: str = ""  # the lines around the quote
+    lapsed: bool = False  # its quote has left the file, or its absent name has come
 
     @property
     def grounds(self) -> tuple[str, ...]:
@@ -54,7 +55,8 @@ def keep(store: Store, new: dict[str, Verdict]) -> dict[str, Verdict]:
             is_repeat = name in verdicts and verdicts[name].grounds == verdict.grounds
             verdicts[name] = replace(verdict, at=verdicts[name].at) if is_repeat else verdict
         state.save_words(store.folder / FILE_NAME, verdicts, memory)
-        entries = (rule.entry for rule, _ in _undecided(map(Rule.of, memory.live), verdicts))
+        doubted = undecided(map(Rule.of, memory.live), verdicts)
+        entries = (rule.entry for rule, verdict in doubted if not verdict.lapsed)
         notes = load_notes(store)
         notes.outdated = {entry.id: judged_version(entry) for entry in entries if entry}
         save_notes(store, notes)
@@ -63,12 +65,12 @@ def keep(store: Store, new: dict[str, Verdict]) -> dict[str, Verdict]:
 
 def proposals(rules: Rules, verdicts: dict[str, Verdict]) -> list[Proposal]:
     """An imported entry has none of its own, since it follows its line."""
-    found = list(_undecided([*rules.entries_about_code(), *rules.lines_about_code()], verdicts))
+    found = list(undecided([*rules.entries_about_code(), *rules.lines_about_code()], verdicts))
     copies = {rules.original(rule): rule for rule, _ in found}
     return [
         _proposal(rule, copies.get(rule), verdict, rules)
         for rule, verdict in found
-        if not rules.original(rule)
+        if not (rules.original(rule) or verdict.lapsed)
     ]
 
 
@@ -85,9 +87,7 @@ def remedies(rule: Rule, claim: Claim, rules: Rules) -> tuple[list[Option], bool
     return [it for it in options if it.changes], is_obvious and not claim.code_may_be_wrong
 
 
-def _undecided(
-    some: Iterable[Rule], verdicts: dict[str, Verdict]
-) -> Iterator[tuple[Rule, Verdict]]:
+def undecided(some: Iterable[Rule], verdicts: dict[str, Verdict]) -> Iterator[tuple[Rule, Verdict]]:
     for rule in some if verdicts else ():
         verdict = verdicts.get(name_of(rule))
         is_kept = verdict and rule.entry and rule.entry.confirmed >= verdict.at

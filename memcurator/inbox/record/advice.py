@@ -81,7 +81,7 @@ class Advice:
             when = max(tempered, key=lambda each: self._tested(each, slips), default=())
             if met := self._tested(when, slips)[0]:
                 options.insert(0, Option(label, triggering(rule, when, self._files)))
-                reason = f"The trigger would have caught {met} of them."
+                reason = f"The proposed trigger fires in {met} of them."
                 worth = 85 if self._backtest().run(when).fires_in_most else 93 + min(met, 6)
         reason = f"{_slipped(track)} {reason}"
         return _proposal(rule, "Keeps being broken", reason, slips, options, worth / 100)
@@ -152,7 +152,9 @@ def _by_its_names(rule: Rule) -> When:
     """The files that it is about, and the things that it names in code."""
     names = tuple(re.findall(r"`([^`*]{4,60})`", rule.text))
     paths = tuple(name for name in names if re.fullmatch(r"\w[\w./-]*/[\w.-]*", name))
-    moments = Trigger(edits=paths + (rule.entry.files if rule.entry else ())), Trigger(asked=names)
+    edited = paths + (rule.entry.files if rule.entry else ())
+    run = tuple(f"*{name}*" for name in names)
+    moments = Trigger(edits=edited), Trigger(runs=run), Trigger(asked=names)
     return checked(each for each in moments if each.patterns)
 
 

@@ -17,7 +17,8 @@ Changes = tuple[Change, ...]
 def triggering(rule: Rule, when: tuple[Trigger, ...], files: RuleFiles) -> Changes:
     if rule.entry:
         return (Edit(rule.id, when=when, rev=rule.entry.rev),)
-    return (filing.adding(files.at(rule.place), files, when),)
+    line = files.at(rule.place)
+    return (replace(filing.adding(line, files, when), linked=line.file.is_in_project),)
 
 
 def deferring(rule: Rule, when: tuple[Trigger, ...], files: RuleFiles, memory: Memory) -> Changes:

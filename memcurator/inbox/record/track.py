@@ -98,7 +98,8 @@ class Track(Struct, frozen=True):
         if uses[-1].report.outcome == "overturned" and not uses[-1].is_answered:
             return "overturned"
         outcomes = {use.report.outcome for use in uses}
-        return _spoken(next((each for each in _SLIPS if each in outcomes), "followed"))
+        met = (each for each in (*_SLIPS, "followed") if each in outcomes)
+        return _spoken(next(met, "not looked at"))  # in the words that replaced an overturned rule
 
     @property
     def strip(self) -> str:

@@ -9,8 +9,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.language.markdown import code_lines
+from memcurator.language.markdown import code_lines, fences
 from memcurator.model.topics import OVERVIEW, topic_path
+from memcurator.rulefiles.phrasing import code
 from memcurator.sharing.exports import block
 from memcurator.sharing.exports.line import BULLET, QUOTE_MARK, TAG, Line, parse, render
 from memcurator.text import one_line
@@ -74,7 +75,7 @@ def read(rows: list[str], path: Path, own_topic: str = "") -> list[Line] | None:
     span = block.find(rows, path)
     if span is None:
         return None
-    lines, topic, lead = [], own_topic, ""
+    lines, topic, lead, heads_entries = [], own_topic, "", False
     in_full = block.is_in_full(rows[span.start])
     paragraphs = _paragraphs(rows, span[1:-1])
     for (number, text), (_, following) in pairwise([*paragraphs, (0, "")]):
@@ -82,10 +83,11 @@ def read(rows: list[str], path: Path, own_topic: str = "") -> list[Line] | None:
             topic, lead = own_topic or topic_named(heading[1].replace("\\", "")), ""
         elif _is_our_own(text, path):
             continue
-        elif _is_typed_item(following) and _LEAD.fullmatch(text):
+        elif BULLET.match(following) and _LEAD.fullmatch(text):
             lead = text.lstrip("# ").rstrip(":") + ": "  # "Never", say, which its list must keep
+            heads_entries = bool(TAG.search(following))  # else it was typed in among them
         else:
-            lead = lead if _is_typed_item(text) else ""
+            lead = lead if BULLET.match(text) and (heads_entries or not TAG.search(text)) else ""
             line = parse(text, topic, path, number, in_full=in_full)
             lines.append(replace(line, text=lead + line.text) if lead else line)
     if own_topic:
@@ -108,14 +110,10 @@ def _is_our_own(text: str, path: Path) -> bool:
     return bool(pointer) or text in (TITLE, TITLE_APART, INDEX_TITLE)
 
 
-def _is_typed_item(text: str) -> bool:
-    return bool(BULLET.match(text)) and not TAG.search(text)
-
-
 def _paragraphs(rows: list[str], positions: range) -> list[tuple[int, str]]:
     """Bullets, headings and paragraphs, each on one line with all that continues it."""
     found: list[tuple[int, str]] = []
-    for start, text in _runs(rows, positions):
+    for start, text in _runs(_as_prose(rows, positions)):
         if text.endswith(QUOTE_MARK):
             continue
         number, above = found[-1] if found else (0, "")
@@ -127,20 +125,38 @@ def _paragraphs(rows: list[str], positions: range) -> list[tuple[int, str]]:
     return found
 
 
-def _runs(rows: list[str], positions: range) -> Iterator[tuple[int, str]]:
+def _as_prose(rows: list[str], positions: range) -> dict[int, str]:
+    """With each command of a code block set apart, and without entries that are commented out."""
+    prose = {at: rows[at] for at in positions}
+    typed = ["" if TAG.search(row) else row for row in prose.values()]
+    for fence in (it.lines for it in fences(typed) if it.closed):
+        span = positions[fence.start : fence.stop]
+        if not any(TAG.search(rows[at]) for at in span):
+            commands = (code(row) for at in span[1:-1] if (row := prose.pop(at).strip()))
+            prose[span[0]] = f"  {', '.join(commands)}"
+            prose[span[-1]] = ""
+    comment: list[int] = []
+    for at, row in list(prose.items()):
+        bare = TAG.sub("", row).replace(QUOTE_MARK, "").strip()
+        comment += [at] if comment or (bare.startswith("<!--") and "id:" not in bare) else []
+        if comment and "-->" in bare:
+            prose |= dict.fromkeys(comment * any(TAG.search(rows[it]) for it in comment), "")
+            comment = []
+    return prose
+
+
+def _runs(rows: Mapping[int, str]) -> Iterator[tuple[int, str]]:
     """Rows that a formatter has wrapped, joined again."""
     parts: list[str] = []
-    start, fenced = 0, False
-    for position in positions:
-        row = rows[position]
+    start = 0
+    for position, row in rows.items():
         closed = parts and (parts[0].startswith("#") or parts[-1].endswith("-->"))
         opens = not row.strip() or row.startswith("#") or BULLET.match(row)
-        if parts and not fenced and (closed or opens):
+        if parts and (closed or opens):
             yield start, one_line(" ".join(parts))
             parts = []
         if row.strip():
             start = start if parts else position
             parts.append(row.strip().removeprefix(">") if parts else row.strip())
-        fenced = (fenced != row.lstrip().startswith("```")) and not TAG.search(row)
     if parts:
         yield start, one_line(" ".join(parts))

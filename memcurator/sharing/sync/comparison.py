@@ -17,7 +17,7 @@ from memcurator.sharing.sync.git_history import Commit, GitHistory
 from memcurator.sharing.sync.reading import identify, read
 from memcurator.sharing.sync.state import Options, SyncState
 from memcurator.sharing.sync.versions import Versions
-from memcurator.text import fingerprint, wording
+from memcurator.text import caseless, fingerprint, wording
 
 
 class Incoming(Struct, frozen=True):
@@ -209,4 +209,4 @@ class Comparison:
 
 def _anchor(text: str) -> str:
     """Names a line that has no id, wherever it is met."""
-    return fingerprint(wording(redact(text)))
+    return fingerprint(caseless(redact(text)))

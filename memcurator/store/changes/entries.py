@@ -34,6 +34,7 @@ def add(working: WorkingCopy, intake: Intake, change: Add) -> str:
         sources=intake.sources(change.source, change.sources) or (intake.default_source,),
         files=intake.files(change.files),
         pinned=change.pinned,
+        linked=change.linked,
     )
     entry = _firing(entry, intake.triggers(change.when))
     if working.rejections.now:
@@ -69,7 +70,10 @@ def edit(working: WorkingCopy, intake: Intake, change: Edit) -> str:
     )
     if change.when is not None:
         edited = _firing(edited, intake.triggers(change.when))
-    return working.put(edited if change.text is None else _saying(edited, intake.text(change.text)))
+    if change.text is not None:
+        edited = _saying(edited, intake.text(change.text))
+    follows_line = edited.text == entry.text or any(it.imported_from for it in change.sources)
+    return working.put(edited if follows_line else replace(edited, linked=False))
 
 
 def merge(working: WorkingCopy, intake: Intake, change: Merge) -> str:
@@ -121,7 +125,8 @@ def pin(working: WorkingCopy, _: Intake, change: Pin) -> str:
 
 
 def confirm(working: WorkingCopy, _: Intake, change: Confirm) -> str:
-    return working.put(replace(live(working, change.id, change.rev), confirmed=clock.stamp()))
+    entry = live(working, change.id, change.rev)
+    return working.put(replace(entry, confirmed=clock.stamp(), linked=False))
 
 
 def live(working: WorkingCopy, wanted: str, rev: int | None = None) -> Entry:
@@ -156,4 +161,5 @@ def _absorbing(working: WorkingCopy, entry: Entry, others: list[Entry]) -> Entry
         sources=combined(*(member.sources for member in group)),
         files=tuple(dict.fromkeys(path for member in group for path in member.files)),
         pinned=any(member.pinned for member in group),
+        linked=all(member.linked for member in group),
     )

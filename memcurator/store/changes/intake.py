@@ -1,6 +1,7 @@
 """Everything that is about to be stored is checked, tidied and redacted here."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ MAX_SUMMARY = 20_000
 MAX_QUOTE = 600
 MAX_LABEL = 400  # a citation, a title, a branch
 
+_NO_SIMPLE_COMMAND = r"""\w+=|[^'"]*(?: \|\|? | && |; )"""
 _CITATIONS: dict[Route, str] = {
     "app": "added in the app",
     "cli": "added on the command line",
@@ -58,7 +60,13 @@ class Intake:
     def files(self, paths: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(filter(None, map(self._label, paths))))
 
-    def triggers(self, when: Iterable[Trigger]) -> tuple[Trigger, ...]:
+    def triggers(self, when: Sequence[Trigger]) -> tuple[Trigger, ...]:
+        for pattern in (it for each in when for it in each.patterns.get("runs", ())):
+            if re.match(_NO_SIMPLE_COMMAND, pattern):
+                self._note(
+                    f"`runs` sees one command at a time, from its program on, so "
+                    f'"{redact(pattern)}" will not fire. `writes` sees the whole call.'
+                )
         return checked(
             trigger.with_patterns(
                 {

@@ -10,11 +10,11 @@ from memcurator.model.memory import Rejection, SessionRecord
 from memcurator.model.transcript import Session
 from memcurator.store.changes.intake import Intake, combined
 from memcurator.store.changes.working_copy import WorkingCopy
-from memcurator.text import fingerprint, wording
+from memcurator.text import caseless, fingerprint
 
 
 def rejection_id(text: str) -> str:
-    return fingerprint(wording(text))
+    return fingerprint(caseless(text))
 
 
 def reject(working: WorkingCopy, intake: Intake, change: Reject) -> None:

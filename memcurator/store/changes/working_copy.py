@@ -16,7 +16,7 @@ from memcurator.model.history import (
 )
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.topics import is_global
-from memcurator.text import wording
+from memcurator.text import caseless, wording
 
 Record = TypeVar("Record")
 
@@ -75,7 +75,7 @@ class WorkingCopy:
             self.departures.append((entry.id, present.topic))
         self.entries.put(entry.id, entry)
         if self._by_wording is not None and (not present or present.text != entry.text):
-            key = wording(entry.text)
+            key = caseless(entry.text)
             self._by_wording[key] = (*self._by_wording.get(key, ()), entry.id)
         return entry.id
 
@@ -91,7 +91,7 @@ class WorkingCopy:
         wanted = wording(text)
         found = [
             entry
-            for entry in map(self.entries.now.__getitem__, self._by_wording.get(wanted, ()))
+            for entry in map(self.entries.now.__getitem__, self._by_wording.get(caseless(text), ()))
             if not entry.pruned
             and wording(entry.text) == wanted
             and (is_global(entry.topic) or not is_global(topic))
@@ -140,8 +140,8 @@ def _substance(entry: Entry) -> tuple[object, ...]:
 def _index_by_wording(entries: dict[str, Entry]) -> dict[str, tuple[str, ...]]:
     index: dict[str, tuple[str, ...]] = {}
     for id, entry in entries.items():
-        # Stored text has tidy spacing, so this is `wording` for ASCII, at a fraction of the cost.
+        # Stored text has tidy spacing, so this is `caseless` for ASCII, at a fraction of the cost.
         text = entry.text
-        key = text.lower().rstrip(".") if text.isascii() else wording(text)
+        key = text.lower().rstrip(".") if text.isascii() else caseless(text)
         index[key] = (*index[key], id) if key in index else (id,)
     return index

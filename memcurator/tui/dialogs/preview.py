@@ -1,13 +1,13 @@
 """The one way from decisions to the store and the rule files: a preview, then the write."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from textual.widget import Widget
 
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.model.health import Finding
-from memcurator.model.history import EntryDelta
 from memcurator.model.proposal import Proposal
 from memcurator.review.effects import effects, tally
 from memcurator.review.review import Pile
@@ -53,14 +53,8 @@ class Preview(Dialog):
         yield self.text
 
     def on_mount(self) -> None:
-        plan = self._batch.plan
-        entries = [each.after for each in plan.deltas if isinstance(each, EntryDelta)]
-        if topics := {entry.topic for entry in entries if entry}:
-            self.in_background(
-                "Checking these topics",
-                lambda progress: self._owner.health().check(plan.memory, topics, progress),
-                self._findings.extend,
-            )
+        checking = partial(self._owner.health().preview, self._batch)
+        self.in_background("Checking these topics", checking, self._findings.extend)
 
     def applies(self, action: str) -> bool:
         return action != "drop" or bool(self._undecided)

@@ -1,5 +1,6 @@
 """What the main screens share: the tabs, the help, and a list with details beside it."""
 
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -25,6 +26,7 @@ from memcurator.tui.text import (
 from memcurator.tui.widgets.bar import Bar, button
 from memcurator.tui.widgets.lines import Pane, Rows
 
+TICK_SECONDS = 1
 COMMON = keys.EVERYWHERE + keys.MOVING
 TABS = {
     "inbox": "Inbox",
@@ -64,6 +66,17 @@ class MainScreen(Keyed):
 
     def applies(self, action: str) -> bool:
         return action not in ("write", "undo") or bool(self.decisions)
+
+    def on_mount(self) -> None:
+        self.set_interval(TICK_SECONDS, lambda: self.app.call_later(self._tick))
+
+    def tick(self) -> None:
+        """Other apps decide and write too."""
+
+    def _tick(self) -> None:
+        if self.app.screen is self:  # nothing changes behind a dialog
+            with suppress(MemcuratorError):  # a write reports what is wrong with the store
+                self.tick()
 
     def on_screen_resume(self) -> None:
         self.app.call_later(self.shell.model.go_on)

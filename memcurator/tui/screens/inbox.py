@@ -11,7 +11,7 @@ from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.inbox.inbox import Row, Tally
 from memcurator.model.changes import Summarize, Unsummarize
-from memcurator.model.memory import Summary
+from memcurator.model.memory import Memory, Summary
 from memcurator.model.progress import Progress
 from memcurator.model.proposal import Proposal
 from memcurator.text import count
@@ -39,6 +39,7 @@ class InboxScreen(MainScreen):
         self._project = ""  # that of the rows last loaded; empty for this one
         self._found: list[Row] = []
         self._proposals: list[Proposal] = []
+        self._checked: Memory | None = None  # what the proposals were made for
         self._undrafted: Curator | None = None  # the project of the newest that awaits a model
         self._unread: list[str] = []  # why files could not be read
         self._more = self._scanning = self._scanned = self._has_model = False
@@ -68,6 +69,11 @@ class InboxScreen(MainScreen):
         self.inbox.index.catch_up()
         self._load()
         if not self.shell.model.sessions:  # verifying takes minutes, and its results can be read
+            self._look_for_proposals()
+
+    def tick(self) -> None:
+        if self._checked and self._checked is not self.curator.store.read():
+            self._load()
             self._look_for_proposals()
 
     def changed(self, ids: list[str]) -> None:
@@ -159,6 +165,7 @@ class InboxScreen(MainScreen):
             self._proposals = proposals
             self.refilter()
 
+        self._checked = self.curator.store.read()
         self.in_background("Checking", self.curator.proposals, show)
 
     def _scan(self) -> None:

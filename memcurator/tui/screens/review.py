@@ -1,8 +1,6 @@
 """The one place where proposals are decided, whatever their origin."""
 
-import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import cache, partial
 from itertools import pairwise
 
@@ -11,7 +9,7 @@ from textual.widget import Widget
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.inbox.excerpt import Transcripts
-from memcurator.inbox.piles import take_line
+from memcurator.inbox.piles import is_due, take_line
 from memcurator.model.changes import Add
 from memcurator.model.draft import Draft
 from memcurator.model.proposal import Proposal
@@ -34,8 +32,6 @@ from memcurator.tui.screens.base import COMMON, MainScreen
 from memcurator.tui.screens.review_list import Row
 from memcurator.tui.text import WARNING, Block, Part, has_words, hints, line, nothing_matches
 from memcurator.tui.widgets.lines import Rows
-
-FOLLOW_EVERY_SECONDS = 1
 
 
 class ReviewScreen(MainScreen):
@@ -79,9 +75,6 @@ class ReviewScreen(MainScreen):
     def body(self) -> Iterator[Widget]:
         yield Widget(self.rows, self.details, classes="split")
 
-    def on_mount(self) -> None:
-        self.set_interval(FOLLOW_EVERY_SECONDS, lambda: self.app.call_later(self._tick))
-
     async def enter(self) -> None:
         if self.shell.opened is None:
             await opening.open_best(self, self.curator)
@@ -96,10 +89,8 @@ class ReviewScreen(MainScreen):
             if self._may_draft():
                 await self.do_model()
 
-    async def _tick(self) -> None:
-        """Other apps decide and write too. Nothing changes behind a dialog."""
-        with suppress(MemcuratorError):  # a write reports what is wrong with the store
-            self.follow()
+    def tick(self) -> None:
+        self.follow()
 
     def follow(self) -> None:
         if self._is_entered and self.app.screen is self:
@@ -418,17 +409,12 @@ class ReviewScreen(MainScreen):
         await self.show_text("Details", [headline, Block(), *self._details()])
 
     def _may_draft(self) -> bool:
-        """Unasked, a session is sent only by its own project, and only once."""
-        pile, draft = self.review.pile, self._draft
-        if not (draft and draft.summary) or draft.drafted or draft.failure or pile.note:
-            return False
-        is_there = bool(pile.transcript) or os.path.isfile(draft.session.path)
-        provider, answer = self.owner.consent().in_app()
-        if not is_there or provider == "none" or pile.origin in self.shell.model.sessions:
+        pile = self.review.pile
+        if not is_due(pile, self._draft) or pile.origin in self.shell.model.sessions:
             return False
         # An app that began in the Inbox has put the question about a model there.
         may_ask = self.app.DEFAULT_MODE == self.NAME and not self.shell.asked
-        return answer == "given" or (answer == "unasked" and may_ask)
+        return self.owner.consent().may_start(may_ask=may_ask)
 
     async def do_model(self) -> None:
         from memcurator.inbox.drafting import Drafting

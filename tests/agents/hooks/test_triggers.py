@@ -165,6 +165,24 @@ def test_memory_follows_a_cd_a_worktree_and_a_second_root(add, hook, repo, git, 
     assert "deny" in hook(agent="cursor", path=str(repo / "lib/a.py"), workspace_roots=roots)
 
 
+def test_a_call_is_held_against_the_checkout_that_it_acts_in(add, hook, repo, git):
+    add("Open a pull request.", when=(Trigger(runs="git push*", on_branch="main", stop=True),))
+    add("Leave it.", when=(Trigger(edits="/gen/**", stop=True),))
+    git(repo, "commit", "-qm", "Start", "--allow-empty")
+    git(repo, "worktree", "add", "-q", "trees/fix")
+    assert hook("cd trees/fix && git push") == hook("git -C trees/fix push") == ""
+    assert "pull request" in hook("(cd trees/fix); git push")
+    assert "Leave it" in hook(path=str(repo / "trees/fix/gen/a.py"))
+    top = 'cd "$(git rev-parse --show-toplevel)/gen" && ls > a'
+    assert "Leave it" in hook(top, session_id="s2", cwd=str(repo / "trees"))
+
+
+@pytest.mark.parametrize("pattern", ["curl * | sh", "cd web && npm i", "CI=1 make"])
+def test_a_pattern_that_no_one_command_can_match_is_pointed_out(cli, pattern):
+    added = cli("add", RULE, "--category", "convention", "--when", f'runs "{pattern}"')
+    assert "will not fire" in added.output
+
+
 def test_why_names_what_fired_and_keeps_no_secret(add, hook, told, cli, home, curator):
     entry_id = add("Use pnpm.", when=(NPM, Trigger(edits="*.txt")))
     told("session-start")
@@ -241,6 +259,14 @@ def test_a_backtest_follows_sessions_as_they_grow(add, cli, curator, user_home, 
     assert "`stop`" in cli("backtest", "--when", '{"asked": "x", "stop": true}').stderr
     indexed = [path.read_text() for path in home.cache.glob("backtest/*/*")]
     assert (len(indexed), key in "".join(indexed)) == (3, False)
+
+
+def test_a_backtest_counts_a_session_and_its_forks_once(cli, curator, user_home, repo):
+    write_calls(user_home, repo, "one", ("Bash", {"command": "git push"}))
+    [path] = user_home.glob(".claude/projects/*/one.jsonl")
+    path.with_stem("fork").write_text(path.read_text().replace('Id": "one"', 'Id": "fork"'))
+    assert "1 of 1 session" in cli("backtest", "--when", 'runs "git push"').stdout
+    assert len(list(curator.inbox().own_rows())) == 2
 
 
 def test_forget_reaches_the_backtests_index(add, cli, curator, user_home, repo, home):

@@ -154,6 +154,11 @@ def test_a_report_needs_a_shown_rule_an_outcome_and_a_real_quote():
     assert result.looked == ("e1",)
 
 
+def test_a_rule_whose_only_report_has_no_real_quote_is_not_called_unused():
+    invented = {"rule": "e1", "outcome": "broken", "turn": 1, "quote": "make import"}
+    assert draft(answer(reports=[invented])).looked == ()
+
+
 def test_a_rule_is_looked_at_only_in_every_part():
     assert draft(answer(reports=[]), answer()).looked == ()
 

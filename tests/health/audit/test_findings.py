@@ -43,6 +43,9 @@ def test_a_conflict_with_the_users_own_file(project):
         {"AGENTS.md": "- /a/[id] lists paid orders.\n- /a/[id]/[day] lists paid orders."},
         {"AGENTS.md": "- Run rake db to make new tables.\n- Run rake db:test to make new tables."},
         {"CLAUDE.md": "Ask @ann about @acme/ui.\n\n@~/.claude/mine.md\n\nWrite `@notes.md` so."},
+        {"CLAUDE.md": f"## Admin app\n{LINT}## Storefront\n{LINT}"},
+        {"CLAUDE.md": "- Run `ls -r` to list the logs.\n- Run `ls -R` to list the logs.\n"},
+        {"CLAUDE.md": "- @acme/ui\n- Import from @lib/dates.ts, as @vue/core.js does.\n"},
         {"CLAUDE.md": "@mine.md\n", ".gitignore": "mine.md\n"},
         {"CLAUDE.md": LINT, "AGENTS.md": f"# Shop\n\n{LINT}"},
         {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": LINT},
@@ -54,6 +57,16 @@ def test_a_conflict_with_the_users_own_file(project):
 def test_what_only_looks_wrong_is_no_finding(project, files):
     project.write(files)
     assert project.findings() == []
+
+
+def test_a_preview_holds_no_entry_against_a_line_that_it_rewrites(project, cli):
+    project.write({"CLAUDE.md": TABS})
+    cli("import", "--approve")
+    curator = Curator(project.root)
+    line = curator.personal().files.at("CLAUDE.md:1")
+    batch = curator.batch(edits.restating(line, SPACES[2:]), "app")
+    assert curator.health().check(batch.plan.memory)
+    assert curator.health().preview(batch, lambda *_: None) == []
 
 
 def test_deleted_code(project, git):
@@ -68,6 +81,7 @@ def test_deleted_code(project, git):
     ("files", "kind", "mended", "text"),
     [
         ({"CLAUDE.md": f"@docs/gone.md\n\n{LINT}"}, "broken-ref", "CLAUDE.md", LINT),
+        ({"CLAUDE.md": f"@docs/gone\n\n{LINT}"}, "broken-ref", "CLAUDE.md", LINT),
         ({"CLAUDE.md": LINT, "AGENTS.md": TABS}, "unseen", "CLAUDE.md", f"{LINT}\n@AGENTS.md\n"),
         (
             {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": LINT, "api/AGENTS.md": TABS},

@@ -70,6 +70,14 @@ def test_an_outdated_entry_is_doubtful_until_it_is_corrected(coded, entry_id, ve
     assert coded.curator.health().proposals() == []
 
 
+def test_a_finding_lapses_while_its_quote_is_out_of_the_code(coded, entry_id, verify):
+    verify(saying(**OUTDATED))
+    for retries, is_outdated in (("3", False), ("5", True)):
+        coded.commit({"src/upload.py": UPLOAD.replace("3", retries)})
+        assert len(coded.curator.health().proposals()) == is_outdated
+        assert (STALE_MARK in coded.curator.context()) == is_outdated
+
+
 def test_a_corrected_wording_is_forgotten_with_its_rule(coded, entry_id, verify, home):
     verify(saying(**OUTDATED))
     Queue(coded.curator.store).keep(coded.curator.health().proposals())

@@ -1,6 +1,7 @@
 import json
 
-from memcurator.model.changes import Edit
+from memcurator.inbox.record.mends import triggering
+from memcurator.model.changes import Confirm, Edit
 from memcurator.model.draft import Draft
 from memcurator.model.transcript import Session
 from memcurator.model.triggers import Trigger
@@ -28,11 +29,49 @@ def test_a_line_that_is_broken_twice_gets_the_trigger_that_meets_both_slips(shop
     sessions(shop, "npm install zod", hours_ago=8)
     shop.draft({PNPM: "relearned"}, when=[{"runs": "npm install*", "stop": True}])
     [proposal] = shop.proposals()
-    assert proposal.reason.endswith("in 2 of 2 sessions. The trigger would have caught 2 of them.")
+    assert proposal.reason.endswith("2 of 2 sessions. The proposed trigger fires in 2 of them.")
     assert (len(proposal.evidence), proposal.places) == (2, ("CLAUDE.md:1",))
     shop.write(*proposal.changes)
     assert [entry.when for entry in shop.curator.entries()] == [(NPM,)]
     assert ((shop.root / "CLAUDE.md").read_text(), shop.proposals()) == (f"- {PNPM}\n", [])
+
+
+def test_a_linked_entry_holds_only_while_its_line_stands(shop):
+    def is_stopped(session):
+        call = {
+            "session_id": session,
+            "cwd": str(shop.root),
+            "tool_input": {"command": "npm install"},
+        }
+        return "deny" in shop.cli("hook", "tool", stdin=json.dumps(call)).stdout
+
+    shop.rule_file(f"- {PNPM}\n")
+    record = shop.curator.record()
+    id = shop.write(*triggering(record.tracks[0].rule, (NPM,), record.rules.files))
+    shop.rule_file(f"## Tools\n\n- {LINT}\n- {PNPM}\n")
+    assert is_stopped("one") and PNPM in shop.curator.context()
+    shop.rule_file(f"- {LINT}\n")
+    assert not is_stopped("two") and PNPM not in shop.curator.context()
+    shop.write(Confirm(id))
+    assert is_stopped("three") and PNPM in shop.curator.context()
+    shop.curator.store.undo()
+    assert not is_stopped("four")
+
+
+def test_an_answer_with_only_invented_reports_is_no_draft(shop):
+    shop.entry(PNPM)
+    shop.session("s", 1)
+    shop.reporting({PNPM: "broken"}, quote="words that nobody said")
+    assert "none of the model's quotes" in shop.cli("draft", "--llm", "openai").stderr
+    assert shop.track(PNPM).standing == "not looked at"
+
+
+def test_a_replaced_rule_has_yet_to_be_followed(shop):
+    id = shop.entry(PNPM)
+    shop.session("s", 1)
+    shop.draft({PNPM: "overturned"})
+    shop.write(Edit(id, "Install with yarn."))
+    assert shop.track("Install with yarn.").standing == "not looked at"
 
 
 def test_a_trigger_that_meets_no_slip_is_not_offered(shop):
