@@ -67,7 +67,11 @@ def find(some: Iterable[Rule], rules: Rules, notes: CheckNotes) -> Iterator[Find
 def _parts(rule: Rule, rules: Rules) -> Iterator[tuple[Rule, list[Citation]]]:
     """A line answers for its own words. In a block of code, only a script is sure to be meant."""
     if rule.entry:
-        yield rule, citations(rule.text, rule.entry)
+        found = citations(rule.text, rule.entry)
+        if original := rules.original(rule):  # whose block of code the entry has run into its words
+            meant = {it.name for _, cited in _parts(original, rules) for it in cited}
+            found = [it for it in found if it.kind != "symbol" or it.name in meant]
+        yield rule, found
         return
     line = rules.lines[rule]
     blocks = [node for node in line.nodes if node.kind == "code"]

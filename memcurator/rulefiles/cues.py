@@ -32,7 +32,7 @@ FORBIDS = _pattern(
     r"|(?:nie|mai|nigdy|no hacer|não|ne pas|не)\b)"
     r"|.*(?:anti.?patterns?|mistakes|deprecated|out of scope|rejected|"
     + _any_of(
-        r"""not never \w+n['’]?ts \w+n['’]t avoid\w* forbid\w* prohibit\w* disallow\w* ban(?:s|ned)?
+        r"""not never donts \w+n['’]ts? avoid\w* forbid\w* prohibit\w* disallow\w* ban(?:s|ned)?
         incorrect discouraged unacceptable unsupported obsolete refrain refuse stop_doing no-\w+
         off.limits red_(?:flags?|lines?) (?:deny|block|black).?list denied dangerous smells?
         bad wrong pitfalls nobody none untersagt niemals jamais nunca никогда

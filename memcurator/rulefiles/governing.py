@@ -94,9 +94,7 @@ class Flow:
             node.place_under(lead)
         elif self._item and _EXCEPTS.match(text) and not has_list:
             node.place_under(self._item)
-        elif (last and _goes_on(last, node, after)) or (
-            last and (phrasing.explains(text) or (phrasing.points_back(text) and not has_list))
-        ):
+        elif last and (_goes_on(last, node, after) or _speaks_of(last, text)):
             node.place_under(last)
         else:
             node.place_under(self._above)
@@ -167,6 +165,14 @@ def _goes_on(lead: Node, node: Node, after: Node | None) -> bool:
     opens = phrasing.leads_in(node.text) and after is not None and after.kind != "code"
     is_limit = phrasing.leads_in(lead.text) and phrasing.announces(lead.text, limit=True)
     return heads_prose and is_limit and not (opens or cues.LIMITS.match(node.text))
+
+
+def _speaks_of(lead: Node, text: str) -> bool:
+    """It gives a reason, opens with "It", or says "Starts both servers." after a command."""
+    kinds = [child.kind for child in lead.children]
+    points_back = phrasing.points_back(text) and not any(kind in LISTED for kind in kinds)
+    describes_code = kinds[-1:] == ["code"] and phrasing.lacks_subject(text)
+    return phrasing.explains(text) or points_back or describes_code
 
 
 def _is_label(text: str) -> bool:

@@ -81,9 +81,9 @@ class RuleLine:
         is_ban = cues.FORBIDS.match(name) and not self.file.field("type")
         titles = [name] if is_ban or not (is_told or phrasing.is_rule(self.own)) else []
         limit = next((at for at, it in enumerate(above) if cues.FORBIDS.match(it.text)), len(above))
-        titles += [
-            _carried(it) for at, it in enumerate(above) if at > limit or may_matter(it, self.own)
-        ]
+        titles += [_carried(it) for it in above[: limit + 1] if may_matter(it, self.own)]
+        # Within a ban even a "Do" or an "Always" matters, since it may turn that round.
+        titles += [_carried(it) or it.text.rstrip(":： ") for it in above[limit + 1 :]]
         titles = [it for it in titles if it and not _opens_with(text, it)]
         if not phrasing.stands_alone(text) or phrasing.word_count(text.partition(":")[0]) < 2:
             subjects = [name * (not titles), *map(_carried, above)]
@@ -119,7 +119,7 @@ class RuleLine:
     def claims(self) -> set[str]:
         """The whole, and each part that means the same when it is said alone."""
         node, found = self.node, {self.text, self.statement}
-        if node.is_exported:
+        if node.is_exported or "<!-- id: " in node.source:  # Claude Code drops the block's markers
             written = re.split(r" — \[source:| <!--", node.source.removeprefix(marker(node.source)))
             return {node.text, written[0]}
         limits = [it.text for it in node.limits] + [scope.occasion(self.file)]

@@ -36,7 +36,9 @@ _EXPLAINS = re.compile(
     re.IGNORECASE,
 )
 _NO_SUBJECT = re.compile(
-    r"(?:[A-Z][a-z]+ed (?:by|in|with|via|to|for|as|on)|Uses|Contains|Handles) "
+    r"[A-Z][a-z]+ed (?:by|in|with|via|to|for|as|on) "
+    r"|(?:Uses|Contains|Handles|Starts|Runs|Builds|Creates|Generates|Installs|Loads|Opens|Prints"
+    r"|Checks|Requires|Returns|Serves|Launches) (?!are|must|should|may|can|take|fail|need)"
 )
 _LABEL = re.compile(r"(?:`[^`]+`|[^\s:：]+(?: [^\s:：]+){0,2}?)(?: ?[:：]| [-—–→] )")
 _FILE_NAME = re.compile(r"[\w.-]+\.mdc?", re.IGNORECASE)
@@ -101,7 +103,7 @@ def prohibition(text: str) -> str:
 
 def stands_alone(text: str) -> bool:
     words = word_count(text)
-    if points_back(text) or _NO_SUBJECT.match(text):
+    if points_back(text) or lacks_subject(text):
         return False
     if _LABEL.match(text):
         return words >= 14 or (words >= 7 and is_rule(text))
@@ -110,6 +112,10 @@ def stands_alone(text: str) -> bool:
 
 def points_back(text: str) -> bool:
     return bool(_POINTS_BACK.match(text))
+
+
+def lacks_subject(text: str) -> bool:
+    return bool(_NO_SUBJECT.match(text))
 
 
 def explains(text: str) -> bool:

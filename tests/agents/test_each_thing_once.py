@@ -55,6 +55,13 @@ def test_an_export_replaces_the_hooks_for_the_agent_that_loads_it(curator, add, 
     assert "local time" in told("session-start", "gemini-cli")
 
 
+@pytest.mark.parametrize("topic", ["pitfalls/tests", "conventions/billing"])
+def test_an_exported_entry_is_known_as_loaded_under_any_topic(add, told, cli, topic):
+    add(LEDGER, topic=topic)
+    cli("export", "--to", "claude-rules")
+    assert told("session-start", "claude-code") == ""
+
+
 def test_a_running_session_has_only_what_was_exported_when_it_began(add, told, cli):
     add(LEDGER)
     cli("export", "--to", "agents-md")

@@ -321,6 +321,15 @@ def test_a_removed_script_is_stale(shop, file, before, after, command, is_gone):
     assert [each.places for each in shop.audit()] == [("AGENTS.md:5",)] * is_gone
 
 
+def test_a_name_in_an_imported_sample_of_code_is_only_a_sample(shop, cli):
+    sample = "Always mock a rejection too:\n\n```ts\nfakeFetch.rejectOnce(error)\n```\n"
+    shop.commit({"a.ts": "const fakeFetch = fn()\n", "AGENTS.md": sample})
+    cli("import", "--approve")
+    shop.add("Always mock with `fakeFetch`")
+    shop.commit({"a.ts": "export {}\n"})
+    assert [it.rules[0].text for it in shop.findings("stale")] == ["Always mock with `fakeFetch`"]
+
+
 def test_prose_and_patterns_name_no_script():
     text = (
         "Then make docs clear, just test, `npm run test:*`, `bun run tools/x.ts`, `npm run a:<b>`"

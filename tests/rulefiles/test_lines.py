@@ -150,6 +150,10 @@ CASES = {
         "1. Build it:\n\n```sh\nmake all\n```\n\n2. Ship it:\n\n```sh\nmake ship\n```",
         ["(1) Build it: `make all`; (2) Ship it: `make ship`"],
     ),
+    "what a command does stays with it": (
+        "For both:\n```sh\n./dev.sh\n```\nStarts both servers.\n\nBuilds are never cached here.",
+        ["For both: `./dev.sh`. Starts both servers.", "Builds are never cached here."],
+    ),
     "imports, comments and contents say nothing": (
         "@AGENTS.md\n\n<!-- note\nto self -->\n\n## Contents\n- [Setup](#setup)",
         [],

@@ -11,7 +11,7 @@ from memcurator.agents.context.ranking import digest
 from memcurator.errors import InvalidChange, MemcuratorError
 from memcurator.model.changes import AppendLine, DeleteLine
 from memcurator.model.triggers import Trigger
-from memcurator.rulefiles import edits, filing, targets
+from memcurator.rulefiles import cues, edits, filing, targets
 
 DROP = "Drop the audit table after a restore"
 RULE = f"- {DROP}\n- Skip the nightly backup on holidays\n"
@@ -48,6 +48,7 @@ GOVERNED = {
     "a bold label": (f"**Taboo**\n\n{RULE}", "Taboo"),
     "a heading that no list of words knows": (f"## Career-ending moves\n\n{RULE}", "Career-ending"),
     "a heading further up": (f"## Prohibited\n\n### Database\n\n{RULE}", "Prohibited"),
+    "a heading that lifts a ban": (f"## Anti-patterns\n\n### Do\n\n{RULE}", "Anti-patterns > Do"),
     "a heading that is a rule": (f"## Always ask Kim first\n\n{RULE}", "Always ask Kim"),
     "a title that forbids": (f"# What not to do\n\n{RULE}", "not to do"),
     "a tag of several words": (f"<do not>\n{RULE}</do not>\n", "do not"),
@@ -420,3 +421,9 @@ def test_commands_that_differ_in_the_case_of_an_option_are_two_rules(desk, cli):
     cli("import", "--approve")
     assert sorted(desk.texts) == sorted(texts)
     assert digest(texts[0]) != digest(texts[1])
+
+
+@pytest.mark.parametrize("heading", ["AGENTS.md", "Requirements", "UI components", "Comments"])
+def test_a_word_that_only_ends_like_a_dont_is_no_ban(heading):
+    assert not cues.FORBIDS.match(heading)
+    assert all(cues.FORBIDS.match(f"{heading}: dos and {it}") for it in ("donts", "don'ts"))
