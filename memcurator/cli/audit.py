@@ -118,7 +118,7 @@ def _agents(survey: Survey, *, in_full: bool) -> Iterator[str]:
             more = f"and {len(spared):,} more on demand; --agent {agent.name} lists them"
             yield row(more, sum(map(tokens_of, spared)))
         for path, labels in survey.unseen_by(agent).items():
-            yield row(survey.name_of(path), None, wording.seen_only_by(labels), "yellow")
+            yield row(survey.name_of(path), None, wording.read_by_others(labels), "yellow")
         yield ""
     if survey.others:
         costs = (f"{wording.title(agent)} {agent.tokens:,}" for agent in survey.others)

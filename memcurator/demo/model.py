@@ -33,6 +33,8 @@ class SampleModel(Client):
             if field in request.schema["properties"]:
                 answers = _by_rule(self._samples[field], words, request.content)
                 return Reply(json.dumps({field: answers}))
+        if "proposals" in request.schema["properties"]:  # the samples leave nothing to tidy
+            return Reply(json.dumps({"proposals": []}))
         raise ModelError("the demo has no sample answer to this")
 
 

@@ -1,5 +1,6 @@
 """Clusters of rules that say the same thing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +13,8 @@ from memcurator.model.memory import Entry
 from memcurator.model.proposal import Option
 from memcurator.model.rule import Rule
 from memcurator.model.topics import is_global
+
+_ONLY = re.compile(r"\bonly\b", re.IGNORECASE)
 
 
 def find(overlaps: Sequence[Overlap], rules: Rules) -> Iterator[Finding]:
@@ -102,7 +105,8 @@ def _is_spare(rule: Rule, kept: Rule, rules: Rules) -> bool:
     survey, line, keeper = rules.survey, rules.lines[rule], rules.lines[kept]
     if line.node.is_exported or not covers(keeper, line) or own_names(rule, kept):
         return False  # `export` itself warns of two exports that reach one agent
-    if keeper.sections - line.sections:
+    is_stricter = _ONLY.search(line.own) and not _ONLY.search(keeper.own)
+    if is_stricter or keeper.sections - line.sections:
         return False
     readers = [a for a in survey.everyone if a in survey.agents or a in survey.in_use]
     given = [agent for agent in readers if survey.is_given(agent, line.node)]

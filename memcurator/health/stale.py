@@ -18,7 +18,7 @@ from memcurator.health.codebase.losses import Loss
 from memcurator.health.codebase.repository import Repository
 from memcurator.health.remedies import pruning, removal, rewording
 from memcurator.health.rules import Rules, row_of
-from memcurator.model.changes import Confirm, Edit
+from memcurator.model.changes import Confirm, Edit, Prune
 from memcurator.model.health import Finding
 from memcurator.model.memory import Entry
 from memcurator.model.proposal import Option
@@ -59,7 +59,10 @@ def find(some: Iterable[Rule], rules: Rules, notes: CheckNotes) -> Iterator[Find
             reason = "; ".join({it.name: _told(it, loss) for it, loss in unknown.items()}.values())
             remains = any(it.kind == "path" and it not in gone for it in found)
             if rule.entry:
-                yield Finding("stale", (part,), reason, *_for_entry(rule.entry, unknown, remains))
+                options, advice = _for_entry(rule.entry, unknown, remains)
+                if rules.original(rule) and isinstance(options[0].changes[0], Prune):
+                    advice = "reword it, or prune it"  # a line often says much besides
+                yield Finding("stale", (part,), reason, options, advice)
             else:
                 yield Finding("stale", (part,), reason, *_for_line(part, unknown, rules))
 

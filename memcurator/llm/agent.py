@@ -50,8 +50,9 @@ class Agent(Client):
         self.destination = f"{self.vendor}, through {self.name}"
         key, self._withheld = self.key_variable, dict[str, None]()
         payer = "Your own log-in there pays, or the account that its settings name."
-        if provider := next(filter(os.environ.get, self.provider_variables), ""):
-            payer = f"{provider} is set, so the account behind that pays."
+        if provider := next(filter(_is_on, self.provider_variables), ""):
+            given = f", or that of {key}, which it is given too," * bool(os.environ.get(key))
+            payer = f"{provider} is set, so the account behind that{given} pays."
         elif os.environ.get(key) and self.is_logged_in():
             payer, self._withheld = f"{payer} Your {key} is kept from it.", {key: None}
         elif os.environ.get(key):
@@ -128,6 +129,10 @@ class Agent(Client):
     def _explained(self, cause: str) -> ModelError | None:
         advice = f"to log in, {self.log_in}", "set agent_model to one that it offers"
         return complaints.explained(self.name, cause, *advice)
+
+
+def _is_on(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() not in ("", "0", "false")
 
 
 def events(output: str) -> Iterator[Json]:

@@ -16,7 +16,7 @@ OVERFLOW = re.compile(
 )
 # Waiting does not help with these, though some come with the status of a rate limit.
 NO_CREDIT = re.compile(
-    r"\b(out of|no|no more|not enough|insufficient|used all)[ _](\w+ ){0,2}"
+    r"\b(out of|no|no more|not have any|not enough|insufficient|used all)[ _](\w+ ){0,2}"
     r"(credits?|funds|balance|usage|quota)\b|spend(ing)?[ _](cap|limit)|credit balance"
     r"|\b(credits?|balance|budget)\b[^.]{0,30}\b(depleted|exhausted|exceeded|too low|used up)"
     r"|billing[ _](hard[ _])?(limit|error)|payment[ _]required|(http|status|code)\W{1,3}402\b",

@@ -17,6 +17,7 @@ CHAT_PATH = "/chat/completions"
 _SECONDS = 10
 # Ollama sets memory aside for all that is asked for, and loads the model anew if that changes.
 _OLLAMA_CONTEXT = 16_384
+_LEAST_CONTEXT = 8192  # whatever its Modelfile says: our instructions take a quarter of this
 # As vLLM, LM Studio and gateways name it.
 _LISTED = ("max_model_len", "loaded_context_length", "context_length", "context_window")
 
@@ -53,7 +54,7 @@ def learn(base: str, model: str, wanted: int) -> Server:
         for name, most in shown["model_info"].items():
             if name.endswith(".context_length"):
                 own = re.search(r"^num_ctx\s+(\d+)", shown["parameters"].text, re.M)
-                asked = max(wanted, int(own[1]) if own else _OLLAMA_CONTEXT)
+                asked = max(wanted, _LEAST_CONTEXT, int(own[1]) if own else _OLLAMA_CONTEXT)
                 return Server(min(most.number, asked), f"{root}/api/chat")
         if llama_cpp := fetch(f"{root}/props")["default_generation_settings"]["n_ctx"].number:
             return Server(llama_cpp)

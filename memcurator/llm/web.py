@@ -59,7 +59,7 @@ def refusal(name: str, status: int, words: str, key: str, wait: float) -> ModelE
         return complaints.too_long(name, said)
     if status in _RETRIED_STATUSES:
         return TransientError(f"{name} is busy, loading or failing{said}; try again later", wait)
-    return None
+    return complaints.over_limit(name, words.replace(key, "")) if status == 400 else None
 
 
 def said_with(status: int, words: str, key: str) -> str:

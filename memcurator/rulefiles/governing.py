@@ -153,7 +153,8 @@ def _may_lead(lead: Node, node: Node) -> bool:
         return True
     # A ban is the exception: more of what it forbids may follow.
     is_limit = phrasing.announces(lead.text, limit=True) or phrasing.prohibition(lead.text)
-    is_wide = first == "table" or (first == "code" and cues.ANNOUNCES.search(lead.text))
+    is_of_several = cues.ANNOUNCES.search(re.sub(r"(?i)\bdo this\b", "", lead.text))
+    is_wide = first == "table" or (first == "code" and is_of_several)
     return bool(is_limit and is_wide)
 
 

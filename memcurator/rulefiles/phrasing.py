@@ -41,6 +41,7 @@ _NO_SUBJECT = re.compile(
     r"|Checks|Requires|Returns|Serves|Launches) (?!are|must|should|may|can|take|fail|need)"
 )
 _LABEL = re.compile(r"(?:`[^`]+`|[^\s:：]+(?: [^\s:：]+){0,2}?)(?: ?[:：]| [-—–→] )")
+_DOCUMENT = re.compile(r"[\w-]{1,80}\.mdc?\b")  # whose name is no part of what a rule says
 _FILE_NAME = re.compile(r"[\w.-]+\.mdc?", re.IGNORECASE)
 # A heading made of these alone says nothing of what is below it, or nothing that could narrow it.
 _EMPTY_WORDS = """a about additional agent agents ai always an and assistant basic best claude code
@@ -159,7 +160,7 @@ def title(heading: str) -> str:
 
 def adds_nothing(title: str, text: str = "") -> bool:
     """Whether it is as broad as "Code style", or has only words that the text has too."""
-    return not (own := _words(title) - _BROAD) or own <= _words(text)
+    return not (own := _words(title) - _BROAD) or own <= _words(_DOCUMENT.sub("", text))
 
 
 def is_subject(title: str, text: str) -> bool:

@@ -86,8 +86,8 @@ class _Reader:
                     yield from (Node(self._file, "text", part) for part in self._parts(span))
                 case "html_block":
                     yield self._html(span)
-                case "code_block" if re.match(r"[-*+] +\w|<!---->", block.content):
-                    yield from self._parse(block.content.split("\n"), span.start)  # only indented
+                case "code_block" if self._is_only_indented(block.content, span.start):
+                    yield from self._parse(block.content.split("\n"), span.start)
                 case "fence" | "code_block":
                     yield Node(self._file, "code", span)
                 case "hr":
@@ -135,6 +135,12 @@ class _Reader:
             return False
         others = (row for row in self._rows[:at] if _KEY.fullmatch(row))
         return len(self._rows[at - 1]) < _NARROWEST_WRAP or any(others)
+
+    def _is_only_indented(self, code: str, at: int) -> bool:
+        """A list, or a tag that groups rules, as against a sample of HTML or of a template."""
+        tag = _TAG_LINE.fullmatch(self._rows[at])
+        is_sample = tag and (_HTML_NAME.fullmatch(tag["name"]) or "{" in tag[0])
+        return bool(re.match(r"[-*+] +\w|<!---->", code)) and not is_sample
 
     def _is_footnote(self, at: int) -> bool:
         note = _FOOTNOTE.match(self._rows[at])

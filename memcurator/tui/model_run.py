@@ -60,6 +60,7 @@ class ModelRun:
             self.problems.append(cause)
             said.append(f"Stopped after {jobs[0].done}:")
             jobs.clear()
+            self.then = None  # which would hide the cause
         self._show("")
         self._app.call_later(self._report, " ".join(said))
 

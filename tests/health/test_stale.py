@@ -330,6 +330,15 @@ def test_a_name_in_an_imported_sample_of_code_is_only_a_sample(shop, cli):
     assert [it.rules[0].text for it in shop.findings("stale")] == ["Always mock with `fakeFetch`"]
 
 
+def test_an_imported_rule_is_not_pruned_unasked_over_one_lost_file(shop, cli):
+    shop.commit(
+        {"docs/plan.py": "x = 1\n", "AGENTS.md": "- Never delete code that `docs/plan.py` lists"}
+    )
+    cli("import", "--approve")
+    shop.commit({"docs/plan.py": None})
+    assert [it.advice for it in shop.findings("stale")] == ["reword it, or prune it"]
+
+
 def test_prose_and_patterns_name_no_script():
     text = (
         "Then make docs clear, just test, `npm run test:*`, `bun run tools/x.ts`, `npm run a:<b>`"

@@ -337,5 +337,9 @@ async def test_an_exported_key_pays_only_without_a_log_in_and_says_so(
 async def test_a_gateway_keeps_its_key_and_is_named(run, monkeypatch):
     for name in ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"):
         monkeypatch.setenv(name, "dummy")
-    assert "ANTHROPIC_BASE_URL is set" in CLIENTS["claude-code"](Settings()).notice
+    notice = CLIENTS["claude-code"](Settings()).notice
+    assert "ANTHROPIC_BASE_URL is set" in notice and "ANTHROPIC_API_KEY" in notice
     assert "ANTHROPIC_API_KEY" in (await run("claude-code"))["env"]
+    monkeypatch.delenv("ANTHROPIC_BASE_URL")
+    monkeypatch.setenv("CLAUDE_CODE_USE_BEDROCK", "0")
+    assert "ANTHROPIC_API_KEY" not in (await run("claude-code"))["env"]

@@ -57,6 +57,8 @@ async def test_content_in_parts_and_no_usage(server, call):
         (error(429, code="insufficient_quota"), "credit.*used up"),
         (error(400, message="Your credit balance is too low"), "credit.*used up"),
         (error(403, message="Your team has used all available credits"), "credit.*used up"),
+        (error(400, message="Your account does not have any credits"), "credit.*used up"),
+        (error(400, message="You have reached your API usage limits"), "usage limit.*resets"),
         (error(401, message=f"Wrong key {KEY}"), "valid key.*MEMCURATOR_OPENAI_API_KEY"),
         (Response({"error": "model not found"}, 404), "model not found.*openai_model"),
         (error(200, message="Upstream failed"), "Upstream failed"),
@@ -176,7 +178,8 @@ def as_ollama(server, context, parameters=""):
     [
         (8192, "", 0, 8192),
         (131_072, "", 0, 16_384),
-        (131_072, "top_k 5\nnum_ctx    6000", 0, 6000),
+        (131_072, "top_k 5\nnum_ctx    9000", 0, 9000),
+        (131_072, "num_ctx 2048", 0, 8192),
         (131_072, "", 100_000, 53_615),
     ],
 )

@@ -22,9 +22,11 @@ PLAIN = json.dumps(ANSWER)
         f'{PLAIN} For example {{"text": "{"long " * 50}"}} or {{"title": "cut',
         f"[{PLAIN}]",
         f'{PLAIN} Else: {{"title": "{"Nothing at all " * 20}", "lessons": []}}',
+        f"{PLAIN} Its form: {PLAIN.replace('Export', 'what it was about ' * 20)}",
+        f"Here: {PLAIN} Its form: {PLAIN.replace('Export', 'what it was about')}",
         PLAIN.replace("}]}", "},],}"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_the_answer_is_found_among_chatter(reply):
     assert answer_in(reply, SCHEMA, "m") == ANSWER
@@ -47,17 +49,22 @@ def test_no_beginning_of_an_answer_passes_for_one():
         f'{{"lessons": [{{"text": "a "b" c"}}], "summary": {PLAIN}}}',
         f'Like {{"title": "x"}}: {PLAIN[:-3]}',
         '{"a":' * 5000,
+        'The form is {"title": "what it was about", "lessons": []}. {"title": "Ex',
+        '{"error": "busy", "title": "Later", "lessons": []}',
         "[1, 2]",
         f"<think>Perhaps {PLAIN}, but",
         "{}",
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_what_is_broken_is_no_answer(reply):
     with pytest.raises(ModelError, match=r"broken JSON|not the JSON"):
         answer_in(reply, SCHEMA, "m")
 
 
-def test_a_limit_that_comes_as_the_reply_ends_the_run():
+@pytest.mark.parametrize(
+    "reply", ["You're out of extra usage. Resets at 9pm.", '[{"error": {"code": 429}}]']
+)
+def test_a_limit_that_comes_as_the_reply_ends_the_run(reply):
     with pytest.raises(RateLimited):
-        answer_in("You're out of extra usage. Resets at 9pm.", SCHEMA, "m")
+        answer_in(reply, SCHEMA, "m")

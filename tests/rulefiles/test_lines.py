@@ -154,6 +154,14 @@ CASES = {
         "For both:\n```sh\n./dev.sh\n```\nStarts both servers.\n\nBuilds are never cached here.",
         ["For both: `./dev.sh`. Starts both servers.", "Builds are never cached here."],
     ),
+    "an indented sample of HTML is code": (
+        "- Always bind with braces:\n\n      <div id={@id}>\n        {@name}\n      </div>",
+        ["Always bind with braces (see AGENTS.md:3)"],
+    ),
+    "a cited document's name does not stand in for a heading": (
+        "## Month end\n- Always follow `docs/month-end.md` to the letter",
+        ["Month end: Always follow `docs/month-end.md` to the letter"],
+    ),
     "imports, comments and contents say nothing": (
         "@AGENTS.md\n\n<!-- note\nto self -->\n\n## Contents\n- [Setup](#setup)",
         [],

@@ -150,6 +150,7 @@ def test_a_moved_rule_lands_under_no_ban(desk, target, words, between):
         "Tabs not spaces\n\nSign every tag.\n\n",
         "Never run:\n```sh\nmake wipe\n```\n",
         "**Never**\n- Squash\n\n---\n",
+        "Never do this:\n\n```py\nexcept: pass\n```\n\n",
         ":::danger Never\n- Squash\n:::\n",
         "<!-- forbidden -->\n- Squash\n<!-- end forbidden -->\n",
         "<!-- Do not edit -->\n",

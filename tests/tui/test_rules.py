@@ -60,6 +60,18 @@ async def test_one_key_proposes_triggers_and_the_file_stays_as_it_is(launch, cur
     assert (shop.root / "CLAUDE.md").read_text() == f"- {LINT}\n"
 
 
+@pytest.mark.parametrize(
+    ("reply", "cause"), [("You're out of extra usage", "credit"), ("Hello.", "not the JSON")]
+)
+async def test_a_run_that_fails_says_why(launch, shop, reply, cause):
+    shop.rule_file(f"- {LINT}\n")
+    shop.curator.consent().choose("openai")
+    shop.server.will(reply)
+    async with launch() as user:
+        await user.press("6", "W", "y")
+        assert cause in user.status
+
+
 async def test_a_teammates_stop_is_chosen_never_approved_in_passing(
     launch, curator, cli, tmp_path, monkeypatch
 ):

@@ -76,4 +76,4 @@ def parse(fields: dict[str, Any]) -> Answer | None:
     answer = Answer(fields)
     is_answer = any(answer.has(name) for name in (*_LESSON_LISTS, *PARTS[1:]))
     is_answer |= answer.has("summary") and fields.keys() <= {"title", "summary", "shown"}
-    return answer if is_answer and not fields.get("error") else None
+    return answer if is_answer else None

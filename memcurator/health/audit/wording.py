@@ -36,5 +36,5 @@ def state(file: LoadedFile) -> str:
     return f"hidden: {file.note}" if file.state == "hidden" else file.note
 
 
-def seen_only_by(labels: list[str]) -> str:
-    return f"not read: only {' and '.join(labels)} {'loads' if len(labels) == 1 else 'load'} it"
+def read_by_others(labels: list[str]) -> str:
+    return f"not read, though {' and '.join(labels)} {'loads' if len(labels) == 1 else 'load'} it"

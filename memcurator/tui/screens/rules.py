@@ -151,7 +151,7 @@ class RulesScreen(MainScreen):
 
         def started() -> None:
             listed = f"The Inbox ({self.key_for('inbox')}) lists whatever the model proposes."
-            self.shell.model.then = lambda: listed
+            self.shell.model.then = lambda: None if self.shell.model.problems else listed
 
         await run_task(self, self.curator, task, question, started)
 

@@ -16,7 +16,6 @@ def test_a_summary_may_be_nested():
     [
         {},
         {"title": "Bad Gateway", "status": 502},
-        {"error": "busy", "summary": "Later"},
         {"summary": "Too many requests", "status": 429},
         {"candidates": None},
     ],

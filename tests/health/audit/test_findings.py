@@ -16,6 +16,15 @@ def test_a_repeat_names_the_copy_to_keep_first(project):
     assert project.findings() == [("duplicate", "AGENTS.md:2", "CLAUDE.md:4")]
 
 
+def test_the_stricter_of_two_copies_is_never_the_one_to_go(project):
+    wide, strict = (
+        "- Always keep the raster tiles in the bucket.",
+        "- Keep only raster tiles in the bucket.",
+    )
+    project.write({"CLAUDE.md": f"{wide}\n{strict}\n"})
+    assert ("duplicate", "CLAUDE.md:1", "CLAUDE.md:2") not in project.findings()
+
+
 def test_a_rule_within_a_longer_one_is_a_repeat(project):
     project.write({"CLAUDE.md": f"{LINT}- Keep commits small. {LINT[2:]}"})
     assert project.findings() == [("duplicate", "CLAUDE.md:2", "CLAUDE.md:1")]
@@ -156,4 +165,4 @@ def test_the_command_says_who_misses_a_file_and_who_was_not_watched(project, cli
     shown = cli("audit", "--strict")
     assert shown.exit_code == 0
     assert "Cursor (according to its docs)" in shown.stdout
-    assert "not read: only Cursor loads it" in shown.stdout
+    assert "not read, though Cursor loads it" in shown.stdout
