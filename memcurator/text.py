@@ -21,7 +21,7 @@ _SHAPING = re.compile(
 )
 _LINE_BREAK = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _JOINING = re.compile(r"\(\d+\) |[`()—。]|[.,;:](?!\w)|(?<=\w)!(?!\S)")
-_SHORT_OPTION = r"(?<= )(-[A-Za-z]{1,4})\b"
+_SHORT_OPTION = r"(?<=[ `])(-[A-Za-z]{1,4})\b"
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
 # Hebrew and Arabic, the scripts of South and South-East Asia, and Mongolian.
@@ -82,14 +82,14 @@ def wording(text: str) -> str:
     A command's short options keep their case, since `-d` is not `-D`.
     """
     text = " ".join(unicodedata.normalize("NFKC", text).split()).rstrip(".。")
-    if " -" not in text:
+    if " -" not in text and "`-" not in text:
         return text.casefold()
     parts = re.split(_SHORT_OPTION, text)
     return "".join(part if at % 2 else part.casefold() for at, part in enumerate(parts))
 
 
 def caseless(text: str) -> str:
-    """Its `wording` with no case at all, of which stored hashes are made."""
+    """Its `wording` with no case at all, for the hashes that earlier releases stored."""
     return wording(text).casefold()
 
 

@@ -30,7 +30,7 @@ from memcurator.llm import servers
 from memcurator.llm.json_request import TEXT, data_request, record
 from memcurator.llm.openai import OpenAI
 from memcurator.llm.protocol import ModelError
-from memcurator.llm.replies import answer_in
+from memcurator.llm.replies import answers_in
 from memcurator.llm.retry import ask
 from memcurator.model.memory import Memory
 
@@ -120,7 +120,8 @@ class Trial:
     def _answer_held_to(self, schema: dict[str, Any]) -> dict[str, Any]:
         client = OpenAI(Settings(openai_base_url=self.address, openai_model=NAME))
         request = data_request("Is this rule fine?", RULE, schema)
-        return answer_in(asyncio.run(ask(client, request, Memory(), 120, print)).text, schema, NAME)
+        reply = asyncio.run(ask(client, request, Memory(), 120, print))
+        return answers_in(reply.text, schema, NAME)[0]
 
     def _session(self, *said: str) -> None:
         turns = [["you", "Commit that."], ["agent", "Committed."]]

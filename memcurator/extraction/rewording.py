@@ -1,17 +1,16 @@
 """A model's help with words: one entry reworded from its evidence, or several said as one."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from memcurator.errors import MemcuratorError
+from memcurator.extraction.assisted.digest import Cleared
 from memcurator.llm.json_request import TEXT, data_request, record
 from memcurator.llm.protocol import ModelError
 from memcurator.llm.task import OneQuestion, Question, Task, Unit
 from memcurator.model.memory import FORGOTTEN
 from memcurator.model.progress import Progress
 from memcurator.text import one_line, shorten
-
-Cleared = Callable[[str], str]  # makes a text fit to be sent
 
 MAX_PASSAGES = 12
 PASSAGE_LENGTH = 1500

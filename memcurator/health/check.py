@@ -143,8 +143,8 @@ class Health:
         return Verifying(self.store, lambda: rules or self.rules(), places, self._refresh)
 
     def _outdated(self, rules: Rules) -> list[Proposal]:
-        standing = self.verifying(rules=rules).standing()
-        return Queue(self.store).standing(verdicts.proposals(rules, standing))
+        known = self.verifying(rules=rules).recheck()
+        return Queue(self.store).standing(verdicts.proposals(rules, known))
 
     def _of_entries(self, rules: Rules) -> list[Finding]:
         memory, pairs = rules.memory, overlaps.among(rules.entries, rules, rules.progress)

@@ -89,7 +89,7 @@ def broken_imports(rules: Rules) -> Iterator[Finding]:
 def _is_import(name: str, prose: str, importer: RuleFile) -> bool:
     """A handle, a package or a decorator also starts with @."""
     folder, _, rest = name.partition("/")
-    is_file_name = "." in rest and (importer.path.parent / folder).is_dir()
+    is_file_name = "." in rest and os.path.isdir(importer.path.parent / folder)
     stands_alone = bool(rest) and prose.strip() == f"@{name}"
     return name.endswith(_DOCUMENTS) or is_file_name or stands_alone
 

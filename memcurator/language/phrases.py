@@ -10,6 +10,8 @@ from memcurator.model.tombstones import WORD
 Phrase = tuple[str, ...]
 
 _FEWEST_WORDS = 4  # anyone might say a shorter one
+_TELLING_WORDS = 8  # a shorter one that runs on may be the start of another rule
+_MORE_WORDS = re.compile(r" \w")
 
 
 def phrases(texts: Iterable[str]) -> set[Phrase]:
@@ -22,7 +24,7 @@ class Mask:
 
     def __init__(self, hidden: Iterable[Phrase], mark: str) -> None:
         self._mark, self._by_opening = mark, defaultdict[Phrase, list[Phrase]](list)
-        for phrase in sorted(hidden, key=len, reverse=True):
+        for phrase in hidden:
             self._by_opening[phrase[:_FEWEST_WORDS]].append(phrase)
 
     def __call__(self, text: str) -> str:
@@ -30,9 +32,11 @@ class Mask:
         spelled = tuple(word[0].casefold() for word in words)
         parts, copied = [], 0
         for at, word in enumerate(words):
-            known = self._by_opening.get(spelled[at : at + _FEWEST_WORDS], ())
-            if phrase := next((it for it in known if spelled[at : at + len(it)] == it), None):
-                if word.start() >= copied:
-                    parts += [text[copied : word.start()], self._mark]
-                copied = max(copied, words[at + len(phrase) - 1].end())
+            for phrase in self._by_opening.get(spelled[at : at + _FEWEST_WORDS], ()):
+                if spelled[at : at + len(phrase)] != phrase:
+                    continue
+                end = words[at + len(phrase) - 1].end()
+                if len(phrase) >= _TELLING_WORDS or not _MORE_WORDS.match(text, end):
+                    parts += [text[copied : word.start()], self._mark] * (word.start() >= copied)
+                    copied = max(copied, end)
         return "".join([*parts, text[copied:]])

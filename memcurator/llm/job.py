@@ -13,7 +13,7 @@ from memcurator.home import Home
 from memcurator.llm.cache import Cache
 from memcurator.llm.clients import CLIENTS
 from memcurator.llm.protocol import Client, NotSetUp, RateLimited, Request
-from memcurator.llm.replies import answer_in, no_answer
+from memcurator.llm.replies import answers_in, no_answer
 from memcurator.llm.retry import ask
 from memcurator.llm.task import Answer, Question, Result, Task, Unit
 from memcurator.model.progress import Progress
@@ -197,7 +197,8 @@ class _Asking:
         reply = await ask(self.client, question.request, memory, self.seconds, self.report)
         self.tokens += reply.tokens
         schema = question.request.schema
-        fields = answer_in(reply.text, schema, self.model) | question.noted
+        found = [each | question.noted for each in answers_in(reply.text, schema, self.model)]
+        fields = next(filter(question.is_answered_by, found if found[1:] else ()), found[0])
         if (answer := question.read(fields)) is None:
             raise no_answer(self.model, reply.text, fields.keys() >= set(schema["properties"]))
         if question.is_final(answer):

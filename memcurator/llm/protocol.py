@@ -10,7 +10,7 @@ from memcurator.errors import MemcuratorError
 from memcurator.redact import redact
 from memcurator.text import one_line, shorten
 
-INSTRUCTION_TOKENS = 1900  # the most that a task's take
+INSTRUCTION_TOKENS = 2100  # the most that a task's take, with what frames its data
 MAX_REPLY_BYTES = 16_000_000
 _QUOTED_LENGTH = 300
 

@@ -12,7 +12,6 @@ from memcurator.text import clean
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.S)
 _OPENING = re.compile(r'\{\s*"|\[\s*\{')
-_NO_WORDS = re.compile(r"\s*(?:```\w*\s*)?")
 _GOES_ON = re.compile(r'\s*([]}]|,\s*["{[])')  # as JSON does after one of its parts
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*[]}])')
 _ADVICE = "try again, or use another model"
@@ -21,28 +20,28 @@ _MAX_DEPTH = 12
 _COMPLAINT_LENGTH = 600
 
 
-def answer_in(reply: str, schema: dict[str, Any], model: str) -> dict[str, Any]:
-    """The JSON object that has most of what `schema` asks for, with every text redacted."""
+def answers_in(reply: str, schema: dict[str, Any], model: str) -> list[dict[str, Any]]:
+    """The JSON objects that have most of what `schema` asks for, the longest first, redacted."""
     wanted = list(schema["properties"])
     text = _TRAILING_COMMA.sub(r"\1", _THINKING.sub("", reply))
     values = [(span, _as_object(value, wanted)) for span, value in _values(text)]
-    whole = [(span, value) for span, value in values if value is not None]
 
-    def merit(at: int) -> tuple[bool, int, bool, float]:
-        """Chatter about the format has no items, or comes later, or is much shorter."""
-        span, value = whole[at]
-        opens = bool(_NO_WORDS.fullmatch(text, 0, span.start))
-        return bool(value.get(wanted[-1])), len(value.keys() & wanted), opens, len(span) / (at + 1)
+    def merit(value: dict[str, Any]) -> tuple[bool, int]:
+        """Chatter about the format seldom has items."""
+        return bool(value.get(wanted[-1])), len(value.keys() & wanted)
 
-    span, answer = whole[max(range(len(whole)), key=merit)] if whole else (range(0), {})
+    whole = [(span, value) for span, value in reversed(values) if value is not None]
+    whole.sort(key=lambda found: (merit(found[1]), len(found[0])), reverse=True)
+    span, best = whole[0] if whole else (range(0), {})
+    has_items = merit(best)[0]
     for broken in (it for it, value in values if value is None):
-        is_cut_short = broken.stop == len(text) and span.start > 0 and not answer.get(wanted[-1])
-        if is_cut_short or len(broken) > len(span):
+        follows_a_sample = broken.stop == len(text) and span.start > 0 and not has_items
+        if follows_a_sample or len(broken) > len(span):
             raise ModelError(f"the reply of {model} is cut off, or is broken JSON; {_ADVICE}")
-    if not answer or answer.get("error"):
+    if not best or (best.get("error") and not has_items):
         raise no_answer(model, reply)
-    safe: dict[str, Any] = rewritten(answer, lambda each: redact(clean(each)))
-    return safe
+    rivals = (value for _, value in whole if merit(value) == merit(best))
+    return [rewritten(value, lambda each: redact(clean(each))) for value in rivals]
 
 
 def _as_object(value: Any, wanted: list[str]) -> dict[str, Any] | None:

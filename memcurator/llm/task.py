@@ -3,10 +3,11 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
-from memcurator.llm.protocol import Request
+from memcurator.llm.protocol import ModelError, Request
 from memcurator.model.progress import Progress
 from memcurator.model.transcript import Session
 
@@ -25,6 +26,11 @@ class Question(Generic[Answer]):
     is_final: Callable[[Answer], bool] = lambda answer: True  # else it is used, but not cached
     # Laid over the reply's fields, and cached with them: what `key` leaves out of the request.
     noted: dict[str, Any] = field(default_factory=dict)
+
+    def is_answered_by(self, fields: dict[str, Any]) -> bool:
+        with suppress(ModelError):
+            return (answer := self.read(fields)) is not None and self.is_final(answer)
+        return False
 
 
 class Ask(Protocol):

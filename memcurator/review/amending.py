@@ -154,7 +154,7 @@ def typed_entry(text: str, topic: str, memory: Memory) -> Add:
 
 
 def _has_words(change: Change, proposal: Proposal) -> bool:
-    """An entry that is linked to a line has the line's words, not its own."""
+    """An entry that comes from a line has the line's words, not its own."""
     if isinstance(change, Add):
         return not proposal.is_about_rules
     return isinstance(change, Edit | Merge | RewordLine) and change.text is not None

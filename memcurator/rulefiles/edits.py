@@ -70,8 +70,8 @@ def remembering(nodes: Iterable[Node], files: RuleFiles, memory: Memory) -> list
     for file in dict.fromkeys(node.file for node in family):
         # With no line number, so that the entry is not taken for a copy of a line.
         cited = MOVED_FROM + file.citation
-        linked = {it: entry for entry in memory.live for it in map(files.line_of, entry.sources)}
-        entries = {line.nodes: entry for line, entry in linked.items() if line}
+        imported = {it: entry for entry in memory.live for it in map(files.line_of, entry.sources)}
+        entries = {line.nodes: entry for line, entry in imported.items() if line}
         for line in lines_of(file, family):
             if line.cites_code or line.left_out_as == "overlong paragraph":
                 raise MemcuratorError(

@@ -20,7 +20,8 @@ _LINK = (  # not the `handlers[name](event)` of code
 # A rule may be about HTML, so a tag goes only where it plainly is formatting.
 _MARKUP = re.compile(
     rf"""(?=[`<\[!{{*_]) (?:  # which spares trying each of these at every letter
-    {_CODE} | <!--.*?-->(?!\ [a-z]) | \[!\[[^\[\]]*\]\([^()]*\)\]\([^()]*\) | {_LINK}
+    {_CODE} | <!--(?:(?!-->).){{0,2000}}+-->(?!\ [a-z])
+    | \[!\[[^\[\]]*\]\([^()]*\)\]\([^()]*\) | {_LINK}
     | (?:<a|<span|^<div)\ (?:id|name)=[^<>]*>(?:\s*</\w+>|(?<=/>)) | \{{\#[\w-]+\}}$
     | (?<![a-z,:]\ )<img\ [^<>]*>
     | (?P<gap> (?<=\S)<br\ ?/?> | <br\ ?/?>$ )

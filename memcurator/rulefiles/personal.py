@@ -7,9 +7,10 @@ from pathlib import Path
 from subprocess import TimeoutExpired
 from typing import TYPE_CHECKING, TypeVar
 
-from memcurator import git, state
+from memcurator import clock, git, state
 from memcurator.files import real
 from memcurator.language.phrases import Mask, phrases
+from memcurator.model.changes import Change
 from memcurator.model.memory import MOVED_FROM, Entry, Memory, Source
 from memcurator.model.rule import Rule
 
@@ -27,7 +28,7 @@ class Personal:
     def __init__(self, root: Path, store_folder: Path) -> None:
         self._root, self._path = real(root), store_folder / "shared.json"
         self._shared = set(state.load(self._path, list[str]) or ())  # ids, and names of files
-        self._once_private = store_folder / "personal.json"
+        self._notes_path = store_folder / "personal.json"
         self._names: dict[Path, str] = {}  # of the private files; empty for the others
         self.held_back: dict[str, None] = {}  # the files that `without` has kept something of
 
@@ -78,7 +79,6 @@ class Personal:
         if isinstance(item, Path):
             if item not in self._names:
                 self._names[item] = self.files.name_of(real(item)) if self.is_private(item) else ""
-                self._remember(real(item), self._names[item])
             return "" if self._names[item] in self._shared else self._names[item]
         if item.id in self._shared or not any(map(self._origin, item.sources)):
             return ""
@@ -102,43 +102,54 @@ class Personal:
         is_outside = self._root not in found.parents and self._is_the_users(found)
         return _is_local(path) or found in self._linked_to_local or is_outside or _is_ignored(found)
 
-    @cached_property
-    def _remembered(self) -> dict[str, str]:
-        """The name of each file that was ever found to be private, by its citation."""
-        return state.load(self._once_private, dict[str, str]) or {}
+    def note(self, changes: Iterable[Change]) -> None:
+        """Before a write, since another checkout may lack the file and the line that ignores it."""
+        sources = (it for change in changes for it in getattr(change, "sources", ()))
+        new = {_key(source): name for source in sources if (name := self._origin(source))}
+        if new:
+            state.save(self._notes_path, self._noted | new, sync=True)
 
-    def _remember(self, path: Path, name: str) -> None:
-        """Another branch or clone may lack the file, and the line that has git ignore it."""
-        if name and path.exists() and (cited := self.files.citation(path)) not in self._remembered:
-            latest = state.load(self._once_private, dict[str, str]) or {}
-            self._remembered.update(latest | {cited: name})
-            state.save(self._once_private, self._remembered, sync=True)
+    @cached_property
+    def _noted(self) -> dict[str, str]:
+        """The personal file that a source cited when it was stored."""
+        return state.load(self._notes_path, dict[str, str]) or {}
 
     def _is_the_users(self, path: Path) -> bool:
         is_hidden = self.files.name_of(path).startswith("~/.")
-        return is_hidden or self.files.is_global(path) or path in self.files.named
+        return is_hidden or self.files.is_global(path) or path in map(real, self.files.named)
 
     @cached_property
     def _linked_to_local(self) -> set[Path]:
         return set(map(real, self._root.glob("*.local.md")))
 
     def _origin(self, source: Source) -> str:
-        place = source.imported_from
-        if not place and not source.ref.startswith(MOVED_FROM):
+        if not (cited := _cited(source)):
             return ""
-        cited = place.file if place else source.ref.removeprefix(MOVED_FROM)
         path = self.files.cited(cited)
         if name := self.file_of(path):
             return name
-        if (name := self._remembered.get(cited, "")) and not self.files.line_of(source):
+        if (name := self._noted.get(_key(source), "")) and not self.files.line_of(source):
             return "" if name in self._shared else name
         if cited.startswith(("memory/", "rules/")) and not path.parent.exists():
             return cited  # one of an agent's own notes, which has been deleted
         # A source may give a file's bare name, and the project has since got one of that name.
-        for file in self.files.readable(self.files.namesakes(place.file) if place else ()):
+        for file in self.files.readable(
+            self.files.namesakes(cited) if source.imported_from else ()
+        ):
             if self.files.line_of(source, file) and not self.files.line_of(source):
                 return self.file_of(file.path)
         return ""
+
+
+def _cited(source: Source) -> str:
+    """The file that it was imported or moved from, if any."""
+    if place := source.imported_from:
+        return place.file
+    return source.ref.removeprefix(MOVED_FROM) if source.ref.startswith(MOVED_FROM) else ""
+
+
+def _key(source: Source) -> str:
+    return f"{source.ref} {source.added or clock.today()}"
 
 
 def _is_local(path: Path) -> bool:

@@ -48,8 +48,7 @@ class Batch:
         return not all(rewrite.is_current for rewrite in self.rewrites)
 
     def write(self) -> Written:
-        # A rule that leaves a personal file stays personal, so the file is noted as one now.
-        Personal(self._root, self._store.folder).without(it.before.path for it in self.rewrites)
+        Personal(self._root, self._store.folder).note(self._changes)
         with self._as_given():
             written = self._store.apply(self._changes, self._route, self.rewrites)
         return replace(written, ids=written.ids[: len(self.given)])

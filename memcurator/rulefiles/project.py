@@ -40,9 +40,9 @@ class RuleFiles:
         return list(dict.fromkeys(found))
 
     @cached_property
-    def named(self) -> set[Path]:
+    def named(self) -> list[Path]:
         """Those, and any that an agent is pointed to but leaves out."""
-        return set(map(real, [*self.paths, *(file.path for file in self._loaded)]))
+        return list(dict.fromkeys([*self.paths, *(file.path for file in self._loaded)]))
 
     @cached_property
     def _loaded(self) -> list[loading.LoadedFile]:
@@ -55,10 +55,10 @@ class RuleFiles:
 
     def rules(self, memory: Memory) -> list[Rule]:
         """The live entries, then the lines that none of them stands for."""
-        linked = {
+        imported = {
             it for entry in memory.live for source in entry.sources for it in self._quoted(source)
         }
-        return [*map(Rule.of, memory.live), *(it.rule for it in self.lines if it not in linked)]
+        return [*map(Rule.of, memory.live), *(it.rule for it in self.lines if it not in imported)]
 
     def file(self, path: Path) -> RuleFile:
         """One that does not exist is empty."""
@@ -109,7 +109,7 @@ class RuleFiles:
         """The line that a source was imported from, if it still stands in its file, or in this."""
         return next(iter(self._quoted(source, file)), None)
 
-    def linked(self, file: RuleFile, sources: Iterable[Source]) -> set[RuleLine]:
+    def imported(self, file: RuleFile, sources: Iterable[Source]) -> set[RuleLine]:
         """The lines of one file that these sources were imported from."""
         places = ((source, place.file) for source in sources if (place := source.imported_from))
         own = (it for it, name in places if name == file.citation or self.cited(name) == file.path)
@@ -154,7 +154,7 @@ class RuleFiles:
 
     @cached_property
     def _outside(self) -> list[Path]:
-        return [path for path in self.paths if self.root not in path.parents]
+        return [path for path in self.named if self.root not in path.parents]
 
     def is_global(self, path: Path) -> bool:
         """Whether a file speaks for all of the user's projects."""

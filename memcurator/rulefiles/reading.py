@@ -18,7 +18,7 @@ from memcurator.text_file import TextFile, bare
 _TAG_LINE = re.compile(r"\s*<(?P<closes>/?)(?P<name>[^\W\d][\w'-]*)(?P<more>[ /][^<>]*)?>\s*")
 _ANCHOR_LINE = re.compile(r"\s*<\w+ (?:id|name)=[^<>]*>\s*</\w+>\s*")
 _CONTAINER = re.compile(r"\s*:::+ *(?P<title>\S.*)?")  # the `:::danger` of documentation sites
-_WORDED_COMMENT = re.compile(r"\s*<!--\s*(?P<words>(?:[^\W\d_]|[ '’])+[:：]?)\s*-->\s*")
+_WORDED_COMMENT = re.compile(r"\s*<!--(?P<words>(?:[^\W\d_]|[ '’:：]){1,80})-->\s*")
 _FOOTNOTE = re.compile(r"^\[(\^[^\]\s]+)\]:(.*(?:\n +\S.*)*)", re.MULTILINE)
 _HTML_NAME = re.compile(markup.HTML)
 _OUR_MARKER = re.compile(r"\s*<!--\s*memcurator:(begin|end)\b")

@@ -1,4 +1,4 @@
-"""What some changes make of the rule files, and of the entries that are linked to their lines."""
+"""What some changes make of the rule files, and of the entries that came from their lines."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -58,7 +58,7 @@ class Revision:
         ]
 
     def followers(self, before: Memory, planned: Memory) -> Iterator[Change]:
-        """Linked entries follow their lines. One that the same batch ties elsewhere stays."""
+        """Entries follow the lines they came from. One that this batch ties elsewhere stays."""
         lines = {
             node: it for new in self._after.values() for it in lines_of(new) for node in it.nodes
         }
@@ -68,8 +68,8 @@ class Revision:
                 yield from self._following(entry, lines)
 
     def _following(self, entry: Entry, lines: dict[Node, RuleLine]) -> Iterator[Change]:
-        linked = list(filter(None, map(self._files.line_of, reversed(entry.sources))))
-        for old in (line for line in linked if line.file in self._after):
+        own = list(filter(None, map(self._files.line_of, reversed(entry.sources))))
+        for old in (line for line in own if line.file in self._after):
             successors = (self._successors.get(node) for node in old.nodes)
             new = next((lines[node] for node in successors if node in lines), None)
             if new and (new.text != old.text or new.file.name != old.file.name):
@@ -79,7 +79,7 @@ class Revision:
             if new:
                 return
         is_vouched_for = not all(source.imported_from for source in entry.sources)
-        if linked and all(line.file in self._after for line in linked) and not is_vouched_for:
+        if own and all(line.file in self._after for line in own) and not is_vouched_for:
             yield Prune(entry.id)
 
     def _take(self, position: int, change: FileChange) -> None:

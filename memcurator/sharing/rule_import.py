@@ -47,13 +47,15 @@ def read_rules(
             continue
         if "\ufffd" in file.content.text:
             found.warnings.append(f"{file.name} has bytes that are no text, and read as \ufffd.")
-        linked = files.linked(file, sources)
+        imported = files.imported(file, sources)
         for line in files.lines_in(file):
             if line.left_out_as:
                 words = line.node.text if line.node.kind == "code" else line.own
                 omitted = Omission(line.source.ref, line.left_out_as, shorten(words, QUOTE_LENGTH))
                 found.left_out.append(omitted)
-            elif line not in linked and known.isdisjoint((line.source.anchor, wording(line.text))):
+            elif line not in imported and known.isdisjoint(
+                (line.source.anchor, wording(line.text))
+            ):
                 copies.setdefault(wording(line.text), []).append(line)
     for text, lines in list(copies.items()):  # a heading that only names a subject adds nothing
         bare = wording(lines[0].own)

@@ -12,6 +12,7 @@ from memcurator.triggers.shell import CLOSES, OPENS, unquoted, unwrapped, with_s
 # A trigger's moment; the command, path, prompt or output; and for an edit, its new text.
 Step = tuple[str, str, str]
 BRANCH = "branch"  # no moment: the steps after it are on this branch, or if empty on the session's
+RAN = "ran"  # no moment: what a `timeout 60` or the like has run, which counts for `unless_ran`
 
 _PATHS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path")
 _FOLDERS = ("dir_path", "workdir", "working_directory", "directory", "cwd")
@@ -33,6 +34,7 @@ class Call:
         self.commands: list[list[str]] = []  # and the words of each simple command in it
         self._named: list[str] = []
         self._entered = root  # the checkout in which the latest step acts
+        self._branches: dict[str, str] = {}  # to which the call has switched, by checkout
         tool, path, command = tool.lower(), _text(given, _PATHS), _text(given, _COMMANDS)
         patch = command or _text(given, ("input", "patch", "patchText"))
         is_mcp = tool.startswith("mcp") or "__" in tool
@@ -72,14 +74,16 @@ class Call:
     def _run_one(self, words: list[str]) -> None:
         self.commands.append(words)
         bare = unwrapped(words)
-        for word in written_by(bare):
+        for word in written_by(bare if bare[0] in ("tee", "sed") else words):
             self._edit("" if "$" in word else unquoted(word), self.command)
         if bare[0] == "tee":  # it opens its files before what is piped into it has run
             self.steps.sort(key=lambda step: step[0] != "edits")
-        is_elsewhere = words[:2] == ["git", "-C"] and words[2:]
-        self._enter(self._folder_named(words[2]) if is_elsewhere else self._folder)
-        self.steps += (("runs", it, "") for it in dict.fromkeys(map(" ".join, (words, bare))))
-        if branch := _switched_to(bare):
+        self._enter(self._folder)
+        self.steps.append(("runs", " ".join(words), ""))
+        if bare != words:
+            self.steps.append((RAN, " ".join(bare), ""))
+        if (branch := _switched_to(words)) is not None:
+            self._branches[self._entered] = branch
             self.steps.append((BRANCH, branch, ""))
         if words[0] == "apply_patch":
             self._patch(self.command)
@@ -98,7 +102,8 @@ class Call:
         checkout = self._checkout_at(folder)
         if (root := str(checkout.root) if checkout else self._root) != self._entered:
             self._entered = root
-            self.steps.append((BRANCH, (checkout.branch or "HEAD") if checkout else "", ""))
+            own = (checkout.branch or "HEAD") if checkout else ""
+            self.steps.append((BRANCH, self._branches.get(root, own), ""))
 
     def _checkout_at(self, path: str) -> Checkout | None:
         """Unless that is the session's own."""
@@ -139,16 +144,16 @@ class Call:
         return real[len(root) :].replace(os.sep, "/") if real.startswith(root) else ""
 
 
-def _switched_to(words: list[str]) -> str:
+def _switched_to(words: list[str]) -> str | None:
     """The branch, unless it only restores files, as `git checkout .` and `checkout main src` do."""
     if words[:2] not in (["git", "checkout"], ["git", "switch"]):
-        return ""
+        return None
     words = list(takewhile(lambda word: ">" not in word, words[1:]))
     names = [unquoted(word) for word in words[1:] if word[0] != "-"]
     is_path = any(map(re.compile(r"^[.:]|\*|/$|[^\d]\.[a-z]+$").search, names))
     restores = is_path or len(names) > 1 or not {"--", "-p", "--patch"}.isdisjoint(words)
     is_switch = not restores or not {"switch", "-b", "-B", "--orphan"}.isdisjoint(words)
-    return "".join(names[:1]) if is_switch else ""
+    return "".join(names[:1]) if is_switch else None
 
 
 def _text(given: dict[str, object], names: tuple[str, ...]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from memcurator.globs import covering, fits
-from memcurator.triggers.events import BRANCH, Step
+from memcurator.triggers.events import BRANCH, RAN, Step
 
 # A Trigger's `patterns` and its `stop`. Hooks cannot wait for the library behind that class.
 Plain = tuple[Mapping[str, Sequence[str]], bool]
@@ -29,7 +29,7 @@ class Work:
             if moment == "edits":
                 self.edited.add(subject)
                 self.ran_since_edit.clear()
-            elif moment == "runs":
+            elif moment in ("runs", RAN):
                 self.ran.add(subject)
                 self.ran_since_edit.add(subject)
 
@@ -94,7 +94,7 @@ def _phrase(patterns: Iterable[str], prompt: str) -> str:
     text = f" {folded(prompt)} "
     for pattern in patterns:
         phrase, at = folded(pattern), 0
-        if "*" in phrase and fits(f"*{phrase}*", text):
+        if "*" in phrase and fits(f"* {phrase}*", text):
             return pattern
         while (at := text.find(phrase, at + 1)) > 0:
             if not (

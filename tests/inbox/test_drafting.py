@@ -117,6 +117,12 @@ async def test_a_failed_answer_leaves_its_session_waiting_with_the_cause(
     assert (kept(repo, "new").failure, len(again.result.by_model)) == ("", 1)
 
 
+async def test_a_longer_sample_of_the_form_does_not_replace_a_good_answer(repo, three, server):
+    server.will(f"{GOOD} Its form: {taught('words copied from the session, ' * 9)}")
+    first, *_ = await planned(repo).run()
+    assert (first.error, len(first.result.by_model)) == ("", 1)
+
+
 async def test_a_session_that_cannot_be_read_holds_up_no_other(repo, three, server):
     inbox = Curator(repo).inbox()
     inbox.refresh()

@@ -180,7 +180,7 @@ def as_ollama(server, context, parameters=""):
         (131_072, "", 0, 16_384),
         (131_072, "top_k 5\nnum_ctx    9000", 0, 9000),
         (131_072, "num_ctx 2048", 0, 8192),
-        (131_072, "", 100_000, 53_615),
+        (131_072, "", 100_000, 53_815),
     ],
 )
 async def test_ollama_is_asked_for_enough_context_and_told_not_to_cut(

@@ -4,7 +4,7 @@ import pytest
 
 from memcurator.llm.json_request import TEXT, list_of, record
 from memcurator.llm.protocol import ModelError, RateLimited
-from memcurator.llm.replies import answer_in
+from memcurator.llm.replies import answers_in
 
 SCHEMA = record(title=TEXT, lessons=list_of(record(text=TEXT)))
 ANSWER = {"title": "Export", "lessons": [{"text": "Use {braces}, ]"}]}
@@ -22,25 +22,25 @@ PLAIN = json.dumps(ANSWER)
         f'{PLAIN} For example {{"text": "{"long " * 50}"}} or {{"title": "cut',
         f"[{PLAIN}]",
         f'{PLAIN} Else: {{"title": "{"Nothing at all " * 20}", "lessons": []}}',
-        f"{PLAIN} Its form: {PLAIN.replace('Export', 'what it was about ' * 20)}",
-        f"Here: {PLAIN} Its form: {PLAIN.replace('Export', 'what it was about')}",
+        f"{PLAIN.replace('Export', '...')} is the form. My answer: {PLAIN}",
+        f"{PLAIN.replace('Export', 'Import')} Wait, corrected: {PLAIN}",
         PLAIN.replace("}]}", "},],}"),
     ],
     ids=range(11),
 )
 def test_the_answer_is_found_among_chatter(reply):
-    assert answer_in(reply, SCHEMA, "m") == ANSWER
+    assert answers_in(reply, SCHEMA, "m")[0] == ANSWER
 
 
 def test_a_bare_list_is_the_list_that_was_asked_for():
-    assert answer_in('[{"text": "A"}]', SCHEMA, "m") == {"lessons": [{"text": "A"}]}
+    assert answers_in('[{"text": "A"}]', SCHEMA, "m") == [{"lessons": [{"text": "A"}]}]
 
 
 def test_no_beginning_of_an_answer_passes_for_one():
     whole = json.dumps({"summary": ANSWER, "lessons": [ANSWER, ANSWER]})
     for end in range(len(whole)):
         with pytest.raises(ModelError):
-            answer_in(whole[:end], SCHEMA, "m")
+            answers_in(whole[:end], SCHEMA, "m")
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_no_beginning_of_an_answer_passes_for_one():
 )
 def test_what_is_broken_is_no_answer(reply):
     with pytest.raises(ModelError, match=r"broken JSON|not the JSON"):
-        answer_in(reply, SCHEMA, "m")
+        answers_in(reply, SCHEMA, "m")
 
 
 @pytest.mark.parametrize(
@@ -67,4 +67,4 @@ def test_what_is_broken_is_no_answer(reply):
 )
 def test_a_limit_that_comes_as_the_reply_ends_the_run(reply):
     with pytest.raises(RateLimited):
-        answer_in(reply, SCHEMA, "m")
+        answers_in(reply, SCHEMA, "m")

@@ -162,6 +162,10 @@ CASES = {
         "## Month end\n- Always follow `docs/month-end.md` to the letter",
         ["Month end: Always follow `docs/month-end.md` to the letter"],
     ),
+    "two comments take nothing between them": (
+        "- Always stage it <!-- ask Ann --> but never ship <!-- 2026 -->",
+        ["Always stage it <!-- ask Ann --> but never ship"],
+    ),
     "imports, comments and contents say nothing": (
         "@AGENTS.md\n\n<!-- note\nto self -->\n\n## Contents\n- [Setup](#setup)",
         [],

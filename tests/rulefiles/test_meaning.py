@@ -416,8 +416,9 @@ def test_a_dash_is_kept_among_ticks_and_is_filler_elsewhere(desk):
     assert said(desk.rules("CLAUDE.md")) == f"What: {DROP}; In CI: -; How: Only by hand"
 
 
-def test_commands_that_differ_in_the_case_of_an_option_are_two_rules(desk, cli):
-    texts = [f"Run `git branch {option}` on merged branches" for option in ("-d", "-D")]
+@pytest.mark.parametrize("command", ["git branch ", ""])
+def test_commands_that_differ_in_the_case_of_an_option_are_two_rules(desk, cli, command):
+    texts = [f"Run `{command}{option}` on merged branches" for option in ("-d", "-D")]
     desk.write({"CLAUDE.md": "".join(f"- {text}\n" for text in texts)})
     cli("import", "--approve")
     assert sorted(desk.texts) == sorted(texts)

@@ -96,7 +96,7 @@ def test_a_session_that_quotes_a_personal_rule_is_sent_without_it(shop, cli, mon
     shop.write(
         {"CLAUDE.local.md": f"- Never wake me before\n  ten on the quince laptop\n- {both}\n"}
     )
-    path = write_session(shop.root, f"{said} Then {both.lower()}.")
+    path = write_session(shop.root, f"{said}\nThen {both.lower()}.")
     sent = cli("extract", str(path), "--llm", "gemini", "--dry-run").stdout
     assert "quince" not in sent.lower() and "wake" not in sent.lower()
     assert f"Then {both.lower()}" in sent and "[redacted personal rule]" in sent
@@ -125,3 +125,20 @@ def test_a_file_that_a_personal_one_imports_from_outside_is_personal(shop, cli):
     shop.write({"CLAUDE.local.md": "@~/notes/me.md\n", "~/notes/me.md": f"- {MINE}\n"})
     cli("import", str(shop.path("~/notes/me.md")), "--approve")
     assert (shop.texts, shareable(shop)[0]) == ([MINE], [])
+
+
+def test_a_file_that_is_no_longer_ignored_makes_no_later_rule_personal(shop, cli):
+    name, earlier = ".claude/rules/me.md", "- Never tell the others about this rule\n"
+    shop.write({name: earlier})
+    cli("import", name, "--approve")
+    shop.write({".gitignore": "", name: f"{earlier}- {MINE}\n"})
+    cli("import", name, "--approve")
+    shop.write({name: earlier})
+    assert shareable(shop) == ([MINE], [])
+
+
+def test_a_short_personal_rule_does_not_hide_the_start_of_another(shop):
+    shop.write({"CLAUDE.local.md": "- Never push to main.\n"})
+    cleared = shop.curator.personal().clearing(shop.store.read())
+    longer = "Never push to main without a review."
+    assert cleared(f"Never push to main. {longer}") == f"[redacted personal rule]. {longer}"

@@ -35,7 +35,7 @@ The broker is strict. These are its traps:
 def test_a_source_finds_its_lines_by_their_words(desk, quote, stood, lines):
     desk.write({"CLAUDE.md": FILE})
     files, source = desk.files, Source(f"CLAUDE.md:{stood}", quote=quote, anchor="other")
-    linked = files.linked(files.file(desk.path("CLAUDE.md")), [source])
+    linked = files.imported(files.file(desk.path("CLAUDE.md")), [source])
     assert sorted(line.line for line in linked) == lines
 
 

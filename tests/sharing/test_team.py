@@ -75,6 +75,7 @@ def test_an_export_that_cannot_be_read_says_why(me):
     ("before", "after", "offered"),
     [
         ("### Never do these\n", "", ("Edit", "Never do these: Ship on Fridays")),
+        ("#### Reviewed by Ann\n", "", ("Add", "#### Reviewed by Ann")),
         ("<!--\n", "-->\n", ("Prune", "Ship on Fridays")),
         (
             "",

@@ -72,7 +72,7 @@ def test_any_text_can_be_read_as_a_call(line):
         ("run_shell_command", {"command": "ls | tee -a b", "dir_path": "web"}, {"web/b": None}),
         ("Bash", {"command": "(cd web && ls > a); V=$(cd x); ls > b"}, {"web/a": None, "b": None}),
         ("Bash", {"command": "cd web; cd -; pushd x; popd; sed -Ei s/a/b/ c"}, {"c": None}),
-        ("Bash", {"command": "ls | sudo tee a"}, {"a": None}),
+        ("Bash", {"command": "ls | sudo tee a; env > b"}, {"a": None, "b": None}),
         ("mcp__hub__put_file", {"repo": "other", "path": "a", "content": "y"}, {}),
         ("mcp__disk__write_file", {"path": "/shop/a", "content": "y"}, {"a": "y"}),
         ("mcp__box__run", {"command": "ls > a"}, {}),
@@ -104,6 +104,7 @@ def test_paths_match_as_git_ignores_them(repo):
         (Trigger(asked="open a PR"), "Please OPEN a\npr.", True),
         (Trigger(asked="price"), "priceless, overprice, price_list", False),
         (Trigger(asked="refund*"), "Refunds are late", True),
+        (Trigger(asked="pr*"), "improve it", False),
         (Trigger(asked="价格"), "修改价格表", True),
         (Trigger(fails="refused*5432"), "x refused\non 5432 y", True),
         (Trigger(edits="*", writes="any", unless_writes="company"), "a", False),
@@ -139,6 +140,7 @@ def test_a_branch_made_earlier_in_the_call_counts():
     for branch in ("-b fix main", "release/1.x 2> /dev/null"):
         assert not shell_fires(trigger, f"git checkout {branch} && git commit", branch="main")
     assert not shell_fires(trigger, "git switch -c fix && git commit", branch="main")
+    assert shell_fires(trigger, "git switch -c fix; git switch -; git commit", branch="main")
     assert not shell_fires(trigger, "git commit")
 
 
@@ -146,8 +148,8 @@ def test_a_branch_made_earlier_in_the_call_counts():
     "command",
     ["timeout -k 5 60 git push", "env A=1 sudo -E git push", "git -C . --no-pager -c a=b push"],
 )
-def test_a_command_is_known_through_what_wraps_it(command):
-    assert shell_fires(Trigger(runs="git push"), command)
+def test_a_wrapped_command_has_run_but_is_not_stopped(command):
+    assert not shell_fires(Trigger(runs="git push"), command)
     assert not shell_fires(
         Trigger(runs="make ship", unless_ran="git push"), f"{command}; make ship"
     )

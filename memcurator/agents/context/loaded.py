@@ -44,11 +44,11 @@ class LoadedText:
 
 
 def holds(link: str, root: Path) -> bool:
-    """Whether the line that an entry is linked to still stands in this checkout."""
+    """False if the file of a linked entry's line is in this checkout, and no longer has it."""
     digest, _, name = link.partition(" ")
     with suppress(MemcuratorError):
-        return not link or digest in _remembered(root / name, read_text(root / name), root, "whole")
-    return False
+        return digest in _remembered(root / name, read_text(root / name), root, "whole")
+    return True
 
 
 def _remembered(file: Path, text: str, folder: Path, kind: str) -> list[str]:

@@ -11,7 +11,7 @@ from memcurator.agents.hooks.delivery import Delivery, Due
 from memcurator.agents.hooks.settings import is_on
 from memcurator.globs import fits
 from memcurator.told import NEW_WORK
-from memcurator.triggers.events import Step
+from memcurator.triggers.events import RAN, Step
 from memcurator.triggers.matcher import Firing, Work, firing, folded
 
 _AS_SPACES = str.maketrans(dict.fromkeys("/._-+[]()", " "))
@@ -43,6 +43,7 @@ def fired(delivery: Delivery, steps: list[Step], command: str = "") -> list[Due]
 
 def note_work(delivery: Delivery, steps: list[Step]) -> None:
     """A pattern stands in for the command that matched it, since it also matches itself."""
+    steps = [("runs" if moment == RAN else moment, subject, "") for moment, subject, _ in steps]
     commands, work = _subjects(steps, "runs"), _work(delivery)
     awaited = {
         it for index in delivery.stores.indexes if commands for it in index.awaited(commands)

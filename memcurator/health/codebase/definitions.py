@@ -25,7 +25,7 @@ _LONGEST_LINE = 300
 _MAKEFILES = ("makefile", "gnumakefile", ".mk", ".mak", ".make")
 _JUSTFILES = ("justfile", ".just")
 _TARGETS = re.compile(r"^(?:alias +(\S+) *:=|@?([\w%][^:=#\n]*):(?!:?=))", re.MULTILINE)
-_COMPUTED_TARGET = re.compile(r"^[^\s#:=]*(?: [^#:=\n]*)?\$[({][^:=\n]*:(?!:?=)", re.MULTILINE)
+_COMPUTED_TARGET = re.compile(r"^(?!\s)(?=[^#:=\n]*\$)[^#:=\n]*+:(?!:?=)", re.MULTILINE)
 _VALUE = re.compile(r"^\w[^=\n]*=((?:.*\\\r?\n)*.*)", re.MULTILINE)
 
 

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 
 from msgspec.structs import asdict, replace
 
 from memcurator import clock
-from memcurator.errors import MemcuratorError
+from memcurator.errors import Blocked, MemcuratorError
 from memcurator.health.rules import Rules
 from memcurator.health.verify import prompt, verdicts
 from memcurator.health.verify.code import may_be_sent
@@ -75,20 +76,22 @@ class Verifying(Task[int]):
         asked = [rule for rule in self._distinct if name_of(rule) in self.known]
         return len(self._distinct) - len(asked) + len(self._due(asked, lambda done, total: None))
 
-    def standing(self) -> dict[str, Verdict]:
-        """The verdicts, with the grounds of each "outdated" looked for in the code once more."""
-        doubted = dict(verdicts.undecided(self._about_code, self.known)) if self.known else {}
-        if doubted:
-            self._gather(list(doubted), lambda done, total: None)
-        changed = {
-            name_of(rule): replace(verdict, lapsed=not verdict.lapsed)
+    def recheck(self) -> dict[str, Verdict]:
+        """Look for the grounds of each "outdated" in the code once more. Returns all verdicts."""
+        can_tell = self.known and self.rules.survey.checkout.git_dir
+        doubted = dict(verdicts.undecided(self._about_code, self.known)) if can_tell else {}
+        if not doubted:
+            return self.known
+        self._gather(list(doubted), lambda done, total: None)
+        now = {
+            name_of(rule): replace(verdict, lapsed=not any(self.grounds(rule, verdict.claim)))
             for rule, verdict in doubted.items()
-            if verdict.lapsed == any(self.grounds(rule, verdict.claim))
         }
-        if changed:
-            self.known = verdicts.keep(self.store, changed)
-            self._refresh()
-        return self.known
+        if self.known | now != self.known:
+            with suppress(Blocked):  # it still stands for this run
+                verdicts.keep(self.store, now)
+                self._refresh()
+        return self.known | now
 
     def grounds(self, rule: Rule, claim: Claim) -> tuple[tuple[str, int, str] | None, bool]:
         """Where its quote is, and whether the name that it misses is absent."""

@@ -23,12 +23,12 @@ _REWORDED = 75  # of 100: how alike its words must stay for a line to be the sam
 
 
 class SharedRules:
-    """An entry that is linked to a line is one rule with it, and has its file and line too."""
+    """An entry that came from a line is one rule with it, and has its file and line too."""
 
     def __init__(self, store: Store, root: Path) -> None:
         personal = self.personal = Personal(root, store.folder)
         self.store, self.files, self._lines_at = store, personal.files, cache(self._committed)
-        self.all = [self._linked(it) for it in personal.without(self.files.rules(store.read()))]
+        self.all = [self._with_line(it) for it in personal.without(self.files.rules(store.read()))]
         self._texts = {rule.text for rule in self.all}
 
     def loaded_by(self, agent: str) -> set[str]:
@@ -51,7 +51,7 @@ class SharedRules:
             return rule.text
         return reworded_among(rule.text, then - self._texts)
 
-    def _linked(self, rule: Rule) -> Rule:
+    def _with_line(self, rule: Rule) -> Rule:
         sources = rule.entry.sources if rule.entry else ()
         line = next(filter(None, map(self.files.line_of, sources)), None)
         return replace(rule, file=line.file.name, line=line.line, key=line.key) if line else rule

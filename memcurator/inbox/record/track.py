@@ -70,7 +70,7 @@ class Track(Struct, frozen=True):
 
     @property
     def places(self) -> set[str]:
-        """A linked entry has that of its line too."""
+        """An entry that came from a line has that line's too."""
         return {self.rule.place, f"{self.rule.file}:{self.rule.line}"} - {":0"}
 
     @property

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from memcurator.errors import MemcuratorError
 from memcurator.language.markdown import code_lines, fences
 from memcurator.model.topics import OVERVIEW, topic_path
+from memcurator.rulefiles.cues import narrows
 from memcurator.rulefiles.phrasing import code
 from memcurator.sharing.exports import block
 from memcurator.sharing.exports.line import BULLET, QUOTE_MARK, TAG, Line, parse, render
@@ -83,7 +84,7 @@ def read(rows: list[str], path: Path, own_topic: str = "") -> list[Line] | None:
             topic, lead = own_topic or topic_named(heading[1].replace("\\", "")), ""
         elif _is_our_own(text, path):
             continue
-        elif BULLET.match(following) and _LEAD.fullmatch(text):
+        elif _leads_in(text, following):
             lead = text.lstrip("# ").rstrip(":") + ": "  # "Never", say, which its list must keep
             heads_entries = bool(TAG.search(following))  # else it was typed in among them
         else:
@@ -110,6 +111,12 @@ def _is_our_own(text: str, path: Path) -> bool:
     return bool(pointer) or text in (TITLE, TITLE_APART, INDEX_TITLE)
 
 
+def _leads_in(text: str, following: str) -> bool:
+    """A remark above exported entries is no part of them, unless it forbids or limits."""
+    is_above_list = BULLET.match(following) and _LEAD.fullmatch(text)
+    return bool(is_above_list) and (not TAG.search(following) or narrows(text.lstrip("# ")))
+
+
 def _paragraphs(rows: list[str], positions: range) -> list[tuple[int, str]]:
     """Bullets, headings and paragraphs, each on one line with all that continues it."""
     found: list[tuple[int, str]] = []
@@ -132,15 +139,16 @@ def _as_prose(rows: list[str], positions: range) -> dict[int, str]:
     for fence in (it.lines for it in fences(typed) if it.closed):
         span = positions[fence.start : fence.stop]
         if not any(TAG.search(rows[at]) for at in span):
-            commands = (code(row) for at in span[1:-1] if (row := prose.pop(at).strip()))
-            prose[span[0]] = f"  {', '.join(commands)}"
-            prose[span[-1]] = ""
+            commands = [code(rows[at].strip()) for at in span[1:-1] if rows[at].strip()]
+            prose |= dict.fromkeys(span, "") | {span[0]: f"  {', '.join(commands)}"}
     comment: list[int] = []
     for at, row in list(prose.items()):
         bare = TAG.sub("", row).replace(QUOTE_MARK, "").strip()
-        comment += [at] if comment or (bare.startswith("<!--") and "id:" not in bare) else []
+        if comment or (bare.startswith("<!--") and "id:" not in bare):
+            comment.append(at)
         if comment and "-->" in bare:
-            prose |= dict.fromkeys(comment * any(TAG.search(rows[it]) for it in comment), "")
+            if any(TAG.search(rows[it]) for it in comment):
+                prose |= dict.fromkeys(comment, "")
             comment = []
     return prose
 

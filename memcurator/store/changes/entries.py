@@ -73,7 +73,9 @@ def edit(working: WorkingCopy, intake: Intake, change: Edit) -> str:
     if change.text is not None:
         edited = _saying(edited, intake.text(change.text))
     follows_line = edited.text == entry.text or any(it.imported_from for it in change.sources)
-    return working.put(edited if follows_line else replace(edited, linked=False))
+    return working.put(
+        replace(edited, linked=entry.linked and follows_line and not is_global(topic))
+    )
 
 
 def merge(working: WorkingCopy, intake: Intake, change: Merge) -> str:
@@ -161,5 +163,5 @@ def _absorbing(working: WorkingCopy, entry: Entry, others: list[Entry]) -> Entry
         sources=combined(*(member.sources for member in group)),
         files=tuple(dict.fromkeys(path for member in group for path in member.files)),
         pinned=any(member.pinned for member in group),
-        linked=all(member.linked for member in group),
+        linked=all(member.linked and member.text == entry.text for member in group),
     )

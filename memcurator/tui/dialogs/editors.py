@@ -6,7 +6,8 @@ from functools import partial, reduce
 from memcurator.config import Provider
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
-from memcurator.extraction.rewording import Cleared, Rewording
+from memcurator.extraction.assisted.digest import Cleared
+from memcurator.extraction.rewording import Rewording
 from memcurator.inbox.excerpt import Transcripts
 from memcurator.llm.clients import CLIENTS
 from memcurator.matching import merged_text
@@ -122,9 +123,11 @@ def merge_form(
 def from_evidence(
     owner: Curator, evidence: Callable[[], Sequence[str]], about: Sequence[str] = ()
 ) -> Rewrite:
-    return _by_model(
-        owner, lambda draft, cleared: Rewording.from_evidence(draft, evidence(), cleared), about
-    )
+    def task(draft: str, cleared: Cleared) -> Rewording:
+        passages = map(owner.personal().clearing(owner.store.read()), evidence())
+        return Rewording.from_evidence(draft, passages, cleared)
+
+    return _by_model(owner, task, about)
 
 
 def _by_model(
@@ -136,7 +139,7 @@ def _by_model(
         if owner.is_personal(*about):
             share = f"{form.key_for('share')} in Memory or Audit shares it"
             raise MemcuratorError(f"This is personal, so no model is sent it. {share}.")
-        task = make(form.text, owner.personal().clearing(owner.store.read()))
+        task = make(form.text, owner.store.read().safe_text)
 
         async def words(provider: Provider) -> str:
             job = await in_thread(partial(owner.job, task, provider))

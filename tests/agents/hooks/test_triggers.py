@@ -55,7 +55,7 @@ def test_subagents_share_the_work_and_have_their_own_stops(add, hook, told):
     told("session-start", source="compact", agent_id="helper")
     assert hook("git commit") == ""
     told("session-start", source="compact")
-    hook("CI=1 make test -j2", agent_id="helper")
+    hook("CI=1 timeout 60 make test -j2", agent_id="helper")
     assert hook("git commit") == ""
     hook(path="src/a.py")
     assert "deny" in hook("git commit")
@@ -170,7 +170,8 @@ def test_a_call_is_held_against_the_checkout_that_it_acts_in(add, hook, repo, gi
     add("Leave it.", when=(Trigger(edits="/gen/**", stop=True),))
     git(repo, "commit", "-qm", "Start", "--allow-empty")
     git(repo, "worktree", "add", "-q", "trees/fix")
-    assert hook("cd trees/fix && git push") == hook("git -C trees/fix push") == ""
+    assert hook("cd trees/fix && git push") == ""
+    assert hook("git switch -c new; (cd trees/fix; ls); git push") == ""
     assert "pull request" in hook("(cd trees/fix); git push")
     assert "Leave it" in hook(path=str(repo / "trees/fix/gen/a.py"))
     top = 'cd "$(git rev-parse --show-toplevel)/gen" && ls > a'

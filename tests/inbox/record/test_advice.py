@@ -56,6 +56,8 @@ def test_a_linked_entry_holds_only_while_its_line_stands(shop):
     assert is_stopped("three") and PNPM in shop.curator.context()
     shop.curator.store.undo()
     assert not is_stopped("four")
+    shop.write(Edit(id, topic="global/conventions/tools"))
+    assert is_stopped("five")
 
 
 def test_an_answer_with_only_invented_reports_is_no_draft(shop):
