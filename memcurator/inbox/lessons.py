@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from memcurator.inbox.offers import named_by_model, still_open
+from memcurator.inbox.offers import is_stated, named_by_model, still_open
 from memcurator.model.changes import Add, Mark, Reject, Summarize
 from memcurator.model.draft import Candidate, Draft, Evidence
 from memcurator.model.memory import Memory, Source
@@ -46,7 +46,7 @@ def lesson(candidate: Candidate, sessions: Mapping[str, Session]) -> Proposal:
         evidence=candidate.evidence,
         cautions=tuple(_cautions(candidate)),
         rejecting=(Reject(text, category, topic, rejected),),
-        worth=0 if candidate.weak else 0.7 if candidate.is_stated else 0.5,
+        worth=0 if candidate.weak else 0.7 if is_stated(candidate) else 0.5,
         kind="lesson" if candidate.is_lesson else "passage",
         repeats=repeats,
         contradicts=contradicts,

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from memcurator.language.words import terms
 from memcurator.model.draft import Candidate, Draft, Verdict
 from memcurator.model.topics import is_global
 from memcurator.review.lookup import MemoryLookup
@@ -44,3 +45,10 @@ def named_by_model(candidate: Candidate) -> tuple[tuple[str, ...], tuple[str, ..
 def _verdict(candidate: Candidate, lookup: MemoryLookup) -> Verdict:
     matches = tuple(lookup.matches(candidate.text, *named_by_model(candidate)))
     return Verdict(candidate.text, matches[0].relation if matches else "new", matches)
+
+
+def is_stated(lesson: Candidate) -> bool:
+    """Whether the user said it, in so many words. A "go ahead" is not that."""
+    said = (set(terms(each.quote)) for each in lesson.evidence if each.role == "human")
+    own = set(terms(lesson.text))
+    return not lesson.inferred and any(len(own & it) >= min(2, len(it) or 1) for it in said)

@@ -11,7 +11,7 @@ from memcurator.extraction.draft import updated, without_forgotten
 from memcurator.extraction.rules import from_line
 from memcurator.inbox import lessons
 from memcurator.inbox.inbox import Inbox
-from memcurator.inbox.offers import still_open
+from memcurator.inbox.offers import is_stated, still_open
 from memcurator.inbox.recurrence import rank
 from memcurator.model.changes import Mark
 from memcurator.model.draft import SHORTLIST, Candidate, Draft
@@ -72,7 +72,7 @@ def best_lessons(inbox: Inbox, progress: Progress, *, unassigned: bool = False) 
         return [
             *(
                 replace(
-                    lessons.lesson(each, sessions), group=STATED if each.is_stated else INFERRED
+                    lessons.lesson(each, sessions), group=STATED if is_stated(each) else INFERRED
                 )
                 for each in best
             ),

@@ -6,6 +6,7 @@ from functools import reduce
 from msgspec.structs import replace
 
 from memcurator.extraction.assisted.merging import backed
+from memcurator.inbox.offers import is_stated
 from memcurator.matching import pairs
 from memcurator.model.draft import Candidate
 from memcurator.model.progress import Progress
@@ -31,7 +32,7 @@ def rank(
         projects = {elsewhere[index - len(ours)][0] for index in group if index >= len(ours)}
         if members:
             lesson = _fold(members, len(projects))
-            standing = not lesson.weak, lesson.is_stated, lesson.ready, not lesson.overruled_by
+            standing = not lesson.weak, is_stated(lesson), lesson.ready, not lesson.overruled_by
             ranked.append((standing, _sessions(members) + len(projects), lesson))
     ranked.sort(key=lambda row: (*row[:2], row[2].score), reverse=True)
     return [lesson for *_, lesson in ranked]

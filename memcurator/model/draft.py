@@ -71,11 +71,6 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
         return self.ready or self.by == "model"
 
     @property
-    def is_stated(self) -> bool:
-        """Whether the user said it, in so many words."""
-        return not self.inferred and any(each.role == "human" for each in self.evidence)
-
-    @property
     def erased(self) -> bool:
         """Whether `forget` has taken its words, or those that it rests on."""
         return any(FORGOTTEN in text for text in (self.text, *(e.quote for e in self.evidence)))

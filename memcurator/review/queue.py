@@ -4,6 +4,7 @@ It lives on disk and nowhere else. Every step reads it afresh under the store's 
 app and a restart see the same decisions and undo the same steps.
 """
 
+import sys
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -27,6 +28,7 @@ Contents = TypeVar("Contents")
 class Step(Struct, frozen=True):
     label: str
     rows: dict[str, Proposal | None]  # as they are on its other side
+    places: dict[str, int] = {}  # and where they stand there, since one may build on another
 
 
 class Work(Struct, frozen=True, omit_defaults=True):
@@ -35,21 +37,27 @@ class Work(Struct, frozen=True, omit_defaults=True):
     redo: tuple[Step, ...] = ()
     turned_down: tuple[str, ...] = ()
 
-    def with_rows(self, rows: Rows) -> "Work":
-        others = {id: each for id, each in self.touched.items() if id not in rows}
-        return replace(self, touched=others | {id: each for id, each in rows.items() if each})
+    def with_rows(self, rows: Rows, places: Mapping[str, int]) -> "Work":
+        """Those with no place go last."""
+        touched = [(id, each) for id, each in self.touched.items() if id not in rows]
+        for id in sorted(rows, key=lambda id: places.get(id, sys.maxsize)):
+            if row := rows[id]:
+                touched.insert(places.get(id, len(touched)), (id, row))
+        return replace(self, touched=dict(touched))
 
     def step_back_from(self, label: str, rows: Rows) -> Step:
-        return Step(label, {id: self.touched.get(id) for id in rows})
+        places = {id: at for at, id in enumerate(self.touched) if id in rows}
+        return Step(label, {id: self.touched.get(id) for id in rows}, places)
 
     def without(self, ids: Collection[str]) -> "Work":
         """As if these had never been touched."""
 
         def thinned(steps: tuple[Step, ...]) -> tuple[Step, ...]:
             rows = ({id: it for id, it in step.rows.items() if id not in ids} for step in steps)
-            return tuple(Step(it.label, left) for it, left in zip(steps, rows, strict=True) if left)
+            pairs = zip(steps, rows, strict=True)
+            return tuple(replace(step, rows=left) for step, left in pairs if left)
 
-        work = self.with_rows(dict.fromkeys(ids))
+        work = self.with_rows(dict.fromkeys(ids), {})
         return replace(work, undo=thinned(work.undo), redo=thinned(work.redo))
 
 
@@ -97,7 +105,12 @@ class Queue:
                 raise MemcuratorError("That holds words that were erased with `forget`.")
             if (back := work.step_back_from(label, rows)).rows != rows:
                 undo = (*work.undo, back)[-STEPS_KEPT:]
-                self._work.write(replace(work.with_rows(rows), undo=undo, redo=()))
+                amended = {  # a decision that stands keeps its place
+                    id: at
+                    for id, at in back.places.items()
+                    if (row := rows[id]) and row.choice == work.touched[id].choice
+                }
+                self._work.write(replace(work.with_rows(rows, amended), undo=undo, redo=()))
         return label
 
     def undo(self) -> Step:
@@ -106,7 +119,9 @@ class Queue:
                 raise MemcuratorError("Nothing to undo here. History undoes what was written.")
             *rest, step = work.undo
             redo = (*work.redo, work.step_back_from(step.label, step.rows))
-            self._work.write(replace(work.with_rows(step.rows), undo=tuple(rest), redo=redo))
+            self._work.write(
+                replace(work.with_rows(step.rows, step.places), undo=tuple(rest), redo=redo)
+            )
         return step
 
     def redo(self) -> Step:
@@ -115,7 +130,9 @@ class Queue:
                 raise MemcuratorError("Nothing to redo.")
             *rest, step = work.redo
             undo = (*work.undo, work.step_back_from(step.label, step.rows))
-            self._work.write(replace(work.with_rows(step.rows), undo=undo, redo=tuple(rest)))
+            self._work.write(
+                replace(work.with_rows(step.rows, step.places), undo=undo, redo=tuple(rest))
+            )
         return step
 
     def finish(self, written: Collection[Proposal]) -> None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.model.changes import Add, Change, Cite, Edit, Pin
+from memcurator.model.changes import Add, Change, Cite, Confirm, Edit, Pin
+from memcurator.model.ids import new_id
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.proposal import YOURS, Caution, Option, Proposal
 from memcurator.model.rule import Rule
@@ -128,12 +129,20 @@ class Review:
             return {
                 "Keep the stored entry, and reject the new one": partial(self.reject, proposal),
                 "Replace it; its history is kept": partial(self.merge, proposal, stored, words),
-                "Keep both": answers[proposal.options[0].label],
+                "Keep both": partial(self._keep_both, proposal, stored),
             }
         keeps = any(each.changes == proposal.rejecting for each in proposal.options)
         if proposal.is_about_rules and answers and not keeps:
             return answers | {"Leave it as it is": partial(self.reject, proposal)}
         return dict(answers)
+
+    def _keep_both(self, proposal: Proposal, stored: Close) -> str:
+        """Both are confirmed, so that the pair is not flagged once it is written."""
+        changes = proposal.options[0].changes
+        if add := amending.addition(proposal):
+            id = add.id or new_id()
+            changes = (replace(add, id=id), Confirm(id), Confirm(stored.id))
+        return self._put("Kept both:", self.staged.approved(proposal, changes))
 
     def is_approved(self, proposal: Proposal) -> bool:
         stands = proposal.id not in self.staged.obstacles
@@ -217,7 +226,8 @@ class Review:
             return self._put("Merged", merged, *self._agreeing_with(merged))
         # The store folds an exact repeat into one entry, with the sources and triggers of both.
         both = [(it, amending.addition(it) or add) for it in (proposal, self.rows[other.id])]
-        same = {"text": text, "topic": add.topic, "category": add.category}
+        filed = next((own for _, own in both if is_global(own.topic)), add)
+        same = {"text": text, "topic": filed.topic, "category": filed.category}
         return self._put(
             "Merged",
             *(self.staged.approved(it, [replace(own, **same)], "merged") for it, own in both),

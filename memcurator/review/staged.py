@@ -37,11 +37,14 @@ class Staged:
         if not is_same or self.batch.is_outdated:
             self._plan_all()
 
-    def stage(self, label: str, *edits: Sequence[Change], replacing: Iterable[str] = ()) -> str:
-        """The user's own edits, each of which stands or falls as a whole."""
+    def stage(self, label: str, *edits: Sequence[Change], earlier: Rows | None = None) -> str:
+        """The user's own edits, each of which stands or falls as a whole.
+
+        `earlier` is what becomes of those that they replace.
+        """
         self.refresh()
         own = [self.approved(self.own_edit(label, changes), changes) for changes in edits]
-        rows = dict.fromkeys(replacing) | {each.id: each for each in own}
+        rows = dict(earlier or {}) | {each.id: each for each in own}
         before, after = self.batch, self._fitted(rows)
         if (after.plan.memory, after.rewrites) == (before.plan.memory, before.rewrites):
             raise MemcuratorError("That would change nothing.")

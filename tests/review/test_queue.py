@@ -29,6 +29,16 @@ def test_a_second_app_sees_and_undoes_the_first_ones_steps(repo):
     assert list(first.touched) == ["a"]
 
 
+def test_a_row_keeps_its_place_when_it_is_amended_or_a_step_is_undone(repo):
+    queue = queue_in(repo)
+    for id in "abc":
+        queue.step("yes", {id: proposal(id, choice="approved")})
+    queue.step("pin", {"a": proposal("a", choice="approved", edited=True)})
+    queue.step("take back", {"b": None})
+    queue.undo()
+    assert list(queue.touched) == ["a", "b", "c"]
+
+
 def test_what_is_written_cannot_be_unstaged(repo):
     queue, rejected = queue_in(repo), proposal("a", choice="rejected")
     queue.keep([proposal("a"), proposal("b")])

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from memcurator.curator import Curator
 from memcurator.errors import MemcuratorError
 from memcurator.inbox import piles
+from memcurator.inbox.offers import is_stated
 from memcurator.model.changes import Add, Edit, Merge, Prune, Reject
 from memcurator.model.draft import Candidate, Draft, Evidence
 from memcurator.model.memory import Source, Summary
@@ -226,3 +227,27 @@ def test_a_rejection_settles_more_sessions_than_it_keeps_quotes_of(curator, repo
     review.reject(row(review, PNPM))
     settled, drafts = Settled(write(review)), list(curator.inbox().drafts())
     assert (len(drafts), [it for draft in drafts for it in settled.remaining(draft)]) == (25, [])
+
+
+def test_keeping_both_leaves_no_conflict_to_ask_about(review_of, curator):
+    review = review_of(lesson(THRICE), stored=[RETRIES])
+    review.answers(row(review, THRICE))["Keep both"]()
+    write(review)
+    assert (len(curator.entries()), curator.health().check()) == (2, [])
+
+
+def test_two_candidates_merge_into_a_global_one_if_either_was(review_of, curator):
+    twin = f"{PNPM} Really."
+    review = review_of(
+        lesson(PNPM), replace(lesson(twin, "other words"), topic="global/conventions/a")
+    )
+    [close] = review.closeness.to(row(review, PNPM))
+    review.merge(row(review, PNPM), close, twin)
+    assert not review.staged.batch.plan.notes
+    write(review)
+    assert [entry.topic for entry in curator.entries()] == ["global/conventions/a"]
+
+
+@pytest.mark.parametrize(("quote", "expected"), [("install with pnpm", True), ("go ahead", False)])
+def test_a_lesson_is_stated_only_if_the_user_said_some_of_it(quote, expected):
+    assert is_stated(lesson(PNPM, quote)) == expected

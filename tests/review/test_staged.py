@@ -16,7 +16,7 @@ from memcurator.errors import MemcuratorError
 from memcurator.home import Home
 from memcurator.model.changes import Add, Edit
 from memcurator.review import steps
-from memcurator.review.lines import fates
+from memcurator.review.lines import making_way
 from memcurator.review.queue import Queue
 from memcurator.rulefiles import edits
 from memcurator.rulefiles.project import RuleFiles
@@ -134,10 +134,9 @@ def test_any_edits_to_a_rule_file_and_then_undo_give_back_its_bytes(app, repo, s
                     lambda it, files, memory: edits.remembering([it], files, memory),
                 ]
             )
-            fate = fates(staged.decided).get((node.file.name, node.key))
             with suppress(MemcuratorError):  # not every edit suits every line
                 changes = edit(node, files, staged.stored)
-                staged.stage("Edited", changes, replacing=[fate.proposal] if fate else [])
+                staged.stage("Edited", changes, earlier=making_way(staged.decided, changes, [node]))
         staged.write(staged.decided, staged.batch)
     assert path.read_bytes() != before
 

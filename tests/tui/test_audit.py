@@ -38,3 +38,18 @@ async def test_a_project_without_rule_files_says_so(launch):
         await user.press("6", "enter", "n", "f", "]", "d", "c")
         assert "No rule file" in user.reads
         assert "nothing to write" in user.status
+
+
+async def test_an_edit_of_one_line_leaves_the_other_staged_edits_standing(launch, repo):
+    (repo / "CLAUDE.md").write_text("".join(f"- Keep rule {it} in mind.\n" for it in "ABCD"))
+    async with launch() as user:
+        await user.press("6")
+        await show_rule(user.app, Path("CLAUDE.md"), 1)
+        await user.press("v", "j", "j", "d", "g", "d", "j", "e")
+        await user.retype("Mind rule B.\n")
+        await user.press("M", "2")
+        assert "new words first" in user.status
+        await user.press("M", "1")
+        await user.type("src/**\nc\n")
+    assert (repo / "CLAUDE.md").read_text() == "- Keep rule A in mind.\n- Keep rule D in mind.\n"
+    assert "- Mind rule B." in (repo / ".claude/rules/src.md").read_text()

@@ -88,6 +88,16 @@ async def test_what_another_app_has_written_stops_waiting(launch, curator):
         assert "1 to decide" not in user.reads
 
 
+async def test_undo_after_a_dismissal_brings_the_session_back(launch, curator, repo):
+    write_session(repo, PNPM)
+    curator.staged.stage("Added", [Add("Prices are whole cents", "invariant")])
+    async with launch() as user:
+        await user.press("G", "d", "u")
+        assert "1 session to review" in user.reads and len(curator.queue.touched) == 1
+        await user.press("u")
+        assert not curator.queue.touched
+
+
 async def test_set_up_and_import_are_offered_once(launch, curator, repo, user_home):
     with answering(curator.home) as answers:
         answers.offered_setup = False

@@ -214,10 +214,11 @@ async def test_another_projects_transcript_is_named_as_such(launch, tmp_path):
         assert "not in this project" in user.reads
 
 
-async def test_the_preview_names_the_entries_behind_a_finding(launch, curator, repo):
-    curator.store.apply([Add(RETRIES.replace("5", "3"), "convention")], "cli")
-    async with launch(write_session(repo, PNPM, RETRIES)) as user:
-        await user.type("/webhooks\nb3c")
+async def test_the_preview_names_the_entries_behind_a_finding(launch, curator):
+    texts = RETRIES, RETRIES.replace("5", "3")
+    curator.store.apply([Add(text, "convention") for text in texts], "cli")
+    async with launch() as user:
+        await user.press("3", "p", "c")
         assert "3 times" in user.reads.partition("Worth a look")[2]
 
 

@@ -44,7 +44,9 @@ def add(working: WorkingCopy, intake: Intake, change: Add) -> str:
         raise MovedOn(f"entry {entry.id} exists and says something else")
     repeated = namesake if namesake and not namesake.pruned else None
     if repeated := repeated or working.repeated_by(entry.text, entry.topic):
-        working.note(f"Entry {repeated.id} in {repeated.topic} already says this, so it was cited.")
+        if repeated.id in working.before.entries:
+            named = f"Entry {repeated.id} in {repeated.topic}"
+            working.note(f"{named} already says this, so it was cited.")
         return working.put(_absorbing(working, repeated, [entry]))
     if namesake:
         working.note(f"Entry {entry.id} had been pruned, and is restored.")

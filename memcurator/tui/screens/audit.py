@@ -12,7 +12,7 @@ from memcurator.health.audit import wording
 from memcurator.health.audit.survey import Agent, tokens_of
 from memcurator.model.changes import Change
 from memcurator.model.proposal import Proposal
-from memcurator.review.lines import Fate, fates
+from memcurator.review.lines import Fate, fates, making_way
 from memcurator.rulefiles import edits
 from memcurator.rulefiles.loading import LoadedFile
 from memcurator.rulefiles.tree import Node
@@ -262,8 +262,8 @@ class AuditScreen(RulesScreen):
         """Unless these are rewordings, the cursor goes on past them."""
         more = f" and {len(nodes) - 1:,} more" if nodes[1:] else ""
         about = f'{verb} "{shorten(one_line(nodes[0].text), 32)}"{more}'
-        earlier = [fate.proposal for node in nodes if (fate := self._fate(node))]
-        message = self.staged.stage(about, changes, replacing=earlier)
+        earlier = making_way(self.staged.decided, changes, nodes)
+        message = self.staged.stage(about, changes, earlier=earlier)
         self.done(message)
         if verb != "Reword" and nodes[-1] in self.rows.rows:
             rest = range(self.rows.rows.index(nodes[-1]), len(self.rows.rows))
@@ -274,11 +274,9 @@ class AuditScreen(RulesScreen):
     def do_drop(self) -> str:
         """Asked again of the same rules, it takes the deletion back."""
         nodes = self._chosen()
-        deleted = [
-            fate.proposal for it in nodes if (fate := self._fate(it)) and fate.word == "deleted"
-        ]
-        if len(deleted) == len(nodes):
-            return self.done(self.staged.put("It stays after all", without=deleted))
+        if all((fate := self._fate(it)) and fate.word == "deleted" for it in nodes):
+            earlier = making_way(self.staged.decided, edits.deleting(nodes), nodes)
+            return self.done(self.staged.stage("It stays after all", earlier=earlier))
         return self._stage("Delete", nodes, edits.deleting(nodes))
 
     async def do_edit(self) -> None:
