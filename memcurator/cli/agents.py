@@ -10,8 +10,8 @@ from memcurator.agents.context.layout import called_for
 from memcurator.agents.context.loaded import LoadedText
 from memcurator.agents.hooks import run
 from memcurator.agents.hooks.delivery import Delivery
-from memcurator.agents.hooks.moments import due_for_prompt
 from memcurator.agents.hooks.payload import Payload
+from memcurator.agents.hooks.prompt import due_for_prompt
 from memcurator.agents.setup import Setup
 from memcurator.cli.common import command, confirm, open_curator, project_folder, remark, say
 from memcurator.cli.options import yes_option

@@ -18,8 +18,8 @@ from memcurator.model.transcript import Session, Transcript
 from memcurator.model.triggers import Trigger
 from memcurator.store import Store
 from memcurator.text import count, fingerprint, one_line, shorten
-from memcurator.triggers.events import Call, Step
-from memcurator.triggers.matcher import Firing, Work, firing, folded
+from memcurator.triggers.events import Call
+from memcurator.triggers.matcher import Firing, Step, Work, firing, folded
 from memcurator.version import __version__
 
 EXCERPT = 200

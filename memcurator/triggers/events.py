@@ -7,12 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from memcurator.git import Checkout
+from memcurator.triggers.matcher import BRANCH, RAN, Step
 from memcurator.triggers.shell import CLOSES, OPENS, unquoted, unwrapped, with_subshells, written_by
-
-# A trigger's moment; the command, path, prompt or output; and for an edit, its new text.
-Step = tuple[str, str, str]
-BRANCH = "branch"  # no moment: the steps after it are on this branch, or if empty on the session's
-RAN = "ran"  # no moment: what a `timeout 60` or the like has run, which counts for `unless_ran`
 
 _PATHS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path")
 _FOLDERS = ("dir_path", "workdir", "working_directory", "directory", "cwd")

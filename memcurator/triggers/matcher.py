@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from memcurator.globs import covering, fits
-from memcurator.triggers.events import BRANCH, RAN, Step
+
+# A trigger's moment; the command, path, prompt or output; and for an edit, its new text.
+Step = tuple[str, str, str]
+BRANCH = "branch"  # no moment: the steps after it are on this branch, or if empty on the session's
+RAN = "ran"  # no moment: what a `timeout 60` or the like has run, which counts for `unless_ran`
 
 # A Trigger's `patterns` and its `stop`. Hooks cannot wait for the library behind that class.
 Plain = tuple[Mapping[str, Sequence[str]], bool]

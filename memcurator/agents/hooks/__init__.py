@@ -76,7 +76,12 @@ def _handle(event: str, payload: Payload) -> Fields:
         from memcurator.agents.hooks.start import session_start
 
         return session_start(delivery)
-    from memcurator.agents.hooks.moments import prompt_submitted, tool_called
+    if not delivery.stores:
+        return {}
+    if event == "prompt":
+        from memcurator.agents.hooks.prompt import prompt_submitted
 
-    handle = prompt_submitted if event == "prompt" else tool_called
-    return handle(delivery) if delivery.stores else {}
+        return prompt_submitted(delivery)
+    from memcurator.agents.hooks.tool import tool_called
+
+    return tool_called(delivery)

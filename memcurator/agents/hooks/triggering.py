@@ -11,8 +11,9 @@ from memcurator.agents.hooks.delivery import Delivery, Due
 from memcurator.agents.hooks.settings import is_on
 from memcurator.globs import fits
 from memcurator.told import NEW_WORK
-from memcurator.triggers.events import RAN, Step
-from memcurator.triggers.matcher import Firing, Work, firing, folded
+from memcurator.triggers.matcher import RAN, Firing, Step, Work, firing, folded
+
+TEXT_ENDS = 10_000
 
 _AS_SPACES = str.maketrans(dict.fromkeys("/._-+[]()", " "))
 
@@ -57,6 +58,11 @@ def note_work(delivery: Delivery, steps: list[Step]) -> None:
         for each in news:
             delivery.log.add(moment, each)
             work.add([(moment, each)])
+
+
+def ends(text: str) -> str:
+    """As much of a prompt or of a call's output as is searched."""
+    return f"{text[:TEXT_ENDS]}\n{text[-TEXT_ENDS:]}" if len(text) > 2 * TEXT_ENDS else text
 
 
 def _work(delivery: Delivery) -> Work:

@@ -1,34 +1,14 @@
-"""A prompt or a tool call: give the entries that it triggers, and those that its words call for."""
+"""A tool call: stop it, or give the entries that it triggers and those that cite what it names."""
 
 from memcurator.agents.context.citations import call_keys
-from memcurator.agents.context.relevance import for_citations, for_prompt
+from memcurator.agents.context.relevance import for_citations
 from memcurator.agents.hooks import gemini
 from memcurator.agents.hooks.delivery import Delivery, Due
 from memcurator.agents.hooks.time_limit import Fields
-from memcurator.agents.hooks.triggering import fired, note_work
+from memcurator.agents.hooks.triggering import ends, fired, note_work
 from memcurator.triggers.events import Call
 
 MAX_PATHS = 12
-TEXT_ENDS = 10_000  # of a longer prompt or output, this much of each end is searched
-
-
-def prompt_submitted(delivery: Delivery) -> Fields:
-    text = gemini.context_if_lost(delivery) if delivery.payload.agent == "gemini-cli" else ""
-    return delivery.payload.reply(text + delivery.give(due_for_prompt(delivery)))
-
-
-def due_for_prompt(delivery: Delivery) -> list[Due]:
-    def due_for(text: str) -> list[Due]:
-        by_words = delivery.unknown("prompt", for_prompt(delivery.stores.indexes, text))
-        return fired(delivery, [("asked", _ends(text), "")]) + by_words
-
-    prompt = delivery.payload.prompt
-    if not (due := due_for(prompt)) or "</" not in prompt:
-        return due
-    # Programs wrap text of their own around what was typed. Telling them apart is slow to load.
-    from memcurator.transcripts.authorship import split_prompt
-
-    return due_for("\n".join(part.text for part in split_prompt(prompt) if part.role == "human"))
 
 
 def tool_called(delivery: Delivery) -> Fields:
@@ -46,7 +26,7 @@ def tool_called(delivery: Delivery) -> Fields:
             delivery.attempt(note_work, delivery, call.steps)
         due = [each for each in due if each.route != "stop"] + _cited(delivery, call)
     if call.command and not payload.is_before_call and (output := payload.failure):
-        due += fired(delivery, [("fails", _ends(output), "")])
+        due += fired(delivery, [("fails", ends(output), "")])
     return payload.reply(text + delivery.give(due), refusal=refusal, to_person=to_person)
 
 
@@ -56,7 +36,3 @@ def _cited(delivery: Delivery, call: Call) -> list[Due]:
     # Only Claude Code loads more rule files for a command, and only for this one.
     reads = delivery.payload.agent == "claude-code" and any(it[0] == "cat" for it in call.commands)
     return delivery.unknown("tool", found, paths if reads or not call.command else [])
-
-
-def _ends(text: str) -> str:
-    return f"{text[:TEXT_ENDS]}\n{text[-TEXT_ENDS:]}" if len(text) > 2 * TEXT_ENDS else text
