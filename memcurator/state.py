@@ -24,6 +24,7 @@ _NAMES = """
     op category role origin choice kind fate state format author model
     id ids key rule kept anchor session session_id sessions seen commit repeats contradicts
     ending read_to same_as opposes path cwd file target opening places looked shown outcome
+    dismisses
 """
 _NOT_WORDS = frozenset(_NAMES.split())
 

@@ -10,8 +10,6 @@ from memcurator.model.tombstones import WORD
 Phrase = tuple[str, ...]
 
 _FEWEST_WORDS = 4  # anyone might say a shorter one
-_TELLING_WORDS = 8  # a shorter one that runs on may be the start of another rule
-_MORE_WORDS = re.compile(r" \w")
 
 
 def phrases(texts: Iterable[str]) -> set[Phrase]:
@@ -33,10 +31,7 @@ class Mask:
         parts, copied = [], 0
         for at, word in enumerate(words):
             for phrase in self._by_opening.get(spelled[at : at + _FEWEST_WORDS], ()):
-                if spelled[at : at + len(phrase)] != phrase:
-                    continue
-                end = words[at + len(phrase) - 1].end()
-                if len(phrase) >= _TELLING_WORDS or not _MORE_WORDS.match(text, end):
+                if spelled[at : at + len(phrase)] == phrase:
                     parts += [text[copied : word.start()], self._mark] * (word.start() >= copied)
-                    copied = max(copied, end)
+                    copied = max(copied, words[at + len(phrase) - 1].end())
         return "".join([*parts, text[copied:]])

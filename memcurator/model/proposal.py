@@ -50,6 +50,7 @@ class Proposal(Struct, frozen=True, omit_defaults=True):
 
     choice: Choice = "undecided"
     chosen: tuple[Change, ...] = ()  # what writing it does
+    dismisses: str = ""  # the id of a finding that writing it would raise, and has answered
     edited: bool = False
 
     def about(self, *rules: Rule) -> "Proposal":

@@ -5,6 +5,7 @@ app and a restart see the same decisions and undo the same steps.
 """
 
 import sys
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -52,10 +53,18 @@ class Work(Struct, frozen=True, omit_defaults=True):
     def without(self, ids: Collection[str]) -> "Work":
         """As if these had never been touched."""
 
+        gone = [at for at, id in enumerate(self.touched) if id in ids]
+
         def thinned(steps: tuple[Step, ...]) -> tuple[Step, ...]:
-            rows = ({id: it for id, it in step.rows.items() if id not in ids} for step in steps)
-            pairs = zip(steps, rows, strict=True)
-            return tuple(replace(step, rows=left) for step, left in pairs if left)
+            left = (
+                Step(
+                    step.label,
+                    {id: row for id, row in step.rows.items() if id not in ids},
+                    {id: at - bisect_left(gone, at) for id, at in step.places.items()},
+                )
+                for step in steps
+            )
+            return tuple(step for step in left if step.rows)
 
         work = self.with_rows(dict.fromkeys(ids), {})
         return replace(work, undo=thinned(work.undo), redo=thinned(work.redo))
@@ -141,7 +150,8 @@ class Queue:
             work = self._work.read()
             ids = {each.id for each in written if work.touched.get(each.id, each) == each}
             refused = (it.id for it in written if it.choice == "rejected" and not it.rejecting)
-            turned_down = dict.fromkeys([*work.turned_down, *ids.intersection(refused)])
+            answered = filter(None, (each.dismisses for each in written))
+            turned_down = dict.fromkeys([*work.turned_down, *ids.intersection(refused), *answered])
             self._work.write(replace(work.without(ids), turned_down=tuple(turned_down)))
         self.withdraw(ids)
 

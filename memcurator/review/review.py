@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from memcurator.errors import MemcuratorError
-from memcurator.model.changes import Add, Change, Cite, Confirm, Edit, Pin
-from memcurator.model.ids import new_id
+from memcurator.model.changes import Add, Change, Cite, Edit, Pin
+from memcurator.model.health import finding_id
 from memcurator.model.memory import Entry, Memory
 from memcurator.model.proposal import YOURS, Caution, Option, Proposal
 from memcurator.model.rule import Rule
@@ -137,12 +137,11 @@ class Review:
         return dict(answers)
 
     def _keep_both(self, proposal: Proposal, stored: Close) -> str:
-        """Both are confirmed, so that the pair is not flagged once it is written."""
-        changes = proposal.options[0].changes
-        if add := amending.addition(proposal):
-            id = add.id or new_id()
-            changes = (replace(add, id=id), Confirm(id), Confirm(stored.id))
-        return self._put("Kept both:", self.staged.approved(proposal, changes))
+        """The pair is not flagged again once it is written."""
+        kept = self.staged.approved(proposal, proposal.options[0].changes)
+        new = [Rule(it.id, it.text) for it in kept.chosen if isinstance(it, Add)]
+        settled = finding_id("conflict", [Rule(stored.id, stored.text), *new])
+        return self._put("Kept both:", replace(kept, dismisses=settled))
 
     def is_approved(self, proposal: Proposal) -> bool:
         stands = proposal.id not in self.staged.obstacles
@@ -178,7 +177,9 @@ class Review:
         return self._put("Left as it is:" if first.is_about_rules else "Rejected", *rejected)
 
     def take_back(self, proposal: Proposal) -> str:
-        return self._put("Undecided:", replace(proposal, choice="undecided", chosen=()))
+        return self._put(
+            "Undecided:", replace(proposal, choice="undecided", chosen=(), dismisses="")
+        )
 
     def amend(self, verb: str, amended: Proposal) -> str:
         """Keep what the user changed in it. Whatever they decided stands."""
@@ -194,6 +195,8 @@ class Review:
     ) -> str:
         """In new words a lesson may no longer be a repeat, or may now be a conflict to settle."""
         edited = amending.reworded(proposal, text, self.lookup.memory)
+        if edited != proposal and self._is_reworded_since(proposal):
+            raise MemcuratorError("You have reworded this in Memory since; edit it there.")
         if topic is not None:
             edited = amending.in_topic(edited, topic, self.lookup.memory)
         if edited.choice == "cited":
@@ -241,6 +244,11 @@ class Review:
             changes = into_entry(self.lookup.memory.entries[near.id], add, "")
             return self.staged.approved(proposal, changes, "cited")
         return self.staged.approved(proposal, proposal.options[0].changes)
+
+    def _is_reworded_since(self, proposal: Proposal) -> bool:
+        staged = self.staged.memory.entries
+        adds = (each for each in proposal.chosen if isinstance(each, Add))
+        return any(add.id in staged and staged[add.id].text != add.text for add in adds)
 
     def _target(self, proposal: Proposal) -> Entry | None:
         """The stored entry that it was cited in or merged into."""

@@ -77,12 +77,10 @@ class Personal:
         if isinstance(item, Rule):
             return self.file_of(item.entry or self.files.path_of(item.file))
         if isinstance(item, Path):
-            if item not in self._names:
-                self._names[item] = self.files.name_of(real(item)) if self.is_private(item) else ""
-            return "" if self._names[item] in self._shared else self._names[item]
+            return self._unshared(self._name_if_private(item))
         if item.id in self._shared or not any(map(self._origin, item.sources)):
             return ""
-        origins = [(self._origin(source), source.quote) for source in item.sources]
+        origins = [(self._unshared(self._origin(source)), source.quote) for source in item.sources]
         public = {quote for name, quote in origins if quote and not name}
         return next((name for name, quote in origins if name and quote not in public), "")
 
@@ -102,17 +100,25 @@ class Personal:
         is_outside = self._root not in found.parents and self._is_the_users(found)
         return _is_local(path) or found in self._linked_to_local or is_outside or _is_ignored(found)
 
-    def note(self, changes: Iterable[Change]) -> None:
-        """Before a write, since another checkout may lack the file and the line that ignores it."""
-        sources = (it for change in changes for it in getattr(change, "sources", ()))
+    def note(self, cited: Iterable[Change | Entry]) -> None:
+        """Which of their sources are private files. Another checkout may be unable to tell."""
+        sources = (source for each in cited for source in getattr(each, "sources", ()))
         new = {_key(source): name for source in sources if (name := self._origin(source))}
-        if new:
+        if not new.items() <= self._noted.items():
             state.save(self._notes_path, self._noted | new, sync=True)
 
     @cached_property
     def _noted(self) -> dict[str, str]:
         """The personal file that a source cited when it was stored."""
         return state.load(self._notes_path, dict[str, str]) or {}
+
+    def _unshared(self, name: str) -> str:
+        return "" if name in self._shared else name
+
+    def _name_if_private(self, path: Path) -> str:
+        if path not in self._names:
+            self._names[path] = self.files.name_of(real(path)) if self.is_private(path) else ""
+        return self._names[path]
 
     def _is_the_users(self, path: Path) -> bool:
         is_hidden = self.files.name_of(path).startswith("~/.")
@@ -123,13 +129,14 @@ class Personal:
         return set(map(real, self._root.glob("*.local.md")))
 
     def _origin(self, source: Source) -> str:
+        """The private file that it cites, shared or not."""
         if not (cited := _cited(source)):
             return ""
         path = self.files.cited(cited)
-        if name := self.file_of(path):
+        if name := self._name_if_private(path):
             return name
         if (name := self._noted.get(_key(source), "")) and not self.files.line_of(source):
-            return "" if name in self._shared else name
+            return name
         if cited.startswith(("memory/", "rules/")) and not path.parent.exists():
             return cited  # one of an agent's own notes, which has been deleted
         # A source may give a file's bare name, and the project has since got one of that name.
@@ -137,7 +144,7 @@ class Personal:
             self.files.namesakes(cited) if source.imported_from else ()
         ):
             if self.files.line_of(source, file) and not self.files.line_of(source):
-                return self.file_of(file.path)
+                return self._name_if_private(file.path)
         return ""
 
 

@@ -112,6 +112,7 @@ def _write(
         if not force:
             safeguards.refuse_overwriting(destination, comparison.incoming)
         personal = places.personal()
+        personal.note(comparison.memory.live)  # a file may have been ignored since its import
         lines = comparison.outgoing(options, personal)
         safeguards.refuse_sparse(comparison.git.left_out)
         rewrites = comparison.contents.holding(lines)

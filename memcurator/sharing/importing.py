@@ -52,7 +52,7 @@ def approve_import(
     rest = [it for it in selection.paths if it not in selection.backups]
     found = read_import(places, rest, team_only=team_only)
     plain = [change for each in found.proposals if not each.cautions for change in each.changes]
-    places.personal().note(plain)
+    places.personal().note([*plain, *(places.store.read().live if writes else ())])
     writes.append(places.store.apply(plain, "import"))
     team.settle(places, selection.destinations)
     return writes, found._replace(proposals=[each for each in found.proposals if each.cautions])

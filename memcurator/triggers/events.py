@@ -74,11 +74,12 @@ class Call:
             self._edit("" if "$" in word else unquoted(word), self.command)
         if bare[0] == "tee":  # it opens its files before what is piped into it has run
             self.steps.sort(key=lambda step: step[0] != "edits")
-        self._enter(self._folder)
+        is_elsewhere = words[:2] == ["git", "-C"] and words[2:]
+        self._enter(self._folder_named(words[2]) if is_elsewhere else self._folder)
         self.steps.append(("runs", " ".join(words), ""))
         if bare != words:
             self.steps.append((RAN, " ".join(bare), ""))
-        if (branch := _switched_to(words)) is not None:
+        if (branch := _switched_to(bare)) is not None:
             self._branches[self._entered] = branch
             self.steps.append((BRANCH, branch, ""))
         if words[0] == "apply_patch":

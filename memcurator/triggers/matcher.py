@@ -98,12 +98,13 @@ def _phrase(patterns: Iterable[str], prompt: str) -> str:
     text = f" {folded(prompt)} "
     for pattern in patterns:
         phrase, at = folded(pattern), 0
-        if "*" in phrase and fits(f"* {phrase}*", text):
-            return pattern
-        while (at := text.find(phrase, at + 1)) > 0:
-            if not (
-                _joins(text[at - 1] + phrase[0]) or _joins(phrase[-1] + text[at + len(phrase)])
-            ):
+        head, star, _ = phrase.partition("*")
+        while (at := text.find(head, at + 1)) > 0:
+            if _joins(text[at - 1] + phrase[0]):
+                continue
+            if star and not fits(f"{phrase}*", text[at:]):
+                break  # nor would it fit from further on
+            if star or not _joins(phrase[-1] + text[at + len(phrase)]):
                 return pattern
     return ""
 

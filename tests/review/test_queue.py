@@ -37,6 +37,10 @@ def test_a_row_keeps_its_place_when_it_is_amended_or_a_step_is_undone(repo):
     queue.step("take back", {"b": None})
     queue.undo()
     assert list(queue.touched) == ["a", "b", "c"]
+    queue.step("take back", {"b": None})
+    queue.finish([queue.touched["a"]])
+    queue.undo()
+    assert list(queue.touched) == ["b", "c"]
 
 
 def test_what_is_written_cannot_be_unstaged(repo):

@@ -234,6 +234,16 @@ def test_keeping_both_leaves_no_conflict_to_ask_about(review_of, curator):
     review.answers(row(review, THRICE))["Keep both"]()
     write(review)
     assert (len(curator.entries()), curator.health().check()) == (2, [])
+    assert not any(entry.confirmed for entry in curator.entries())
+
+
+def test_an_edit_in_review_is_not_lost_behind_an_earlier_one_in_memory(review_of, curator):
+    review = review_of(lesson(PNPM))
+    approve(review, PNPM)
+    [staged] = curator.staged.memory.live
+    curator.staged.stage("Edited", [Edit(staged.id, "Use pnpm only.")])
+    with pytest.raises(MemcuratorError, match="in Memory"):
+        review.edit(row(review, PNPM), "Use pnpm here.", approve=True)
 
 
 def test_two_candidates_merge_into_a_global_one_if_either_was(review_of, curator):

@@ -137,8 +137,17 @@ def test_a_file_that_is_no_longer_ignored_makes_no_later_rule_personal(shop, cli
     assert shareable(shop) == ([MINE], [])
 
 
-def test_a_short_personal_rule_does_not_hide_the_start_of_another(shop):
-    shop.write({"CLAUDE.local.md": "- Never push to main.\n"})
+def test_a_personal_rule_is_hidden_in_mid_sentence(shop):
+    shop.write({"CLAUDE.local.md": "- Use my box falcon.\n"})
     cleared = shop.curator.personal().clearing(shop.store.read())
-    longer = "Never push to main without a review."
-    assert cleared(f"Never push to main. {longer}") == f"[redacted personal rule]. {longer}"
+    assert cleared("I use my box falcon for it") == "I [redacted personal rule] for it"
+
+
+def test_a_file_that_was_ignored_after_its_import_stays_personal(shop, cli):
+    shop.write({"GEMINI.md": f"- {MINE}\n"})
+    cli("import", "GEMINI.md", "--approve")
+    shop.write({".gitignore": "GEMINI.md\n"})
+    cli("export", "--to", "agents-md")
+    shop.write({".gitignore": ""})
+    shop.path("GEMINI.md").unlink()
+    assert shareable(shop) == ([], ["GEMINI.md"])

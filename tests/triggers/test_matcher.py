@@ -104,6 +104,8 @@ def test_paths_match_as_git_ignores_them(repo):
         (Trigger(asked="open a PR"), "Please OPEN a\npr.", True),
         (Trigger(asked="price"), "priceless, overprice, price_list", False),
         (Trigger(asked="refund*"), "Refunds are late", True),
+        (Trigger(asked="migrat*"), "see db/migrations", True),
+        (Trigger(asked="部署*生产"), "请部署到生产环境", True),
         (Trigger(asked="pr*"), "improve it", False),
         (Trigger(asked="价格"), "修改价格表", True),
         (Trigger(fails="refused*5432"), "x refused\non 5432 y", True),

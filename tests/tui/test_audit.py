@@ -53,3 +53,12 @@ async def test_an_edit_of_one_line_leaves_the_other_staged_edits_standing(launch
         await user.type("src/**\nc\n")
     assert (repo / "CLAUDE.md").read_text() == "- Keep rule A in mind.\n- Keep rule D in mind.\n"
     assert "- Mind rule B." in (repo / ".claude/rules/src.md").read_text()
+
+
+async def test_a_line_that_is_spared_keeps_the_ban_that_it_stands_under(launch, repo):
+    (repo / "CLAUDE.md").write_text("## Never\n\n- Squash a merge\n- Amend a tag\n")
+    async with launch() as user:
+        await user.press("6")
+        await show_rule(user.app, Path("CLAUDE.md"), 1)
+        await user.press("d", "G", "d", "c", "enter")
+    assert (repo / "CLAUDE.md").read_text() == "## Never\n\n- Amend a tag\n"

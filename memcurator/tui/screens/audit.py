@@ -275,7 +275,9 @@ class AuditScreen(RulesScreen):
         """Asked again of the same rules, it takes the deletion back."""
         nodes = self._chosen()
         if all((fate := self._fate(it)) and fate.word == "deleted" for it in nodes):
-            earlier = making_way(self.staged.decided, edits.deleting(nodes), nodes)
+            earlier = making_way(
+                self.staged.decided, (), [it for node in nodes for it in node.family]
+            )
             return self.done(self.staged.stage("It stays after all", earlier=earlier))
         return self._stage("Delete", nodes, edits.deleting(nodes))
 

@@ -17,8 +17,7 @@ from memcurator.tui.text import remark
 
 def rewording(node: Node, fate: Fate | None, reword: Callable[[str], str]) -> Form:
     """The text is the user's file's, so it is shown and written as it is, not redacted."""
-    is_staged = fate and fate.word == "reworded"
-    text = editing.unredacted(node, fate.to) if fate and is_staged else editing.editable(node)
+    text = editing.unredacted(node, fate.words) if fate and fate.words else editing.editable(node)
     as_written = editing.keeps_its_lines(node)
     field = Field("Text", text, lines=10 if as_written else 6, paragraphs=as_written)
 

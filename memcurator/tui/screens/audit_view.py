@@ -167,7 +167,7 @@ def rule_row(node: Node, fate: Fate | None, marks: Part, most: int, width: int) 
     depth = sum(each.kind != "heading" for each in node.ancestors)
     text = (node.text, {"heading": HEADING, "code": MUTED, "comment": MUTED}.get(node.kind, ""))
     if fate:
-        text = (fate.to, "") if fate.word == "reworded" else (node.text, f"strike {MUTED}")
+        text = (fate.words or node.text, "" if fate.word == "reworded" else f"strike {MUTED}")
     bar = f" {wording.bar(node.tokens, most, RULE_BAR)}" if node.kind == "heading" else ""
     left = line((f"{node.line:>3} ", MUTED), (mark, style), " " + "  " * depth, text)
     tokens = (f"{node.tokens:>6,}", "bold" if node.kind == "heading" else MUTED)
@@ -220,7 +220,7 @@ def rule_details(node: Node, fate: Fate | None, about: Sequence[Block]) -> list[
     if node.is_exported:
         blocks.append(remark("This is exported memory: change the entry in Memory."))
     if fate:
-        said = f"{fate.word} to {fate.to}" if fate.to else fate.word
+        said = f"{fate.word} to {to}" if (to := fate.to or fate.words) else fate.word
         blocks.append(labelled("will be", (said, _FATES[fate.word][1])))
     if node.children:
         blocks.append(heading(f"Goes with it: {count(len(node.family) - 1, 'line')}"))

@@ -41,7 +41,7 @@ class InboxScreen(MainScreen):
         self._proposals: list[Proposal] = []
         self._checked: Memory | None = None  # what the proposals were made for
         self._undrafted: Curator | None = None  # the project of the newest that awaits a model
-        self._toggled: tuple[str, object] = "", None  # a session, and the queue at that time
+        self._dismissed: list[tuple[str, object]] = []  # sessions, each with the queue as it was
         self._unread: list[str] = []  # why files could not be read
         self._more = self._scanning = self._scanned = self._has_model = False
 
@@ -293,20 +293,21 @@ class InboxScreen(MainScreen):
         if row.session.key in self.shell.model.sessions:  # it would be sent all the same
             raise MemcuratorError(f"It waits for the model. {self.key_for('stop')} stops that.")
         dismissed = self.owner.inbox().toggle_dismissed(row)
-        self._toggled = row.session.key, self.curator.queue.touched
+        self._dismissed += [(row.session.key, self.curator.queue.touched)] * dismissed
         self._load()
         back = f"{self.key_for('drop')} in Reviewed ({self.key_for('sessions')}) brings it back"
         return f"Dismissed. Its file is untouched; {back}." if dismissed else "Brought back."
 
     def do_undo(self) -> Outcome:
         """A dismissal is written at once, so the queue does not know that it was the last step."""
-        (key, touched), self._toggled = self._toggled, ("", None)
-        row = next((each for each in self._found if each.session.key == key), None)
-        if row is None or touched is not self.curator.queue.touched:
+        rows = {row.session.key: row for row in self._found if row.state == "dismissed"}
+        self._dismissed = [each for each in self._dismissed if each[0] in rows]
+        if not self._dismissed or self._dismissed[-1][1] != self.curator.queue.touched:
             return super().do_undo()
-        dismissed = self.curator.owner_of(row).inbox().toggle_dismissed(row)
+        row = rows[self._dismissed.pop()[0]]
+        self.curator.owner_of(row).inbox().toggle_dismissed(row)
         self._load()
-        return "Dismissed again." if dismissed else "Brought back."
+        return "Brought back."
 
     async def do_add(self) -> None:
         from memcurator.tui.dialogs.form import Field, Form

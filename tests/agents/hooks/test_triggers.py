@@ -171,6 +171,7 @@ def test_a_call_is_held_against_the_checkout_that_it_acts_in(add, hook, repo, gi
     git(repo, "commit", "-qm", "Start", "--allow-empty")
     git(repo, "worktree", "add", "-q", "trees/fix")
     assert hook("cd trees/fix && git push") == ""
+    assert hook("git -C . switch -c new && git push") == ""
     assert hook("git switch -c new; (cd trees/fix; ls); git push") == ""
     assert "pull request" in hook("(cd trees/fix); git push")
     assert "Leave it" in hook(path=str(repo / "trees/fix/gen/a.py"))
