@@ -139,7 +139,7 @@ def side_of_triggers(rule: Rule, reading: Reading) -> str:
 def overview(tracks: Sequence[Track], outdated: set[str], at_start: set[str]) -> dict[str, str]:
     """How each rule file is doing, and memory. `at_start` has names of files and ids of entries."""
     homes: dict[str, list[Track]] = {}
-    for track in tracks:
+    for track in sorted(tracks, key=lambda each: each.sort_key):  # the most troubled file first
         homes.setdefault(track.rule.file or "Memory", []).append(track)
     said = {}
     for home, its in homes.items():
