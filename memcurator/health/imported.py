@@ -45,7 +45,7 @@ def line_now(entry: Entry, root: Path) -> tuple[Path, int]:
     if (place := entry.imported_from) is None:
         raise MemcuratorError("This entry was not imported from a file.")
     files = RuleFiles(root)
-    return files.cited(place.file), (files.line_of(_latest(entry)) or place).line
+    return files.cited(place.file), (files.line_of(entry.latest_import) or place).line
 
 
 class _Ties:
@@ -56,7 +56,7 @@ class _Ties:
 
     def finding(self, entry: Entry, place: FileLine) -> Finding | None:
         """Only if it is sure: a file that cannot be found or read may never have lain here."""
-        files, source = self._files, _latest(entry)
+        files, source = self._files, entry.latest_import
         line, found = files.line_of(source), files.readable([files.cited(place.file)])
         if not found or entry.confirmed >= _modified(found[0].path):
             return None
@@ -89,7 +89,7 @@ class _Ties:
         taken = self._taken - own | self._offered
         free = {it: it.source.quote for it in self._files.lines_in(file) if it not in taken}
         nearest = process.extractOne(
-            _latest(entry).quote,
+            entry.latest_import.quote,
             free,
             scorer=fuzz.token_sort_ratio,
             processor=utils.default_process,
@@ -133,20 +133,16 @@ class _Ties:
         return Finding("source-changed", (Rule.of(entry),), reason, (option,))
 
 
-def _latest(entry: Entry) -> Source:
-    return next(source for source in reversed(entry.sources) if source.imported_from)
-
-
 def _is_exported(entry: Entry, file: RuleFile) -> bool:
     """`import` follows the lines of an export."""
-    quote, nodes = letters(_latest(entry).quote), (it for it in file.nodes if it.is_exported)
+    quote, nodes = letters(entry.latest_import.quote), (it for it in file.nodes if it.is_exported)
     return any(f"id: {entry.id}" in it.source or letters(it.text) == quote for it in nodes)
 
 
 def _is_reversed(entry: Entry, line: RuleLine) -> bool:
     """The entry has the line's words, but not the ban that they stand under."""
     leads = (node.text for node in line.node.limits if phrasing.word_count(node.text) <= 8)
-    is_plain = letters(_latest(entry).quote) in letters(entry.text)
+    is_plain = letters(entry.latest_import.quote) in letters(entry.text)
     return is_plain and any(map(_BANS.search, leads)) and not cues.FORBIDS.match(entry.text)
 
 

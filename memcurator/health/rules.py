@@ -80,6 +80,9 @@ class Rules:
             if not (line.node.is_exported or self.survey.is_personal(line.file.path)):
                 yield rule
 
+    def about_code(self) -> list[Rule]:
+        return [*self.entries_about_code(), *self.lines_about_code()]
+
     def written(self, rule: Rule) -> Moment:
         """When it was last said. A line is dated by blame, and its imported copy with it."""
         line = self.lines.get(self.original(rule) or rule)

@@ -69,7 +69,12 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         """Where an entry that began as a line of a file was last seen."""
         if not self.sources[0].imported_from or self.sources[-1].ref.startswith(MOVED_FROM):
             return None
-        return next(filter(None, (source.imported_from for source in reversed(self.sources))))
+        return self.latest_import.imported_from
+
+    @property
+    def latest_import(self) -> Source:
+        """The last source that `import` read, or the last of all if it read none."""
+        return next((it for it in reversed(self.sources) if it.imported_from), self.sources[-1])
 
     def has_source(self, text: str) -> bool:
         """Whether a source's citation or session holds the text. `imported` fits any import."""

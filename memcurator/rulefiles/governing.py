@@ -208,6 +208,6 @@ def _level(paragraph: Node, after: Node | None) -> int:
             return LABEL_LEVEL
     if heads_prose and phrasing.prohibition(text):
         return LABEL_LEVEL
-    is_limit = phrasing.leads_in(text) or cues.FORBIDS.match(text) or cues.LIMITS.match(text)
+    is_limit = phrasing.leads_in(text) or phrasing.restricts(text)
     is_wide = cues.ANNOUNCES.search(text) or (phrasing.leads_in(text) and cues.FORBIDS.match(text))
     return SENTENCE_LEVEL if heads_prose and is_limit and is_wide else 0

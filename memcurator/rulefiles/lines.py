@@ -160,7 +160,7 @@ def lines_of(file: RuleFile, only: Collection[Node] | None = None) -> list[RuleL
 def _parts(text: str) -> Iterator[str]:
     """Its sentences, also without a label before them or a reason after them."""
     label, _, rest = text.partition(": ")
-    is_neutral = len(label) < 30 and not (cues.FORBIDS.match(label) or cues.LIMITS.match(label))
+    is_neutral = len(label) < 30 and not phrasing.restricts(label)
     for whole in (text, rest) if rest and is_neutral else (text,):
         yield whole
         for sentence in sentences(whole):
@@ -331,7 +331,7 @@ def _is_aside(lead: Node, text: str) -> bool:
     if lead.kind != "text" or lead.leads_in or len(lead.text) <= LEAD_LENGTH:
         return False
     is_whole = phrasing.insists(text) or (phrasing.stands_alone(text) and len(text) > LEAD_LENGTH)
-    is_limit = cues.LIMITS.match(lead.text) or cues.FORBIDS.match(lead.text)
+    is_limit = phrasing.restricts(lead.text)
     return is_whole and not is_limit and not phrasing.continues(text)
 
 
@@ -352,8 +352,7 @@ def _led(lead: str, text: str) -> str:
 def may_matter(node: Node, text: str = "") -> bool:
     """Whether a heading could change what the rules under it mean."""
     if _is_title(node):
-        is_narrow = cues.FORBIDS.match(node.text) or cues.LIMITS.match(node.text)
-        return bool(is_narrow) or phrasing.is_order(node.text)
+        return phrasing.restricts(node.text) or phrasing.is_order(node.text)
     return node.is_limit or not phrasing.adds_nothing(_carried(node), text)
 
 

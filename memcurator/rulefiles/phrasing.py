@@ -128,19 +128,24 @@ def continues(text: str) -> bool:
     return explains(text) or points_back(text)
 
 
+def restricts(text: str) -> bool:
+    """Whether it forbids or limits."""
+    return bool(cues.FORBIDS.match(text) or cues.LIMITS.match(text))
+
+
 def judges_list(text: str, *, list_follows: bool = False) -> bool:
     """Whether it forbids or limits the list before it: "All of the above is forbidden"."""
     clause = _CLAUSE_END.split(text, maxsplit=1)[0]
     looks_back = cues.LOOKS_BACK.search(clause) or (cues.THESE.match(clause) and not list_follows)
-    is_limit = cues.FORBIDS.match(clause) or cues.LIMITS.match(clause)
-    return bool(looks_back and is_limit) and not leads_in(text.rstrip("*"))
+    return bool(looks_back and restricts(clause)) and not leads_in(text.rstrip("*"))
 
 
 def announces(text: str, *, limit: bool = False) -> bool:
     """Whether it ends by speaking of what comes next; with `limit`, by forbidding or limiting."""
     clause = _CLAUSE_END.split(text)[-1]
-    is_limit = cues.FORBIDS.match(clause) or cues.LIMITS.match(clause)
-    return bool((is_limit or not limit) and (leads_in(text) or cues.ANNOUNCES.search(clause)))
+    if limit and not restricts(clause):
+        return False
+    return bool(leads_in(text) or cues.ANNOUNCES.search(clause))
 
 
 def is_complete(text: str) -> bool:

@@ -82,18 +82,14 @@ def link_of(entry: Entry) -> str:
     """`DIGEST FILE` of the line on which it rests, if it is linked to one."""
     if not (entry.linked and (place := entry.imported_from)):
         return ""
-    return f"{digest(_latest_quote(entry), is_quote=True)} {place.file}"
-
-
-def _latest_quote(entry: Entry) -> str:
-    return max(reversed(entry.sources), key=lambda source: bool(source.imported_from)).quote
+    return f"{digest(entry.latest_import.quote, is_quote=True)} {place.file}"
 
 
 def _imported_words(entry: Entry) -> str:
     """The words of the line that an entry came from, if it adds only what stood above them."""
     if not is_imported(entry):
         return ""
-    quote = _latest_quote(entry)
+    quote = entry.latest_import.quote
     text, words = _ADDED_NOTE.sub("", entry.text).rstrip("."), quote.rstrip(".")
     unedited = entry.rev == 1 and words.lower() in text.lower()
     return quote if unedited or text.endswith((f": {words}", f" — {words}")) else ""

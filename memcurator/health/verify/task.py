@@ -79,7 +79,7 @@ class Verifying(Task[int]):
     def recheck(self) -> dict[str, Verdict]:
         """Look for the grounds of each "outdated" in the code once more. Returns all verdicts."""
         can_tell = self.known and self.rules.survey.checkout.git_dir
-        doubted = dict(verdicts.undecided(self._about_code, self.known)) if can_tell else {}
+        doubted = dict(verdicts.undecided(self.rules.about_code(), self.known)) if can_tell else {}
         if not doubted:
             return self.known
         self._gather(list(doubted), lambda done, total: None)
@@ -117,13 +117,9 @@ class Verifying(Task[int]):
         originals = (self.rules.original(rule) or rule for rule in self.chosen)
         return list({name_of(rule): rule for rule in originals}.values())
 
-    @property
-    def _about_code(self) -> list[Rule]:
-        return [*self.rules.entries_about_code(), *self.rules.lines_about_code()]
-
     def _gather(self, some: Sequence[Rule], progress: Progress) -> None:
         # History is read as far back for one rule as for all, so its evidence is the same.
-        written = {rule: self.rules.written(rule) for rule in (*self._about_code, *some)}
+        written = {rule: self.rules.written(rule) for rule in (*self.rules.about_code(), *some)}
         self.gatherer = Gatherer(self.rules.history, written, progress)
 
     def _due(self, some: Sequence[Rule], progress: Progress) -> dict[Rule, Evidence]:

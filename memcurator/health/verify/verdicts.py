@@ -65,7 +65,7 @@ def keep(store: Store, new: dict[str, Verdict]) -> dict[str, Verdict]:
 
 def proposals(rules: Rules, verdicts: dict[str, Verdict]) -> list[Proposal]:
     """An imported entry has none of its own, since it follows its line."""
-    found = list(undecided([*rules.entries_about_code(), *rules.lines_about_code()], verdicts))
+    found = list(undecided(rules.about_code(), verdicts))
     copies = {rules.original(rule): rule for rule, _ in found}
     return [
         _proposal(rule, copies.get(rule), verdict, rules)
